@@ -1,0 +1,1 @@
+"""Measures what ctxsieve delivers: answers per byte, and speed."""

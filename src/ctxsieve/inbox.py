@@ -1,0 +1,45 @@
+"""Output that is stored but not yet indexed.
+
+Writing a file needs no database lock and no heavy import, so hooks and tools can acknowledge at
+once. Whoever reads the store next indexes the inbox first.
+"""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.private import write_atomically
+
+
+class Item(NamedTuple):
+    label: str
+    text: bytes
+    session: str
+    created: float
+
+
+def new_label(stem: str) -> str:
+    """A short label of its own for one run, which a search for `stem` still finds."""
+    return f"{stem}#{os.urandom(3).hex()}"
+
+
+def deposit(inbox: Path, label: str, text: bytes, session: str) -> None:
+    """Keep `text`, which `ctxsieve.text` has cleaned, under `label`."""
+    header = json.dumps({"label": label, "session": session, "created": time.time()})
+    name = f"{time.time_ns()}-{os.urandom(4).hex()}.item"
+    write_atomically(inbox / name, header.encode(), b"\n", text)
+
+
+def waiting(inbox: Path) -> list[Path]:
+    """The deposited files, oldest first."""
+    return sorted(inbox.glob("*.item"))
+
+
+def load(path: Path) -> Item:
+    with path.open("rb", buffering=0) as file:
+        header = json.loads(file.readline())
+        return Item(
+            str(header["label"]), file.readall(), str(header["session"]), float(header["created"])
+        )

@@ -1,0 +1,50 @@
+"""Files that only their owner can read, and that are never seen half-written."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+
+def make_folder(folder: Path) -> None:
+    """Like `mkdir -p`, but every folder made on the way is private too."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_atomically(path: Path, *parts: bytes) -> None:
+    make_folder(path.parent)
+    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
+    try:
+        with open(draft, "xb", opener=_open_private) as file:
+            file.writelines(parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def append_record(path: Path, record: Mapping[str, object]) -> None:
+    """Add one JSON line in one write, so that concurrent writers need no lock."""
+    make_folder(path.parent)
+    with open(path, "ab", buffering=0, opener=_open_private) as file:
+        # The leading newline seals off whatever a full disk left of the record before.
+        file.write(f"\n{json.dumps(record)}".encode())
+
+
+def read_records(path: Path) -> Iterator[dict[str, Any]]:
+    """The whole records that `append_record` wrote, oldest first."""
+    try:
+        lines = path.read_bytes().splitlines()
+    except FileNotFoundError:
+        return
+    for line in lines:
+        try:
+            yield json.loads(line)
+        except ValueError:
+            continue
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,1 @@
+"""The MCP server. No other package imports `mcp`."""

@@ -1,0 +1,72 @@
+"""What a tool is: its parameters, what it is handed, and what it hands back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ctxsieve.settings import MIN_BUDGET
+
+if TYPE_CHECKING:
+    from ctxsieve.execution import Jobs
+    from ctxsieve.server.throttle import Throttle
+    from ctxsieve.workspace import Workspace
+
+MAX_REPLY_BYTES = 100_000
+
+
+class Params(BaseModel):
+    """Numbers and booleans may arrive as strings, and unknown arguments are dropped."""
+
+    model_config = ConfigDict(defer_build=True, validate_by_name=True, coerce_numbers_to_str=True)
+
+
+def as_list(value: object) -> object:
+    """Models often send a list as JSON text, or its only item bare."""
+    if not isinstance(value, str):
+        return value
+    try:
+        parsed = json.loads(value)
+    except ValueError:
+        parsed = None
+    return parsed if isinstance(parsed, list) else [value] if value.strip() else []
+
+
+Strings = Annotated[list[str], BeforeValidator(as_list)]
+Budget = Annotated[int | None, Field(ge=MIN_BUDGET, le=MAX_REPLY_BYTES, alias="maxBytes")]
+
+
+@dataclass(frozen=True)
+class Call:
+    workspace: Workspace
+    jobs: Jobs
+    throttle: Throttle
+    progress: Callable[[float, float | None, str], Awaitable[None]]
+    """Tells the client how far the call is: done, total, message."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    failed: bool = False
+    stored: int = 0
+    baseline: int = 0
+    """For the ledger: what the host's own tool would have shown."""
+
+
+P = TypeVar("P", bound=Params)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[P]):
+    name: str
+    description: str
+    params: type[P]
+    run: Callable[[Call, P], Awaitable[Reply]]
+    read_only: bool = False
+    destructive: bool = False
+    open_world: bool = False
