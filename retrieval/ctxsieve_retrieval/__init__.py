@@ -1,0 +1,29 @@
+"""Hybrid retrieval over tool output, in one SQLite file."""
+
+from ctxsieve_retrieval.config import Config
+from ctxsieve_retrieval.embedding import Embedder
+from ctxsieve_retrieval.encoder import Encoder
+from ctxsieve_retrieval.index import Index
+from ctxsieve_retrieval.passages import Passage, render, select
+from ctxsieve_retrieval.scope import Filter
+from ctxsieve_retrieval.search import Hit, Models, Result
+from ctxsieve_retrieval.sources import Document, Source
+from ctxsieve_retrieval.store import StoreBusy, StoreError
+
+__all__ = [
+    "Config",
+    "Document",
+    "Embedder",
+    "Encoder",
+    "Filter",
+    "Hit",
+    "Index",
+    "Models",
+    "Passage",
+    "Result",
+    "Source",
+    "StoreBusy",
+    "StoreError",
+    "render",
+    "select",
+]

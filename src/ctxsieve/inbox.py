@@ -18,6 +18,7 @@ class Item(NamedTuple):
     text: bytes
     session: str
     created: float
+    name: str
 
 
 def new_label(stem: str) -> str:
@@ -25,11 +26,11 @@ def new_label(stem: str) -> str:
     return f"{stem}#{os.urandom(3).hex()}"
 
 
-def deposit(inbox: Path, label: str, text: bytes, session: str) -> None:
-    """Keep `text`, which `ctxsieve.text` has cleaned, under `label`."""
-    header = json.dumps({"label": label, "session": session, "created": time.time()})
-    name = f"{time.time_ns()}-{os.urandom(4).hex()}.item"
-    write_atomically(inbox / name, header.encode(), b"\n", text)
+def deposit(inbox: Path, label: str, text: bytes, session: str, name: str = "") -> None:
+    """Keep `text`, which `ctxsieve.text` has cleaned, under `label`. `name` hints at its format."""
+    header = json.dumps({"label": label, "session": session, "created": time.time(), "name": name})
+    file = f"{time.time_ns()}-{os.urandom(4).hex()}.item"
+    write_atomically(inbox / file, header.encode(), b"\n", text)
 
 
 def waiting(inbox: Path) -> list[Path]:
@@ -40,6 +41,4 @@ def waiting(inbox: Path) -> list[Path]:
 def load(path: Path) -> Item:
     with path.open("rb", buffering=0) as file:
         header = json.loads(file.readline())
-        return Item(
-            str(header["label"]), file.readall(), str(header["session"]), float(header["created"])
-        )
+        return Item(text=file.readall(), **header)

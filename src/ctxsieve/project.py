@@ -44,6 +44,19 @@ class Project(NamedTuple):
     def ledger(self) -> Path:
         return self.folder / "ledger.jsonl"
 
+    @property
+    def searches(self) -> Path:
+        return self.folder / "searches.jsonl"
+
+    @property
+    def insight(self) -> Path:
+        return self.folder / "insight.html"
+
+    @property
+    def nameplate(self) -> Path:
+        """Holds the path of `root`, which the folder's own name does not tell."""
+        return self.folder / "root"
+
 
 def current_project(settings: Settings, cwd: str | None = None) -> Project:
     """The project that the host or the user names, else the one around `cwd`."""

@@ -1,1 +1,26 @@
 """One module per tool, each exporting a `TOOL`."""
+
+from typing import Any
+
+from ctxsieve.server.tool import Tool
+from ctxsieve.server.tools import (
+    batch_execute,
+    execute,
+    execute_file,
+    index,
+    purge,
+    read,
+    search,
+    stats,
+)
+
+TOOLS: tuple[Tool[Any], ...] = (
+    execute.TOOL,
+    execute_file.TOOL,
+    batch_execute.TOOL,
+    index.TOOL,
+    search.TOOL,
+    read.TOOL,
+    stats.TOOL,
+    purge.TOOL,
+)

@@ -1,0 +1,81 @@
+"""JSON and JSON Lines, minified or not: by record, titled with the key path.
+
+The text is scanned, never parsed: offsets stay exact, and a cut-off document still splits well.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ctxsieve_retrieval.chunking.cuts import MAX_TITLE, Cut, Kind, caption
+from ctxsieve_retrieval.config import Chunking
+
+_MAX_DEPTH = 64  # below this, the rest of a document is cut by size alone
+_STRING = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+
+
+def _container(depth: int) -> bytes:
+    inner = b"|" + _container(depth - 1) if depth else b""
+    return rb'[\[{](?:[^\[\]{}"]++|%s%s)*+[\]}]' % (_STRING, inner)
+
+
+_KEY = re.compile(rb"\s*+(?:(%s)\s*:\s*+)?" % _STRING)
+_SEPARATOR = rb"[ \t]*+,?[ \t]*+\n?"
+_CONTAINER = re.compile(_container(8) + _SEPARATOR)
+_SCALAR = re.compile(rb"(?:%s|[^,\[\]{}\n]++|[\]}]|)%s" % (_STRING, _SEPARATOR))
+_IDENTITY = re.compile(
+    rb'"(?:\w*(?:_id|Id)|id|number|name|title|key|sku)"\s*:\s*(?:%s|\d+)' % _STRING
+)
+
+
+@dataclass
+class _Level:
+    path: str
+    identity: str
+    """A naming field of the record, which its later pieces would otherwise lack."""
+    members: int = 0
+
+    def title(self, path: str) -> str:
+        return f"{path} {self.identity}".strip().removeprefix(".")[-MAX_TITLE:]
+
+
+def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
+    levels = [_Level("", "")]
+    at, chunk_start, can_extend = 0, 0, False
+    while at < len(text) and len(levels) <= _MAX_DEPTH:
+        level = levels[-1]
+        key = _KEY.match(text, at)
+        assert key
+        value = key.end()
+        first = text[value : value + 1]
+        opens = first in (b"{", b"[")
+        whole = (
+            _CONTAINER.match(text, value, value + sizes.whole_record)
+            if opens
+            else _SCALAR.match(text, value)
+        )
+        end = whole.end() if whole else value + 1
+        if first in (b"}", b"]"):
+            levels = levels[:-1] or levels
+            at, can_extend = end, False
+            continue
+
+        stands_alone = opens and (not whole or end - at >= sizes.record)
+        if stands_alone or not can_extend or at - chunk_start >= sizes.record:
+            step = f".{caption(key[1][1:-1])}" if key[1] else f"[{level.members}]"
+            path = level.path + step if len(levels) > 1 else ""
+            if not whole:
+                named = first == b"{" and _IDENTITY.search(_own_fields(text, value))
+                level = _Level(path, caption(named[0]) if named else level.identity)
+                levels.append(level)
+            # A record that follows nothing but opening brackets takes them along.
+            if not (can_extend and at - chunk_start < 40 and not whole):
+                chunk_start = at
+                yield Cut(at, Kind.RECORD, level.title(path if opens else level.path))
+        level.members += bool(whole)
+        at, can_extend = end + text.startswith(b"\n", end), not (stands_alone and whole)
+
+
+def _own_fields(text: bytes, start: int) -> bytes:
+    """The start of the object at `start`, up to the first object inside it."""
+    return text[start + 1 : start + 600].partition(b"{")[0]

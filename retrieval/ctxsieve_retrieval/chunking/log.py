@@ -1,0 +1,27 @@
+"""Logs and test output: by event, with a stack trace kept together."""
+
+import re
+from collections.abc import Iterator
+
+from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every
+from ctxsieve_retrieval.config import Chunking
+
+_CONTINUATION = (
+    rb"[ \t\n]|[E>] |Traceback|Caused by|During handling|The above exception|goroutine "
+    rb"|[\w.$]*(?:Error|Exception)\b|[\w./*()-]+\(.*\)\n\t"
+)
+_EVENT = re.compile(rb"\n(?!%s)" % _CONTINUATION)
+# Test runners and build tools announce a part with its name between two rules.
+_BANNER = re.compile(rb"\n[=_*-]{3,200}+ ([^\n]{3,200}?) [=_*-]{3,200}(?=\n)")
+
+
+def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
+    start, title = 0, ""
+    for banner in _BANNER.finditer(text):
+        yield from _events(text, start, banner.start() + 1, title, sizes)
+        start, title = banner.start() + 1, caption(banner[1])
+    yield from _events(text, start, len(text), title, sizes)
+
+
+def _events(text: bytes, start: int, end: int, title: str, sizes: Chunking) -> Iterator[Cut]:
+    return (Cut(at, Kind.LOG, title) for at in every(sizes.log, _EVENT, text, start, end))

@@ -1,0 +1,98 @@
+"""Every tunable number. The defaults come from `ctxsieve-eval tune`."""
+
+import tomllib
+from dataclasses import dataclass, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+
+@dataclass(frozen=True)
+class Chunking:
+    """Chunk sizes in bytes."""
+
+    prose: int = 1600
+    code: int = 1200
+    log: int = 500
+    rows: int = 400
+    record: int = 200
+    """Smaller records share a chunk."""
+    whole_record: int = 1500
+    """A larger record is cut into its fields."""
+    limit: int = 2400
+    """No chunk is larger, whatever it holds."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The weight of each ranked list in the fusion. Zero leaves the list out."""
+
+    bm25: float = 1.0
+    trigram: float = 1.0
+    fuzzy: float = 1.0
+    vector: float = 1.0
+    focus: float = 1.0
+    rescore: float = 1.0
+
+
+@dataclass(frozen=True)
+class Fusion:
+    k: float = 5.0
+    """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
+    sureness: float = 1.0
+    """How much a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
+    lookup: Weights = Weights(vector=0.1, rescore=0.0)
+    """For a query that names what it wants: an identifier, a field value, CJK text."""
+    question: Weights = Weights(trigram=0.2, fuzzy=0.2, vector=0.5, rescore=2.0)
+    """For a query that describes it."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    title_weight: float = 2.0
+    depth: int = 40
+    """How many chunks each retriever proposes."""
+    rescored: int = 30
+    context: float = 0.7
+    """What a term counts for a line when it is only elsewhere in the chunk."""
+    related: float = 0.25
+    """The similarity at which a word starts to stand in for a query term."""
+    repeat: float = 0.5
+    """What is left of a hit's score for each better hit that looks the same."""
+
+
+@dataclass(frozen=True)
+class Config:
+    chunking: Chunking = Chunking()
+    ranking: Ranking = Ranking()
+    fusion: Fusion = Fusion()
+
+    @classmethod
+    def from_toml(cls, path: Path) -> "Config":
+        """The defaults, changed by whatever the file sets. Raises ValueError for a bad file."""
+        return with_values(cls(), tomllib.loads(path.read_text("utf-8-sig")))
+
+
+_Section = TypeVar("_Section")
+
+
+def with_values(section: _Section, values: dict[str, Any], prefix: str = "") -> _Section:
+    """A copy of a `Config`, or of one of its parts, with `values` nested as in the TOML file."""
+    assert is_dataclass(section) and not isinstance(section, type)
+    known = [field.name for field in fields(section)]
+    changes = {}
+    for key, value in values.items():
+        if key not in known:
+            raise ValueError(f"unknown setting {prefix}{key}; known: {', '.join(known)}")
+        default = getattr(section, key)
+        if is_dataclass(default):
+            if not isinstance(value, dict):
+                raise ValueError(f"{prefix}{key} must be a table")
+            value = with_values(default, value, f"{prefix}{key}.")
+        elif isinstance(default, int):
+            least = 100 if isinstance(section, Chunking) else 1
+            if type(value) is not int or value < least:
+                raise ValueError(f"{prefix}{key} must be a whole number of at least {least}")
+        elif type(value) not in (int, float) or not value >= 0:
+            raise ValueError(f"{prefix}{key} must be a number of at least 0")
+        changes[key] = value
+    return replace(section, **changes)

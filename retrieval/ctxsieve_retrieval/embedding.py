@@ -1,0 +1,27 @@
+"""A Model2Vec static model: one table look-up per token, fast enough for every chunk."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import model2vec_rs
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+_PROBE = ["connection refused by the database", "3 tests failed in parser.py"]
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        # Model2Vec's own engine, without its Python wrapper, which takes 0.3 s to import.
+        self._model = model2vec_rs.StaticModel.from_pretrained(folder, normalize=True)
+        self.dimensions = self._model.dim
+        signs = np.packbits(self.encode(_PROBE) > 0)
+        self.fingerprint = hashlib.sha256(signs.tobytes()).hexdigest()[:16]
+        """The same for two models only if their vectors can be compared."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Unit vectors; zeros for a text without a known token."""
+        return self._model.encode(texts, max_length=None)

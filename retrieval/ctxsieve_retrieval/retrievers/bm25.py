@@ -1,0 +1,49 @@
+"""FTS5 BM25 over stemmed words, split identifiers and CJK bigrams."""
+
+from collections.abc import Iterable, Sequence
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.config import Ranking
+from ctxsieve_retrieval.fusion import Ranked
+from ctxsieve_retrieval.query import COMMON, Term
+from ctxsieve_retrieval.scope import Scope
+from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
+
+
+def rows(
+    ids: range, chunks: Sequence[Chunk], bodies: Sequence[bytes], name: str
+) -> list[tuple[int, bytes, bytes]]:
+    titles = split_identifiers(
+        [f"{name} {chunk.title} {chunk.header}".encode() for chunk in chunks]
+    )
+    return list(zip(ids, map(with_bigrams, titles), map(with_bigrams, bodies), strict=True))
+
+
+def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: Ranking) -> Ranked:
+    """Any term may match. The work is bounded, however common the terms are."""
+    present = sorted({term for term in terms if term.matches}, key=lambda term: (term.matches, term))
+    rare = " OR ".join(term.phrase for term in present if term.matches < COMMON)
+    common = [term.phrase for term in present if term.matches >= COMMON]
+
+    def best(match: str, most: int = -1) -> dict[int, float]:
+        scored = (
+            f"SELECT rowid, -bm25(terms, :title, 1) AS score FROM terms(:match)"
+            f" WHERE {scope.on_index('terms')} LIMIT {most}"
+        )
+        values = {"title": ranking.title_weight, "match": match, "depth": ranking.depth}
+        top = db.execute(
+            f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid LIMIT :depth", values
+        )
+        return dict(top)
+
+    if not common:
+        return best(rare) if rare else {}
+    # Common terms propose only the chunks that hold them all, and otherwise just add to scores.
+    any_common = " OR ".join(common)
+    scores = best(" AND ".join(common), COMMON)
+    if rare:
+        scores |= best(rare) | best(f"({rare}) AND ({any_common})")
+    scores = scores or best(any_common, COMMON)
+    return dict(sorted(scores.items(), key=lambda item: -item[1])[: ranking.depth])

@@ -1,0 +1,82 @@
+"""What is stored: the sources, and their chunks."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk
+
+
+class Document(NamedTuple):
+    """A text to store."""
+
+    label: str
+    text: bytes
+    """UTF-8."""
+    name: str = ""
+    """A file name. It settles the format, and its words are searchable."""
+    origin: str = ""
+    version: str = ""
+    session: str = ""
+    """`origin`, `version` and `session` are the caller's own notes, returned in `Source`."""
+    created: float | None = None
+
+
+class Source(NamedTuple):
+    """A stored text. Its chunks have consecutive ids."""
+
+    id: int
+    label: str
+    name: str
+    origin: str
+    version: str
+    session: str
+    created: float
+    size: int
+    lines: int
+    first_chunk: int
+    last_chunk: int
+    model: str
+    """The fingerprint of the model that made its vectors; empty if it has none yet."""
+
+    @property
+    def chunks(self) -> int:
+        return self.last_chunk - self.first_chunk + 1
+
+
+def select_sources(
+    db: apsw.Connection, where: str = "1", *values: apsw.SQLiteValue
+) -> list[Source]:
+    rows = db.execute(f"SELECT * FROM sources WHERE {where} ORDER BY id", values)
+    return list(map(Source._make, rows))
+
+
+def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[int, Chunk]]:
+    """Each chunk with the id of its source."""
+    rows = db.execute(
+        "SELECT * FROM chunks WHERE id IN (SELECT value FROM json_each(?))", (json.dumps([*ids]),)
+    )
+    return {row[0]: (row[1], Chunk._make(row[2:])) for row in rows}
+
+
+def chunks_of(db: apsw.Connection, source: Source, from_line: int = 1) -> Iterator[Chunk]:
+    rows = db.execute(
+        "SELECT * FROM chunks WHERE id BETWEEN ? AND ? AND last_line >= ?",
+        (source.first_chunk, source.last_chunk, from_line),
+    )
+    return (Chunk._make(row[2:]) for row in rows)
+
+
+def read_lines(db: apsw.Connection, source: Source, first: int, last: int) -> Iterator[bytes]:
+    """Lines `first` to `last`, verbatim, in pieces of at most one chunk."""
+    for chunk in chunks_of(db, source, first):
+        if chunk.first_line > last:
+            return
+        text = chunk.text
+        if chunk.last_line > last:
+            text = text.removesuffix(text.split(b"\n", last - chunk.first_line + 1)[-1])
+        yield text.split(b"\n", max(0, first - chunk.first_line))[-1]

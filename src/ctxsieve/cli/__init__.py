@@ -1,0 +1,64 @@
+"""The command line. Each module registers its commands, and imports heavy things only to run."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+
+from ctxsieve import __version__
+from ctxsieve.cli import care, digest, model, store
+from ctxsieve.cli.options import add_retrieval_options, open_workspace, with_options
+from ctxsieve.errors import UserError
+from ctxsieve.settings import Settings, load_settings
+
+_COMMAND_MODULES = (store, digest, model, care)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ctxsieve",
+        description="Keeps large tool output out of a coding agent's context without losing the"
+        " answer. With no command, this is the MCP server on stdio.",
+    )
+    parser.add_argument("--version", action="version", version=f"ctxsieve {__version__}")
+    add_retrieval_options(parser)
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMAND_MODULES:
+        module.register(commands)
+    # `__main__` runs hooks before any parser is built; this is only their line in the help.
+    commands.add_parser("hook", help="answer a host's hook: hook PLATFORM EVENT, JSON on stdin")
+    commands.add_parser("help", help="show this help").set_defaults(
+        run=_help
+    )
+    return parser
+
+
+def main(argv: Sequence[str]) -> int:
+    args = build_parser().parse_args(argv)
+    logging.basicConfig(format="ctxsieve: %(message)s")
+    try:
+        return int(args.run(args, with_options(load_settings(), args)))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+        return 0
+    except Exception as error:
+        from ctxsieve_retrieval import StoreError
+
+        if not isinstance(error, UserError | StoreError | OSError):
+            raise
+        print(f"ctxsieve: {error}", file=sys.stderr)
+        return 1
+
+
+def _help(*_: object) -> int:
+    build_parser().print_help()
+    return 0
+
+
+def _serve(args: argparse.Namespace, settings: Settings) -> int:
+    from ctxsieve.server.app import serve
+
+    serve(open_workspace(args, settings))

@@ -1,0 +1,39 @@
+"""`digest`: condense a file or a pipe."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
+from ctxsieve.settings import MIN_BUDGET, Settings
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("digest", help="condense a file or standard input, and store it")
+    parser.add_argument("file", nargs="?", type=Path)
+    parser.add_argument("--intent", help="show the passages that answer this first")
+    parser.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
+    add_project_option(parser)
+    parser.set_defaults(run=_digest)
+
+
+def _digest(args: argparse.Namespace, settings: Settings) -> int:
+    from ctxsieve import inbox, text
+    from ctxsieve.condense import condense
+    from ctxsieve.policy.rules import load_rules
+
+    workspace = open_workspace(args, settings)
+    if args.file and args.file != Path("-"):
+        load_rules(settings, workspace.project).check_read(args.file.absolute())
+        content = text.from_file(args.file)
+    else:
+        with tempfile.TemporaryFile() as spool:  # has no name, so nothing unmasked stays behind
+            shutil.copyfileobj(sys.stdin.buffer, spool)
+            content = text.from_output(spool)
+    queries = [args.intent] if args.intent else []
+    label = inbox.new_label("digest")
+    reply = condense(workspace, content, label=label, queries=queries, budget=args.max_bytes)
+    print(reply.text.removesuffix("\n"))
+    return 0

@@ -1,0 +1,60 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ctxsieve.errors import UserError
+from ctxsieve.project import current_project, project_at
+from ctxsieve.settings import DEFAULT_MODEL, RETRIEVAL_MODES, Settings
+
+if TYPE_CHECKING:
+    from ctxsieve.workspace import Workspace
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_retrieval_options(parser: argparse.ArgumentParser) -> None:
+    # Without defaults of their own, these work both before and after a command's name.
+    group = parser.add_argument_group("retrieval", argument_default=argparse.SUPPRESS)
+    group.add_argument("--retrieval", choices=RETRIEVAL_MODES, help="default: hybrid")
+    group.add_argument(
+        "--no-rescore", dest="rescore", action="store_false", help="skip the rescoring model"
+    )
+    group.add_argument("--model", help=f"a Model2Vec hub id or folder; default: {DEFAULT_MODEL}")
+    group.add_argument("--tuning", type=_existing_file, help="a TOML file of sizes and weights")
+
+
+def add_project_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--project", type=Path, help="default: the project around this folder")
+
+
+def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
+    given = vars(args).keys() & {"retrieval", "rescore", "model", "tuning"}
+    return settings._replace(**{option: getattr(args, option) for option in given})
+
+
+def open_workspace(args: argparse.Namespace, settings: Settings) -> "Workspace":
+    from ctxsieve.workspace import Workspace
+
+    if (folder := getattr(args, "project", None)) is None:
+        return Workspace(settings, current_project(settings))
+    if not folder.is_dir():
+        raise UserError(f"--project {folder} is not a folder")
+    return Workspace(settings, project_at(settings, folder))
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return int(text)
+
+    return number
+
+
+def _existing_file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a file")
+    return Path(text)

@@ -1,0 +1,73 @@
+"""ctx_search: the passages that answer each query."""
+
+import asyncio
+from typing import Literal
+
+from pydantic import AliasChoices, Field
+
+from ctxsieve.errors import UserError
+from ctxsieve.server.throttle import Allowance
+from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool
+from ctxsieve.settings import MIN_BUDGET
+from ctxsieve.workspace import Scope
+
+MAX_QUERIES = 50
+_FULL_ANSWERS = 10  # more queries than this share the bytes of this many
+_REFUSAL = (
+    "Refused: this query keeps being repeated, and its answer is the same. Read the lines with"
+    " ctx_read, or get new output with ctx_batch_execute."
+)
+
+
+class SearchParams(Params):
+    queries: Strings = Field(
+        min_length=1, max_length=MAX_QUERIES, validation_alias=AliasChoices("queries", "query")
+    )
+    source: str = Field("", description="Label, part of one, or a memory category")
+    limit: float | None = Field(None, ge=1, allow_inf_nan=False)
+    content_type: Literal["code", "prose"] | None = Field(None, alias="contentType")
+    sort: Literal["relevance", "timeline"] = "relevance"
+    project: str | None = Field(None, description="'global' or an absolute path")
+    max_bytes: Budget = None
+
+
+async def run(call: Call, params: SearchParams) -> Reply:
+    scope = Scope(params.source, (), params.content_type, params.sort == "timeline")
+    allowances = [call.throttle.admit(query, (scope, params.project)) for query in params.queries]
+    if all(allowance is Allowance.REFUSED for allowance in allowances):
+        raise UserError(_REFUSAL)
+    count = len(params.queries)
+    total = params.max_bytes or call.workspace.settings.search_bytes * min(count, _FULL_ANSWERS)
+
+    def answer(query: str, allowance: Allowance) -> str:
+        from ctxsieve.answers import across_projects
+
+        lead = f"## {' '.join(query.split())[:60]}\n" if count > 1 else ""
+        budget, limit = total // count - 2 * (count > 1), params.limit and int(params.limit)
+        if allowance is Allowance.REFUSED:
+            return lead + _REFUSAL
+        if allowance is Allowance.REDUCED:
+            lead += "Asked before, so only the best passage:\n"
+            budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
+        budget = max(1, budget - len(lead.encode("utf-8", "replace")))
+        if params.project and call.workspace.settings.project_dir:
+            return lead + across_projects(
+                call.workspace, params.project, query, scope, budget, limit or None
+            )
+        return lead + call.workspace.search(query, scope, budget=budget, limit=limit or None)
+
+    def answer_all() -> str:
+        call.jobs.sync()
+        return "\n\n".join(map(answer, params.queries, allowances))
+
+    return Reply(await asyncio.to_thread(answer_all))
+
+
+TOOL = Tool(
+    "ctx_search",
+    "Search stored output, indexed files and session memory, by words, fragments or meaning."
+    " Returns verbatim passages as [label:lines].",
+    SearchParams,
+    run,
+    read_only=True,
+)

@@ -1,0 +1,13 @@
+"""ctx_stats: bytes stored, returned and saved."""
+
+import asyncio
+
+from ctxsieve.server.tool import Call, Params, Reply, Tool
+from ctxsieve.stats import report
+
+
+async def run(call: Call, _: Params) -> Reply:
+    return Reply(await asyncio.to_thread(report, call.workspace.project, call.workspace.session))
+
+
+TOOL = Tool("ctx_stats", "Bytes stored, returned and saved.", Params, run, read_only=True)
