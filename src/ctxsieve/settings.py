@@ -37,6 +37,7 @@ class Settings(NamedTuple):
     search_window_ms: int = 60_000
     search_max_results_after: int = 3
     search_block_after: int = 8
+    agy_exec_timeout_ms: int = 120_000
     fetch_strict: bool = False
     retention_days: int = 14
     max_store_mb: int = 1024

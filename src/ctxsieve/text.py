@@ -4,93 +4,151 @@ That text is UTF-8 with LF line ends, without terminal escapes or credentials. I
 because budgets are counted in bytes, and because one emoji quadruples the memory of a `str`.
 """
 
+import codecs
 import io
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from ctxsieve.capture import BLOCK, KEPT_BYTES, Capture, trim
 from ctxsieve.errors import UserError
-from ctxsieve.policy.secrets import mask
+from ctxsieve.policy.secrets import mask, unfinished
 
-MAX_BYTES = 64 << 20
+MAX_BYTES = KEPT_BYTES
 """Of longer output the head and the tail are kept; a longer file is refused."""
 
-_BLOCK = 1 << 20  # short enough that no one regex call keeps other threads waiting
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?")
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp949", "cp932", "gb18030"),
 )
 
 
 class NotText(UserError):
-    """Binary data. The message gives its size."""
+    """Binary data. The message gives its kind and size."""
 
 
-def from_string(string: str) -> bytes:
-    return _clean(io.BytesIO(string.encode("utf-8", "replace")))
+def from_string(string: str, *, output: bool = False) -> bytes:
+    """In a program's `output` a lone CR redraws its line. In other text it ends one."""
+    pieces = (string[at : at + BLOCK] for at in range(0, len(string), BLOCK))
+    chunks = (piece.encode("utf-8", "replace") for piece in pieces)
+    return _joined(_cleaned(chunks if output else _with_lf(chunks)))
 
 
 def from_output(stream: BinaryIO) -> bytes:
-    """What a process wrote to a seekable `stream`."""
-    size = stream.seek(0, io.SEEK_END)
-    stream.seek(0)
-    sample = stream.read(8192)
-    # A few NULs or stray bytes are common in logs; one in ten is not.
-    if (sample.count(0) + sample.decode("utf-8", "replace").count("\ufffd")) * 10 > len(sample):
-        raise NotText(f"binary output, {size:,} B")
-    stream.seek(0)
-    if size <= MAX_BYTES:
-        return _clean(stream)
-    half = MAX_BYTES // 2
-    note = f"\n[{size - 2 * half:,} B dropped here: {MAX_BYTES >> 20} MiB of output are kept]\n"
-    kept = io.BytesIO()
-    kept.writelines(_cleaned_blocks(stream, half))
-    kept.write(note.encode())
-    stream.seek(size - half)
-    kept.writelines(_cleaned_blocks(stream, half))
-    return kept.getvalue()
+    """What a program wrote to `stream`."""
+    capture = Capture()
+    for chunk in _chunks(stream):
+        capture.write(chunk)
+        trim([capture])
+    return _joined(from_capture(capture, release=True))
+
+
+def from_capture(capture: Capture, *, release: bool) -> Iterator[bytes]:
+    return _cleaned(_as_utf8(capture.chunks(release=release), "the output", capture.size))
 
 
 def from_file(path: Path) -> bytes:
-    return _clean(io.BytesIO(read_utf8(path)))
-
-
-def read_utf8(path: Path) -> bytes:
-    """A text file's content in UTF-8 with LF line ends, whatever it was saved in."""
-    import chardet
-
-    if not path.is_file():
-        raise UserError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
+    require_file(path)
     if (size := path.stat().st_size) > MAX_BYTES:
         raise UserError(f"{path} is {size:,} B; the limit is {MAX_BYTES >> 20} MiB")
-    data = path.read_bytes()
-    # Colour codes would make a log look binary.
+    return _joined(_cleaned(read_utf8(path)))
+
+
+def require_file(path: Path) -> None:
+    if not os.path.isfile(path):
+        raise UserError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}")
+
+
+def read_utf8(path: Path) -> Iterator[bytes]:
+    """A file's content, unmasked, in UTF-8 with LF line ends, whatever it was saved in."""
+    with path.open("rb") as file:
+        yield from _with_lf(_as_utf8(_chunks(file), str(path), path.stat().st_size))
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text in an encoding that nobody declared."""
+    return _joined(_as_utf8(_chunks(io.BytesIO(data)), name, len(data))).decode()
+
+
+def _chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Short enough that no one call over a chunk keeps other threads waiting."""
+    return iter(lambda: stream.read(BLOCK), b"")
+
+
+def _joined(chunks: Iterable[bytes]) -> bytes:
+    """Unlike `join`, this never holds the text twice."""
+    whole = io.BytesIO()
+    whole.writelines(chunks)
+    return whole.getvalue()
+
+
+def _as_utf8(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
+    """The first chunk that is not plain ASCII settles the encoding."""
+    decoder = None
+    for number, chunk in enumerate(chunks):
+        if not decoder and (not chunk.isascii() or b"\0" in chunk or chunk.startswith(b"%PDF-")):
+            encoding, kind = _detect(chunk)
+            if not (encoding or number):
+                raise NotText(f"{name} is binary ({kind}), {size:,} B")
+            decoder = codecs.getincrementaldecoder(encoding or "utf-8")("replace")
+        yield decoder.decode(chunk).encode() if decoder else chunk
+    if decoder:
+        yield decoder.decode(b"", final=True).encode()
+
+
+def _detect(sample: bytes) -> tuple[str | None, str | None]:
+    """The encoding, if it is text, and the media type."""
+    if sample.startswith(b"%PDF-"):
+        return None, "application/pdf"
+    # chardet takes UTF-8 for something else if it has one stray byte or a few control codes, as
+    # logs do. So it is asked only where invalid bytes outnumber valid characters beyond ASCII.
+    valid = codecs.getincrementaldecoder("utf-8")("ignore").decode(sample)
+    invalid = len(sample) - len(valid.encode())
+    nuls = sample.count(0)
+    if invalid <= len(valid) - len(valid.encode("ascii", "ignore")) and nuls * 4 <= len(sample):
+        return "utf-8-sig", None
+
+    import chardet
+
     found = chardet.detect(
-        data.replace(b"\x1b", b" "), max_bytes=MAX_BYTES, include_encodings=_ENCODINGS
+        sample.replace(b"\x1b", b" "), max_bytes=len(sample), include_encodings=_ENCODINGS
     )
-    if found["encoding"] is None:
-        raise NotText(f"{path} is binary ({found['mime_type']}), {size:,} B")
-    return data.decode(found["encoding"], "replace").replace("\r\n", "\n").encode()
+    mostly_text = (invalid + nuls) * 10 < len(sample)
+    return found["encoding"] or ("utf-8" if mostly_text else None), found["mime_type"]
 
 
-def _clean(stream: BinaryIO) -> bytes:
-    cleaned = io.BytesIO()
-    cleaned.writelines(_cleaned_blocks(stream, MAX_BYTES))
-    return cleaned.getvalue()
+def _with_lf(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    after_cr = False
+    for chunk in chunks:
+        rest = chunk.removeprefix(b"\n") if after_cr else chunk
+        after_cr = chunk.endswith(b"\r")
+        yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
 
 
-def _cleaned_blocks(stream: BinaryIO, limit: int) -> Iterator[bytes]:
-    while limit > 0 and (block := stream.read(min(_BLOCK, limit)) + stream.readline()):
-        limit -= len(block)
-        if not block.isascii():
-            block = block.decode("utf-8", "replace").removeprefix("\ufeff").encode()
-        if b"\x1b" in block:
-            block = _ESCAPE.sub(b"", block)
-        if b"\r" in block:
-            block = b"\n".join(map(_last_frame, block.split(b"\n")))
-        yield mask(block)
+def _cleaned(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cleans block by block, cutting where no escape, frame or credential is split."""
+    pending = b""
+    for chunk in chunks:
+        if len(pending) >= BLOCK:
+            if b"\n" not in pending:
+                pending = pending[max(0, pending.rstrip(b"\r").rfind(b"\r")) :]
+            cut = unfinished(pending)
+            yield _clean(pending[:cut])
+            pending = pending[cut:]
+        pending += chunk
+    yield _clean(pending)
+
+
+def _clean(block: bytes) -> bytes:
+    block = block.removeprefix(codecs.BOM_UTF8)
+    if b"\x1b" in block:
+        block = _ESCAPE.sub(b"", block)
+    if b"\r" in block:
+        block = b"\n".join(map(_last_frame, block.split(b"\n")))
+    return mask(block)
 
 
 def _last_frame(line: bytes) -> bytes:

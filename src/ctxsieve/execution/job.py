@@ -1,0 +1,154 @@
+"""One running program: its output so far, and how it ended."""
+
+import asyncio
+import io
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import cast
+
+from ctxsieve import text
+from ctxsieve.capture import Capture
+from ctxsieve.execution import reaper
+
+MAX_OUTPUT_BYTES = 1 << 30
+"""A program that prints more is taken to be in a loop, and is ended."""
+
+_LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gone
+
+
+class Job(asyncio.SubprocessProtocol):
+    def __init__(self, mark: str, on_output: Callable[[], None]) -> None:
+        self.mark = mark
+        self.started = time.time()
+        self.stdout = Capture()
+        self.stderr = Capture()
+        self.stopped_because = ""
+        self._on_output = on_output
+        self._loop = asyncio.get_running_loop()
+        self._exited: asyncio.Future[None] = self._loop.create_future()
+        self._ending: asyncio.Future[None] | None = None
+        self.closed: asyncio.Future[None] = self._loop.create_future()
+        """Done when the program has exited and nothing holds its output open."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.SubprocessTransport, transport)
+        self.pid = self.transport.get_pid()
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        (self.stdout if fd == 1 else self.stderr).write(data)
+        self._on_output()
+        if self.size > MAX_OUTPUT_BYTES:
+            self.stop(f"stopped at the output limit of {MAX_OUTPUT_BYTES >> 30} GiB")
+
+    def process_exited(self) -> None:
+        self._exited.set_result(None)
+        if (self.exit_code or 0) < 0:
+            self.stop()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.transport.close()
+        self.closed.set_result(None)
+
+    async def wait(self, seconds: float | None) -> bool:
+        """Whether the program exits in that time. What it has started may live on."""
+        try:
+            await asyncio.wait([self._exited], timeout=seconds)
+            if self._exited.done() and not self.closed.done():
+                await asyncio.wait([self.closed], timeout=_LATE_OUTPUT_SECONDS)
+        except asyncio.CancelledError:
+            self.stop("cancelled")
+            raise
+        return self._exited.done()
+
+    async def finish(self, seconds: float | None, since: float) -> None:
+        """Wait for the exit, and force it `seconds` after the monotonic time `since`."""
+        spent = time.monotonic() - since
+        if not await self.wait(seconds and seconds - spent) and seconds:
+            self.stop(f"timed out after {seconds * 1000:,.0f} ms")
+        if self._ending:
+            await asyncio.wait([self.closed])
+
+    def stop(self, because: str = "") -> None:
+        """Begin to end the whole process tree."""
+        if self._ending is None:
+            self.stopped_because = because
+            self._ending = self._loop.run_in_executor(
+                None, reaper.end, [self.pid], self.mark, self.started
+            )
+            self._ending.add_done_callback(self._hang_up)
+
+    def _hang_up(self, _: object) -> None:
+        """A process that we may not signal can still hold the pipes."""
+        self._loop.call_later(_LATE_OUTPUT_SECONDS, self.transport.close)
+
+    @property
+    def size(self) -> int:
+        return self.stdout.size + self.stderr.size
+
+    @property
+    def exit_code(self) -> int | None:
+        """Negative for a signal, and None while the program runs."""
+        return self.transport.get_returncode()
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.stopped_because or self.exit_code)
+
+    @property
+    def lingers(self) -> bool:
+        """Whether it, or something it has started, is still there."""
+        if sys.platform != "win32" and self.closed.done() and not self._ending:
+            with suppress(OSError):
+                os.killpg(self.pid, 0)
+                return True
+        return not self.closed.done()
+
+    @property
+    def status(self) -> str:
+        code = self.exit_code
+        if self.stopped_because:
+            status = self.stopped_because
+        elif code is None:
+            status = "running"
+        elif code < 0:
+            status = f"killed by {_signal_name(-code)}"
+        else:
+            status = f"exit {code}"
+        if dropped := self.stdout.dropped + self.stderr.dropped:
+            limit = text.MAX_BYTES >> 20
+            status += f"; {dropped:,} B between head and tail dropped (limit {limit} MiB)"
+        return status
+
+    @property
+    def stop_command(self) -> str:
+        if sys.platform == "win32":
+            return f"taskkill -t -f -pid {self.pid}"
+        return f"kill -TERM -{self.pid}"
+
+    def output(self, *, release: bool) -> bytes:
+        """Cleaned stdout, then stderr. With `release`, only once but in half the memory."""
+        whole = io.BytesIO()
+        whole.writelines(_text(self.stdout, release))
+        if self.stderr.size:
+            whole.seek(max(0, whole.tell() - 1))
+            whole.write(b"[stderr]\n" if whole.read() in (b"", b"\n") else b"\n[stderr]\n")
+            whole.writelines(_text(self.stderr, release))
+        return whole.getvalue()
+
+
+def _text(capture: Capture, release: bool) -> Iterator[bytes]:
+    try:
+        yield from text.from_capture(capture, release=release)
+    except text.NotText as error:
+        yield f"[{error}]\n".encode()
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"

@@ -1,0 +1,151 @@
+"""Starts programs, keeps those in the background readable, and leaves none behind."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ctxsieve.capture import trim
+from ctxsieve.errors import UserError
+from ctxsieve.execution import reaper
+from ctxsieve.execution.job import Job
+from ctxsieve.private import make_folder
+
+if TYPE_CHECKING:
+    from ctxsieve.workspace import Workspace
+
+MAX_JOBS = 64
+"""At once. Each holds two pipes, and macOS gives a process 256 descriptors."""
+
+
+class Launch(NamedTuple):
+    command: Sequence[str]
+    cwd: Path
+    environ: Mapping[str, str]
+    stdin: Path | None = Path(os.devnull)
+    """None hands on our own."""
+
+
+class Jobs:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._numbers = itertools.count(1)
+        self._open: set[Job] = set()
+        self._lingering: dict[Job, Path] = {}
+        self._unused: set[Path] = set()
+        self._background: dict[str, Job] = {}
+        self._deposited: dict[str, tuple[int, str]] = {}
+        self._depositing = threading.Lock()
+        self._guard: subprocess.Popen[bytes] | None = None
+        temporary = Path(tempfile.gettempdir())
+        self._scratch = temporary / f"{reaper.SCRATCH_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
+        self._since = time.time()
+        reaper.remove_abandoned(temporary)
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        """A private folder for one job's script. It stays for as long as the job may need it."""
+        if self._guard is None or self._guard.poll() is not None:
+            self._start_guard()
+        folder = self._scratch / str(next(self._numbers))
+        make_folder(folder)
+        try:
+            yield folder
+        finally:
+            self._unused.add(folder)
+            self._tidy()
+
+    async def start(self, folder: Path, launch: Launch) -> Job:
+        if len(self._open) >= MAX_JOBS:
+            raise UserError(f"{MAX_JOBS} programs are running already, which is the limit")
+        job = Job(f"{self._scratch.name}/{folder.name}/", self._trim)
+        try:
+            with open(launch.stdin or os.devnull, "rb", buffering=0) as stdin:
+                await asyncio.get_running_loop().subprocess_exec(
+                    lambda: job,
+                    *launch.command,
+                    cwd=launch.cwd,
+                    env={**launch.environ, reaper.MARK: job.mark},
+                    stdin=stdin if launch.stdin else None,
+                    start_new_session=True,
+                )
+        except (OSError, ValueError) as error:
+            raise UserError(f"cannot start {launch.command[0]}: {error}") from error
+        self._tell_guard(job.pid)
+        self._open.add(job)
+        self._lingering[job] = folder
+        job.closed.add_done_callback(lambda _: self._closed(job))
+        return job
+
+    def keep(self, label: str, job: Job) -> None:
+        """From now on, `sync` stores the job's output under `label`."""
+        self._background[label] = job
+        loop = asyncio.get_running_loop()
+        job.closed.add_done_callback(lambda _: loop.run_in_executor(None, self.sync))
+
+    def sync(self) -> None:
+        """Store what background jobs have printed since the last time. Blocking."""
+        with self._depositing:
+            for label, job in self._background.copy().items():
+                over = job.closed.done()
+                state = (job.size, job.status)
+                if self._deposited.get(label) != state:
+                    output = job.output(release=over).removesuffix(b"\n")
+                    ending = f"\n[{state[1]}]\n".encode()
+                    self.workspace.deposit(label, output + ending if output else ending[1:])
+                    self._deposited[label] = state
+                if over:
+                    del self._background[label], self._deposited[label]
+
+    def close(self) -> None:
+        """End every process and remove every scratch file. Safe in a signal handler."""
+        guard, self._guard = self._guard, None
+        if guard and guard.stdin:
+            guard.stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                guard.wait(2)
+
+    def _start_guard(self) -> None:
+        self._guard = subprocess.Popen(
+            [sys.executable, "-P", reaper.__file__, str(self._scratch), str(self._since)],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**self.workspace.settings.environ, reaper.MARK: ""},
+            start_new_session=True,
+        )
+        for job in self._lingering:
+            self._tell_guard(job.pid)
+
+    def _tell_guard(self, note: int) -> None:
+        if self._guard and self._guard.stdin:
+            with suppress(OSError):  # a guard that has died is replaced before the next job
+                self._guard.stdin.write(b"%d\n" % note)
+
+    def _trim(self) -> None:
+        trim(capture for job in self._open for capture in (job.stdout, job.stderr))
+
+    def _closed(self, job: Job) -> None:
+        self._open.remove(job)
+        self._tidy()
+
+    def _tidy(self) -> None:
+        # A process id is reused once its group is empty, so the guard must forget it by then.
+        for job in [job for job in self._lingering if not job.lingers]:
+            self._tell_guard(-job.pid)
+            del self._lingering[job]
+        for folder in self._unused.difference(self._lingering.values()):
+            self._unused.remove(folder)
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,110 @@
+"""ctx_batch_execute: runs several shell commands, and answers queries over their output."""
+
+import asyncio
+import time
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from ctxsieve.digest import WHOLE_BYTES
+from ctxsieve.errors import UserError
+from ctxsieve.execution.scripts import Script, run_script, working_directory
+from ctxsieve.policy.rules import load_rules
+from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool, as_list
+from ctxsieve.server.tools import running
+from ctxsieve.settings import MIN_BUDGET
+from ctxsieve.workspace import Scope
+
+MAX_COMMANDS = 100
+MAX_QUERIES = 50
+
+_REPLY_BYTES = 40_000  # hosts put a much longer result in a file, and show none of it
+_HEADING_BYTES = 100
+
+
+class Command(Params):
+    label: str = ""
+    command: running.Code
+
+
+def _as_commands(value: object) -> object:
+    items = [value] if isinstance(value, dict) else as_list(value)
+    if not isinstance(items, list):
+        return items
+    return [{"command": item} if isinstance(item, str) else item for item in items]
+
+
+class BatchExecute(Params):
+    commands: Annotated[
+        list[Command], BeforeValidator(_as_commands), Field(min_length=1, max_length=MAX_COMMANDS)
+    ]
+    queries: Strings = Field([], max_length=MAX_QUERIES)
+    timeout: running.Timeout = None
+    cwd: str | None = None
+    concurrency: int = Field(1, ge=1, le=8)
+    query_scope: Literal["batch", "global"] = "batch"
+    max_bytes: Budget = None
+
+
+async def run(call: Call, params: BatchExecute) -> Reply:
+    settings, project = call.workspace.settings, call.workspace.project
+    cwd = working_directory(project, params.cwd)
+    rules = load_rules(settings, project)
+    for each in params.commands:
+        await running.check_code(rules, Script("shell", each.command, cwd))
+
+    queries = [query for query in params.queries if query.strip()]
+    parts = len(params.commands) + len(queries)
+    share = max(MIN_BUDGET, (params.max_bytes or _REPLY_BYTES) // parts - _HEADING_BYTES)
+    budget = share if params.max_bytes or share < WHOLE_BYTES else None
+    labels = [
+        running.new_label("batch", each.label or f"cmd_{number}")
+        for number, each in enumerate(params.commands, 1)
+    ]
+    limit = running.time_limit(settings, params.timeout)
+    # One after the other, the commands share the time; side by side, each has all of it.
+    since = time.monotonic() if params.concurrency == 1 else None
+    slots = asyncio.Semaphore(params.concurrency)
+
+    async def run_one(command: str, label: str) -> Reply:
+        async with slots:
+            if limit and since and time.monotonic() - since >= limit:
+                return Reply("skipped: the batch's time was up", failed=True)
+            try:
+                job = await run_script(call.jobs, Script("shell", command, cwd), limit, since=since)
+            except UserError as error:
+                return Reply(str(error), failed=True)
+            return await running.report(call, job, label, None, budget, store=True)
+
+    def search(query: str) -> str:
+        scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))
+        found = call.workspace.search(query, scope, budget=min(share, settings.search_bytes))
+        return _section(f"Query: {query}", found)
+
+    with running.heartbeat(call):
+        commands = (each.command for each in params.commands)
+        replies = await asyncio.gather(*map(run_one, commands, labels))
+        answers = [await asyncio.to_thread(search, query) for query in queries]
+    sections = map(_section, labels, (reply.text for reply in replies))
+    return Reply(
+        "\n".join((*sections, *answers)),
+        failed=all(reply.failed for reply in replies),
+        stored=sum(reply.stored for reply in replies),
+        baseline=sum(reply.baseline for reply in replies),
+    )
+
+
+def _section(heading: str, body: str) -> str:
+    heading = heading.encode(errors="replace")[: _HEADING_BYTES - 10].decode(errors="ignore")
+    return f"## {heading}\n{body.rstrip()}\n"
+
+
+TOOL = Tool(
+    "ctx_batch_execute",
+    "Run several shell commands in one call (no OS sandbox). Returns each one's status and output "
+    "or digest, then the passages that answer `queries`.",
+    BatchExecute,
+    run,
+    destructive=True,
+    open_world=True,
+)

@@ -1,0 +1,44 @@
+"""ctx_execute: runs code, and returns its output or a digest of it."""
+
+from pydantic import Field
+
+from ctxsieve.execution.scripts import Script, run_script, working_directory
+from ctxsieve.policy.rules import load_rules
+from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tools import running
+
+_STARTUP_SECONDS = 1.0  # long enough to show a server's banner, or why it could not start
+
+
+class Execute(Params):
+    language: running.LanguageName
+    code: running.Code
+    timeout: running.Timeout = None
+    background: bool = Field(False, description="Keep it running, and return a handle")
+    cwd: str | None = None
+    intent: str | None = Field(None, description="What you are looking for")
+    max_bytes: Budget = None
+
+
+async def run(call: Call, params: Execute) -> Reply:
+    settings, project = call.workspace.settings, call.workspace.project
+    script = Script(params.language, params.code, working_directory(project, params.cwd))
+    await running.check_code(load_rules(settings, project), script)
+    seconds = running.time_limit(settings, params.timeout)
+    if params.background and not params.timeout:
+        seconds = _STARTUP_SECONDS
+    with running.heartbeat(call):
+        job = await run_script(call.jobs, script, seconds, background=params.background)
+        label = running.new_label("execute", params.language)
+        return await running.report(call, job, label, params.intent, params.max_bytes)
+
+
+TOOL = Tool(
+    "ctx_execute",
+    "Run code or shell commands in the project, with the user's rights (no OS sandbox). Use it "
+    "when output may be large: over 5 KB it is stored, and you get a digest with every failure.",
+    Execute,
+    run,
+    destructive=True,
+    open_world=True,
+)

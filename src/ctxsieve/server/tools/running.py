@@ -1,0 +1,138 @@
+"""What the tools that run code share: parameters, progress, and the reply for a job."""
+
+import asyncio
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from ctxsieve import inbox, ledger, text
+from ctxsieve.condense import condense
+from ctxsieve.digest import WHOLE_BYTES
+from ctxsieve.execution.job import Job
+from ctxsieve.execution.languages import LANGUAGES
+from ctxsieve.execution.scripts import Script
+from ctxsieve.policy.rules import Rules
+from ctxsieve.server.tool import Call, Reply
+from ctxsieve.settings import Settings
+
+MAX_CODE_CHARACTERS = 1_000_000
+MAX_TIMEOUT_MS = 2**31
+
+_PROGRESS_SECONDS = 1
+_LABEL_CHARACTERS = 60
+_QUICK_CHARACTERS = 2000
+_ALIASES = {
+    **dict.fromkeys(("bash", "sh", "zsh"), "shell"),
+    **dict.fromkeys(("js", "node"), "javascript"),
+    **dict.fromkeys(("py", "python3"), "python"),
+    **dict.fromkeys(("c#", "cs"), "csharp"),
+    "ts": "typescript",
+    "rb": "ruby",
+    "golang": "go",
+    "rs": "rust",
+}
+
+
+def _language(value: object) -> str:
+    name = str(value).strip().lower()
+    if (name := _ALIASES.get(name, name)) not in LANGUAGES:
+        raise ValueError(f"must be one of {', '.join(LANGUAGES)}")
+    return name
+
+
+def _without_nul(path: str) -> str:
+    if "\0" in path:
+        raise ValueError("a path cannot hold a NUL character")
+    return path
+
+
+LanguageName = Annotated[
+    str, BeforeValidator(_language), Field(json_schema_extra={"enum": [*LANGUAGES]})
+]
+Code = Annotated[str, Field(max_length=MAX_CODE_CHARACTERS)]
+PathName = Annotated[str, AfterValidator(_without_nul)]
+Timeout = Annotated[float | None, Field(ge=0, le=MAX_TIMEOUT_MS, description="ms")]
+
+
+def time_limit(settings: Settings, timeout: float | None) -> float | None:
+    """In seconds. Antigravity CLI cannot cancel a call, so there every call has a limit."""
+    if not timeout and settings.platform == "antigravity-cli":
+        timeout = settings.agy_exec_timeout_ms
+    return timeout / 1000 if timeout else None
+
+
+async def check_code(rules: Rules, script: Script) -> None:
+    """Refuse what the rules deny. Checking a long script, or its globs, must not block the loop."""
+    if rules.denied_commands or rules.denied_reads:
+        arguments = (script.language, script.code, script.cwd)
+        if len(script.code) < _QUICK_CHARACTERS and "*" not in script.code:
+            rules.check_code(*arguments)
+        else:
+            await asyncio.to_thread(rules.check_code, *arguments)
+
+
+def new_label(kind: str, name: str) -> str:
+    name = " ".join(text.from_string(name).decode().split())
+    return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}")
+
+
+@contextmanager
+def heartbeat(call: Call, describe: Callable[[], str] = lambda: "running") -> Iterator[None]:
+    """Report progress, in seconds, so that the client does not give up on a long call."""
+
+    async def beat() -> None:
+        for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+            await asyncio.sleep(_PROGRESS_SECONDS)
+            await call.progress(seconds, None, describe())
+
+    beating = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        beating.cancel()
+
+
+async def report(
+    call: Call,
+    job: Job,
+    label: str,
+    intent: str | None,
+    budget: int | None,
+    *,
+    store: bool = False,
+) -> Reply:
+    """The job's status and output. With `store`, even output shown whole is kept for search."""
+    status, failed, over = job.status, job.failed, job.closed.done()
+    handle = not over or store
+    if not over:
+        subject = "" if job.exit_code is None else "; a child is still running"
+        status += f'{subject}. Later output: ctx_read source "{label}". Stop: {job.stop_command}'
+
+    def reply() -> Reply:
+        output = job.output(release=over)
+        shown = condense(
+            call.workspace,
+            output,
+            label=label,
+            status=status,
+            failed=failed,
+            queries=[intent] if intent and intent.strip() else [],
+            budget=budget,
+        )
+        stored = shown.stored
+        if handle and not stored and output.strip():
+            call.workspace.deposit(label, output)
+            stored = len(output)
+        baseline = ledger.shown_by_host(len(output), failed=failed)
+        return Reply(shown.text, failed, stored, baseline)
+
+    # A hop to a thread would be a fifth of the time of a trivial call.
+    trivial = job.size <= WHOLE_BYTES and not (handle or budget)
+    try:
+        return reply() if trivial else await asyncio.to_thread(reply)
+    finally:
+        if not over:
+            call.jobs.keep(label, job)
