@@ -20,6 +20,7 @@ MAX_BYTES = KEPT_BYTES
 """Of longer output the head and the tail are kept; a longer file is refused."""
 
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?")
+_PDF = b"%PDF-"  # binary, though some are all ASCII
 _ENCODINGS = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp949", "cp932", "gb18030"),
@@ -68,8 +69,10 @@ def read_utf8(path: Path) -> Iterator[bytes]:
         yield from _with_lf(_as_utf8(_chunks(file), str(path), path.stat().st_size))
 
 
-def decode(data: bytes, name: str) -> str:
-    """Text in an encoding that nobody declared."""
+def decode(data: bytes, name: str, declared: str | None) -> str:
+    """A byte order mark overrules the `declared` encoding, as it does in a browser."""
+    if declared and not data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, _PDF)):
+        return data.decode(declared, "replace")
     return _joined(_as_utf8(_chunks(io.BytesIO(data)), name, len(data))).decode()
 
 
@@ -89,7 +92,7 @@ def _as_utf8(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
     """The first chunk that is not plain ASCII settles the encoding."""
     decoder = None
     for number, chunk in enumerate(chunks):
-        if not decoder and (not chunk.isascii() or b"\0" in chunk or chunk.startswith(b"%PDF-")):
+        if not decoder and (not chunk.isascii() or b"\0" in chunk or chunk.startswith(_PDF)):
             encoding, kind = _detect(chunk)
             if not (encoding or number):
                 raise NotText(f"{name} is binary ({kind}), {size:,} B")
@@ -101,7 +104,7 @@ def _as_utf8(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
 
 def _detect(sample: bytes) -> tuple[str | None, str | None]:
     """The encoding, if it is text, and the media type."""
-    if sample.startswith(b"%PDF-"):
+    if sample.startswith(_PDF):
         return None, "application/pdf"
     # chardet takes UTF-8 for something else if it has one stray byte or a few control codes, as
     # logs do. So it is asked only where invalid bytes outnumber valid characters beyond ASCII.

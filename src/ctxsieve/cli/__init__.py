@@ -6,12 +6,12 @@ import sys
 from collections.abc import Sequence
 
 from ctxsieve import __version__
-from ctxsieve.cli import care, digest, model, store
+from ctxsieve.cli import care, digest, model, run, store
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, with_options
 from ctxsieve.errors import UserError
 from ctxsieve.settings import Settings, load_settings
 
-_COMMAND_MODULES = (store, digest, model, care)
+_COMMAND_MODULES = (store, run, digest, model, care)
 
 
 def build_parser() -> argparse.ArgumentParser:

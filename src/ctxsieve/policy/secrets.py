@@ -16,52 +16,69 @@ def _after(*prefixes: str) -> str:
     return "(?:" + "|".join(f"(?<={prefix})" for prefix in prefixes) + ")"
 
 
-def _word(prefix: str) -> str:
-    """A look-behind for `prefix` at the start of a word, or after an escape such as `\\n`."""
-    return rf"(?<={prefix})(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nt]{prefix}))"
+def _after_word(*prefixes: str) -> str:
+    """As `_after`, where the prefix starts a word or follows an escaped line end."""
+    alone = (rf"(?<={each})(?:(?<![A-Za-z0-9]{each})|(?<=\\[nt]{each}))" for each in prefixes)
+    return "(?:" + "|".join(alone) + ")"
 
 
-# Names in code are in one case or have no digit. A random string of this length is not like that.
-_RANDOM = r"(?=[\w-]{0,60}?[A-Z0-9])"
-_VALUE = r"""(?=[^\s"'&;]{0,60}?\d)(?=[^\s"'&;]{0,60}?[A-Za-z])([\w+/=.~!@#%^*-]{8,}+)(?![(\[])"""
-_VARIABLES = ("PASSWORD", "PASSWD", "SECRET", "TOKEN", "API_KEY", "SECRET_KEY", "PRIVATE_KEY")
-_PARAMETERS = ("[?&;]password", "[?&]token", "[?&]access_token", "[?&]api_key", "client_secret")
+_NAMES = (
+    *("PASSWORD=", "PASSWD=", "SECRET=", "TOKEN=", "API_KEY=", "SECRET_KEY=", "PRIVATE_KEY="),
+    *("[?&;]password=", "[?&]token=", "[?&]access_token=", "[?&]api_key=", "client_secret="),
+)
+_KEY_START = r"(?=[^-]{0,200}?[A-Za-z0-9+/]{32}|\s*Proc-Type|[^\n]{0,3}\n[^\n]*[A-Za-z0-9+/]{64})"
+_KEY_TO_END = rf"(?s:(?!-----).){{1,{_LONGEST_KEY}}}+(?=-----END)"
+_KEY_CUT_SHORT = r"(?:[A-Za-z0-9+/=]{16,}|\s|\\n)++"
 
+# The shared start, with a test that turns most of its occurrences away, and the forms that follow.
 _FORMS = {
-    # GitHub, npm, Hugging Face, Groq; Stripe; Shopify, DigitalOcean; AWS
-    "_": rf"(?<=[bcefhkmoprstuv1T]_)(?=[A-Za-z0-9]{{20}}|pat_|(?i:access_key))(?:"
-    rf"(?:{'|'.join(map(_word, ('gh[pousr]_', 'npm_', 'hf_', 'gsk_')))})([A-Za-z0-9]{{30,}})"
-    rf"|(?<=github_)pat_(\w{{30,}})"
-    rf"|{_after('[sr]k_live_', '[sr]k_test_', 'whsec_', 'shpat_', 'do[opr]_v1_')}(\w{{20,}})"
-    rf"""|(?i:(?<=secret_)access_key)["']?[ \t]*[=: ][ \t]*["']?([A-Za-z0-9/+]{{40}}))""",
-    # OpenAI, Anthropic; GitLab, PyPI, Google OAuth; Slack; private keys
-    "-": rf"(?<=[a-tiX]-)(?:{_word('sk-')}(?=[\w-]{{0,60}}?[A-Za-z0-9]{{12}}){_RANDOM}([\w-]{{20,}})"
-    rf"|(?:{_after('glpat-', 'glrt-', 'GOCSPX-')}|(?<=pypi-)(?=AgE))([\w-]{{20,}})"
-    rf"|{_after('xox[abeprs]-', 'xapp-')}(\d[\w-]{{9,}}))",
-    # AWS, Google; Azure, AWS; HTTP
-    "A": r"(?:(?:KIA|SIA)(?<![A-Z0-9]....)([A-Z0-9]{16})\b|Iza([\w-]{35})"
-    r"""|(?:ccountKey=|ccessKey(?<=SecretAccessKey)": ?")([A-Za-z0-9/+=]{40,}))""",
-    "B": rf"(?:earer +(?=[\w.~+/-]{{0,60}}?\d)([\w.~+/-]{{16,}}=*)"
-    r"""|asic (?:(?<=ation: Basic )|(?<=ation":"Basic )|(?<=ation["']: ["']Basic ))([\w+/]{8,}=*)"""
-    r"|EGIN(?<=-----BEGIN)[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
-    r"((?=[^-]{0,200}?[A-Za-z0-9+/]{32}|\s*Proc-Type)"
-    rf"(?:(?:(?!-----)(?s:.)){{1,{_LONGEST_KEY}}}+(?=-----END)|(?:[A-Za-z0-9+/=]{{16,}}|\s|\\n)++)))",
-    # JSON Web Token
-    "J": r"(?<=eyJ)(?<![\w-]eyJ)([\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)",
-    # A password in a URL, unless it is a placeholder; a Slack webhook
-    "://": r"""(?:[^\s:/"'<>]{0,256}+:(?![$<{%*\[])([^\s/"<>]{1,512})@(?=[\w\[$])"""
-    r"|hooks\.slack\.com/services/([\w/]{20,}))",
-    # An environment variable or a URL parameter
-    "=": rf"""(?<=[DTNYdtny]=){_after(*(f"{name}=" for name in _VARIABLES + _PARAMETERS))}["']?{_VALUE}""",
+    r"_(?<=[bcefkmoprstuv1T]_)(?=[A-Za-z0-9]{20}|pat_|access_key|ACCESS_KEY)": (
+        _after_word("gh[pousr]_", "npm_", "hf_", "gsk_") + r"([A-Za-z0-9]{30,})",
+        r"(?<=github_)pat_(\w{30,})",
+        _after("[sr]k_live_", "[sr]k_test_", "whsec_", "shpat_", "do[opr]_v1_") + r"(\w{20,})",
+        r"""(?i:(?<=secret_)access_key)["']?[ \t]*+[=:]?[ \t]*+["']?([A-Za-z0-9/+]{40})""",
+    ),
+    r"-(?<=[abeikprstX]-)": (
+        # OpenAI and Anthropic. Unlike a name such as sk-spinner-circle, a key has a random stretch.
+        _after_word("sk-") + r"(?=[\w-]{0,60}?[A-Z0-9][A-Za-z0-9]{9})([\w-]{20,})",
+        _after("glpat-", "glrt-", "GOCSPX-") + r"([\w-]{20,})",
+        r"(?<=pypi-)(AgE[\w-]{20,})",
+        _after("xox[abeprs]-", "xapp-") + r"(\d[\w-]{9,})",
+    ),
+    "A": (
+        r"[KS]IA(?<![A-Z0-9]....)([A-Z0-9]{16})\b",
+        r"Iza(?<![A-Za-z0-9+/]....)([\w-]{35})",
+        r"ccountKey=([A-Za-z0-9/+=]{40,})",
+        r'ccessKey(?<=SecretAccessKey)": ?"([A-Za-z0-9/+]{40})',
+    ),
+    "B": (
+        r"earer +(?=[\w.~+/-]{0,60}?\d)([\w.~+/-]{16,}=*)",
+        "asic "
+        + _after("ation: Basic ", 'ation":"Basic ', """ation["']: ["']Basic """)
+        + r"([\w+/]{8,}=*)",
+        r"EGIN(?<=-----BEGIN)[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
+        rf"{_KEY_START}({_KEY_TO_END}|{_KEY_CUT_SHORT})",
+    ),
+    r"J(?<=eyJ)": (r"(?<![\w-]eyJ)([\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)",),  # JSON Web Token
+    "://": (
+        # Not a placeholder such as ${PASSWORD}, nor a port before a query that holds an address.
+        r"""[^\s:/"'<>]{0,256}+:(?![$<{*\[]|%[s(]|\d+[?#])([^\s/"<>]{1,2048})@(?=[\w\[${])""",
+        r"hooks\.slack\.com/services/([\w/]{20,})",
+    ),
+    r"=(?<=[DTNYdtny]=)": (
+        # A variable or URL parameter whose value has letters and digits, and is no call or index.
+        _after(*_NAMES) + r"""["']?(?=[^\s"'&;]{0,60}?\d)(?=[^\s"'&;]{0,60}?[A-Za-z])"""
+        r"([\w+/=.~!@#%^*-]{8,}+)(?![(\[])",
+    ),
 }
 
 
 def mask(text: bytes) -> bytes:
     """`text` with each credential replaced, and with as many lines as before."""
-    for start, form in _FORMS.items():
+    for start, forms in _FORMS.items():
         # Compiling takes longer than a hook's other work, so it waits for a reason.
-        if start.encode() in text:
-            text = re.sub((start + form).encode(), _masked, text)
+        if start.partition("(")[0].encode() in text:
+            text = re.sub(f"{start}(?:{'|'.join(forms)})".encode(), _masked, text)
     return text
 
 

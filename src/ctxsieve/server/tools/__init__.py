@@ -7,6 +7,7 @@ from ctxsieve.server.tools import (
     batch_execute,
     execute,
     execute_file,
+    fetch_and_index,
     index,
     purge,
     read,
@@ -21,6 +22,7 @@ TOOLS: tuple[Tool[Any], ...] = (
     index.TOOL,
     search.TOOL,
     read.TOOL,
+    fetch_and_index.TOOL,
     stats.TOOL,
     purge.TOOL,
 )

@@ -2,17 +2,17 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.errors import UserError
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool, as_list
+from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.settings import MIN_BUDGET
 from ctxsieve.workspace import Scope
 
 MAX_COMMANDS = 100
@@ -27,16 +27,9 @@ class Command(Params):
     command: running.Code
 
 
-def _as_commands(value: object) -> object:
-    items = [value] if isinstance(value, dict) else as_list(value)
-    if not isinstance(items, list):
-        return items
-    return [{"command": item} if isinstance(item, str) else item for item in items]
-
-
 class BatchExecute(Params):
     commands: Annotated[
-        list[Command], BeforeValidator(_as_commands), Field(min_length=1, max_length=MAX_COMMANDS)
+        list[Command], running.records("command"), Field(min_length=1, max_length=MAX_COMMANDS)
     ]
     queries: Strings = Field([], max_length=MAX_QUERIES)
     timeout: running.Timeout = None
@@ -55,7 +48,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
     queries = [query for query in params.queries if query.strip()]
     parts = len(params.commands) + len(queries)
-    share = max(MIN_BUDGET, (params.max_bytes or _REPLY_BYTES) // parts - _HEADING_BYTES)
+    share = running.share((params.max_bytes or _REPLY_BYTES) - parts * _HEADING_BYTES, parts)
     budget = share if params.max_bytes or share < WHOLE_BYTES else None
     labels = [
         running.new_label("batch", each.label or f"cmd_{number}")
@@ -85,18 +78,16 @@ async def run(call: Call, params: BatchExecute) -> Reply:
         commands = (each.command for each in params.commands)
         replies = await asyncio.gather(*map(run_one, commands, labels))
         answers = [await asyncio.to_thread(search, query) for query in queries]
-    sections = map(_section, labels, (reply.text for reply in replies))
-    return Reply(
-        "\n".join((*sections, *answers)),
-        failed=all(reply.failed for reply in replies),
-        stored=sum(reply.stored for reply in replies),
-        baseline=sum(reply.baseline for reply in replies),
-    )
+    sections = [
+        replace(reply, text=_section(label, reply.text))
+        for label, reply in zip(labels, replies, strict=True)
+    ]
+    return running.combined(sections, *answers)
 
 
 def _section(heading: str, body: str) -> str:
     heading = heading.encode(errors="replace")[: _HEADING_BYTES - 10].decode(errors="ignore")
-    return f"## {heading}\n{body.rstrip()}\n"
+    return f"## {heading}\n{body}"
 
 
 TOOL = Tool(

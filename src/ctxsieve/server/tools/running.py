@@ -1,8 +1,8 @@
-"""What the tools that run code share: parameters, progress, and the reply for a job."""
+"""What the tools that run code or fetch pages share: parameters, progress and replies."""
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -15,8 +15,8 @@ from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
 from ctxsieve.execution.scripts import Script
 from ctxsieve.policy.rules import Rules
-from ctxsieve.server.tool import Call, Reply
-from ctxsieve.settings import Settings
+from ctxsieve.server.tool import Call, Reply, as_list
+from ctxsieve.settings import MIN_BUDGET, Settings
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
@@ -55,6 +55,33 @@ LanguageName = Annotated[
 Code = Annotated[str, Field(max_length=MAX_CODE_CHARACTERS)]
 PathName = Annotated[str, AfterValidator(_without_nul)]
 Timeout = Annotated[float | None, Field(ge=0, le=MAX_TIMEOUT_MS, description="ms")]
+
+
+def records(key: str) -> BeforeValidator:
+    """For a list of objects, of which one may come bare, and each as only its `key`."""
+
+    def as_records(value: object) -> object:
+        items = [value] if isinstance(value, dict) else as_list(value)
+        if not isinstance(items, list):
+            return items
+        return [{key: item} if isinstance(item, str) else item for item in items]
+
+    return BeforeValidator(as_records)
+
+
+def share(budget: int, parts: int) -> int:
+    return max(MIN_BUDGET, budget // parts - len("\n\n"))
+
+
+def combined(replies: Sequence[Reply], *more: str) -> Reply:
+    """One reply for a list of tasks. It is an error only if none of them worked."""
+    texts = (*(reply.text for reply in replies), *more)
+    return Reply(
+        "\n\n".join(each.rstrip("\n") for each in texts),
+        failed=all(reply.failed for reply in replies),
+        stored=sum(reply.stored for reply in replies),
+        baseline=sum(reply.baseline for reply in replies),
+    )
 
 
 def time_limit(settings: Settings, timeout: float | None) -> float | None:

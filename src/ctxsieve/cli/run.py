@@ -1,0 +1,109 @@
+"""`run`: run a command, and print its output or a digest of it."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
+from ctxsieve.errors import UserError
+from ctxsieve.settings import MIN_BUDGET, Settings
+
+if TYPE_CHECKING:
+    from ctxsieve.execution.job import Job
+    from ctxsieve.execution.jobs import Jobs, Launch
+
+# The exit codes that shells and timeout(1) give.
+_TIMED_OUT = 124
+_NOT_FOUND = 127
+_SIGNALLED = 128
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("run", help="run a command, and condense and store its output")
+    parser.add_argument("--intent", help="show the passages that answer this first")
+    parser.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
+    parser.add_argument("--timeout", type=at_least(1), metavar="MS")
+    add_project_option(parser)
+    parser.add_argument(
+        "words",
+        nargs=argparse.REMAINDER,
+        metavar="-- COMMAND",
+        help="a program and its arguments, or one quoted line of shell",
+    )
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace, settings: Settings) -> int:
+    import asyncio
+    import shutil
+
+    from ctxsieve import inbox
+    from ctxsieve.condense import condense
+    from ctxsieve.execution.jobs import Jobs, Launch
+    from ctxsieve.execution.languages import find_runner
+    from ctxsieve.policy.rules import load_rules
+
+    words = args.words[1:] if args.words[:1] == ["--"] else args.words
+    if not words:
+        raise UserError("give a command: ctxsieve run -- COMMAND")
+    workspace = open_workspace(args, settings)
+    if program := shutil.which(words[0], path=settings.environ.get("PATH")):
+        line, command = shlex.join(words), [program, *words[1:]]
+    elif len(words) == 1:
+        line, command = words[0], [find_runner("shell", settings.environ).program, "-c", words[0]]
+    else:
+        print(f"ctxsieve: {words[0]}: command not found", file=sys.stderr)
+        return _NOT_FOUND
+    load_rules(settings, workspace.project).check_command(line, Path.cwd())
+
+    jobs = Jobs(workspace)
+    launch = Launch(command, Path.cwd(), settings.environ, stdin=None)
+    seconds = args.timeout and args.timeout / 1000
+    try:
+        job, interruption = asyncio.run(_finished(jobs, launch, seconds))
+    finally:
+        jobs.close()
+    output = job.output(release=True)
+    reply = condense(
+        workspace,
+        output,
+        label=inbox.new_label("run"),
+        status=job.status,
+        failed=job.failed,
+        queries=[args.intent] if args.intent else [],
+        budget=args.max_bytes,
+    )
+    print(reply.text.removesuffix("\n"))
+    if interruption:
+        return _SIGNALLED + interruption
+    code = _TIMED_OUT if job.stopped_because else job.exit_code or 0
+    return code if code >= 0 else _SIGNALLED - code
+
+
+async def _finished(jobs: Jobs, launch: Launch, seconds: float | None) -> tuple[Job, int]:
+    """The job, and the signal that made us end it early, so that its output is still shown."""
+    import asyncio
+    import signal
+    import time
+
+    loop = asyncio.get_running_loop()
+    interruption = 0
+    with jobs.folder() as folder:
+        job = await jobs.start(folder, launch)
+
+        def interrupt(number: int, _: object) -> None:
+            nonlocal interruption
+            interruption = number
+            loop.call_soon_threadsafe(job.stop, "interrupted")
+
+        previous = {n: signal.signal(n, interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+        await job.finish(seconds, time.monotonic())
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        job.transport.close()
+        await job.closed
+    return job, interruption

@@ -1,0 +1,1 @@
+"""Fetches web pages, and turns them into text."""
