@@ -1,8 +1,12 @@
 """Lays out chosen lines and the gaps between them, and knows what that costs in bytes."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from ctxsieve.digest.structure import Note
+
+_MORE_NOTES = b"\n[summary cut short]"
 
 
 class Entry(NamedTuple):
@@ -18,9 +22,21 @@ class Page:
 
     def __init__(self, text: bytes, total: int, budget: int) -> None:
         self._text = text
+        self._notes = b""
         end = len(text) + (not text.endswith(b"\n"))
         self._entries = [Entry(0, -1, -1, b""), Entry(total + 1, end, end, b"")]
         self.room = budget - len(self._between(*self._entries))
+
+    def annotate(self, notes: Sequence[Note], share: float) -> None:
+        """Puts the best `notes` above the lines, in their order, in up to `share` of the room."""
+        kept, room = {}, int(self.room * share) - len(_MORE_NOTES)
+        for at in sorted(range(len(notes)), key=lambda at: -notes[at].worth):
+            if len(line := b"\n" + notes[at].text.encode("utf-8", "replace")) <= room:
+                kept[at] = line
+                room -= len(line)
+        self._notes = b"".join(kept[at] for at in sorted(kept))
+        self._notes += _MORE_NOTES * (0 < len(kept) < len(notes))
+        self.room -= len(self._notes)
 
     def add(self, entry: Entry) -> bool:
         """Shows `entry` if it fits, in place of an earlier form of the same line."""
@@ -37,7 +53,7 @@ class Page:
 
     def render(self) -> bytes:
         """Every line is preceded by a line feed."""
-        return b"".join(self._pieces(self._entries))
+        return self._notes + b"".join(self._pieces(self._entries))
 
     def numbers(self) -> list[int]:
         numbers: list[int] = []

@@ -6,14 +6,15 @@ shape; only the first lines of a shape, and the surroundings of the gravest, are
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
+from operator import add
 from typing import NamedTuple
 
 from ctxsieve.digest.signals import DIGITS, MENTION, Signals, read_signals
 
 BLOCK = 1 << 20  # short enough that no one C call keeps other threads waiting
 _ALL_LINES = 5000  # up to this many lines, in one block, each is read
-_READ_BYTES = 400  # of a longer line, the two ends are read
+READ_BYTES = 400  # of a longer line, the two ends are read
 _SHAPES_PER_BLOCK = 300  # new shapes taken from one block, alarming and rare ones first
 _TOO_VARIED = 1500  # with more shapes in a block, words vary too, and punctuation is the shape
 _SEEDS = 600
@@ -44,10 +45,10 @@ class Spot(NamedTuple):
     start: int
 
 
-def blocks(text: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+def blocks(text: bytes, start: int, end: int, size: int = BLOCK) -> Iterator[tuple[int, bytes]]:
     """Whole lines with their offset, without the last LF. A line longer than a block is clipped."""
     while start < end:
-        stop = end if end - start <= BLOCK else text.rfind(b"\n", start, start + BLOCK)
+        stop = end if end - start <= size else text.rfind(b"\n", start, start + size)
         if stop < 0:
             stop = line_end(text, start)
         yield start, text[start : min(stop, start + BLOCK)]
@@ -63,7 +64,7 @@ def count_lines(text: bytes, start: int, end: int) -> int:
     return sum(text.count(b"\n", at, min(at + BLOCK, end)) for at in range(start, end, BLOCK))
 
 
-def scan(text: bytes, total: int, wanted: Iterable[Spot]) -> list[Line]:
+def scan(text: bytes, total: int, wanted: Iterable[int]) -> list[Line]:
     """Lines of `text` in order, among them the `wanted` ones."""
     reader = _Reader(text)
     if total <= _ALL_LINES and len(text) <= BLOCK:
@@ -75,8 +76,8 @@ def scan(text: bytes, total: int, wanted: Iterable[Spot]) -> list[Line]:
     spots.update(sorted(weights, key=weights.__getitem__)[-_SURROUNDED:])
     for seed in seeds[:_SURROUNDED]:
         spots.update(_around(text, seed, _BEFORE, _AFTER))
-    for spot in wanted:
-        spots.update(_around(text, spot, 2, 2))
+    for spot in _locate(text, wanted):
+        spots.update(_around(text, spot, 0, 1))
     # A line that is here only as context is already counted by the first of its shape.
     return [reader.line(spot, weights.get(spot, 0)) for spot in sorted(spots)]
 
@@ -92,10 +93,10 @@ class _Reader:
         number, start = spot
         text = self._text
         end = line_end(text, start)
-        if end - start <= _READ_BYTES:
+        if end - start <= READ_BYTES:
             content = text[start:end]
         else:
-            content = text[start : start + _READ_BYTES - 100] + b" " + text[end - 100 : end]
+            content = text[start : start + READ_BYTES - 100] + b" " + text[end - 100 : end]
         shape = _mark_zeros(content).translate(None, DIGITS) or content
         signals = self._known.get(shape)
         if signals is None or signals.tally:
@@ -105,7 +106,7 @@ class _Reader:
 
 def _mark_zeros(text: bytes) -> bytes:
     """Keeps "0 failed" and "2 failed" apart when digits are deleted."""
-    return text.replace(b" 0 f", b" no f")
+    return text.replace(b" 0", b" o")
 
 
 def _rank(line: Line) -> tuple[float, int, int]:
@@ -122,6 +123,22 @@ def _around(text: bytes, spot: Spot, before: int, after: int) -> Iterator[Spot]:
         number, start = number + 1, line_end(text, start) + 1
 
 
+def _locate(text: bytes, numbers: Iterable[int]) -> Iterator[Spot]:
+    pending, first = sorted(numbers, reverse=True), 1
+    for offset, block in blocks(text, 0, len(text)):
+        if not pending:
+            return
+        following = first + block.count(b"\n") + 1
+        starts = _starts(block, offset) if pending[-1] < following else []
+        while pending and pending[-1] < following:
+            yield Spot(pending[-1], starts[pending.pop() - first])
+        first = following
+
+
+def _starts(block: bytes, offset: int) -> list[int]:
+    return list(map(add, accumulate(map(len, block.split(b"\n")), initial=0), count(offset)))
+
+
 def _sample(text: bytes, reader: _Reader) -> dict[Spot, int]:
     """The first line of each shape, with the number of lines that have it."""
     firsts: dict[bytes, Spot] = {}
@@ -134,17 +151,17 @@ def _sample(text: bytes, reader: _Reader) -> dict[Spot, int]:
         fresh.sort(key=lambda shape: (shape not in alarming, counts[shape]))
         fresh[_SHAPES_PER_BLOCK:-_SURROUNDED] = []
         if fresh or not again.keys().isdisjoint(counts):
-            lengths = [0, *accumulate(map(len, block.split(b"\n")))]
+            starts = _starts(block, offset)
             indexes = dict(zip(reversed(shapes), range(len(shapes) - 1, -1, -1), strict=True))
             for shape in fresh:
                 index = indexes[shape]
-                spot = firsts[shape] = Spot(number + index, offset + lengths[index] + index)
+                spot = firsts[shape] = Spot(number + index, starts[index])
                 weights[spot] = 0
                 if len(again) < _SURROUNDED and reader.line(spot).signals.severity >= MENTION:
                     again[shape] = _INSTANCES
             for index in compress(range(len(shapes)), map(again.__contains__, shapes)):
                 if (shape := shapes[index]) in again:
-                    weights.setdefault(Spot(number + index, offset + lengths[index] + index), 0)
+                    weights.setdefault(Spot(number + index, starts[index]), 0)
                     again[shape] -= 1
                     if not again[shape]:
                         del again[shape]

@@ -9,6 +9,7 @@ MENTION = 0.6  # a failure word in running text
 TROUBLE = 0.42  # "cannot", "expected", "timed out": often a message, sometimes a test's title
 WARNING = 0.32
 PLACE = 0.3  # a file and line outside a stack trace is some tool's remark
+_ELSEWHERE = 0.6  # what remains of a finding in code that is not the user's
 _SUPPORT = 0.12  # added for each further sign on the same line
 
 _FAILURE_WORDS = frozenset(
@@ -27,6 +28,7 @@ _VALUE_WORDS = frozenset(
     b"expected expecting expect actual received got want wanted left right assert differ differs "
     b"differing but obtained".split()
 )
+_EXIT_WORDS = frozenset((b"exit", b"exited"))
 _WARNING_WORDS = frozenset(b"warning warnings warn deprecated deprecation".split())
 _NOTE_WORDS = frozenset(b"info note notice debug trace hint help style".split())
 _PASS_WORDS = frozenset(b"ok pass passed skip skipped run success xfail".split())
@@ -53,7 +55,7 @@ _LABEL = re.compile(
     rb"|^[\W\d]*(?i:error|fail(?:ed|ure)?|fatal|traceback)\b(?![-./])"
 )
 _EXCEPTION = re.compile(rb"\w(?:Error|Exception|Failure)(?::| \[|\)|$| at )")
-_CROSS = re.compile(r"\s*(?:not ok|\d+\) |\*\*+ |✗|✕|✘|✖|×|❌|●|⨯)".encode())
+_CROSS = re.compile(r"\s*(?:not ok|\d+\) |\*\* \(|✗|✕|✘|✖|×|❌|●|⨯)".encode())
 _TICK = re.compile("\\s*(?:✓|✔|√|✅)".encode())
 _PASS = re.compile(
     rb"^\W*(?:ok|OK|PASS|RUN|SKIP|[Pp]assed)\b|\b(?:PASS(?:ED)?|SKIPPED|XFAIL)\b"
@@ -66,6 +68,7 @@ _TALLY = re.compile(
 _NONE_FAILED = re.compile(
     rb"\b(?:0|no|without) (?:\w+ )?(?:fail|error|warn)\w*|(?:fail|err)\w*\W{1,4}(?:0|null|nil|false)\b"
 )
+_EXIT = re.compile(rb"\bexit(?:ed)?(?: with| code| status| value|:)+ (\d+)")
 _PLACE = re.compile(rb"\.[A-Za-z]\w{0,9}(?::\[?\d|\(\d+[,)]|\"?,? (?:on )?line \d)|^ +\d+:\d+ ")
 _FRAME = re.compile(rb"\s*(?:at |from \S+:\d|File \"|#\d+ |\d+: \S|# \S+:\d|/\S+:\d+ \+0x)")
 _SOURCE = re.compile(rb"[\s>]*\d+ *(?:\||\xe2\x94\x82)")
@@ -93,6 +96,7 @@ class Signals(NamedTuple):
     wordless: bool = False
     passing: bool = False
     tally: bool = False
+    exit: bool = False  # some step ended here with a status other than 0
     place: bool = False
     frame: bool = False
     library: bool = False
@@ -113,8 +117,10 @@ def read_signals(line: bytes) -> Signals:
         return Signals(0, 0, 0, b"", b"", blank=True)
     name = (gutter[1] or b"").lower()
     level = FAILURE if name.startswith(b"e") else WARNING if name.startswith(b"w") else 0
-    message = b" ".join(_PATH.sub(b"/", _ID.sub(b"", body).translate(None, DIGITS)).split())
+    shape = b" ".join(_ID.sub(b"", body).translate(None, DIGITS).split())
+    message = _PATH.sub(b"/", shape)
     kind = _NAME.sub(b"*", message)
+    message = message if b" " in message else shape  # a path alone names something
     found = set(words(body))
     if not any(map(bytes.isalnum, found)) and not body.translate(None, b" \t^~|-_=*+?#.>{}[](),;"):
         return Signals(0, 0, indent, message, kind, wordless=True)
@@ -130,14 +136,19 @@ def read_signals(line: bytes) -> Signals:
     if frame:
         return Signals(0, 0, indent, message, kind, place=place, frame=True, library=library)
     severity = _severity(body, found, place and not library)
-    if _passes(body, found, severity) and not tally:
+    status = None if found.isdisjoint(_EXIT_WORDS) else _EXIT.search(body.lower())
+    if status and status[1] != b"0":
+        severity = max(severity, MENTION)
+    elif status or (_passes(body, found, severity) and not tally):
         return Signals(0, 0, indent, message, kind, passing=True)
+    if library:
+        severity *= _ELSEWHERE
     if name in (b"info", b"debug") and severity < FAILURE:
         severity /= 2
     values = not found.isdisjoint(_VALUE_WORDS) or bool(_CHANGE.match(body))
     return Signals(
         severity, level, indent, message, kind,
-        tally=tally, place=place, library=library, values=values,
+        exit=bool(status), tally=tally, place=place, library=library, values=values,
     )  # fmt: skip
 
 

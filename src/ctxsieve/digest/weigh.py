@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ctxsieve.digest.scan import Line
-from ctxsieve.digest.signals import FAILURE, MENTION, PLACE, TROUBLE, Signals
+from ctxsieve.digest.signals import FAILURE, PLACE, TROUBLE, Signals
 
 COMMON = 6  # lines of one kind; from here on they are routine
 _NEIGHBOURS = 4
-_RARE = 0.4  # a one-off line with only routine around it
-_TYPICAL = 0.34  # a kind that makes up a tenth of the text
+_RARE = 0.55  # a one-off line with only routine around it
+_TYPICAL = 0.55  # a kind that makes up a tenth of the text
 _ORDINARY = 0.06
 _CONTINUED = 0.3  # what remains of a gutter's level when the line above has it too
 _EARLY = 0.55  # what remains of a line's worth far from the end, where set-up noise lives
+_EARLY_HINT = 0.15  # the same for a line that only sounds like trouble
+_REPEAT = 0.9
 _RECENT_LINES = 150
 _TALLY = 1.1
 _TALLIES = 4
@@ -26,6 +28,7 @@ _FAINT = 0.08
 _FORWARD, _BACKWARD = 0.93, 0.78  # what remains after each informative line
 _OUTDENT = 0.6  # after a blank line, when the text no longer hangs under the anchor
 _HEADING = 0.9
+NAMING = 0.75  # context with a larger share says which test or file is meant
 
 
 class Weights:
@@ -40,10 +43,12 @@ class Weights:
             line.signals.passing or self.kinds[line.signals.kind] >= COMMON for line in lines
         ]
 
-    def own(self) -> list[float]:
-        """Severity and rarity, leaning towards the end."""
+    def own(self, *, survey: bool) -> list[float]:
+        """Severity and rarity, leaning towards the end. A `survey` wants a line of every kind."""
         lines, total = self._lines, self._lines[-1].number
-        values = []
+        values = [0.0] * len(lines)
+        firsts: dict[bytes, int] = {}
+        kinds: set[bytes] = set()
         level = 0.0
         for index, line in enumerate(lines):
             signals = line.signals
@@ -52,19 +57,26 @@ class Weights:
                 continued = signals.level == level
                 value = max(value, signals.level * (_CONTINUED if continued else 0.9)) + value / 5
             level = signals.level or (level if signals.blank else 0)
-            if _is_prose(signals):
-                rarity = self._rarity(index, total)
-                value = max(value, rarity) + min(value, rarity) / 3
+            if not _is_prose(signals):
+                continue
+            rarity = self._rarity(index, total, survey) if signals.kind not in kinds else 0
+            kinds.add(signals.kind)
+            value = max(value, rarity) + min(value, rarity) / 3
+            early = _EARLY if signals.place or value >= 0.9 * FAILURE or survey else _EARLY_HINT
             recency = _RECENT_LINES / (_RECENT_LINES + total - line.number)
-            values.append(value * (_EARLY + (1 - _EARLY) * recency) if value else 0)
+            value *= early + (1 - early) * recency
+            # The first of its repeats speaks for them all.
+            first = firsts.setdefault(signals.message, index)
+            values[index] = value * _REPEAT
+            values[first] = max(values[first], value)
         return values
 
-    def _rarity(self, index: int, total: int) -> float:
+    def _rarity(self, index: int, total: int, survey: bool) -> float:
         count = self.kinds[self._lines[index].signals.kind]
         if count >= COMMON:
-            return _TYPICAL if count * 10 >= total else _ORDINARY
+            return (_TYPICAL if count * 10 >= total else 2 * _ORDINARY) * survey
         around = self._routine[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
-        return max(_ORDINARY, _RARE * (sum(around) / (2 * _NEIGHBOURS)) ** 2)
+        return max(_ORDINARY * survey, _RARE * (sum(around) / (2 * _NEIGHBOURS)) ** 3)
 
     def closing(self, last: int) -> Iterator[tuple[int, float]]:
         """The lines that end a stream at index `last`, and its tallies."""
@@ -87,13 +99,15 @@ class Weights:
     def context(self, anchor: int) -> Iterator[tuple[int, float]]:
         """The lines that explain the one at `anchor`, each with its share of the anchor's worth."""
         yield from self._walk(anchor, 1, _FORWARD)
-        yield from self._walk(anchor, -1, _BACKWARD)
+        yield from self._walk(
+            anchor, -1, _FORWARD if self._lines[anchor].signals.exit else _BACKWARD
+        )
         yield from self._headings(anchor)
 
     def _walk(self, anchor: int, step: int, decay: float) -> Iterator[tuple[int, float]]:
         lines = self._lines
         origin = lines[anchor].signals
-        strength, frames, placed, parted = 1.0, 1.0, origin.place, False
+        strength, frames, placed, parted = 1.0, 1.0, origin.place and not origin.library, False
         for index in range(anchor + step, min(max(anchor + step * _REACH, -1), len(lines)), step):
             signals = lines[index].signals
             if signals.blank:
@@ -107,9 +121,10 @@ class Weights:
                 strength *= _OUTDENT
             parted = False
             share = self._share(index)
-            if signals.place and not signals.library and not placed:
+            finding = self._routine[index] and signals.severity > PLACE
+            if signals.place and not (signals.library or placed or finding):
                 placed = True
-                yield index, strength**0.3
+                yield index, max(strength**0.3, _HEADING * (strength > 0.3))
             elif signals.frame and not signals.library:
                 frames *= 0.7
                 yield index, strength * max(frames, share)
