@@ -4,8 +4,13 @@ import argparse
 import sys
 
 from ctxsieve.errors import UserError
+from ctxsieve_eval import bench
+from ctxsieve_eval.search import commands as search
 
-_COMMAND_MODULES = ()
+_COMMAND_MODULES = (
+    search,
+    bench,
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -1,6 +1,6 @@
 """Hybrid retrieval over tool output, in one SQLite file."""
 
-from ctxsieve_retrieval.config import Config
+from ctxsieve_retrieval.config import LISTS, Config
 from ctxsieve_retrieval.embedding import Embedder
 from ctxsieve_retrieval.encoder import Encoder
 from ctxsieve_retrieval.index import Index
@@ -11,6 +11,7 @@ from ctxsieve_retrieval.sources import Document, Source
 from ctxsieve_retrieval.store import StoreBusy, StoreError
 
 __all__ = [
+    "LISTS",
     "Config",
     "Document",
     "Embedder",

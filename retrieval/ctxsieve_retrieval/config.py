@@ -34,6 +34,9 @@ class Weights:
     rescore: float = 1.0
 
 
+LISTS = tuple(field.name for field in fields(Weights))
+
+
 @dataclass(frozen=True)
 class Fusion:
     k: float = 5.0
@@ -51,10 +54,10 @@ class Ranking:
     title_weight: float = 2.0
     depth: int = 40
     """How many chunks each retriever proposes."""
-    rescored: int = 30
+    rescored: int = 60
     context: float = 0.7
     """What a term counts for a line when it is only elsewhere in the chunk."""
-    related: float = 0.25
+    related: float = 0.15
     """The similarity at which a word starts to stand in for a query term."""
     repeat: float = 0.5
     """What is left of a hit's score for each better hit that looks the same."""

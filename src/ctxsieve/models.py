@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxsieve.errors import UserError
 from ctxsieve.settings import DEFAULT_MODEL, Settings
-from ctxsieve_retrieval import Embedder, Encoder, Models
+from ctxsieve_retrieval import Config, Embedder, Encoder, Models
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 DISTILLED = "distilled/all-MiniLM-L6-v2"
@@ -49,6 +49,13 @@ def load(settings: Settings) -> Models:
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(f"{found[1]} is not a Model2Vec model: {error}") from error
     return Models(embedder, Encoder(_folder(settings, ENCODER)) if settings.rescore else None)
+
+
+def load_tuning(settings: Settings) -> Config:
+    try:
+        return Config.from_toml(settings.tuning) if settings.tuning.exists() else Config()
+    except ValueError as error:
+        raise UserError(f"{settings.tuning}: {error}") from error
 
 
 def pull(settings: Settings, *, show_progress: bool, retry_default: bool = False) -> None:
@@ -95,7 +102,9 @@ def _distil(teacher: Path, show_progress: bool, into: Path) -> None:
 
     from ctxsieve_retrieval.distil import distil
 
-    with tqdm(desc=f"Distilling {ENCODER}", disable=not show_progress, unit="step") as bar:
+    with tqdm(
+        desc=f"Distilling {ENCODER}", disable=not show_progress, unit="token", mininterval=0.5
+    ) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

@@ -99,17 +99,12 @@ class Workspace:
 
     def _open(self) -> Index:
         from ctxsieve import models, upkeep
-        from ctxsieve_retrieval import Config, Index
+        from ctxsieve_retrieval import Index
 
-        tuning = self.settings.tuning
-        try:
-            config = Config.from_toml(tuning) if tuning.exists() else Config()
-        except ValueError as error:
-            raise UserError(f"{tuning}: {error}") from error
         make_folder(self.project.folder)
         if not self.project.nameplate.exists():
             write_atomically(self.project.nameplate, os.fsencode(self.project.root))
-        index = Index(self.project.store, config)
+        index = Index(self.project.store, models.load_tuning(self.settings))
         if models.are_cached(self.settings):
             index.models = models.load(self.settings)
         elif self._chores:

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Sequence
 
 from ctxsieve import __version__
-from ctxsieve.cli import care, digest, model, run, store
+from ctxsieve.cli import care, digest, install, model, run, statusline, store
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, with_options
 from ctxsieve.errors import UserError
 from ctxsieve.settings import Settings, load_settings
 
-_COMMAND_MODULES = (store, run, digest, model, care)
+_COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -28,9 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
         module.register(commands)
     # `__main__` runs hooks before any parser is built; this is only their line in the help.
     commands.add_parser("hook", help="answer a host's hook: hook PLATFORM EVENT, JSON on stdin")
-    commands.add_parser("help", help="show this help").set_defaults(
-        run=_help
-    )
+    commands.add_parser("help", help="show this help").set_defaults(run=_help)
     return parser
 
 

@@ -5,14 +5,17 @@ from typing import Any
 from ctxsieve.server.tool import Tool
 from ctxsieve.server.tools import (
     batch_execute,
+    doctor,
     execute,
     execute_file,
     fetch_and_index,
     index,
+    insight,
     purge,
     read,
     search,
     stats,
+    upgrade,
 )
 
 TOOLS: tuple[Tool[Any], ...] = (
@@ -24,5 +27,8 @@ TOOLS: tuple[Tool[Any], ...] = (
     read.TOOL,
     fetch_and_index.TOOL,
     stats.TOOL,
+    doctor.TOOL,
     purge.TOOL,
+    upgrade.TOOL,
+    insight.TOOL,
 )

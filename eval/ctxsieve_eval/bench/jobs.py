@@ -1,0 +1,153 @@
+"""The jobs that both products do. Each gives named measurements, of which less is better."""
+
+import shutil
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from statistics import median
+
+from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench.contender import Contender, peak_bytes, seconds, wait_until_idle
+from ctxsieve_eval.servers import McpServer
+
+Measurements = Iterator[tuple[str, float]]
+Input = Callable[[str, int], Path]
+"""Gives the input of a kind and size."""
+
+MB = 1_000_000
+_REPEATS = 15
+
+
+def hooks(contender: Contender, _: Input) -> Measurements:
+    call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m 'Fix the parser'"}}
+    response = {"stdout": "[main 1a2b3c4] Fix the parser", "stderr": "", "interrupted": False}
+    events = {
+        "PostToolUse": call | {"tool_response": response},
+        "UserPromptSubmit": {"prompt": "Fix the parser, and keep the public API as it is."},
+        "SessionStart": {"source": "compact"},
+    }
+    with contender.place() as place:
+        for event, fields in events.items():
+            payload = {"session_id": "bench", "cwd": str(place.project), "hook_event_name": event}
+            run = partial(place.run, "hook", "claude-code", event.lower(), payload=payload | fields)
+            yield f"hook: {event}", median(seconds(run) for _ in range(_REPEATS))
+
+
+def start(contender: Contender, _: Input) -> Measurements:
+    with contender.place() as place:
+        yield "MCP: start to handshake", handshake(place.command, place.project, place.environ)
+
+
+def handshake(command: Sequence[str], cwd: Path, environ: dict[str, str]) -> float:
+    def once() -> float:
+        started = []
+        taken = seconds(lambda: started.append(McpServer(command, cwd, environ)))
+        started[0].__exit__()
+        return taken
+
+    return median(once() for _ in range(5))
+
+
+def small_calls(contender: Contender, _: Input) -> Measurements:
+    with contender.place() as place, place.server() as server:
+        echo = partial(server.call, "ctx_execute", language="shell", code="echo 1")
+        yield "MCP: `echo 1` through ctx_execute", median(seconds(echo) for _ in range(100))
+        server.call("ctx_index", content="# Notes\n\nA few words.", source="notes")
+        for tool, arguments in (
+            ("ctx_stats", {}),
+            ("ctx_doctor", {}),
+            ("ctx_purge", {"confirm": True}),
+        ):
+            yield (
+                f"MCP: {tool}",
+                median(seconds(partial(server.call, tool, **arguments)) for _ in range(3)),
+            )
+
+
+def markdown(contender: Contender, made: Input) -> Measurements:
+    for rescore in ("true", "false"):
+        with contender.place(CTXSIEVE_RESCORE=rescore) as place, place.server() as server:
+            path = shutil.copy(made("prose", 4 * MB), place.project)
+            taken = _until_answered(server, "ctx_index", path=str(path))
+            if rescore == "true":
+                yield "MCP: index 4 MB of Markdown and answer", taken
+            wait_until_idle(server)
+            times = (_search(server, inputs.sentence_query(seed)) for seed in range(2 * _REPEATS))
+            name = "with" if rescore == "true" else "without"
+            yield f"MCP: sentence query over it, {name} rescoring", median(times)
+
+
+def log(contender: Contender, made: Input) -> Measurements:
+    with contender.place() as place:
+        with place.server() as server:
+            code = f"cat {made('log', 10 * MB)}"
+            taken = _until_answered(server, "ctx_execute", language="shell", code=code)
+            yield "MCP: run a command printing 10 MB of log, and answer", taken
+            wait_until_idle(server)
+            queries = ("INFO request", "user took", "request user")
+            yield "MCP: common-word query over it", median(_search(server, q) for q in queries)
+            yield "memory: peak in that job", peak_bytes(server)
+        yield "disk: per byte stored in that job", place.disk_bytes() / (10 * MB)
+
+
+def by_size(size: int, contender: Contender, made: Input) -> Measurements:
+    """Every way in, for every kind of input, until the first search has answered."""
+    amount = f"{size // MB} MB" if size >= MB else f"{size // 1000} KB"
+    for kind in inputs.KINDS:
+        with contender.place() as place, place.server() as server:
+            path = str(made(kind, size))
+            taken = _until_answered(server, "ctx_index", path=path, maxFiles=10_000)
+            yield f"MCP: ctx_index and answer, {kind}, {amount}", taken
+
+    source = made("log", size)
+    with contender.place() as place, place.server() as server:
+        commands = [{"label": "log", "command": f"cat {source}"}]
+        batch = partial(
+            server.call, "ctx_batch_execute", commands=commands, queries=[inputs.QUESTION]
+        )
+        yield f"MCP: ctx_batch_execute, log, {amount}", seconds(batch)
+        path = str(shutil.copy(source, place.project))
+        code = "print(FILE_CONTENT.count('ERROR'))"
+        script = partial(server.call, "ctx_execute_file", path=path, language="python", code=code)
+        wait_until_idle(server)
+        yield f"MCP: ctx_execute_file, log, {amount}", seconds(script)
+
+    page = made("json", min(size, 40 * MB))  # both refuse a page of more than 50 MiB
+    with contender.place() as place, place.server() as server, _serving(page.parent) as url:
+        taken = _until_answered(server, "ctx_fetch_and_index", url=f"{url}/{page.name}")
+        yield f"MCP: ctx_fetch_and_index and answer, json, {amount}", taken
+
+    with contender.place() as place:
+        path = str(shutil.copy(made("prose", size), place.project))
+        yield f"command line: index, prose, {amount}", seconds(partial(place.run, "index", path))
+        search = partial(place.run, "search", inputs.QUESTION)
+        yield f"command line: search, prose, {amount}", seconds(search)
+
+
+def _until_answered(server: McpServer, tool: str, **arguments: object) -> float:
+    def job() -> None:
+        if (result := server.result(tool, **arguments)).failed:
+            raise RuntimeError(f"{tool} failed: {result.text[:200]}")
+        server.call("ctx_search", queries=[inputs.QUESTION])
+
+    return seconds(job)
+
+
+def _search(server: McpServer, query: str) -> float:
+    return seconds(partial(server.call, "ctx_search", queries=[query]))
+
+
+class _QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def _serving(folder: Path) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=str(folder))) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()

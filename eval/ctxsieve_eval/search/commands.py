@@ -1,0 +1,130 @@
+"""The arguments of `run` and `tune`."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxsieve import __version__
+from ctxsieve.cli.options import Commands, add_retrieval_options, at_least, with_options
+from ctxsieve.errors import UserError
+from ctxsieve.settings import load_settings
+
+if TYPE_CHECKING:
+    from ctxsieve_eval.search.suites import Suite
+    from ctxsieve_eval.search.systems import Variant
+
+
+def register(commands: Commands) -> None:
+    run = commands.add_parser("run", help="compare search systems")
+    run.add_argument("--split", default="test", help="dev, test (default) or all")
+    run.add_argument("--systems", help="a comma list; default: all of ours")
+    run.add_argument(
+        "--server",
+        action="append",
+        default=[],
+        metavar="NAME=COMMAND",
+        help="also ask this MCP server, through ctx_index and ctx_search",
+    )
+    run.add_argument("--pooled", action="store_true", help="ask without naming the query's file")
+    run.add_argument("--out", type=Path, default=Path("eval-results"))
+    run.set_defaults(run=_run)
+
+    tune = commands.add_parser("tune", help="search for better settings, on dev splits")
+    tune.add_argument("--trials", type=at_least(0), default=100)
+    tune.add_argument(
+        "--storage",
+        default="sqlite:///tuning.db",
+        help="an Optuna storage URL; use the same one to resume, or to share between processes",
+    )
+    tune.add_argument("--study", default="ctxsieve")
+    tune.add_argument("--seed", type=int, default=13, help="give each process its own")
+    tune.add_argument("--out", type=Path, default=Path("tuning.toml"))
+    tune.add_argument("--no-report", action="store_true", help="leave the test splits unread")
+    tune.set_defaults(run=_tune)
+
+    for parser in (run, tune):
+        parser.add_argument(
+            "data",
+            nargs="*",
+            type=Path,
+            default=[Path("datasets")],
+            help="folders of labelled files, BEIR folders, or folders of those; default: datasets",
+        )
+        parser.add_argument(
+            "--sample", type=at_least(1), help="at most so many queries of a BEIR set"
+        )
+        add_retrieval_options(parser)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from ctxsieve_eval.search import report
+    from ctxsieve_eval.search.comparison import compare
+    from ctxsieve_eval.search.suites import SEED
+    from ctxsieve_eval.search.systems import variants
+
+    suites = _suites(args, args.split)
+    full, model = _full_variant(args)
+    systems = variants(*full)
+    if args.systems:
+        if unknown := set(args.systems.split(",")) - set(systems):
+            raise UserError(f"unknown system {min(unknown)}; known: {', '.join(systems)}")
+        systems = {name: systems[name] for name in args.systems.split(",")}
+    if not all("=" in server for server in args.server):
+        raise UserError("--server takes NAME=COMMAND")
+    servers = dict(server.split("=", 1) for server in args.server)
+
+    comparisons = []
+    for suite in suites:
+        comparisons.append(compare(suite, full, systems, servers, pooled=args.pooled))
+        report.show(report.grids(comparisons[-1]))
+    report.show(report.means_across(comparisons))
+    about = {"version": __version__, "model": model, "split": args.split, "seed": SEED}
+    report.write(
+        comparisons, about | {"pooled": args.pooled, "config": asdict(full.config)}, args.out
+    )
+    print(f"Model: {model}. Report: {args.out / 'report.html'}")
+    return 0
+
+
+def _tune(args: argparse.Namespace) -> int:
+    import tomlkit
+
+    from ctxsieve_eval.search import report
+    from ctxsieve_eval.search.comparison import compare
+    from ctxsieve_eval.search.tuning import tune
+
+    start, model = _full_variant(args)
+    best, value = tune(
+        _suites(args, "dev"), start, args.storage, args.study, args.trials, args.seed
+    )
+    args.out.write_text(tomlkit.dumps(asdict(best.config)), "utf-8")
+    print(f"Wrote {args.out}: objective {value:.4f} on dev. Model: {model}.")
+    if not args.no_report:
+        for suite in _suites(args, "test"):
+            report.show(report.grids(compare(suite, best, {"tuned": best}, {})))
+    return 0
+
+
+def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
+    from ctxsieve_eval.search.suites import load_suites
+
+    suites = [
+        suite.only(split, args.sample if suite.document_ids else None)
+        for folder in args.data
+        for suite in load_suites(folder)
+    ]
+    if empty := [suite.name for suite in suites if not suite.questions]:
+        raise UserError(f"{empty[0]} has no queries in the split {split!r}")
+    return suites
+
+
+def _full_variant(args: argparse.Namespace) -> "tuple[Variant, str]":
+    """The server's own configuration and models, and the models' names."""
+    from ctxsieve import models
+    from ctxsieve_eval.search.systems import Variant
+
+    settings = with_options(load_settings(), args)
+    if not models.are_cached(settings):
+        models.pull(settings, show_progress=True)
+    return Variant(models.load_tuning(settings), models.load(settings)), models.describe(settings)

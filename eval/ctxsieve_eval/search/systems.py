@@ -1,0 +1,105 @@
+"""The systems under comparison. Ours are all the production search, configured differently."""
+
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve_eval.search.suites import Question, Suite, labels_in
+from ctxsieve_eval.servers import McpServer, scratch_environment
+from ctxsieve_retrieval import Config, Filter, Index, Models, render, select
+from ctxsieve_retrieval.config import Weights, with_values
+
+DEFAULT_BYTES = 2000
+LONG_BYTES = 4000
+RETRIEVERS = ("bm25", "trigram", "fuzzy", "vector")
+
+
+class Answer(NamedTuple):
+    reply: str
+    """With default settings."""
+    long_reply: str
+    """With room for `LONG_BYTES`, where the system can be asked for that."""
+    ranking: list[str] | None
+    """Document labels, or for a span question `answer` at the passage that holds it."""
+
+
+Ask = Callable[[Question], Answer]
+
+
+class Variant(NamedTuple):
+    config: Config
+    models: Models
+
+
+def variants(config: Config, models: Models) -> dict[str, Variant]:
+    lists = asdict(Weights())
+
+    def weighted(weights: dict[str, float], **fusion: float) -> Config:
+        return with_values(config, {"fusion": {"lookup": weights, "question": weights, **fusion}})
+
+    def only(*names: str, **fusion: float) -> Variant:
+        bare = weighted({name: float(name in names) for name in lists}, **fusion)
+        unfolded = replace(bare, ranking=replace(bare.ranking, repeat=1.0))
+        return Variant(unfolded, Models(models.embedder if "vector" in names else None))
+
+    return {
+        **{f"only-{name}": only(name) for name in RETRIEVERS},
+        "bm25": Variant(config, Models()),
+        "textbook-rrf": only(*RETRIEVERS, k=60.0, sureness=0.0),
+        "hybrid-no-rescore": Variant(config, Models(models.embedder)),
+        "hybrid": Variant(config, models),
+        **{f"hybrid-less-{n}": Variant(weighted({n: 0.0}), models) for n in (*RETRIEVERS, "focus")},
+    }
+
+
+@contextmanager
+def indexed(suite: Suite, variant: Variant) -> Iterator[Index]:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Index(Path(scratch, "store.db"), *variant)) as index,
+    ):
+        index.add(*suite.documents)
+        yield index
+
+
+def ours(index: Index, variant: Variant, *, pooled: bool = False) -> Ask:
+    """`pooled` asks without naming the file, so that all files compete."""
+
+    def ask(question: Question) -> Answer:
+        index.config, index.models = variant
+        result = index.search(question.text, Filter("" if pooled else question.source))
+        if question.relevant:
+            ranking = list(dict.fromkeys(hit.source.label for hit in result.hits))
+        else:
+            ranking = [
+                "answer" if question.is_answered_by(p.title + p.text) else f"other-{place}"
+                for place, p in enumerate(select(result.hits, LONG_BYTES))
+            ]
+        return Answer(render(result, DEFAULT_BYTES), render(result, LONG_BYTES), ranking)
+
+    return ask
+
+
+@contextmanager
+def mcp_server(command: str, suite: Suite, *, pooled: bool = False) -> Iterator[Ask]:
+    """Any server that has ctx_index and ctx_search, in a scratch home."""
+    with tempfile.TemporaryDirectory() as scratch:
+        (project := Path(scratch, "project")).mkdir()
+        environment = scratch_environment(Path(scratch, "home"))
+        with McpServer(shlex.split(command), project, environment) as server:
+            for document in suite.documents:
+                server.call("ctx_index", content=document.text.decode(), source=document.label)
+
+            def ask(question: Question) -> Answer:
+                scope = {"source": question.source} if question.source and not pooled else {}
+                reply = server.call("ctx_search", queries=[question.text], limit=10, **scope)
+                # A reply that repeats the query has not thereby answered it.
+                echo = f"## {question.text}"
+                reply = reply.replace(echo, "#" * len(echo.encode()), 1)
+                return Answer(reply, reply, labels_in(reply) if question.relevant else None)
+
+            yield ask

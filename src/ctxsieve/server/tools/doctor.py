@@ -1,0 +1,17 @@
+"""ctx_doctor: check the installation."""
+
+import asyncio
+
+from ctxsieve.server.tool import Call, Params, Reply, Tool
+
+
+async def run(call: Call, _: Params) -> Reply:
+    def report() -> str:
+        from ctxsieve.doctor import examine
+
+        return "\n".join(map(str, examine(call.workspace.settings, call.workspace.project)))
+
+    return Reply(await asyncio.to_thread(report))
+
+
+TOOL = Tool("ctx_doctor", "Check the installation and name fixes.", Params, run, read_only=True)
