@@ -5,8 +5,8 @@ Hooks import this package, so it needs only the standard library.
 
 from collections.abc import Sequence
 
+from ctxsieve.digest.blocks import count_line_feeds
 from ctxsieve.digest.plan import lay_out
-from ctxsieve.digest.scan import count_lines
 
 WHOLE_BYTES = 5000
 """Output up to this size comes back whole."""
@@ -40,7 +40,7 @@ def kept_lines(text: bytes, *, budget: int = 4000, failed: bool | None = None) -
 
 
 def _total(text: bytes) -> int:
-    return count_lines(text, 0, len(text) - 1) + bool(text)
+    return count_line_feeds(text, len(text) - 1) + bool(text)
 
 
 def _head(total: int, size: int, label: str | None, status: str | None) -> bytes:

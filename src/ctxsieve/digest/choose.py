@@ -1,17 +1,18 @@
 """Fills a page greedily: the most valuable line next, given what is already shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum, auto
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from ctxsieve.digest.context import NAMING, context
 from ctxsieve.digest.excerpt import excerpt
 from ctxsieve.digest.page import Entry, Page
 from ctxsieve.digest.scan import Line
-from ctxsieve.digest.signals import words
-from ctxsieve.digest.weigh import COMMON, NAMING, Weights
+from ctxsieve.digest.signals import FAILURE, Signals, Sort, words
+from ctxsieve.digest.weigh import COMMON, Census
 
 _WIDTH = 300  # bytes of a long line at first; it widens if room is left
 _WIDER = 0.3  # the worth of seeing three times as much of a line
@@ -19,9 +20,10 @@ _TYPICAL_BYTES = 100
 _LENGTH_POWER = 0.4  # a line twice as long must be worth a third more
 _SAME_MESSAGE = 3.0  # worth is divided by one plus this for each repeat shown
 _SAME_KIND = 0.3
-_NO_NEW_WORD = 0.4
+_ANOTHER_HINT = 0.15
+_NO_NEW_WORD = 0.5
 _NEW_PLACE = 0.14  # the same finding in another place keeps this much, however often it recurs
-_ANCHOR = 0.17  # a line worth this much by itself brings its context
+_ANCHOR = 0.1  # a line worth this much by itself brings its context
 _FOLD = 3  # a line with this many repeats says so
 _MISSES = 30  # lines that did not fit, after which the page counts as full
 
@@ -42,15 +44,15 @@ class Offer(NamedTuple):
 
 
 class Chooser:
-    def __init__(
-        self, text: bytes, lines: Sequence[Line], weights: Weights, page: Page, *, folds: bool
-    ) -> None:
-        self._text, self._lines, self._weights, self._page = text, lines, weights, page
+    def __init__(self, text: bytes, census: Census, page: Page, *, folds: bool) -> None:
+        self._text, self._lines, self._census, self._page = text, census.lines, census, page
         self._folds = folds
+        self._width = max(_WIDTH, page.room // (2 * len(census.lines)))
         self._widths: dict[int, int] = {}
         self._entries: dict[int, Entry] = {}
         self._messages: Counter[bytes] = Counter()
         self._kinds: Counter[bytes] = Counter()
+        self._hints = 0
         self._words: set[bytes] = set()
 
     def fill(self, offers: Iterable[Offer], barred: set[int], floor: float) -> None:
@@ -65,7 +67,7 @@ class Chooser:
         for offer in offers:
             push(offer, offer.worth)
         misses = 0
-        while heap and misses < _MISSES:
+        while heap and misses < _MISSES and self._page.room > 0:
             offer = heappop(heap)[-1]
             _, index, role = offer
             if index in self._entries and role in (Role.CONTEXT, Role.MARK):
@@ -83,7 +85,8 @@ class Chooser:
                 if len(self._entries[index].shown) < line.end - line.start:
                     push(Offer(worth * _WIDER, index, Role.WIDEN), worth * _WIDER)
             if role is Role.OWN and worth >= _ANCHOR:
-                for other, share in self._weights.context(index):
+                self._hints += _is_hint(self._lines[index].signals)
+                for other, share in context(self._census, index):
                     if other not in self._entries:
                         role = Role.MARK if share > NAMING else Role.CONTEXT
                         push(Offer(min(worth, 1) * share, other, role), min(worth, 1) * share)
@@ -100,21 +103,27 @@ class Chooser:
         shown = index in self._entries
         messages = self._messages[signals.message] - shown
         kinds = self._kinds[signals.kind] - shown
+        repeats = self._census.messages[signals.message]
         is_new = shown or not self._words.issuperset(words(line.text))
-        novelty = 1 if is_new else _NO_NEW_WORD
+        novelty = 1 if is_new else _NO_NEW_WORD / (1 + messages)
         if role is Role.MARK:
             return novelty
         if role is Role.CONTEXT:
-            routine = self._weights.messages[signals.message] >= COMMON and not signals.values
-            return novelty / (1 + (_SAME_MESSAGE if routine else _SAME_KIND / 4) * messages)
-        repeated = 1 / (1 + _SAME_MESSAGE * messages + _SAME_KIND * kinds)
+            routine = self._census.kinds[signals.kind] >= COMMON and signals.sort == Sort.TEXT
+            return novelty / (
+                1 + _SAME_MESSAGE * messages * (repeats >= COMMON) + _SAME_KIND * kinds * routine
+            )
+        # Two tests that differ in a number are two failures; forty are one.
+        same = min(_SAME_MESSAGE, repeats / 8) if signals.severity >= FAILURE else _SAME_MESSAGE
+        hints = self._hints * _is_hint(signals)
+        repeated = 1 / (1 + same * messages + _SAME_KIND * kinds + _ANOTHER_HINT * hints)
         return novelty * (max(repeated, _NEW_PLACE) if signals.place and is_new else repeated)
 
     def _show(self, index: int) -> bool:
         line = self._lines[index]
         signals = line.signals
         earlier = self._entries.get(index)
-        width = self._widths[index] * 3 if earlier else min(_WIDTH, self._page.room // 2)
+        width = self._widths[index] * 3 if earlier else min(self._width, self._page.room // 2)
         if width < _WIDTH // 4 and line.end - line.start > self._page.room:
             return False
         neighbours = [*self._lines[max(index - 3, 0) : index], *self._lines[index + 1 : index + 4]]
@@ -133,8 +142,11 @@ class Chooser:
     def _repeats(self, line: Line) -> int:
         """The count to give with the first line of a message."""
         message = line.signals.message
-        repeats = self._weights.messages[message]
-        says_something = message.count(b" ") >= 2 and not (
-            line.signals.frame or line.signals.source
-        )
+        repeats = self._census.messages[message]
+        says_something = message.count(b" ") >= 2 and line.signals.sort == Sort.TEXT
         return repeats if repeats >= _FOLD and says_something and not self._messages[message] else 0
+
+
+def _is_hint(signals: Signals) -> bool:
+    """Whether a line only sounds like trouble, as the titles of passing tests can."""
+    return 0 < signals.severity < FAILURE and not (signals.place or signals.level or signals.exit)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ctxsieve.digest.scan import BLOCK, Line
+from ctxsieve.digest.blocks import BLOCK
+from ctxsieve.digest.scan import Line
 from ctxsieve.digest.signals import DIGITS
 
 _STEMS = (b"fatal", b"error", b"exception", b"fail")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxsieve.digest.scan import blocks, count_lines
+from ctxsieve.digest.blocks import blocks, count_line_feeds
 from ctxsieve.digest.structure import Form, Structure
 
 _LEAST = 3
@@ -14,9 +14,13 @@ _DEEPER = 0.7  # what remains of a heading's worth one level down
 _OPENING = 0.2  # the share of its heading's worth that the first text of a section has
 
 # Each starts with a line feed, which lets the regex engine skip from line to line.
-_HEADING = rb"\n(?:(?P<fence>```|~~~)|(?<=\n\n)(?P<level>#{1,6}) \S|(?<=\n\n)(?P<title>\w.{2,99})\n(?P<rule>={3,}|-{3,})(?=\n))"
+_HEADING = (
+    rb"\n(?:(?P<fence>```|~~~)|(?<=\n\n)"
+    rb"(?:(?P<level>#{1,6}) \S|(?P<title>\w.{2,99})\n(?P<rule>={3,}|-{3,})(?=\n)))"
+)
 _DEFINITION = (
-    rb"\n(?P<indent>[ \t]{0,4})(?:(?:export|default|pub(?:\(\w+\))?|public|static|abstract|async) )*"
+    rb"\n(?P<indent>[ \t]{0,4}+)"
+    rb"(?:(?:export|default|pub(?:\(\w+\))?|public|static|abstract|async) )*"
     rb"(?:def|class|function|func|fn|interface|struct|enum|impl|trait|module|diff --git) [\w(<]"
 )
 
@@ -30,7 +34,7 @@ def of_document(text: bytes, end: int) -> Structure | None:
         return Structure(Form.DOCUMENT, [], opening | marks)
     found = _matches(_DEFINITION, text, end)
     definitions = {number: 1 + bool(match["indent"]) for number, match in found}
-    enough = max(_LEAST, min(count_lines(text, 0, end) // _LINES_PER_DEFINITION, _MOST))
+    enough = max(_LEAST, min(count_line_feeds(text, end) // _LINES_PER_DEFINITION, _MOST))
     if 1 in definitions.values() and len(definitions) >= enough:
         return Structure(Form.DOCUMENT, [], _marks(definitions))
     return None
@@ -50,7 +54,7 @@ def _headings(text: bytes, end: int) -> dict[int, int]:
 
 def _matches(pattern: bytes, text: bytes, end: int) -> Iterator[tuple[int, re.Match[bytes]]]:
     number, found = 1, 0
-    for _, block in blocks(text, 0, end):
+    for _, block in blocks(text, end):
         block, at = b"\n\n" + block + b"\n", 2
         for match in re.finditer(pattern, block):
             number += block.count(b"\n", at, match.start() + 1)

@@ -3,16 +3,22 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 
+from ctxsieve.digest.blocks import count_line_feeds
 from ctxsieve.digest.choose import Chooser, Offer, Role
+from ctxsieve.digest.context import closing
+from ctxsieve.digest.outliers import differing, odd_numbers
 from ctxsieve.digest.outline import of_document
 from ctxsieve.digest.page import Page
-from ctxsieve.digest.scan import READ_BYTES, Line, count_lines, scan
-from ctxsieve.digest.signals import FAILURE, MENTION, Signals, read_signals
+from ctxsieve.digest.scan import READ_BYTES, Line, scan
+from ctxsieve.digest.signals import FAILURE, MENTION, Signals, Sort, read_signals
 from ctxsieve.digest.structure import Form, Structure
-from ctxsieve.digest.weigh import Weights
+from ctxsieve.digest.weigh import Census, worths
 
 _STDERR = b"[stderr]\n"
+_NUMBER = attrgetter("number")
+_ODD = 0.45
 _ALWAYS = 3.0
 _SUCCESS_FLOOR = 0.3
 _SUCCESS_SHARE = 0.25  # of the budget, for a run whose own tally is clean
@@ -32,7 +38,7 @@ def lay_out(
     if not text:
         return page
     end = 0 if text.startswith(_STDERR) else text.rfind(b"\n" + _STDERR) + 1 or len(text)
-    stderr_line = count_lines(text, 0, end) + 1 if end < len(text) else total + 1
+    stderr_line = count_line_feeds(text, end) + 1 if end < len(text) else total + 1
     form, notes, marks, summed_from = _structure(text, end, bool(failed))
     if form is Form.JSON and summed_from == 1 and stderr_line > total:
         page.annotate(notes, 1)
@@ -42,25 +48,27 @@ def lay_out(
         form = Form.OUTPUT
 
     lines = scan(text, total, [*marks, *[stderr_line] * (stderr_line <= total)])
-    stderr = bisect_left(lines, (stderr_line,))
+    stderr = bisect_left(lines, stderr_line, key=_NUMBER)
     floor = _FLOORS[form]
     if form is Form.OUTPUT:
         # A pipe hides the exit status, so the text has the last word.
         failed = (
             failed or _ends_badly(text) or any(_tallies_failure(x.signals) for x in lines) or failed
         )
-    weights = Weights(lines)
+    census = Census(lines)
     offers = [
         Offer(worth * (_OWN_SHARES[form] if at < stderr else 1), at, Role.OWN)
-        for at, worth in enumerate(weights.own(survey=not failed))
+        for at, worth in worths(census, survey=not failed).items()
         if worth >= floor
     ]
     offers += [
         Offer(marks[x.number], at, Role.MARK) for at, x in enumerate(lines) if x.number in marks
     ]
-    offers += _stderr_offers(lines, stderr, weights)
+    offers += _stderr_offers(census, stderr)
     if form is Form.OUTPUT:
-        offers += [Offer(worth, at, Role.CONTEXT) for at, worth in weights.closing(stderr - 1)]
+        offers += [Offer(worth, at, Role.CONTEXT) for at, worth in closing(census, stderr - 1)]
+        odd = differing(lines) if failed else odd_numbers(lines)
+        offers += [Offer(_ODD, at, Role.MARK) for at in odd]
         is_run = bool(failed) or _is_run(lines)
         offers += (
             [Offer(_SUCCESS_FLOOR, 0, Role.MARK)] if is_run else _opening(lines, _OPENING_LINES)
@@ -77,9 +85,9 @@ def lay_out(
     barred = {
         at
         for a, b in hidden
-        for at in range(bisect_left(lines, (a,)), bisect_left(lines, (b + 1,)))
+        for at in range(bisect_left(lines, a, key=_NUMBER), bisect_left(lines, b + 1, key=_NUMBER))
     }
-    Chooser(text, lines, weights, page, folds=form is Form.OUTPUT).fill(offers, barred, floor)
+    Chooser(text, census, page, folds=form is Form.OUTPUT).fill(offers, barred, floor)
     return page
 
 
@@ -103,7 +111,7 @@ def _structure(text: bytes, end: int, failed: bool) -> Structure:
 def _table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
     # Findings and test results can line up as well as any table.
     signals = [read_signals(line[:READ_BYTES]) for line in sample[1::6]]
-    if sum(each.passing or each.place for each in signals) * 2 >= len(signals):
+    if sum(each.sort == Sort.PASSING or each.place for each in signals) * 2 >= len(signals):
         return None
     from ctxsieve.digest import tables
 
@@ -112,7 +120,9 @@ def _table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
 
 def _opening(lines: Sequence[Line], count: int) -> list[Offer]:
     """The first lines, or two if they all say the same."""
-    spoken = [at for at, line in enumerate(lines[: 4 * count]) if not line.signals.blank][:count]
+    spoken = [at for at, line in enumerate(lines[: 4 * count]) if line.signals.sort != Sort.BLANK][
+        :count
+    ]
     if len({lines[at].signals.message for at in spoken}) == 1:
         del spoken[2:]
     return [
@@ -120,19 +130,20 @@ def _opening(lines: Sequence[Line], count: int) -> list[Offer]:
     ]
 
 
-def _stderr_offers(lines: Sequence[Line], stderr: int, weights: Weights) -> list[Offer]:
-    spoken = [at for at in range(stderr, len(lines)) if not lines[at].signals.blank]
+def _stderr_offers(census: Census, stderr: int) -> list[Offer]:
+    lines = census.lines
+    spoken = [at for at in range(stderr, len(lines)) if lines[at].signals.sort != Sort.BLANK]
     if not spoken:
         return []
-    worded = [at for at in spoken if not lines[at].signals.wordless]
+    worded = [at for at in spoken if lines[at].signals.sort != Sort.WORDLESS]
     offers = [Offer(_ALWAYS, at, Role.MARK) for at in (stderr, worded[-1])]
     offers += [Offer(_OPENING, at, Role.MARK) for at in worded[1:2]]
-    return offers + [Offer(worth, at, Role.CONTEXT) for at, worth in weights.closing(spoken[-1])]
+    return offers + [Offer(worth, at, Role.CONTEXT) for at, worth in closing(census, spoken[-1])]
 
 
 def _is_run(lines: Sequence[Line]) -> bool:
     """Whether the text reports on work done, rather than being the thing asked for."""
-    passing = sum(line.weight for line in lines if line.signals.passing)
+    passing = sum(line.weight for line in lines if line.signals.sort == Sort.PASSING)
     return passing * 5 > lines[-1].number or any(line.signals.tally for line in lines[-8:])
 
 

@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import Any
 
+from ctxsieve.digest.blocks import blocks
 from ctxsieve.digest.columns import BATCH_BYTES, SAMPLE, UNUSUAL, clip, fade, marks, shape_note
 from ctxsieve.digest.fields import MEMBERS, Fields, Path, record_path
 from ctxsieve.digest.jsontext import DECODER, pieces, shorten
-from ctxsieve.digest.scan import blocks
 from ctxsieve.digest.structure import TITLE, Form, Note, Structure
 
 _RECORDS = 40  # more than any usual budget shows
@@ -38,7 +38,7 @@ def of_json(text: bytes, start: int, end: int) -> Structure | None:
 
 def of_json_lines(text: bytes, end: int) -> Structure | None:
     fields, number, count = Fields(), 1, 0
-    for _, block in blocks(text, 0, end, BATCH_BYTES):
+    for _, block in blocks(text, end, BATCH_BYTES):
         lines = block.decode("utf-8", "replace").split("\n")
         parsed = {at: value for at, line in enumerate(lines, number) if (value := _object(line))}
         fields.add((), list(parsed.values()), list(parsed))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from ctxsieve.digest.blocks import BLOCK, blocks
 from ctxsieve.digest.columns import (
     BATCH_BYTES,
     SAMPLE,
@@ -18,7 +19,6 @@ from ctxsieve.digest.columns import (
     marks,
     shape_note,
 )
-from ctxsieve.digest.scan import blocks
 from ctxsieve.digest.structure import TITLE, Form, Note, Structure
 
 _BATCH_CELLS = 30_000
@@ -30,6 +30,8 @@ def of_table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
     if not (layout := _layout([line.decode("utf-8", "replace") for line in sample])):
         return None
     delimiter, width = layout
+    if delimiter == " " and end > BLOCK and b'"' not in sample[1]:
+        return None  # more likely a log whose lines happen to align, and slow to sum up
     columns = [Column() for _ in range(min(width, _MAX_COLUMNS))]
     ragged: list[int] = []
     rows = _rows(text, end, delimiter, width, ragged)
@@ -78,15 +80,15 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
-    quoting = csv.QUOTE_NONE if delimiter in "\t|" else csv.QUOTE_MINIMAL
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    quote = None if delimiter in "\t|" else '"'
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote)
 
 
 def _rows(
     text: bytes, end: int, delimiter: str, width: int, ragged: list[int]
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows with the line that each starts on. The lines of other widths go to `ragged`."""
-    decoded = (block.decode("utf-8", "replace") for _, block in blocks(text, 0, end, BATCH_BYTES))
+    decoded = (block.decode("utf-8", "replace") for _, block in blocks(text, end, BATCH_BYTES))
     reader = _reader(chain.from_iterable(block.split("\n") for block in decoded), delimiter)
     number = 1
     for row in reader:
