@@ -1,4 +1,4 @@
-"""What happened in each conversation: recorded by hooks, searched, and restored after compaction."""
+"""What happened in each conversation: recorded by hooks, searched, and restored when lost."""
 
 from ctxsieve.memory.journal import (
     CATEGORIES,

@@ -43,6 +43,7 @@ CATEGORIES = frozenset(
 _PROSE = ("user-prompt", "plan", "agent-finding", "task")
 _PROSE_CHARS = 20_000  # a long specification; of a pasted log, both ends
 _FACT_CHARS = 600
+_COMMANDS = ("command", "git", "env")
 _LOOP_FAILURES = 3
 _SUFFIX = ".jsonl"
 
@@ -101,8 +102,25 @@ def documents(project: Project) -> Iterator[Document]:
         yield Document(f"memory:{name}", session, version, partial(_as_text, project, session))
 
 
+def open_errors(events: Iterable[Event]) -> list[Event]:
+    """The last failure of each command that has not succeeded since, oldest first."""
+    errors: dict[str, Event] = {}
+    for event in events:
+        if event.key and event.category in ("error", "error-resolution"):
+            errors.pop(event.key, None)
+            if event.category == "error":
+                errors[event.key] = event
+    return list(errors.values())
+
+
 def forget(project: Project, session: str) -> None:
-    _file(project, session).unlink(missing_ok=True)
+    for path in project.memory.glob(f"{session_name(session)}.*"):
+        path.unlink(missing_ok=True)
+
+
+def note_file(project: Project, session: str, subject: str) -> Path:
+    """Where one hook leaves word for a later one of the same session."""
+    return project.memory / f"{session_name(session)}.{subject}"
 
 
 def session_name(session: str) -> str:
@@ -131,17 +149,21 @@ def _interpreted(recorded: Iterable[Event]) -> Iterator[Event]:
     failures: Counter[str] = Counter()
     previous = None
     for event in recorded:
-        if event.category == "error":
+        if event[2:] != previous:
+            yield event
+        previous = event[2:]
+        if event.key and event.category == "error":
             failures[event.key] += 1
             if failures[event.key] == _LOOP_FAILURES:
                 text = f"{event.key} failed {_LOOP_FAILURES} times running"
                 yield event._replace(category="iteration-loop", text=text)
-        elif event.key in failures:
-            del failures[event.key]
-            yield event._replace(category="error-resolution", text=f"{event.key} now succeeds")
-        if event[2:] != previous:
-            yield event
-        previous = event[2:]
+        elif event.key and event.category in _COMMANDS:
+            # A run of all the tests also settles the failure of one of them.
+            jobs = tuple(f"{job} " for job in event.key.split(" && "))
+            for key in [key for key in failures if f"{key} ".startswith(jobs)]:
+                del failures[key]
+                text = f"{key} succeeds again, as `{event.text}`"
+                yield event._replace(category="error-resolution", text=text, key=key)
 
 
 def _as_text(project: Project, session: str) -> bytes:

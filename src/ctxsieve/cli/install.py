@@ -1,0 +1,96 @@
+"""`install` and `uninstall`."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ctxsieve.cli.options import Commands
+from ctxsieve.errors import UserError
+from ctxsieve.hosts.records import HOSTS
+from ctxsieve.project import current_project
+from ctxsieve.settings import Settings
+
+if TYPE_CHECKING:
+    from ctxsieve.install.site import Site
+
+Edit = Callable[["Site", argparse.Namespace], Iterator[str]]
+"""Drafts the changes for one host, and yields notes for the user."""
+
+
+def register(commands: Commands) -> None:
+    install = commands.add_parser("install", help="register the server and hooks with a host")
+    install.add_argument("--replace", action="store_true", help="also unregister context-mode")
+    install.set_defaults(run=_run_install)
+    uninstall = commands.add_parser("uninstall", help="remove what `install` has added")
+    uninstall.set_defaults(run=_run_uninstall)
+    for parser, default in ((install, "on this machine"), (uninstall, "that has ctxsieve")):
+        hosts = f"{', '.join(HOSTS)}; default: every one {default}"
+        parser.add_argument("host", nargs="?", metavar="HOST", help=hosts)
+        parser.add_argument("--dry-run", action="store_true", help="show the diff, change nothing")
+
+
+def _run_install(args: argparse.Namespace, settings: Settings) -> int:
+    found = [site for site in _sites(args, settings) if args.host or site.is_present]
+    if not found:
+        raise UserError(f"found no host; name one of: {', '.join(HOSTS)}")
+    return max([_apply(_install, site, args) for site in found])
+
+
+def _run_uninstall(args: argparse.Namespace, settings: Settings) -> int:
+    status = max([_apply(_uninstall, site, args) for site in _sites(args, settings)])
+    print(f"Stored output and memory stay in {settings.dir}.")
+    return status
+
+
+def _sites(args: argparse.Namespace, settings: Settings) -> list["Site"]:
+    from ctxsieve.install import sites
+
+    return sites(settings, current_project(settings), args.host)
+
+
+def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
+    host = site.host
+    if files := ", ".join(str(file.path) for file in site.incumbent_files()):
+        question = f"context-mode is registered in {files}. Replace it? [y/N] "
+        may_ask = sys.stdin.isatty() and not args.dry_run
+        if args.replace or (may_ask and input(question).lower() in ("y", "yes")):
+            site.remove_incumbent()
+        else:
+            yield f"context-mode is still registered in {files}; --replace removes it"
+    if site.has_plugin:
+        yield "the ctxsieve plugin is enabled, and brings the server and hooks itself"
+        return
+    site.install(in_project=bool(args.host))
+    if site.has_project_hooks and not args.host:
+        yield f"its hooks are per project: run `ctxsieve install {host.id}` in each"
+    if site.draft.changed and not args.dry_run:
+        trust = ", and trust the new hooks under /hooks" if host.dialect == "codex" else ""
+        yield f"restart {host.name}{trust}"
+
+
+def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
+    site.uninstall()
+    if site.has_plugin:
+        yield "the plugin stays until `claude plugin uninstall ctxsieve@ctxsieve`"
+
+
+def _apply(edit: Edit, site: "Site", args: argparse.Namespace) -> int:
+    """A fault in one host's files leaves them all as they were, and stops no other host."""
+    try:
+        notes = list(edit(site, args))
+        if not args.dry_run:
+            site.draft.save()
+    except (UserError, OSError) as error:
+        print(f"ctxsieve: {site.host.id}: {error}", file=sys.stderr)
+        return 1
+    changed = site.draft.changed
+    if changed or notes or args.host or edit is _install:
+        print(f"{site.host.id}:" + " nothing to change" * (not changed))
+    for file in changed:
+        print(
+            file.diff() if args.dry_run else f"  {'wrote' if file.text else 'removed'} {file.path}"
+        )
+    for note in notes:
+        print(f"  {note}")
+    return 0

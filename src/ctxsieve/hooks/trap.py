@@ -1,0 +1,87 @@
+"""Condenses a failed command in Claude Code, where no hook can replace a failure.
+
+Each Bash call is a new shell that writes to one file, which the host reads once the shell has
+exited. An EXIT trap swaps that file's content for a digest. The command is never touched, so
+permission rules, the exit code and `cd` all work as they do without us.
+"""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from ctxsieve import ledger
+from ctxsieve.hooks.hook import Hook, open_hook
+from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.wire import Call
+
+# After `exec >> log` the shell's output is the user's own file, which must never be touched.
+_CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
+_SCRIPT = """
+__ctxsieve_exit() {{ [ "$1" -eq 0 ] || {command} "EXIT_STATUS=$1" \
+"EXIT_SCRIPT=${{BASH_EXECUTION_STRING-${{ZSH_EXECUTION_STRING-}}}}" </dev/null || :; }}
+case $(trap) in *EXIT*) ;; *) trap '{{ __ctxsieve_exit $?; }} 2>/dev/null' EXIT ;; esac
+"""
+
+
+def lay(hook: Hook) -> None:
+    """Have every later shell of the session set the trap, unless it has one of the user's."""
+    # The command may change folder and variables, so all that the trap needs is fixed now.
+    fixed = {
+        "CTXSIEVE_DIR": hook.settings.dir,
+        "CLAUDE_PROJECT_DIR": hook.project.workdir,
+        "HOME": hook.settings.home,
+        "EXIT_SESSION": hook.session,
+    }
+    program = [sys.executable, "-E", "-P", "-m", "ctxsieve", "hook", hook.host.id, "exit"]
+    command = shlex.join([*program, *(f"{name}={value}" for name, value in fixed.items())])
+    script = os.fsencode(_SCRIPT.format(command=command))
+    with open(hook.settings.environ["CLAUDE_ENV_FILE"], "a+b") as file:
+        file.seek(0)
+        if script not in file.read():
+            file.write(script)
+
+
+def spring(host: Host) -> None:
+    path, before = _standard_output(), os.fstat(1)
+    if not re.fullmatch(_CAPTURE_FILE, path) or before.st_size < 1000:
+        return
+    from ctxsieve.hooks.condensing import condense, was_asked_for
+
+    hook = open_hook(host, {})
+    variables = hook.settings.environ
+    command = _command_in(variables["EXIT_SCRIPT"])
+    if not command:  # then there is no telling what the agent wants to read
+        return
+    shown = ledger.shown_by_host(before.st_size, failed=True)
+    call = Call("Bash", {"command": command}, failed=True, shown=shown)
+    if was_asked_for(call):
+        # To the host, 1 from the likes of grep and diff is no failure.
+        failed = variables["EXIT_STATUS"] != "1"
+        call = call._replace(shown=ledger.shown_by_host(before.st_size, failed=failed))
+        if call.shown == before.st_size:
+            return
+    with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
+        if not os.path.samestat(before, os.fstat(file.fileno())):
+            return
+        reply = condense(hook._replace(session=variables["EXIT_SESSION"]), call, file)
+        # What a background child has added meanwhile is not in the stored copy.
+        if reply and os.fstat(1).st_size == before.st_size:
+            file.seek(0)
+            file.write(reply.encode())
+            os.lseek(1, file.truncate(), os.SEEK_SET)
+
+
+def _standard_output() -> str:
+    if sys.platform == "darwin":
+        import fcntl
+
+        return os.fsdecode(fcntl.fcntl(1, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+    return str(Path("/proc/self/fd/1").resolve())
+
+
+def _command_in(script: str) -> str:
+    """The agent's command, which the host's script passes to `eval` as one word."""
+    word = re.search(r"""&& eval ((?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\])++)""", script, re.S)
+    return shlex.split(word[1])[0] if word else ""

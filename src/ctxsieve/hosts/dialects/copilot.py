@@ -1,0 +1,48 @@
+"""GitHub Copilot CLI."""
+
+import re
+from pathlib import Path
+
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, arguments_of, size
+
+_SAVED = (
+    r"Output too large to read at once \(.*?\)\. Saved to: (.*\d-copilot-tool-output-[\w-]+\.txt)"
+)
+_EXIT = r"\n+<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\Z"
+
+
+def read_call(payload: Json) -> Call:
+    tool = payload["toolName"]
+    # Built-in tools have underscores in their names, and a server's are named server-tool.
+    call = Call(tool, arguments_of(payload.get("toolArgs")), is_mcp="-" in tool)
+    if payload.get("error"):
+        return call._replace(output=payload["error"], failed=True)
+    output = payload["toolResult"]["textResultForLlm"]
+    saved = re.match(_SAVED, output)
+    call = call._replace(output=output, saved=Path(saved[1]) if saved else None)
+    if ended := re.search(_EXIT, output[-100:]):
+        return call._replace(
+            output=output.removesuffix(ended[0]),
+            failed=ended[1] != "0",
+            status=f"exit {ended[1]}",
+            shown=size(output) - len(ended[0]),
+        )
+    if call.is_mcp and not payload["toolResult"].get("binaryResultsForLlm"):
+        return call._replace(shown=size(output))
+    return call._replace(status="unfinished" if tool in ("bash", "powershell") else "")
+
+
+def write(event: str, payload: Json, reply: Reply) -> Json:
+    fields: Json = {"additionalContext": reply.context} if reply.context else {}
+    if reply.replacement:
+        fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": reply.replacement}
+    return fields
+
+
+DIALECT = Dialect(
+    read_call,
+    write,
+    # VS Code runs the same hook files, with its own payload.
+    ignores=lambda payload: "session_id" in payload and "sessionId" not in payload,
+    replacing="modifiedResult",
+)

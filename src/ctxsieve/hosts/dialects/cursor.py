@@ -1,0 +1,41 @@
+"""Cursor, which lets a hook replace the results of MCP tools alone."""
+
+from ctxsieve.hosts.wire import (
+    Call,
+    Dialect,
+    Json,
+    Reply,
+    arguments_of,
+    is_all_text,
+    parsed,
+    size,
+    text_of,
+)
+
+
+def read_call(payload: Json) -> Call:
+    tool = payload["tool_name"]
+    call = Call(tool, arguments_of(payload.get("tool_input")), is_mcp=tool.startswith("MCP:"))
+    if payload.get("error_message"):
+        return call._replace(output=payload["error_message"], failed=True)
+    result = parsed(payload.get("tool_output"))
+    call = call._replace(output=text_of(result))
+    if not isinstance(result, dict):
+        return call
+    call = call._replace(failed=bool(result.get("exitCode") or result.get("isError")))
+    if call.is_mcp and not call.failed and is_all_text(result.get("content")):
+        return call._replace(shown=size(call.output))
+    return call
+
+
+def write(event: str, payload: Json, reply: Reply) -> Json:
+    fields: Json = {"continue": True} if event == "beforeSubmitPrompt" else {}
+    if reply.context:
+        fields["additional_context"] = reply.context
+    if reply.replacement:
+        content = [{"type": "text", "text": reply.replacement}]
+        fields["updated_mcp_tool_output"] = {"content": content}
+    return fields
+
+
+DIALECT = Dialect(read_call, write, replacing="updated_mcp_tool_output")

@@ -1,0 +1,57 @@
+"""Gemini CLI. A result is replaced by having the host read a file in its place."""
+
+import os
+import re
+from pathlib import Path
+
+from ctxsieve.hosts.dialects import standard
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, size, text_of
+from ctxsieve.private import write_atomically
+
+_SHOWN_BYTES = 40_000
+_OPEN, _CLOSE = "<untrusted_context>\n", "\n</untrusted_context>"
+_ENDING = r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*\Z"
+_ENDING_CHARS = 2000
+
+
+def read_call(payload: Json) -> Call:
+    call = standard.read_call(payload)
+    response = payload["tool_response"]
+    if response.get("error"):
+        return call._replace(output=text_of(response["error"]), failed=True)
+    output = call.output
+    if output.startswith("<untrusted_context"):
+        output = output.partition("\n")[2].removesuffix(_CLOSE)
+    status = ""
+    if call.tool == "run_shell_command":
+        *_, ending = re.split(f"({_ENDING})", output[-_ENDING_CHARS:], maxsplit=1)[:2]
+        output = output.removesuffix(ending).removeprefix("Output: ")
+        status = "; ".join(line for line in ending.split("\n")[1:] if "PGID" not in line)
+    replaceable = is_all_text(response.get("llmContent")) and payload.get("transcript_path")
+    return call._replace(
+        output=output,
+        failed="Exit Code" in status or "Signal" in status,
+        status=status,
+        shown=min(size(output), _SHOWN_BYTES) if replaceable else 0,
+    )
+
+
+def write(event: str, payload: Json, reply: Reply) -> Json:
+    tail_call = None
+    if reply.replacement:
+        # Denying the result would show the digest too, but as an error and as trusted text. The
+        # host reads its own folder of outputs without asking, and clears it with the session.
+        outputs = Path(payload["transcript_path"]).parents[1] / "tool-outputs"
+        file = outputs / f"session-{payload['session_id']}" / f"digest-{os.urandom(4).hex()}.txt"
+        inert = reply.replacement.replace("</untrusted_context", "&lt;/untrusted_context")
+        write_atomically(file, f"{_OPEN}{inert}{_CLOSE}".encode())
+        tail_call = {"name": "read_file", "args": {"file_path": str(file)}}
+    return standard.envelope(event, additionalContext=reply.context, tailToolCallRequest=tail_call)
+
+
+def _ignores(payload: Json) -> bool:
+    # The automatic PreCompress comes before every turn, whether or not anything is compressed.
+    return bool(payload.get("original_request_name")) or payload.get("trigger") == "auto"
+
+
+DIALECT = Dialect(read_call, write, _ignores, replacing=r"tailToolCallRequest|\b(deny|block)\b")

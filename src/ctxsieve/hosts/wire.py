@@ -1,0 +1,99 @@
+"""What hooks hear and say, in no host's own words."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+MOMENTS = {
+    **dict.fromkeys(("sessionstart", "agentspawn"), "start"),
+    **dict.fromkeys(("userpromptsubmit", "userpromptsubmitted"), "prompt"),
+    **dict.fromkeys(("beforeagent", "beforesubmitprompt"), "prompt"),
+    **dict.fromkeys(("posttooluse", "posttoolusefailure", "aftertool"), "tool"),
+    **dict.fromkeys(("precompact", "postcompact", "precompress"), "compaction"),
+    **dict.fromkeys(("stop", "subagentstop", "afteragent", "afteragentresponse"), "answer"),
+    "pretooluse": "permission",
+}
+"""What each host's event, in lower case, means to us."""
+
+
+class Call(NamedTuple):
+    """A tool call that has ended."""
+
+    tool: str
+    arguments: Json
+    output: str = ""
+    failed: bool | None = None
+    status: str = ""
+    """What the output's frame says of the end, such as "exit 1"."""
+    is_mcp: bool = False
+    saved: Path | None = None
+    """Where the host has put the whole of an `output` that it cut."""
+    shown: int = 0
+    """The bytes that the model sees if we do nothing. Zero if they cannot be replaced."""
+
+
+class Reply(NamedTuple):
+    context: str = ""
+    replacement: str = ""
+    permission: str = ""
+
+
+class Dialect(NamedTuple):
+    read_call: Callable[[Json], Call]
+    write: Callable[[str, Json, Reply], Json | str]
+    """Takes the event's name, its payload and our reply."""
+    ignores: Callable[[Json], bool] = lambda _: False
+    replacing: str = ""
+    """A pattern that any hook which replaces results has somewhere in its source."""
+
+
+def first(fields: Mapping[str, Any], *names: str) -> Any:
+    """The first of the `names` that has a value, or an empty string."""
+    return next(filter(None, map(fields.get, names)), "")
+
+
+def session_of(payload: Json) -> str:
+    named = first(payload, "conversation_id", "conversationId", "session_id", "sessionId")
+    return str(named or Path(payload.get("transcript_path") or "unnamed").stem)
+
+
+def folder_of(payload: Json) -> str:
+    roots = first(payload, "workspace_roots", "workspacePaths")
+    return str(roots[0] if roots else first(payload, "cwd"))
+
+
+def parsed(value: Any) -> Any:
+    """Some hosts send an object as JSON text."""
+    try:
+        return json.loads(value) if isinstance(value, str) and value[:1] in "{[" else value
+    except ValueError:
+        return value
+
+
+def arguments_of(value: Any) -> Json:
+    value = parsed(value)
+    return value if isinstance(value, dict) else {"input": value or ""}
+
+
+def text_of(result: Any) -> str:
+    """The text in a result, which may be a list of blocks or an object around either."""
+    if isinstance(result, list):
+        return "\n".join(map(text_of, result))
+    if isinstance(result, dict):
+        names = ("text", "content", "llmContent", "stdout", "output", "result", "message")
+        return text_of(first(result, *names))
+    return str(result or "")
+
+
+def is_all_text(content: Any) -> bool:
+    """A digest cannot stand in for an image."""
+    return isinstance(content, str) or (
+        isinstance(content, list) and all("text" in block for block in content)
+    )
+
+
+def size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))

@@ -1,0 +1,128 @@
+"""Edits to a host's files, made in memory so that they can be shown, or dropped on any error."""
+
+import difflib
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ctxsieve.errors import UserError
+from ctxsieve.hosts import jsonc
+from ctxsieve.hosts.jsonc import Keys
+from ctxsieve.hosts.wire import Json
+from ctxsieve.install import toml
+from ctxsieve.private import write_atomically
+
+_BOM = "\ufeff"
+_TRIMMINGS = {"matcher", "version"}  # they mean nothing once the hooks beside them are gone
+
+
+class File:
+    """One file's text, with LF line ends and no BOM. Empty text is no file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._saved = self._read()
+        try:
+            text = self._saved.decode()
+        except ValueError as error:
+            raise UserError(f"{path} is not UTF-8, and is left alone") from error
+        self._bom = _BOM * text.startswith(_BOM)
+        self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
+        self.original = self.text = text.removeprefix(_BOM).replace(self._newline, "\n")
+        self._format: ModuleType = toml if path.suffix == ".toml" else jsonc
+
+    @property
+    def data(self) -> Json:
+        try:
+            data = self._format.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            reason = " ".join(str(error).split())[:150]
+            raise UserError(f"{self.path} does not parse, and is left alone: {reason}") from error
+        if not isinstance(data, dict):
+            raise UserError(f"{self.path} is not a JSON object, and is left alone")
+        return data
+
+    def get(self, keys: Keys) -> Any:
+        value: Any = self.data
+        for depth, key in enumerate(keys):
+            if isinstance(value, dict) and isinstance(key, str):
+                value = value.get(key)
+            elif isinstance(value, list) and isinstance(key, int):
+                value = value[key] if key < len(value) else None
+            elif value is not None:
+                place = ".".join(map(str, keys[:depth]))
+                raise UserError(f"{self.path} is left alone: {place} has an unexpected type")
+        return value
+
+    def put(self, keys: Keys, value: Any) -> None:
+        if self.get(keys) != value:
+            self.text = self._format.put(self.text, keys, value)
+
+    def append(self, keys: Keys, value: Any) -> None:
+        self.put([*keys, len(self.get(keys) or ())], value)
+
+    def delete(self, keys: Keys) -> None:
+        """Remove the value at `keys`, and whatever that leaves empty."""
+        self.text = self._format.delete(self.text, keys)
+        parent = keys[:-1]
+        while (rest := self.get(parent)) is None:  # a TOML table may go with its last child
+            parent = parent[:-1]
+        is_bare = not rest or (isinstance(rest, dict) and rest.keys() <= _TRIMMINGS)
+        if is_bare and not self._format.holds_comments(self.text, parent):
+            if parent:
+                self.delete(parent)
+            elif not self.path.is_symlink():
+                self.text = ""
+
+    def diff(self) -> str:
+        before, after, name = self.original.splitlines(), self.text.splitlines(), str(self.path)
+        # No context: the lines around ours may hold another server's key.
+        return "\n".join(difflib.unified_diff(before, after, name, name, n=0, lineterm=""))
+
+    def check(self) -> None:
+        if self._read() != self._saved:
+            raise UserError(f"{self.path} has just been changed by another program; try again")
+        if self.path.exists() and not os.access(self.path, os.W_OK):
+            raise UserError(f"{self.path} is read-only")
+
+    def save(self) -> None:
+        if not (self.text or self.path.is_symlink()):
+            self.path.unlink()
+            return
+        target = self.path.resolve()  # a link into someone's dotfiles stays a link
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        write_atomically(target, (self._bom + self.text.replace("\n", self._newline)).encode())
+        if mode is not None:
+            target.chmod(mode)
+
+    def _read(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
+
+
+class Draft:
+    def __init__(self, *bounds: Path) -> None:
+        self._bounds = bounds
+        self._files: dict[Path, File] = {}
+
+    def file(self, path: Path) -> File:
+        if path not in self._files:
+            self._files[path] = File(path)
+        return self._files[path]
+
+    @property
+    def changed(self) -> list[File]:
+        return [file for file in self._files.values() if file.text != file.original]
+
+    def save(self) -> None:
+        for file in self.changed:
+            file.check()
+        for file in self.changed:
+            file.save()
+            with suppress(OSError):  # at the first folder that still holds something
+                for folder in file.path.parents:
+                    if folder in self._bounds or not any(map(folder.is_relative_to, self._bounds)):
+                        break
+                    folder.rmdir()
