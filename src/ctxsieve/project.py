@@ -1,6 +1,7 @@
 """Which project a call belongs to, and where its data lives."""
 
 import os
+from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,8 +70,6 @@ def current_project(settings: Settings, cwd: str | None = None) -> Project:
 
 
 def project_at(settings: Settings, directory: Path) -> Project:
-    import hashlib
-
     workdir = directory.resolve()
     # A home folder under version control would otherwise merge every project below it.
     home = settings.home.resolve()
@@ -80,5 +79,5 @@ def project_at(settings: Settings, directory: Path) -> Project:
         if folder != home and any((folder / marker).exists() for marker in _CHECKOUT_MARKERS)
     )
     root = next(checkouts, workdir)
-    key = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+    key = blake2b(os.fsencode(os.path.normcase(root)), digest_size=8).hexdigest()
     return Project(workdir, root, settings.dir / "projects" / key)
