@@ -4,11 +4,12 @@ import argparse
 import sys
 
 from ctxsieve.errors import UserError
-from ctxsieve_eval import bench
+from ctxsieve_eval import bench, digests
 from ctxsieve_eval.search import commands as search
 
 _COMMAND_MODULES = (
     search,
+    digests,
     bench,
 )
 

@@ -28,6 +28,8 @@ def digest(
     """
     total = _total(text)
     head = _head(total, len(text), label, status)
+    if len(head) > budget // 2:  # the lines matter more than a label that ctx_read can list
+        head = _head(total, len(text), None, status)
     reply = head + lay_out(text, total, budget - len(head), failed, first).render()
     return reply[: max(budget, 0)].decode("utf-8", "ignore")
 

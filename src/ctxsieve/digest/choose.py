@@ -24,7 +24,7 @@ _ANOTHER_HINT = 0.15
 _NO_NEW_WORD = 0.5
 _NEW_PLACE = 0.14  # the same finding in another place keeps this much, however often it recurs
 _ANCHOR = 0.1  # a line worth this much by itself brings its context
-_FOLD = 3  # a line with this many repeats says so
+_FOLD, _FOLD_CALM = 3, 10  # a finding, or any other line, with this many repeats says so
 _MISSES = 30  # lines that did not fit, after which the page counts as full
 
 
@@ -143,8 +143,9 @@ class Chooser:
         """The count to give with the first line of a message."""
         message = line.signals.message
         repeats = self._census.messages[message]
+        least = _FOLD if line.signals.severity or line.signals.level else _FOLD_CALM
         says_something = message.count(b" ") >= 2 and line.signals.sort == Sort.TEXT
-        return repeats if repeats >= _FOLD and says_something and not self._messages[message] else 0
+        return repeats if repeats >= least and says_something and not self._messages[message] else 0
 
 
 def _is_hint(signals: Signals) -> bool:

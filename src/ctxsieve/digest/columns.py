@@ -175,7 +175,7 @@ def is_exception(count: int, total: int) -> bool:
 
 
 def clip(value: str, width: int = _VALUE_CHARS) -> str:
-    shown = value[:width].replace("\n", "\\n") + "…" * (len(value) > width)
+    shown = value[:width].strip().replace("\n", "\\n") + "…" * (len(value) > width)
     return shown or '""'
 
 

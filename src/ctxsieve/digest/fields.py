@@ -11,7 +11,8 @@ Path = tuple[str, ...]
 ITEMS, MEMBERS = "[]", ".*"  # steps of a path; a key's step is the key after a dot
 MAX_DEPTH = 10
 _MAX_PATHS = 300
-_MAP_KEYS = 40  # an object with more keys is a collection, not a record
+_MAP_KEYS = 40
+_ALIKE_MEMBERS = 8
 _LITERALS = {True: "true", False: "false", None: "null"}
 
 
@@ -49,7 +50,7 @@ class Fields:
         self, path: Path, objects: Sequence[Any], records: Sequence[Any] | None
     ) -> None:
         keys = dict.fromkeys(chain.from_iterable(objects))
-        if len(keys) > _MAP_KEYS and (len(objects[0]) > _MAP_KEYS or len(keys) > _MAX_PATHS):
+        if (*path, MEMBERS) in self._keys or _is_collection(objects[0], len(keys)):
             self._keys.setdefault((*path, MEMBERS), ", ".join(map(clip, list(keys)[:5])))
             members = [value for members in objects for value in members.values()]
             own = [{key: value} for members in objects for key, value in members.items()]
@@ -118,6 +119,14 @@ def scalar(value: Any) -> str:
     if isinstance(value, dict | list):
         return "{…}" if isinstance(value, dict) else "[…]"
     return value if isinstance(value, str) else _LITERALS[value]
+
+
+def _is_collection(first: dict[str, Any], keys: int) -> bool:
+    """Whether objects like `first`, with so many `keys` in all, use keys as ids, not as fields."""
+    if len(first) > _MAP_KEYS or keys > len(first) + _MAP_KEYS * 2:
+        return True
+    layouts = {tuple(value) if isinstance(value, dict) else None for value in first.values()}
+    return len(first) >= _ALIKE_MEMBERS and len(layouts) == 1 and None not in layouts
 
 
 def _spread(records: Sequence[Any], collections: Sequence[Any]) -> list[Any]:

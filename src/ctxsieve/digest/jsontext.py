@@ -108,7 +108,7 @@ def _collection(stream: _Stream, path: Path) -> Iterator[tuple[Path, Any]]:
             batch = []
             yield from _collection(stream, (*path, ITEMS if is_array else f".{key}"))
         closed = stream.take("," + close) == close
-        if closed or stream.refills > refills:
+        if closed or stream.refills > refills + 1:
             yield path, gather(batch)
             batch, refills = [], stream.refills
         if closed:

@@ -1,4 +1,4 @@
-"""The outline of a document: its headings, or the definitions of source code and of a patch."""
+"""The outline of a document: headings, the definitions of source code, or the parts of a patch."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from ctxsieve.digest.structure import Form, Structure
 _LEAST = 3
 _MOST = 400
 _LINES_PER_DEFINITION = 200  # fewer, and they are lines of a log that happen to start so
+_PATCH_START = 2000  # bytes, within which a patch names its first file
+_CHANGE_LEVEL = 3
 _TOP = 1.0
 _DEEPER = 0.7  # what remains of a heading's worth one level down
 _OPENING = 0.2  # the share of its heading's worth that the first text of a section has
@@ -18,14 +20,19 @@ _HEADING = (
     rb"\n(?:(?P<fence>```|~~~)|(?<=\n\n)"
     rb"(?:(?P<level>#{1,6}) \S|(?P<title>\w.{2,99})\n(?P<rule>={3,}|-{3,})(?=\n)))"
 )
+_PATCH = rb"\n(?:(?P<file>diff --git |commit \w{40})|[-+](?![-+]{2})[ \t]*+\S)"
 _DEFINITION = (
     rb"\n(?P<indent>[ \t]{0,4}+)"
     rb"(?:(?:export|default|pub(?:\(\w+\))?|public|static|abstract|async) )*"
-    rb"(?:def|class|function|func|fn|interface|struct|enum|impl|trait|module|diff --git) [\w(<]"
+    rb"(?:def|class|function|func|fn|interface|struct|enum|impl|trait|module|CREATE TABLE) [\w(<]"
 )
 
 
 def of_document(text: bytes, end: int) -> Structure | None:
+    if text.find(b"diff --git ", 0, _PATCH_START) >= 0:
+        found = _matches(_PATCH, text, end)
+        if parts := {number: 1 if match["file"] else _CHANGE_LEVEL for number, match in found}:
+            return Structure(Form.DOCUMENT, [], _marks(parts))
     headings = _headings(text, end)
     if len(headings) >= _LEAST and len(set(headings.values()) - {1}):
         marks = _marks(headings)

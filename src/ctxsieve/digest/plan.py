@@ -69,7 +69,7 @@ def lay_out(
         offers += [Offer(worth, at, Role.CONTEXT) for at, worth in closing(census, stderr - 1)]
         odd = differing(lines) if failed else odd_numbers(lines)
         offers += [Offer(_ODD, at, Role.MARK) for at in odd]
-        is_run = bool(failed) or _is_run(lines)
+        is_run = bool(failed) or _is_run(census)
         offers += (
             [Offer(_SUCCESS_FLOOR, 0, Role.MARK)] if is_run else _opening(lines, _OPENING_LINES)
         )
@@ -119,15 +119,13 @@ def _table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
 
 
 def _opening(lines: Sequence[Line], count: int) -> list[Offer]:
-    """The first lines, or two if they all say the same."""
-    spoken = [at for at, line in enumerate(lines[: 4 * count]) if line.signals.sort != Sort.BLANK][
-        :count
-    ]
-    if len({lines[at].signals.message for at in spoken}) == 1:
-        del spoken[2:]
-    return [
-        Offer(_OPENING * (1 - rank / count / 2), at, Role.MARK) for rank, at in enumerate(spoken)
-    ]
+    """The first lines, but for repeats."""
+    firsts: dict[bytes, int] = {}
+    for at, line in enumerate(lines[: 2 * count]):
+        if line.signals.sort != Sort.BLANK:
+            firsts.setdefault(line.signals.message, at)
+    ranked = enumerate(list(firsts.values())[:count])
+    return [Offer(_OPENING * (1 - rank / count / 2), at, Role.MARK) for rank, at in ranked]
 
 
 def _stderr_offers(census: Census, stderr: int) -> list[Offer]:
@@ -141,10 +139,13 @@ def _stderr_offers(census: Census, stderr: int) -> list[Offer]:
     return offers + [Offer(worth, at, Role.CONTEXT) for at, worth in closing(census, spoken[-1])]
 
 
-def _is_run(lines: Sequence[Line]) -> bool:
+def _is_run(census: Census) -> bool:
     """Whether the text reports on work done, rather than being the thing asked for."""
+    lines = census.lines
     passing = sum(line.weight for line in lines if line.signals.sort == Sort.PASSING)
-    return passing * 5 > lines[-1].number or any(line.signals.tally for line in lines[-8:])
+    last = zip(lines[-8:], census.routine[-8:], strict=True)
+    tallies = (line.signals.tally and not routine for line, routine in last)
+    return passing * 5 > lines[-1].number or any(tallies)
 
 
 def _ends_badly(text: bytes) -> bool:

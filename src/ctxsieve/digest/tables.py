@@ -46,7 +46,7 @@ def of_table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
                 column.add(values, numbers)
     except (csv.Error, ValueError):
         return None
-    names = [clip(name.strip()) for name in header] if has_header else []
+    names = [clip(name) for name in header] if has_header else []
     names = names or [f"field {at}" for at in range(1, width + 1)]
     shape = [
         shape_note(rank, f"{name}: {column.describe()}")

@@ -9,11 +9,13 @@ from ctxsieve.digest.signals import FAILURE, PLACE, Signals, Sort
 COMMON = 6  # lines of one kind; from here on they are routine
 _LISTED = 25  # calm lines of one form; from here on they are a list, whatever their words
 _REPETITIVE = 0.6  # the share of routine lines from which any other line is news
+_SELDOM = 20
 _NEIGHBOURS = 4
 
 _RARE = 0.55  # a one-off line with only routine around it
 _TYPICAL = 0.55  # in a survey, the first line of a kind that makes up a tenth of the text
 _ONSET = 0.12  # the first line of any other routine kind
+_VARIANT = 0.4
 _ORDINARY = 0.06
 
 # Each of these is what remains of a line's worth.
@@ -32,12 +34,14 @@ class Census:
         self.lines = lines
         self.kinds: Counter[bytes] = Counter()
         self.messages: Counter[bytes] = Counter()
+        self.variants: Counter[bytes] = Counter()  # the distinct messages of a kind
         calm: Counter[bytes] = Counter()
         weights: defaultdict[Signals, int] = defaultdict(int)
         for line in lines:
             weights[line.signals] += line.weight
         for signals, weight in weights.items():
             self.kinds[signals.kind] += weight
+            self.variants[signals.kind] += signals.message not in self.messages
             self.messages[signals.message] += weight
             calm[signals.form] += 0 if signals.severity or signals.place else weight
         common = {kind for kind, count in self.kinds.items() if count >= COMMON}
@@ -62,13 +66,14 @@ def worths(census: Census, *, survey: bool) -> dict[int, float]:
             continue
         new_kind = signals.kind not in kinds
         raised = level and not (continued and signals.message in firsts)
-        if not (new_kind or signals.severity or raised):
+        odd = signals.message not in firsts and _is_odd_variant(census, signals)
+        if not (new_kind or odd or signals.severity or raised):
             continue
         kinds.add(signals.kind)
         value, located = _severity(census, index, continued)
-        rarity = _rarity(census, index, survey, repetitive) if new_kind else 0
+        rarity = _rarity(census, index, survey, repetitive) if new_kind else _VARIANT * odd
         value = max(value, rarity) + min(value, rarity) / 3
-        sure = located or survey or value >= _REPEAT * FAILURE or (repetitive and rarity > _ONSET)
+        sure = located or survey or value >= _REPEAT * FAILURE or (repetitive and rarity >= _ONSET)
         early = _EARLY if sure else _EARLY_HINT
         value *= early + (1 - early) * _RECENT_LINES / (_RECENT_LINES + total - line.number)
         # The first of its repeats speaks for them all.
@@ -94,6 +99,14 @@ def _severity(census: Census, index: int, continued: bool) -> tuple[float, bool]
     if signals.level:
         value = max(value, signals.level * (_CONTINUED if continued else _REPEAT)) + value / 5
     return value, located
+
+
+def _is_odd_variant(census: Census, signals: Signals) -> bool:
+    """A rare name or value in a kind of line that otherwise keeps to a few."""
+    count = census.kinds[signals.kind]
+    return count >= _SELDOM * census.messages[signals.message] and (
+        count >= _SELDOM / 2 * census.variants[signals.kind]
+    )
 
 
 def _rarity(census: Census, index: int, survey: bool, repetitive: bool) -> float:

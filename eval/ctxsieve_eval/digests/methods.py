@@ -1,0 +1,56 @@
+"""Ways to reply to a failed run when no question was asked."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from ctxsieve.digest import digest
+from ctxsieve_eval.digests.failures import Method, Run
+from ctxsieve_eval.servers import McpServer
+
+_QUERY = "error failed failure exception"
+_ERROR_WORD = re.compile(rb"error|fail|fatal|panic|exception|not ok", re.IGNORECASE)
+_BEFORE, _AFTER = 1, 3
+
+
+def ours(run: Run, budget: int) -> str:
+    status = f"exit {run.exit_code}"
+    return digest(run.text, budget=budget, label="execute:shell#000000", status=status, failed=True)
+
+
+def tail(run: Run, budget: int) -> str:
+    return run.text[-budget:].decode("utf-8", "ignore")
+
+
+def grep(run: Run, budget: int) -> str:
+    """The last lines with an error word and their context, and the tail if room is left."""
+    lines = run.text.split(b"\n")
+    hits = (at for at, line in enumerate(lines) if _ERROR_WORD.search(line))
+    near = {at for hit in hits for at in range(max(hit - _BEFORE, 0), hit + _AFTER + 1)}
+    rest = [line for at, line in enumerate(lines) if at not in near]
+    found = [line for at, line in enumerate(lines) if at in near]
+    return b"\n".join(rest + found)[-budget:].decode("utf-8", "ignore")
+
+
+LOCAL: dict[str, Method] = {"ctxsieve": ours, "tail": tail, "error-word grep": grep}
+
+
+def routes(server: McpServer, project: Path) -> dict[str, Method]:
+    """The incumbent's ways to run a command, which here replays the run."""
+
+    def replay(run: Run) -> str:
+        (project / "run.log").write_bytes(run.text)
+        return f"cat run.log; exit {run.exit_code}"
+
+    def execute(run: Run, _budget: int, **options: str) -> str:
+        return server.call("ctx_execute", language="shell", code=replay(run), **options)
+
+    def batch(run: Run, _budget: int) -> str:
+        commands = [{"label": "run", "command": replay(run)}]
+        return server.call("ctx_batch_execute", commands=commands, queries=[_QUERY])
+
+    return {
+        "incumbent, execute": execute,
+        "incumbent, execute with intent": partial(execute, intent=_QUERY),
+        "incumbent, batch with query": batch,
+    }
