@@ -135,9 +135,9 @@ def _cleaned(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Cleans block by block, cutting where no escape, frame or credential is split."""
     pending = b""
     for chunk in chunks:
+        if b"\n" not in pending:
+            pending = pending[pending.rstrip(b"\r").rfind(b"\r") + 1 :]  # frames drawn over
         if len(pending) >= BLOCK:
-            if b"\n" not in pending:
-                pending = pending[max(0, pending.rstrip(b"\r").rfind(b"\r")) :]
             cut = unfinished(pending)
             yield _clean(pending[:cut])
             pending = pending[cut:]

@@ -23,7 +23,6 @@ _LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gon
 class Job(asyncio.SubprocessProtocol):
     def __init__(self, mark: str, on_output: Callable[[], None]) -> None:
         self.mark = mark
-        self.started = time.time()
         self.stdout = Capture()
         self.stderr = Capture()
         self.stopped_because = ""
@@ -76,9 +75,7 @@ class Job(asyncio.SubprocessProtocol):
         """Begin to end the whole process tree."""
         if self._ending is None:
             self.stopped_because = because
-            self._ending = self._loop.run_in_executor(
-                None, reaper.end, [self.pid], self.mark, self.started
-            )
+            self._ending = self._loop.run_in_executor(None, reaper.end, [self.pid], self.mark)
             self._ending.add_done_callback(self._hang_up)
 
     def _hang_up(self, _: object) -> None:
@@ -129,15 +126,21 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def output(self, *, release: bool) -> bytes:
-        """Cleaned stdout, then stderr. With `release`, only once but in half the memory."""
+    def output(self, *, release: bool, last: str = "") -> bytes:
+        """Cleaned stdout, stderr and a `last` line. With `release`, once but in half the memory."""
         whole = io.BytesIO()
         whole.writelines(_text(self.stdout, release))
         if self.stderr.size:
-            whole.seek(max(0, whole.tell() - 1))
-            whole.write(b"[stderr]\n" if whole.read() in (b"", b"\n") else b"\n[stderr]\n")
+            _add_line(whole, "[stderr]")
             whole.writelines(_text(self.stderr, release))
+        if last:
+            _add_line(whole, last)
         return whole.getvalue()
+
+
+def _add_line(whole: io.BytesIO, line: str) -> None:
+    whole.seek(max(0, whole.tell() - 1))
+    whole.write((f"{line}\n" if whole.read() in (b"", b"\n") else f"\n{line}\n").encode())
 
 
 def _text(capture: Capture, release: bool) -> Iterator[bytes]:

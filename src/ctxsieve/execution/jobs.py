@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ctxsieve.capture import trim
 from ctxsieve.errors import UserError
 from ctxsieve.execution import reaper
+from ctxsieve.execution.environment import user_environment
 from ctxsieve.execution.job import Job
 from ctxsieve.private import make_folder
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 MAX_JOBS = 64
 """At once. Each holds two pipes, and macOS gives a process 256 descriptors."""
+
+_TIDY_SECONDS = 0.02
 
 
 class Launch(NamedTuple):
@@ -40,17 +42,18 @@ class Launch(NamedTuple):
 class Jobs:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.environ = user_environment(workspace.settings.environ, workspace.project.root)
         self._numbers = itertools.count(1)
         self._open: set[Job] = set()
         self._lingering: dict[Job, Path] = {}
         self._unused: set[Path] = set()
+        self._tidying: asyncio.TimerHandle | None = None
         self._background: dict[str, Job] = {}
         self._deposited: dict[str, tuple[int, str]] = {}
         self._depositing = threading.Lock()
         self._guard: subprocess.Popen[bytes] | None = None
         temporary = Path(tempfile.gettempdir())
         self._scratch = temporary / f"{reaper.SCRATCH_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
-        self._since = time.time()
         reaper.remove_abandoned(temporary)
 
     @contextmanager
@@ -64,7 +67,7 @@ class Jobs:
             yield folder
         finally:
             self._unused.add(folder)
-            self._tidy()
+            self._tidy_soon()
 
     async def start(self, folder: Path, launch: Launch) -> Job:
         if len(self._open) >= MAX_JOBS:
@@ -101,9 +104,7 @@ class Jobs:
                 over = job.closed.done()
                 state = (job.size, job.status)
                 if self._deposited.get(label) != state:
-                    output = job.output(release=over).removesuffix(b"\n")
-                    ending = f"\n[{state[1]}]\n".encode()
-                    self.workspace.deposit(label, output + ending if output else ending[1:])
+                    self.workspace.deposit(label, job.output(release=over, last=f"[{state[1]}]"))
                     self._deposited[label] = state
                 if over:
                     del self._background[label], self._deposited[label]
@@ -117,8 +118,9 @@ class Jobs:
                 guard.wait(2)
 
     def _start_guard(self) -> None:
+        _watch_without_threads()
         self._guard = subprocess.Popen(
-            [sys.executable, "-P", reaper.__file__, str(self._scratch), str(self._since)],
+            [sys.executable, "-P", reaper.__file__, str(self._scratch)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -139,9 +141,15 @@ class Jobs:
 
     def _closed(self, job: Job) -> None:
         self._open.remove(job)
-        self._tidy()
+        self._tidy_soon()
+
+    def _tidy_soon(self) -> None:
+        """The reply goes out first."""
+        if not self._tidying:
+            self._tidying = asyncio.get_running_loop().call_later(_TIDY_SECONDS, self._tidy)
 
     def _tidy(self) -> None:
+        self._tidying = None
         # A process id is reused once its group is empty, so the guard must forget it by then.
         for job in [job for job in self._lingering if not job.lingers]:
             self._tell_guard(-job.pid)
@@ -149,3 +157,13 @@ class Jobs:
         for folder in self._unused.difference(self._lingering.values()):
             self._unused.remove(folder)
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _watch_without_threads() -> None:
+    """Python 3.11 starts a thread to wait for each child. Later versions do this by themselves."""
+    if sys.platform == "linux" and sys.version_info < (3, 12):
+        with suppress(OSError, AttributeError):
+            os.close(os.pidfd_open(os.getpid()))
+            watcher = asyncio.PidfdChildWatcher()
+            watcher.attach_loop(asyncio.get_running_loop())
+            asyncio.set_child_watcher(watcher)

@@ -21,14 +21,13 @@ MARK = "CTXSIEVE_JOB"
 SCRATCH_PREFIX = "ctxsieve-run-"
 
 _GRACE_SECONDS = 0.5  # enough to remove a lock file, and short of the 2 s that hosts wait
-_CLOCK_SLACK_SECONDS = 2  # start times derive from a boot time in whole seconds
 
 
-def end(leaders: Collection[int], mark: str, since: float) -> None:
+def end(leaders: Collection[int], mark: str) -> None:
     """Ask the jobs' processes to stop, and kill those that do not."""
     import psutil
 
-    members = _members(leaders, mark, since)
+    members = _members(leaders, mark)
     deadline = time.monotonic() + _GRACE_SECONDS
     # Oldest first: a shell that outlived its child would go on to its next command.
     for process in sorted(members, key=lambda process: (process.create_time(), process.pid)):
@@ -40,24 +39,25 @@ def end(leaders: Collection[int], mark: str, since: float) -> None:
         for leader in leaders:
             with suppress(OSError):
                 os.killpg(leader, signal.SIGKILL)
-    for process in members | _members(leaders, mark, since):
+    for process in members | _members(leaders, mark):
         with suppress(psutil.Error):
             process.kill()
 
 
-def _members(leaders: Collection[int], mark: str, since: float) -> "set[psutil.Process]":
+def _members(leaders: Collection[int], mark: str) -> "set[psutil.Process]":
     import psutil
 
+    born = psutil.Process().create_time()
     members = set()
     parents = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.create_time() < since - _CLOCK_SLACK_SECONDS:
-                continue
             parents[process] = process.ppid()
             session = pid if sys.platform == "win32" else os.getsid(pid)
-            if session in leaders or process.environ().get(MARK, "").startswith(mark):
+            if session in leaders or (
+                process.create_time() >= born and process.environ().get(MARK, "").startswith(mark)
+            ):
                 members.add(process)
     generation = members
     while pids := {process.pid for process in generation}:
@@ -84,7 +84,7 @@ def remove_abandoned(temporary: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _guard(scratch: Path, since: float) -> None:
+def _guard(scratch: Path) -> None:
     """Follow the server's notes of jobs begun (pid) and over (-pid) until its pipe closes."""
     leaders = set()
     for pid in map(int, sys.stdin.buffer):
@@ -92,9 +92,9 @@ def _guard(scratch: Path, since: float) -> None:
             leaders.add(pid)
         else:
             leaders.discard(-pid)
-    end(leaders, scratch.name, since)
+    end(leaders, scratch.name)
     shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _guard(Path(sys.argv[1]), float(sys.argv[2]))
+    _guard(Path(sys.argv[1]))

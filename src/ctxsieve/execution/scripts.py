@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ctxsieve import text
 from ctxsieve.errors import UserError
-from ctxsieve.execution.environment import user_environment
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs, Launch
 from ctxsieve.execution.languages import LANGUAGES, find_runner
@@ -46,10 +45,9 @@ async def run_script(
     """The job once it is over. After `seconds` it is ended or, with `background`, left to run."""
     since = since or time.monotonic()
     language = LANGUAGES[script.language]
-    project = jobs.workspace.project
-    environ: Mapping[str, str] = user_environment(jobs.workspace.settings.environ, project.root)
+    environ: Mapping[str, str] = jobs.environ
     if language.adapt:
-        environ = language.adapt(environ, script.cwd, project.root)
+        environ = language.adapt(environ, script.cwd, jobs.workspace.project.root)
 
     with jobs.folder() as folder:
         variables = ""

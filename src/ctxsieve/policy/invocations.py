@@ -32,6 +32,7 @@ _WRAPPERS = {
 }
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+\+?=")
+_EXPANSION = re.compile(r"(?s)\$\w+|\$[{(].*[})]|`.*`")
 _SCRIPT_OPTION = re.compile(r"-(?=[a-z]*c)[a-z]+")
 
 _STRING = r"""[rbfu@$]{0,2}(?:"{3}.*?"{3}|'{3}.*?'{3}|%s)""" % "|".join(  # noqa: UP031
@@ -90,6 +91,8 @@ def _inner_commands(words: list[str]) -> Iterator[list[str]]:
     if _ASSIGNMENT.match(program):
         start = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
         yield words[start:]
+    elif _EXPANSION.fullmatch(program):
+        yield arguments  # as in `$SUDO rm`, it may be empty or a wrapper
     elif "/" in program:
         yield [program.rpartition("/")[2], *arguments]
     elif program == "find":

@@ -1,8 +1,8 @@
 """Finds the host's settings files and reads the permission rules in them."""
 
-import json
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,8 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.errors import UserError
+from ctxsieve.hosts import jsonc
+from ctxsieve.hosts.places import host_folder
+from ctxsieve.hosts.records import HOSTS
 from ctxsieve.project import Project
 from ctxsieve.settings import Settings
+from ctxsieve.text import read_utf8
 
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -39,33 +43,45 @@ class Permission(NamedTuple):
 def sources(settings: Settings, project: Project) -> tuple[Source, ...]:
     """The settings files that exist, each with a version that changes when it does."""
     user = settings.environ.get("CLAUDE_CONFIG_DIR")
+    host = HOSTS.get(settings.platform)
     found = []
-    for file, anchor in _candidates(project, settings.home, user):
+    for file, anchor in _candidates(
+        project, settings.home, user, host and host_folder(host, settings)
+    ):
         try:
             status = os.stat(file)
         except OSError:
             continue
-        found.append(Source(file, anchor, (status.st_ino, status.st_size, status.st_mtime_ns)))
+        if stat.S_ISREG(status.st_mode):
+            found.append(Source(file, anchor, (status.st_ino, status.st_size, status.st_mtime_ns)))
     return tuple(found)
 
 
 def read_permissions(source: Source) -> Iterator[Permission]:
+    """A broken file is passed over, unless a deny rule could be lost with it."""
+    content = b"".join(read_utf8(source.file)).decode()
     try:
-        content = source.file.read_bytes()
-        permissions = json.loads(content.strip() or b"{}")["permissions"]
-    except (KeyError, TypeError):
-        return
-    except (OSError, ValueError) as error:
-        raise UserError(f"cannot read the permission rules in {source.file}: {error}") from error
+        table = jsonc.loads(content)
+    except ValueError as error:
+        if "deny" not in content:
+            return
+        raise UserError(f"cannot read the deny rules in {source.file}: {error}") from error
     for verdict in ("deny", "allow"):
-        for text in permissions.get(verdict) or ():
-            if rule := _RULE.fullmatch(str(text)):
+        listed = _member(_member(table, "permissions"), verdict)
+        for text in map(str, listed if isinstance(listed, list) else [listed or ""]):
+            if rule := _RULE.fullmatch(text):
                 yield Permission(source, verdict, text, rule[1], (rule[2] or "").strip())
 
 
+def _member(table: object, key: str) -> object:
+    return table.get(key) if isinstance(table, dict) else None
+
+
 @lru_cache(maxsize=4)
-def _candidates(project: Project, home: Path, user: str | None) -> list[tuple[Path, Path]]:
-    user_folder = Path(user or home / ".claude")
+def _candidates(
+    project: Project, home: Path, user: str | None, host: Path | None
+) -> list[tuple[Path, Path]]:
+    user_folders = dict.fromkeys(filter(None, (Path(user or home / ".claude"), host)))
     managed = Path(_MANAGED)
     policies = [managed / "managed-settings.json", *managed.glob("managed-settings.d/*.json")]
     return [
@@ -75,5 +91,5 @@ def _candidates(project: Project, home: Path, user: str | None) -> list[tuple[Pa
             for folder in dict.fromkeys((project.workdir, project.root))
             for name in ("settings.local.json", "settings.json")
         ),
-        (user_folder / "settings.json", user_folder),
+        *((folder / "settings.json", folder) for folder in user_folders),
     ]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ctxsieve.errors import UserError
 from ctxsieve.policy.invocations import embedded_scripts, invocations
 from ctxsieve.policy.permissions import Permission, Source, read_permissions, sources
-from ctxsieve.policy.shell import Command
+from ctxsieve.policy.shell import Command, split
 from ctxsieve.project import Project
 from ctxsieve.settings import Settings
 
@@ -133,7 +133,10 @@ def _compile(project: Project, home: Path, found: tuple[Source, ...]) -> Rules:
 def _command_rule(permission: Permission) -> _Rule:
     wanted = re.sub(r":\*$", " *", " ".join(permission.specifier.split()) or "*")
     # Only `*` is special, and a final ` *` also stands for no arguments at all.
-    forms = {wanted, wanted.removesuffix(" *")}
+    forms = {wanted}
+    if re.search("['\"]", wanted) and len(commands := split(wanted)) == 1:
+        forms.add(" ".join(commands[0].words))  # commands are compared without their quotes
+    forms |= {form.removesuffix(" *") for form in forms}
     patterns = (fnmatch.translate(re.sub(r"([?\[])", r"[\1]", form)) for form in forms)
     return _Rule(permission, re.compile("|".join(patterns), _CASE))
 
@@ -154,14 +157,16 @@ def _read_rule(permission: Permission, project: Project, home: Path) -> _Rule:
         # Leading plain folders join the anchor, so that `..` and links among them are resolved.
         plain, pattern = re.findall(r"(?s)^/?((?:[^*?\[\\/]+/)*)(.+)", pattern)[0]
         pattern, folders = f"/{pattern}", [folder / plain for folder in folders]
+    else:
+        pattern = f"**/{pattern}"  # the same to git, except that a leading # is no comment
     anchors = {
         _posix(form(folder)).rstrip("/") + "/"
         for folder in folders
         for form in (os.path.normpath, os.path.realpath)
     }
     try:
-        regex, included = GitIgnoreBasicPattern.pattern_to_regex(pattern)
-        compiled = re.compile(regex if regex and included else "(?!)", _CASE | re.DOTALL)
+        regex, _ = GitIgnoreBasicPattern.pattern_to_regex(pattern)
+        compiled = re.compile(regex or "(?!)", _CASE | re.DOTALL)
     except (ValueError, re.error) as error:
         raise UserError(f"{permission.text} in {permission.source.file}: {error}") from error
     return _Rule(permission, compiled, tuple(anchors))

@@ -47,7 +47,7 @@ _FORMS = {
     ),
     "A": (
         r"[KS]IA(?<![A-Z0-9]....)([A-Z0-9]{16})\b",
-        r"Iza(?<![A-Za-z0-9+/]....)([\w-]{35})",
+        "Iza" + _after_word("AIza") + r"([\w-]{35})",
         r"ccountKey=([A-Za-z0-9/+=]{40,})",
         r'ccessKey(?<=SecretAccessKey)": ?"([A-Za-z0-9/+]{40})',
     ),
@@ -59,10 +59,15 @@ _FORMS = {
         r"EGIN(?<=-----BEGIN)[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
         rf"{_KEY_START}({_KEY_TO_END}|{_KEY_CUT_SHORT})",
     ),
-    r"J(?<=eyJ)": (r"(?<![\w-]eyJ)([\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)",),  # JSON Web Token
+    r"J(?<=eyJ)(?<![_-]eyJ)": (
+        _after_word("eyJ") + r"([\w-]{8,2048}+\.eyJ[\w-]{8,}+\.[\w-]*)",
+    ),  # JSON Web Token
+    "ya29": (r"\.([\w.-]{30,})",),
+    "SG": (r"\.([\w-]{22}\.[\w-]{43})",),
+    "bearer": (r"(?<=ation: bearer) ([\w.~+/-]{16,}=*)",),
     "://": (
         # Not a placeholder such as ${PASSWORD}, nor a port before a query that holds an address.
-        r"""[^\s:/"'<>]{0,256}+:(?![$<{*\[]|%[s(]|\d+[?#])([^\s/"<>]{1,2048})@(?=[\w\[${])""",
+        r"""[^\s:/"'<>]{0,256}+:(?![$<{*\[]|%[s(]|\d+[?#,;|])([^\s/"<>]{1,2048})@(?=[\w\[${])""",
         r"hooks\.slack\.com/services/([\w/]{20,})",
     ),
     r"=(?<=[DTNYdtny]=)": (
@@ -87,8 +92,10 @@ def unfinished(text: bytes) -> int:
     floor = max(0, len(text) - _LONGEST_KEY)
     key = text.rfind(b"-----BEGIN", floor)
     end = key if key > 0 else len(text)
-    breaks = (text.rfind(separator, 0, end) + 1 for separator in (b"\n", b",", b" ", b"\r"))
-    return next((cut for cut in breaks if cut > len(text) // 2), end)
+    if line_end := text.rfind(b"\n", 0, end) + 1:
+        return line_end
+    breaks = (text.rfind(separator, 0, end) for separator in (b",", b" ", b'"', b"\x1b"))
+    return next((cut for cut in breaks if cut > 0), end)
 
 
 def _masked(match: re.Match[bytes]) -> bytes:

@@ -15,6 +15,7 @@ _BLANKS = re.compile(r"(?:[ \t]|\\\n)+|#[^\n]*")
 _REDIRECTION = re.compile(r"(?:\d{1,9}|&(?=>))?(<<<|<<-?|<[&>]?|>[>&|]?)(?!\()(?:[ \t]|\\\n)*")
 _SEPARATOR = re.compile(r";;&?|;&|[;&|\n()]")
 _ARITHMETIC = re.compile(r"\(\(((?:[^()'\"`;\n]|\([^()'\"`;\n]*+\))*+)\)\)")
+_ARRAY_COMMENT = re.compile(r"(?<=[\s(])#[^\n]*")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
 _SINGLE_QUOTED = re.compile(r"'([^']*)'?")
@@ -50,6 +51,7 @@ class _Scanner:
         self.text = text
         self.at = 0
         self.depth = depth
+        self.unended = 0
         self.found: list[Command] = []
         self.awaited: list[tuple[Command, str, bool]] = []
         """Here-documents that start on the next line: owner, end pattern, and whether quoted."""
@@ -81,9 +83,9 @@ class _Scanner:
                 word = self._word()
                 if not command.words and word in ("case", "esac"):
                     cases = max(0, cases + (1 if word == "case" else -1))
-                if word in ("{", "do") and command.words[:1] in (["function"], ["time"], ["for"]):
+                if word in _KEYWORDS and _is_heading(command.words):
                     command.words.clear()
-                elif command.words or word not in _KEYWORDS:
+                else:
                     command.words.append(word)
         self.found.append(command)
         self.depth -= 1
@@ -104,11 +106,15 @@ class _Scanner:
         awaited, self.awaited = self.awaited, []
         for command, last_line, quoted in awaited:
             end = re.compile(last_line).search(self.text, self.at)
-            body = self.text[self.at : end.start() if end else None]
-            self.at = end.end() if end else len(self.text)
-            command.documents.append(body)
+            if not end:
+                # It may have been a shift, so what follows is read as commands.
+                self.unended += 1
+                _require(self.unended <= MAX_NESTING, "here-documents without an end")
+                continue
+            command.documents.append(self.text[self.at : end.start()])
+            self.at = end.end()
             if not quoted:
-                self._substitutions(body)
+                self._substitutions(command.documents[-1])
 
     def _word(self, ends: str = _WORD_ENDS) -> str:
         parts = []
@@ -116,8 +122,12 @@ class _Scanner:
             if self.text.startswith(("<(", ">("), self.at):
                 self.at += 2
                 self.commands(nested=True)
+            elif self.text.startswith("=(", self.at - 1) and self.at:
+                self._enclosed(1, ")")  # the items of an array
             elif self.text[self.at] in ends:
                 break
+            elif ends == ")" and self._take(_ARRAY_COMMENT):
+                continue
             elif escaped := self._take(_ESCAPED):
                 parts.append(escaped[1].strip("\n"))
             elif quoted := self._take(_SINGLE_QUOTED):
@@ -154,13 +164,17 @@ class _Scanner:
                 self.at += 1
                 self.commands(nested=True)
         elif self.text.startswith("${", start):
-            self.at += 2
-            self._descend()
-            self._word(ends="}")
-            self.depth -= 1
+            self._enclosed(2, "}")
         else:
             self._take(plain)
         return self.text[start : self.at]
+
+    def _enclosed(self, opening: int, closing: str) -> None:
+        self.at += opening
+        self._descend()
+        self._word(ends=closing)
+        self.at += 1
+        self.depth -= 1
 
     def _substitutions(self, text: str) -> None:
         """Note the commands that expanding `text` runs."""
@@ -177,10 +191,17 @@ class _Scanner:
 
     def _descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise UserError(
-                f"the command nests more than {MAX_NESTING} deep: deny rules cannot be checked"
-            )
+        _require(self.depth <= MAX_NESTING, "levels of nesting")
+
+
+def _is_heading(words: list[str]) -> bool:
+    """Whether a keyword may follow `words`."""
+    return words in ([], ["time"]) or (len(words) == 2 and words[0] in ("function", "for"))
+
+
+def _require(within_limit: bool, what: str) -> None:
+    if not within_limit:
+        raise UserError(f"the command has over {MAX_NESTING} {what}: deny rules cannot be checked")
 
 
 def _c_character(escape: re.Match[str]) -> str:

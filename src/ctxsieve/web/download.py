@@ -112,9 +112,10 @@ async def _get(
                 break
             if body.tell() > MAX_BODY_BYTES:
                 raise UserError(f"the body is over the limit of {MAX_BODY_BYTES >> 20} MiB")
+        address = str(url.copy_with(userinfo=b""))
         content_type = response.headers.get("Content-Type", "")
         status, reason = response.status_code, response.reason_phrase
-        return Download(str(url), status, reason, content_type, body.getvalue())
+        return Download(address, status, reason, content_type, body.getvalue())
 
 
 @cache

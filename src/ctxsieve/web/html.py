@@ -36,6 +36,7 @@ _PLAIN_END = {"td": " | ", "th": " | "}
 _PIECE_ELEMENTS = 500
 _NUMBERED_RUN = 50  # markdownify counts an item's elder siblings, which is quadratic
 _FEED = 1 << 16
+_PERMALINK_SIGNS = ("#", "§", "¶")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 
@@ -116,9 +117,10 @@ class _Simplifier:
     def data(self, text: str) -> None:
         if self._dropping:
             return
-        if self._open and self._open[-1][0] == "title":
+        parent = self._open[-1][0] if self._open else ""
+        if parent == "title":
             self.title += text
-        else:
+        elif parent != "a" or text not in _PERMALINK_SIGNS:
             text = text if "pre" in self._marked else _SPACES.sub(" ", text)
             self._html.append(escape(text, quote=False))
 

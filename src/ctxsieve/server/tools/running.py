@@ -133,7 +133,6 @@ async def report(
 ) -> Reply:
     """The job's status and output. With `store`, even output shown whole is kept for search."""
     status, failed, over = job.status, job.failed, job.closed.done()
-    handle = not over or store
     if not over:
         subject = "" if job.exit_code is None else "; a child is still running"
         status += f'{subject}. Later output: ctx_read source "{label}". Stop: {job.stop_command}'
@@ -150,14 +149,14 @@ async def report(
             budget=budget,
         )
         stored = shown.stored
-        if handle and not stored and output.strip():
+        if store and not stored and output.strip():
             call.workspace.deposit(label, output)
             stored = len(output)
         baseline = ledger.shown_by_host(len(output), failed=failed)
         return Reply(shown.text, failed, stored, baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
-    trivial = job.size <= WHOLE_BYTES and not (handle or budget)
+    trivial = job.size <= WHOLE_BYTES and not (store or budget)
     try:
         return reply() if trivial else await asyncio.to_thread(reply)
     finally:

@@ -1,0 +1,139 @@
+"""What ctx_execute replies, for each way in which a program can end or print."""
+
+import re
+import shutil
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+from ctxsieve_eval.servers import McpServer
+
+TOKEN = "ghp_" + "a1B2c3" * 6
+
+
+def label_of(reply):
+    return re.search(r"\w+:\S+#\w{6}", reply.text)[0]
+
+
+def test_status_and_both_streams_always_show(shell):
+    assert shell("echo out; echo err >&2; exit 1") == ("exit 1\nout\n[stderr]\nerr\n", True)
+    assert shell("printf out; echo warn >/dev/stderr") == ("exit 0\nout\n[stderr]\nwarn\n", False)
+    assert shell("echo last; kill -KILL $$") == ("killed by SIGKILL\nlast\n", True)
+    assert shell("true") == ("exit 0\n", False)
+
+
+def test_output_that_trails_the_shell_is_kept(shell):
+    assert shell("echo late > >(sleep 0.01; cat)").text == "exit 0\nlate\n"
+
+
+def test_large_output_is_digested_and_stays_readable(shell, server):
+    first, second = shell("seq 50000"), shell("seq 7 9000", maxBytes="600")
+    assert len(first.text.encode()) <= 4000
+    assert len(second.text.encode()) <= 600
+    assert "25000\n25001" in server.call("ctx_read", source=label_of(first), start=25000, end=25001)
+    assert "\n7\n8" in "\n" + server.call("ctx_read", source=label_of(second), end=2)
+
+
+def test_intent_brings_its_passage(shell):
+    code = "for n in $(seq 3000); do echo parcel $n went to depot $((n * 7919)); done"
+    assert "parcel 1500 went to depot 11878500" in shell(code, intent="depot 11878500").text
+
+
+def test_a_timeout_keeps_the_budget_and_is_named(shell):
+    reply = shell("yes 'a line of output' | head -c 5000000; sleep 60", timeout="700")
+    assert reply.failed
+    assert "timed out after 700 ms" in reply.text
+    assert len(reply.text.encode()) <= 4000
+
+
+def test_input_ends_at_once(shell, server):
+    assert shell("cat; echo after").text == "exit 0\nafter\n"
+    assert "EOFError" in server.call("ctx_execute", language="python", code="input()")
+
+
+def test_bad_arguments_name_their_cause(server):
+    for arguments, cause in [
+        ({"cwd": "nowhere"}, "nowhere does not exist"),
+        ({"cwd": "/dev/null"}, "is not a folder"),
+        ({"cwd": "a\0b"}, "does not exist"),
+        ({"timeout": -1}, "timeout"),
+        ({"timeout": "nan"}, "timeout"),
+        ({"language": "cobol"}, "must be one of javascript"),
+        ({"code": "x" * 1_000_001}, "at most 1000000"),
+    ]:
+        reply = server.result("ctx_execute", **{"language": "shell", "code": "true"} | arguments)
+        assert reply.failed
+        assert cause in reply.text
+
+
+def test_runs_in_the_worktree_and_in_its_subfolders(environ, project_dir, tmp_path):
+    git = ["git", "-C", project_dir, "-c", "user.name=t", "-c", "user.email=t@example.org"]
+    tree = tmp_path / "tree"
+    for command in (["init"], ["commit", "--allow-empty", "-m", "."], ["worktree", "add", tree]):
+        subprocess.run([*git, *command], check=True, capture_output=True, env=environ)
+    (tree / "sub").mkdir()
+    command = [shutil.which("ctxsieve", path=Path(sys.executable).parent), "--retrieval", "bm25"]
+    with McpServer(command, tree, environ) as top, McpServer(command, tree / "sub", environ) as sub:
+        assert top.call("ctx_execute", language="shell", code="pwd") == f"exit 0\n{tree}\n"
+        assert f"{tree}/sub" in top.call("ctx_execute", language="shell", code="pwd", cwd="sub")
+        stored = sub.result("ctx_execute", language="shell", code="pwd; seq 9000")
+        assert f"{tree}/sub" in top.call("ctx_read", source=label_of(stored), end=1)
+
+
+def test_progress_frames_and_colour(shell, server):
+    frames = r"for n in $(seq 1000); do printf '\r\033[32m%d%%\033(B\033[m' $n; done; echo"
+    assert shell(frames).text == "exit 0\n1000%\n"
+    shell(r"seq 5000; printf 'quar\033[1mantined\033[0m\n'; seq 5000")
+    assert "quarantined" in server.call("ctx_search", queries=["quarantined"]).split("\n", 1)[1]
+
+
+def test_binary_output_is_named_and_stderr_survives(shell):
+    reply = shell("head -c 90000 /dev/urandom; echo why >&2")
+    assert re.fullmatch(
+        r"exit 0\n\[the output is binary .* 90,000 B]\n\[stderr]\nwhy\n", reply.text
+    )
+
+
+def test_an_undecodable_name_and_an_emoji_on_the_limit(shell):
+    assert "caf" in shell(r"touch $'caf\xe9\xff'; ls").text
+    for padding in range(4):
+        reply = shell(f"printf '{'x' * padding}'; yes 🎉 | head -5000 | tr -d '\\n'", maxBytes=500)
+        assert "\ufffd" not in reply.text
+        assert len(reply.text.encode()) <= 500
+
+
+def test_one_long_line_is_searchable_in_bounded_passages(shell, server):
+    part = 'yes \'{"id":1,"kind":"plain"},\' | head -210000 | tr -d \'\\n\''
+    reply = shell(f'{part}; printf \'{{"kind":"albatross"}},\'; {part}')
+    found = server.call("ctx_search", queries=["albatross"])
+    assert len(reply.text.encode()) <= 4000
+    assert '"kind":"albatross"' in found
+    assert len(found.encode()) < 3000
+
+
+def test_200_mb_keep_their_head_and_tail(shell):
+    reply = shell("echo first; yes 'GET /health 200 ok' | head -c 200000000; echo; echo last")
+    assert "between head and tail dropped" in reply.text
+    assert "\nfirst\n" in reply.text
+    assert "\nlast" in reply.text
+
+
+def test_endless_output_is_stopped(shell):
+    reply = shell("cat /dev/zero")
+    assert reply.failed
+    assert "stopped at the output limit of 1 GiB" in reply.text
+
+
+def test_credentials_never_stay_on_disk(shell, server, tmp_path):
+    line = f"echo {TOKEN} postgres://app:hunter2pw@db/main"
+    shell(f"{line}; seq 9000; {line} >&2")
+    shell(f"{line}; sleep 60", background=True, timeout=200)
+    server.call("ctx_batch_execute", commands=[{"label": TOKEN, "command": line}], queries=TOKEN)
+    assert "app:[masked]@db" in server.call("ctx_search", queries=["postgres"])
+    server.__exit__()
+    for path in (tmp_path / "home").rglob("*"):
+        if "ctxsieve" in str(path.relative_to(tmp_path)):
+            assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
+        if path.is_file():
+            assert not re.search(f"{TOKEN[4:]}|hunter2pw".encode(), path.read_bytes()), path

@@ -1,0 +1,147 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from ctxsieve.errors import UserError
+from ctxsieve.policy.rules import load_rules
+from ctxsieve.project import project_at
+from ctxsieve.settings import load_settings
+
+
+@pytest.fixture
+def rules(tmp_path, project_dir):
+    """Writes deny rules to a settings file, and loads all that are in force."""
+    settings = load_settings({"HOME": str(tmp_path / "home")})
+
+    def load(*deny, file="project/.claude/settings.json", workdir=project_dir, content=None):
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_bytes(
+            content or json.dumps({"permissions": {"deny": deny}}).encode()
+        )
+        return load_rules(settings, project_at(settings, workdir))
+
+    return load
+
+
+def refuses(check, *arguments):
+    try:
+        check(*arguments)
+    except UserError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize(
+    ("rule", "denied", "allowed"),
+    [
+        ("Bash(ls *)", ["ls", "ls -la", "ls  'a\nb'"], ["lsof", "echo ls"]),
+        ("Bash(ls:*)", ["ls", "ls -la"], ["lsof"]),
+        ("Bash(ls*)", ["ls", "lsof"], ["als"]),
+        ("Bash(npm run build)", ["npm  run 'build' 2>&1"], ["npm run build --watch"]),
+        ("Bash(git * main)", ["git push origin main"], ["git push origin main2"]),
+        ("Bash(* --force *)", ["git push --force", "a --force b"], ["git push --forced"]),
+        ("Bash(git:* push)", ["git:x push"], ["git push"]),
+        ("Bash(test [a]?)", ["test [a]?"], ["test ab"]),
+        ("Bash(curl * | sh)", ["curl x | sh"], ["curl x"]),
+        ('Bash(git commit -m "wip"*)', ['true; git commit -m "wip"'], ["git commit -m done"]),
+        ("Bash(* > /etc/*)", ["true\necho a > /etc/x"], ["echo a > x"]),
+        ("Bash(*)", ["true"], []),
+        ("Bash", ["true"], []),
+        ("Edit(*)", [], ["true"]),
+    ],
+)
+def test_command_patterns(rules, rule, denied, allowed):
+    check = rules(rule).check_command
+    assert [command for command in denied + allowed if refuses(check, command)] == denied
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", "subprocess.run(['git', 'push', remote], check=True)"),
+        ("python", 'os.system(f"cd x && git push {remote}")'),
+        ("python", "subprocess.check_output('''\ngit push\n''', shell=True)"),
+        ("javascript", "cp.execSync(`git push`)"),
+        ("typescript", "spawnSync('git', ['push'])"),
+        ("ruby", "puts `git push`"),
+        ("ruby", "system 'git', 'push'"),
+        ("perl", "qx(git push);"),
+        ("php", "shell_exec('git push');"),
+        ("go", 'exec.Command("sh", "-c", "git push").Run()'),
+        ("rust", 'Command::new("git").args(["push"]).status();'),
+        ("r", 'system2("git", c("push"))'),
+        ("elixir", 'System.cmd("git", ["push"])'),
+        ("csharp", 'Process.Start("git", "push origin");'),
+    ],
+)
+def test_literal_commands_in_other_languages(rules, language, code):
+    check = rules("Bash(git push:*)").check_code
+    assert refuses(check, language, code)
+    assert not refuses(check, language, code.replace("push", "status"))
+    assert not refuses(check, language, "print('git push')")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "denied", "allowed"),
+    [
+        (".env", [".env", "a/b/.env", "a/../.env"], [".env.example", "../.env"]),
+        ("./.env", [".env"], ["x.env"]),
+        ("*.pem", ["k.pem", "a/k.pem"], ["k.pem.txt"]),
+        ("./private/**", ["private/a", "private/a/b"], ["privateer/a", "private.txt"]),
+        ("private", ["private", "a/private/b"], ["privateer"]),
+        ("private/", ["private/a", "a/private/b"], ["privateer/a"]),
+        ("src/*.key", ["src/a.key"], ["src/sub/a.key"]),
+        ("**/id_?sa", ["id_rsa", "a/id_dsa"], ["id_ecdsa"]),
+        ("/docs/**", ["docs/a"], ["/docs/a", "a/docs/b"]),
+        ("//etc/**", ["/etc/hosts"], ["etc/hosts"]),
+        ("//**/.env", ["/srv/.env", ".env"], ["/srv/env"]),
+        ("~/.ssh/**", ["../home/.ssh/id"], [".ssh/id"]),
+        ("../shared/**", ["../shared/a"], ["shared/a"]),
+        ("#notes#", ["#notes#"], ["notes"]),
+    ],
+)
+def test_path_patterns(rules, pattern, denied, allowed):
+    denies = rules(f"Read({pattern})").denies_read
+    assert [path for path in denied + allowed if denies(Path(path))] == denied
+
+
+def test_links_count_from_both_ends(rules, project_dir, tmp_path):
+    (tmp_path / "vault").mkdir()
+    (project_dir / "private").symlink_to(tmp_path / "vault")
+    (project_dir / "door").symlink_to("private")
+    denies = rules("Read(./private/**)").denies_read
+    assert all(denies(Path(path)) for path in ("private/a", "door/a", tmp_path / "vault/a"))
+
+
+def test_plain_reads_in_the_shell(rules, project_dir):
+    (project_dir / "private").mkdir()
+    (project_dir / "private/key").touch()
+    check = rules("Read(./private/**)").check_command
+    denied = ["cat private/key", "cd private && head -n 1 key", "grep x */k*", "wc < private/key"]
+    allowed = ["ls private", "echo private/key", "grep private/key notes", "cat \0"]
+    assert [command for command in denied + allowed if refuses(check, command)] == denied
+
+
+def test_every_settings_file_counts_also_from_a_subfolder(rules, project_dir):
+    (project_dir / ".git").mkdir()
+    (project_dir / "sub").mkdir()
+    rules("Bash(a)", "Read(/own)", file="home/.claude/settings.json")
+    rules("Bash(b)", file="project/.claude/settings.local.json")
+    loaded = rules("Bash(c)", "Read(./.env)", workdir=project_dir / "sub")
+    assert all(refuses(loaded.check_command, command) for command in "abc")
+    assert loaded.denies_read(project_dir / ".env")
+    assert loaded.denies_read(project_dir / "../home/.claude/own")
+    assert not loaded.denies_read(project_dir / "own")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_settings_as_people_save_them(rules, encoding):
+    content = '// mine\r\n{"permissions": {"deny": ["Bash(rm:*)", /* too */ "Read(//x/*)",],}}'
+    assert refuses(rules(content=content.encode(encoding)).check_command, "rm x")
+
+
+def test_broken_settings_refuse_only_if_they_may_hold_a_deny_rule(rules):
+    assert not refuses(rules(content=b'{"model": ').check_command, "true")
+    with pytest.raises(UserError, match=r"settings\.json"):
+        rules(content=b'{"permissions": {"deny": ["Bash(rm:*)"')

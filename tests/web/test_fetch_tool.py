@@ -1,0 +1,87 @@
+import json
+import threading
+
+import pytest
+
+KOREAN = "똠방각하 인증이 실패했습니다"
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server("--retrieval", "bm25")
+
+
+@pytest.fixture
+def fetch(server):
+    return lambda url=None, **more: server.result("ctx_fetch_and_index", url=url, **more)
+
+
+def test_encodings_and_formats(fetch, site):
+    legacy = KOREAN.encode("cp949")
+    for url in (
+        site.add("/header", legacy, "text/html; charset=EUC-KR"),
+        site.add("/meta", b"<meta charset=euc-kr>" + legacy),
+        site.add("/undeclared", legacy, "text/plain"),
+        site.add("/bom", KOREAN.encode("utf-8-sig"), "text/html; charset=iso-8859-1"),
+        site.add("/unknown", KOREAN.encode(), "text/html; charset=hex"),
+    ):
+        assert KOREAN in fetch(url).text
+    record = '{"id": 12345678901234567890, "price": 1.10}'
+    assert record in fetch(site.add("/json", record.encode(), "application/json")).text
+
+
+def test_a_large_page_is_previewed_and_searchable(fetch, site, server):
+    page = "".join(
+        f"<h2>Part {n}</h2><p>The limit of queue_{n} is {n * 7}.</p>" for n in range(400)
+    )
+    reply = fetch(site.add("/big", page.encode()), source="docs")
+    assert len(reply.text.encode()) <= 4000
+    assert f"docs::{site.url}/big" in reply.text
+    assert "queue_217 is 1519" in server.call("ctx_search", queries=["queue_217"], source="docs")
+
+
+def test_the_cache_and_its_overrides(fetch, site):
+    url = site.add("/page", b"first")
+    fetch(url)
+    site.add("/page", b"second")
+    assert fetch(url).text.startswith("cached")
+    assert "first" in fetch(url).text
+    assert len(site.requests) == 1
+    for override in ({"force": "true"}, {"ttl": 0}, {"ttl": "1"}):
+        assert fetch(url, **override).text.startswith("fetched")
+    site.add("/page", b"<script></script>")
+    assert "no text" in fetch(url, force=True).text
+    assert "second" in fetch(url).text
+
+
+def test_addresses_that_differ_in_a_masked_part_are_kept_apart(fetch, site):
+    for token in ("a1b2c3d4e5", "f6g7h8i9j0"):
+        reply = fetch(site.add(f"/?token={token}", token[:3].encode()))
+        assert reply.text.endswith(f"{token[:3]}\n".strip())
+        assert token not in reply.text
+
+
+def test_errors_show_a_bounded_body_and_store_nothing(fetch, site, server):
+    body = b'{"error": "page_size is too large"}' + b" padding" * 100_000
+    reply = fetch(site.add("/bad", body, "application/json", 400))
+    assert reply.failed
+    assert "HTTP 400" in reply.text
+    assert "page_size is too large" in reply.text
+    assert len(reply.text) < 1200
+    assert "binary (application/pdf), 9 B" in fetch(site.add("/a", b"%PDF-1.7\n", "a/b")).text
+    assert "give url" in fetch().text
+    assert site.url not in server.call("ctx_read")
+
+
+def test_a_list_is_fetched_in_parallel_and_fails_only_as_a_whole(fetch, site):
+    both_asked = threading.Barrier(2, timeout=10)
+
+    def body(word):
+        both_asked.wait()
+        yield word
+
+    urls = [site.add("/a", body(b"alpha")), site.add("/b", body(b"beta")), site.url + "/gone"]
+    reply = fetch(requests=json.dumps([{"url": url} for url in urls]), concurrency=2)
+    assert not reply.failed
+    assert reply.text.index("alpha") < reply.text.index("beta") < reply.text.index("HTTP 404")
+    assert fetch(requests=[{"url": urls[2]}]).failed
