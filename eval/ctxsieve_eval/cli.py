@@ -4,12 +4,13 @@ import argparse
 import sys
 
 from ctxsieve.errors import UserError
-from ctxsieve_eval import bench, digests
+from ctxsieve_eval import bench, digests, replay
 from ctxsieve_eval.search import commands as search
 
 _COMMAND_MODULES = (
     search,
     digests,
+    replay,
     bench,
 )
 

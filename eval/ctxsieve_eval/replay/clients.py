@@ -91,8 +91,8 @@ class Machine:
 
 def _claude(machine: Machine, url: str) -> Launch:
     variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy"}
-    # A client defers MCP tools for its vendor's API alone, unless it is told to.
-    variables["ENABLE_TOOL_SEARCH"] = "true"
+    # Left to itself, the client defers MCP tools only when it talks to its vendor's API.
+    variables["ENABLE_TOOL_SEARCH"] = machine.variables.get("ENABLE_TOOL_SEARCH", "true")
     return Launch(["--permission-mode", "default", "-p"], variables)
 
 

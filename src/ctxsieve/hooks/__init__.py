@@ -3,6 +3,7 @@
 A hook runs on every tool call, so each import here is paid for hundreds of times a session.
 """
 
+import gc
 import json
 import os
 import sys
@@ -26,6 +27,7 @@ def main(argv: Sequence[str]) -> int:
             _run(argv[0], argv[1].lower())
     except Exception as error:
         print(f"ctxsieve hook: {error!r}", file=sys.stderr)
+    gc.freeze()  # spares the collection at exit
     return 0
 
 

@@ -62,15 +62,16 @@ def spring(host: Host) -> None:
         call = call._replace(shown=ledger.shown_by_host(before.st_size, failed=failed))
         if call.shown == before.st_size:
             return
-    with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
+    with open(path, "rb") as file:
         if not os.path.samestat(before, os.fstat(file.fileno())):
             return
         reply = condense(hook._replace(session=variables["EXIT_SESSION"]), call, file)
-        # What a background child has added meanwhile is not in the stored copy.
-        if reply and os.fstat(1).st_size == before.st_size:
-            file.seek(0)
-            file.write(reply.encode())
-            os.lseek(1, file.truncate(), os.SEEK_SET)
+    # What a background child has added meanwhile is not in the stored copy.
+    if reply and os.fstat(1).st_size == before.st_size:
+        # In the host's sandbox the path is read-only, and only the descriptor can be written to.
+        os.ftruncate(1, 0)
+        os.lseek(1, 0, os.SEEK_SET)
+        os.write(1, reply.encode())
 
 
 def _standard_output() -> str:

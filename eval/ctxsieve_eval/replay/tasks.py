@@ -1,0 +1,61 @@
+"""The tasks to replay: real tools' recorded output, and what an agent must see of it."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+SMALL = "nothing to condense"
+_READ_WHOLE = ("code", "prose", "yaml")  # an agent opens these with its Read tool
+
+
+class Task(NamedTuple):
+    name: str
+    group: str
+    command: str
+    files: dict[str, bytes]
+    facts: list[str]
+    question: str = ""
+    """Empty when the question is why the command fails."""
+
+
+def load_tasks(folder: Path, split: str) -> list[Task]:
+    """Every failed run of the split, and the first question about each of its other outputs."""
+
+    def rows(name: str) -> Iterator[dict[str, Any]]:
+        return map(json.loads, (folder / name).read_bytes().splitlines())
+
+    facts = {row["file"]: row["facts"] for row in rows("failures.jsonl")}
+    queries = {row["file"]: row for row in reversed([*rows("queries.jsonl")]) if row["answers"]}
+    tasks = []
+    for row in rows("files.jsonl"):
+        name = row["file"]
+        if row["split"] != split or row["type"] in _READ_WHOLE:
+            continue
+        command, files = _staged(row, (folder / "outputs" / name).read_bytes())
+        if name in facts:
+            tasks.append(Task(name, "failed run", command, files, facts[name]))
+        elif query := queries.get(name):
+            answer = [part["text"] for part in query["answers"][0]]
+            tasks.append(Task(name, "question", command, files, answer, query["query"]))
+    return [*sorted(tasks, key=lambda task: task.group), *_small_tasks()]
+
+
+def _staged(row: dict[str, Any], output: bytes) -> tuple[str, dict[str, bytes]]:
+    """A command and its files. In place of the real tool, a script prints what that printed."""
+    program, *arguments = shlex.split(row["command"].replace("&&", ";").rpartition(";")[2])
+    if program == "cat":
+        name = Path(arguments[0]).name
+        return f"cat {name}", {name: output}
+    script = f"#!/bin/sh\ncat .recorded\nexit {row['exit_code']}\n".encode()
+    program = Path(program).name
+    return shlex.join([f"./{program}", *arguments]), {program: script, ".recorded": output}
+
+
+def _small_tasks() -> Iterator[Task]:
+    source = {"area.py": b"def area(width, height):\n    return width * heigth\n"}
+    yield Task("read a file", SMALL, "cat area.py", source, ["width * heigth"])
+    yield Task("find a name", SMALL, "grep -rn 'def area' .", source, ["area.py:1"])
+    command = "python -c 'import area; area.area(2, 3)'"
+    yield Task("short traceback", SMALL, command, source, ["NameError"])
