@@ -11,7 +11,7 @@ from ctxsieve.digest.context import NAMING, context
 from ctxsieve.digest.excerpt import excerpt
 from ctxsieve.digest.page import Entry, Page
 from ctxsieve.digest.scan import Line
-from ctxsieve.digest.signals import FAILURE, Signals, Sort, words
+from ctxsieve.digest.signals import FAILURE, ID_BYTES, Signals, Sort, words
 from ctxsieve.digest.weigh import COMMON, Census
 
 _WIDTH = 300  # bytes of a long line at first; it widens if room is left
@@ -22,7 +22,7 @@ _SAME_MESSAGE = 3.0  # worth is divided by one plus this for each repeat shown
 _SAME_KIND = 0.3
 _ANOTHER_HINT = 0.15
 _NO_NEW_WORD = 0.5
-_NEW_PLACE = 0.14  # the same finding in another place keeps this much, however often it recurs
+_ELSEWHERE = 0.14  # the same finding in another place or test keeps at least this much
 _ANCHOR = 0.1  # a line worth this much by itself brings its context
 _FOLD, _FOLD_CALM = 3, 10  # a finding, or any other line, with this many repeats says so
 _MISSES = 30  # lines that did not fit, after which the page counts as full
@@ -53,6 +53,8 @@ class Chooser:
         self._messages: Counter[bytes] = Counter()
         self._kinds: Counter[bytes] = Counter()
         self._hints = 0
+        self._firsts: dict[bytes, int] = {}
+        self._shapes: set[bytes] = set()
         self._words: set[bytes] = set()
 
     def fill(self, offers: Iterable[Offer], barred: set[int], floor: float) -> None:
@@ -86,16 +88,19 @@ class Chooser:
                     push(Offer(worth * _WIDER, index, Role.WIDEN), worth * _WIDER)
             if role is Role.OWN and worth >= _ANCHOR:
                 self._hints += _is_hint(self._lines[index].signals)
+                # A failure that looks like an earlier one still has its own message and values.
+                worth = min(worth * offer.worth, 1) ** 0.5
                 for other, share in context(self._census, index):
                     if other not in self._entries:
                         role = Role.MARK if share > NAMING else Role.CONTEXT
-                        push(Offer(min(worth, 1) * share, other, role), min(worth, 1) * share)
+                        push(Offer(worth * share, other, role), worth * share)
 
     def _per_byte(self, worth: float, index: int) -> float:
         size = min(len(self._lines[index].text), _WIDTH)
         return float(worth * (_TYPICAL_BYTES / max(size, _TYPICAL_BYTES)) ** _LENGTH_POWER)
 
     def _novelty(self, index: int, role: Role) -> float:
+        """What remains of an offer's worth, given the lines that are shown."""
         if role is Role.WIDEN:
             return 1
         line = self._lines[index]
@@ -104,48 +109,69 @@ class Chooser:
         messages = self._messages[signals.message] - shown
         kinds = self._kinds[signals.kind] - shown
         repeats = self._census.messages[signals.message]
-        is_new = shown or not self._words.issuperset(words(line.text))
+        clipped = len(line.text) < line.end - line.start
+        is_new = shown or clipped or not self._words.issuperset(_words(line))
         novelty = 1 if is_new else _NO_NEW_WORD / (1 + messages)
         if role is Role.MARK:
             return novelty
         if role is Role.CONTEXT:
             routine = self._census.kinds[signals.kind] >= COMMON and signals.sort == Sort.TEXT
-            return novelty / (
-                1 + _SAME_MESSAGE * messages * (repeats >= COMMON) + _SAME_KIND * kinds * routine
-            )
+            same = _SAME_MESSAGE * (repeats >= COMMON)
+            return novelty / (1 + same * messages + _SAME_KIND * kinds * routine)
+        failure = signals.severity >= FAILURE
         # Two tests that differ in a number are two failures; forty are one.
-        same = min(_SAME_MESSAGE, repeats / 8) if signals.severity >= FAILURE else _SAME_MESSAGE
+        same = min(_SAME_MESSAGE, repeats / 8) if failure or signals.values else _SAME_MESSAGE
         hints = self._hints * _is_hint(signals)
         repeated = 1 / (1 + same * messages + _SAME_KIND * kinds + _ANOTHER_HINT * hints)
-        return novelty * (max(repeated, _NEW_PLACE) if signals.place and is_new else repeated)
+        elsewhere = signals.place or (failure and _shape(line) not in self._shapes)
+        return novelty * (max(repeated, _ELSEWHERE) if elsewhere and is_new else repeated)
 
     def _show(self, index: int) -> bool:
+        """Adds a line, or more of one that is cut."""
         line = self._lines[index]
-        signals = line.signals
         earlier = self._entries.get(index)
-        width = self._widths[index] * 3 if earlier else min(self._width, self._page.room // 2)
-        if width < _WIDTH // 4 and line.end - line.start > self._page.room:
-            return False
+        width = 3 * self._widths[index] if earlier else min(self._width, self._page.room // 2)
+        width = max(width, _WIDTH // 2)
         neighbours = [*self._lines[max(index - 3, 0) : index], *self._lines[index + 1 : index + 4]]
-        shown = excerpt(self._text, line, max(width, _WIDTH // 2), neighbours)
-        repeats = earlier.repeats if earlier else self._folds and self._repeats(line)
+        shown = excerpt(self._text, line, width, neighbours)
+        repeats = earlier.repeats if earlier else self._repeats(line)
         entry = Entry(line.number, line.start, line.end, shown, repeats)
         if not self._page.add(entry):
             return False
-        self._entries[index], self._widths[index] = entry, max(width, _WIDTH // 2)
+        self._entries[index], self._widths[index] = entry, width
         if not earlier:
-            self._messages[signals.message] += 1
-            self._kinds[signals.kind] += 1
-            self._words.update(words(line.text))
+            self._remember(index)
         return True
+
+    def _remember(self, index: int) -> None:
+        line = self._lines[index]
+        message = line.signals.message
+        self._messages[message] += 1
+        self._kinds[line.signals.kind] += 1
+        self._words.update(_words(line))
+        self._shapes.add(_shape(line))
+        first = self._firsts.setdefault(message, index)
+        if self._entries[first].repeats == self._messages[message]:  # nothing is folded any more
+            self._entries[first] = self._entries[first]._replace(repeats=0)
+            self._page.add(self._entries[first])
 
     def _repeats(self, line: Line) -> int:
         """The count to give with the first line of a message."""
-        message = line.signals.message
-        repeats = self._census.messages[message]
-        least = _FOLD if line.signals.severity or line.signals.level else _FOLD_CALM
-        says_something = message.count(b" ") >= 2 and line.signals.sort == Sort.TEXT
-        return repeats if repeats >= least and says_something and not self._messages[message] else 0
+        signals = line.signals
+        repeats = self._census.messages[signals.message]
+        least = _FOLD if signals.severity or signals.level else _FOLD_CALM
+        says_something = signals.message.count(b" ") >= 2 and signals.sort == Sort.TEXT
+        folds = self._folds and says_something and not self._messages[signals.message]
+        return repeats if folds and repeats >= least else 0
+
+
+def _words(line: Line) -> list[bytes]:
+    """A file and its line number are one word."""
+    return words(line.text.replace(b":", b"."))
+
+
+def _shape(line: Line) -> bytes:
+    return line.text.translate(None, ID_BYTES)
 
 
 def _is_hint(signals: Signals) -> bool:

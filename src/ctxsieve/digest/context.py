@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ctxsieve.digest.signals import PLACE, TROUBLE, Signals, Sort
+from ctxsieve.digest.signals import FAILURE, PLACE, TROUBLE, Signals, Sort
 from ctxsieve.digest.weigh import COMMON, Census
 
 NAMING = 0.75
@@ -12,9 +12,11 @@ _REACH = 1000  # lines; routine ones cost almost nothing, so that a huge diff is
 _FAINT = 0.08
 _HEADING = 0.9
 _HEADING_REACH = 80
+_DISTANT = 0.5
+_PLACE_REACH = 300
 _ADJACENT = 0.3  # the next two lines belong to a finding even when every finding has such lines
 _ROUTINE = 0.15
-_SHARES = {Sort.PASSING: 0.05, Sort.WORDLESS: 0.25, Sort.FRAME: 0.25, Sort.SOURCE: 0.4}
+_SHARES = {Sort.PASSING: 0.05, Sort.WORDLESS: 0.25, Sort.FRAME: 0.2, Sort.SOURCE: 0.4}
 _FILLER_RUN = 4  # routine lines in a row, after which no more are offered
 
 # What remains of the strength of a walk after each of these.
@@ -69,7 +71,11 @@ def _walk(census: Census, anchor: int, step: int, decay: float) -> Iterator[tupl
         if signals.sort == Sort.BLANK:
             parted = True
             continue
-        if signals.sort == Sort.PASSING or strength < _FAINT:
+        if signals.sort == Sort.PASSING:
+            return
+        if strength < _FAINT:
+            if not placed and max(origin.severity, origin.level) >= FAILURE:
+                yield from _distant_place(census, index, step)
             return
         hangs = signals.indent > origin.indent or signals.values or signals.sort == Sort.FRAME
         if (parted and not hangs) or abs(lines[index].number - lines[index - step].number) > 1:
@@ -81,7 +87,7 @@ def _walk(census: Census, anchor: int, step: int, decay: float) -> Iterator[tupl
         finding = census.routine[index] and max(signals.severity, signals.level) > PLACE
         if own_place and not placed and not finding:
             placed = True
-            yield index, _HEADING * min(3 * strength, 1)
+            yield index, max(_HEADING * min(3 * strength, 1), _DISTANT)
         elif signals.sort == Sort.FRAME and not signals.library:
             frames *= _FRAME
             yield index, strength * max(frames, share)
@@ -95,11 +101,26 @@ def _walk(census: Census, anchor: int, step: int, decay: float) -> Iterator[tupl
         strength *= decay ** (1 if share > 0.5 else 0.3 if filler < 2 else 0.03)
 
 
+def _distant_place(census: Census, start: int, step: int) -> Iterator[tuple[int, float]]:
+    """The user's own file and line, beyond a long trace through libraries."""
+    lines = census.lines
+    for index in range(start, min(max(start + step * _PLACE_REACH, -1), len(lines)), step):
+        signals = lines[index].signals
+        if signals.place and not signals.library and signals.severity <= PLACE:
+            yield index, _DISTANT
+            return
+        if signals.sort == Sort.PASSING or _is_banner(signals):
+            return
+
+
 def _share(census: Census, index: int) -> float:
     """How much a line can add to its neighbour."""
     signals = census.lines[index].signals
     if signals.sort != Sort.TEXT or signals.library:
         return _SHARES[Sort.FRAME if signals.library else signals.sort]
+    above = census.lines[index - 1].signals
+    if above.library and above.sort == Sort.FRAME and signals.indent > above.indent:
+        return _SHARES[Sort.FRAME]  # the library's own source line
     if signals.values and census.kinds[signals.kind] < 4 * COMMON:
         return 1
     if census.routine[index] or census.listed[index]:

@@ -19,7 +19,7 @@ def excerpt(text: bytes, line: Line, width: int, neighbours: Sequence[Line]) -> 
     if line.end - line.start <= width + 2 * _MARKER_BYTES:
         return text[line.start : line.end]
     head, tail = line.start + width // 3, line.end - width // 6
-    inner = (at for at in _notable(text, line, neighbours) if head - 20 < at < tail)
+    inner = (at for at in _notable(text, line, neighbours) if head - _MARKER_BYTES < at < tail)
     spots = sorted(islice(inner, _WINDOWS))
     reach = width // (2 * len(spots)) if spots else 0
     spans = [(at - reach // 3, at + reach * 2 // 3) for at in spots]
@@ -59,13 +59,9 @@ def _notable(text: bytes, line: Line, neighbours: Sequence[Line]) -> Iterator[in
             counts = Counter(shapes)
             odd = [pieces[at] for at in range(1, len(shapes) - 1) if counts[shapes[at]] == 1]
         if len(odd) * 4 <= len(pieces):
-            # The longest piece is the seam between the two values, if they share a line.
-            for piece in odd[:_WINDOWS]:
-                yield (
-                    line.start
-                    + content.find(separator + piece + separator)
-                    + min(len(piece), 30) // 2
-                )
+            for piece in odd[: 10 * _WINDOWS]:
+                at = content.find(separator + piece + separator)
+                yield line.start + at + min(len(piece) // 2, _MARKER_BYTES)
     for start in range(line.start, line.end, BLOCK):
         lowered = text[start : min(start + BLOCK + 10, line.end)].lower()
         yield from (start + at for stem in _STEMS if (at := lowered.find(stem)) >= 0)

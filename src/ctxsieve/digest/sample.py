@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import compress
 
 from ctxsieve.digest.blocks import Spot, blocks, line_end, line_starts
-from ctxsieve.digest.signals import DIGITS, WORD_BYTES
+from ctxsieve.digest.signals import ID_BYTES, WORD_BYTES
 
 _TOO_VARIED = 2500  # shapes in one block
 _NEW_SHAPES = 400  # taken from one block: alarming ones, then rare ones
@@ -17,7 +17,6 @@ _FREQUENT = 30  # and always these
 _INSTANCES = 8  # failures that differ only in a number are still different failures
 _FOLLOWED = 30  # alarming shapes whose instances are being collected at one time
 _STEMS = (b"error", b"fail", b"fatal", b"panic", b"exception", b"warn", b"critical", b"not ok")
-_ID_BYTES = DIGITS + b"abcdefABCDEF"
 
 
 def keep_zeros(text: bytes) -> bytes:
@@ -69,7 +68,7 @@ def _instances(shapes: list[bytes], followed: dict[bytes, int]) -> Iterator[int]
 
 
 def _shapes(block: bytes) -> tuple[list[bytes], Counter[bytes]]:
-    fine = keep_zeros(block).translate(None, _ID_BYTES).split(b"\n")
+    fine = keep_zeros(block).translate(None, ID_BYTES).split(b"\n")
     counts = Counter(fine)
     if len(counts) <= _TOO_VARIED:
         return fine, counts

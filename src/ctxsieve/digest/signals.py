@@ -22,7 +22,7 @@ _TROUBLE_WORDS = frozenset(
     b"illegal unexpected unexpectedly unsupported unrecognized timeout timed exceeded conflict "
     b"mismatch mismatched incompatible violation violates corrupt corrupted overflow unreachable "
     b"rejected forbidden unauthorized bad wrong broken exited terminated died leak leaked "
-    b"duplicate not no doesn't didn't isn't unmet expected assert".split()
+    b"duplicate not no doesn't didn't isn't unmet expected assert want".split()
 )
 _VALUE_WORDS = frozenset(
     b"expected expecting expect actual received got want wanted left right assert differ differs "
@@ -65,6 +65,7 @@ _LABEL = re.compile(
 )
 _EXCEPTION = re.compile(rb"(?:Error|Exception|Failure)(?<!\bError)(?::| \[|\)|$| at )")
 _CROSS = re.compile(r"(?:not ok|\d+\) |\*\* \(|✗|✕|✘|✖|×|❌|●|⨯)".encode())
+_HANDLERS = (b"except ", b"catch", b"} catch", b"rescue ", b"class ", b"raise ")  # quoted code
 _TICKS = tuple(tick.encode() for tick in "✓✔√✅")
 _PASS = re.compile(
     rb"^\W*(?:ok|OK|PASS|RUN|SKIP|[Pp]assed)\b|\b(?:PASS(?:ED)?|SKIPPED|XFAIL)\b"
@@ -94,6 +95,7 @@ _QUOTED = re.compile(rb"['\"`](?<!\w.)[^'\"`]*+['\"`]|\xe2\x80\x98[^\xe2]*+\xe2\
 _NAME = re.compile(rb"\w[_.:-]+\w")
 _ID = re.compile(rb"[\da-f](?<!\w.)(?:x?[\da-f]{5,}+)\b")
 DIGITS = b"0123456789"
+ID_BYTES = DIGITS + b"abcdefABCDEF"
 WORD_BYTES = bytes(byte for byte in range(256) if _WORDS[byte] != 32 and byte not in b"/.'")
 _STROKES = b" \t^~|-_=*+?#.>{}[](),;"
 
@@ -198,7 +200,7 @@ def _severity(body: bytes, found: frozenset[bytes], place: bool) -> float:
         return FAILURE + support
     if not found.isdisjoint(_WARNING_WORDS):
         return MENTION if alarmed and not place else WARNING
-    if _EXCEPTION.search(body):
+    if _EXCEPTION.search(body) and not body.startswith(_HANDLERS):
         return FAILURE + support
     if place and not found.isdisjoint(_NOTE_WORDS):
         return PLACE / 2

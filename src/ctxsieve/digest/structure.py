@@ -24,4 +24,4 @@ class Structure(NamedTuple):
     form: Form
     notes: list[Note]
     marks: dict[int, float]  # line number -> worth
-    first_line: int = 1
+    json_line: int = 1  # where the JSON starts, since a tool may print a banner first
