@@ -150,4 +150,7 @@ def test_a_missing_runtime_is_named(start_server, tmp_path):
     reply = server.result("ctx_execute", language="ruby", code="puts 1")
     assert reply.failed
     assert "install ruby" in reply.text
+    (tmp_path / "bin/node").write_text("#!/bin/sh\necho v20.19.0")
+    (tmp_path / "bin/node").chmod(0o700)
+    assert "or node 22.18+" in server.call("ctx_execute", language="typescript", code="1")
     assert server.call("ctx_execute", language="bash", code="echo 1") == "exit 0\n1\n"

@@ -1,8 +1,11 @@
 """The twelve languages: which program runs each, and how it is told of a file."""
 
+import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +17,11 @@ class Runner(NamedTuple):
     program: str
     arguments: str = "{script}"
     """Without {script} or {code}, the script is the standard input. With {binary}, it compiles."""
+    since: tuple[int, ...] = ()
+    """The first version that can do this."""
+
+    def __str__(self) -> str:
+        return f"{self.program} {'.'.join(map(str, self.since))}+" if self.since else self.program
 
 
 class Language(NamedTuple):
@@ -45,8 +53,10 @@ LANGUAGES = {
         runners=(
             _BUN,
             Runner("tsx", "--input-type={module} --eval {code}"),
-            Runner("ts-node", "--transpile-only"),
-            Runner("node", "--input-type={module}-typescript --no-warnings"),
+            Runner(
+                "ts-node", '--transpile-only -O {{"module":"commonjs","moduleResolution":"node"}}'
+            ),
+            Runner("node", "--input-type={module}-typescript --no-warnings", since=(22, 18)),
         ),
     ),
     "python": Language(
@@ -117,7 +127,7 @@ LANGUAGES = {
         ".cs",
         (
             Runner("dotnet-script"),
-            Runner("dotnet", "run --file {script} -p:PublishAot=false -p:WarningLevel=0"),
+            Runner("dotnet", "run --file {script} -p:PublishAot=false -p:WarningLevel=0", (10,)),
         ),
         'var file_path = System.Environment.GetEnvironmentVariable("CTX_PATH");'
         "var FILE_CONTENT_PATH = file_path;",
@@ -135,10 +145,17 @@ def find_runner(language: str, environ: Mapping[str, str]) -> Runner:
     if language == "shell" and (shell := environ.get("SHELL", "")).endswith(("/bash", "/zsh")):
         runners = (Runner(shell), *runners)
     for runner in runners:
-        if program := shutil.which(runner.program, path=environ.get("PATH")):
+        program = shutil.which(runner.program, path=environ.get("PATH"))
+        if program and (not runner.since or _version(program) >= runner.since):
             return runner._replace(program=program)
-    programs = " or ".join(runner.program for runner in runners)
+    programs = " or ".join(map(str, runners))
     raise UserError(f"cannot run {language}: install {programs}, and put it on the server's PATH")
+
+
+@cache
+def _version(program: str) -> tuple[int, ...]:
+    asked = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
+    return tuple(map(int, re.findall(rb"\d+", asked.stdout))) if asked.returncode == 0 else ()
 
 
 def runtimes(environ: Mapping[str, str]) -> dict[str, str | None]:

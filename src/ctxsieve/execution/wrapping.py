@@ -8,7 +8,10 @@ import re
 _ES_MODULE = re.compile(
     r"""(?m)(?:^|;)[ \t]*(?:import(?:\s+[\w$]|\s*[{*"'])|export\s)|\bimport\.meta\b"""
 )
-_REQUIRE = "globalThis.require ??= (await import('module')).createRequire(process.cwd() + '/');"
+_REQUIRE = (
+    "import {createRequire as _require} from 'module';"
+    "globalThis.require ??= _require(process.cwd() + '/');"
+)
 
 
 def is_es_module(code: str) -> bool:
