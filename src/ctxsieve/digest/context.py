@@ -12,7 +12,7 @@ _REACH = 1000  # lines; routine ones cost almost nothing, so that a huge diff is
 _FAINT = 0.08
 _HEADING = 0.9
 _HEADING_REACH = 80
-_DISTANT = 0.5
+_DISTANT = 0.8
 _PLACE_REACH = 300
 _ADJACENT = 0.3  # the next two lines belong to a finding even when every finding has such lines
 _ROUTINE = 0.15
@@ -87,7 +87,7 @@ def _walk(census: Census, anchor: int, step: int, decay: float) -> Iterator[tupl
         finding = census.routine[index] and max(signals.severity, signals.level) > PLACE
         if own_place and not placed and not finding:
             placed = True
-            yield index, max(_HEADING * min(3 * strength, 1), _DISTANT)
+            yield index, max(_HEADING * strength, _DISTANT)
         elif signals.sort == Sort.FRAME and not signals.library:
             frames *= _FRAME
             yield index, strength * max(frames, share)

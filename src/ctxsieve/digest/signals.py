@@ -60,7 +60,7 @@ _GUTTER = re.compile(
 _LABEL = re.compile(
     rb"(?<![\w/-])(?:ERROR|FAIL(?:ED|URES?)?|FATAL|PANIC|CRITICAL|SEVERE|panicked|Segmentation"
     rb"|(?i:error|fatal|failure|panic|failed|exception)(?:\[\w+\]| [A-Z]+\d+|\))?[:!]"
-    rb"|(?:level|severity)\W{1,4}(?i:err|fatal))(?![a-z_/])"
+    rb"|(?:level|severity)\W{1,4}(?i:error|fatal))(?![a-z_/])"
     rb"|^[\W\d]*(?i:error|fail(?:ed|ure)?|fatal|traceback)\b(?![-./])"
 )
 _EXCEPTION = re.compile(rb"(?:Error|Exception|Failure)(?<!\bError)(?::| \[|\)|$| at )")
@@ -69,7 +69,7 @@ _HANDLERS = (b"except ", b"catch", b"} catch", b"rescue ", b"class ", b"raise ")
 _TICKS = tuple(tick.encode() for tick in "✓✔√✅")
 _PASS = re.compile(
     rb"^\W*(?:ok|OK|PASS|RUN|SKIP|[Pp]assed)\b|\b(?:PASS(?:ED)?|SKIPPED|XFAIL)\b"
-    rb"|[. ] ?(?:ok|OK|[Pp]assed|SUCCESS)\b[^a-z]*(?:[a-z]{1,7}\W*)?$"
+    rb"|(?:\.\. ?|  )(?:ok|OK|[Pp]assed|SUCCESS)\b[^a-z]*(?:[a-z]{1,7}\W*)?$"
 )
 _TALLY = re.compile(
     rb"(?<![\w.:#-])\d+ (?:\w+ )?(?:pass|fail|error|warning|test|example|problem|offense|issue|spec"
@@ -77,7 +77,7 @@ _TALLY = re.compile(
 )
 _NONE_FAILED = re.compile(
     rb"\b(?:0|no|without) (?:\w+ )?(?:fail|error|warn)\w*"
-    rb"|(?:fail|err)\w*\W{1,4}(?:0|null|nil|false)\b"
+    rb"|(?:fail|err)\w*\W{1,4}(?:0|null|nil|false)(?=[,;)}]| *$| +[\w|]+[=: ]+\d)"
 )
 _EXIT = re.compile(rb"\bexit(?:ed)?(?: with| code| status| value|:)+ (\d+)")
 _PLACE = re.compile(rb"\.[A-Za-z]\w{0,9}+(?:: ?\[?\d+(?![\d.])|\(\d+[,)]|\"?,? (?:on )?line \d)")
@@ -144,7 +144,8 @@ def read_signals(line: bytes) -> Signals:
     if not found.isdisjoint(_FAILURE_WORDS):
         found = _VOCABULARY.intersection(words(_NONE_FAILED.sub(b"", lowered)))
     location = _PLACE.search(body) or (indent and _POSITION.match(body))
-    frame = _FRAME.match(body)
+    # A number and a colon start a frame only when indented; at the margin they are a prefix.
+    frame = _FRAME.match(body) and (indent or not body[:1].isdigit()) and not _LABEL.search(body)
     origin = body if frame else body[: location.end()] if location else b""
     library = bool(origin and _LIBRARY.search(origin))
     if frame:
@@ -189,7 +190,9 @@ def _passes(body: bytes, found: frozenset[bytes], severity: float) -> bool:
     if body.startswith(_TICKS):
         return True
     mark = None if found.isdisjoint(_PASS_WORDS) else _PASS.search(body)
-    return bool(mark and (severity < FAILURE or mark.start() == 0))
+    if mark and mark.start() and severity >= FAILURE:  # the verdict follows a title, or is a value
+        return found.isdisjoint(_VALUE_WORDS) and b"FAIL" not in body and not _LABEL.match(body)
+    return bool(mark)
 
 
 def _severity(body: bytes, found: frozenset[bytes], place: bool) -> float:

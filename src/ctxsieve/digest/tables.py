@@ -81,7 +81,9 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
     quote = None if delimiter in "\t|" else '"'
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote)
+    return csv.reader(
+        lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote, strict=True
+    )
 
 
 def _rows(
