@@ -1,7 +1,7 @@
 """Fills a page greedily: the most valuable line next, given what is already shown."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from heapq import heappop, heappush
 from itertools import count
@@ -18,11 +18,16 @@ _WIDTH = 300  # bytes of a long line at first; it widens if room is left
 _WIDER = 0.3  # the worth of seeing three times as much of a line
 _TYPICAL_BYTES = 100
 _LENGTH_POWER = 0.4  # a line twice as long must be worth a third more
-_SAME_MESSAGE = 3.0  # worth is divided by one plus this for each repeat shown
-_SAME_KIND = 0.3
-_ANOTHER_HINT = 0.15
-_NO_NEW_WORD = 0.5
-_ELSEWHERE = 0.14  # the same finding in another place or test keeps at least this much
+# Worth is divided by one plus these, for each such line already shown.
+_SAME_MESSAGE = 3.0
+_SAME_KIND = 0.2
+_ANOTHER_HINT = 0.3
+
+_NO_NEW_WORD = 0.5  # what remains of a line whose words have all been shown
+_ELSEWHERE = 0.22  # the same finding in another place or test keeps at least this much
+_SMALL_GAP = 6  # lines
+_BRIDGE = 0.7  # what the lines in a small gap are worth, as a share of the one that made it small
+_BRIDGE_AT_MOST = 0.3  # so that they never displace another failure
 _ANCHOR = 0.1  # a line worth this much by itself brings its context
 _FOLD, _FOLD_CALM = 3, 10  # a finding, or any other line, with this many repeats says so
 _MISSES = 30  # lines that did not fit, after which the page counts as full
@@ -44,9 +49,11 @@ class Offer(NamedTuple):
 
 
 class Chooser:
-    def __init__(self, text: bytes, census: Census, page: Page, *, folds: bool) -> None:
+    def __init__(
+        self, text: bytes, census: Census, page: Page, *, folds: bool, failed: bool
+    ) -> None:
         self._text, self._lines, self._census, self._page = text, census.lines, census, page
-        self._folds = folds
+        self._folds, self._failed = folds, failed
         self._width = max(_WIDTH, page.room // (2 * len(census.lines)))
         self._widths: dict[int, int] = {}
         self._entries: dict[int, Entry] = {}
@@ -83,17 +90,30 @@ class Chooser:
                 if not self._show(index):
                     misses += 1
                     continue
+                for other in self._small_gaps(index) if self._failed else ():
+                    bridging = min(worth * _BRIDGE, _BRIDGE_AT_MOST)
+                    push(Offer(bridging, other, Role.MARK), bridging)
                 line = self._lines[index]
                 if len(self._entries[index].shown) < line.end - line.start:
                     push(Offer(worth * _WIDER, index, Role.WIDEN), worth * _WIDER)
             if role is Role.OWN and worth >= _ANCHOR:
-                self._hints += _is_hint(self._lines[index].signals)
+                self._hints += self._failed and _is_hint(self._lines[index].signals)
                 # A failure that looks like an earlier one still has its own message and values.
                 worth = min(worth * offer.worth, 1) ** 0.5
                 for other, share in context(self._census, index):
                     if other not in self._entries:
                         role = Role.MARK if share > NAMING else Role.CONTEXT
                         push(Offer(worth * share, other, role), worth * share)
+
+    def _small_gaps(self, index: int) -> Iterator[int]:
+        """The few lines between this one and the next shown: a block reads best unbroken."""
+        for step in (1, -1):
+            for far in range(index + step, index + step * (_SMALL_GAP + 2), step):
+                if far in self._entries:
+                    between = range(index + step, far, step)
+                    if all(self._lines[at].signals.sort != Sort.PASSING for at in between):
+                        yield from between
+                    break
 
     def _per_byte(self, worth: float, index: int) -> float:
         size = min(len(self._lines[index].text), _WIDTH)
@@ -160,7 +180,7 @@ class Chooser:
         signals = line.signals
         repeats = self._census.messages[signals.message]
         least = _FOLD if signals.severity or signals.level else _FOLD_CALM
-        says_something = signals.message.count(b" ") >= 2 and signals.sort == Sort.TEXT
+        says_something = b" " in signals.message and signals.sort == Sort.TEXT
         folds = self._folds and says_something and not self._messages[signals.message]
         return repeats if folds and repeats >= least else 0
 
@@ -175,5 +195,5 @@ def _shape(line: Line) -> bytes:
 
 
 def _is_hint(signals: Signals) -> bool:
-    """Whether a line only sounds like trouble, as the titles of passing tests can."""
-    return 0 < signals.severity < FAILURE and not (signals.place or signals.level or signals.exit)
+    """Whether a line is only rare, or only sounds like trouble. Many of those mean little."""
+    return max(signals.severity, signals.level) < FAILURE and not (signals.place or signals.exit)

@@ -21,13 +21,13 @@ _FILLER_RUN = 4  # routine lines in a row, after which no more are offered
 
 # What remains of the strength of a walk after each of these.
 _FORWARD, _BACKWARD = 0.93, 0.78  # an informative line
-_BREAK = 0.6  # a sign that another block begins
+_BREAK = 0.7  # a sign that another block begins
 _FRAME = 0.7  # one more of the user's stack frames
 
 _TALLY = 1.1
 _TALLIES = 4
 _END, _END_DECAY = 0.9, 0.8
-_END_FAR, _END_FAR_DECAY = 0.25, 0.975  # a failure that names itself nowhere is still near the end
+_END_FAR, _END_FAR_DECAY = 0.35, 0.975  # a failure that names itself nowhere is still near the end
 
 
 def closing(census: Census, last: int) -> Iterator[tuple[int, float]]:

@@ -80,7 +80,8 @@ def lay_out(
     elif form is Form.ROWS:
         offers.append(Offer(_OPENING, stderr - 1, Role.MARK))
     barred = {at for a, b in first for at in range(_index(lines, a), _index(lines, b + 1))}
-    Chooser(text, census, page, folds=form is Form.OUTPUT).fill(offers, barred, floor)
+    chooser = Chooser(text, census, page, folds=form is Form.OUTPUT, failed=bool(failed))
+    chooser.fill(offers, barred, floor)
     return page
 
 

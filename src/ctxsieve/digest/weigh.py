@@ -23,7 +23,7 @@ _CONTINUED = 0.3  # of a gutter's level, when the line above has it too
 _TITLE = 0.25  # of trouble words in a list or among passing lines
 _REPEAT = 0.9
 _EARLY = 0.55  # far from the end, where set-up noise lives
-_EARLY_HINT = 0.15  # the same, for a line that only sounds like trouble
+_EARLY_HINT = 0.1  # the same, for a line that only sounds like trouble
 _RECENT_LINES = 150
 
 
@@ -114,5 +114,7 @@ def _rarity(census: Census, index: int, survey: bool, repetitive: bool) -> float
     if count >= COMMON:
         typical = survey and count * 10 >= census.lines[-1].number
         return _TYPICAL if typical else _ONSET * (survey or repetitive)
+    if census.listed[index] and not survey:
+        return 0
     around = census.routine[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
     return max(_ORDINARY * survey, _RARE * (sum(around) / (2 * _NEIGHBOURS)) ** 3)
