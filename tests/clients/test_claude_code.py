@@ -80,6 +80,8 @@ def test_only_what_the_model_would_wade_through_is_replaced(installed, rows_serv
     permit(machine, allow=["Bash", "mcp__db"])
     machine.client("claude", "mcp", "add-json", "--scope", "user", "db", json.dumps(rows_server))
     (machine.project / "sub").mkdir()
+    (own_setup := machine.home / "env.sh").write_text("export MINE=1\n")
+    machine.variables["CLAUDE_ENV_FILE"] = str(own_setup)
     (machine.project / "source.txt").write_text(source := "some source text\n" * 500)
     calls = {
         "large": bash("sh build.sh 0"),
@@ -108,6 +110,7 @@ def test_only_what_the_model_would_wade_through_is_replaced(installed, rows_serv
     for name, limit in (("rows", 4000), ("too many rows", 1400)):
         assert "shard seven" in seen[name].text and len(seen[name].text) <= limit
     assert seen["pwd"].text.endswith("/sub")
+    assert own_setup.read_text() == "export MINE=1\n"
 
 
 def test_a_failed_background_job_is_still_reported_as_failed(installed):

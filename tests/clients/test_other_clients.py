@@ -59,7 +59,11 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
 
     def mcp(server, tool, **arguments):
         call = ToolCall(client.mcp_name.format(server, tool), arguments)
-        return ToolCall("tool_call", call._asdict()) if id == "qwen-code" else call
+        return (
+            ToolCall("tool_call", {"name": call.name, "arguments": arguments})
+            if id == "qwen-code"
+            else call
+        )
 
     calls = in_order(
         shell("sh build.sh 0", status=3),
@@ -99,3 +103,24 @@ def test_gemini_condenses_without_any_approval_and_keeps_output_untrusted(machin
     (result,) = machine.converse("gemini", in_order(call)).results
     assert result.text.startswith("<untrusted_context>") and not result.failed
     assert "libquartz" in result.text and len(result.text) <= 4000
+
+
+@pytest.mark.parametrize("id", ["gemini-cli", "opencode", "pi"])
+def test_an_automatic_compaction_restores_the_task(machine, id):
+    client = CLIENTS[id]
+    machine.run("ctxsieve", "install", id)
+    machine.configure(".pi/agent/settings.json", compaction={"keepRecentTokens": 1})
+
+    def converse(prompt, *, full_after=None, options=()):
+        calls = (
+            ToolCall(client.shell, {"command": f"seq {n} 999", "description": "."}, n == full_after)
+            for n in range(3)
+        )
+        options = (*client.options, *options)
+        return machine.converse(HOSTS[id].program, in_order(*calls), prompt, options)
+
+    converse(prompt := "Port the walrus job.")
+    transcript = converse("More.", full_after=0, options=client.resume)
+    # The record that came with the resume does not know the second prompt.
+    record = transcript.sent().split("Record of this conversation")[-1][:260]
+    assert prompt in record and re.search(r'latest: [\\"]+More', record)

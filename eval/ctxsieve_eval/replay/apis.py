@@ -11,6 +11,8 @@ Json = dict[str, Any]
 class ToolCall(NamedTuple):
     name: str
     arguments: Json
+    fills_context: bool = False
+    """Report the context as full, so that the client compacts it."""
 
 
 class Result(NamedTuple):
@@ -30,6 +32,10 @@ FINAL_ANSWER = "Done."
 
 def _new_id(prefix: str) -> str:
     return f"{prefix}_{os.urandom(8).hex()}"
+
+
+def _tokens_used(call: ToolCall | None) -> int:
+    return 990_000 if call and call.fills_context else 10
 
 
 def _text(content: str | list[Json]) -> str:
@@ -52,7 +58,7 @@ def _anthropic_turn(call: ToolCall | None) -> list[Json]:
     else:
         block = {"type": "text", "text": ""}
         delta = {"type": "text_delta", "text": FINAL_ANSWER}
-    usage = {"input_tokens": 10, "output_tokens": 10}
+    usage = {"input_tokens": _tokens_used(call), "output_tokens": 10}
     message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "scripted"}
     stop = {"stop_reason": "tool_use" if call else "end_turn"}
     return [
@@ -100,9 +106,16 @@ def _gemini_turn(call: ToolCall | None) -> list[Json]:
     part: Json = {"text": FINAL_ANSWER}
     if call:
         part = {"functionCall": {"name": call.name, "args": call.arguments}}
-    return [
-        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
-    ]
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": _tokens_used(call)}}]
+
+
+def whole_reply(path: str, request: Json) -> Json:
+    """The answer to a request that is not streamed: for Gemini's summary, or a count of tokens."""
+    if path.endswith(":generateContent"):
+        content = {"role": "model", "parts": [{"text": "<state_snapshot>Busy.</state_snapshot>"}]}
+        return {"candidates": [{"content": content, "finishReason": "STOP"}]}
+    return dict.fromkeys(("input_tokens", "totalTokens"), len(json.dumps(request)) // 4)
 
 
 APIS = {

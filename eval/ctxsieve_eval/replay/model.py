@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from ctxsieve_eval.replay.apis import APIS, Api, Json, Result, ToolCall
+from ctxsieve_eval.replay.apis import APIS, Api, Json, Result, ToolCall, whole_reply
 
 Script = Generator[ToolCall, Result, None]
 """Yields the calls that the model makes, and is sent what the model sees of each."""
@@ -40,7 +40,7 @@ def scripted_model(script: Script) -> Iterator[tuple[str, Transcript]]:
         transcript.requests.append(request)
         try:
             if len(transcript.results) < len(transcript.calls):
-                *_, result = api.results(request)
+                *_, result = Result(""), *api.results(request)  # a compaction may leave none
                 transcript.results.append(result)
                 transcript.calls.append(script.send(result))
             else:
@@ -57,8 +57,7 @@ def scripted_model(script: Script) -> Iterator[tuple[str, Transcript]]:
             if api:
                 self.answer("text/event-stream", _stream(api.turn(next_call(api, request))))
             else:
-                tokens = len(json.dumps(request)) // 4
-                self.answer("application/json", json.dumps({"input_tokens": tokens}))
+                self.answer("application/json", json.dumps(whole_reply(path, request)))
 
         def answer(self, kind: str, body: str) -> None:
             self.send_response(200)

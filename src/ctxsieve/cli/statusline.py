@@ -20,7 +20,7 @@ def _statusline(args: argparse.Namespace, settings: Settings) -> int:
     given = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     payload = parsed(given.strip())
     payload = payload if isinstance(payload, dict) else {}
-    folder = payload.get("workspace", {}).get("project_dir") or payload.get("cwd")
+    folder = (payload.get("workspace") or {}).get("project_dir") or payload.get("cwd")
     entries = ledger.entries(current_project(settings, folder).ledger)
     if not any(entry.baseline for entry in entries):
         print("ctxsieve: nothing condensed yet")

@@ -1,13 +1,19 @@
 """Everything that one run of a hook knows."""
 
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve import ledger
 from ctxsieve.hosts.records import Host
-from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of
-from ctxsieve.memory.journal import session_name
+from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of, size
+from ctxsieve.memory.journal import remember, session_name
 from ctxsieve.project import Project, current_project
 from ctxsieve.settings import Settings, load_settings
+
+SURELY_SMALL = 1200
+"""So few characters are never condensed, which is known without importing the digest."""
 
 
 class Hook(NamedTuple):
@@ -17,6 +23,21 @@ class Hook(NamedTuple):
     settings: Settings
     project: Project
     session: str
+
+    def remember(self, category: str, text: str, key: str = "") -> None:
+        with suppress(OSError):  # a full disk costs a memory, not the reply
+            remember(self.project, self.session, category, text, key)
+
+    def accounted(self, what: str, text: str) -> str:
+        """`text`, entered in the ledger as a cost."""
+        if text:
+            with suppress(OSError):
+                ledger.record(self.project.ledger, self.session, what, returned=size(text))
+        return text
+
+    def note(self, subject: str) -> Path:
+        """Where one hook leaves word for a later one of the same session."""
+        return self.project.memory / f"{self.session}.{subject}"
 
 
 def open_hook(host: Host, payload: Json) -> Hook:

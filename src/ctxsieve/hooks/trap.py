@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from ctxsieve import ledger
-from ctxsieve.hooks.hook import Hook, open_hook
+from ctxsieve.hooks.hook import SURELY_SMALL, Hook, open_hook
 from ctxsieve.hosts.records import Host
 from ctxsieve.hosts.wire import Call
 
@@ -27,6 +27,8 @@ case $(trap) in *EXIT*) ;; *) trap '{{ __ctxsieve_exit $?; }} 2>/dev/null' EXIT 
 
 def lay(hook: Hook) -> None:
     """Have every later shell of the session set the trap, unless it has one of the user's."""
+    if not hook.settings.condense or sys.platform == "win32":
+        return
     # The command may change folder and variables, so all that the trap needs is fixed now.
     fixed = {
         "CTXSIEVE_DIR": hook.settings.dir,
@@ -45,14 +47,15 @@ def lay(hook: Hook) -> None:
 
 def spring(host: Host) -> None:
     path, before = _standard_output(), os.fstat(1)
-    if not re.fullmatch(_CAPTURE_FILE, path) or before.st_size < 1000:
+    if not re.fullmatch(_CAPTURE_FILE, path) or before.st_size <= SURELY_SMALL:
         return
     from ctxsieve.hooks.condensing import condense, was_asked_for
 
     hook = open_hook(host, {})
     variables = hook.settings.environ
     command = _command_in(variables["EXIT_SCRIPT"])
-    if not command:  # then there is no telling what the agent wants to read
+    # Without the command there is no telling what the agent wants to read.
+    if not (command and hook.settings.condense):
         return
     shown = ledger.shown_by_host(before.st_size, failed=True)
     call = Call("Bash", {"command": command}, failed=True, shown=shown)

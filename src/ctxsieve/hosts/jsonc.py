@@ -62,7 +62,7 @@ def delete(text: str, keys: Keys) -> str:
     if member.comma is not None:
         after = text[node.end : member.comma] + text[member.comma + 1 :]
     # The member's line goes with it, unless what follows could end up inside a comment.
-    if after.startswith("\n") or "//" not in before.rstrip().rpartition("\n")[2]:
+    if after.startswith("\n") or _token_types(before.rstrip())[-1] != "LINE_COMMENT":
         before = before.rstrip()
     if member.comma is None and len(parent.members) > 1:
         comma = parent.members[-2].comma
@@ -75,11 +75,9 @@ def delete(text: str, keys: Keys) -> str:
 
 def holds_comments(text: str, keys: Keys) -> bool:
     """Whether a comment would go with the value at `keys`, or with the file if there are none."""
-    from json5.tokenizer import tokenize
-
     node = _find(text, keys)
-    tokens = tokenize(text[node.start : node.end] if keys else text)
-    return any(token.type in _COMMENTS for token in tokens)
+    types = _token_types(text[node.start : node.end] if keys else text)
+    return any(comment in types for comment in _COMMENTS)
 
 
 def nested(keys: Keys, value: Any) -> Any:
@@ -135,10 +133,18 @@ def _unit(text: str) -> str:
     return next((_indent(line, len(line)) for line in lines if line[0] != '"'), "  ")
 
 
-def _parse(text: str) -> _Node:
+def _tokens(text: str) -> Iterator[_Token]:
     from json5.tokenizer import tokenize
 
-    tokens = (_Token(str(t.type), t.index, t.end) for t in tokenize(text) if t.type not in _SPACE)
+    return (_Token(str(token.type), token.index, token.end) for token in tokenize(text))
+
+
+def _token_types(text: str) -> list[str]:
+    return [token.type for token in _tokens(text)]
+
+
+def _parse(text: str) -> _Node:
+    tokens = (token for token in _tokens(text) if token.type not in _SPACE)
     return _node(text, next(tokens), tokens)
 
 

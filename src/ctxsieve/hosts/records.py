@@ -140,7 +140,6 @@ _RECORDS = (
         events={
             **_always("SessionStart", "BeforeAgent", "AfterAgent"),
             "AfterTool": _GEMINI_TOOLS,
-            "PreCompress": "manual",
         },
         condenses=_BOTH,
         elsewhere=("./.gemini/settings.json",),

@@ -12,7 +12,7 @@ MOMENTS = {
     **dict.fromkeys(("userpromptsubmit", "userpromptsubmitted"), "prompt"),
     **dict.fromkeys(("beforeagent", "beforesubmitprompt"), "prompt"),
     **dict.fromkeys(("posttooluse", "posttoolusefailure", "aftertool"), "tool"),
-    **dict.fromkeys(("precompact", "postcompact", "precompress"), "compaction"),
+    **dict.fromkeys(("precompact", "postcompact"), "compaction"),
     **dict.fromkeys(("stop", "subagentstop", "afteragent", "afteragentresponse"), "answer"),
     "pretooluse": "permission",
 }
@@ -48,6 +48,8 @@ class Dialect(NamedTuple):
     ignores: Callable[[Json], bool] = lambda _: False
     replacing: str = ""
     """A pattern that any hook which replaces results has somewhere in its source."""
+    is_summary: Callable[[bytes], bool] | None = None
+    """For a host that announces no compaction: whether a line of its transcript shows one."""
 
 
 def first(fields: Mapping[str, Any], *names: str) -> Any:

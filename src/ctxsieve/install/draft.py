@@ -16,6 +16,7 @@ from ctxsieve.install import toml
 from ctxsieve.private import write_atomically
 
 _BOM = "\ufeff"
+_AS_FOUND = "surrogateescape"  # a comment in a legacy encoding keeps its bytes
 _TRIMMINGS = {"matcher", "version"}  # they mean nothing once the hooks beside them are gone
 
 
@@ -25,10 +26,9 @@ class File:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._saved = self._read()
-        try:
-            text = self._saved.decode()
-        except ValueError as error:
-            raise UserError(f"{path} is not UTF-8, and is left alone") from error
+        if b"\0" in self._saved:
+            raise UserError(f"{path} is left alone: it is not UTF-8, which is all that hosts read")
+        text = self._saved.decode("utf-8", _AS_FOUND)
         self._bom = _BOM * text.startswith(_BOM)
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         self.original = self.text = text.removeprefix(_BOM).replace(self._newline, "\n")
@@ -80,7 +80,8 @@ class File:
     def diff(self) -> str:
         before, after, name = self.original.splitlines(), self.text.splitlines(), str(self.path)
         # No context: the lines around ours may hold another server's key.
-        return "\n".join(difflib.unified_diff(before, after, name, name, n=0, lineterm=""))
+        lines = difflib.unified_diff(before, after, name, name, n=0, lineterm="")
+        return "\n".join(lines).encode("utf-8", "replace").decode()
 
     def check(self) -> None:
         if self._read() != self._saved:
@@ -94,7 +95,8 @@ class File:
             return
         target = self.path.resolve()  # a link into someone's dotfiles stays a link
         mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-        write_atomically(target, (self._bom + self.text.replace("\n", self._newline)).encode())
+        text = self._bom + self.text.replace("\n", self._newline)
+        write_atomically(target, text.encode("utf-8", _AS_FOUND))
         if mode is not None:
             target.chmod(mode)
 

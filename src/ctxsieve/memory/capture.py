@@ -89,7 +89,7 @@ def _of_command(call: Call, command: str) -> Iterator[Fact]:
     key = "" if call.failed is None else job(command, failed=call.failed)
     if call.failed:
         shown = from_string(command).decode()[:150]
-        yield "error", f"`{shown}` failed: {call.status} {_gist(call.output)}", key
+        yield "error", f"`{shown}` failed: {f'{call.status} {_gist(call.output)}'.strip()}", key
         return
     stages = [stages[0] for stages in pipelines(command)]
     programs = {stage[0] for stage in stages}

@@ -118,11 +118,6 @@ def forget(project: Project, session: str) -> None:
         path.unlink(missing_ok=True)
 
 
-def note_file(project: Project, session: str, subject: str) -> Path:
-    """Where one hook leaves word for a later one of the same session."""
-    return project.memory / f"{session_name(session)}.{subject}"
-
-
 def session_name(session: str) -> str:
     """A host's session id, made safe to use as a file name."""
     return "".join(c if (c.isascii() and c.isalnum()) or c == "-" else "_" for c in session[-120:])

@@ -22,7 +22,8 @@ _REQUEST_BYTES = 200  # of the first and the latest request, this much is quoted
 _MAX_SENTENCES = 3000
 
 _FENCED = r"(?s)```.*?(?:```|\Z)"
-_BREAK = r"(?<=[.!?।؟])\s+(?![a-z])|(?<=[。！？])|\n"
+_ITEM = r"[-*•]|\d+[.)]"
+_BREAK = r"(?<=[.!?।؟])(?<!\d\.)\s+(?![a-z])|(?<=[。！？])|\n"
 # Words of obligation raise a sentence's rank. One in a language not listed here competes without.
 _OBLIGATION = (
     r"(?i)\b(?:never|always|don'?t|not|no|must|only|avoid|prefer|instead|keep|from now|remember"
@@ -43,6 +44,8 @@ class _Sentence(NamedTuple):
     message: int
     place: int
     text: str
+    heading: int | None
+    """The place of the line that opens its list, without which an item could mean the opposite."""
 
 
 def quotes(events: Sequence[Event], budget: int) -> str:
@@ -56,7 +59,8 @@ def quotes(events: Sequence[Event], budget: int) -> str:
     labels = {first: " first", latest: " latest"}
 
     def line(index: int, chosen: Sequence[_Sentence]) -> str:
-        parts = [each.text if each in chosen else "…" for each in sentences[index]]
+        places = {place for each in chosen for place in (each.place, each.heading)}
+        parts = [each.text if each.place in places else "…" for each in sentences[index]]
         text = re.sub("…(?: …)+", "…", " ".join(parts))
         clock = time.strftime("%H:%M", time.gmtime(messages[index].time))
         return f'\n{clock}{labels.get(index, "")}: "{text}"'
@@ -101,9 +105,14 @@ def _messages(events: Sequence[Event]) -> tuple[dict[int, Event], set[int]]:
 
 def _sentences(message: int, text: str) -> Iterator[_Sentence]:
     prose = re.sub(_FENCED, "\n", text).strip() or text
+    heading = None
     for place, part in enumerate(re.split(_BREAK, prose)):
-        if not re.fullmatch(_COURTESY, part := " ".join(part.split())):
-            yield _Sentence(message, place, clip(part, _SENTENCE_BYTES))
+        if re.fullmatch(_COURTESY, part := " ".join(part.split())):
+            continue
+        is_item = re.match(_ITEM, part)
+        yield _Sentence(message, place, clip(part, _SENTENCE_BYTES), heading if is_item else None)
+        if not is_item and (part.endswith((":", "：")) or part.startswith("#")):
+            heading = place
 
 
 def _opening(sentences: Sequence[_Sentence]) -> Iterator[_Sentence]:

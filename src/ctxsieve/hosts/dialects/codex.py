@@ -12,8 +12,9 @@ def read_call(payload: Json) -> Call:
     if not (call.is_mcp and isinstance(response, dict)):
         return call
     call = call._replace(failed=bool(response.get("isError")))
-    # A call with a parent was made by a script, which gets the result whatever a hook says.
-    if call.failed or payload.get("parent_tool_use_id") or not is_all_text(response["content"]):
+    # In code mode a script makes the call, and gets the result whatever a hook says.
+    from_script = payload.get("tool_use_id", "").startswith("exec-")
+    if call.failed or from_script or not is_all_text(response["content"]):
         return call
     return call._replace(shown=min(size(call.output), _SHOWN_BYTES))
 

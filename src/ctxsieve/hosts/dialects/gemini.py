@@ -49,9 +49,15 @@ def write(event: str, payload: Json, reply: Reply) -> Json:
     return standard.envelope(event, additionalContext=reply.context, tailToolCallRequest=tail_call)
 
 
-def _ignores(payload: Json) -> bool:
-    # The automatic PreCompress comes before every turn, whether or not anything is compressed.
-    return bool(payload.get("original_request_name")) or payload.get("trigger") == "auto"
+def _is_summary(line: bytes) -> bool:
+    # PreCompress is no use: it comes before every turn, whether or not anything is compressed.
+    return b'"type":"user","content":[{"text":' in line[:200] and b"<state_snapshot>" in line
 
 
-DIALECT = Dialect(read_call, write, _ignores, replacing=r"tailToolCallRequest|\b(deny|block)\b")
+DIALECT = Dialect(
+    read_call,
+    write,
+    ignores=lambda payload: bool(payload.get("original_request_name")),  # our own tail call
+    replacing=r"tailToolCallRequest|\b(deny|block)\b",
+    is_summary=_is_summary,
+)

@@ -1,0 +1,60 @@
+"""Tells the model what it lacks after a start or a compaction, as soon as the host lets us."""
+
+import os
+from contextlib import suppress
+
+from ctxsieve.hooks.guidance import guidance
+from ctxsieve.hooks.hook import Hook
+from ctxsieve.hosts.wire import size
+from ctxsieve.private import write_atomically
+
+_FRESH = ("startup", "new", "clear")
+
+
+def brief(hook: Hook, source: str) -> str:
+    """The guidance, and what happened before the context was lost."""
+    # A resumed conversation still holds the guidance that it began with.
+    advice = "" if source == "resume" else guidance(hook.host, hook.settings.condense)
+    if source in _FRESH:
+        return hook.accounted("guidance", advice)
+
+    from ctxsieve.memory.restore import BUDGET, restore
+
+    record = restore(hook.project, hook.session, again=source != "resume")
+    if not record:
+        return hook.accounted("guidance", advice)
+    hook.remember("compaction" if source == "compact" else "session-resume", "memory restored")
+    both = f"{record}\n{advice}".strip()
+    return hook.accounted("memory restore", both if size(both) <= BUDGET else record)
+
+
+def postpone(hook: Hook, source: str) -> None:
+    """Leave the briefing to the next hook that the model can hear."""
+    write_atomically(hook.note("owed"), source.encode())
+
+
+def postponed(hook: Hook) -> str:
+    if compacted_unannounced(hook):
+        return brief(hook, "compact")
+    owed = hook.note("owed")
+    try:
+        source = owed.read_text()
+        owed.unlink()  # of several hooks at once, only one gets past this
+    except OSError:
+        return ""
+    return brief(hook, source)
+
+
+def compacted_unannounced(hook: Hook) -> bool:
+    """Whether the transcript has gained a summary since the last look, where no event says so."""
+    if not hook.dialect.is_summary:
+        return False
+    bookmark, seen = hook.note("seen"), 0
+    with suppress(OSError, ValueError):
+        seen = int(bookmark.read_bytes())
+    with suppress(OSError), open(hook.payload.get("transcript_path") or os.devnull, "rb") as file:
+        file.seek(seen)
+        summaries = sum(map(hook.dialect.is_summary, file))
+        write_atomically(bookmark, str(file.seek(0, os.SEEK_END)).encode())
+        return summaries > 0
+    return False

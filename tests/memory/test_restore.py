@@ -1,0 +1,168 @@
+import subprocess
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+
+from ctxsieve import memory
+from ctxsieve.hosts.wire import Call
+from ctxsieve.memory.capture import facts
+from ctxsieve.memory.journal import remember
+from ctxsieve.memory.restore import BUDGET, restore
+from ctxsieve.project import project_at
+from ctxsieve.workspace import Scope
+
+
+class Conversation:
+    def __init__(self, project, session="s1"):
+        self.project, self.session = project, session
+
+    def say(self, text):
+        remember(self.project, self.session, "user-prompt", text)
+
+    def use(self, tool, output="", failed=False, **arguments):
+        for fact in facts(Call(tool, arguments, output, failed), self.project):
+            remember(self.project, self.session, *fact)
+
+    def restored(self):
+        text = restore(self.project, self.session)
+        assert len(text.encode()) <= BUDGET
+        return text
+
+
+@pytest.fixture
+def chat(workspace):
+    return Conversation(workspace.project)
+
+
+def test_after_1500_events_the_last_file_and_request_are_named(chat):
+    chat.say("Move the scheduler off cron.")
+    for number in range(1497):
+        chat.use("Edit", file_path=f"src/module_{number}.py")
+    chat.say("Now wire up the retry queue.")
+    chat.use("Edit", file_path="final.py")
+    text = chat.restored()
+    assert "Move the scheduler off cron." in text and "Now wire up the retry queue." in text
+    assert "newest first: final.py;" in text and " more)" in text
+
+
+def test_nothing_is_invented(chat):
+    chat.say("Split the models.")
+    chat.use("Read", file_path="only_read.py")
+    chat.use("Edit", file_path="shop/models.py")
+    chat.use("Write", file_path=str(chat.project.workdir / "blog/models.py"))
+    chat.use("Edit", "not found", failed=True, file_path="never_changed.py")
+    chat.use("Bash", "1503 passed, 0 failed", command="pytest")
+    chat.use("Bash", "Exit code 1", failed=True, command="which curl")
+    chat.say("thanks, looks good")
+    assert chat.restored().splitlines()[2:] == [
+        chat.restored().splitlines()[2][:5] + ' latest: "Split the models."',
+        "Changed files, newest first: blog/models.py; shop/models.py",
+    ]
+
+
+def test_instructions_in_any_language_outlast_many_routine_requests(chat):
+    instructions = [
+        "Never edit anything under migrations/.",
+        "커밋 메시지는 항상 한국어로 작성해 주세요.",
+        "金額は整数のセントで保存します。",
+        "Käytä sisennyksessä sarkaimia.",
+        "Tumia pnpm kusakinisha vifurushi.",
+        "Timestamps are stored as UTC.",
+    ]
+    chat.say("Build the invoicing API.")
+    things = ["customer", "order", "refund", "coupon", "address", "shipment", "payment", "tax"]
+    jobs = [
+        "Add an endpoint that lists each {}.",
+        "Write a test for the {} model.",
+        "Fix the {} bug.",
+    ]
+    for number, request in enumerate(job.format(thing) for thing in things for job in jobs * 3):
+        if number % 12 == 0:
+            chat.say(instructions[number // 12])
+        chat.say(f"{request} That is step {number}.")
+        chat.use("Edit", file_path=f"src/{number}.py")
+    text = chat.restored()
+    assert [each for each in instructions if each not in text] == []
+    assert "Build the invoicing API." in text and "step 71" in text
+
+
+def test_an_instruction_after_a_pasted_log_survives(chat):
+    pasted = "".join(f"2027-01-02 12:00:{n % 60} GET /api/{n} 500 in {n} ms\n" for n in range(900))
+    chat.say(f"Why does this fail?\n{pasted}Lämna databasschemat som det är.")
+    assert "Why does this fail?" in chat.restored() and "databasschemat" in chat.restored()
+
+
+@pytest.mark.parametrize(
+    ("later", "resolved"),
+    [
+        ("python -m pytest -q tests/test_a.py 2>&1", True),
+        ("ruff check && pytest", True),
+        ("pytest tests/test_b.py", False),
+        ("pytest tests/test_a.py | tail", False),
+        ("pytest tests/test_a.py || true", False),
+        ("pytest --version", False),
+    ],
+)
+def test_an_error_is_open_until_its_command_succeeds(chat, later, resolved):
+    chat.use("Bash", "KeyError: 'total'", failed=True, command="pytest -x tests/test_a.py")
+    chat.use("Bash", command=later)
+    assert ("KeyError: 'total'" not in chat.restored()) == resolved
+    assert ("error-resolution" in {e.category for e in memory.events(chat.project)}) == resolved
+
+
+def test_only_open_tasks_are_listed(chat):
+    chat.use("TodoWrite", todos=[{"content": "dropped", "status": "pending"}])
+    steps = {"parse": "completed", "index": "in_progress", "ship": "pending"}
+    chat.use("update_plan", plan=[{"step": step, "status": s} for step, s in steps.items()])
+    chat.use("TaskCreate", subject="write docs", taskId="1")
+    chat.use("TaskCreate", subject="tag it", taskId="2")
+    chat.use("TaskUpdate", taskId="1", status="completed")
+    assert chat.restored().endswith("Open tasks: index (in progress); ship; tag it")
+
+
+def test_a_patch_and_the_branch_of_a_linked_worktree(settings, project_dir, environ):
+    git = "git init -q && git -c user.name=t -c user.email=t@t commit -qm x --allow-empty"
+    command = f"{git} && git worktree add -qb fix/tax ../linked"
+    subprocess.run(command, shell=True, check=True, cwd=project_dir, env=environ)
+    chat = Conversation(project_at(settings, project_dir.parent / "linked"))
+    chat.use("apply_patch", command="*** Begin Patch\n*** Update File: tax.py\n*** End Patch")
+    assert "Branch: fix/tax" in chat.restored() and "tax.py" in chat.restored()
+
+
+def test_memory_is_searched_within_its_project_and_can_be_forgotten(
+    chat, workspace, settings, tmp_path
+):
+    chat.say("Keep the walrus exporter.")
+    Conversation(project_at(settings, tmp_path / "other")).say("The narwhal is a secret.")
+    assert "walrus exporter" in workspace.search("walrus", Scope("user-prompt", timeline=True))
+    assert "secret" not in workspace.search("narwhal")
+    memory.forget(chat.project, chat.session)
+    assert "exporter" not in workspace.search("walrus") and chat.restored() == ""
+
+
+def test_sessions_that_start_alike_keep_their_own_labels(chat):
+    for session in ("01a2d55e-1", "01a2d55e-2", "../../escape"):
+        Conversation(chat.project, session).say("hello")
+    assert len({document.label for document in memory.documents(chat.project)}) == 3
+
+
+SESSIONS = count()
+TEXTS = st.builds(str.__mul__, st.text(), st.integers(1, 60))
+
+
+@hypothesis_settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(["user-prompt", "file", "error", "task"]), TEXTS, TEXTS)))
+def test_a_restore_keeps_its_budget(chat, events):
+    session = str(next(SESSIONS))
+    for event in events:
+        remember(chat.project, session, *event)
+    assert len(restore(chat.project, session).encode()) <= BUDGET
+
+
+def test_a_list_item_is_never_quoted_without_its_heading(chat):
+    filler = " ".join(f"Background paragraph {n} goes here." for n in range(200))
+    chat.say(f"{filler}\nOff limits:\n1. dropping the audit table\n2. force pushing\n{filler}")
+    assert "Off limits: 1. dropping the audit table 2. force pushing" in chat.restored()
