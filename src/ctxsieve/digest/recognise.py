@@ -58,7 +58,9 @@ def _holds_results(sample: list[bytes]) -> bool:
 def _ends_badly(text: bytes) -> bool:
     lines = text[-_LAST_BYTES:].rstrip().split(b"\n")[-_LAST_LINES:]
     last = (read_signals(line[:READ_BYTES]) for line in lines)
-    return any(_tallies_failure(x) or (x.severity >= FAILURE and not x.indent) for x in last)
+    return any(
+        x.exit or _tallies_failure(x) or (x.severity >= FAILURE and not x.indent) for x in last
+    )
 
 
 def _tallies_failure(signals: Signals) -> bool:
