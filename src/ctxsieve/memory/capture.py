@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
@@ -19,7 +20,12 @@ TODO_LIST = "list"
 CLOSED = ("completed", "done", "cancelled", "deleted")
 
 _SLOW_SECONDS = 5
-_ERROR_BYTES = 400
+_ERROR_CHARS = 400
+_SEARCHED_CHARS = 100_000
+_FAULT = (
+    r"\b(?:FAIL(?:ED)?|ERROR|not ok|panic(?:ked)?|fatal)\b"
+    r"|\berror(?:[:\[]| +[A-Z'])|(?:Error|Exception):"
+)
 _FROM_HOST = (
     r"(?s)<(task-notification|system-reminder|system_reminder|hook_context|session_context"
     r"|local-command-\w+|command-(?:name|message)|ide_\w+)>.*?(?:</\1>|\Z)"
@@ -104,15 +110,13 @@ def _of_command(call: Call, command: str) -> Iterator[Fact]:
 
 
 def _gist(output: str) -> str:
-    # A digest's own marks would crowd out the lines that it has kept.
-    text = from_string(re.sub(r"(?m)^\[.*….*\]$", "", output) if "…" in output else output)
-    if len(text) > _ERROR_BYTES:
-        from ctxsieve.digest import kept_lines
-
-        lines = text.split(b"\n")
-        numbers = kept_lines(text, budget=_ERROR_BYTES + 100, failed=True)
-        text = b"\n".join(lines[number - 1][:_ERROR_BYTES] for number in numbers)
-    return " ".join(text.decode("utf-8", "ignore").split())
+    """The first lines that name a fault, and the last line."""
+    text = from_string(output, output=True).decode()[-_SEARCHED_CHARS:]
+    lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
+    if len(text) > _ERROR_CHARS:
+        faults = (line for line in lines if re.search(_FAULT, line[:_ERROR_CHARS]))
+        lines = [line[: _ERROR_CHARS // 3] for line in (*islice(faults, 2), *lines[-1:])]
+    return " ".join(dict.fromkeys(lines))
 
 
 def _paths(given: Json, project: Project) -> list[str]:
