@@ -4,14 +4,15 @@ import argparse
 import sys
 
 from ctxsieve.errors import UserError
-from ctxsieve_eval import bench, digests, replay
+from ctxsieve_eval import bench, digests, replay, stress
 from ctxsieve_eval.search import commands as search
 
 _COMMAND_MODULES = (
     search,
     digests,
-    replay,
     bench,
+    stress,
+    replay,
 )
 
 

@@ -24,7 +24,7 @@ class Chunking:
 
 @dataclass(frozen=True)
 class Weights:
-    """The weight of each ranked list in the fusion. Zero leaves the list out."""
+    """A number for each ranked list. As a weight, zero leaves the list out."""
 
     bm25: float = 1.0
     trigram: float = 1.0
@@ -33,20 +33,30 @@ class Weights:
     focus: float = 1.0
     rescore: float = 1.0
 
+    @classmethod
+    def all(cls, value: float) -> "Weights":
+        return cls(*[value] * len(LISTS))
+
 
 LISTS = tuple(field.name for field in fields(Weights))
 
 
 @dataclass(frozen=True)
 class Fusion:
-    k: float = 5.0
+    k: float = 10.0
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: float = 1.0
-    """How much a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(vector=0.1, rescore=0.0)
+    sureness: Weights = Weights(2.0, 2.0, 2.0, 1.0, 3.0, 2.0)
+    """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
+    lookup: Weights = Weights(1.0, 1.0, 1.5, 0.1, 1.5, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(trigram=0.2, fuzzy=0.2, vector=0.5, rescore=2.0)
-    """For a query that describes it."""
+    question: Weights = Weights(0.6, 0.05, 0.4, 0.35, 0.6, 1.7)
+    """For one that describes it in words that the text uses."""
+    paraphrase: Weights = Weights(0.2, 0.02, 0.1, 1.2, 0.6, 2.7)
+    """For one that describes it in other words."""
+
+    @property
+    def profiles(self) -> tuple[Weights, Weights, Weights]:
+        return self.lookup, self.question, self.paraphrase
 
 
 @dataclass(frozen=True)
@@ -54,11 +64,18 @@ class Ranking:
     title_weight: float = 2.0
     depth: int = 40
     """How many chunks each retriever proposes."""
-    rescored: int = 60
+    focused: int = 30_000
+    """The bytes of leading chunks whose lines are scored."""
     context: float = 0.7
     """What a term counts for a line when it is only elsewhere in the chunk."""
     related: float = 0.15
     """The similarity at which a word starts to stand in for a query term."""
+    line_meaning: float = 0.8
+    """The weight of a line's own vector in its score."""
+    rescored: int = 1000
+    """The tokens that the rescorer reads for one query."""
+    excerpt: int = 140
+    """The bytes around a line that the rescorer reads."""
     repeat: float = 0.5
     """What is left of a hit's score for each better hit that looks the same."""
 

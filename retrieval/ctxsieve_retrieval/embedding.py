@@ -22,6 +22,10 @@ class Embedder:
         self.fingerprint = hashlib.sha256(signs.tobytes()).hexdigest()[:16]
         """The same for two models only if their vectors can be compared."""
 
+    def knows(self, word: str) -> bool:
+        """Whether `word` is common enough to have a token of its own."""
+        return len(self._model.tokenizer.tokenize(word)[0]) == 1
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors; zeros for a text without a known token."""
         return self._model.encode(texts, max_length=None)

@@ -18,10 +18,11 @@ def fuse(lists: Mapping[str, Ranked], weights: Weights, fusion: Fusion) -> Ranke
     """Ranks alone cannot tell a close second from a distant one, so `sureness` scales each vote."""
     totals: dict[int, float] = defaultdict(float)
     for name, scores in lists.items():
-        weight, best = getattr(weights, name), max(scores.values(), default=0.0)
+        weight, sureness = getattr(weights, name), getattr(fusion.sureness, name)
+        best = max(scores.values(), default=0.0)
         rank, previous = 0, None
         for place, (id, score) in enumerate(scores.items(), 1):
             if score != previous:  # a tie shares its rank
                 rank, previous = place, score
-            totals[id] += weight * (score / best) ** fusion.sureness / (fusion.k + rank)
+            totals[id] += weight * (score / best) ** sureness / (fusion.k + rank)
     return ranked(totals.items())

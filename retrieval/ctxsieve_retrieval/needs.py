@@ -1,63 +1,59 @@
 """What a line must hold to answer a query, and how much each part matters."""
 
 import math
-import os.path
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple, cast
 
 import apsw
 
-from ctxsieve_retrieval.focus import Need
-from ctxsieve_retrieval.query import Query, Term, Token
+from ctxsieve_retrieval.query import Term
+from ctxsieve_retrieval.reading import Reading
+
+_SHORTEST_STEM = 4  # a shorter one starts too many other words
 
 
-def needs_of(
-    db: apsw.Connection,
-    query: Query,
-    stand_ins: Mapping[Token, Sequence[Term]],
-    trust: float,
-    chunks: int,
-) -> list[Need]:
-    """`stand_ins` are completions and corrections, each worth `trust` of the token itself."""
-    stemmer = db.fts5_tokenizer("porter", ["unicode61", "remove_diacritics", "0"])
+class Need(NamedTuple):
+    weight: float
+    word: str = ""
+    """Met by this word, and in part by a word of like meaning."""
+    stem: str = ""
+    """Met by any word that starts with this."""
+    verbatim: Sequence[tuple[str, float]] = ()
+    """Met by any of these texts, each to its own share."""
 
-    def rarity(count: int) -> float:
-        return math.log(1 + chunks / max(count, 1))
 
-    def pattern(term: Term) -> str:
-        first, *_ = parts = list(term.words)
-        ending = ""
-        if parts[-1].isalpha() and parts[-1].isascii():
-            [stem] = stemmer(
-                parts[-1].encode(),
-                apsw.FTS5_TOKENIZE_QUERY,
-                None,
-                include_offsets=False,
-                include_colocated=False,
-            )
-            parts[-1] = os.path.commonprefix([parts[-1], stem])
-            ending = "[a-z]{0,6}" if len(parts[-1]) > 3 else "(?:y|ie|.?ing|.?ed|e)?s?"
-        first = parts[0]
-        # The boundary check follows the first word, so that the search can skip ahead to it.
-        rest = "".join(f" +{re.escape(part)}" for part in parts[1:])
-        return rf"{re.escape(first)}(?<!\w.{{{len(first)}}}){rest}{ending}\b"
+def needs_of(db: apsw.Connection, reading: Reading, chunks: int) -> list[Need]:
+    stemmer = db.fts5_tokenizer("porter", ["ascii"])
+    query = reading.query
+    # In a sentence, a stored word that merely contains or resembles a word is often chance.
+    trust = 1 - reading.described / 2
+
+    def rarity(matches: int) -> float:
+        return math.log(1 + chunks / max(matches, 1))
+
+    def word_need(term: Term, share: float) -> Need:
+        [word] = term.words
+        stem = ""
+        if word.isascii() and word.isalpha():
+            [(_, _, stemmed)] = cast(Any, stemmer(word.encode(), apsw.FTS5_TOKENIZE_QUERY, None))
+            shared = takewhile(lambda pair: pair[0] == pair[1], zip(word, stemmed, strict=False))
+            stem = "".join(letter for letter, _ in shared).removesuffix("i")  # retri: retry
+        return Need(rarity(term.matches) * share, word, stem * (len(stem) >= _SHORTEST_STEM))
 
     needs = []
     for token in query.tokens:
-        others = [(pattern(term), trust) for term in stand_ins.get(token, ())]
-        weight = rarity(token.terms[0].matches if token.terms else 1)
-        if token.is_plain and len(token.terms) == 1:
-            [term] = token.terms
-            needs.append(Need(weight, [(pattern(term), 1.0), *others], meaning=term.words[0]))
+        forms = []
+        if token in reading.completions:
+            forms.append((token.text, trust * (0.8 if token.found else 1)))
+        if token in reading.corrections:
+            forms.append((reading.corrections[token].text, 1.0))
+        words = [term for term in token.terms if len(term.words) == 1]
+        if token.is_plain and len(token.terms) == 1 and words:
+            needs.append(word_need(words[0], 1)._replace(verbatim=forms))
             continue
-        whole = [(pattern(term), 0.7) for term in token.terms[:1] if term.matches]
-        if token.found or not token.is_cjk:
-            needs.append(Need(weight, [*whole, *others], verbatim=token.text))
-        parts = token.terms[1:]
-        for part in parts:
-            meaning = part.words[0] if part.words[0].isalpha() else ""
-            share = 1 / math.sqrt(len(parts))
-            needs.append(Need(rarity(part.matches) * share, [(pattern(part), 1.0)], meaning=meaning))
-    if len(query.text.split()) > 1:
-        needs.append(Need(rarity(1), verbatim=query.text))
-    return needs or [Need(1.0, verbatim=query.text)]
+        needs += (word_need(term, len(words) ** -0.5) for term in words)
+        if not token.is_cjk or query.is_short:
+            weight = rarity(token.terms[0].matches if token.terms else 1)
+            needs.append(Need(weight, verbatim=[*forms, (token.text, 1.0)]))
+    return [*needs, Need(rarity(1) / 2, verbatim=[(query.text, 1.0)])]

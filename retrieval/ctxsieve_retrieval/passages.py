@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.search import Hit, Result
 
-_FIRST_SHARE = 0.3
-_LEAST = 160
-_MAX_TITLE = 70
+_FIRST_SHARE = 0.3  # of the budget; the second passage gets half of that, the third a third
+_LEAST = 140  # bytes: a line or two
+_FAINT = 0.08  # a hit with less than this share of the best score is not worth its bytes
+_MAX_TITLE = 60
 
 
 class Passage(NamedTuple):
@@ -20,31 +21,36 @@ class Passage(NamedTuple):
 
 
 def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passage]:
-    """As many passages as fit in `budget` bytes once rendered."""
+    """As many passages as fit in `budget` bytes once rendered, or `limit` smaller ones."""
     chosen: list[Passage] = []
+    room = budget + 1  # the last line needs no line break
     for hit in hits[:limit]:
-        room = budget - _size(chosen)
-        wanted = max(_LEAST, int(budget * _FIRST_SHARE / (1 + len(chosen))))
-        if not chosen and hit.chunk.kind == Kind.RECORD:
-            wanted = budget
-        frame = _size([*chosen, _passage(hit, 0)._replace(text="")]) - _size(chosen) + 8
-        passage = _passage(hit, min(wanted, room - frame))
-        if _size([*chosen, passage]) <= budget:
-            chosen.append(passage)
-        elif not chosen:
-            cut = passage.text.encode()[: max(0, room - frame)].decode("utf-8", "ignore")
-            return [passage._replace(text=cut)]
-        elif room < _LEAST:
+        if room < _LEAST and chosen:
             break
+        if hit.score < _FAINT * hits[0].score and not limit:
+            break
+        previous = chosen[-1] if chosen else None
+        wanted = max(_LEAST, int(budget * _FIRST_SHARE / (1 + len(chosen))))
+        if limit:
+            wanted = min(wanted, budget // limit - _LEAST // 3)
+        if not chosen and hit.chunk.kind == Kind.RECORD:  # the field needed may be any of them
+            wanted = budget
+        passage = _fitted(hit, wanted, room, previous)
+        if (cost := _cost(passage, previous)) <= room:
+            chosen.append(passage)
+            room -= cost
+        elif not chosen:
+            cut = passage.text.encode()[: room - cost]
+            return [passage._replace(text=cut.decode("utf-8", "ignore"))]
+
     for at, passage in enumerate(chosen):
-        room = budget - _size(chosen) - 8
-        grown = [
-            *chosen[:at],
-            _passage(passage.hit, len(passage.text.encode()) + room),
-            *chosen[at + 1 :],
-        ]
-        if room > 0 and _size(grown) <= budget and passage.text in grown[at].text:
-            chosen = grown
+        if room < _LEAST // 2:
+            break
+        previous = chosen[at - 1] if at else None
+        allowed = room + _cost(passage, previous)
+        grown = _fitted(passage.hit, budget, allowed, previous)
+        if passage.text in grown.text and _cost(grown, previous) <= allowed:
+            chosen[at], room = grown, allowed - _cost(grown, previous)
     return chosen
 
 
@@ -56,39 +62,44 @@ def render(
 ) -> str:
     """The whole reply to one query, in at most `budget` bytes. `arrange` may reorder passages."""
     notes = "".join(f"{note[:120]}\n" for note in result.notes)
-    reply = notes + _join(arrange(select(result.hits, budget - len(notes.encode()), limit)))
-    return reply.encode()[:budget].decode("utf-8", "ignore").rstrip("\n")
+    passages = select(result.hits, budget - len(notes.encode()), limit)
+    while True:
+        arranged = arrange(passages)
+        reply = (notes + "".join(map(_shown, arranged, [None, *arranged]))).encode()[:-1]
+        if len(reply) <= budget or len(passages) <= 1:
+            return reply[:budget].decode("utf-8", "ignore")
+        passages.pop()
+
+
+def _fitted(hit: Hit, wanted: int, room: int, previous: Passage | None) -> Passage:
+    """The passage of about `wanted` bytes, less if its heading leaves no `room` for that."""
+    passage = _passage(hit, wanted)
+    excess = _cost(passage, previous) - room
+    return passage if excess <= 0 else _passage(hit, len(passage.text.encode()) - excess)
 
 
 def _passage(hit: Hit, size: int) -> Passage:
-    window = hit.focus.window(size)
-    first_line = hit.chunk.first_line + hit.focus.text(range(window.start)).count(b"\n")
+    window = hit.focus.window(hit.focus.best, size)
     text = hit.focus.text(window).decode()
-    body = text.lstrip("\n")
-    first_line += len(text) - len(body)
-    body = body.rstrip("\n")
-    title = (
-        hit.chunk.title
-        if len(hit.chunk.title) <= _MAX_TITLE
-        else f"…{hit.chunk.title[-_MAX_TITLE:]}"
-    )
-    return Passage(hit, first_line, first_line + body.count("\n"), title, body)
+    blank_lines = len(text) - len(text.lstrip("\n"))
+    first = hit.chunk.first_line + hit.focus.text(range(window.start)).count(b"\n") + blank_lines
+    text = text.strip("\n")
+    title = hit.chunk.title
+    if len(title) > _MAX_TITLE:
+        title = f"…{title[-_MAX_TITLE:]}"
+    return Passage(hit, first, first + text.count("\n"), title, text)
 
 
-def _join(passages: list[Passage]) -> str:
-    """A label, title or table header that the passage before already gave is not repeated."""
-    lines, last = [], None
-    for hit, first_line, last_line, title, text in passages:
-        same = last if last and last.source.id == hit.source.id else None
-        span = f"{first_line}-{last_line}" if last_line > first_line else f"{first_line}"
-        lines.append(f"[{'' if same else hit.source.label}:{span}] {title}".rstrip())
-        header = hit.chunk.header
-        if header and header not in text and not (same and same.chunk.header == header):
-            lines.append(header)
-        lines.append(text)
-        last = hit
-    return "\n".join(lines)
+def _shown(passage: Passage, previous: Passage | None) -> str:
+    """A label or table header that the passage before gave already is not repeated."""
+    hit, first, last, title, text = passage
+    label, header = hit.source.label, hit.chunk.header
+    if previous and previous.hit.source.id == hit.source.id:
+        label, header = "", header * (header != previous.hit.chunk.header)
+    span = f"{first}-{last}" if last > first else first
+    heading = f"[{label}:{span}] {title}".rstrip()
+    return f"{heading}\n{text}\n" if header in text else f"{heading}\n{header}\n{text}\n"
 
 
-def _size(passages: list[Passage]) -> int:
-    return len(_join(passages).encode())
+def _cost(passage: Passage, previous: Passage | None) -> int:
+    return len(_shown(passage, previous).encode())

@@ -99,6 +99,6 @@ def _is_stop_word(piece: str) -> bool:
 
 def _word_groups(piece: str) -> list[tuple[str, ...]]:
     parts = words(piece)
-    if len(parts) < 2:
+    if len(parts) < 2 or CJK_RUN.search(piece):  # CJK endings vary, so the whole seldom recurs
         return [(part,) for part in parts]
     return [tuple(parts), *((part,) for part in dict.fromkeys(parts) if part not in STOP_WORDS)]

@@ -1,25 +1,29 @@
 """The one search: retrievers, a look inside their candidates, fusion."""
 
 from collections import Counter
-from dataclasses import astuple
+from collections.abc import Iterable
+from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 import apsw
 
-from ctxsieve_retrieval.chunking import Chunk
-from ctxsieve_retrieval.config import Config, Fusion, Weights
+from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.config import Config, Ranking, Weights
 from ctxsieve_retrieval.embedding import Embedder
 from ctxsieve_retrieval.encoder import Encoder
 from ctxsieve_retrieval.focus import Focus, focus
 from ctxsieve_retrieval.fusion import Ranked, fuse, ranked
 from ctxsieve_retrieval.needs import needs_of
-from ctxsieve_retrieval.query import Query, parse
+from ctxsieve_retrieval.query import Term
+from ctxsieve_retrieval.reading import Reading, read
 from ctxsieve_retrieval.rescore import rescore
-from ctxsieve_retrieval.retrievers import bm25, trigram, vector
+from ctxsieve_retrieval.retrievers import bm25, vector
 from ctxsieve_retrieval.retrievers.fuzzy import Speller
 from ctxsieve_retrieval.scope import Scope
 from ctxsieve_retrieval.sources import Source, chunks_by_id, select_sources
 from ctxsieve_retrieval.terms import template
+
+_WORTH_RESCORING = 0.4  # a query that is less descriptive gains nothing for the time
 
 
 class Models(NamedTuple):
@@ -61,98 +65,81 @@ class Result(NamedTuple):
 def search(
     db: apsw.Connection, scope: Scope, text: str, config: Config, models: Models, speller: Speller
 ) -> Result:
-    query = parse(db, scope, text)
     ranking, fusion = config.ranking, config.fusion
-    described = _descriptiveness(query)
-    weights = _blend(fusion, described)
-    embedder = models.embedder
+    reading = read(db, scope, text, config, models.embedder, speller)
+    weights = reading.weights(fusion)
+    lists = _retrieve(db, scope, reading, weights, ranking, models.embedder)
 
-    completions = trigram.completions(db, scope, query) if weights.trigram else {}
-    verbatim = (
-        trigram.verbatim(db, scope, query, set(completions), ranking.depth)
-        if weights.trigram
-        else {}
-    )
-    unknown = [t for t in query.tokens if not (t.found or t in completions or t in verbatim)]
-    corrections = (
-        speller.corrections(db, scope, [t for t in unknown if not t.is_cjk])
-        if weights.fuzzy
-        else {}
-    )
-
-    lists: dict[str, Ranked] = {"bm25": bm25.retrieve(db, scope, query.terms, ranking)}
-    if completions or verbatim:
-        terms = [*query.terms, *(term for terms in completions.values() for term in terms)]
-        scores = bm25.retrieve(db, scope, terms, ranking)
-        best = max(scores.values(), default=1.0)
-        scanned = {id: best + scores.get(id, 0) for ids in verbatim.values() for id in ids}
-        lists["trigram"] = ranked((scores | scanned).items())
-    if corrections:
-        terms = [*query.terms, *(token.terms[0] for token in corrections.values())]
-        lists["fuzzy"] = bm25.retrieve(db, scope, terms, ranking)
-    if embedder and weights.vector:
-        lists["vector"] = vector.retrieve(db, scope, embedder, query.text, ranking.depth)
-
-    stored = chunks_by_id(db, fuse(lists, weights, fusion))
+    stored = _leading(db, fuse(lists, weights, fusion), ranking.focused)
     chunks = {id: chunk for id, (_, chunk) in stored.items()}
-    stand_ins = completions | {token: list(fix.terms) for token, fix in corrections.items()}
-    needs = needs_of(db, query, stand_ins, 0.9 - 0.4 * described, scope.chunks)
-    lines = focus(chunks, needs, embedder, ranking)
+    lines = focus(chunks, reading, needs_of(db, reading, scope.chunks), models.embedder, ranking)
     lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
 
     def fused() -> Ranked:
-        return _fold_repeats(fuse(lists, weights, fusion), lines, ranking.repeat)
+        scores = fuse(lists, weights, fusion)
+        return _fold_repeats(
+            {id: scores[id] for id in scores if id in stored}, stored, lines, ranking
+        )
 
-    if models.encoder and weights.rescore:
-        top = {id: (chunks[id], lines[id]) for id in list(fused())[: ranking.rescored]}
-        lists["rescore"] = rescore(models.encoder, query.text, top)
+    if models.encoder and weights.rescore and reading.described >= _WORTH_RESCORING and chunks:
+        candidates = {id: (chunks[id], lines[id]) for id in fused()}
+        lists["rescore"] = rescore(models.encoder, reading.query.text, candidates, ranking)
 
     ids = ",".join({str(source) for source, _ in stored.values()})
     sources = {source.id: source for source in select_sources(db, f"id IN ({ids})")}
-    places = {name: {id: at for at, id in enumerate(order, 1)} for name, order in lists.items()}
-    hits = [
-        Hit(
-            sources[stored[id][0]],
-            chunks[id],
-            lines[id],
-            score,
-            {name: place[id] for name, place in places.items() if id in place},
-        )
-        for id, score in fused().items()
-    ]
-    absent = [token for token in unknown if token not in corrections]
-    named = (
-        absent
-        if len(absent) == len(query.tokens)
-        else [t for t in absent if query.is_short or not (t.is_plain or t.is_cjk)]
-    )
-    return Result(
-        hits,
-        {token.text: fix.text for token, fix in corrections.items()},
-        [token.text for token in named],
-    )
+    places = {name: dict(zip(order, count(1))) for name, order in lists.items()}
+    hits = []
+    for id, score in fused().items():
+        ranks = {name: place[id] for name, place in places.items() if id in place}
+        hits.append(Hit(sources[stored[id][0]], chunks[id], lines[id], score, ranks))
+    corrected = {token.text: fix.text for token, fix in reading.corrections.items()}
+    return Result(hits, corrected, reading.missing)
 
 
-def _descriptiveness(query: Query) -> float:
-    """0 for a query that names what it wants, 1 for one that describes it in English words."""
-    plain = sum(token.is_plain and token.text.isascii() for token in query.tokens)
-    if plain < len(query.tokens) / 2 or len(query.text.split()) < 2:
-        return 0.0
-    named = sum(token.found and not token.is_plain for token in query.tokens)
-    return min(1.0, plain / 3) * (plain / (plain + 2 * named))
+def _retrieve(
+    db: apsw.Connection,
+    scope: Scope,
+    reading: Reading,
+    weights: Weights,
+    ranking: Ranking,
+    embedder: Embedder | None,
+) -> dict[str, Ranked]:
+    """Completions and corrections are ranked together with the query's other terms."""
+
+    def with_terms(more: Iterable[Term]) -> Ranked:
+        return bm25.retrieve(db, scope, [*reading.query.terms, *more], ranking)
+
+    lists = {"bm25": with_terms(())} if weights.bm25 else {}
+    if reading.completions or reading.verbatim:
+        scores = with_terms(chain.from_iterable(reading.completions.values()))
+        bonus = 2 * max(scores.values(), default=1.0)
+        for id in chain.from_iterable(reading.verbatim.values()):
+            scores[id] = scores.get(id, 0.0) + bonus
+        lists["trigram"] = ranked(scores.items())
+    if reading.corrections:
+        lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
+    if embedder and weights.vector:
+        lists["vector"] = vector.retrieve(db, scope, embedder, reading.query.text, ranking.depth)
+    return lists
 
 
-def _blend(fusion: Fusion, described: float) -> Weights:
-    pairs = zip(astuple(fusion.lookup), astuple(fusion.question), strict=True)
-    return Weights(*(lookup + (question - lookup) * described for lookup, question in pairs))
+def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, tuple[int, Chunk]]:
+    """The first chunks, as far as `most_bytes` of text go, each with its source's id."""
+    stored = chunks_by_id(db, order)
+    before = accumulate((len(stored[id][1].text) for id in order), initial=0)
+    return {id: stored[id] for id, size in zip(order, before, strict=False) if size < most_bytes}
 
 
-def _fold_repeats(scores: Ranked, lines: dict[int, Focus], repeat: float) -> Ranked:
+def _fold_repeats(
+    scores: Ranked, stored: dict[int, tuple[int, Chunk]], lines: dict[int, Focus], ranking: Ranking
+) -> Ranked:
     """Hits whose best lines differ only in numbers would otherwise fill the reply."""
-    seen: Counter[bytes] = Counter()
+    seen: Counter[tuple[int, bytes]] = Counter()
     folded = []
     for id, score in scores.items():
-        key = template(lines[id].lines[lines[id].best])
-        folded.append((id, score * repeat ** seen[key]))
-        seen[key] += 1
+        source, chunk = stored[id]
+        # Runs of one command repeat each other; otherwise only a source repeats itself.
+        look = (source * (chunk.kind != Kind.LOG), template(lines[id].lines[lines[id].best]))
+        folded.append((id, score * ranking.repeat ** seen[look]))
+        seen[look] += 1
     return ranked(folded)

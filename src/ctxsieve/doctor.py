@@ -73,7 +73,7 @@ def _models(settings: Settings, project: Project) -> Iterator[Finding]:
     if embedder and not embedder.encode(["trial"]).any():
         raise RuntimeError("the static model gives empty vectors")
     if encoder:
-        encoder.encode("trial")
+        encoder.encode(["trial"])
     yield Finding(OK, f"{settings.retrieval} retrieval, {models.describe(settings)}")
 
 

@@ -40,7 +40,7 @@ def describe(settings: Settings) -> str:
     return found[0] + (f", rescored by {ENCODER}" if settings.rescore else "")
 
 
-def load(settings: Settings) -> Models:
+def load(settings: Settings, **encoder_options: int) -> Models:
     found = static_model(settings)
     if settings.retrieval == "bm25" or not found:
         return Models()
@@ -48,7 +48,8 @@ def load(settings: Settings) -> Models:
         embedder = Embedder(found[1])
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(f"{found[1]} is not a Model2Vec model: {error}") from error
-    return Models(embedder, Encoder(_folder(settings, ENCODER)) if settings.rescore else None)
+    encoder = Encoder(_folder(settings, ENCODER), **encoder_options) if settings.rescore else None
+    return Models(embedder, encoder)
 
 
 def load_tuning(settings: Settings) -> Config:

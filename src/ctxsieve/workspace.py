@@ -127,7 +127,7 @@ class Workspace:
     def _warm_up(self) -> None:
         self.catch_up()
         if encoder := self.index.models.encoder:
-            encoder.encode("")
+            encoder.encode([""])
 
     def _do_chores(self, chores: SimpleQueue[Callable[[], object]]) -> None:
         is_tidy = True

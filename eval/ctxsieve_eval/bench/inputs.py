@@ -61,8 +61,9 @@ def _log(writer: _Writer) -> Iterator[str]:
         level = writer.random.choices(("INFO", "DEBUG", "WARN", "ERROR"), (80, 14, 5, 1))[0]
         clock = f"{tick // 36000 % 24:02}:{tick // 600 % 60:02}:{tick // 10 % 60:02}.{tick % 10}00"
         yield (
-            f"2027-01-02T{clock}Z {level} {writer.random.choice(messages)} user={writer.words(1, 1)}"
-            f" request={writer.number(1 << 40):010x} took={writer.number(900)}ms\n"
+            f"2027-01-02T{clock}Z {level} {writer.random.choice(messages)}"
+            f" user={writer.words(1, 1)} request={writer.number(1 << 40):010x}"
+            f" took={writer.number(900)}ms\n"
         )
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from ctxsieve_eval.bench import inputs
 from ctxsieve_eval.bench.contender import Contender, peak_bytes, seconds, wait_until_idle
@@ -24,7 +25,7 @@ _REPEATS = 15
 def hooks(contender: Contender, _: Input) -> Measurements:
     call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m 'Fix the parser'"}}
     response = {"stdout": "[main 1a2b3c4] Fix the parser", "stderr": "", "interrupted": False}
-    events = {
+    events: dict[str, dict[str, Any]] = {
         "PostToolUse": call | {"tool_response": response},
         "UserPromptSubmit": {"prompt": "Fix the parser, and keep the public API as it is."},
         "SessionStart": {"source": "compact"},
@@ -87,8 +88,7 @@ def log(contender: Contender, made: Input) -> Measurements:
             taken = _until_answered(server, "ctx_execute", language="shell", code=code)
             yield "MCP: run a command printing 10 MB of log, and answer", taken
             wait_until_idle(server)
-            queries = ("INFO request", "user took", "request user")
-            yield "MCP: common-word query over it", median(_search(server, q) for q in queries)
+            yield "MCP: common-word query over it", _search(server, "WARN")
             yield "memory: peak in that job", peak_bytes(server)
         yield "disk: per byte stored in that job", place.disk_bytes() / (10 * MB)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 
 from ctxsieve import text
 from ctxsieve.errors import UserError
-from ctxsieve_eval.search.suites import _rows
+from ctxsieve_eval.search.suites import read_rows
 
 
 class Run(NamedTuple):
@@ -60,8 +60,8 @@ def score(runs: list[Run], method: Method, budget: int) -> Score:
 
 def _labelled_runs(folder: Path, split: str) -> Iterator[Run]:
     manifest = folder / "files.jsonl"
-    about = {row["file"]: row for row in _rows(manifest, "file")} if manifest.exists() else {}
-    for row in _rows(folder / "failures.jsonl", "file", "facts"):
+    about = {row["file"]: row for row in read_rows(manifest, "file")} if manifest.exists() else {}
+    for row in read_rows(folder / "failures.jsonl", "file", "facts"):
         known = about.get(row["file"], {}) | row
         if split in ("all", known.get("split", "test")):
             output = _as_captured(folder / "outputs" / row["file"])
@@ -70,7 +70,7 @@ def _labelled_runs(folder: Path, split: str) -> Iterator[Run]:
 
 def _logchunks(folder: Path, split: str) -> Iterator[Run]:
     """Each labelled line is a fact, as a terminal would show it."""
-    for row in _rows(folder / "labels.jsonl", "log", "lines", "split"):
+    for row in read_rows(folder / "labels.jsonl", "log", "lines", "split"):
         if split in ("all", row["split"]):
             lines = (text.from_string(line, output=True).decode().strip() for line in row["lines"])
             yield Run(

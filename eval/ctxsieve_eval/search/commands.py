@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ctxsieve_eval.search.suites import Suite
     from ctxsieve_eval.search.systems import Variant
 
+_REMEMBERED = 300_000  # excerpts; systems and trials mostly rescore the same ones
+
 
 def register(commands: Commands) -> None:
     run = commands.add_parser("run", help="compare search systems")
@@ -31,12 +33,13 @@ def register(commands: Commands) -> None:
     run.set_defaults(run=_run)
 
     tune = commands.add_parser("tune", help="search for better settings, on dev splits")
-    tune.add_argument("--trials", type=at_least(0), default=100)
+    tune.add_argument("--trials", type=at_least(1), default=100)
     tune.add_argument(
         "--storage",
         default="sqlite:///tuning.db",
         help="an Optuna storage URL; use the same one to resume, or to share between processes",
     )
+    tune.add_argument("--parts", default="chunking,ranking,fusion", help="which of these to vary")
     tune.add_argument("--study", default="ctxsieve")
     tune.add_argument("--seed", type=int, default=13, help="give each process its own")
     tune.add_argument("--out", type=Path, default=Path("tuning.toml"))
@@ -96,7 +99,13 @@ def _tune(args: argparse.Namespace) -> int:
 
     start, model = _full_variant(args)
     best, value = tune(
-        _suites(args, "dev"), start, args.storage, args.study, args.trials, args.seed
+        _suites(args, "dev"),
+        start,
+        args.parts.split(","),
+        storage=args.storage,
+        name=args.study,
+        trials=args.trials,
+        seed=args.seed,
     )
     args.out.write_text(tomlkit.dumps(asdict(best.config)), "utf-8")
     print(f"Wrote {args.out}: objective {value:.4f} on dev. Model: {model}.")
@@ -127,4 +136,6 @@ def _full_variant(args: argparse.Namespace) -> "tuple[Variant, str]":
     settings = with_options(load_settings(), args)
     if not models.are_cached(settings):
         models.pull(settings, show_progress=True)
-    return Variant(models.load_tuning(settings), models.load(settings)), models.describe(settings)
+    return Variant(
+        models.load_tuning(settings), models.load(settings, remembered=_REMEMBERED)
+    ), models.describe(settings)

@@ -72,9 +72,11 @@ def load_suites(folder: Path) -> list[Suite]:
 def _load_spans(folder: Path) -> Suite:
     """Files in `outputs/`, and queries whose answers are spans of them."""
     manifest = folder / "files.jsonl"
-    about = {row["file"]: row for row in _rows(manifest, "file")} if manifest.exists() else {}
+    about = {row["file"]: row for row in read_rows(manifest, "file")} if manifest.exists() else {}
     questions = []
-    for number, row in enumerate(_rows(folder / "queries.jsonl", "query", "file", "answers"), 1):
+    for number, row in enumerate(
+        read_rows(folder / "queries.jsonl", "query", "file", "answers"), 1
+    ):
         facts = about.get(row["file"], {}) | row
         answers = [
             [spans] if isinstance(spans, str) else [span["text"] for span in spans]
@@ -100,12 +102,14 @@ def _load_spans(folder: Path) -> Suite:
 
 def _load_beir(folder: Path) -> Suite:
     documents, labels = [], {}
-    for number, row in enumerate(_rows(folder / "corpus.jsonl", "_id", "text")):
+    for number, row in enumerate(read_rows(folder / "corpus.jsonl", "_id", "text")):
         heading = f"# {row['title']}\n\n" if row.get("title") else ""
         if (content := text.from_string(heading + row["text"])).strip():
             labels[str(row["_id"])] = f"doc-{number}-"  # no label is part of another
             documents.append(Document(f"doc-{number}-", content))
-    asked = {str(row["_id"]): row["text"] for row in _rows(folder / "queries.jsonl", "_id", "text")}
+    asked = {
+        str(row["_id"]): row["text"] for row in read_rows(folder / "queries.jsonl", "_id", "text")
+    }
     questions = []
     for qrels in sorted(folder.glob("qrels/*.tsv")):
         relevant: dict[str, dict[str, int]] = defaultdict(dict)
@@ -130,7 +134,7 @@ def _load_beir(folder: Path) -> Suite:
     return Suite(folder.resolve().name, documents, questions, ids)
 
 
-def _rows(path: Path, *required: str) -> list[dict[str, Any]]:
+def read_rows(path: Path, *required: str) -> list[dict[str, Any]]:
     rows = []
     with path.open(encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ctxsieve_eval.search.suites import Question, Suite, labels_in
 from ctxsieve_eval.servers import McpServer, scratch_environment
-from ctxsieve_retrieval import Config, Filter, Index, Models, render, select
+from ctxsieve_retrieval import LISTS, Config, Filter, Index, Models, render, select
 from ctxsieve_retrieval.config import Weights, with_values
 
 DEFAULT_BYTES = 2000
@@ -36,20 +36,19 @@ class Variant(NamedTuple):
 
 
 def variants(config: Config, models: Models) -> dict[str, Variant]:
-    lists = asdict(Weights())
+    def weighted(weights: dict[str, float], **fusion: object) -> Config:
+        profiles = dict.fromkeys(("lookup", "question", "paraphrase"), weights)
+        return with_values(config, {"fusion": profiles | fusion})
 
-    def weighted(weights: dict[str, float], **fusion: float) -> Config:
-        return with_values(config, {"fusion": {"lookup": weights, "question": weights, **fusion}})
-
-    def only(*names: str, **fusion: float) -> Variant:
-        bare = weighted({name: float(name in names) for name in lists}, **fusion)
+    def only(*names: str, **fusion: object) -> Variant:
+        bare = weighted({name: float(name in names) for name in LISTS}, **fusion)
         unfolded = replace(bare, ranking=replace(bare.ranking, repeat=1.0))
         return Variant(unfolded, Models(models.embedder if "vector" in names else None))
 
     return {
         **{f"only-{name}": only(name) for name in RETRIEVERS},
         "bm25": Variant(config, Models()),
-        "textbook-rrf": only(*RETRIEVERS, k=60.0, sureness=0.0),
+        "textbook-rrf": only(*RETRIEVERS, k=60.0, sureness=asdict(Weights.all(0.0))),
         "hybrid-no-rescore": Variant(config, Models(models.embedder)),
         "hybrid": Variant(config, models),
         **{f"hybrid-less-{n}": Variant(weighted({n: 0.0}), models) for n in (*RETRIEVERS, "focus")},

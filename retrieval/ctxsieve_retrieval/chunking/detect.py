@@ -24,10 +24,10 @@ _DIFF = re.compile(rb"(?:.*\n){0,3}?(?:commit [0-9a-f]{7}|diff -|--- .*\n\+\+\+ 
 _HEADING = re.compile(rb"(?:\A|\n\n)#{1,4} \S.*\n(?!#)|\n```")
 _CODE_LINE = re.compile(
     rb"^[ \t]*(?:(?:def|class|import|from|fn|pub|func|function|const|let|var|return|if|for|use"
-    rb"|package|public|private|#include)\b|\w[\w.]* = |.*[;{}]$)",
+    rb"|package|public|private|#include)\b|\w[\w.]* [-+*|:]?= |@\w|\w[\w.]*\(.*\)$|.*[;{}]$)",
     re.MULTILINE,
 )
-_YAML_LINE = re.compile(rb"^ *(?:- |#|---|[\w\"./-]+:(?: |$))", re.MULTILINE)
+_YAML_LINE = re.compile(rb"^ *(?:- |#|---|[^\s:]+:(?: |$))", re.MULTILINE)
 _LOG_LINE = re.compile(rb"\d\d:\d\d:\d\d|\.\w+[:(]\d+|\b(?:INFO|WARN|ERROR|PASS|FAIL)")
 _SENTENCE_END = re.compile(rb"[a-z)\x80-\xbf][.?!](?: [A-Z\xc0-\xff]|\n)|\xe3\x80\x82")
 

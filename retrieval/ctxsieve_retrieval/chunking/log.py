@@ -7,7 +7,8 @@ from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every
 from ctxsieve_retrieval.config import Chunking
 
 _CONTINUATION = (
-    rb"[ \t\n]|[E>] |Traceback|Caused by|During handling|The above exception|goroutine "
+    rb"[ \t]++(?!\xe2[\x9c\x97]|(?:not )?ok |\d+\) )"  # indented, but not a test's tick or number
+    rb"|\n|[E>] |Traceback|Caused by|During handling|The above exception|goroutine "
     rb"|[\w.$]*(?:Error|Exception)\b|[\w./*()-]+\(.*\)\n\t"
 )
 _EVENT = re.compile(rb"\n(?!%s)" % _CONTINUATION)

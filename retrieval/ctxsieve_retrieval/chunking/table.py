@@ -10,7 +10,7 @@ _MAX_HEADER = 400
 _TITLE_ROWS = 5  # people put a title and a blank line or two above the header
 _QUOTED = re.compile(rb'"[^"]*"')
 _SEPARATORS = tuple(map(re.compile, (rb"\t", rb"\|", rb";", rb",")))
-_RULE = re.compile(rb"[-=+| ]{8,}")
+_RULE = re.compile(rb" ?[-=+|]{2}[-=+| ]{6,}")
 _CAPITALS = re.compile(rb" *(?:[A-Z%][A-Z%/_()-]* +){2,}[A-Z%][A-Z%/_()-]* *")
 _CELL_OF_DATA = re.compile(rb"(?:^|[\t|;,]) *[\[{]?\d|\d:\d\d|\.\w+:\d")
 _ROW = re.compile(rb"\n")

@@ -23,7 +23,9 @@ def rows(
 
 def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: Ranking) -> Ranked:
     """Any term may match. The work is bounded, however common the terms are."""
-    present = sorted({term for term in terms if term.matches}, key=lambda term: (term.matches, term))
+    present = sorted(
+        {term for term in terms if term.matches}, key=lambda term: (term.matches, term)
+    )
     rare = " OR ".join(term.phrase for term in present if term.matches < COMMON)
     common = [term.phrase for term in present if term.matches >= COMMON]
 

@@ -1,7 +1,7 @@
 """Model2Vec vectors in sqlite-vec.
 
-Only their signs are stored, which makes the scan several times faster and the table 32 times
-smaller. The nearest by sign are then embedded again, which is cheap, for their exact order.
+The scan compares signs alone, which is several times faster. The nearest by sign are then put in
+their exact order.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,14 @@ from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.embedding import Embedder, Vectors
 from ctxsieve_retrieval.fusion import Ranked, ranked
 from ctxsieve_retrieval.scope import Scope
-from ctxsieve_retrieval.sources import chunks_by_id
 from ctxsieve_retrieval.store import insert_rows
 from ctxsieve_retrieval.terms import split_identifiers, template
 
-_OVERSAMPLING = 3
-_MAX_REMEMBERED = 100_000
+_OVERSAMPLING = 3  # more finds nothing better
+_SCALE = 400  # of a unit vector's components, to fill a byte
+_MAX_REMEMBERED = 100_000  # past this, a repeat may be embedded again, which is harmless
 _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
+_CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
 
 def is_prepared(db: apsw.Connection, embedder: Embedder) -> bool:
@@ -32,7 +33,7 @@ def prepare(db: apsw.Connection, embedder: Embedder) -> None:
         bits = -(-embedder.dimensions // 8) * 8
         db.execute(
             "DROP TABLE IF EXISTS vectors;"
-            f"CREATE VIRTUAL TABLE vectors USING vec0 (signs bit[{bits}]);"
+            f"CREATE VIRTUAL TABLE vectors USING vec0 (signs bit[{bits}], +exact blob);"
             "UPDATE sources SET model = ''; DELETE FROM vector_model;"
             "INSERT INTO vector_model VALUES (?)",
             (embedder.fingerprint,),
@@ -45,30 +46,40 @@ def rows(
     chunks: Sequence[Chunk],
     bodies: Sequence[bytes],
     seen: set[bytes],
-) -> list[tuple[int, bytes]]:
-    """A piece of a log is embedded by its new lines alone, and not at all if it has none."""
+) -> list[tuple[int, bytes, bytes]]:
     if len(seen) > _MAX_REMEMBERED:
         seen.clear()
-    texts = {}
-    for id, chunk, body in zip(ids, chunks, bodies, strict=True):
-        if chunk.kind == Kind.LOG:
-            lines = dict(zip(template(body).split(b"\n"), body.split(b"\n"), strict=True))
-            body = b" ".join([line for key, line in lines.items() if key not in seen])
-            seen.update(lines)
-        if body:
-            texts[id] = chunk.title.encode() + b" " + body
+    texts = {
+        id: gist
+        for id, chunk, body in zip(ids, chunks, bodies, strict=True)
+        if (gist := _gist(chunk.kind, b"%s\n%s" % (chunk.title.encode(), body), seen))
+    }
     vectors = embed(embedder, list(texts.values()))
     signs = np.packbits(vectors > 0, axis=1)
-    # A zero vector has no direction, and is near to nothing.
-    return [
-        (id, bytes(bits))
-        for id, bits, any in zip(texts, signs, signs.any(axis=1), strict=True)
-        if any
-    ]
+    exact = (vectors * _SCALE).round().clip(-127, 127).astype(np.int8)
+    ids_embedded = list(texts)
+    # A zero vector has no direction, and would spoil every search.
+    usable = np.flatnonzero(exact.any(axis=1)).tolist()
+    return [(ids_embedded[at], signs[at].tobytes(), exact[at].tobytes()) for at in usable]
 
 
-def insert(db: apsw.Connection, new_rows: Sequence[tuple[int, bytes]]) -> None:
-    insert_rows(db, "vectors (rowid, signs)", new_rows, "?, vec_bit(?)")
+def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
+    """Output and data are embedded by the lines and cells that are new in their source.
+
+    Otherwise the one telling line would drown in the routine ones around it.
+    """
+    if kind == Kind.PROSE:
+        return text
+    if kind != Kind.CODE:
+        text = text if kind == Kind.LOG else text.translate(_CELLS_AS_LINES)
+        parts = dict(zip(template(text).split(b"\n"), text.split(b"\n"), strict=True))
+        text = b" ".join([part for key, part in parts.items() if key not in seen])
+        seen.update(parts)
+    return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
+
+
+def insert(db: apsw.Connection, new_rows: Sequence[tuple[int, bytes, bytes]]) -> None:
+    insert_rows(db, "vectors (rowid, signs, exact)", new_rows, "?, vec_bit(?), ?")
 
 
 def embed(embedder: Embedder, texts: Sequence[bytes]) -> Vectors:
@@ -82,16 +93,13 @@ def retrieve(
     [asked] = embed(embedder, split_identifiers([text.encode()]))
     if not asked.any() or not is_prepared(db, embedder):
         return {}
-    within = (
-        ""
-        if scope.is_everything
-        else f"AND rowid IN (SELECT id FROM chunks WHERE {scope.on_chunks()})"
+    within = f"AND rowid IN (SELECT id FROM chunks WHERE {scope.on_chunks()})"
+    nearest = dict(
+        db.execute(
+            "SELECT rowid, exact FROM vectors WHERE signs MATCH vec_bit(?) AND k = ? "
+            + within * (not scope.is_everything),
+            (np.packbits(asked > 0).tobytes(), min(depth * _OVERSAMPLING, 4096)),
+        )
     )
-    nearest = db.execute(
-        f"SELECT rowid FROM vectors WHERE signs MATCH vec_bit(?) AND k = ? {within}",
-        (np.packbits(asked > 0).tobytes(), min(depth * _OVERSAMPLING, 4096)),
-    )
-    chunks = chunks_by_id(db, (id for (id,) in nearest))
-    texts = [chunk.title.encode() + b" " + chunk.text for _, chunk in chunks.values()]
-    similarities = embed(embedder, split_identifiers(texts)) @ asked
-    return ranked(zip(chunks, similarities.tolist(), strict=True), depth)
+    exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))
+    return ranked(zip(nearest, (exact @ asked / _SCALE).tolist(), strict=True), depth)

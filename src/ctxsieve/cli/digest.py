@@ -1,9 +1,7 @@
 """`digest`: condense a file or a pipe."""
 
 import argparse
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
@@ -29,9 +27,7 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
         load_rules(settings, workspace.project).check_read(args.file.absolute())
         content = text.from_file(args.file)
     else:
-        with tempfile.TemporaryFile() as spool:  # has no name, so nothing unmasked stays behind
-            shutil.copyfileobj(sys.stdin.buffer, spool)
-            content = text.from_output(spool)
+        content = text.from_output(sys.stdin.buffer)
     queries = [args.intent] if args.intent else []
     label = inbox.new_label("digest")
     reply = condense(workspace, content, label=label, queries=queries, budget=args.max_bytes)

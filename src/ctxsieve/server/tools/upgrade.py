@@ -1,4 +1,4 @@
-"""ctx_upgrade: the command that upgrades this copy. The host's own shell runs it, under its rules."""
+"""ctx_upgrade: the command that upgrades this copy. The host's own shell is to run it."""
 
 import shlex
 import sys

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ctxsieve_retrieval.chunking import Kind, chunk
+from ctxsieve_retrieval.config import Chunking
+
+SIZES = Chunking()
+TINY = Chunking(prose=100, code=100, log=100, rows=100, record=100, whole_record=120, limit=160)
+NAMES = ["", "a.md", "a.json", "a.py", "a.yaml", "a.diff", "a.csv"]
+SCRAPS = [
+    *["\n", "\n\n", "  ", "\t", "# T\n", "```", "~~~\n", "|a|b|\n|--|--|\n", "a,b\n", "===\n"],
+    *["{", "}", "[", "]", '"', '"k": ', ",", "\\", "- ", "k:\n", "---\n", "def f():\n", "@d\n"],
+    *["diff --git a b\n", "@@ -1 +1 @@\n", "commit abcdef0\n", "=== x y ===\n", "한글", "😀", "\0"],
+    *["word " * 30, "x" * 200, "\r"],
+]
+
+
+def chunks(text, name=""):
+    return list(chunk(text.encode(), SIZES, name))
+
+
+def holding(text, words, name=""):
+    [found] = [piece for piece in chunks(text, name) if words.encode() in piece.text]
+    return found
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(st.lists(st.sampled_from(SCRAPS), max_size=80).map("".join))
+def test_chunks_are_bounded_valid_and_cover_the_text_with_exact_lines(name, text):
+    data, at = text.encode(), 0
+    for piece in chunk(data, TINY, name):
+        assert 0 < len(piece.text) <= TINY.limit
+        assert data.startswith(piece.text, at)
+        assert piece.text.decode()
+        assert piece.first_line == 1 + data.count(b"\n", 0, at)
+        at += len(piece.text)
+        assert piece.last_line == 1 + data.count(b"\n", 0, at - 1)
+    assert at == len(data)
+
+
+def test_markdown_is_titled_by_heading_path_and_keeps_fences_whole():
+    fence = "```sh\n# not a heading\n\n" + "make all\n" * 150 + "```\n"
+    text = f"# Guide\n\nHello.\n\n## Build\n\n{'Some words. ' * 60}\n\n{fence}\n## Run\n\nGo.\n"
+    built = holding(text, "not a heading")
+    assert (built.title, built.kind) == ("Guide > Build", Kind.CODE)
+    assert fence.encode() in built.text
+    assert holding(text, "Go.").title == "Guide > Run"
+
+
+def test_source_is_cut_by_definition_with_its_decorators():
+    body = "        total += compute(total)\n" * 12
+    methods = "".join(f"    @cached\n    def step_{n}(self):\n{body}\n" for n in range(8))
+    found = holding(f"import os\n\n\nclass Runner:\n{methods}", "def step_5")
+    assert found.title == "Runner > step_5"
+    assert found.text.startswith(b"    @cached\n")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_records_stay_whole_under_their_key_path(indent):
+    users = [{"id": n, "bio": 'a "quoted}" text ' * 15, "mail": f"u{n}@x"} for n in range(50)]
+    found = holding(json.dumps({"data": {"users": users}}, indent=indent), "u31@x")
+    assert found.title == "data.users[31]"
+    assert json.loads(found.text.strip().rstrip(b",")) == users[31]
+
+
+def test_pieces_of_a_large_record_say_whose_they_are():
+    issues = [{"number": n, "body": "text " * 400, "state": f"state{n}"} for n in range(3)]
+    assert '"number": 2' in holding(json.dumps(issues), "state2").title
+
+
+def test_json_lines_are_cut_between_records():
+    text = "".join(json.dumps({"n": n, "note": "word " * 50}) + "\n" for n in range(40))
+    assert [json.loads(piece.text)["n"] for piece in chunks(text)] == list(range(40))
+
+
+def test_yaml_records_carry_their_key_path():
+    fields = "".join(f"    option_{n}: some value here\n" for n in range(12))
+    text = "services:\n" + "".join(f"  app{n}:\n{fields}    port: 80{n}\n" for n in range(10))
+    assert holding(text, "port: 807").title == "services > app7"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("above", ["", "Sales report\n\n"])
+def test_rows_come_with_their_header(separator, above):
+    header = separator.join(["id", "city", "note"])
+    rows = "".join(separator.join([str(n), f"city{n}x", '"two\nlines"']) + "\n" for n in range(200))
+    found = holding(f"{above}{header}\n{rows}", "city150x")
+    assert found.header == header
+    assert found.text.count(b'"') % 2 == 0
+
+
+def test_diffs_are_cut_by_file_and_hunk():
+    text = "".join(
+        f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n"
+        f"@@ -1 +1 @@ def one\n-old\n+{name} first\n@@ -9 +9 @@ def two\n-old\n+{name} second\n"
+        for name in ("a.py", "b.py")
+    )
+    assert holding(text, "b.py second").title == "b.py > def two"
+    assert len(chunks(text)) == 4
+
+
+def test_a_stack_trace_stays_with_its_event():
+    frames = '  File "app.py", line 3, in run\n    step()\n' * 25
+    trace = f"10:00:01 ERROR boom\nTraceback (most recent call last):\n{frames}KeyError: 'x'\n"
+    noise = "10:00:00 INFO fine\n" * 100
+    assert trace.encode() in holding(noise + trace + noise, "KeyError").text
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[" * 300_000,
+        '{"a":' * 60_000,
+        "😀" * 100_000,
+        '"' * 300_001,
+        "#" * 300_000,
+        " " * 300_000 + "x",
+        "```\n" * 50_000,
+        "".join(" " * n + "a:\n" for n in range(800)),
+    ],
+    ids=lambda text: repr(text[:5]),
+)
+def test_degenerate_text_is_split_like_any_other(name, text):
+    pieces = chunks(text, name)
+    assert b"".join(piece.text for piece in pieces) == text.encode()
+    assert max(len(piece.text) for piece in pieces) <= SIZES.limit

@@ -1,0 +1,101 @@
+import apsw
+
+from ctxsieve.memory.journal import remember
+
+SECTIONS = "".join(f"# Topic {name}\n\nThe widget {name} is fine.\n\n" for name in "abcdefghijkl")
+
+
+def test_a_limit_of_ten_gives_ten_passages_within_the_budget(server):
+    server.call("ctx_index", content=SECTIONS.replace("fine", "fine.\n" * 60))
+    reply = server.call("ctx_search", queries=["widget"], limit=10)
+    assert reply.count("] Topic") == 10
+    assert len(reply.encode()) <= 2000
+
+
+def test_only_a_repeated_query_is_reduced_and_then_refused(server):
+    server.call("ctx_index", content=SECTIONS)
+    replies = [server.result("ctx_search", queries=["widget"]) for _ in range(9)]
+    assert replies[0] == replies[2]
+    assert all(reply.text.count("] Topic") == 1 for reply in replies[3:8])
+    assert replies[8].failed
+    assert "ctx_read" in replies[8].text
+    for n in range(20):
+        assert server.call("ctx_search", queries=[f"widget {n}"]).count("] Topic") > 1
+
+
+def test_the_incumbents_variables_set_the_throttle(start_server):
+    server = start_server(CONTEXT_MODE_SEARCH_BLOCK_AFTER="1")
+    server.call("ctx_index", content=SECTIONS)
+    assert [server.result("ctx_search", query="widget").failed for _ in range(2)] == [False, True]
+
+
+def test_unlabelled_content_never_replaces_and_blank_content_is_refused(server):
+    server.call("ctx_index", content="first aardvark")
+    server.call("ctx_index", content="second aardvark")
+    server.call("ctx_index", content="third aardvark", source="kept")
+    assert server.result("ctx_index", content=" \n", source="kept").failed
+    reply = server.call("ctx_search", queries=["aardvark"])
+    assert all(word in reply for word in ("first", "second", "third"))
+
+
+def test_read_gives_exact_lines_after_a_restart_and_says_where_to_go_on(start_server):
+    lines = [f"line {n} 😀" for n in range(1, 3001)]
+    with start_server() as first:
+        first.call("ctx_index", content="\n".join(lines) + "\n" + "😀" * 2000, source="text")
+    server = start_server()
+    assert server.call("ctx_read", source="text", start=7, end=1900) == "\n".join(lines[6:1900])
+    *shown, note = server.call("ctx_read", source="text", maxBytes=500).split("\n")
+    assert shown == lines[: len(shown)]
+    assert f"start={len(shown) + 1}" in note
+    part, note = server.call("ctx_read", source="text", start=3001, maxBytes=501).split("\n")
+    rest = server.call("ctx_read", source="text", start=3001, offset=note.split("=")[-1][:-1])
+    assert part + rest == "😀" * 2000
+    assert "text  3,001 lines" in server.call("ctx_read")
+
+
+def test_intent_puts_passages_first_and_failures_still_show(server):
+    code = (
+        "seq -f 'copied item %g' 2000; echo 'the archive lives in cold storage';"
+        " seq -f 'copied item %g' 2000; echo 'main.c:3: error: boom'; exit 2"
+    )
+    reply = server.result("ctx_execute", language="shell", code=code, intent="where is the archive")
+    assert reply.failed
+    assert reply.text.index("cold storage") < reply.text.index("main.c:3: error: boom")
+    assert len(reply.text.encode()) <= 4000
+
+
+def test_search_answers_while_another_process_holds_the_write_lock(server, workspace):
+    server.call("ctx_index", content=SECTIONS)
+    other = apsw.Connection(str(workspace.project.store))
+    other.execute("BEGIN IMMEDIATE")
+    write = server.send("tools/call", name="ctx_index", arguments={"content": "later words"})
+    assert "widget" in server.call("ctx_search", queries=["widget"])
+    assert not server.has_answered(write)
+    other.close()
+    assert not server.receive(write).get("isError")
+
+
+def test_memory_is_searched_by_category_and_in_time_order(server, workspace):
+    remember(workspace.project, "s1", "decision", "keep the queue in Postgres")
+    server.call("ctx_index", content="The queue has workers.", source="notes")
+    assert "notes" not in server.call("ctx_search", queries=["queue"], source="decision")
+    reply = server.call("ctx_search", queries=["queue workers"], sort="timeline")
+    assert reply.index("Postgres") < reply.index("has workers")
+
+
+def test_projects_mix_only_when_asked_to(start_server, cli, tmp_path, project_dir):
+    (other := tmp_path / "other").mkdir()
+    (other / "a.md").write_text("the zeppelin is moored")
+    cli("index", other)
+    server = start_server(CONTEXT_MODE_PROJECT_DIR=str(project_dir))
+    assert "moored" not in server.call("ctx_search", queries=["zeppelin"])
+    for project in ("global", str(other)):
+        assert "moored" in server.call("ctx_search", queries=["zeppelin"], project=project)
+
+
+def test_stats_count_follow_ups_and_fixed_cost_and_can_show_a_loss(server):
+    server.request("tools/list")
+    server.call("ctx_execute", language="shell", code="echo 1")
+    server.call("ctx_search", queries=["anything"])
+    report = server.call("ctx_stats")
+    assert all(words in report for words in ("ctx_search", "tool definitions", "a loss of"))
