@@ -292,6 +292,7 @@ _RECORDS = (
         folder="{config}/kilo",
         program="kilo",
         server_file="kilo.json",
+        hooks_file="plugin/ctxsieve.js",
         elsewhere=("./kilo.json",),
         tested=False,
     ),
