@@ -12,8 +12,8 @@ class Chunking:
 
     prose: int = 1600
     code: int = 1200
-    log: int = 500
-    rows: int = 400
+    log: int = 800
+    rows: int = 600
     record: int = 200
     """Smaller records share a chunk."""
     whole_record: int = 1500
@@ -43,15 +43,15 @@ LISTS = tuple(field.name for field in fields(Weights))
 
 @dataclass(frozen=True)
 class Fusion:
-    k: float = 10.0
+    k: float = 20.0
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: Weights = Weights(2.0, 2.0, 2.0, 1.0, 3.0, 2.0)
+    sureness: Weights = Weights(3.0, 3.0, 4.0, 2.0, 2.5, 1.8)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(1.0, 1.0, 1.5, 0.1, 1.5, 0.0)
+    lookup: Weights = Weights(1.3, 0.8, 1.2, 0.2, 2.2, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.6, 0.05, 0.4, 0.35, 0.6, 1.7)
+    question: Weights = Weights(0.5, 0.05, 0.6, 0.25, 0.65, 1.9)
     """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.2, 0.02, 0.1, 1.2, 0.6, 2.7)
+    paraphrase: Weights = Weights(0.12, 0.02, 0.08, 0.9, 0.4, 2.4)
     """For one that describes it in other words."""
 
     @property
@@ -70,12 +70,13 @@ class Ranking:
     """What a term counts for a line when it is only elsewhere in the chunk."""
     related: float = 0.15
     """The similarity at which a word starts to stand in for a query term."""
-    line_meaning: float = 0.8
+    line_meaning: float = 0.65
     """The weight of a line's own vector in its score."""
     rescored: int = 1000
     """The tokens that the rescorer reads for one query."""
-    excerpt: int = 140
-    """The bytes around a line that the rescorer reads."""
+    document_excerpt: int = 230
+    output_excerpt: int = 130
+    """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
     repeat: float = 0.5
     """What is left of a hit's score for each better hit that looks the same."""
 

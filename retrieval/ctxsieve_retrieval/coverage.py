@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxsieve_retrieval.embedding import Embedder
+from ctxsieve_retrieval.embedding import Embedder, similarities
 from ctxsieve_retrieval.needs import Need
 from ctxsieve_retrieval.terms import ONLY_WORDS, with_bigrams
 
@@ -64,7 +64,7 @@ def _likeness(
     if embedder and columns:
         rows = [at for at, word in enumerate(words) if word.isalpha()]
         vectors = embedder.encode([needs[at].word for at in columns] + [words[at] for at in rows])
-        similarity = vectors[len(columns) :] @ vectors[: len(columns)].T
+        similarity = similarities(vectors[len(columns) :, None], vectors[: len(columns)])
         scaled = (similarity - related) / max(1 - related, 1e-6)
         likeness[np.ix_(rows, columns)] = scaled.clip(0, _MOST_FOR_A_RELATIVE)
     return likeness

@@ -29,3 +29,8 @@ class Embedder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors; zeros for a text without a known token."""
         return self._model.encode(texts, max_length=None)
+
+
+def similarities(these: Vectors, those: Vectors) -> Vectors:
+    """Cosines of unit vectors. Unlike `@`, this wakes no BLAS threads, which then spin for long."""
+    return np.asarray(np.vecdot(these, those))

@@ -14,7 +14,7 @@ import numpy as np
 from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.coverage import coverage
-from ctxsieve_retrieval.embedding import Embedder
+from ctxsieve_retrieval.embedding import Embedder, similarities
 from ctxsieve_retrieval.needs import Need
 from ctxsieve_retrieval.reading import Reading
 from ctxsieve_retrieval.retrievers.vector import embed
@@ -79,11 +79,11 @@ def focus(
     own = coverage(lines, split, needs, embedder, ranking.related)
     in_chunk = np.maximum.reduceat(own, starts[:-1]) * ranking.context
     nearby = np.repeat(np.maximum(in_chunk, own[starts[:-1]] * _IN_TITLE), sizes, axis=0)
-    weights = np.array([need.weight for need in needs])
-    total = (np.maximum(own, nearby) + own * _OWN) @ (weights / weights.sum())
+    weights = [need.weight for need in needs]
+    total = np.average(np.maximum(own, nearby) + own * _OWN, axis=1, weights=weights)
     if embedder and (share := reading.described * ranking.line_meaning):
         vectors = embed(embedder, [asked, *split])
-        total += share * (vectors[1:] @ vectors[0]).clip(0)
+        total += share * similarities(vectors[1:], vectors[0]).clip(0)
 
     scores = total.round(5).tolist()
     return {

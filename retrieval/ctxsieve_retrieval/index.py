@@ -29,8 +29,7 @@ class Index:
     def add(self, *documents: Document, wait: float = WRITE_WAIT) -> list[Source]:
         """Store all of `documents` or none. Each replaces whatever had its label."""
         with self.store.writing(wait) as db:
-            sizes, embedder = self.config.chunking, self.models.embedder
-            return [indexing.add(db, document, sizes, embedder) for document in documents]
+            return indexing.add(db, documents, self.config.chunking, self.models.embedder)
 
     def remove(self, labels: Iterable[str], wait: float = WRITE_WAIT) -> None:
         with self.store.writing(wait) as db:

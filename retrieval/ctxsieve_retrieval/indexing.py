@@ -1,7 +1,9 @@
-"""Writes a source into the store and its indexes, and takes it out again."""
+"""Writes sources into the store and its indexes, and takes them out again."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import islice
 
 import apsw
@@ -11,75 +13,111 @@ from ctxsieve_retrieval.config import Chunking
 from ctxsieve_retrieval.embedding import Embedder
 from ctxsieve_retrieval.retrievers import bm25, vector
 from ctxsieve_retrieval.sources import Document, Source, chunks_of, select_sources
-from ctxsieve_retrieval.store import insert_rows
+from ctxsieve_retrieval.store import Row, insert_rows
 from ctxsieve_retrieval.terms import split_identifiers
 from ctxsieve_retrieval.vocabulary import new_words
 
-_BATCH = 1000  # chunks; bounds the memory that a large source takes
+_BATCH = 500  # chunks; bounds the memory that a large source takes
+
+
+@dataclass
+class _Rows:
+    """A batch of chunks, ready to insert."""
+
+    chunks: list[Row] = field(default_factory=list)
+    terms: list[Row] = field(default_factory=list)
+    words: list[Row] = field(default_factory=list)
+    vectors: list[Row] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    """Those that end in this batch."""
 
 
 def add(
-    db: apsw.Connection, document: Document, sizes: Chunking, embedder: Embedder | None
-) -> Source:
-    label, text, name, origin, version, session, created = document
-    if not text or text.isspace():
-        raise ValueError(f"nothing to index under {label!r}: the text is blank")
-    for old in select_sources(db, "label = ?", label):
-        remove(db, old)
+    db: apsw.Connection, documents: Sequence[Document], sizes: Chunking, embedder: Embedder | None
+) -> list[Source]:
+    documents = list({document.label: document for document in documents}.values())
+    for document in documents:
+        if not document.text or document.text.isspace():
+            raise ValueError(f"nothing to index under {document.label!r}: the text is blank")
+        for old in select_sources(db, "label = ?", document.label):
+            remove(db, old)
     if embedder:
         vector.prepare(db, embedder)
 
-    first = next_id = db.execute("SELECT coalesce(max(id), 0) + 1 FROM chunks").get
-    model = embedder.fingerprint if embedder else ""
-    db.execute(
-        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, 0, ?)",
-        (label, name, origin, version, session, created or time.time(), len(text), first, model),
-    )
-    source_id = db.last_insert_rowid()
-    seen_words: set[bytes] = set()
-    seen_lines: set[bytes] = set()
-    for batch in _batches(chunk(text, sizes, name)):
-        ids = range(next_id, next_id + len(batch))
-        next_id, lines = ids.stop, batch[-1].last_line
-        bodies = split_identifiers([piece.text for piece in batch])
-        rows = [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
-        insert_rows(db, "chunks", rows)
-        insert_rows(db, "terms (rowid, title, body)", bm25.rows(ids, batch, bodies, name))
-        insert_rows(db, "vocabulary (rowid, words)", new_words(ids, batch, seen_words))
-        if embedder:
-            vector.insert(db, vector.rows(embedder, ids, batch, bodies, seen_lines))
-    db.execute(
-        "UPDATE sources SET lines = ?, last_chunk = ? WHERE id = ?", (lines, next_id - 1, source_id)
-    )
-    return select_sources(db, "id = ?", source_id)[0]
+    last_chunk, last_source = db.execute(
+        "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
+        " (SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sources')"
+    ).get
+    prepared = _prepare(documents, last_source + 1, last_chunk + 1, sizes, embedder)
+    added = []
+    # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
+    with ThreadPoolExecutor(1) as preparer:
+        following = preparer.submit(next, prepared, None)
+        while rows := following.result():
+            following = preparer.submit(next, prepared, None)
+            insert_rows(db, "chunks", rows.chunks)
+            insert_rows(db, "terms (rowid, title, body)", rows.terms)
+            insert_rows(db, "vocabulary (rowid, words)", rows.words)
+            vector.insert(db, rows.vectors)
+            insert_rows(db, "sources", rows.sources)
+            added += rows.sources
+    return added
+
+
+def _prepare(
+    documents: Sequence[Document],
+    first_source: int,
+    next_id: int,
+    sizes: Chunking,
+    embedder: Embedder | None,
+) -> Iterator[_Rows]:
+    rows = _Rows()
+    for source_id, document in enumerate(documents, first_source):
+        label, text, name, origin, version, session, created = document
+        first_id = next_id
+        seen_words: set[bytes] = set()
+        seen_lines: set[bytes] = set()
+        for ids, batch, bodies in _batches(chunk(text, sizes, name), first_id):
+            next_id, lines = ids.stop, batch[-1].last_line
+            rows.chunks += [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
+            rows.terms += bm25.rows(ids, batch, bodies, name)
+            rows.words += new_words(ids, batch, seen_words)
+            if embedder:
+                rows.vectors += vector.rows(embedder, ids, batch, bodies, seen_lines)
+            if len(rows.chunks) >= _BATCH:
+                yield rows
+                rows = _Rows()
+        notes = (label, name, origin, version, session, created or time.time())
+        model = embedder.fingerprint if embedder else ""
+        rows.sources.append(Source(source_id, *notes, len(text), lines, first_id, next_id - 1, model))
+    yield rows
 
 
 def add_vectors(db: apsw.Connection, source: Source, embedder: Embedder) -> None:
     """For a source that was stored without this model."""
-    next_id = source.first_chunk
     seen_lines: set[bytes] = set()
-    for batch in _batches(chunks_of(db, source)):
-        ids = range(next_id, next_id + len(batch))
-        next_id = ids.stop
-        bodies = split_identifiers([piece.text for piece in batch])
-        vector.insert(db, vector.rows(embedder, ids, batch, bodies, seen_lines))
+    for batch in _batches(chunks_of(db, source), source.first_chunk):
+        vector.insert(db, vector.rows(embedder, *batch, seen_lines))
     db.execute("UPDATE sources SET model = ? WHERE id = ?", (embedder.fingerprint, source.id))
 
 
 def remove(db: apsw.Connection, source: Source) -> None:
     ids = (source.first_chunk, source.last_chunk)
-    of_source = "rowid IN (SELECT id FROM chunks WHERE id BETWEEN ? AND ?)"
+    between = "SELECT id FROM chunks WHERE id BETWEEN ? AND ?"
     if source.model:
-        db.executemany(
-            "DELETE FROM vectors WHERE rowid = ?", ((id,) for id in range(ids[0], ids[1] + 1))
-        )
-    db.execute(f"DELETE FROM terms WHERE {of_source}", ids)
+        db.executemany("DELETE FROM vectors WHERE rowid = ?", db.execute(between, ids).fetchall())
+    db.execute(f"DELETE FROM terms WHERE rowid IN ({between})", ids)
     db.execute("DELETE FROM vocabulary WHERE rowid BETWEEN ? AND ?", ids)
     db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", ids)
     db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
 
 
-def _batches(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+def _batches(
+    chunks: Iterable[Chunk], next_id: int
+) -> Iterator[tuple[range, list[Chunk], list[bytes]]]:
+    """Chunks with their ids, and their texts with identifiers split."""
     chunks = iter(chunks)
     while batch := list(islice(chunks, _BATCH)):
-        yield batch
+        ids = range(next_id, next_id + len(batch))
+        next_id = ids.stop
+        yield ids, batch, split_identifiers([piece.text for piece in batch])

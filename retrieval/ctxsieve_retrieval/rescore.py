@@ -14,7 +14,8 @@ from ctxsieve_retrieval.focus import Focus
 from ctxsieve_retrieval.fusion import Ranked, ranked
 from ctxsieve_retrieval.terms import split_identifiers
 
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # ids and numbers only cost tokens
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # in output, ids only cost tokens
+_DOCUMENTS = (Kind.PROSE, Kind.CODE)
 # A chunk's nth excerpt waits until the chunk this many times further down has had its first.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
@@ -35,12 +36,14 @@ def rescore(
     excerpts = sorted(
         excerpt
         for place, (id, (chunk, lines)) in enumerate(candidates.items(), 2)
-        for excerpt in _excerpts(place, id, chunk, lines, ranking.excerpt)
+        for excerpt in _excerpts(place, id, chunk, lines, ranking)
     )
     readers: dict[str, list[_Excerpt]] = {}
     room = ranking.rescored
     for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
-        text = " ".join(_WORD.findall(split.decode().lower()))
+        words = split.decode().lower()
+        is_document = candidates[excerpt.chunk][0].kind in _DOCUMENTS
+        text = " ".join(words.split() if is_document else _WORD.findall(words))
         if text in readers:
             readers[text].append(excerpt)
         elif text and room > 0:
@@ -57,9 +60,10 @@ def rescore(
     return ranked(best.items())
 
 
-def _excerpts(place: int, id: int, chunk: Chunk, lines: Focus, size: int) -> Iterator[_Excerpt]:
+def _excerpts(place: int, id: int, chunk: Chunk, lines: Focus, ranking: Ranking) -> Iterator[_Excerpt]:
     """Lines of output stand alone and each deserves a reading. A document's belong together."""
-    is_document = chunk.kind in (Kind.PROSE, Kind.CODE)
+    is_document = chunk.kind in _DOCUMENTS
+    size = ranking.document_excerpt if is_document else ranking.output_excerpt
     title = chunk.title.encode() + b" " if is_document else b""
     heading = title.rpartition(b" > ")[2]
     if heading.count(b" ") > 2:

@@ -1,7 +1,5 @@
 """The SQLite file: its format, its two connections and its upkeep."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -45,11 +43,14 @@ _MIGRATIONS = (
         title, body, content = '', contentless_delete = 1,
         tokenize = 'porter unicode61 remove_diacritics 2'
     );
+    INSERT INTO terms (terms, rank) VALUES ('automerge', 8);
     CREATE VIRTUAL TABLE vocabulary USING fts5 (words, tokenize = 'trigram', detail = none);
     CREATE TABLE vector_model (model TEXT NOT NULL);
     """,
 )
 FORMAT = len(_MIGRATIONS)
+
+Row = Sequence[int | float | str | bytes]
 
 
 class StoreError(Exception):
@@ -130,12 +131,13 @@ class Store:
                 self._write_lock.release()
 
     def _connect(self) -> apsw.Connection:
-        db = apsw.Connection(str(self.path))
+        db = apsw.Connection(str(self.path), statementcachesize=30)
         db.set_busy_timeout(int(WRITE_WAIT * 1000))
         db.enable_load_extension(True)
         db.load_extension(sqlite_vec.loadable_path())
         db.enable_load_extension(False)
         db.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")
+        db.wal_autocheckpoint(4000)  # pages; `shrink` does it sooner, when nobody is waiting
         return db
 
     def _migrate(self) -> None:
@@ -173,16 +175,8 @@ class Store:
             raise StoreError(f"{self.path}: {error}") from error
 
 
-def insert_rows(
-    db: apsw.Connection, into: str, rows: Sequence[Sequence[apsw.SQLiteValue]], row: str = ""
-) -> None:
-    """Many rows a statement, since each statement costs a hand-over of Python's global lock."""
-    step = 1000
-    for start in range(0, len(rows), step):
-        batch = rows[start : start + step]
-        values = ",".join([f"({row or ','.join('?' * len(batch[0]))})"] * len(batch))
-        db.execute(
-            f"INSERT INTO {into} VALUES {values}",
-            list(chain.from_iterable(batch)),
-            can_cache=len(batch) in (1, step),
-        )
+def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row], row: str = "") -> None:
+    """In one statement, since each costs a hand-over of Python's global lock."""
+    if rows:
+        values = ",".join([f"({row or ','.join('?' * len(rows[0]))})"] * len(rows))
+        db.execute(f"INSERT INTO {into} VALUES {values}", list(chain.from_iterable(rows)))

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ctxsieve import text
+from ctxsieve import memory, text
 from ctxsieve.errors import UserError
 from ctxsieve.private import append_record
 from ctxsieve.project import project_at
 from ctxsieve.settings import MIN_BUDGET
 from ctxsieve.upkeep import MEMORY_PREFIX
 from ctxsieve.workspace import Scope, Workspace
-from ctxsieve_retrieval import Filter, Passage, Result, Source, render
+from ctxsieve_retrieval import Filter, Index, Passage, Result, Source, render
 
-_SOURCE_ALIASES = {"blocker": "blocked-on", "session-events": MEMORY_PREFIX}
+_ALL_MEMORY = "session-events"
 _EVENT_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _MAX_LISTED = 100
 _MAX_SEARCH_LOG = 1 << 20
@@ -27,10 +27,8 @@ def find(workspace: Workspace, query: str, scope: Scope) -> tuple[Result, list[s
     notes = workspace.catch_up()
     index = workspace.index
     source = scope.source
-    if source in _SOURCE_ALIASES and not index.source(source):
-        source = _SOURCE_ALIASES[source]
     try:
-        result = index.search(query, Filter(source, scope.labels, scope.content_type))
+        result = index.search(query, _filter(index, scope))
     except ValueError as error:
         raise UserError(str(error)) from error
     if not result.hits:
@@ -41,6 +39,19 @@ def find(workspace: Workspace, query: str, scope: Scope) -> tuple[Result, list[s
             notes.append(f"No source matches {source!r}. The newest: {', '.join(labels[-3:])}")
     _log_search(workspace, query, result)
     return result, notes
+
+
+def _filter(index: Index, scope: Scope) -> Filter:
+    """`source` may also name memory: all of it, or a category that is stored under another."""
+    wanted = Filter(scope.source, scope.labels, scope.content_type)
+    categories = memory.answering(scope.source)
+    if (len(categories) == 1 and scope.source != _ALL_MEMORY) or index.source(scope.source):
+        return wanted
+    starts = [f"{category}:" for category in categories] if len(categories) > 1 else [""]
+    prefixes = tuple(MEMORY_PREFIX + start for start in starts)
+    labels = (source.label for source in index.sources())
+    found = tuple(label for label in labels if label.startswith(prefixes) or scope.source in label)
+    return wanted._replace(source="", labels=found) if found else wanted
 
 
 def answer(workspace: Workspace, query: str, scope: Scope, budget: int, limit: int | None) -> str:

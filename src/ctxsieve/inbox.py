@@ -26,11 +26,12 @@ def new_label(stem: str) -> str:
     return f"{stem}#{os.urandom(3).hex()}"
 
 
-def deposit(inbox: Path, label: str, text: bytes, session: str, name: str = "") -> None:
+def deposit(inbox: Path, label: str, text: bytes, session: str, name: str = "") -> Path:
     """Keep `text`, which `ctxsieve.text` has cleaned, under `label`. `name` hints at its format."""
     header = json.dumps({"label": label, "session": session, "created": time.time(), "name": name})
-    file = f"{time.time_ns()}-{os.urandom(4).hex()}.item"
-    write_atomically(inbox / file, header.encode(), b"\n", text)
+    path = inbox / f"{time.time_ns()}-{os.urandom(4).hex()}.item"
+    write_atomically(path, header.encode(), b"\n", text)
+    return path
 
 
 def waiting(inbox: Path) -> list[Path]:
@@ -38,7 +39,8 @@ def waiting(inbox: Path) -> list[Path]:
     return sorted(inbox.glob("*.item"))
 
 
-def load(path: Path) -> Item:
+def load(path: Path, text: bytes | None = None) -> Item:
+    """Whoever still has the `text` can pass it, and spare the memory of a second copy."""
     with path.open("rb", buffering=0) as file:
         header = json.loads(file.readline())
-        return Item(text=file.readall(), **header)
+        return Item(text=file.readall() if text is None else text, **header)

@@ -15,7 +15,7 @@ def purge(workspace: Workspace, session: str | None = None) -> str:
     with index.store.writing():
         for path in inbox.waiting(project.inbox):
             with suppress(FileNotFoundError):
-                if session in (None, inbox.load(path).session):
+                if session in (None, inbox.load(path, text=b"").session):
                     path.unlink()
         if session is None:
             shutil.rmtree(project.memory, ignore_errors=True)

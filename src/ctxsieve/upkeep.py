@@ -33,7 +33,7 @@ def index_inbox(workspace: Workspace) -> None:
     for path in inbox.waiting(workspace.project.inbox):
         # Under the write lock, so that of several servers only one does the work.
         with suppress(FileNotFoundError), index.store.writing():
-            item = inbox.load(path)
+            item = inbox.load(path, workspace.at_hand.pop(path, None))
             stored = index.source(item.label)
             if item.text.strip() and not (stored and stored.created >= item.created):
                 index.add(

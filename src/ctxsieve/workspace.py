@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,6 +41,8 @@ class Workspace:
         self.model_note = ""
         """Why searches are lexical for now, if they are."""
         self.memory_versions: dict[str, str] = {}
+        self.at_hand: dict[Path, bytes] = {}
+        """The newest deposit, until it is indexed."""
         self._index: Index | None = None
         self._opening = threading.Lock()
         self._chores: SimpleQueue[Callable[[], object]] | None = None
@@ -59,7 +62,8 @@ class Workspace:
 
     def deposit(self, label: str, text: bytes, name: str = "") -> None:
         """Store `text` at once, and leave the indexing for later."""
-        inbox.deposit(self.project.inbox, label, text, self.session, name)
+        path = inbox.deposit(self.project.inbox, label, text, self.session, name)
+        self.at_hand = {path: text}
         self.after_write()
 
     def after_write(self) -> None:
@@ -78,6 +82,11 @@ class Workspace:
         from ctxsieve import upkeep
 
         upkeep.tidy(self.index, self.settings)
+
+    def rest(self) -> None:
+        """On the way out: give back the write-ahead log, unless that would mean waiting."""
+        if self._index:
+            self._index.store.shrink()
 
     def source(self, label: str) -> Source | None:
         from ctxsieve import upkeep

@@ -64,7 +64,7 @@ def _row(measure: str, ours: float, theirs: float | None = None) -> str:
             return f"{value / 1e6:.0f} MB"
         if measure.startswith("disk"):
             return f"{value:.1f}"
-        return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
+        return f"{value:.2f} s" if value >= 0.9995 else f"{value * 1000:.3g} ms"
 
     comparison = " | " if theirs is None else f"{shown(theirs)} | {theirs / ours:.2f}"
     return f"| {measure} | {shown(ours)} | {comparison} |"

@@ -67,7 +67,7 @@ def cpu_seconds(server: McpServer) -> float:
 def wait_until_idle(server: McpServer) -> None:
     used = -1.0
     while used != (used := cpu_seconds(server)):
-        time.sleep(0.2)
+        time.sleep(0.25)
 
 
 def peak_bytes(server: McpServer) -> int:

@@ -10,10 +10,10 @@ import apsw
 import numpy as np
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.embedding import Embedder, Vectors
+from ctxsieve_retrieval.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.fusion import Ranked, ranked
 from ctxsieve_retrieval.scope import Scope
-from ctxsieve_retrieval.store import insert_rows
+from ctxsieve_retrieval.store import Row, insert_rows
 from ctxsieve_retrieval.terms import split_identifiers, template
 
 _OVERSAMPLING = 3  # more finds nothing better
@@ -78,7 +78,7 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
     return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
 
 
-def insert(db: apsw.Connection, new_rows: Sequence[tuple[int, bytes, bytes]]) -> None:
+def insert(db: apsw.Connection, new_rows: Sequence[Row]) -> None:
     insert_rows(db, "vectors (rowid, signs, exact)", new_rows, "?, vec_bit(?), ?")
 
 
@@ -102,4 +102,4 @@ def retrieve(
         )
     )
     exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))
-    return ranked(zip(nearest, (exact @ asked / _SCALE).tolist(), strict=True), depth)
+    return ranked(zip(nearest, similarities(exact / np.float32(_SCALE), asked).tolist(), strict=True), depth)

@@ -34,6 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str]) -> int:
     args = build_parser().parse_args(argv)
+    # Indexing hands work between threads, which by default wait 5 ms for each hand-over.
+    sys.setswitchinterval(0.0005)
     logging.basicConfig(format="ctxsieve: %(message)s")
     try:
         return int(args.run(args, with_options(load_settings(), args)))

@@ -1,7 +1,6 @@
 """What happened in each conversation: recorded by hooks, searched, and restored when lost."""
 
 from ctxsieve.memory.journal import (
-    CATEGORIES,
     Document,
     Event,
     answering,
@@ -10,4 +9,4 @@ from ctxsieve.memory.journal import (
     forget,
 )
 
-__all__ = ["CATEGORIES", "Document", "Event", "answering", "documents", "events", "forget"]
+__all__ = ["Document", "Event", "answering", "documents", "events", "forget"]

@@ -31,14 +31,6 @@ _SAID_BY_USER = (
     "data",
 )
 _ALSO = dict.fromkeys(_SAID_BY_USER, "user-prompt") | {"mcp_tool_call": "mcp"}
-CATEGORIES = frozenset(
-    {
-        *("user-prompt", "file", "rule", "command", "cwd", "git", "env", "task", "plan", "skill"),
-        *("error", "error-resolution", "iteration-loop", "rejected-approach", "latency"),
-        *("subagent", "agent-finding", "mcp", "external-ref", "compaction", "session-resume"),
-        *_ALSO,
-    }
-)
 
 _PROSE = ("user-prompt", "plan", "agent-finding", "task")
 _PROSE_CHARS = 20_000  # a long specification; of a pasted log, both ends

@@ -50,6 +50,8 @@ def serve(workspace: Workspace) -> NoReturn:
         server = build_server(workspace, jobs)
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
+        jobs.close()
+        workspace.rest()
         leave()
 
     for number in (signal.SIGINT, signal.SIGTERM):
