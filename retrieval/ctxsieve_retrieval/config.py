@@ -12,8 +12,8 @@ class Chunking:
 
     prose: int = 1600
     code: int = 1200
-    log: int = 800
-    rows: int = 600
+    log: int = 550
+    rows: int = 450
     record: int = 200
     """Smaller records share a chunk."""
     whole_record: int = 1500

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.coverage import coverage
 from ctxsieve_retrieval.embedding import Embedder, similarities
@@ -21,6 +21,7 @@ from ctxsieve_retrieval.retrievers.vector import embed
 from ctxsieve_retrieval.terms import split_identifiers
 
 _LONG_LINE = 300
+_LONG_ROW = 900  # a piece of a row cannot be read against its header
 _PIECE_OF_LONG_LINE = re.compile(
     rb".{1,100}\Z"
     rb"|.{30,300}?(?:[.!?] |\xe3\x80\x82|\},)"  # a sentence, or a record
@@ -68,7 +69,7 @@ def focus(
     if not chunks:
         return {}
     # Each chunk's title goes first, as a line that lends its terms to the others.
-    groups = [[f"{c.title} {c.header}".encode(), *_lines(c.text)] for c in chunks.values()]
+    groups = [[f"{c.title} {c.header}".encode(), *_lines(c)] for c in chunks.values()]
     sizes = list(map(len, groups))
     starts = [0, *accumulate(sizes)]
     lines = list(chain.from_iterable(groups))
@@ -78,6 +79,12 @@ def focus(
 
     own = coverage(lines, split, needs, embedder, ranking.related)
     in_chunk = np.maximum.reduceat(own, starts[:-1]) * ranking.context
+    records = [c.header if c.kind == Kind.RECORD else "" for c in chunks.values()]
+    for record in set(
+        filter(None, records)
+    ):  # the pieces of a large record are each other's context
+        pieces = np.equal(records, record)
+        in_chunk[pieces] = in_chunk[pieces].max(axis=0)
     nearby = np.repeat(np.maximum(in_chunk, own[starts[:-1]] * _IN_TITLE), sizes, axis=0)
     weights = [need.weight for need in needs]
     total = np.average(np.maximum(own, nearby) + own * _OWN, axis=1, weights=weights)
@@ -92,9 +99,10 @@ def focus(
     }
 
 
-def _lines(text: bytes) -> list[bytes]:
+def _lines(chunk: Chunk) -> list[bytes]:
+    longest = _LONG_ROW if chunk.kind == Kind.ROWS else _LONG_LINE
     return [
         piece
-        for line in text.splitlines(keepends=True)
-        for piece in ((line,) if len(line) <= _LONG_LINE else _PIECE_OF_LONG_LINE.findall(line))
+        for line in chunk.text.splitlines(keepends=True)
+        for piece in ((line,) if len(line) <= longest else _PIECE_OF_LONG_LINE.findall(line))
     ]

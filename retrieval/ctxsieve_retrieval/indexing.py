@@ -89,7 +89,9 @@ def _prepare(
                 rows = _Rows()
         notes = (label, name, origin, version, session, created or time.time())
         model = embedder.fingerprint if embedder else ""
-        rows.sources.append(Source(source_id, *notes, len(text), lines, first_id, next_id - 1, model))
+        rows.sources.append(
+            Source(source_id, *notes, len(text), lines, first_id, next_id - 1, model)
+        )
     yield rows
 
 

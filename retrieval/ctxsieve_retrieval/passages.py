@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.search import Hit, Result
 
-_FIRST_SHARE = 0.3  # of the budget; the second passage gets half of that, the third a third
+_SURE_SHARE = 0.45  # of the budget, shared out by score: a clear winner gets its context
 _LEAST = 140  # bytes: a line or two
 _FAINT = 0.08  # a hit with less than this share of the best score is not worth its bytes
+_RIVALS = 8
 _MAX_TITLE = 60
 
 
@@ -24,17 +25,19 @@ def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passa
     """As many passages as fit in `budget` bytes once rendered, or `limit` smaller ones."""
     chosen: list[Passage] = []
     room = budget + 1  # the last line needs no line break
+    all_scores = sum(hit.score**2 for hit in hits[:_RIVALS])
     for hit in hits[:limit]:
         if room < _LEAST and chosen:
             break
         if hit.score < _FAINT * hits[0].score and not limit:
             break
         previous = chosen[-1] if chosen else None
-        wanted = max(_LEAST, int(budget * _FIRST_SHARE / (1 + len(chosen))))
+        wanted = max(_LEAST, int(budget * _SURE_SHARE * hit.score**2 / all_scores))
         if limit:
             wanted = min(wanted, budget // limit - _LEAST // 3)
-        if not chosen and hit.chunk.kind == Kind.RECORD:  # the field needed may be any of them
-            wanted = budget
+        # Of a record or a definition found by name, any part may be what is needed.
+        if hit.chunk.kind in (Kind.RECORD, Kind.CODE) and _is_found_by_name(hit):
+            wanted = max(wanted, budget * 3 // 4 // (1 + len(chosen)))
         passage = _fitted(hit, wanted, room, previous)
         if (cost := _cost(passage, previous)) <= room:
             chosen.append(passage)
@@ -69,6 +72,10 @@ def render(
         if len(reply) <= budget or len(passages) <= 1:
             return reply[:budget].decode("utf-8", "ignore")
         passages.pop()
+
+
+def _is_found_by_name(hit: Hit) -> bool:
+    return any(hit.ranks.get(name, _RIVALS) <= 3 for name in ("bm25", "trigram", "fuzzy"))
 
 
 def _fitted(hit: Hit, wanted: int, room: int, previous: Passage | None) -> Passage:

@@ -60,7 +60,9 @@ def rescore(
     return ranked(best.items())
 
 
-def _excerpts(place: int, id: int, chunk: Chunk, lines: Focus, ranking: Ranking) -> Iterator[_Excerpt]:
+def _excerpts(
+    place: int, id: int, chunk: Chunk, lines: Focus, ranking: Ranking
+) -> Iterator[_Excerpt]:
     """Lines of output stand alone and each deserves a reading. A document's belong together."""
     is_document = chunk.kind in _DOCUMENTS
     size = ranking.document_excerpt if is_document else ranking.output_excerpt

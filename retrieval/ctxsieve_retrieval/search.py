@@ -20,10 +20,13 @@ from ctxsieve_retrieval.rescore import rescore
 from ctxsieve_retrieval.retrievers import bm25, vector
 from ctxsieve_retrieval.retrievers.fuzzy import Speller
 from ctxsieve_retrieval.scope import Scope
-from ctxsieve_retrieval.sources import Source, chunks_by_id, select_sources
+from ctxsieve_retrieval.sources import Source, chunks_by_id, pieces_of_record, select_sources
 from ctxsieve_retrieval.terms import template
 
-_WORTH_RESCORING = 0.4  # a query that is less descriptive gains nothing for the time
+# Rescoring is most of a search's time. Past these bounds it changed nothing on the dev splits.
+_DESCRIPTIVE = 0.55
+_FEW_FOREIGN = 0.25
+_CLEAR_LEAD = 2.0
 
 
 class Models(NamedTuple):
@@ -76,24 +79,33 @@ def search(
     lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
 
     def fused() -> Ranked:
-        scores = fuse(lists, weights, fusion)
+        totals = fuse(lists, weights, fusion)
         return _fold_repeats(
-            {id: scores[id] for id in scores if id in stored}, stored, lines, ranking
+            {id: totals[id] for id in totals if id in stored}, stored, lines, ranking
         )
 
-    if models.encoder and weights.rescore and reading.described >= _WORTH_RESCORING and chunks:
-        candidates = {id: (chunks[id], lines[id]) for id in fused()}
+    scores = fused()
+    if models.encoder and weights.rescore and _is_worth_rescoring(reading, scores):
+        candidates = {id: (chunks[id], lines[id]) for id in scores}
         lists["rescore"] = rescore(models.encoder, reading.query.text, candidates, ranking)
+        scores = fused()
 
     ids = ",".join({str(source) for source, _ in stored.values()})
     sources = {source.id: source for source in select_sources(db, f"id IN ({ids})")}
     places = {name: dict(zip(order, count(1))) for name, order in lists.items()}
     hits = []
-    for id, score in fused().items():
+    for id, score in scores.items():
         ranks = {name: place[id] for name, place in places.items() if id in place}
         hits.append(Hit(sources[stored[id][0]], chunks[id], lines[id], score, ranks))
     corrected = {token.text: fix.text for token, fix in reading.corrections.items()}
     return Result(hits, corrected, reading.missing)
+
+
+def _is_worth_rescoring(reading: Reading, scores: Ranked) -> bool:
+    """Not for a look-up, nor where the query's own words have found a clear winner."""
+    best, second, *_ = [*scores.values(), 0.0, 0.0]
+    is_settled = reading.foreign <= _FEW_FOREIGN and best >= _CLEAR_LEAD * second
+    return bool(scores) and reading.described >= _DESCRIPTIVE and not is_settled
 
 
 def _retrieve(
@@ -124,10 +136,14 @@ def _retrieve(
 
 
 def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, tuple[int, Chunk]]:
-    """The first chunks, as far as `most_bytes` of text go, each with its source's id."""
-    stored = chunks_by_id(db, order)
-    before = accumulate((len(stored[id][1].text) for id in order), initial=0)
-    return {id: stored[id] for id, size in zip(order, before, strict=False) if size < most_bytes}
+    """The first chunks, as far as `most_bytes` of text go, each with its source's id.
+
+    If the best is a piece of a record, the rest comes along: one field finds it, another is needed.
+    """
+    ids = list(dict.fromkeys([*pieces_of_record(db, next(iter(order), 0)), *order]))
+    stored = chunks_by_id(db, ids)
+    before = accumulate((len(stored[id][1].text) for id in ids), initial=0)
+    return {id: stored[id] for id, size in zip(ids, before, strict=False) if size < most_bytes}
 
 
 def _fold_repeats(

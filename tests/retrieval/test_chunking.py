@@ -68,7 +68,7 @@ def test_json_records_stay_whole_under_their_key_path(indent):
 
 def test_pieces_of_a_large_record_say_whose_they_are():
     issues = [{"number": n, "body": "text " * 400, "state": f"state{n}"} for n in range(3)]
-    assert '"number": 2' in holding(json.dumps(issues), "state2").title
+    assert '"number": 2' in holding(json.dumps(issues), "state2").header
 
 
 def test_json_lines_are_cut_between_records():

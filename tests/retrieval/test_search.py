@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -96,6 +98,16 @@ def test_content_type_tells_code_from_prose(index):
     for content_type, title in (("prose", "A"), ("code", "B")):
         hits = index.search("parse", Filter(content_type=content_type)).hits
         assert [hit.chunk.title for hit in hits] == [title]
+
+
+def test_a_large_record_is_found_by_one_field_and_shows_another(index):
+    links = {f"link{n}": "some address " * 5 for n in range(15)}
+    issues = [
+        {"number": n, "user": {"login": f"u{n}", **links}, "more": links, "comments": 7000 + n}
+        for n in range(60)
+    ]
+    index.add(Document("issues", json.dumps(issues, indent=2).encode()))
+    assert "7041" in render(index.search("comments on the issue by u41"), 2000)
 
 
 def test_a_rare_word_is_found_among_very_common_ones(lexical):

@@ -1,7 +1,9 @@
 """One product under measurement, always in a home and a project of its own."""
 
 import json
+import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -51,6 +53,11 @@ class Contender(NamedTuple):
         with tempfile.TemporaryDirectory() as scratch:
             (project := Path(scratch, "project")).mkdir()
             environ = scratch_environment(Path(scratch, "home")) | variables
+            # Neither product is to find its `python` in our virtual environment.
+            own = str(Path(sys.executable).parent)
+            environ["PATH"] = os.pathsep.join(
+                p for p in environ["PATH"].split(os.pathsep) if p != own
+            )
             yield Place(self.command, project, environ | {"CLAUDE_PROJECT_DIR": str(project)})
 
 

@@ -23,7 +23,7 @@ class Cut(NamedTuple):
     kind: Kind
     title: str = ""
     header: str = ""
-    """A table's column names, to show above rows that lack them."""
+    """What a piece cannot be read without: its table's column names, its record's name."""
 
 
 def every(

@@ -11,6 +11,7 @@ from ctxsieve_retrieval.chunking.cuts import MAX_TITLE, Cut, Kind, caption
 from ctxsieve_retrieval.config import Chunking
 
 _MAX_DEPTH = 64  # below this, the rest of a document is cut by size alone
+_IDENTITY_WITHIN = 3000
 _STRING = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 
 
@@ -32,11 +33,8 @@ _IDENTITY = re.compile(
 class _Level:
     path: str
     identity: str
-    """A naming field of the record, which its later pieces would otherwise lack."""
+    """Naming fields of the record, which its later pieces would otherwise lack."""
     members: int = 0
-
-    def title(self, path: str) -> str:
-        return f"{path} {self.identity}".strip().removeprefix(".")[-MAX_TITLE:]
 
 
 def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
@@ -65,17 +63,21 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
             step = f".{caption(key[1][1:-1])}" if key[1] else f"[{level.members}]"
             path = level.path + step if len(levels) > 1 else ""
             if not whole:
-                named = first == b"{" and _IDENTITY.search(_own_fields(text, value))
-                level = _Level(path, caption(named[0]) if named else level.identity)
+                is_record = first == b"{" and not (key[1] and level.identity)
+                level = _Level(path, (is_record and _identity(text, value)) or level.identity)
                 levels.append(level)
             # A record that follows nothing but opening brackets takes them along.
             if not (can_extend and at - chunk_start < 40 and not whole):
-                chunk_start = at
-                yield Cut(at, Kind.RECORD, level.title(path if opens else level.path))
+                chunk_start, title = at, path if opens else level.path
+                yield Cut(at, Kind.RECORD, title.removeprefix(".")[-MAX_TITLE:], level.identity)
         level.members += bool(whole)
         at, can_extend = end + text.startswith(b"\n", end), not (stands_alone and whole)
 
 
-def _own_fields(text: bytes, start: int) -> bytes:
-    """The start of the object at `start`, up to the first object inside it."""
-    return text[start + 1 : start + 600].partition(b"{")[0]
+def _identity(text: bytes, start: int) -> str:
+    """The first naming fields of the object at `start`, those of objects inside it aside."""
+    own = _CONTAINER.sub(b"", text[start + 1 : start + _IDENTITY_WITHIN]).partition(b"{")[0]
+    fields = [field for field in _IDENTITY.findall(own) if b"://" not in field]
+    # People ask by name or number sooner than by an internal id.
+    fields.sort(key=lambda field: field.partition(b":")[0].lower().endswith(b'id"'))
+    return " ".join(caption(field, 70) for field in fields[:2])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every
+from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption
 from ctxsieve_retrieval.config import Chunking
 
 _CONTINUATION = (
@@ -25,4 +25,9 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
 
 
 def _events(text: bytes, start: int, end: int, title: str, sizes: Chunking) -> Iterator[Cut]:
-    return (Cut(at, Kind.LOG, title) for at in every(sizes.log, _EVENT, text, start, end))
+    """Where blank lines part the text into records, those are the better places to cut."""
+    while start < end:
+        yield Cut(start, Kind.LOG, title)
+        gap = text.find(b"\n\n", start + sizes.log // 2, min(end, start + sizes.log * 3 // 2))
+        boundary = _EVENT.search(text, gap if gap >= 0 else start + sizes.log, end)
+        start = boundary.end() if boundary else end

@@ -102,4 +102,6 @@ def retrieve(
         )
     )
     exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))
-    return ranked(zip(nearest, similarities(exact / np.float32(_SCALE), asked).tolist(), strict=True), depth)
+    return ranked(
+        zip(nearest, similarities(exact / np.float32(_SCALE), asked).tolist(), strict=True), depth
+    )
