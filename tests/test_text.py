@@ -117,3 +117,9 @@ def test_streams_share_one_allowance_at_the_cost_of_the_largest():
     kept = [chunk[0] for chunk in large.chunks(release=True) if len(chunk) == BLOCK]
     assert kept == [*range(29), *range(70, 100)]
     assert (large.dropped, small.dropped) == (41 * BLOCK, 0)
+
+
+def test_saved_terminal_output_keeps_its_last_frames_like_live_output(tmp_path):
+    frames = "".join(f"fetching {n}%\r" for n in range(100))
+    (tmp_path / "saved").write_bytes(f"start\n{frames}fetched\r\ndone\n".encode())
+    assert text.from_file(tmp_path / "saved") == b"start\nfetched\ndone\n"

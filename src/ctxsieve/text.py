@@ -20,6 +20,7 @@ MAX_BYTES = KEPT_BYTES
 """Of longer output the head and the tail are kept; a longer file is refused."""
 
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?")
+_TERMINAL = re.compile(rb"\x1b\[|%[^\r\n%,;]*\r[^\r\n%,;]*%")  # an escape, or progress frames
 _PDF = b"%PDF-"  # binary, though some are all ASCII
 _ENCODINGS = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -124,11 +125,15 @@ def _detect(sample: bytes) -> tuple[str | None, str | None]:
 
 
 def _with_lf(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A lone CR ends a line, except in saved terminal output, where it redraws one."""
     after_cr = False
     for chunk in chunks:
         rest = chunk.removeprefix(b"\n") if after_cr else chunk
         after_cr = chunk.endswith(b"\r")
-        yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
+        rest = rest.replace(b"\r\n", b"\n")
+        redraws = b"\r" in rest and b"\n" in rest and _TERMINAL.search(rest)
+        rest = rest.removesuffix(b"\r") + b"\n" * after_cr
+        yield rest if redraws else rest.replace(b"\r", b"\n")
 
 
 def _cleaned(chunks: Iterable[bytes]) -> Iterator[bytes]:

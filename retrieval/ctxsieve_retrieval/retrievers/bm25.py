@@ -11,6 +11,8 @@ from ctxsieve_retrieval.query import COMMON, Term
 from ctxsieve_retrieval.scope import Scope
 from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
 
+_NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
+
 
 def rows(
     ids: range, chunks: Sequence[Chunk], bodies: Sequence[bytes], name: str
@@ -29,10 +31,10 @@ def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: 
     rare = " OR ".join(term.phrase for term in present if term.matches < COMMON)
     common = [term.phrase for term in present if term.matches >= COMMON]
 
-    def best(match: str, most: int = -1) -> dict[int, float]:
+    def best(match: str, among: str = "") -> dict[int, float]:
         scored = (
             f"SELECT rowid, -bm25(terms, :title, 1) AS score FROM terms(:match)"
-            f" WHERE {scope.on_index('terms')} LIMIT {most}"
+            f" WHERE {scope.on_index('terms')} {among}"
         )
         values = {"title": ranking.title_weight, "match": match, "depth": ranking.depth}
         top = db.execute(
@@ -44,8 +46,8 @@ def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: 
         return best(rare) if rare else {}
     # Common terms propose only the chunks that hold them all, and otherwise just add to scores.
     any_common = " OR ".join(common)
-    scores = best(" AND ".join(common), COMMON)
+    scores = best(" AND ".join(common), _NEWEST)
     if rare:
         scores |= best(rare) | best(f"({rare}) AND ({any_common})")
-    scores = scores or best(any_common, COMMON)
+    scores = scores or best(any_common, _NEWEST)
     return dict(sorted(scores.items(), key=lambda item: -item[1])[: ranking.depth])

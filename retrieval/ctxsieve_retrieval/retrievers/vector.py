@@ -103,5 +103,10 @@ def retrieve(
     )
     exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))
     return ranked(
-        zip(nearest, similarities(exact / np.float32(_SCALE), asked).tolist(), strict=True), depth
+        zip(
+            nearest,
+            similarities(exact.astype(np.float32), asked / np.float32(_SCALE)).tolist(),
+            strict=True,
+        ),
+        depth,
     )
