@@ -97,7 +97,7 @@ def test_literal_commands_in_other_languages(rules, language, code):
         ("//etc/**", ["/etc/hosts"], ["etc/hosts"]),
         ("//**/.env", ["/srv/.env", ".env"], ["/srv/env"]),
         ("~/.ssh/**", ["../home/.ssh/id"], [".ssh/id"]),
-        ("../shared/**", ["../shared/a"], ["shared/a"]),
+        ("../common/**", ["../common/a"], ["common/a"]),
         ("#notes#", ["#notes#"], ["notes"]),
     ],
 )

@@ -74,8 +74,9 @@ def open_page(workspace: Workspace, path: Path) -> bool:
 def _over_time(entries: list[Entry]) -> list[Bar]:
     if not entries:
         return []
-    start = min(entry.time for entry in entries)
-    step = max(60.0, (max(entry.time for entry in entries) - start + 1) / _PERIODS)
+    end = max(entry.time for entry in entries) + 1
+    step = max(60.0, (end + 1 - min(entry.time for entry in entries)) / _PERIODS)
+    start = end - step * _PERIODS
     periods: list[list[Entry]] = [[] for _ in range(_PERIODS)]
     for entry in entries:
         periods[int((entry.time - start) / step)].append(entry)
