@@ -81,7 +81,7 @@ def test_denied_files_are_never_searchable(workspace, project_dir):
             index_path(workspace, project_dir / path, None, Selection())
     index_path(workspace, project_dir, None, Selection(extensions=["md"], follow_symlinks=True))
     deny("Read(./private/**)", "Read(later.md)")
-    assert answers.listing(workspace).split()[0].endswith("open.md")
+    assert "open.md  1 lines" in answers.listing(workspace, 5000)
     assert len(workspace.index.sources()) == 1
 
 
@@ -91,3 +91,23 @@ def test_a_file_as_people_save_it_is_stored_like_the_clean_one(workspace, projec
     (project_dir / "a.md").write_bytes(clean.replace("\n", "\r\n").encode(encoding))
     index_path(workspace, project_dir / "a.md", "a", Selection())
     assert workspace.index.read("a").decode() == clean
+
+
+def test_a_line_that_is_no_pattern_is_passed_over_in_gitignore_and_refused_as_an_argument(tmp_path):
+    write(tmp_path, {".gitignore": "!\nout\\\n[z-a]\nb.md\n", "a.md": "x", "b.md": "x"})
+    assert walk(tmp_path, Selection()) == ([tmp_path / "a.md"], False)
+    with pytest.raises(UserError, match="not a pattern"):
+        walk(tmp_path, Selection(exclude=["[z-a]"]))
+
+
+@pytest.mark.parametrize("extensions", [["py,md"], ["*.py", ".MD"], ["py, md"]])
+def test_extensions_are_read_as_people_write_them(project_dir, extensions):
+    write(project_dir, {"a.md": "x", "b.py": "x", "c.js": "x"})
+    found, _ = walk(project_dir, Selection(extensions=extensions))
+    assert [path.name for path in found] == ["a.md", "b.py"]
+
+
+def test_a_folder_with_nothing_to_index_is_refused(workspace, project_dir):
+    write(project_dir, {"Main.java": "class Main {}"})
+    with pytest.raises(UserError, match="extensions"):
+        index_path(workspace, project_dir, None, Selection())

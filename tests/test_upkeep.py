@@ -1,7 +1,9 @@
 import os
 import time
 
-from ctxsieve import files, ledger
+import pytest
+
+from ctxsieve import files, inbox, ledger
 from ctxsieve.memory.journal import remember
 from ctxsieve.project import project_at
 from ctxsieve.purge import purge
@@ -21,6 +23,8 @@ def test_purge_erases_from_the_files_while_another_server_carries_on(server, wor
     remember(workspace.project, "s1", "decision", "hire the xylophonist")
     workspace.catch_up()
     workspace.deposit("waiting", b"xylophonist")
+    (draft := workspace.project.inbox / "killed.part").write_text("xylophonist")
+    os.utime(draft, (time.time() - 5,) * 2)
     purge(workspace)
     assert b"xylophon" not in on_disk(workspace)
     assert "Nothing is stored" in server.call("ctx_read")
@@ -78,3 +82,13 @@ def test_everything_stored_is_private_and_free_of_credentials(server, workspace)
     assert b"hunter2" not in on_disk(workspace)
     for path in (workspace.settings.dir, *workspace.settings.dir.rglob("*")):
         assert path.stat().st_mode & 0o777 == (0o700 if path.is_dir() else 0o600), path
+
+
+@pytest.mark.parametrize("damage", [b"", b"\0" * 99, b'{"label": "x"}\nwords', b"[]\n"])
+def test_a_damaged_inbox_item_blocks_neither_search_nor_purge(workspace, damage):
+    workspace.deposit("whole", b"a tapir")
+    (workspace.project.inbox / "0.item").write_bytes(damage)
+    assert "a tapir" in workspace.search("tapir")
+    (workspace.project.inbox / "0.item").write_bytes(damage)
+    purge(workspace, "some session")
+    assert not inbox.waiting(workspace.project.inbox)

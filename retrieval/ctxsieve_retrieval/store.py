@@ -164,14 +164,9 @@ class Store:
             yield
         except apsw.BusyError as error:
             raise StoreBusy(f"another process is writing to {self.path}; try again") from error
-        except (
-            apsw.FullError,
-            apsw.IOError,
-            apsw.CorruptError,
-            apsw.NotADBError,
-            apsw.ReadOnlyError,
-            apsw.CantOpenError,
-        ) as error:
+        except (apsw.CorruptError, apsw.NotADBError) as error:
+            raise StoreError(f"{self.path} is damaged ({error}); delete it and restart") from error
+        except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError) as error:
             raise StoreError(f"{self.path}: {error}") from error
 
 

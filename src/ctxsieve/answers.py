@@ -14,7 +14,7 @@ from ctxsieve.project import project_at
 from ctxsieve.settings import MIN_BUDGET
 from ctxsieve.upkeep import MEMORY_PREFIX
 from ctxsieve.workspace import Scope, Workspace
-from ctxsieve_retrieval import Filter, Index, Passage, Result, Source, render
+from ctxsieve_retrieval import Filter, Index, Passage, Result, Source, StoreError, render
 
 _ALL_MEMORY = "session-events"
 _EVENT_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
@@ -22,9 +22,11 @@ _MAX_LISTED = 100
 _MAX_SEARCH_LOG = 1 << 20
 
 
-def find(workspace: Workspace, query: str, scope: Scope) -> tuple[Result, list[str]]:
+def find(
+    workspace: Workspace, query: str, scope: Scope, caught_up: bool = False
+) -> tuple[Result, list[str]]:
     """The hits, and notes on the state of the store."""
-    notes = workspace.catch_up()
+    notes = [] if caught_up else workspace.catch_up(scope.source, *scope.labels)
     index = workspace.index
     source = scope.source
     try:
@@ -54,9 +56,15 @@ def _filter(index: Index, scope: Scope) -> Filter:
     return wanted._replace(source="", labels=found) if found else wanted
 
 
-def answer(workspace: Workspace, query: str, scope: Scope, budget: int, limit: int | None) -> str:
-    result, notes = find(workspace, query, scope)
-    lead = "".join(f"{note}\n" for note in notes).encode()[: budget // 2].decode("utf-8", "ignore")
+def clip(reply: str, most_bytes: int) -> str:
+    return reply.encode("utf-8", "replace")[:most_bytes].decode("utf-8", "ignore")
+
+
+def answer(
+    workspace: Workspace, query: str, scope: Scope, budget: int, limit: int | None, caught_up: bool
+) -> str:
+    result, notes = find(workspace, query, scope, caught_up)
+    lead = clip("\n".join(notes), budget // 2) + "\n" if notes else ""
     room = budget - len(lead.encode())
     return lead + render(result, room, limit, _order(scope))
 
@@ -72,20 +80,28 @@ def across_projects(
         roots = [Path(which)]
     else:
         raise UserError(f"project must be 'global' or an absolute path, not {which!r}")
-    results = {}
+    results, notes = {}, []
     for project in (project_at(home.settings, root) for root in roots):
         if project.folder.exists():
             other = Workspace(home.settings._replace(retrieval="bm25"), project)
-            with closing(other.index):
-                other.index.models = home.index.models
-                results[project.root] = find(other, query, scope)[0]
-    exact = {root: found for root, found in results.items() if found.hits and not found.missing}
-    shown = list((exact or results).items())[: max(1, budget // MIN_BUDGET)]
-    replies = []
+            try:
+                with closing(other.index):
+                    other.index.models = home.index.models
+                    results[project.root] = find(other, query, scope)[0]
+            except StoreError as error:
+                notes.append(f"Not searched: {error}")
+    near = {root: found for root, found in results.items() if found.hits}
+    exact = {root: found for root, found in near.items() if not found.missing}
+    best = sorted((exact or near).items(), key=lambda pair: -max(pair[1].hits[0].focus.scores))
+    shown = best[: max(1, budget // MIN_BUDGET)]
+    if len(shown) < len(best):
+        notes.insert(0, f"The best {len(shown)} of {len(best)} projects:")
+    replies = [clip("\n".join(notes), budget // 2)] if notes else []
+    share = (budget - len("".join(replies).encode())) // (len(shown) or 1)
     for root, found in shown:
-        room = budget // len(shown) - len(os.fsencode(root)) - 4
+        room = max(1, share - len(os.fsencode(root)) - 4)
         replies.append(f"# {root}\n{render(found, room, limit, _order(scope))}")
-    return "\n".join(replies) or f"Nothing is stored for {which}."
+    return "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
 
 
 def _order(scope: Scope) -> Callable[[list[Passage]], list[Passage]]:
@@ -142,7 +158,7 @@ def read(
 def named_source(workspace: Workspace, label: str) -> Source:
     """The source with this label, else the only one with this in its label."""
     workspace.catch_up()
-    if source := workspace.index.source(label):
+    if source := workspace.source(label):
         return source
     sources = [s for s in workspace.index.sources() if label.lower() in s.label.lower()]
     if len(sources) == 1:
@@ -153,10 +169,14 @@ def named_source(workspace: Workspace, label: str) -> Source:
     raise UserError(f"{len(sources)} sources match {label!r}; the newest: {newest}")
 
 
-def listing(workspace: Workspace) -> str:
-    workspace.catch_up()
+def listing(workspace: Workspace, budget: int) -> str:
+    """The newest sources first."""
+    notes = [note for note in workspace.catch_up() if note != workspace.model_note]
     sources = workspace.index.sources()[::-1]
     lines = [f"{s.label}  {s.lines:,} lines, {s.size:,} B" for s in sources[:_MAX_LISTED]]
-    if len(sources) > _MAX_LISTED:
-        lines.append(f"and {len(sources) - _MAX_LISTED} older ones")
-    return "\n".join(lines) or "Nothing is stored for this project yet."
+    while True:
+        more = [f"and {len(sources) - len(lines)} older ones"] * (len(lines) < len(sources))
+        reply = "\n".join([*notes, *lines, *more])
+        if len(reply.encode()) <= budget or not lines:
+            return reply or "Nothing is stored for this project yet."
+        lines.pop()

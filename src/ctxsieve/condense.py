@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctxsieve.digest import WHOLE_BYTES, digest
+from ctxsieve.errors import UserError
 from ctxsieve.settings import MIN_BUDGET
 from ctxsieve.workspace import Scope, Workspace
 
@@ -25,23 +26,31 @@ def condense(
     failed: bool | None = None,
     queries: Sequence[str] = (),
     budget: int | None = None,
+    store: bool = False,
 ) -> Condensed:
+    """With `store`, even output that is shown whole is kept for search."""
     lead = f"{status}\n" if status else ""
     whole_up_to = (
         budget - len(lead) if budget else max(WHOLE_BYTES, workspace.settings.digest_bytes)
     )
     if len(text) <= whole_up_to:
-        return Condensed(lead + text.decode(), 0)
+        if not (store and text.strip()):
+            return Condensed(lead + text.decode(), 0)
+        problem = _try_deposit(workspace, label, text)
+        return Condensed(problem + lead + text.decode(), 0 if problem else len(text))
 
     budget = budget or workspace.settings.digest_bytes
-    workspace.deposit(label, text)
+    if problem := _try_deposit(workspace, label, text):
+        rest = budget - len(problem.encode())
+        return Condensed(problem + digest(text, budget=rest, status=status, failed=failed), 0)
+
     # Passages take half, or less when there are failures to show as well.
     for_passages = budget * (2 if failed else 3) // 5
     queries = [query for query in queries if query.strip()][
         : max(1, 2 * for_passages // MIN_BUDGET)
     ]
     passages = "".join(
-        workspace.search(query, Scope(labels=(label,)), budget=for_passages // len(queries) - 1)
+        try_search(workspace, query, Scope(labels=(label,)), for_passages // len(queries) - 1)
         + "\n"
         for query in queries
     )
@@ -49,3 +58,23 @@ def condense(
     rest = budget - len(passages.encode())
     summary = digest(text, budget=rest, label=label, status=status, failed=failed, first=shown)
     return Condensed(passages + summary, len(text))
+
+
+def _try_deposit(workspace: Workspace, label: str, text: bytes) -> str:
+    """A line that says why `text` was not stored, if so. The output is shown either way."""
+    try:
+        workspace.deposit(label, text)
+    except OSError as error:
+        return f"[Not stored: {error.strerror}]\n"
+    return ""
+
+
+def try_search(workspace: Workspace, query: str, scope: Scope, budget: int) -> str:
+    """The program has run by now, so a search that fails must not cost its output."""
+    from ctxsieve.answers import clip
+    from ctxsieve_retrieval import StoreError
+
+    try:
+        return workspace.search(query, scope, budget=budget)
+    except (UserError, StoreError, OSError) as error:
+        return clip(f"Not searched: {error}", budget)

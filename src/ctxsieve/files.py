@@ -15,6 +15,7 @@ from ctxsieve_retrieval import Document, Source
 
 _BATCH_BYTES = 8 << 20  # of files read before they are written together
 _MAX_NAMED = 5
+_MAX_LABEL = 200  # characters; every passage repeats it
 
 
 class Indexed(NamedTuple):
@@ -25,6 +26,7 @@ class Indexed(NamedTuple):
 def index_content(workspace: Workspace, content: str, label: str | None) -> Indexed:
     if len(content) > text.MAX_BYTES:
         raise UserError(f"the content is over the limit of {text.MAX_BYTES >> 20} MiB")
+    _check_label(label)
     cleaned = text.from_string(content)
     if not cleaned.strip():
         raise UserError("the content is blank, so nothing was indexed or replaced")
@@ -39,7 +41,10 @@ def index_path(
     selection: Selection,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Indexed:
-    path = Path(os.path.abspath(workspace.project.workdir / path.expanduser()))
+    if "\0" in str(path):
+        raise UserError("a path cannot hold a NUL character")
+    path = Path(os.path.abspath(workspace.project.workdir / path))
+    _check_label(label)
     rules = load_rules(workspace.settings, workspace.project)
     rules.check_read(path)
     index = workspace.index
@@ -47,6 +52,8 @@ def index_path(
         return _one(*index.add(_document(workspace, path, _clean(label or str(path)))))
 
     found, is_capped = walk(path, selection)
+    if not found:
+        raise UserError(f"{path} has no file to index; see the extensions and what is ignored")
     stored = {source.label: source for source in index.sources()}
     added: list[Source] = []
     unchanged, skipped, batch, batch_size = [], [], [], 0
@@ -123,6 +130,11 @@ def _version(path: Path) -> str:
 def _one(source: Source) -> Indexed:
     report = f"Indexed {source.size:,} B in {source.chunks} sections as {source.label}"
     return Indexed(report, source.size)
+
+
+def _check_label(label: str | None) -> None:
+    if label and len(label) > _MAX_LABEL:
+        raise UserError(f"the label has {len(label):,} characters; the limit is {_MAX_LABEL}")
 
 
 def _clean(label: str) -> str:

@@ -2,21 +2,22 @@
 
 import json
 import shutil
-from contextlib import suppress
 
-from ctxsieve import inbox, ledger, memory
+from ctxsieve import ledger, memory, upkeep
 from ctxsieve.private import write_atomically
 from ctxsieve.workspace import Workspace
+
+_WRITING_SECONDS = 2  # a draft this fresh belongs to a live writer
 
 
 def purge(workspace: Workspace, session: str | None = None) -> str:
     """The store's file stays in place, so that other servers carry on with it."""
     project, index = workspace.project, workspace.index
     with index.store.writing():
-        for path in inbox.waiting(project.inbox):
-            with suppress(FileNotFoundError):
-                if session in (None, inbox.load(path, text=b"").session):
-                    path.unlink()
+        for path, item in upkeep.waiting_items(project):
+            if session in (None, item.session):
+                path.unlink(missing_ok=True)
+        upkeep.remove_drafts(project, _WRITING_SECONDS)
         if session is None:
             shutil.rmtree(project.memory, ignore_errors=True)
         else:

@@ -1,24 +1,30 @@
 """Keeps a store current and within its limits."""
 
 import hashlib
+import logging
 import time
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from ctxsieve import files, inbox, memory
 from ctxsieve.project import Project
 from ctxsieve.settings import Settings
 from ctxsieve.workspace import Workspace
 from ctxsieve_retrieval import Document, Index, StoreBusy, StoreError
+from ctxsieve_retrieval.store import WRITE_WAIT
 
 MEMORY_PREFIX = "memory:"
 _BRIEF_WAIT = 0.5  # seconds that a reader waits for another process's write lock
+_log = logging.getLogger(__name__)
 
 
-def catch_up(workspace: Workspace) -> list[str]:
+def catch_up(workspace: Workspace, awaited: Iterable[str]) -> list[str]:
     index = workspace.index
     notes = [workspace.model_note] if workspace.model_note else []
     try:
+        await_output(workspace, awaited)
         index_inbox(workspace)
         _index_memory(workspace)
         notes += files.refresh(workspace, _BRIEF_WAIT)
@@ -29,10 +35,31 @@ def catch_up(workspace: Workspace) -> list[str]:
 
 
 def index_inbox(workspace: Workspace) -> None:
+    """Waits for this process's own work on the inbox, but only briefly for other writers."""
+    with workspace.inbox_turn:
+        _empty_inbox(workspace, _BRIEF_WAIT)
+
+
+def await_output(workspace: Workspace, names: Iterable[str]) -> None:
+    """Output that is asked for by name is worth as long a wait as a write."""
+    parts = [name.lower() for name in names if name]
+    labels = (item.label.lower() for _, item in waiting_items(workspace.project))
+    if parts and any(part in label for label in labels for part in parts):
+        _empty_inbox(workspace, WRITE_WAIT)
+
+
+def waiting_items(project: Project) -> Iterator[tuple[Path, inbox.Item]]:
+    """Without their texts."""
+    for path in inbox.waiting(project.inbox):
+        with _unless_gone_or_damaged(path):
+            yield path, inbox.load(path, text=b"")
+
+
+def _empty_inbox(workspace: Workspace, wait: float) -> None:
     index = workspace.index
     for path in inbox.waiting(workspace.project.inbox):
         # Under the write lock, so that of several servers only one does the work.
-        with suppress(FileNotFoundError), index.store.writing():
+        with _unless_gone_or_damaged(path), index.store.writing(wait):
             item = inbox.load(path, workspace.at_hand.pop(path, None))
             stored = index.source(item.label)
             if item.text.strip() and not (stored and stored.created >= item.created):
@@ -41,6 +68,18 @@ def index_inbox(workspace: Workspace) -> None:
                         item.label, item.text, item.name, session=item.session, created=item.created
                     )
                 )
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _unless_gone_or_damaged(path: Path) -> Iterator[None]:
+    """A power cut can leave an item half there. It must not block all those after it."""
+    try:
+        yield
+    except FileNotFoundError:
+        pass
+    except (ValueError, TypeError) as error:
+        _log.warning("dropped the damaged %s: %s", path, error)
         path.unlink(missing_ok=True)
 
 
@@ -83,17 +122,23 @@ def _index_memory(workspace: Workspace) -> None:
 def expire(index: Index, project: Project, settings: Settings) -> None:
     """Remove what is past retention, in this project alone."""
     cutoff = time.time() - settings.retention_days * 86_400
-    for path in (*project.memory.glob("*"), project.searches):
+    _remove_older([*project.memory.glob("*"), project.searches], cutoff)
+    remove_drafts(project, 600)
+    if old := [source.label for source in index.sources() if source.created < cutoff]:
+        with suppress(StoreError):  # a busy or full store can still be searched
+            index.remove(old, wait=0)
+
+
+def remove_drafts(project: Project, idle_seconds: float) -> None:
+    """What killed writers left in the inbox."""
+    _remove_older(project.inbox.glob("*.part"), time.time() - idle_seconds)
+
+
+def _remove_older(paths: Iterable[Path], cutoff: float) -> None:
+    for path in paths:
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < cutoff:
                 path.unlink()
-    for draft in project.inbox.glob("*.part"):  # left by a killed writer
-        with suppress(FileNotFoundError):
-            if draft.stat().st_mtime < time.time() - 600:
-                draft.unlink()
-    if old := [source.label for source in index.sources() if source.created < cutoff]:
-        with suppress(StoreBusy):
-            index.remove(old, wait=0)
 
 
 def tidy(index: Index, settings: Settings) -> None:

@@ -1,12 +1,15 @@
 """Chooses the files of a folder to index."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
+
+from ctxsieve.errors import UserError
 
 _EXTENSIONS = "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()  # noqa: SIM905
 _NEVER = frozenset(
@@ -32,11 +35,14 @@ def walk(top: Path, selection: Selection) -> tuple[list[Path], bool]:
 
 
 def _files(top: Path, selection: Selection) -> Iterator[Path]:
+    if bad := [line for line in (*selection.include, *selection.exclude) if not _is_pattern(line)]:
+        raise UserError(f"{bad[0]!r} is not a pattern as in .gitignore")
     include = GitIgnoreSpec.from_lines(selection.include)
     exclude = GitIgnoreSpec.from_lines(selection.exclude)
     # Whoever names files by pattern does not also want the default extensions to apply.
-    extensions = selection.extensions or (() if selection.include else _EXTENSIONS)
-    endings = tuple(f".{extension.lstrip('.').lower()}" for extension in extensions) or ("",)
+    named = ",".join(selection.extensions).replace(",", " ").split()
+    extensions = named or (() if selection.include else _EXTENSIONS)
+    endings = tuple(f".{extension.lstrip('*.').lower()}" for extension in extensions) or ("",)
     inside = top.resolve()
     visited = {inside}
 
@@ -45,7 +51,8 @@ def _files(top: Path, selection: Selection) -> Iterator[Path]:
     ) -> Iterator[Path]:
         if selection.respect_gitignore and (file := folder / ".gitignore").is_file():
             lines = file.read_text("utf-8-sig", "replace").splitlines()
-            ignores = [(folder, GitIgnoreSpec.from_lines(lines)), *ignores]
+            # Git passes over a line that is no pattern.
+            ignores = [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *ignores]
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             path, slash = Path(entry), "/" * entry.is_dir()
             relative = path.relative_to(top).as_posix() + slash
@@ -75,3 +82,11 @@ def _files(top: Path, selection: Selection) -> Iterator[Path]:
                 yield from visit(path, depth + 1, ignores)
 
     return visit(top, 0, [])
+
+
+def _is_pattern(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True

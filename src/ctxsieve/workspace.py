@@ -43,6 +43,7 @@ class Workspace:
         self.memory_versions: dict[str, str] = {}
         self.at_hand: dict[Path, bytes] = {}
         """The newest deposit, until it is indexed."""
+        self.inbox_turn = threading.Lock()
         self._index: Index | None = None
         self._opening = threading.Lock()
         self._chores: SimpleQueue[Callable[[], object]] | None = None
@@ -72,11 +73,14 @@ class Workspace:
 
             self._chores.put(lambda: upkeep.index_inbox(self))
 
-    def catch_up(self) -> list[str]:
-        """Index whatever is waiting or has changed. Returns notes for the reader."""
+    def catch_up(self, *awaited: str) -> list[str]:
+        """Index whatever is waiting or has changed. Returns notes for the reader.
+
+        Only output with one of `awaited` in its label is worth a long wait for another writer.
+        """
         from ctxsieve import upkeep
 
-        return upkeep.catch_up(self)
+        return upkeep.catch_up(self, awaited)
 
     def tidy(self) -> None:
         from ctxsieve import upkeep
@@ -91,7 +95,7 @@ class Workspace:
     def source(self, label: str) -> Source | None:
         from ctxsieve import upkeep
 
-        upkeep.index_inbox(self)
+        upkeep.await_output(self, [label])
         return self.index.source(label)
 
     def search(
@@ -101,10 +105,12 @@ class Workspace:
         *,
         budget: int | None = None,
         limit: int | None = None,
+        caught_up: bool = False,
     ) -> str:
         from ctxsieve import answers
 
-        return answers.answer(self, query, scope, budget or self.settings.search_bytes, limit)
+        budget = budget or self.settings.search_bytes
+        return answers.answer(self, query, scope, budget, limit, caught_up)
 
     def _open(self) -> Index:
         from ctxsieve import models, upkeep

@@ -61,3 +61,11 @@ def test_doctor_passes_and_then_names_a_damaged_store_with_its_fix(cli, workspac
     broken = cli("doctor")
     assert broken.returncode == 1
     assert re.search(r"\[FAIL\] Store: .*not a database.*Fix", broken.stdout)
+
+
+def test_text_outside_the_locales_encoding_is_printed_and_accepted(cli, environ, project_dir):
+    environ["PYTHONIOENCODING"] = "cp1252"
+    (project_dir / "a.md").write_text("인증서", "utf-8")
+    cli("index", "a.md", "--source", "notes\udcff")
+    assert cli("read", "notes\udcff").stdout == "인증서\n"
+    assert "인증서" in cli("search", "인증서", "--source", "\udcff").stdout

@@ -1,6 +1,9 @@
 import apsw
+import pytest
 
+from ctxsieve import inbox
 from ctxsieve.memory.journal import remember
+from ctxsieve.project import project_at
 
 SECTIONS = "".join(f"# Topic {name}\n\nThe widget {name} is fine.\n\n" for name in "abcdefghijkl")
 
@@ -99,3 +102,79 @@ def test_stats_count_follow_ups_and_fixed_cost_and_can_show_a_loss(server):
     server.call("ctx_search", queries=["anything"])
     report = server.call("ctx_stats")
     assert all(words in report for words in ("ctx_search", "tool definitions", "a loss of"))
+
+
+def test_under_a_write_lock_only_a_call_that_names_waiting_output_waits(server, workspace):
+    server.call("ctx_index", content=SECTIONS)
+    other = apsw.Connection(str(workspace.project.store))
+    other.set_busy_timeout(5000)
+    other.execute("BEGIN IMMEDIATE")
+    inbox.deposit(workspace.project.inbox, "bash#1", b"a tapir", "s")
+    read = server.send("tools/call", name="ctx_read", arguments={"source": "bash#1"})
+    reply = server.call("ctx_search", queries=["widget", "topic"])
+    assert reply.count("not searchable yet") == 1
+    assert "is fine" in reply
+    assert not server.has_answered(read)
+    other.close()
+    assert server.receive(read)["content"][0]["text"] == "a tapir"
+
+
+@pytest.mark.parametrize("count", [2, 3, 49])
+def test_many_queries_keep_to_a_small_budget_and_the_first_is_answered(server, count):
+    server.call("ctx_index", content=SECTIONS, source="notes")
+    queries = ["widget", " ", *(f"{'인증서 ' * 30}{n}" for n in range(count - 1))]
+    for _ in range(5):  # also once the throttle has words to add
+        reply = server.call("ctx_search", queries=queries, maxBytes=500, sort="timeline")
+        assert len(reply.encode()) <= 500
+        assert "is fine" in reply
+        assert reply.endswith(f"last {count - 2} queries]") == (count > 2)
+
+
+def test_the_list_of_sources_keeps_to_the_budget(server):
+    for n in range(6):
+        server.call("ctx_index", content="words", source=str(n) * 150)
+    reply = server.call("ctx_read", maxBytes=500)
+    assert len(reply) <= 500
+    assert reply.startswith("555")
+    assert reply.endswith("and 4 older ones")
+
+
+def test_odd_arguments_are_understood_or_refused_with_the_cause(server, project_dir):
+    (project_dir / "~draft.md").write_text("status 404")
+    server.call("ctx_index", path="~draft.md")
+    assert "status 404" in server.call("ctx_search", queries=404)
+    assert "NUL" in server.call("ctx_index", path="a\0b")
+    assert "limit is 200" in server.call("ctx_index", content="words", source="x" * 201)
+    assert "limit is 2,000" in server.call("ctx_search", queries="[" * 100_000)
+
+
+@pytest.mark.parametrize(
+    ("broken", "note"), [("store", "is damaged"), ("inbox", "Not stored"), ("", "limit is 2,000")]
+)
+def test_output_is_shown_even_if_it_cannot_be_stored_or_searched(
+    start_server, workspace, broken, note
+):
+    if broken:
+        workspace.project.folder.mkdir(parents=True)
+        getattr(workspace.project, broken).write_bytes(b"junk" * 5000)
+    server, question = start_server(), "wombat " * (1 if broken else 400)
+    code = "seq 5000; echo 'error: no wombat'; exit 3"
+    for reply in (
+        server.call("ctx_execute", language="shell", code=code, intent=question),
+        server.call("ctx_batch_execute", commands=[code], queries=[question]),
+    ):
+        assert all(words in reply for words in (note, "exit 3", "error: no wombat"))
+
+
+def test_a_global_search_shows_the_best_projects_and_passes_a_damaged_one(
+    start_server, cli, settings, tmp_path, project_dir
+):
+    for name, words in {"a": "junk", "b": "a ship is painted", "c": "a ship is moored"}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.md").write_text(words)
+        cli("index", tmp_path / name)
+    project_at(settings, tmp_path / "a").store.write_bytes(b"junk" * 5000)
+    server = start_server(CONTEXT_MODE_PROJECT_DIR=str(project_dir))
+    query = "harbour where the ship is moored"
+    reply = server.call("ctx_search", query=query, project="global", maxBytes=900)
+    assert all(words in reply for words in ("best 1 of 2", "is damaged", "is moored"))

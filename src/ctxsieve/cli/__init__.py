@@ -1,6 +1,7 @@
 """The command line. Each module registers its commands, and imports heavy things only to run."""
 
 import argparse
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -36,6 +37,8 @@ def main(argv: Sequence[str]) -> int:
     args = build_parser().parse_args(argv)
     # Indexing hands work between threads, which by default wait 5 ms for each hand-over.
     sys.setswitchinterval(0.0005)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # stored text need not fit the locale's encoding
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="ctxsieve: %(message)s")
     try:
         return int(args.run(args, with_options(load_settings(), args)))

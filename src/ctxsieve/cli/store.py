@@ -32,7 +32,7 @@ def register(commands: Commands) -> None:
 
     search = commands.add_parser("search", help="find the passages that answer a query")
     search.add_argument("words", nargs="+")
-    search.add_argument("--source", default="", help="a label, or part of one")
+    search.add_argument("--source", type=_label, default="", help="a label, or part of one")
     search.add_argument("--limit", type=at_least(1), help="default: as many passages as fit")
     search.add_argument("--type", choices=("code", "prose"))
     search.add_argument("--timeline", action="store_true", help="oldest first")
@@ -42,7 +42,7 @@ def register(commands: Commands) -> None:
     search.set_defaults(run=_search)
 
     read = commands.add_parser("read", help="print stored lines, or list the sources")
-    read.add_argument("source", nargs="?")
+    read.add_argument("source", nargs="?", type=_label)
     read.add_argument("start", nargs="?", type=at_least(1), default=1)
     read.add_argument("end", nargs="?", type=at_least(1))
     read.set_defaults(run=_read)
@@ -51,6 +51,11 @@ def register(commands: Commands) -> None:
         add_project_option(parser)
     for parser in (index, search):
         add_retrieval_options(parser)
+
+
+def _label(argument: str) -> str:
+    """Bytes that are not text, as a stored label spells them."""
+    return argument.encode("utf-8", "backslashreplace").decode()
 
 
 def _index(args: argparse.Namespace, settings: Settings) -> int:
@@ -70,7 +75,7 @@ def _index(args: argparse.Namespace, settings: Settings) -> int:
     selection = Selection(
         args.include,
         args.exclude,
-        args.ext.replace(",", " ").split(),
+        [args.ext],
         args.max_depth,
         args.max_files,
         not args.no_gitignore,
@@ -140,5 +145,5 @@ def _read(args: argparse.Namespace, settings: Settings) -> int:
     if args.source:
         print(answers.read(workspace, args.source, args.start, args.end, 0, sys.maxsize // 2))
     else:
-        print(answers.listing(workspace))
+        print(answers.listing(workspace, sys.maxsize))
     return 0

@@ -28,10 +28,10 @@ class Params(BaseModel):
 def as_list(value: object) -> object:
     """Models often send a list as JSON text, or its only item bare."""
     if not isinstance(value, str):
-        return value
+        return [value] if isinstance(value, int | float) else value
     try:
         parsed = json.loads(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         parsed = None
     return parsed if isinstance(parsed, list) else [value] if value.strip() else []
 

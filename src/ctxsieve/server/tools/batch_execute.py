@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ctxsieve.condense import try_search
 from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.errors import UserError
 from ctxsieve.execution.scripts import Script, run_script, working_directory
@@ -71,7 +72,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
     def search(query: str) -> str:
         scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))
-        found = call.workspace.search(query, scope, budget=min(share, settings.search_bytes))
+        found = try_search(call.workspace, query, scope, min(share, settings.search_bytes))
         return _section(f"Query: {query}", found)
 
     with running.heartbeat(call):

@@ -1,7 +1,7 @@
 """ctx_index: store text, a file or a folder for searching."""
 
 import asyncio
-from pathlib import Path
+import os
 
 from pydantic import Field
 
@@ -32,7 +32,7 @@ async def run(call: Call, params: IndexParams) -> Reply:
         from ctxsieve import files
         from ctxsieve.walk import Selection
 
-        path = workspace.project.workdir / Path(params.path).expanduser() if params.path else None
+        path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
         if path and (not params.content or path.is_dir()):
             selection = Selection(*(getattr(params, name) for name in Selection._fields))
             indexed = files.index_path(

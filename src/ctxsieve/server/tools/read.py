@@ -22,9 +22,9 @@ async def run(call: Call, params: ReadParams) -> Reply:
         from ctxsieve import answers
 
         call.jobs.sync()
-        if not params.source:
-            return answers.listing(call.workspace)
         budget = params.max_bytes or DEFAULT_BYTES
+        if not params.source:
+            return answers.listing(call.workspace, budget)
         return answers.read(
             call.workspace, params.source, params.start, params.end, params.offset, budget
         )

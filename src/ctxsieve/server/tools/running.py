@@ -147,13 +147,10 @@ async def report(
             failed=failed,
             queries=[intent] if intent and intent.strip() else [],
             budget=budget,
+            store=store,
         )
-        stored = shown.stored
-        if store and not stored and output.strip():
-            call.workspace.deposit(label, output)
-            stored = len(output)
         baseline = ledger.shown_by_host(len(output), failed=failed)
-        return Reply(shown.text, failed, stored, baseline)
+        return Reply(shown.text, failed, shown.stored, baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
     trivial = job.size <= WHOLE_BYTES and not (store or budget)

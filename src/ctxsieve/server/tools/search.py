@@ -13,6 +13,7 @@ from ctxsieve.workspace import Scope
 
 MAX_QUERIES = 50
 _FULL_ANSWERS = 10  # more queries than this share the bytes of this many
+_LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
 _REFUSAL = (
     "Refused: this query keeps being repeated, and its answer is the same. Read the lines with"
     " ctx_read, or get new output with ctx_batch_execute."
@@ -32,33 +33,41 @@ class SearchParams(Params):
 
 
 async def run(call: Call, params: SearchParams) -> Reply:
+    workspace = call.workspace
     scope = Scope(params.source, (), params.content_type, params.sort == "timeline")
-    allowances = [call.throttle.admit(query, (scope, params.project)) for query in params.queries]
+    asked = [query for query in params.queries if query.strip()] or [""]
+    total = params.max_bytes or workspace.settings.search_bytes * min(len(asked), _FULL_ANSWERS)
+    queries = asked[: total // _LEAST_ANSWER]
+    count = len(queries)
+    rest = f"\n\n[No room for the last {len(asked) - count} queries]" * (count < len(asked))
+    share = (total - len(rest)) // count - len("\n\n") * (count > 1)
+    allowances = [call.throttle.admit(query, (scope, params.project)) for query in queries]
     if all(allowance is Allowance.REFUSED for allowance in allowances):
         raise UserError(_REFUSAL)
-    count = len(params.queries)
-    total = params.max_bytes or call.workspace.settings.search_bytes * min(count, _FULL_ANSWERS)
+    caught_up = False
 
     def answer(query: str, allowance: Allowance) -> str:
-        from ctxsieve.answers import across_projects
+        from ctxsieve.answers import across_projects, clip
 
-        lead = f"## {' '.join(query.split())[:60]}\n" if count > 1 else ""
-        budget, limit = total // count - 2 * (count > 1), params.limit and int(params.limit)
+        nonlocal caught_up
+        lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
+        budget, limit = share, int(params.limit) if params.limit else None
         if allowance is Allowance.REFUSED:
             return lead + _REFUSAL
         if allowance is Allowance.REDUCED:
             lead += "Asked before, so only the best passage:\n"
             budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
-        budget = max(1, budget - len(lead.encode("utf-8", "replace")))
-        if params.project and call.workspace.settings.project_dir:
-            return lead + across_projects(
-                call.workspace, params.project, query, scope, budget, limit or None
-            )
-        return lead + call.workspace.search(query, scope, budget=budget, limit=limit or None)
+        budget -= len(lead.encode())
+        if params.project and workspace.settings.project_dir:
+            found = across_projects(workspace, params.project, query, scope, budget, limit)
+        else:
+            found = workspace.search(query, scope, budget=budget, limit=limit, caught_up=caught_up)
+            caught_up = True
+        return lead + clip(found, budget)
 
     def answer_all() -> str:
         call.jobs.sync()
-        return "\n\n".join(map(answer, params.queries, allowances))
+        return "\n\n".join(map(answer, queries, allowances)) + rest
 
     return Reply(await asyncio.to_thread(answer_all))
 
