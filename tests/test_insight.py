@@ -22,6 +22,7 @@ def test_the_page_shows_everything_and_stored_text_stays_text(server, workspace,
     flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--no-first-run"]
     flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path}/browser"]
     flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    del environ["TMPDIR"]  # too long a path for the browser's socket
     shown = subprocess.run(
         ["chromium", *flags, "--dump-dom", address], env=environ, capture_output=True, timeout=90
     )

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 class Chunking:
     """Chunk sizes in bytes."""
 
-    prose: int = 1600
+    prose: int = 700
     code: int = 1200
     log: int = 550
     rows: int = 450
@@ -43,15 +43,15 @@ LISTS = tuple(field.name for field in fields(Weights))
 
 @dataclass(frozen=True)
 class Fusion:
-    k: float = 20.0
+    k: float = 14.0
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: Weights = Weights(3.0, 3.0, 4.0, 2.0, 2.5, 1.8)
+    sureness: Weights = Weights(2.2, 3.0, 2.8, 1.6, 3.1, 1.9)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(1.3, 0.8, 1.2, 0.2, 2.2, 0.0)
+    lookup: Weights = Weights(1.8, 0.8, 1.0, 0.15, 1.6, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.5, 0.05, 0.6, 0.25, 0.65, 1.9)
+    question: Weights = Weights(0.4, 0.05, 0.45, 0.22, 0.45, 1.5)
     """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.12, 0.02, 0.08, 0.9, 0.4, 2.4)
+    paraphrase: Weights = Weights(0.1, 0.03, 0.11, 0.88, 0.44, 3.4)
     """For one that describes it in other words."""
 
     @property
@@ -75,7 +75,7 @@ class Ranking:
     rescored: int = 1000
     """The tokens that the rescorer reads for one query."""
     document_excerpt: int = 230
-    output_excerpt: int = 130
+    output_excerpt: int = 100
     """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
     repeat: float = 0.5
     """What is left of a hit's score for each better hit that looks the same."""

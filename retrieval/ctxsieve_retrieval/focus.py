@@ -5,7 +5,7 @@ covers. The best line ranks its chunk, is what the rescorer reads, and is where 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -20,14 +20,16 @@ from ctxsieve_retrieval.reading import Reading
 from ctxsieve_retrieval.retrievers.vector import embed
 from ctxsieve_retrieval.terms import split_identifiers
 
-_LONG_LINE = 300
-_LONG_ROW = 900  # a piece of a row cannot be read against its header
+# A longer line is cut. A piece of a row or of an event is hard to read alone, a sentence is not.
+_LONGEST = {Kind.PROSE: 360, Kind.CODE: 300, Kind.RECORD: 300, Kind.ROWS: 900, Kind.LOG: 600}
+_ITEM = re.compile(rb"(?:[^\n#|][^\n]{0,130}+\n(?! *+(?:[-*#|>\n]|\d+\. |\Z)))*[^\n]*\n|[^\n]+")
 _PIECE_OF_LONG_LINE = re.compile(
     rb".{1,100}\Z"
-    rb"|.{30,300}?(?:[.!?] |\xe3\x80\x82|\},)"  # a sentence, or a record
+    rb"|.{30,300}?(?:[.!?]\s|\xe3\x80\x82|\},)"  # a sentence, or a record
     rb"|.{1,240}\Z|.{60,200}[ ,]|.{1,200}(?![\x80-\xbf])",
     re.DOTALL,
 )
+_PEAKS = 3
 _IN_TITLE = 0.9  # what a term counts for a line when it is in the chunk's title
 _OWN = 0.05  # decides between lines that their surroundings would leave level
 
@@ -41,14 +43,24 @@ class Focus(NamedTuple):
     def best(self) -> int:
         return self.scores.index(max(self.scores))
 
-    def window(self, centre: int, size: int) -> range:
-        """The line at `centre`, and as many around it as fit in `size` bytes."""
+    def peaks(self) -> list[tuple[int, float]]:
+        """The best lines, each with how far it stands out from the worst, the best being 1."""
+        order = sorted(range(len(self.scores)), key=self.scores.__getitem__, reverse=True)
+        best, worst = self.scores[order[0]], self.scores[order[-1]]
+        rivals = [at for at in order[1:_PEAKS] if self.scores[at] > worst]
+        return [
+            (order[0], 1.0),
+            *((at, (self.scores[at] - worst) / (best - worst)) for at in rivals),
+        ]
+
+    def window(self, centre: int, size: int, taken: Container[int] = ()) -> range:
+        """The line at `centre`, and as many around it as fit in `size` bytes and are free."""
         start, stop = centre, centre + 1
         size -= len(self.lines[centre])
         while fitting := [
             at
             for at in (stop, start - 1)
-            if 0 <= at < len(self.lines) and len(self.lines[at]) <= size
+            if 0 <= at < len(self.lines) and at not in taken and len(self.lines[at]) <= size
         ]:
             # The better neighbour first; between equals, grow evenly, starting with what follows.
             at = max(fitting, key=lambda at: (round(self.scores[at], 1), -abs(at - centre - 0.4)))
@@ -69,12 +81,12 @@ def focus(
     if not chunks:
         return {}
     # Each chunk's title goes first, as a line that lends its terms to the others.
-    groups = [[f"{c.title} {c.header}".encode(), *_lines(c)] for c in chunks.values()]
+    groups = [[f"{c.title} {c.header}".encode(), *lines_of(c)] for c in chunks.values()]
     sizes = list(map(len, groups))
     starts = [0, *accumulate(sizes)]
     lines = list(chain.from_iterable(groups))
     asked, *split = split_identifiers(
-        [reading.query.text.encode(), *(line.replace(b"\n", b"") for line in lines)]
+        [reading.query.text.encode(), *(line.replace(b"\n", b" ") for line in lines)]
     )
 
     own = coverage(lines, split, needs, embedder, ranking.related)
@@ -99,10 +111,12 @@ def focus(
     }
 
 
-def _lines(chunk: Chunk) -> list[bytes]:
-    longest = _LONG_ROW if chunk.kind == Kind.ROWS else _LONG_LINE
+def lines_of(chunk: Chunk) -> list[bytes]:
+    """In prose, a wrapped paragraph, list item or option is one line."""
+    lines = _ITEM.findall(chunk.text) if chunk.kind == Kind.PROSE else chunk.text.splitlines(True)
+    longest = _LONGEST[chunk.kind]
     return [
         piece
-        for line in chunk.text.splitlines(keepends=True)
+        for line in lines
         for piece in ((line,) if len(line) <= longest else _PIECE_OF_LONG_LINE.findall(line))
     ]

@@ -23,38 +23,60 @@ class Passage(NamedTuple):
 
 def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passage]:
     """As many passages as fit in `budget` bytes once rendered, or `limit` smaller ones."""
-    chosen: list[Passage] = []
-    room = budget + 1  # the last line needs no line break
+    page = _Page(budget)
     all_scores = sum(hit.score**2 for hit in hits[:_RIVALS])
-    for hit in hits[:limit]:
-        if room < _LEAST and chosen:
+    for hit in hits:
+        place = len(page.passages)
+        if place and (place == limit or page.room < _LEAST):
             break
-        if hit.score < _FAINT * hits[0].score and not limit:
-            break
-        previous = chosen[-1] if chosen else None
+        if hit.score < _FAINT * hits[0].score and not (limit or _is_found_by_name(hit)):
+            continue
         wanted = max(_LEAST, int(budget * _SURE_SHARE * hit.score**2 / all_scores))
         if limit:
             wanted = min(wanted, budget // limit - _LEAST // 3)
         # Of a record or a definition found by name, any part may be what is needed.
         if hit.chunk.kind in (Kind.RECORD, Kind.CODE) and _is_found_by_name(hit):
-            wanted = max(wanted, budget * 3 // 4 // (1 + len(chosen)))
-        passage = _fitted(hit, wanted, room, previous)
-        if (cost := _cost(passage, previous)) <= room:
-            chosen.append(passage)
-            room -= cost
-        elif not chosen:
-            cut = passage.text.encode()[: room - cost]
-            return [passage._replace(text=cut.decode("utf-8", "ignore"))]
+            wanted = max(wanted, budget * 3 // 4 // (1 + place))
+        page.put(place, hit, wanted)
+    for place, passage in enumerate(page.passages):
+        if page.room >= _LEAST // 2:
+            page.put(place, passage.hit, budget)
+    return page.passages
 
-    for at, passage in enumerate(chosen):
-        if room < _LEAST // 2:
-            break
-        previous = chosen[at - 1] if at else None
-        allowed = room + _cost(passage, previous)
-        grown = _fitted(passage.hit, budget, allowed, previous)
-        if passage.text in grown.text and _cost(grown, previous) <= allowed:
-            chosen[at], room = grown, allowed - _cost(grown, previous)
-    return chosen
+
+class _Page:
+    """Passages that never overlap, within a budget."""
+
+    def __init__(self, budget: int) -> None:
+        self.passages: list[Passage] = []
+        self.room = budget + 1  # the last line needs no line break
+        self._windows: list[range] = []
+
+    def put(self, place: int, hit: Hit, wanted: int) -> None:
+        """Add a passage of about `wanted` bytes, or grow the one at `place`, if there is room."""
+        taken = {
+            line
+            for other, (passage, window) in enumerate(
+                zip(self.passages, self._windows, strict=True)
+            )
+            if passage.hit.focus is hit.focus and other != place
+            for line in window
+        }
+        if hit.line in taken:
+            return
+        previous = self.passages[place - 1] if place else None
+        old = self.passages[place : place + 1]
+        room = self.room + sum(_cost(passage, previous) for passage in old)
+        window = hit.focus.window(hit.line, wanted, taken)
+        if (excess := _cost(passage := _passage(hit, window), previous) - room) > 0:
+            window = hit.focus.window(hit.line, len(hit.focus.text(window)) - excess - 4, taken)
+            excess = _cost(passage := _passage(hit, window), previous) - room
+        if excess > 0 and not self.passages:  # a part of the best line beats nothing
+            cut = passage.text.encode()[:-excess].decode("utf-8", "ignore")
+            passage, excess = passage._replace(text=cut), 0
+        if excess <= 0 and all(shown.text in passage.text for shown in old):
+            self.passages[place : place + 1], self._windows[place : place + 1] = [passage], [window]
+            self.room = -excess
 
 
 def render(
@@ -78,15 +100,7 @@ def _is_found_by_name(hit: Hit) -> bool:
     return any(hit.ranks.get(name, _RIVALS) <= 3 for name in ("bm25", "trigram", "fuzzy"))
 
 
-def _fitted(hit: Hit, wanted: int, room: int, previous: Passage | None) -> Passage:
-    """The passage of about `wanted` bytes, less if its heading leaves no `room` for that."""
-    passage = _passage(hit, wanted)
-    excess = _cost(passage, previous) - room
-    return passage if excess <= 0 else _passage(hit, len(passage.text.encode()) - excess)
-
-
-def _passage(hit: Hit, size: int) -> Passage:
-    window = hit.focus.window(hit.focus.best, size)
+def _passage(hit: Hit, window: range) -> Passage:
     text = hit.focus.text(window).decode()
     blank_lines = len(text) - len(text.lstrip("\n"))
     first = hit.chunk.first_line + hit.focus.text(range(window.start)).count(b"\n") + blank_lines
@@ -98,11 +112,12 @@ def _passage(hit: Hit, size: int) -> Passage:
 
 
 def _shown(passage: Passage, previous: Passage | None) -> str:
-    """A label or table header that the passage before gave already is not repeated."""
+    """A label, title or header that the passage before gave already is not repeated."""
     hit, first, last, title, text = passage
     label, header = hit.source.label, hit.chunk.header
     if previous and previous.hit.source.id == hit.source.id:
         label, header = "", header * (header != previous.hit.chunk.header)
+        title *= title != previous.title
     span = f"{first}-{last}" if last > first else first
     heading = f"[{label}:{span}] {title}".rstrip()
     return f"{heading}\n{text}\n" if header in text else f"{heading}\n{header}\n{text}\n"

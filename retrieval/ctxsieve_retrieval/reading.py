@@ -30,7 +30,7 @@ class Reading(NamedTuple):
         """What the query names in vain. A sentence may well have words that the text has not."""
         tokens = self.query.tokens
         absent = [token for token in tokens if not self.is_met(token)]
-        if len(absent) < len(tokens) and not self.query.is_short:
+        if len(absent) < len(tokens) and len(self.query.text.split()) > 2:
             absent = [token for token in absent if not token.is_plain]
         return [t.text for t in absent if not (t.is_cjk and any(term.matches for term in t.terms))]
 

@@ -12,7 +12,7 @@ from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.encoder import Encoder
 from ctxsieve_retrieval.focus import Focus
 from ctxsieve_retrieval.fusion import Ranked, ranked
-from ctxsieve_retrieval.terms import split_identifiers
+from ctxsieve_retrieval.terms import split_identifiers, without_addresses
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # in output, ids only cost tokens
 _DOCUMENTS = (Kind.PROSE, Kind.CODE)
@@ -70,6 +70,11 @@ def _excerpts(
     heading = title.rpartition(b" > ")[2]
     if heading.count(b" ") > 2:
         yield _Excerpt(place, id, lines.best, heading)
+    if chunk.kind == Kind.RECORD and len(chunk.text) > 2 * ranking.document_excerpt:
+        # A record of some length starts with its name and what it is.
+        opening = lines.text(lines.window(0, ranking.document_excerpt))
+        yield _Excerpt(place, id, lines.best, without_addresses(opening))
+        place *= 3
     read: set[int] = set()
     turns = iter(_DOCUMENT_TURNS if is_document else _OUTPUT_TURNS)
     for line in sorted(range(len(lines.lines)), key=lambda line: -lines.scores[line]):
@@ -78,4 +83,4 @@ def _excerpts(
                 return
             window = lines.window(line, size)
             read.update(window)
-            yield _Excerpt(place * turn, id, line, title + lines.text(window))
+            yield _Excerpt(place * turn, id, line, title + without_addresses(lines.text(window)))

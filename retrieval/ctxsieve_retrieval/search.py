@@ -1,8 +1,10 @@
 """The one search: retrievers, a look inside their candidates, fusion."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import accumulate, chain, count
+from dataclasses import replace
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import apsw
@@ -27,6 +29,7 @@ from ctxsieve_retrieval.terms import template
 _DESCRIPTIVE = 0.55
 _FEW_FOREIGN = 0.25
 _CLEAR_LEAD = 2.0
+_RUNNER_UP = 0.75  # of its chunk's score, for a line as good as the best
 
 
 class Models(NamedTuple):
@@ -40,6 +43,8 @@ class Hit(NamedTuple):
     source: Source
     chunk: Chunk
     focus: Focus
+    line: int
+    """Which of `focus.lines` it is. A chunk may hold several hits."""
     score: float
     ranks: dict[str, int]
     """Its place in each list that holds it."""
@@ -71,6 +76,10 @@ def search(
     ranking, fusion = config.ranking, config.fusion
     reading = read(db, scope, text, config, models.embedder, speller)
     weights = reading.weights(fusion)
+    if not models.embedder:  # BM25 then stands in for the lists that rank by meaning
+        weights = replace(
+            weights, bm25=weights.bm25 and weights.bm25 + weights.vector + weights.rescore
+        )
     lists = _retrieve(db, scope, reading, weights, ranking, models.embedder)
 
     stored = _leading(db, fuse(lists, weights, fusion), ranking.focused)
@@ -78,25 +87,23 @@ def search(
     lines = focus(chunks, reading, needs_of(db, reading, scope.chunks), models.embedder, ranking)
     lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
 
-    def fused() -> Ranked:
-        totals = fuse(lists, weights, fusion)
-        return _fold_repeats(
-            {id: totals[id] for id in totals if id in stored}, stored, lines, ranking
-        )
-
-    scores = fused()
+    scores = fuse(lists, weights, fusion)
     if models.encoder and weights.rescore and _is_worth_rescoring(reading, scores):
-        candidates = {id: (chunks[id], lines[id]) for id in scores}
+        leading = _hits(scores, stored, lines, ranking)
+        candidates = {id: (chunks[id], lines[id]) for _, id, _ in leading}
         lists["rescore"] = rescore(models.encoder, reading.query.text, candidates, ranking)
-        scores = fused()
+        scores = fuse(lists, weights, fusion)
 
     ids = ",".join({str(source) for source, _ in stored.values()})
     sources = {source.id: source for source in select_sources(db, f"id IN ({ids})")}
-    places = {name: dict(zip(order, count(1))) for name, order in lists.items()}
-    hits = []
-    for id, score in scores.items():
-        ranks = {name: place[id] for name, place in places.items() if id in place}
-        hits.append(Hit(sources[stored[id][0]], chunks[id], lines[id], score, ranks))
+    ranks: dict[int, dict[str, int]] = defaultdict(dict)
+    for name, order in lists.items():
+        for place, id in enumerate(order, 1):
+            ranks[id][name] = place
+    hits = [
+        Hit(sources[stored[id][0]], chunks[id], lines[id], line, score, ranks[id])
+        for score, id, line in _hits(scores, stored, lines, ranking)
+    ]
     corrected = {token.text: fix.text for token, fix in reading.corrections.items()}
     return Result(hits, corrected, reading.missing)
 
@@ -146,16 +153,23 @@ def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, t
     return {id: stored[id] for id, size in zip(ids, before, strict=False) if size < most_bytes}
 
 
-def _fold_repeats(
+def _hits(
     scores: Ranked, stored: dict[int, tuple[int, Chunk]], lines: dict[int, Focus], ranking: Ranking
-) -> Ranked:
-    """Hits whose best lines differ only in numbers would otherwise fill the reply."""
+) -> list[tuple[float, int, int]]:
+    """Score, chunk and line, best first. A chunk's runner-up lines compete too."""
+    peaks = [
+        (score * share * (_RUNNER_UP if nth else 1), id, line)
+        for id, score in scores.items()
+        if id in stored
+        for nth, (line, share) in enumerate(lines[id].peaks())
+    ]
+    # Lines that differ only in numbers would otherwise fill the reply.
     seen: Counter[tuple[int, bytes]] = Counter()
     folded = []
-    for id, score in scores.items():
+    for score, id, line in sorted(peaks, key=itemgetter(0), reverse=True):
         source, chunk = stored[id]
         # Runs of one command repeat each other; otherwise only a source repeats itself.
-        look = (source * (chunk.kind != Kind.LOG), template(lines[id].lines[lines[id].best]))
-        folded.append((id, score * ranking.repeat ** seen[look]))
+        look = (source * (chunk.kind != Kind.LOG), template(lines[id].lines[line]))
+        folded.append((score * ranking.repeat ** seen[look], id, line))
         seen[look] += 1
-    return ranked(folded)
+    return sorted(folded, key=itemgetter(0), reverse=True)

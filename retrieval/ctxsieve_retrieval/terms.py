@@ -8,6 +8,7 @@ import numpy as np
 _CJK = r"\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 CJK_RUN = re.compile(f"[{_CJK}]+")
 _WORD = re.compile(r"[^\W_]+")
+_ADDRESS = re.compile(rb"""\(?https?://[^\s"'<>)\\]*\)?""")
 _SEPARATOR = b"\xff"  # never part of UTF-8
 
 ONLY_WORDS = bytes(
@@ -48,6 +49,11 @@ def words(text: str) -> list[str]:
     """The words of `text` as the index knows them, before stemming."""
     [split] = split_identifiers([text.encode("utf-8", "replace")])
     return _WORD.findall(with_bigrams(split).decode().lower())
+
+
+def without_addresses(text: bytes) -> bytes:
+    """URLs are many tokens, and mean little."""
+    return _ADDRESS.sub(b"", text) if b"://" in text else text
 
 
 def template(line: bytes) -> bytes:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import datetime
 from pathlib import Path
 
 from ctxsieve import memory, text
@@ -109,16 +110,14 @@ def _order(scope: Scope) -> Callable[[list[Passage]], list[Passage]]:
 
 
 def _by_time(passages: list[Passage]) -> list[Passage]:
-    def dated(passage: Passage) -> tuple[str, Passage]:
+    def dated(passage: Passage) -> tuple[float, Passage]:
         source = passage.hit.source
         if source.label.startswith(MEMORY_PREFIX) and (event := _EVENT_TIME.match(passage.text)):
-            return event[0], passage
+            return datetime.fromisoformat(event[0]).timestamp(), passage
         stored = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(source.created))
-        return stored, passage._replace(title=f"{stored} {passage.title}")
+        return source.created, passage._replace(title=f"{stored} {passage.title}")
 
-    in_order = sorted(
-        map(dated, passages), key=lambda pair: (pair[0], pair[1].hit.source.id, pair[1].first_line)
-    )
+    in_order = sorted(map(dated, passages), key=lambda pair: (pair[0], pair[1].first_line))
     return [passage for _, passage in in_order]
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ctxsieve_retrieval.chunking import Kind, chunk
 from ctxsieve_retrieval.config import Chunking
+from ctxsieve_retrieval.focus import lines_of
 
 SIZES = Chunking()
 TINY = Chunking(prose=100, code=100, log=100, rows=100, record=100, whole_record=120, limit=160)
@@ -71,6 +72,25 @@ def test_pieces_of_a_large_record_say_whose_they_are():
     assert '"number": 2' in holding(json.dumps(issues), "state2").header
 
 
+def test_large_array_elements_are_counted_and_do_not_take_the_documents_name():
+    items = [{"name": f"item{n}", "body": "text " * 400, "end": f"end{n}"} for n in range(4)]
+    text = json.dumps(
+        {"name": "root", "items": items, "more": {"note": "text " * 400, "z": "last"}}
+    )
+    assert holding(text, "end3")[3:5] == ("items[3]", '"name": "item3"')
+    assert holding(text, "last").header == ""
+
+
+def test_a_comment_before_the_first_yaml_marker_makes_no_document():
+    records = "".join(f"KEY{n}:\n  name: thing {n}\n  text: {'word ' * 50}\n" for n in range(20))
+    assert holding(f"# Settings\n---\n{records}", "thing 17").title == "KEY17"
+
+
+def test_blocks_of_fields_are_records():
+    text = "".join(f"Package: p{n}\nVersion: 1.{n}\nAbout: {'word ' * 50}\n\n" for n in range(20))
+    assert holding(text, "1.17").header == "Package: p17"
+
+
 def test_json_lines_are_cut_between_records():
     text = "".join(json.dumps({"n": n, "note": "word " * 50}) + "\n" for n in range(40))
     assert [json.loads(piece.text)["n"] for piece in chunks(text)] == list(range(40))
@@ -128,3 +148,12 @@ def test_degenerate_text_is_split_like_any_other(name, text):
     pieces = chunks(text, name)
     assert b"".join(piece.text for piece in pieces) == text.encode()
     assert max(len(piece.text) for piece in pieces) <= SIZES.limit
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(st.lists(st.sampled_from([*SCRAPS, ". "]), min_size=1, max_size=80).map("".join))
+def test_a_chunks_lines_join_into_its_text(name, text):
+    for piece in chunks(text, name):
+        lines = lines_of(piece)
+        assert b"".join(lines) == piece.text
+        assert all(line.decode() for line in lines)

@@ -25,8 +25,8 @@ LOG = NOISE.join(
 
 
 def best_line(result):
-    focus = result.hits[0].focus
-    return focus.lines[focus.best].decode()
+    hit = result.hits[0]
+    return hit.focus.lines[hit.line].decode()
 
 
 @pytest.mark.parametrize(
@@ -108,6 +108,23 @@ def test_a_large_record_is_found_by_one_field_and_shows_another(index):
     ]
     index.add(Document("issues", json.dumps(issues, indent=2).encode()))
     assert "7041" in render(index.search("comments on the issue by u41"), 2000)
+
+
+def test_two_matches_in_one_chunk_both_show_once(lexical):
+    lexical.add(Document("log", f"alpha begins\n{NOISE[:400]}\nalpha is over\n{NOISE}".encode()))
+    reply = render(lexical.search("alpha"), 500)
+    assert reply.count("alpha begins") == reply.count("alpha is over") == 1
+
+
+def test_a_wrapped_option_shows_with_its_name(hybrid):
+    def option(name, text):
+        return (
+            f"- `{name}` (default: off) -- applies to each file that is\n  named, and {text}.\n\n"
+        )
+
+    page = "".join(option(f"flag{n}", f"sets counter {n}") for n in range(60))
+    hybrid.add(Document("help", f"# Options\n\n{page}{option('unlink', 'deletes it')}".encode()))
+    assert "`unlink`" in render(hybrid.search("how to remove the originals"), 500)
 
 
 def test_a_rare_word_is_found_among_very_common_ones(lexical):

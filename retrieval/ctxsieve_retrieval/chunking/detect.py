@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ctxsieve_retrieval.chunking import diff, json, log, markdown, outline, table
+from ctxsieve_retrieval.chunking import diff, json, log, markdown, outline, stanza, table
 from ctxsieve_retrieval.chunking.cuts import Cut
 from ctxsieve_retrieval.config import Chunking
 
@@ -23,11 +23,12 @@ _JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*"|\[\s*(?:"|[\d.]+\s*,\s*\d))')
 _DIFF = re.compile(rb"(?:.*\n){0,3}?(?:commit [0-9a-f]{7}|diff -|--- .*\n\+\+\+ )")
 _HEADING = re.compile(rb"(?:\A|\n\n)#{1,4} \S.*\n(?!#)|\n```")
 _CODE_LINE = re.compile(
-    rb"^[ \t]*(?:(?:def|class|import|from|fn|pub|func|function|const|let|var|return|if|for|use"
+    rb"^[ \t]*+(?:(?:def|class|import|from|fn|pub|func|function|const|let|var|return|if|for|use"
     rb"|package|public|private|#include)\b|\w[\w.]* [-+*|:]?= |@\w|\w[\w.]*\(.*\)$|.*[;{}]$)",
     re.MULTILINE,
 )
 _YAML_LINE = re.compile(rb"^ *(?:- |#|---|[^\s:]+:(?: |$))", re.MULTILINE)
+_FIELD = re.compile(rb"^[A-Z][a-z][\w -]{0,30}: ", re.MULTILINE)
 _LOG_LINE = re.compile(rb"\d\d:\d\d:\d\d|\.\w+[:(]\d+|\b(?:INFO|WARN|ERROR|PASS|FAIL)")
 _SENTENCE_END = re.compile(rb"[a-z)\x80-\xbf][.?!](?: [A-Z\xc0-\xff]|\n)|\xe3\x80\x82")
 
@@ -47,6 +48,8 @@ def chunker_for(text: bytes, name: str) -> Chunker:
         return diff.cuts
     if table.header_row(sample) is not None:
         return table.cuts
+    if (key := _FIELD.match(sample)) and b"\n\n" + key[0] in sample and share(_FIELD) > 0.3:
+        return stanza.cuts
     if share(_YAML_LINE) > 0.8 and b"\n  " in sample:
         return outline.yaml_cuts
     if share(_LOG_LINE) > 0.15:

@@ -12,6 +12,7 @@ from ctxsieve_retrieval.config import Chunking
 
 _MAX_DEPTH = 64  # below this, the rest of a document is cut by size alone
 _IDENTITY_WITHIN = 3000
+_JSON_LINES_WITHIN = 1 << 20
 _STRING = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 
 
@@ -39,6 +40,8 @@ class _Level:
 
 def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
     levels = [_Level("", "")]
+    # A lone document's name says nothing about the records inside it.
+    outermost_record = 1 if b"}\n{" in text[:_JSON_LINES_WITHIN] else 2
     at, chunk_start, can_extend = 0, 0, False
     while at < len(text) and len(levels) <= _MAX_DEPTH:
         level = levels[-1]
@@ -58,19 +61,20 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
             at, can_extend = end, False
             continue
 
+        level.members += 1
         stands_alone = opens and (not whole or end - at >= sizes.record)
         if stands_alone or not can_extend or at - chunk_start >= sizes.record:
-            step = f".{caption(key[1][1:-1])}" if key[1] else f"[{level.members}]"
+            step = f".{caption(key[1][1:-1])}" if key[1] else f"[{level.members - 1}]"
             path = level.path + step if len(levels) > 1 else ""
             if not whole:
-                is_record = first == b"{" and not (key[1] and level.identity)
+                is_field = key[1] and level.identity
+                is_record = first == b"{" and len(levels) >= outermost_record and not is_field
                 level = _Level(path, (is_record and _identity(text, value)) or level.identity)
                 levels.append(level)
             # A record that follows nothing but opening brackets takes them along.
             if not (can_extend and at - chunk_start < 40 and not whole):
                 chunk_start, title = at, path if opens else level.path
                 yield Cut(at, Kind.RECORD, title.removeprefix(".")[-MAX_TITLE:], level.identity)
-        level.members += bool(whole)
         at, can_extend = end + text.startswith(b"\n", end), not (stands_alone and whole)
 
 

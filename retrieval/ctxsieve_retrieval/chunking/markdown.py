@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every, path_title
 from ctxsieve_retrieval.config import Chunking
+from ctxsieve_retrieval.terms import without_addresses
 
 _BLOCK_START = (
     rb"(?P<level>#{1,6}) +(?P<heading>[^\n]+)"
@@ -66,7 +67,9 @@ def _blocks(text: bytes, sizes: Chunking) -> Iterator[tuple[Cut, int, bool]]:
         else:
             level = len(found["level"] or b"") or (1 if found["rule"].startswith(b"=") else 2)
             path = {depth: name for depth, name in path.items() if depth < level}
-            path[level] = caption(found["heading"] or found["underlined"], 160).rstrip(" #")
+            path[level] = caption(
+                without_addresses(found["heading"] or found["underlined"]), 160
+            ).rstrip(" #")
             title, done = path_title(list(path.values())), min(found.end() + 1, len(text))
             yield Cut(start, Kind.PROSE, title), done, True
         found = _BLOCK.search(text, done - 1)

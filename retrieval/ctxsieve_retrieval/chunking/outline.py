@@ -18,6 +18,7 @@ _DEFINITION = re.compile(
     rb"|[^\n=(]{0,80}?\b(\w+) *(?::[^=\n]*)?= *(?:async *)?(?:\(|function\b)"
     rb"|(?![ \t]*(?:if|for|while|switch|return|else)\b)[^\n=(.]{0,100}?(\w+)\([^\n;]*\n?[ \t]*\{\n"
 )
+_NEXT_DOCUMENT = re.compile(rb"\n---\n")
 _NAME_FIELD = re.compile(rb"\n[ -]*+((?:name|id|title): [^\n]+)")
 
 
@@ -38,7 +39,8 @@ def code_cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
 
 def yaml_cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
     dialect = _Dialect(Kind.RECORD, _key_name, sizes.record, sizes.whole_record)
-    documents = [0, *(found.start() + 1 for found in re.finditer(rb"\n---\n", text)), len(text)]
+    marks = _NEXT_DOCUMENT.finditer(text, _skip_preamble(text, 0, len(text)) + 1)
+    documents = [0, *(mark.start() + 1 for mark in marks), len(text)]
     for start, end in pairwise(documents):
         named = len(documents) > 2 and _NAME_FIELD.search(text, start, min(end, start + 400))
         path = [caption(named[1])] if named else []

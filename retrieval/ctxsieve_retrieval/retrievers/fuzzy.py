@@ -11,7 +11,8 @@ from ctxsieve_retrieval.scope import Scope
 from ctxsieve_retrieval.terms import words
 from ctxsieve_retrieval.vocabulary import words_in
 
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{4,48}(?![^\W_])")  # never a piece of `TS2322` or a hash
+# A word of its own, or a long one beside digits; never a piece of `TS2322` or of a hash.
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{4,48}(?![^\W_])|(?![a-fA-F]+(?![^\W\d_]))[^\W\d_]{6,48}")
 _TWO_EDITS_FROM = 7  # letters; two edits turn a shorter word into too many others
 
 
@@ -49,6 +50,8 @@ class Speller:
                 word, self._by_length.get(length, ()), scorer=OSA.distance, score_cutoff=edits
             )
         ]
+        # Two edits that include the first letter make another word: `unsupported`, `supported`.
+        near = [found for found in near if found[:2] != (2, True)]
         return self._as_written[min(near)[-1]] if near else typed
 
     def _load(self, db: apsw.Connection, scope: Scope) -> None:

@@ -41,7 +41,8 @@ def verbatim(
             return len(token.text) == 1 and query.is_short
         if not (token.text[0].isalnum() and token.text[-1].isalnum()):
             return query.is_short or not token.found
-        return not (token.found or token.is_plain or token in completed)
+        is_word = token.is_plain and not (query.is_short and "-" in token.text)
+        return not (token.found or is_word or token in completed)
 
     found = {}
     for token in [*filter(needs_scan, query.tokens)][:_MAX_SCANS]:

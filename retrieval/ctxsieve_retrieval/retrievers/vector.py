@@ -14,7 +14,7 @@ from ctxsieve_retrieval.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.fusion import Ranked, ranked
 from ctxsieve_retrieval.scope import Scope
 from ctxsieve_retrieval.store import Row, insert_rows
-from ctxsieve_retrieval.terms import split_identifiers, template
+from ctxsieve_retrieval.terms import split_identifiers, template, without_addresses
 
 _OVERSAMPLING = 3  # more finds nothing better
 _SCALE = 400  # of a unit vector's components, to fill a byte
@@ -68,6 +68,7 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
 
     Otherwise the one telling line would drown in the routine ones around it.
     """
+    text = without_addresses(text)
     if kind == Kind.PROSE:
         return text
     if kind != Kind.CODE:

@@ -65,8 +65,9 @@ def of_table(text: bytes, end: int, sample: list[bytes]) -> Structure | None:
 
 def _layout(lines: list[str]) -> tuple[str, int] | None:
     """The delimiter that gives nearly all `lines` the same number of cells, and that number."""
-    # One comma or a few spaces in each line are no sign of a table.
-    for delimiter, least in (("\t", 2), (",", 3), (";", 3), ("|", 3), (",", 2), (" ", 4)):
+    # One comma or a few spaces in each line are no sign of a table. Semicolons come before
+    # commas, which may then be decimal ones.
+    for delimiter, least in (("\t", 2), (";", 3), (",", 3), ("|", 3), (",", 2), (" ", 4)):
         if least == 2 and delimiter == "," and lines[0].count(" ") > 1:
             continue
         try:
