@@ -1,6 +1,6 @@
 """How a query is to be understood, given what the scope holds."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from operator import mul
 from typing import NamedTuple
 
@@ -51,12 +51,15 @@ class Reading(NamedTuple):
         tokens = self.query.tokens
         return sum(not (t.found or t in self.corrections) for t in tokens) / len(tokens)
 
-    def weights(self, fusion: Fusion) -> Weights:
+    def weights(self, fusion: Fusion, is_lexical: bool) -> Weights:
         """A blend of the three profiles."""
         described, foreign = self.described, min(1.0, 1.5 * self.foreign)
         shares = (1 - described, described * (1 - foreign), described * foreign)
         by_list = zip(*map(astuple, fusion.profiles), strict=True)
-        return Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
+        blend = Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
+        if is_lexical and blend.bm25 and described == 1:  # BM25 stands in for the missing lists
+            return replace(blend, bm25=blend.bm25 + blend.vector + blend.rescore)
+        return blend
 
 
 def read(

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import accumulate, chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -25,7 +24,7 @@ from ctxsieve_retrieval.scope import Scope
 from ctxsieve_retrieval.sources import Source, chunks_by_id, pieces_of_record, select_sources
 from ctxsieve_retrieval.terms import template
 
-# Rescoring is most of a search's time. Past these bounds it changed nothing on the dev splits.
+# Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
 _DESCRIPTIVE = 0.55
 _FEW_FOREIGN = 0.25
 _CLEAR_LEAD = 2.0
@@ -75,11 +74,7 @@ def search(
 ) -> Result:
     ranking, fusion = config.ranking, config.fusion
     reading = read(db, scope, text, config, models.embedder, speller)
-    weights = reading.weights(fusion)
-    if not models.embedder:  # BM25 then stands in for the lists that rank by meaning
-        weights = replace(
-            weights, bm25=weights.bm25 and weights.bm25 + weights.vector + weights.rescore
-        )
+    weights = reading.weights(fusion, is_lexical=not models.embedder)
     lists = _retrieve(db, scope, reading, weights, ranking, models.embedder)
 
     stored = _leading(db, fuse(lists, weights, fusion), ranking.focused)

@@ -1,5 +1,6 @@
 """The `ctxsieve` executable."""
 
+import gc
 import sys
 
 
@@ -12,7 +13,9 @@ def main() -> int:
 
     from ctxsieve.cli import main as run_command
 
-    return run_command(sys.argv[1:])
+    status = run_command(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    return status
 
 
 if __name__ == "__main__":
