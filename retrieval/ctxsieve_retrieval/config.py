@@ -39,19 +39,20 @@ class Weights:
 
 
 LISTS = tuple(field.name for field in fields(Weights))
+LEXICAL = LISTS[:3]
 
 
 @dataclass(frozen=True)
 class Fusion:
-    k: float = 14.0
+    k: float = 12.6
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: Weights = Weights(2.2, 3.0, 2.8, 1.6, 3.1, 1.9)
+    sureness: Weights = Weights(1.54, 2.75, 2.85, 1.88, 2.52, 1.46)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(1.8, 0.8, 1.0, 0.15, 1.6, 0.0)
+    lookup: Weights = Weights(2.61, 1.16, 0.859, 0.2, 1.13, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.4, 0.05, 0.45, 0.22, 0.45, 1.5)
+    question: Weights = Weights(0.54, 0.0505, 0.597, 0.266, 0.505, 1.41)
     """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.1, 0.03, 0.11, 0.88, 0.44, 3.4)
+    paraphrase: Weights = Weights(0.0695, 0.0211, 0.0998, 1.07, 0.278, 5.31)
     """For one that describes it in other words."""
 
     @property
@@ -61,23 +62,23 @@ class Fusion:
 
 @dataclass(frozen=True)
 class Ranking:
-    title_weight: float = 2.0
+    title_weight: float = 1.95
     depth: int = 40
     """How many chunks each retriever proposes."""
     focused: int = 30_000
     """The bytes of leading chunks whose lines are scored."""
-    context: float = 0.7
+    context: float = 0.5
     """What a term counts for a line when it is only elsewhere in the chunk."""
-    related: float = 0.15
+    related: float = 0.135
     """The similarity at which a word starts to stand in for a query term."""
-    line_meaning: float = 0.65
+    line_meaning: float = 0.625
     """The weight of a line's own vector in its score."""
     rescored: int = 1000
     """The tokens that the rescorer reads for one query."""
-    document_excerpt: int = 230
-    output_excerpt: int = 100
+    document_excerpt: int = 147
+    output_excerpt: int = 134
     """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
-    repeat: float = 0.5
+    repeat: float = 0.467
     """What is left of a hit's score for each better hit that looks the same."""
 
 

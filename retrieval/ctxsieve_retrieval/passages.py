@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
+from ctxsieve_retrieval.config import LEXICAL
 from ctxsieve_retrieval.search import Hit, Result
 
 _SURE_SHARE = 0.45  # of the budget, shared out by score: a clear winner gets its context
@@ -97,7 +98,7 @@ def render(
 
 
 def _is_found_by_name(hit: Hit) -> bool:
-    return any(hit.ranks.get(name, _RIVALS) <= 3 for name in ("bm25", "trigram", "fuzzy"))
+    return any(hit.ranks.get(name, _RIVALS) <= 3 for name in LEXICAL)
 
 
 def _passage(hit: Hit, window: range) -> Passage:

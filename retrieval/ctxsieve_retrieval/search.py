@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import accumulate, chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.config import Config, Ranking, Weights
+from ctxsieve_retrieval.config import LEXICAL, Config, Ranking, Weights
 from ctxsieve_retrieval.embedding import Embedder
 from ctxsieve_retrieval.encoder import Encoder
 from ctxsieve_retrieval.focus import Focus, focus
@@ -28,6 +29,7 @@ from ctxsieve_retrieval.terms import template
 _DESCRIPTIVE = 0.55
 _FEW_FOREIGN = 0.25
 _CLEAR_LEAD = 2.0
+_SAME_RECORD = 0.7  # of the best piece's score
 _RUNNER_UP = 0.75  # of its chunk's score, for a line as good as the best
 
 
@@ -76,6 +78,7 @@ def search(
     reading = read(db, scope, text, config, models.embedder, speller)
     weights = reading.weights(fusion, is_lexical=not models.embedder)
     lists = _retrieve(db, scope, reading, weights, ranking, models.embedder)
+    weights = _fair_to_stand_ins(weights, lists, reading)
 
     stored = _leading(db, fuse(lists, weights, fusion), ranking.focused)
     chunks = {id: chunk for id, (_, chunk) in stored.items()}
@@ -121,7 +124,8 @@ def _retrieve(
     """Completions and corrections are ranked together with the query's other terms."""
 
     def with_terms(more: Iterable[Term]) -> Ranked:
-        return bm25.retrieve(db, scope, [*reading.query.terms, *more], ranking)
+        terms = [*reading.query.terms, *more]
+        return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking))
 
     lists = {"bm25": with_terms(())} if weights.bm25 else {}
     if reading.completions or reading.verbatim:
@@ -137,15 +141,28 @@ def _retrieve(
     return lists
 
 
-def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, tuple[int, Chunk]]:
-    """The first chunks, as far as `most_bytes` of text go, each with its source's id.
+def _with_whole_record(db: apsw.Connection, scores: Ranked) -> Ranked:
+    """If the best is a piece of a record, the rest follows: one field finds it, another is needed."""
+    leader, best = next(iter(scores.items()), (0, 0.0))
+    lifted = {
+        id: max(scores.get(id, 0), best * _SAME_RECORD) for id in pieces_of_record(db, leader)
+    }
+    return ranked((scores | lifted).items())
 
-    If the best is a piece of a record, the rest comes along: one field finds it, another is needed.
-    """
-    ids = list(dict.fromkeys([*pieces_of_record(db, next(iter(order), 0)), *order]))
-    stored = chunks_by_id(db, ids)
-    before = accumulate((len(stored[id][1].text) for id in ids), initial=0)
-    return {id: stored[id] for id, size in zip(ids, before, strict=False) if size < most_bytes}
+
+def _fair_to_stand_ins(weights: Weights, lists: dict[str, Ranked], reading: Reading) -> Weights:
+    """Where a name is only found completed or corrected, BM25 has ranked by the lesser words."""
+    plain, *extended = (max(lists.get(name, {}).values(), default=0) for name in LEXICAL)
+    if reading.described == 1 or plain >= max(extended):
+        return weights
+    return replace(weights, bm25=weights.bm25 * (plain / max(extended)) ** 2)
+
+
+def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, tuple[int, Chunk]]:
+    """The first chunks, as far as `most_bytes` of text go, each with its source's id."""
+    stored = chunks_by_id(db, order)
+    before = accumulate((len(stored[id][1].text) for id in order), initial=0)
+    return {id: stored[id] for id, size in zip(order, before, strict=False) if size < most_bytes}
 
 
 def _hits(

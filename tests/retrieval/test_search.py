@@ -127,6 +127,12 @@ def test_a_wrapped_option_shows_with_its_name(hybrid):
     assert "`unlink`" in render(hybrid.search("how to remove the originals"), 500)
 
 
+def test_part_of_a_hash_outweighs_a_word_that_is_everywhere(index):
+    log = "".join(f"commit {n * 7919:07}abcdef\n\n    Change {n}\n\n" for n in range(300))
+    index.add(Document("log", log.encode()))
+    assert "Change 250" in render(index.search("what did commit 1979750 do"), 500)
+
+
 def test_a_rare_word_is_found_among_very_common_ones(lexical):
     line = b"10:00:00 INFO " + b"request handled " * 40 + b"\n"
     lexical.add(Document("log", line * 4500 + b"10:00:01 INFO request poisoned\n" + line))
