@@ -142,7 +142,7 @@ def _retrieve(
 
 
 def _with_whole_record(db: apsw.Connection, scores: Ranked) -> Ranked:
-    """If the best is a piece of a record, the rest follows: one field finds it, another is needed."""
+    """If the best is part of a record, the rest follows: one field finds it, another is needed."""
     leader, best = next(iter(scores.items()), (0, 0.0))
     lifted = {
         id: max(scores.get(id, 0), best * _SAME_RECORD) for id in pieces_of_record(db, leader)

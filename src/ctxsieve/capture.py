@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 BLOCK = 1 << 20
-KEPT_BYTES = 64 * BLOCK
+KEPT_BYTES = 48 * BLOCK
 
 _KEPT_BLOCKS = KEPT_BYTES // BLOCK
 _HEAD_BLOCKS = _KEPT_BLOCKS // 2

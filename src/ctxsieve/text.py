@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from ctxsieve.capture import BLOCK, KEPT_BYTES, Capture, trim
+from ctxsieve.capture import BLOCK, Capture, trim
 from ctxsieve.errors import UserError
 from ctxsieve.policy.secrets import mask, unfinished
 
-MAX_BYTES = KEPT_BYTES
-"""Of longer output the head and the tail are kept; a longer file is refused."""
+MAX_BYTES = 64 << 20
+"""A longer file is refused."""
 
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?")
 _TERMINAL = re.compile(rb"\x1b\[|%[^\r\n%,;]*\r[^\r\n%,;]*%")  # an escape, or progress frames

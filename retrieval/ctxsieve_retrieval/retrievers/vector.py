@@ -18,7 +18,7 @@ from ctxsieve_retrieval.terms import split_identifiers, template, without_addres
 
 _OVERSAMPLING = 3  # more finds nothing better
 _SCALE = 400  # of a unit vector's components, to fill a byte
-_MAX_REMEMBERED = 100_000  # past this, a repeat may be embedded again, which is harmless
+_MAX_REMEMBERED = 20_000  # a source with more distinct lines has too few repeats to pay for it
 _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
@@ -47,8 +47,6 @@ def rows(
     bodies: Sequence[bytes],
     seen: set[bytes],
 ) -> list[tuple[int, bytes, bytes]]:
-    if len(seen) > _MAX_REMEMBERED:
-        seen.clear()
     texts = {
         id: gist
         for id, chunk, body in zip(ids, chunks, bodies, strict=True)
@@ -69,7 +67,7 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
     Otherwise the one telling line would drown in the routine ones around it.
     """
     text = without_addresses(text)
-    if kind == Kind.PROSE:
+    if kind == Kind.PROSE or len(seen) > _MAX_REMEMBERED:
         return text
     if kind != Kind.CODE:
         text = text if kind == Kind.LOG else text.translate(_CELLS_AS_LINES)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import cast
 
 from ctxsieve import text
-from ctxsieve.capture import Capture
+from ctxsieve.capture import KEPT_BYTES, Capture
 from ctxsieve.execution import reaper
 
 MAX_OUTPUT_BYTES = 1 << 30
@@ -116,7 +116,7 @@ class Job(asyncio.SubprocessProtocol):
         else:
             status = f"exit {code}"
         if dropped := self.stdout.dropped + self.stderr.dropped:
-            limit = text.MAX_BYTES >> 20
+            limit = KEPT_BYTES >> 20
             status += f"; {dropped:,} B between head and tail dropped (limit {limit} MiB)"
         return status
 
