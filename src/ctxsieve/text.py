@@ -130,10 +130,11 @@ def _with_lf(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         rest = chunk.removeprefix(b"\n") if after_cr else chunk
         after_cr = chunk.endswith(b"\r")
-        rest = rest.replace(b"\r\n", b"\n")
-        redraws = b"\r" in rest and b"\n" in rest and _TERMINAL.search(rest)
-        rest = rest.removesuffix(b"\r") + b"\n" * after_cr
-        yield rest if redraws else rest.replace(b"\r", b"\n")
+        if b"\r" in rest:
+            rest = rest.replace(b"\r\n", b"\n").removesuffix(b"\r")
+            redraws = b"\r" in rest and b"\n" in rest and _TERMINAL.search(rest)
+            rest = (rest if redraws else rest.replace(b"\r", b"\n")) + b"\n" * after_cr
+        yield rest
 
 
 def _cleaned(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,9 +70,7 @@ class Workspace:
 
     def after_write(self) -> None:
         if self._chores:
-            from ctxsieve import upkeep
-
-            self._chores.put(lambda: upkeep.index_inbox(self))
+            self._chores.put(self._index_ahead)
 
     def catch_up(self, *awaited: str) -> list[str]:
         """Index whatever is waiting or has changed. Returns notes for the reader.
@@ -138,6 +137,13 @@ class Workspace:
             index.models, self.model_note = models.load(self.settings), ""
         except (UserError, OSError) as error:
             self.model_note = f"Lexical search only: {str(error)[:150]}. Try `ctxsieve model pull`."
+
+    def _index_ahead(self) -> None:
+        from ctxsieve import upkeep
+        from ctxsieve_retrieval import StoreBusy
+
+        with suppress(StoreBusy):  # then the next reader does it
+            upkeep.index_inbox(self)
 
     def _warm_up(self) -> None:
         self.catch_up()

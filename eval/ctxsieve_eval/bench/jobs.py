@@ -20,6 +20,7 @@ Input = Callable[[str, int], Path]
 
 MB = 1_000_000
 _REPEATS = 15
+_LARGEST_PAGE = 5 * MB  # the incumbent fails on a page of 40 MB
 
 
 def hooks(contender: Contender, _: Input) -> Measurements:
@@ -115,10 +116,11 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         wait_until_idle(server)
         yield f"MCP: ctx_execute_file, log, {amount}", seconds(script)
 
-    page = made("json", min(size, 40 * MB))  # both refuse a page of more than 50 MiB
-    with contender.place() as place, place.server() as server, _serving(page.parent) as url:
-        taken = _until_answered(server, "ctx_fetch_and_index", url=f"{url}/{page.name}")
-        yield f"MCP: ctx_fetch_and_index and answer, json, {amount}", taken
+    if size <= _LARGEST_PAGE:
+        page = made("json", size)
+        with contender.place() as place, place.server() as server, _serving(page.parent) as url:
+            taken = _until_answered(server, "ctx_fetch_and_index", url=f"{url}/{page.name}")
+            yield f"MCP: ctx_fetch_and_index and answer, json, {amount}", taken
 
     with contender.place() as place:
         path = str(shutil.copy(made("prose", size), place.project))
