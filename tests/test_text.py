@@ -115,8 +115,8 @@ def test_streams_share_one_allowance_at_the_cost_of_the_largest():
         large.write(bytes([number]) * BLOCK)
         trim([large, small])
     kept = [chunk[0] for chunk in large.chunks(release=True) if len(chunk) == BLOCK]
-    assert kept == [*range(29), *range(70, 100)]
-    assert (large.dropped, small.dropped) == (41 * BLOCK, 0)
+    assert kept == [*range(21), *range(78, 100)]
+    assert (large.dropped, small.dropped) == (57 * BLOCK, 0)
 
 
 def test_saved_terminal_output_keeps_its_last_frames_like_live_output(tmp_path):

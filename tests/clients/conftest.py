@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -19,10 +20,13 @@ def test_the_total_of_an_order_is_the_sum_of_its_lines(order):
 
 
 @pytest.fixture
-def machine(tmp_path):
+def machine(request):
     if not (clients := os.environ.get("CTXSIEVE_TEST_CLIENTS")):
         pytest.skip("CTXSIEVE_TEST_CLIENTS does not name a folder of clients")
-    machine = Machine(tmp_path, Path(clients).resolve())
+    # Clients make sockets in here, for which the paths of `tmp_path` are too long.
+    root = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    request.addfinalizer(root.cleanup)
+    machine = Machine(Path(root.name).resolve(), Path(clients).resolve())
     config = machine.home / ".config/ctxsieve/config.toml"
     config.parent.mkdir(parents=True)
     config.write_text('retrieval = "bm25"')
