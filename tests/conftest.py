@@ -1,8 +1,6 @@
 """Every test gets a scratch home and project. Only the cached models are shared."""
 
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -11,9 +9,7 @@ from ctxsieve import models
 from ctxsieve.project import project_at
 from ctxsieve.settings import load_settings
 from ctxsieve.workspace import Workspace
-from ctxsieve_eval.servers import McpServer, scratch_environment
-
-EXECUTABLE = str(Path(sys.executable).with_name("ctxsieve"))
+from ctxsieve_eval.servers import EXECUTABLE, McpServer, scratch_environment
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import EXECUTABLE
 from uv import find_uv_bin
 
-from ctxsieve_eval.servers import McpServer
+from ctxsieve_eval.servers import EXECUTABLE, McpServer
 
 ROOT = Path(__file__).parents[1]
 LOG = "served the page\n" * 100 + "no space left on device\n" + "served the page\n" * 100

@@ -3,12 +3,15 @@
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ctxsieve.settings import load_settings
+
+EXECUTABLE = str(Path(sys.executable).with_name("ctxsieve"))
 
 _UNTHROTTLED = {
     "CONTEXT_MODE_SEARCH_MAX_RESULTS_AFTER": "1000000",

@@ -92,9 +92,8 @@ def focus(
     own = coverage(lines, split, needs, embedder, ranking.related)
     in_chunk = np.maximum.reduceat(own, starts[:-1]) * ranking.context
     records = [c.header if c.kind == Kind.RECORD else "" for c in chunks.values()]
-    for record in set(
-        filter(None, records)
-    ):  # the pieces of a large record are each other's context
+    # The pieces of a large record are each other's context.
+    for record in set(filter(None, records)):
         pieces = np.equal(records, record)
         in_chunk[pieces] = in_chunk[pieces].max(axis=0)
     nearby = np.repeat(np.maximum(in_chunk, own[starts[:-1]] * _IN_TITLE), sizes, axis=0)

@@ -57,15 +57,11 @@ def _filter(index: Index, scope: Scope) -> Filter:
     return wanted._replace(source="", labels=found) if found else wanted
 
 
-def clip(reply: str, most_bytes: int) -> str:
-    return reply.encode("utf-8", "replace")[:most_bytes].decode("utf-8", "ignore")
-
-
 def answer(
     workspace: Workspace, query: str, scope: Scope, budget: int, limit: int | None, caught_up: bool
 ) -> str:
     result, notes = find(workspace, query, scope, caught_up)
-    lead = clip("\n".join(notes), budget // 2) + "\n" if notes else ""
+    lead = text.clip("\n".join(notes), budget // 2) + "\n" if notes else ""
     room = budget - len(lead.encode())
     return lead + render(result, room, limit, _order(scope))
 
@@ -97,7 +93,7 @@ def across_projects(
     shown = best[: max(1, budget // MIN_BUDGET)]
     if len(shown) < len(best):
         notes.insert(0, f"The best {len(shown)} of {len(best)} projects:")
-    replies = [clip("\n".join(notes), budget // 2)] if notes else []
+    replies = [text.clip("\n".join(notes), budget // 2)] if notes else []
     share = (budget - len("".join(replies).encode())) // (len(shown) or 1)
     for root, found in shown:
         room = max(1, share - len(os.fsencode(root)) - 4)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctxsieve.digest import WHOLE_BYTES, digest
 from ctxsieve.errors import UserError
 from ctxsieve.settings import MIN_BUDGET
+from ctxsieve.text import clip
 from ctxsieve.workspace import Scope, Workspace
 
 _PASSAGE_HEAD = re.compile(r"^\[[^\n]*?:(\d+)(?:-(\d+))?\]", re.MULTILINE)
@@ -44,7 +45,7 @@ def condense(
         rest = budget - len(problem.encode())
         return Condensed(problem + digest(text, budget=rest, status=status, failed=failed), 0)
 
-    # Passages take half, or less when there are failures to show as well.
+    # Passages take the larger share, or the smaller when there are failures to show as well.
     for_passages = budget * (2 if failed else 3) // 5
     queries = [query for query in queries if query.strip()][
         : max(1, 2 * for_passages // MIN_BUDGET)
@@ -71,7 +72,6 @@ def _try_deposit(workspace: Workspace, label: str, text: bytes) -> str:
 
 def try_search(workspace: Workspace, query: str, scope: Scope, budget: int) -> str:
     """The program has run by now, so a search that fails must not cost its output."""
-    from ctxsieve.answers import clip
     from ctxsieve_retrieval import StoreError
 
     try:

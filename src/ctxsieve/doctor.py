@@ -15,7 +15,6 @@ from ctxsieve.settings import Settings
 from ctxsieve_retrieval import Document, Index
 
 OK, WARN, FAIL = "OK", "WARN", "FAIL"
-_ESSENTIAL_LANGUAGES = ("shell",)
 
 
 class Finding(NamedTuple):
@@ -50,7 +49,7 @@ def _runtimes(settings: Settings, project: Project) -> Iterator[Finding]:
     found = [f"{name} ({Path(program).name})" for name, program in programs.items() if program]
     yield Finding(OK, ", ".join(found) or "none")
     if missing := [name for name, program in programs.items() if not program]:
-        level = FAIL if set(missing) & set(_ESSENTIAL_LANGUAGES) else WARN
+        level = FAIL if "shell" in missing else WARN
         yield Finding(level, f"none for {', '.join(missing)}. Fix: put those you need on PATH")
 
 

@@ -77,6 +77,10 @@ def decode(data: bytes, name: str, declared: str | None) -> str:
     return _joined(_as_utf8(_chunks(io.BytesIO(data)), name, len(data))).decode()
 
 
+def clip(string: str, most_bytes: int) -> str:
+    return string.encode("utf-8", "replace")[:most_bytes].decode("utf-8", "ignore")
+
+
 def _chunks(stream: BinaryIO) -> Iterator[bytes]:
     """Short enough that no one call over a chunk keeps other threads waiting."""
     return iter(lambda: stream.read(BLOCK), b"")

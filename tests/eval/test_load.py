@@ -3,9 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import EXECUTABLE
 
 from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.servers import EXECUTABLE
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

@@ -3,12 +3,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import EXECUTABLE
 
 from ctxsieve_eval.search.comparison import compare
 from ctxsieve_eval.search.scoring import HEADLINE
 from ctxsieve_eval.search.suites import load_suites
 from ctxsieve_eval.search.systems import Variant, variants
+from ctxsieve_eval.servers import EXECUTABLE
 from ctxsieve_retrieval import Config
 
 DATASETS = Path(__file__).parents[2] / "datasets"

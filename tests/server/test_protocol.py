@@ -2,8 +2,9 @@ import asyncio
 import json
 
 import pytest
-from conftest import EXECUTABLE
 from mcp import Client, StdioServerParameters
+
+from ctxsieve_eval.servers import EXECUTABLE
 
 TWELVE = {
     *(

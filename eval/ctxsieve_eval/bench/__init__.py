@@ -3,7 +3,6 @@
 import argparse
 import json
 import shlex
-import sys
 import tempfile
 from collections import defaultdict
 from functools import cache, partial
@@ -11,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from ctxsieve.cli.options import Commands, at_least
+from ctxsieve_eval.servers import EXECUTABLE
 
 _JOBS = ("hooks", "start", "small_calls", "markdown", "log", "50KB", "5MB", "50MB", "alone")
 _SIZES = {"50KB": 50_000, "5MB": 5_000_000, "50MB": 50_000_000}
@@ -29,7 +29,7 @@ def _bench(args: argparse.Namespace) -> int:
     from ctxsieve_eval.bench import alone, inputs, jobs
     from ctxsieve_eval.bench.contender import Contender
 
-    ours = Contender([str(Path(sys.executable).with_name("ctxsieve"))])
+    ours = Contender([EXECUTABLE])
     contenders = {"ctxsieve": ours}
     if args.incumbent:
         contenders["incumbent"] = Contender(shlex.split(args.incumbent))

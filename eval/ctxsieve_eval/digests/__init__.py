@@ -3,12 +3,12 @@
 import argparse
 import json
 import shlex
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 from ctxsieve.cli.options import Commands, at_least
 from ctxsieve.settings import MIN_BUDGET
+from ctxsieve_eval.servers import EXECUTABLE
 
 
 def register(commands: Commands) -> None:
@@ -60,7 +60,7 @@ def _scenarios(args: argparse.Namespace) -> int:
     from ctxsieve_eval.digests import inputs, report, scenarios
     from ctxsieve_eval.search.report import show
 
-    commands = {"ctxsieve": [str(Path(sys.executable).with_name("ctxsieve"))]}
+    commands = {"ctxsieve": [EXECUTABLE]}
     if args.incumbent:
         commands["incumbent"] = shlex.split(args.incumbent)
     made = inputs.scenarios(args.seed)

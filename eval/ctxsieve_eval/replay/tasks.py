@@ -1,10 +1,11 @@
 """The tasks to replay: real tools' recorded output, and what an agent must see of it."""
 
-import json
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from ctxsieve_eval.search.suites import read_rows
 
 SMALL = "nothing to condense"
 _READ_WHOLE = ("code", "prose", "yaml")  # an agent opens these with its Read tool
@@ -22,14 +23,11 @@ class Task(NamedTuple):
 
 def load_tasks(folder: Path, split: str) -> list[Task]:
     """Every failed run of the split, and the first question about each of its other outputs."""
-
-    def rows(name: str) -> Iterator[dict[str, Any]]:
-        return map(json.loads, (folder / name).read_bytes().splitlines())
-
-    facts = {row["file"]: row["facts"] for row in rows("failures.jsonl")}
-    queries = {row["file"]: row for row in reversed([*rows("queries.jsonl")]) if row["answers"]}
+    facts = {row["file"]: row["facts"] for row in read_rows(folder / "failures.jsonl")}
+    asked = read_rows(folder / "queries.jsonl")
+    queries = {row["file"]: row for row in reversed(asked) if row["answers"]}
     tasks = []
-    for row in rows("files.jsonl"):
+    for row in read_rows(folder / "files.jsonl"):
         name = row["file"]
         if row["split"] != split or row["type"] in _READ_WHOLE:
             continue

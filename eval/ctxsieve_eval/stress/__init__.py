@@ -1,10 +1,9 @@
 """`ctxsieve-eval stress`: nothing is lost under crashes, and huge output blocks nothing."""
 
 import argparse
-import sys
-from pathlib import Path
 
 from ctxsieve.cli.options import Commands, at_least
+from ctxsieve_eval.servers import EXECUTABLE
 
 
 def register(commands: Commands) -> None:
@@ -22,7 +21,7 @@ def _stress(args: argparse.Namespace) -> int:
     from ctxsieve_eval.stress.crashes import crash
     from ctxsieve_eval.stress.flood import flood
 
-    ours = Contender([str(Path(sys.executable).with_name("ctxsieve"))])
+    ours = Contender([EXECUTABLE])
     faults = []
     if args.calls:
         with ours.place() as place:

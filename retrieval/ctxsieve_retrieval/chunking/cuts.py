@@ -41,6 +41,6 @@ def caption(raw: bytes, limit: int = 80) -> str:
     return " ".join(raw[: 4 * limit].decode("utf-8", "ignore").split())[:limit]
 
 
-def path_title(parts: list[str], separator: str = " > ") -> str:
+def path_title(parts: list[str]) -> str:
     """A path of headings or keys. The innermost says most, so a long path loses its start."""
-    return separator.join(filter(None, parts))[-MAX_TITLE:]
+    return " > ".join(filter(None, parts))[-MAX_TITLE:]

@@ -2,9 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
 
-from ctxsieve import ledger
+from ctxsieve import ledger, stats
 from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.wire import parsed, session_of
 from ctxsieve.project import current_project
@@ -25,16 +24,14 @@ def _statusline(args: argparse.Namespace, settings: Settings) -> int:
     if not any(entry.baseline for entry in entries):
         print("ctxsieve: nothing condensed yet")
         return 0
-    chat = (entry for entry in entries if entry.session == session_of(payload))
+    chat = [entry for entry in entries if entry.session == session_of(payload)]
     print(f"ctxsieve: {_balance(chat)} in this chat, {_balance(entries)} in this project")
     return 0
 
 
-def _balance(entries: Iterable[ledger.Entry]) -> str:
+def _balance(entries: list[ledger.Entry]) -> str:
     """Net of all that we have added, as in `stats`."""
-    baseline = returned = 0
-    for entry in entries:
-        baseline, returned = baseline + entry.baseline, returned + entry.returned
+    _, returned, baseline = stats.totals(entries)
     difference = abs(baseline - returned)
     amount = f"{difference / 1e6:.1f} MB" if difference >= 1e6 else f"{difference / 1e3:.1f} KB"
     if returned >= baseline:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ctxsieve.workspace import Workspace
 
 MAX_REPLY_BYTES = 100_000
+MAX_QUERIES = 50
 
 
 class Params(BaseModel):

@@ -12,12 +12,12 @@ from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.errors import UserError
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool
+from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
+from ctxsieve.text import clip
 from ctxsieve.workspace import Scope
 
 MAX_COMMANDS = 100
-MAX_QUERIES = 50
 
 _REPLY_BYTES = 40_000  # hosts put a much longer result in a file, and show none of it
 _HEADING_BYTES = 100
@@ -87,8 +87,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
 
 def _section(heading: str, body: str) -> str:
-    heading = heading.encode(errors="replace")[: _HEADING_BYTES - 10].decode(errors="ignore")
-    return f"## {heading}\n{body}"
+    return f"## {clip(heading, _HEADING_BYTES - 10)}\n{body}"
 
 
 TOOL = Tool(

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -107,13 +107,13 @@ def new_label(kind: str, name: str) -> str:
 
 
 @contextmanager
-def heartbeat(call: Call, describe: Callable[[], str] = lambda: "running") -> Iterator[None]:
+def heartbeat(call: Call) -> Iterator[None]:
     """Report progress, in seconds, so that the client does not give up on a long call."""
 
     async def beat() -> None:
         for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
             await asyncio.sleep(_PROGRESS_SECONDS)
-            await call.progress(seconds, None, describe())
+            await call.progress(seconds, None, "running")
 
     beating = asyncio.create_task(beat())
     try:

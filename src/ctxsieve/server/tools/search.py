@@ -7,11 +7,11 @@ from pydantic import AliasChoices, Field
 
 from ctxsieve.errors import UserError
 from ctxsieve.server.throttle import Allowance
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Strings, Tool
+from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.settings import MIN_BUDGET
+from ctxsieve.text import clip
 from ctxsieve.workspace import Scope
 
-MAX_QUERIES = 50
 _FULL_ANSWERS = 10  # more queries than this share the bytes of this many
 _LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
 _REFUSAL = (
@@ -47,7 +47,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
     caught_up = False
 
     def answer(query: str, allowance: Allowance) -> str:
-        from ctxsieve.answers import across_projects, clip
+        from ctxsieve.answers import across_projects
 
         nonlocal caught_up
         lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
