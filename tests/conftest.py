@@ -5,10 +5,10 @@ import subprocess
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from ctxsieve import models
-from ctxsieve.project import project_at
-from ctxsieve.settings import load_settings
-from ctxsieve.workspace import Workspace
+from ctxsieve.base.project import project_at
+from ctxsieve.base.settings import load_settings
+from ctxsieve.store import models
+from ctxsieve.store.workspace import Workspace
 from ctxsieve_eval.servers import EXECUTABLE, McpServer, scratch_environment
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

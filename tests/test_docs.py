@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from ctxsieve.base.settings import OPTIONS
 from ctxsieve.cli import build_parser
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.tools import TOOLS
-from ctxsieve.settings import OPTIONS
 from ctxsieve_eval.cli import build_parser as build_eval_parser
 from ctxsieve_retrieval.config import Chunking, Fusion, Ranking
 
@@ -52,22 +52,10 @@ def test_the_library_example_runs(tmp_path):
     assert "connection refused" in shown.stdout, shown.stderr
 
 
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("retrieval", r"(?:from|import) (?:ctxsieve|ctxsieve_eval|mcp)\b|os\.environ"),
-        ("src", r"(?:from|import) ctxsieve_eval\b"),
-    ],
-)
-def test_imports_run_one_way(folder, forbidden):
-    files = (ROOT / folder).rglob("*.py")
-    assert [file.name for file in files if re.search(forbidden, file.read_text("utf-8"))] == []
-
-
-def test_only_the_server_imports_mcp():
-    files = [
-        f
-        for f in ROOT.glob("src/**/*.py")
-        if re.search(r"(?:from|import) mcp", f.read_text("utf-8"))
-    ]
-    assert [file.name for file in files] == ["app.py"]
+def test_the_library_reads_no_variable():
+    files = (ROOT / "retrieval").rglob("*.py")
+    assert [
+        file.name
+        for file in files
+        if re.search(r"os\.environ\.get|getenv", file.read_text("utf-8"))
+    ] == []

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve_eval import bench, digests, replay, stress
 from ctxsieve_eval.search import commands as search
 

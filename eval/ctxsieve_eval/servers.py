@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ctxsieve.settings import load_settings
+from ctxsieve.base.settings import load_settings
 
 EXECUTABLE = str(Path(sys.executable).with_name("ctxsieve"))
 

@@ -1,14 +1,14 @@
 """Hybrid retrieval over tool output, in one SQLite file."""
 
 from ctxsieve_retrieval.config import LISTS, Config
-from ctxsieve_retrieval.embedding import Embedder
-from ctxsieve_retrieval.encoder import Encoder
 from ctxsieve_retrieval.index import Index
+from ctxsieve_retrieval.models.embedding import Embedder
+from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.passages import Passage, render, select
-from ctxsieve_retrieval.scope import Filter
 from ctxsieve_retrieval.search import Hit, Models, Result
-from ctxsieve_retrieval.sources import Document, Source
-from ctxsieve_retrieval.store import StoreBusy, StoreError
+from ctxsieve_retrieval.storage.scope import Filter
+from ctxsieve_retrieval.storage.sources import Document, Source
+from ctxsieve_retrieval.storage.store import StoreBusy, StoreError
 
 __all__ = [
     "LISTS",

@@ -4,14 +4,13 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ctxsieve_retrieval import indexing
 from ctxsieve_retrieval.config import Config
-from ctxsieve_retrieval.retrievers import vector
-from ctxsieve_retrieval.retrievers.fuzzy import Speller
-from ctxsieve_retrieval.scope import Filter, resolve
+from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.search import Models, Result, search
-from ctxsieve_retrieval.sources import Document, Source, read_lines, select_sources
-from ctxsieve_retrieval.store import WRITE_WAIT, Store
+from ctxsieve_retrieval.storage import indexing, vectors
+from ctxsieve_retrieval.storage.scope import Filter, resolve
+from ctxsieve_retrieval.storage.sources import Document, Source, read_lines, select_sources
+from ctxsieve_retrieval.storage.store import WRITE_WAIT, Store
 
 
 class Index:
@@ -54,7 +53,7 @@ class Index:
             if not select_sources(db, *lacking):
                 return
         with self.store.writing(wait) as db:
-            vector.prepare(db, embedder)
+            vectors.prepare(db, embedder)
             for source in select_sources(db, *lacking):
                 indexing.add_vectors(db, source, embedder)
 

@@ -11,18 +11,23 @@ import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.config import LEXICAL, Config, Ranking, Weights
-from ctxsieve_retrieval.embedding import Embedder
-from ctxsieve_retrieval.encoder import Encoder
-from ctxsieve_retrieval.focus import Focus, focus
-from ctxsieve_retrieval.fusion import Ranked, fuse, ranked
-from ctxsieve_retrieval.needs import needs_of
-from ctxsieve_retrieval.query import Term
-from ctxsieve_retrieval.reading import Reading, read
-from ctxsieve_retrieval.rescore import rescore
-from ctxsieve_retrieval.retrievers import bm25, vector
-from ctxsieve_retrieval.retrievers.fuzzy import Speller
-from ctxsieve_retrieval.scope import Scope
-from ctxsieve_retrieval.sources import Source, chunks_by_id, pieces_of_record, select_sources
+from ctxsieve_retrieval.models.embedding import Embedder
+from ctxsieve_retrieval.models.encoder import Encoder
+from ctxsieve_retrieval.query.corrections import Speller
+from ctxsieve_retrieval.query.needs import needs_of
+from ctxsieve_retrieval.query.parsing import Term
+from ctxsieve_retrieval.query.reading import Reading, read
+from ctxsieve_retrieval.ranking import bm25, vector
+from ctxsieve_retrieval.ranking.focus import Focus, focus
+from ctxsieve_retrieval.ranking.fusion import Ranked, fuse, ranked
+from ctxsieve_retrieval.ranking.rescore import rescore
+from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.sources import (
+    Source,
+    chunks_by_id,
+    pieces_of_record,
+    select_sources,
+)
 from ctxsieve_retrieval.terms import template
 
 # Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve_eval.digests import failures, methods
 
 DATASETS = Path(__file__).parents[2] / "datasets"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from ctxsieve import inbox
-from ctxsieve.project import project_at
+from ctxsieve.base.project import project_at
+from ctxsieve.store import inbox
 
 SESSION = "5963eb29-01e1-4b15-94ca-cd3046c1dd75"
 

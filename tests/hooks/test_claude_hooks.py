@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ctxsieve import ledger
+from ctxsieve.store import ledger
 
 TOKEN = "ghp_" + "a1B2" * 9
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxsieve import inbox, ledger
+from ctxsieve.store import inbox, ledger
 
 TASKS = "0b5ad3d2-7c1e-4f0a-9d55-3f6f1f0c2a11/tasks"
 

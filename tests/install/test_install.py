@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from ctxsieve import __version__, memory
+from ctxsieve.base.project import project_at
+from ctxsieve.base.settings import load_settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install import check_hosts, layouts, refresh, sites
 from ctxsieve.install.launcher import Launcher
-from ctxsieve.project import project_at
-from ctxsieve.settings import load_settings
 
 REPOSITORY = Path(__file__).parents[2]
 CLAUDE = """{

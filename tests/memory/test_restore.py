@@ -7,12 +7,13 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from ctxsieve import memory
+from ctxsieve.base.project import project_at
 from ctxsieve.hosts.wire import Call
 from ctxsieve.memory.capture import facts
 from ctxsieve.memory.journal import remember
 from ctxsieve.memory.restore import BUDGET, restore
-from ctxsieve.project import project_at
-from ctxsieve.workspace import Scope
+from ctxsieve.store.answers import answer
+from ctxsieve.store.workspace import Scope
 
 
 class Conversation:
@@ -137,10 +138,10 @@ def test_memory_is_searched_within_its_project_and_can_be_forgotten(
 ):
     chat.say("Keep the walrus exporter.")
     Conversation(project_at(settings, tmp_path / "other")).say("The narwhal is a secret.")
-    assert "walrus exporter" in workspace.search("walrus", Scope("user-prompt", timeline=True))
-    assert "secret" not in workspace.search("narwhal")
+    assert "walrus exporter" in answer(workspace, "walrus", Scope("user-prompt", timeline=True))
+    assert "secret" not in answer(workspace, "narwhal")
     memory.forget(chat.project, chat.session)
-    assert "exporter" not in workspace.search("walrus") and chat.restored() == ""
+    assert "exporter" not in answer(workspace, "walrus") and chat.restored() == ""
 
 
 def test_sessions_that_start_alike_keep_their_own_labels(chat):

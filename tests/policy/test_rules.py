@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import project_at
+from ctxsieve.base.settings import load_settings
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.project import project_at
-from ctxsieve.settings import load_settings
 
 
 @pytest.fixture

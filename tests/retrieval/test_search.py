@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ctxsieve_retrieval import Config, Document, Filter, render, select
 from ctxsieve_retrieval.config import Fusion, Weights
-from ctxsieve_retrieval.fusion import fuse
+from ctxsieve_retrieval.ranking.fusion import fuse
 
 NOISE = "".join(f"10:00:{n % 60:02} INFO served page {n} in {n % 7} ms\n" for n in range(400))
 LOG = NOISE.join(

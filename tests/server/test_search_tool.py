@@ -1,9 +1,9 @@
 import apsw
 import pytest
 
-from ctxsieve import inbox
+from ctxsieve.base.project import project_at
 from ctxsieve.memory.journal import remember
-from ctxsieve.project import project_at
+from ctxsieve.store import inbox
 
 SECTIONS = "".join(f"# Topic {name}\n\nThe widget {name} is fine.\n\n" for name in "abcdefghijkl")
 

@@ -10,8 +10,8 @@ import time
 import httpx2
 import pytest
 
-from ctxsieve.errors import UserError
-from ctxsieve.settings import load_settings
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import load_settings
 from ctxsieve.web import download as downloading
 from ctxsieve.web import guard
 

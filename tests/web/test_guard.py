@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve.web.guard import checked_addresses, refusal
 
 NEVER = [

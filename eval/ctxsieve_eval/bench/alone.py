@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from ctxsieve import models
-from ctxsieve.settings import load_settings
+from ctxsieve.base.settings import load_settings
+from ctxsieve.store import models
 from ctxsieve_eval.bench import inputs
 from ctxsieve_eval.bench.contender import Contender, cpu_seconds, seconds
 from ctxsieve_eval.bench.jobs import Measurements, handshake

@@ -6,8 +6,8 @@ import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
+from ctxsieve.base.settings import MIN_BUDGET
 from ctxsieve.cli.options import Commands, at_least
-from ctxsieve.settings import MIN_BUDGET
 from ctxsieve_eval.servers import EXECUTABLE
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, TypedDict
 
-from ctxsieve import text
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.text import plain
 from ctxsieve_eval.search.suites import read_rows
 
 
@@ -72,7 +72,7 @@ def _logchunks(folder: Path, split: str) -> Iterator[Run]:
     """Each labelled line is a fact, as a terminal would show it."""
     for row in read_rows(folder / "labels.jsonl", "log", "lines", "split"):
         if split in ("all", row["split"]):
-            lines = (text.from_string(line, output=True).decode().strip() for line in row["lines"])
+            lines = (plain.from_string(line, output=True).decode().strip() for line in row["lines"])
             yield Run(
                 row["log"], _as_captured(folder / "logs" / row["log"]), 1, [*filter(None, lines)]
             )
@@ -80,4 +80,4 @@ def _logchunks(folder: Path, split: str) -> Iterator[Run]:
 
 def _as_captured(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return text.from_output(stream)
+        return plain.from_output(stream)

@@ -4,8 +4,8 @@ import argparse
 import shutil
 from pathlib import Path
 
+from ctxsieve.base.errors import UserError
 from ctxsieve.cli.options import Commands
-from ctxsieve.errors import UserError
 
 
 def register(commands: Commands) -> None:

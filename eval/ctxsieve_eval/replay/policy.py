@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from ctxsieve.text import from_string
+from ctxsieve.text.plain import from_string
 from ctxsieve_eval.replay.apis import Result, ToolCall
 from ctxsieve_eval.replay.model import Script
 from ctxsieve_eval.replay.tasks import Task

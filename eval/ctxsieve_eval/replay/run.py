@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.settings import load_settings
+from ctxsieve.base.settings import load_settings
 from ctxsieve_eval.replay.clients import Machine
 from ctxsieve_eval.replay.policy import missing, solve
 from ctxsieve_eval.replay.tasks import SMALL, Task

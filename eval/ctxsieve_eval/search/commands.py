@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxsieve import __version__
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import load_settings
 from ctxsieve.cli.options import Commands, add_retrieval_options, at_least, with_options
-from ctxsieve.errors import UserError
-from ctxsieve.settings import load_settings
 
 if TYPE_CHECKING:
     from ctxsieve_eval.search.suites import Suite
@@ -130,7 +130,7 @@ def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
 
 def _full_variant(args: argparse.Namespace) -> "tuple[Variant, str]":
     """The server's own configuration and models, and the models' names."""
-    from ctxsieve import models
+    from ctxsieve.store import models
     from ctxsieve_eval.search.systems import Variant
 
     settings = with_options(load_settings(), args)

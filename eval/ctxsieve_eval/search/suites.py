@@ -8,8 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxsieve import text
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.text import plain
 from ctxsieve_retrieval import Document
 
 SEED = 13
@@ -96,7 +96,7 @@ def _load_spans(folder: Path) -> Suite:
         )
     # No file name is passed on: output comes without one, so its format has to be recognised.
     names = sorted({question.source for question in questions})
-    documents = [Document(name, text.from_file(folder / "outputs" / name)) for name in names]
+    documents = [Document(name, plain.from_file(folder / "outputs" / name)) for name in names]
     return Suite(folder.resolve().name, documents, questions, {})
 
 
@@ -104,7 +104,7 @@ def _load_beir(folder: Path) -> Suite:
     documents, labels = [], {}
     for number, row in enumerate(read_rows(folder / "corpus.jsonl", "_id", "text")):
         heading = f"# {row['title']}\n\n" if row.get("title") else ""
-        if (content := text.from_string(heading + row["text"])).strip():
+        if (content := plain.from_string(heading + row["text"])).strip():
             labels[str(row["_id"])] = f"doc-{number}-"  # no label is part of another
             documents.append(Document(f"doc-{number}-", content))
     asked = {

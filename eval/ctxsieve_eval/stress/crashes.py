@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 import psutil
 
 from ctxsieve import memory
-from ctxsieve.project import project_at
-from ctxsieve.settings import load_settings
-from ctxsieve.workspace import Workspace
+from ctxsieve.base.project import project_at
+from ctxsieve.base.settings import load_settings
+from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store.workspace import Workspace
 from ctxsieve_eval.bench.contender import Place
 from ctxsieve_eval.servers import McpServer
 
@@ -107,7 +108,7 @@ def _call(place: Place, server: McpServer, kind: str, number: int, promises: _Pr
 def _broken_promises(place: Place, promises: _Promises) -> Iterator[str]:
     settings = load_settings(place.environ)
     workspace = Workspace(settings, project_at(settings, place.project))
-    yield from workspace.catch_up()
+    yield from catch_up(workspace)
     index = workspace.index
     stored = {source.label: index.read(source.label) for source in index.sources()}
     for label, text in promises.texts.items():

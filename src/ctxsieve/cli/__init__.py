@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from ctxsieve import __version__
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.cli import care, digest, install, model, run, statusline, store
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, with_options
-from ctxsieve.errors import UserError
-from ctxsieve.settings import Settings, load_settings
 
 _COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
 

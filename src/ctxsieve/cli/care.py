@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_project_option, add_retrieval_options, open_workspace
-from ctxsieve.errors import UserError
-from ctxsieve.settings import Settings
 
 
 def register(commands: Commands) -> None:
@@ -39,7 +39,7 @@ def register(commands: Commands) -> None:
 
 
 def _doctor(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.doctor import FAIL, examine
+    from ctxsieve.reports.doctor import FAIL, examine
 
     findings = examine(settings, open_workspace(args, settings).project)
     print(*findings, sep="\n")
@@ -47,7 +47,7 @@ def _doctor(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _insight(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.insight import open_page, write_page
+    from ctxsieve.reports.insight import open_page, write_page
 
     workspace = open_workspace(args, settings._replace(retrieval="bm25"))
     page = write_page(workspace, args.out)
@@ -59,7 +59,7 @@ def _insight(args: argparse.Namespace, settings: Settings) -> int:
 
 def _upgrade(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.install import refresh
-    from ctxsieve.upgrade import upgrade_commands
+    from ctxsieve.install.upgrade import upgrade_commands
 
     if args.hooks_only:
         project = open_workspace(args, settings).project
@@ -76,14 +76,14 @@ def _upgrade(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _stats(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.stats import report
+    from ctxsieve.reports.stats import report
 
     print(report(open_workspace(args, settings).project))
     return 0
 
 
 def _purge(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.purge import purge
+    from ctxsieve.store.purge import purge
 
     workspace = open_workspace(args, settings._replace(retrieval="bm25"))
     question = f"Erase what is stored for {workspace.project.root}? [y/N] "

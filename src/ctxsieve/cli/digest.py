@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
-from ctxsieve.settings import MIN_BUDGET, Settings
 
 
 def register(commands: Commands) -> None:
@@ -18,16 +18,17 @@ def register(commands: Commands) -> None:
 
 
 def _digest(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve import inbox, text
-    from ctxsieve.condense import condense
     from ctxsieve.policy.rules import load_rules
+    from ctxsieve.store import inbox
+    from ctxsieve.store.condense import condense
+    from ctxsieve.text import plain
 
     workspace = open_workspace(args, settings)
     if args.file and args.file != Path("-"):
         load_rules(settings, workspace.project).check_read(args.file.absolute())
-        content = text.from_file(args.file)
+        content = plain.from_file(args.file)
     else:
-        content = text.from_output(sys.stdin.buffer)
+        content = plain.from_output(sys.stdin.buffer)
     queries = [args.intent] if args.intent else []
     label = inbox.new_label("digest")
     reply = condense(workspace, content, label=label, queries=queries, budget=args.max_bytes)

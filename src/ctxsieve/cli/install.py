@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import current_project
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands
-from ctxsieve.errors import UserError
 from ctxsieve.hosts.records import HOSTS
-from ctxsieve.project import current_project
-from ctxsieve.settings import Settings
 
 if TYPE_CHECKING:
     from ctxsieve.install.site import Site

@@ -2,8 +2,8 @@
 
 import argparse
 
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_retrieval_options
-from ctxsieve.settings import Settings
 
 
 def register(commands: Commands) -> None:
@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
 
 
 def _pull(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve import models
+    from ctxsieve.store import models
 
     settings = settings._replace(retrieval="hybrid")
     models.pull(settings, show_progress=True, retry_default=args.retry)

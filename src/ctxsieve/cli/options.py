@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ctxsieve.errors import UserError
-from ctxsieve.project import current_project, project_at
-from ctxsieve.settings import DEFAULT_MODEL, RETRIEVAL_MODES, Settings
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import current_project, project_at
+from ctxsieve.base.settings import DEFAULT_MODEL, RETRIEVAL_MODES, Settings
 
 if TYPE_CHECKING:
-    from ctxsieve.workspace import Workspace
+    from ctxsieve.store.workspace import Workspace
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -36,7 +36,7 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 
 
 def open_workspace(args: argparse.Namespace, settings: Settings) -> "Workspace":
-    from ctxsieve.workspace import Workspace
+    from ctxsieve.store.workspace import Workspace
 
     if (folder := getattr(args, "project", None)) is None:
         return Workspace(settings, current_project(settings))

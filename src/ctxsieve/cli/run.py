@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
-from ctxsieve.errors import UserError
-from ctxsieve.settings import MIN_BUDGET, Settings
 
 if TYPE_CHECKING:
     from ctxsieve.execution.job import Job
@@ -41,11 +41,11 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     import asyncio
     import shutil
 
-    from ctxsieve import inbox
-    from ctxsieve.condense import condense
     from ctxsieve.execution.jobs import Jobs, Launch
     from ctxsieve.execution.languages import find_runner
     from ctxsieve.policy.rules import load_rules
+    from ctxsieve.store import inbox
+    from ctxsieve.store.condense import condense
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:

@@ -3,11 +3,12 @@
 import argparse
 import sys
 
-from ctxsieve import ledger, stats
+from ctxsieve.base.project import current_project
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.wire import parsed, session_of
-from ctxsieve.project import current_project
-from ctxsieve.settings import Settings
+from ctxsieve.reports import stats
+from ctxsieve.store import ledger
 
 
 def register(commands: Commands) -> None:

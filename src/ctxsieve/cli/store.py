@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+from ctxsieve.base.project import current_project
+from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.cli.options import (
     Commands,
     add_project_option,
@@ -13,8 +15,6 @@ from ctxsieve.cli.options import (
     at_least,
     open_workspace,
 )
-from ctxsieve.project import current_project
-from ctxsieve.settings import MIN_BUDGET, Settings
 
 
 def register(commands: Commands) -> None:
@@ -61,8 +61,9 @@ def _label(argument: str) -> str:
 def _index(args: argparse.Namespace, settings: Settings) -> int:
     from tqdm import tqdm
 
-    from ctxsieve.files import index_path
-    from ctxsieve.walk import Selection
+    from ctxsieve.store.files import index_path
+    from ctxsieve.store.retention import tidy
+    from ctxsieve.store.walk import Selection
 
     path = Path(os.path.abspath(args.path))
     # A path outside the current project is a project of its own.
@@ -94,20 +95,20 @@ def _index(args: argparse.Namespace, settings: Settings) -> int:
         print(f"Search it with --project {workspace.project.root}")
     if workspace.model_note:
         print(workspace.model_note, file=sys.stderr)
-    workspace.tidy()
+    tidy(workspace.index, settings)
     return 0
 
 
 def _search(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.answers import find
-    from ctxsieve.workspace import Scope
+    from ctxsieve.store.answers import answer, find
+    from ctxsieve.store.workspace import Scope
     from ctxsieve_retrieval import select
 
     workspace, query = open_workspace(args, settings), " ".join(args.words)
     scope = Scope(args.source, (), args.type, args.timeline)
     budget = args.max_bytes or max(settings.search_bytes, 500 * (args.limit or 0))
     if not (args.json or args.explain):
-        print(workspace.search(query, scope, budget=budget, limit=args.limit))
+        print(answer(workspace, query, scope, budget=budget, limit=args.limit))
         return 0
 
     result, notes = find(workspace, query, scope)
@@ -139,7 +140,7 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _read(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve import answers
+    from ctxsieve.store import answers
 
     workspace = open_workspace(args, settings._replace(retrieval="bm25"))
     if args.source:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import cast
 
-from ctxsieve import text
-from ctxsieve.capture import KEPT_BYTES, Capture
 from ctxsieve.execution import reaper
+from ctxsieve.text import plain
+from ctxsieve.text.capture import KEPT_BYTES, Capture
 
 MAX_OUTPUT_BYTES = 1 << 30
 """A program that prints more is taken to be in a loop, and is ended."""
@@ -145,8 +145,8 @@ def _add_line(whole: io.BytesIO, line: str) -> None:
 
 def _text(capture: Capture, release: bool) -> Iterator[bytes]:
     try:
-        yield from text.from_capture(capture, release=release)
-    except text.NotText as error:
+        yield from plain.from_capture(capture, release=release)
+    except plain.NotText as error:
         yield f"[{error}]\n".encode()
 
 

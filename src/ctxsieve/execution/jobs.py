@@ -15,15 +15,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxsieve.capture import trim
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.private import make_folder
 from ctxsieve.execution import reaper
 from ctxsieve.execution.environment import user_environment
 from ctxsieve.execution.job import Job
-from ctxsieve.private import make_folder
+from ctxsieve.text.capture import trim
 
 if TYPE_CHECKING:
-    from ctxsieve.workspace import Workspace
+    from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
 """At once. Each holds two pipes, and macOS gives a process 256 descriptors."""

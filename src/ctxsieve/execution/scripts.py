@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve import text
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs, Launch
 from ctxsieve.execution.languages import LANGUAGES, find_runner
 from ctxsieve.execution.wrapping import is_es_module
-from ctxsieve.project import Project
+from ctxsieve.text import plain
 
 
 class Script(NamedTuple):
@@ -73,8 +73,8 @@ async def run_script(
 def _copy_text(file: Path, copy: Path) -> None:
     try:
         with copy.open("wb") as target:
-            target.writelines(text.read_utf8(file))
-    except text.NotText as error:
+            target.writelines(plain.read_utf8(file))
+    except plain.NotText as error:
         raise UserError(f"{error}: open FILE_CONTENT_PATH instead of using FILE_CONTENT") from error
 
 

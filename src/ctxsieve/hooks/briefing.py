@@ -3,10 +3,10 @@
 import os
 from contextlib import suppress
 
-from ctxsieve.hooks.guidance import guidance
+from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.hosts.wire import size
-from ctxsieve.private import write_atomically
+from ctxsieve.hosts.guidance import guidance
+from ctxsieve.text.budget import size
 
 _FRESH = ("startup", "new", "clear")
 

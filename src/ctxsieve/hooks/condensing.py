@@ -4,15 +4,16 @@ import io
 import re
 from typing import BinaryIO
 
-from ctxsieve import inbox, ledger
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import MIN_BUDGET
 from ctxsieve.hooks import spool
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.tools import command_of, is_ours
-from ctxsieve.hosts.wire import Call, size
-from ctxsieve.memory.commands import asks_to_read
-from ctxsieve.project import Project
-from ctxsieve.settings import MIN_BUDGET
-from ctxsieve.text import NotText, from_output
+from ctxsieve.hosts.wire import Call
+from ctxsieve.shell.purpose import asks_to_read
+from ctxsieve.store import inbox, ledger
+from ctxsieve.text.budget import size
+from ctxsieve.text.plain import NotText, from_output
 
 _FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
@@ -40,11 +41,15 @@ def was_asked_for(call: Call) -> bool:
 
 def condense(hook: Hook, call: Call, output: BinaryIO) -> str:
     from ctxsieve.digest import WHOLE_BYTES, digest
-    from ctxsieve.hooks.rivals import rival
+    from ctxsieve.hosts.rivals import rival
 
     budget = min(call.shown, hook.settings.digest_bytes) - _FRAME_BYTES
     small = max(WHOLE_BYTES, hook.settings.digest_bytes)
-    if output.seek(0, io.SEEK_END) <= small or call.shown < MIN_BUDGET or rival(hook, call.tool):
+    if (
+        output.seek(0, io.SEEK_END) <= small
+        or call.shown < MIN_BUDGET
+        or rival(hook.host, hook.settings, hook.project, call.tool)
+    ):
         return ""
     output.seek(0)
     try:

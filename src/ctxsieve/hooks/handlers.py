@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks import briefing, spool
-from ctxsieve.hooks.guidance import HINT
 from ctxsieve.hooks.hook import SURELY_SMALL, Hook
+from ctxsieve.hosts.guidance import HINT
 from ctxsieve.hosts.wire import Call, Reply, first, text_of
 from ctxsieve.memory import capture
-from ctxsieve.private import write_atomically
 
 _FLOOD_CHARS = 10_000  # where a digest would have saved well over half
 

@@ -1,16 +1,17 @@
 """Everything that one run of a hook knows."""
 
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve import ledger
+from ctxsieve.base.project import Project, current_project
+from ctxsieve.base.settings import Settings, load_settings
+from ctxsieve.hosts.dialects import dialect_of
 from ctxsieve.hosts.records import Host
-from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of, size
+from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of
 from ctxsieve.memory.journal import remember, session_name
-from ctxsieve.project import Project, current_project
-from ctxsieve.settings import Settings, load_settings
+from ctxsieve.store import ledger
+from ctxsieve.text.budget import size
 
 SURELY_SMALL = 1200
 """So few characters are never condensed, which is known without importing the digest."""
@@ -48,10 +49,3 @@ def open_hook(host: Host, payload: Json) -> Hook:
     return Hook(
         host, dialect_of(host), payload, settings, project, session_name(session_of(payload))
     )
-
-
-def dialect_of(host: Host) -> Dialect:
-    module = f"ctxsieve.hosts.dialects.{host.dialect}"
-    __import__(module)
-    dialect: Dialect = sys.modules[module].DIALECT
-    return dialect

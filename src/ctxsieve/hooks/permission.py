@@ -23,9 +23,9 @@ def decide(hook: Hook) -> str:
 
 def _asked_about(hook: Hook) -> Iterator[str]:
     """Patterns for the user's `ask` rules. They match anywhere: one question too many is cheap."""
-    from ctxsieve.hooks.rivals import read_settings, settings_files
+    from ctxsieve.hosts.settings import read_settings, settings_files
 
-    for file in settings_files(hook):
+    for file, *_ in settings_files(hook.settings, hook.project):
         for rule in read_settings(file).get("permissions", {}).get("ask", ()):
             if rule == "Bash" or rule.startswith("Bash("):
                 pieces = rule[5:-1].removesuffix(":*").split("*")

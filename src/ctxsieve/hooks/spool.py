@@ -6,9 +6,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ctxsieve import ledger
+from ctxsieve.base.project import Project
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.project import Project
+from ctxsieve.store import ledger
 
 _USER = "" if sys.platform == "win32" else f"-{os.getuid()}"
 _NAME = f"ctxsieve{_USER}"
@@ -49,8 +49,8 @@ def _move(spooled: Project, project: Project) -> None:
     """Any sandboxed command could have written these files, so none is taken on trust."""
     import re
 
-    from ctxsieve import inbox
-    from ctxsieve.text import from_string
+    from ctxsieve.store import inbox
+    from ctxsieve.text.plain import from_string
 
     for path in inbox.waiting(spooled.inbox) if _is_private(spooled.inbox) else ():
         with suppress(ValueError, TypeError):

@@ -11,8 +11,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from ctxsieve import ledger
 from ctxsieve.hooks.hook import SURELY_SMALL, Hook, open_hook
+from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.records import Host
 from ctxsieve.hosts.wire import Call
 
@@ -57,12 +57,12 @@ def spring(host: Host) -> None:
     # Without the command there is no telling what the agent wants to read.
     if not (command and hook.settings.condense):
         return
-    shown = ledger.shown_by_host(before.st_size, failed=True)
+    shown = shown_by_host(before.st_size, failed=True)
     call = Call("Bash", {"command": command}, failed=True, shown=shown)
     if was_asked_for(call):
         # To the host, 1 from the likes of grep and diff is no failure.
         failed = variables["EXIT_STATUS"] != "1"
-        call = call._replace(shown=ledger.shown_by_host(before.st_size, failed=failed))
+        call = call._replace(shown=shown_by_host(before.st_size, failed=failed))
         if call.shown == before.st_size:
             return
     with open(path, "rb") as file:

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.records import Host
-from ctxsieve.project import Project
-from ctxsieve.settings import Settings
 
 
 def host_folder(host: Host, settings: Settings) -> Path:

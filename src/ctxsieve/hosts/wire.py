@@ -95,7 +95,3 @@ def is_all_text(content: Any) -> bool:
     return isinstance(content, str) or (
         isinstance(content, list) and all("text" in block for block in content)
     )
-
-
-def size(text: str) -> int:
-    return len(text.encode("utf-8", "replace"))

@@ -1,11 +1,11 @@
 """Registers ctxsieve with hosts, and takes it out again."""
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install.health import check
 from ctxsieve.install.site import Site
-from ctxsieve.project import Project
-from ctxsieve.settings import Settings
 
 
 def sites(settings: Settings, project: Project, host: str | None = None) -> list[Site]:

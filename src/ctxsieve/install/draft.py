@@ -8,12 +8,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.private import write_atomically
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.jsonc import Keys
 from ctxsieve.hosts.wire import Json
 from ctxsieve.install import toml
-from ctxsieve.private import write_atomically
 
 _BOM = "\ufeff"
 _AS_FOUND = "surrogateescape"  # a comment in a legacy encoding keeps its bytes

@@ -7,8 +7,7 @@ import tempfile
 from pathlib import Path
 
 from ctxsieve import memory
-from ctxsieve.hooks.hook import Hook, dialect_of
-from ctxsieve.hooks.rivals import rival
+from ctxsieve.hosts.rivals import rival
 from ctxsieve.hosts.wire import MOMENTS
 from ctxsieve.install.launcher import STORE_VARIABLE, Launcher
 from ctxsieve.install.layouts import NAME
@@ -43,8 +42,9 @@ def check(site: Site) -> tuple[bool, str]:
     if fault := _round_trip(site, start):
         return False, f"the hook does not work: {fault}"
     detail = "server registered; the hook answers"
-    hook = Hook(host, dialect_of(host), {}, settings, site.project, "")
-    if other := rival(hook, "run_shell_command" if host.dialect == "gemini" else "Bash"):
+    if other := rival(
+        host, settings, site.project, "run_shell_command" if host.dialect == "gemini" else "Bash"
+    ):
         detail += f"; no condensing, as this hook may replace results too: {other}"
     if (store := start.variables.get(STORE_VARIABLE)) not in (None, str(settings.dir)):
         detail += f"; its store is {store}"

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.hosts.records import Host
-from ctxsieve.settings import Settings, load_settings
 
 STORE_VARIABLE = "CTXSIEVE_DIR"
 

@@ -5,16 +5,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ctxsieve.errors import UserError
-from ctxsieve.hooks.guidance import guidance
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.hosts.guidance import guidance
 from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import Host
 from ctxsieve.install import entries, layouts
 from ctxsieve.install.draft import Draft, File
 from ctxsieve.install.launcher import Launcher, command_line, launcher
 from ctxsieve.install.layouts import NAME
-from ctxsieve.project import Project
-from ctxsieve.settings import Settings
 
 INCUMBENT = "context-mode"
 

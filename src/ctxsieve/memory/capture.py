@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ctxsieve.base.project import Project
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
 from ctxsieve.hosts.wire import Call, Json, first
-from ctxsieve.memory.commands import asks_to_read, job, pipelines
-from ctxsieve.project import Project
-from ctxsieve.text import from_string
+from ctxsieve.shell.purpose import asks_to_read, job, pipelines
+from ctxsieve.text.plain import from_string
 
 Fact = tuple[str, str, str]
 """The category, text and key of an event."""

@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.private import append_record, read_records
-from ctxsieve.project import Project
-from ctxsieve.text import from_string
+from ctxsieve.base.private import append_record, read_records
+from ctxsieve.base.project import Project
+from ctxsieve.text.plain import from_string
 
 # Telling a decision from a wish takes understanding, so the user's words are stored unsorted, and
 # a search for one of these kinds looks through all of them.

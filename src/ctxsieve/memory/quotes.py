@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ctxsieve.hosts.wire import size
 from ctxsieve.memory.journal import Event
+from ctxsieve.text.budget import size
 
 _TITLE = "The user wrote, oldest first:"
 _SAID = ("user-prompt", "decision")

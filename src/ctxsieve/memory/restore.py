@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from ctxsieve.hosts.wire import size
+from ctxsieve.base.project import Project
 from ctxsieve.memory.capture import CLOSED, TODO_LIST
 from ctxsieve.memory.journal import Event, history, open_errors
 from ctxsieve.memory.quotes import clip, quotes
-from ctxsieve.project import Project
+from ctxsieve.text.budget import size
 
 BUDGET = 2000
 

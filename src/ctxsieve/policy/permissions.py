@@ -1,38 +1,19 @@
-"""Finds the host's settings files and reads the permission rules in them."""
+"""Reads the permission rules in a host's settings."""
 
-import os
 import re
-import stat
-import sys
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve.hosts import jsonc
-from ctxsieve.hosts.places import host_folder
-from ctxsieve.hosts.records import HOSTS
-from ctxsieve.project import Project
-from ctxsieve.settings import Settings
-from ctxsieve.text import read_utf8
+from ctxsieve.hosts.settings import SettingsFile
+from ctxsieve.text.plain import read_utf8
 
-_MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}.get(sys.platform, "/etc/claude-code")
 _RULE = re.compile(r"\s*(\w+)(?:\((.*)\))?\s*", re.DOTALL)
 
 
-class Source(NamedTuple):
-    file: Path
-    anchor: Path
-    """Where a path with one leading slash starts."""
-    version: tuple[int, int, int]
-
-
 class Permission(NamedTuple):
-    source: Source
+    source: SettingsFile
     verdict: str
     text: str
     tool: str
@@ -40,24 +21,7 @@ class Permission(NamedTuple):
     """Empty for a rule that covers every use of the tool."""
 
 
-def sources(settings: Settings, project: Project) -> tuple[Source, ...]:
-    """The settings files that exist, each with a version that changes when it does."""
-    user = settings.environ.get("CLAUDE_CONFIG_DIR")
-    host = HOSTS.get(settings.platform)
-    found = []
-    for file, anchor in _candidates(
-        project, settings.home, user, host and host_folder(host, settings)
-    ):
-        try:
-            status = os.stat(file)
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode):
-            found.append(Source(file, anchor, (status.st_ino, status.st_size, status.st_mtime_ns)))
-    return tuple(found)
-
-
-def read_permissions(source: Source) -> Iterator[Permission]:
+def read_permissions(source: SettingsFile) -> Iterator[Permission]:
     """A broken file is passed over, unless a deny rule could be lost with it."""
     content = b"".join(read_utf8(source.file)).decode()
     try:
@@ -75,21 +39,3 @@ def read_permissions(source: Source) -> Iterator[Permission]:
 
 def _member(table: object, key: str) -> object:
     return table.get(key) if isinstance(table, dict) else None
-
-
-@lru_cache(maxsize=4)
-def _candidates(
-    project: Project, home: Path, user: str | None, host: Path | None
-) -> list[tuple[Path, Path]]:
-    user_folders = dict.fromkeys(filter(None, (Path(user or home / ".claude"), host)))
-    managed = Path(_MANAGED)
-    policies = [managed / "managed-settings.json", *managed.glob("managed-settings.d/*.json")]
-    return [
-        *((file, project.root) for file in policies),
-        *(
-            (folder / ".claude" / name, folder)
-            for folder in dict.fromkeys((project.workdir, project.root))
-            for name in ("settings.local.json", "settings.json")
-        ),
-        *((folder / "settings.json", folder) for folder in user_folders),
-    ]

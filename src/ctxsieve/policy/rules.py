@@ -12,12 +12,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.errors import UserError
-from ctxsieve.policy.invocations import embedded_scripts, invocations
-from ctxsieve.policy.permissions import Permission, Source, read_permissions, sources
-from ctxsieve.policy.shell import Command, split
-from ctxsieve.project import Project
-from ctxsieve.settings import Settings
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.hosts.settings import SettingsFile, settings_files
+from ctxsieve.policy.permissions import Permission, read_permissions
+from ctxsieve.shell.invocations import embedded_scripts, invocations
+from ctxsieve.shell.syntax import Command, split
 
 _MAX_GLOB_MATCHES = 10_000
 _CASE = re.IGNORECASE if sys.platform in ("darwin", "win32") else re.NOFLAG
@@ -111,11 +112,11 @@ class Rules:
 
 def load_rules(settings: Settings, project: Project) -> Rules:
     """The rules in force now. Settings files are parsed again only when one has changed."""
-    return _compile(project, settings.home, sources(settings, project))
+    return _compile(project, settings.home, settings_files(settings, project))
 
 
 @lru_cache(maxsize=4)
-def _compile(project: Project, home: Path, found: tuple[Source, ...]) -> Rules:
+def _compile(project: Project, home: Path, found: tuple[SettingsFile, ...]) -> Rules:
     permissions = [permission for source in found for permission in read_permissions(source)]
 
     def select(verdict: str, tool: str) -> Iterator[Permission]:

@@ -17,14 +17,16 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from ctxsieve import __version__, ledger, stats
-from ctxsieve.errors import UserError
+from ctxsieve import __version__
+from ctxsieve.base.errors import UserError
 from ctxsieve.execution import Jobs
+from ctxsieve.reports import stats
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
-from ctxsieve.workspace import Workspace
+from ctxsieve.store import chores, ledger
+from ctxsieve.store.workspace import Workspace
 
 INSTRUCTIONS = (
     "Large output is stored whole and comes back as a digest whose gaps give line ranges."
@@ -86,13 +88,13 @@ def build_server(workspace: Workspace, jobs: Jobs) -> Server[Any]:
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         listed = definitions()
-        workspace.work_in_background()
+        chores.start(workspace)
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(
         context: Context, asked: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        workspace.work_in_background()
+        chores.start(workspace)
         call = Call(workspace, jobs, throttle, context.session.report_progress)
         if tool := tools.get(asked.name):
             reply = _bounded(await _run(tool, call, asked.arguments or {}))

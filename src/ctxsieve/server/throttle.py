@@ -4,7 +4,7 @@ import time
 from collections.abc import Hashable
 from enum import Enum, auto
 
-from ctxsieve.settings import Settings
+from ctxsieve.base.settings import Settings
 
 
 class Allowance(Enum):

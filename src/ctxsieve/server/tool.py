@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ctxsieve.settings import MIN_BUDGET
+from ctxsieve.base.settings import MIN_BUDGET
 
 if TYPE_CHECKING:
     from ctxsieve.execution import Jobs
     from ctxsieve.server.throttle import Throttle
-    from ctxsieve.workspace import Workspace
+    from ctxsieve.store.workspace import Workspace
 
 MAX_REPLY_BYTES = 100_000
 MAX_QUERIES = 50

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import httpx2
 
 from ctxsieve import __version__
-from ctxsieve.errors import UserError
-from ctxsieve.settings import Settings
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import Settings
 from ctxsieve.web import guard
 
 MAX_BODY_BYTES = 50 << 20

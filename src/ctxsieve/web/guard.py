@@ -5,7 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 

@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 from lxml import etree
 from markdownify import MarkdownConverter
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MARKED_BLOCKS = frozenset(

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
-from ctxsieve import text
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.text import plain
 from ctxsieve.web.download import Download
 
 _ERROR_BYTES = 1000
@@ -40,12 +40,12 @@ def _converted(download: Download) -> Page:
     declared = http_content_type_encoding(download.content_type) if is_text else None
     if "html" in media_type or not media_type:
         declared = declared or html_body_declared_encoding(download.body)
-    content = text.decode(download.body, "the body", declared)
+    content = plain.decode(download.body, "the body", declared)
     if "html" in media_type or (not media_type and _LOOKS_LIKE_HTML.match(content)):
         from ctxsieve.web.html import to_markdown
 
-        return Page(text.from_string(to_markdown(content, download.url)), "page.md")
+        return Page(plain.from_string(to_markdown(content, download.url)), "page.md")
     if media_type.endswith(("/json", "+json")):
-        return Page(text.from_string(content), "page.json")
+        return Page(plain.from_string(content), "page.json")
     name = "page.md" if media_type == "text/markdown" else download.url.partition("?")[0]
-    return Page(text.from_string(content), name.rpartition("/")[2])
+    return Page(plain.from_string(content), name.rpartition("/")[2])

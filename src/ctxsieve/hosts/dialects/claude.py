@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from ctxsieve.hosts.dialects import standard
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, size
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text
+from ctxsieve.text.budget import size
 
 _PREVIEW_CHARS = 2000
 _PREVIEW_FRAME = 110  # the words around a preview, less the path in them

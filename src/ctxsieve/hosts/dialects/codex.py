@@ -1,7 +1,8 @@
 """Codex. A shell result comes already cut and without its exit code, so it is left as it is."""
 
 from ctxsieve.hosts.dialects import standard
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, size
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text
+from ctxsieve.text.budget import size
 
 _SHOWN_BYTES = 48_000
 

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, arguments_of, size
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, arguments_of
+from ctxsieve.text.budget import size
 
 _SAVED = (
     r"Output too large to read at once \(.*?\)\. Saved to: (.*\d-copilot-tool-output-[\w-]+\.txt)"

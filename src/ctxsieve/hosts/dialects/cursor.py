@@ -8,9 +8,9 @@ from ctxsieve.hosts.wire import (
     arguments_of,
     is_all_text,
     parsed,
-    size,
     text_of,
 )
+from ctxsieve.text.budget import size
 
 
 def read_call(payload: Json) -> Call:

@@ -4,9 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from ctxsieve.base.private import write_atomically
 from ctxsieve.hosts.dialects import standard
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, size, text_of
-from ctxsieve.private import write_atomically
+from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, text_of
+from ctxsieve.text.budget import size
 
 _SHOWN_BYTES = 40_000
 _OPEN, _CLOSE = "<untrusted_context>\n", "\n</untrusted_context>"

@@ -7,15 +7,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ctxsieve.condense import try_search
+from ctxsieve.base.errors import UserError
 from ctxsieve.digest import WHOLE_BYTES
-from ctxsieve.errors import UserError
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.text import clip
-from ctxsieve.workspace import Scope
+from ctxsieve.store.condense import try_search
+from ctxsieve.store.workspace import Scope
+from ctxsieve.text.budget import clip
 
 MAX_COMMANDS = 100
 

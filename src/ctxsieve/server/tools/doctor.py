@@ -7,7 +7,7 @@ from ctxsieve.server.tool import Call, Params, Reply, Tool
 
 async def run(call: Call, _: Params) -> Reply:
     def report() -> str:
-        from ctxsieve.doctor import examine
+        from ctxsieve.reports.doctor import examine
 
         return "\n".join(map(str, examine(call.workspace.settings, call.workspace.project)))
 

@@ -2,11 +2,11 @@
 
 import os
 
-from ctxsieve import text
 from ctxsieve.execution.scripts import Script, run_script
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
+from ctxsieve.text import plain
 
 
 class ExecuteFile(Params):
@@ -24,7 +24,7 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     rules = load_rules(settings, project)
     rules.check_read(file)
     rules.check_inside(file)
-    text.require_file(file)
+    plain.require_file(file)
     script = Script(params.language, params.code, project.workdir, file)
     await running.check_code(rules, script)
     with running.heartbeat(call):

@@ -8,12 +8,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ctxsieve import ledger, text
+from ctxsieve.base.errors import UserError
 from ctxsieve.digest import WHOLE_BYTES, digest
-from ctxsieve.errors import UserError
+from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.workspace import Workspace
+from ctxsieve.store.workspace import Workspace
+from ctxsieve.text import plain
 
 MAX_REQUESTS = 50
 
@@ -54,7 +55,7 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
             async with slots:
                 return await _fetch(call.workspace, request.url, label, ttl, budget)
         except UserError as error:
-            return Reply(text.from_string(f"{label}: {error}").decode(), failed=True)
+            return Reply(plain.from_string(f"{label}: {error}").decode(), failed=True)
 
     with running.heartbeat(call):
         return running.combined(await asyncio.gather(*map(fetch_one, requests)))
@@ -72,10 +73,12 @@ async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: i
             size = budget or workspace.settings.digest_bytes
             shown = digest(content, budget=size, label=label, status=status)
         stored = 0 if name is None else len(content)
-        return Reply(shown, stored=stored, baseline=ledger.shown_by_host(len(content)))
+        return Reply(shown, stored=stored, baseline=shown_by_host(len(content)))
 
     def cached() -> Reply | None:
-        source = workspace.source(label)
+        from ctxsieve.store.upkeep import stored_source
+
+        source = stored_source(workspace, label)
         if not source or (age := time.time() - source.created) * 1000 >= ttl:
             return None
         return preview(workspace.index.read(label), f"cached {age / 60:,.0f} min ago")
@@ -95,7 +98,7 @@ def _label(request: Request) -> str:
     """The label is also the cache's key, so a masked or shortened one gets a hash of the whole."""
     url = request.url.strip()
     given = f"{request.source}::{url}" if request.source else url
-    label = " ".join(text.from_string(given).decode().split())[:_LABEL_CHARACTERS]
+    label = " ".join(plain.from_string(given).decode().split())[:_LABEL_CHARACTERS]
     if label == given:
         return label
     return f"{label}#{hashlib.sha256(given.encode(errors='replace')).hexdigest()[:6]}"

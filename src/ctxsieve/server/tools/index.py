@@ -5,7 +5,7 @@ import os
 
 from pydantic import Field
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import Call, Params, Reply, Strings, Tool
 
 
@@ -29,8 +29,8 @@ async def run(call: Call, params: IndexParams) -> Reply:
         await call.progress(done, total, "files")
 
     def index() -> Reply:
-        from ctxsieve import files
-        from ctxsieve.walk import Selection
+        from ctxsieve.store import files
+        from ctxsieve.store.walk import Selection
 
         path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
         if path and (not params.content or path.is_dir()):
@@ -46,7 +46,7 @@ async def run(call: Call, params: IndexParams) -> Reply:
             indexed = files.index_content(workspace, params.content, params.source)
         else:
             raise UserError("give either content or path")
-        workspace.after_write()
+        workspace.written.set()
         return Reply(indexed.report, stored=indexed.size)
 
     return await asyncio.to_thread(index)

@@ -7,7 +7,7 @@ from ctxsieve.server.tool import Call, Params, Reply, Tool
 
 async def run(call: Call, _: Params) -> Reply:
     def show() -> str:
-        from ctxsieve.insight import open_page, write_page
+        from ctxsieve.reports.insight import open_page, write_page
 
         page = write_page(call.workspace)
         return f"{'Opened' if open_page(call.workspace, page) else 'Wrote'} {page.as_uri()}"

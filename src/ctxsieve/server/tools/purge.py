@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import Call, Params, Reply, Tool
 
 
@@ -16,7 +16,7 @@ class PurgeParams(Params):
 
 
 async def run(call: Call, params: PurgeParams) -> Reply:
-    from ctxsieve.purge import purge
+    from ctxsieve.store.purge import purge
 
     if params.scope == "project" and params.session_id:
         raise UserError("sessionId goes with scope 'session', not 'project'")

@@ -19,7 +19,7 @@ class ReadParams(Params):
 
 async def run(call: Call, params: ReadParams) -> Reply:
     def read() -> str:
-        from ctxsieve import answers
+        from ctxsieve.store import answers
 
         call.jobs.sync()
         budget = params.max_bytes or DEFAULT_BYTES

@@ -8,15 +8,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ctxsieve import inbox, ledger, text
-from ctxsieve.condense import condense
+from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
 from ctxsieve.execution.scripts import Script
+from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.rules import Rules
 from ctxsieve.server.tool import Call, Reply, as_list
-from ctxsieve.settings import MIN_BUDGET, Settings
+from ctxsieve.store import inbox
+from ctxsieve.store.condense import condense
+from ctxsieve.text import plain
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
@@ -102,7 +104,7 @@ async def check_code(rules: Rules, script: Script) -> None:
 
 
 def new_label(kind: str, name: str) -> str:
-    name = " ".join(text.from_string(name).decode().split())
+    name = " ".join(plain.from_string(name).decode().split())
     return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}")
 
 
@@ -149,7 +151,7 @@ async def report(
             budget=budget,
             store=store,
         )
-        baseline = ledger.shown_by_host(len(output), failed=failed)
+        baseline = shown_by_host(len(output), failed=failed)
         return Reply(shown.text, failed, shown.stored, baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.

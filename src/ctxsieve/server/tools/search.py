@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field
 
-from ctxsieve.errors import UserError
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import MIN_BUDGET
 from ctxsieve.server.throttle import Allowance
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
-from ctxsieve.settings import MIN_BUDGET
-from ctxsieve.text import clip
-from ctxsieve.workspace import Scope
+from ctxsieve.store.workspace import Scope
+from ctxsieve.text.budget import clip
 
 _FULL_ANSWERS = 10  # more queries than this share the bytes of this many
 _LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
@@ -47,7 +47,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
     caught_up = False
 
     def answer(query: str, allowance: Allowance) -> str:
-        from ctxsieve.answers import across_projects
+        from ctxsieve.store import answers
 
         nonlocal caught_up
         lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
@@ -59,9 +59,11 @@ async def run(call: Call, params: SearchParams) -> Reply:
             budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
         budget -= len(lead.encode())
         if params.project and workspace.settings.project_dir:
-            found = across_projects(workspace, params.project, query, scope, budget, limit)
+            found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
         else:
-            found = workspace.search(query, scope, budget=budget, limit=limit, caught_up=caught_up)
+            found = answers.answer(
+                workspace, query, scope, budget=budget, limit=limit, caught_up=caught_up
+            )
             caught_up = True
         return lead + clip(found, budget)
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
+from ctxsieve.reports.stats import report
 from ctxsieve.server.tool import Call, Params, Reply, Tool
-from ctxsieve.stats import report
 
 
 async def run(call: Call, _: Params) -> Reply:

@@ -7,7 +7,7 @@ from ctxsieve.server.tool import Call, Params, Reply, Tool
 
 
 async def run(call: Call, _: Params) -> Reply:
-    from ctxsieve.upgrade import upgrade_commands
+    from ctxsieve.install.upgrade import upgrade_commands
 
     origin = upgrade_commands()[0][-1]
     command = shlex.join([sys.executable, "-m", "ctxsieve", "upgrade"])

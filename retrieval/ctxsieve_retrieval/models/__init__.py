@@ -1,0 +1,1 @@
+"""The static model, the transformer, and making one from the other."""

@@ -1,0 +1,1 @@
+"""The ranked lists, and their fusion."""

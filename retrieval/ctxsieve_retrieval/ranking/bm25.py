@@ -1,0 +1,42 @@
+"""FTS5 BM25 over stemmed words, split identifiers and CJK bigrams."""
+
+from collections.abc import Iterable
+
+import apsw
+
+from ctxsieve_retrieval.config import Ranking
+from ctxsieve_retrieval.query.parsing import COMMON, Term
+from ctxsieve_retrieval.ranking.fusion import Ranked
+from ctxsieve_retrieval.storage.scope import Scope
+
+_NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
+
+
+def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: Ranking) -> Ranked:
+    """Any term may match. The work is bounded, however common the terms are."""
+    present = sorted(
+        {term for term in terms if term.matches}, key=lambda term: (term.matches, term)
+    )
+    rare = " OR ".join(term.phrase for term in present if term.matches < COMMON)
+    common = [term.phrase for term in present if term.matches >= COMMON]
+
+    def best(match: str, among: str = "") -> dict[int, float]:
+        scored = (
+            f"SELECT rowid, -bm25(terms, :title, 1) AS score FROM terms(:match)"
+            f" WHERE {scope.on_index('terms')} {among}"
+        )
+        values = {"title": ranking.title_weight, "match": match, "depth": ranking.depth}
+        top = db.execute(
+            f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid LIMIT :depth", values
+        )
+        return dict(top)
+
+    if not common:
+        return best(rare) if rare else {}
+    # Common terms propose only the chunks that hold them all, and otherwise just add to scores.
+    any_common = " OR ".join(common)
+    scores = best(" AND ".join(common), _NEWEST)
+    if rare:
+        scores |= best(rare) | best(f"({rare}) AND ({any_common})")
+    scores = scores or best(any_common, _NEWEST)
+    return dict(sorted(scores.items(), key=lambda item: -item[1])[: ranking.depth])

@@ -1,0 +1,41 @@
+"""The chunks whose Model2Vec vectors are nearest to the query's.
+
+The scan compares signs alone, which is several times faster. The nearest by sign are then put in
+their exact order.
+"""
+
+import apsw
+import numpy as np
+
+from ctxsieve_retrieval.models.embedding import Embedder, similarities
+from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
+from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.vectors import SCALE, embed, is_prepared
+from ctxsieve_retrieval.terms import split_identifiers
+
+_OVERSAMPLING = 3  # more finds nothing better
+
+
+def retrieve(
+    db: apsw.Connection, scope: Scope, embedder: Embedder, text: str, depth: int
+) -> Ranked:
+    [asked] = embed(embedder, split_identifiers([text.encode()]))
+    if not asked.any() or not is_prepared(db, embedder):
+        return {}
+    within = f"AND rowid IN (SELECT id FROM chunks WHERE {scope.on_chunks()})"
+    nearest = dict(
+        db.execute(
+            "SELECT rowid, exact FROM vectors WHERE signs MATCH vec_bit(?) AND k = ? "
+            + within * (not scope.is_everything),
+            (np.packbits(asked > 0).tobytes(), min(depth * _OVERSAMPLING, 4096)),
+        )
+    )
+    exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))
+    return ranked(
+        zip(
+            nearest,
+            similarities(exact.astype(np.float32), asked / np.float32(SCALE)).tolist(),
+            strict=True,
+        ),
+        depth,
+    )

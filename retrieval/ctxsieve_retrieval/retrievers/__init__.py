@@ -1,1 +1,0 @@
-"""The four ways of finding candidates. Each returns chunk ids with scores, best first."""

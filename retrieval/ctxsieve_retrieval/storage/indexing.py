@@ -1,0 +1,134 @@
+"""Writes sources into the store and its indexes, and takes them out again."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk, chunk
+from ctxsieve_retrieval.config import Chunking
+from ctxsieve_retrieval.models.embedding import Embedder
+from ctxsieve_retrieval.storage import vectors
+from ctxsieve_retrieval.storage.sources import Document, Source, chunks_of, select_sources
+from ctxsieve_retrieval.storage.store import Row, insert_rows
+from ctxsieve_retrieval.storage.vocabulary import new_words
+from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
+
+_BATCH = 500  # chunks; bounds the memory that a large source takes
+
+
+@dataclass
+class _Rows:
+    """A batch of chunks, ready to insert."""
+
+    chunks: list[Row] = field(default_factory=list)
+    terms: list[Row] = field(default_factory=list)
+    words: list[Row] = field(default_factory=list)
+    vectors: list[Row] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    """Those that end in this batch."""
+
+
+def add(
+    db: apsw.Connection, documents: Sequence[Document], sizes: Chunking, embedder: Embedder | None
+) -> list[Source]:
+    documents = list({document.label: document for document in documents}.values())
+    for document in documents:
+        if not document.text or document.text.isspace():
+            raise ValueError(f"nothing to index under {document.label!r}: the text is blank")
+        for old in select_sources(db, "label = ?", document.label):
+            remove(db, old)
+    if embedder:
+        vectors.prepare(db, embedder)
+
+    last_chunk, last_source = db.execute(
+        "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
+        " (SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sources')"
+    ).get
+    prepared = _prepare(documents, last_source + 1, last_chunk + 1, sizes, embedder)
+    added = []
+    # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
+    with ThreadPoolExecutor(1) as preparer:
+        following = preparer.submit(next, prepared, None)
+        while rows := following.result():
+            following = preparer.submit(next, prepared, None)
+            insert_rows(db, "chunks", rows.chunks)
+            insert_rows(db, "terms (rowid, title, body)", rows.terms)
+            insert_rows(db, "vocabulary (rowid, words)", rows.words)
+            vectors.insert(db, rows.vectors)
+            insert_rows(db, "sources", rows.sources)
+            added += rows.sources
+    return added
+
+
+def _prepare(
+    documents: Sequence[Document],
+    first_source: int,
+    next_id: int,
+    sizes: Chunking,
+    embedder: Embedder | None,
+) -> Iterator[_Rows]:
+    rows = _Rows()
+    for source_id, document in enumerate(documents, first_source):
+        label, text, name, origin, version, session, created = document
+        first_id = next_id
+        seen_words: set[bytes] = set()
+        seen_lines: set[bytes] = set()
+        for ids, batch, bodies in _batches(chunk(text, sizes, name), first_id):
+            next_id, lines = ids.stop, batch[-1].last_line
+            rows.chunks += [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
+            rows.terms += _term_rows(ids, batch, bodies, name)
+            rows.words += new_words(ids, batch, seen_words)
+            if embedder:
+                rows.vectors += vectors.rows(embedder, ids, batch, bodies, seen_lines)
+            if len(rows.chunks) >= _BATCH:
+                yield rows
+                rows = _Rows()
+        notes = (label, name, origin, version, session, created or time.time())
+        model = embedder.fingerprint if embedder else ""
+        rows.sources.append(
+            Source(source_id, *notes, len(text), lines, first_id, next_id - 1, model)
+        )
+    yield rows
+
+
+def add_vectors(db: apsw.Connection, source: Source, embedder: Embedder) -> None:
+    """For a source that was stored without this model."""
+    seen_lines: set[bytes] = set()
+    for batch in _batches(chunks_of(db, source), source.first_chunk):
+        vectors.insert(db, vectors.rows(embedder, *batch, seen_lines))
+    db.execute("UPDATE sources SET model = ? WHERE id = ?", (embedder.fingerprint, source.id))
+
+
+def remove(db: apsw.Connection, source: Source) -> None:
+    ids = (source.first_chunk, source.last_chunk)
+    between = "SELECT id FROM chunks WHERE id BETWEEN ? AND ?"
+    if source.model:
+        db.executemany("DELETE FROM vectors WHERE rowid = ?", db.execute(between, ids).fetchall())
+    db.execute(f"DELETE FROM terms WHERE rowid IN ({between})", ids)
+    db.execute("DELETE FROM vocabulary WHERE rowid BETWEEN ? AND ?", ids)
+    db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", ids)
+    db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+
+
+def _batches(
+    chunks: Iterable[Chunk], next_id: int
+) -> Iterator[tuple[range, list[Chunk], list[bytes]]]:
+    """Chunks with their ids, and their texts with identifiers split."""
+    chunks = iter(chunks)
+    while batch := list(islice(chunks, _BATCH)):
+        ids = range(next_id, next_id + len(batch))
+        next_id = ids.stop
+        yield ids, batch, split_identifiers([piece.text for piece in batch])
+
+
+def _term_rows(
+    ids: range, chunks: Sequence[Chunk], bodies: Sequence[bytes], name: str
+) -> list[tuple[int, bytes, bytes]]:
+    titles = split_identifiers(
+        [f"{name} {chunk.title} {chunk.header}".encode() for chunk in chunks]
+    )
+    return list(zip(ids, map(with_bigrams, titles), map(with_bigrams, bodies), strict=True))

@@ -1,0 +1,55 @@
+"""Each source's distinct words, as written.
+
+Trigram and fuzzy matching work on these rather than on the text: there are far fewer of them, and
+what they find is then ranked by the one BM25 index.
+"""
+
+import re
+from collections.abc import Sequence
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.terms import CJK_RUN, ONLY_WORDS
+
+_CHUNKS_PER_ROW = 50
+_MAX_REMEMBERED = 200_000  # past this, a word may be listed twice, which is harmless
+_ONLY_LETTERS = bytes(32 if chr(byte) in "0123456789" else ONLY_WORDS[byte] for byte in range(256))
+_LETTERS = re.compile(r"[^\W\d_]{3,48}")
+
+
+def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tuple[int, str]]:
+    """Rows of the words not in `seen`, each under the id of a chunk of the same source."""
+    if len(seen) > _MAX_REMEMBERED:
+        seen.clear()
+    rows = []
+    for at in range(0, len(chunks), _CHUNKS_PER_ROW):
+        text = b" ".join([piece.text for piece in chunks[at : at + _CHUNKS_PER_ROW]])
+        fresh = set(text.translate(_ONLY_LETTERS).split()) - seen
+        seen |= fresh
+        if found := _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode())):
+            rows.append((ids[at], " ".join(found)))
+    return rows
+
+
+def words_in(db: apsw.Connection, scope: Scope, containing: str = "") -> list[str]:
+    """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
+    where = scope._replace(kinds="").on_index("vocabulary")
+    if not containing:
+        rows = db.execute(f"SELECT words FROM vocabulary WHERE {where}")
+        return sorted({word for (words,) in rows for word in words.split()})
+    trigrams = " ".join(f'"{containing[at : at + 3]}"' for at in range(len(containing) - 2))
+    rows = db.execute(f"SELECT words FROM vocabulary(?) WHERE {where} LIMIT 500", (trigrams,))
+    return sorted({word for (words,) in rows for word in _holding(words, containing)})
+
+
+def _holding(words: str, fragment: str) -> list[str]:
+    lowered, found, at = words.lower(), [], 0
+    if len(lowered) != len(words):  # a few letters grow when lower-cased, which shifts offsets
+        return [word for word in words.split() if fragment in word.lower()]
+    while (at := lowered.find(fragment, at)) >= 0:
+        start = words.rfind(" ", 0, at) + 1
+        found.append(words[start : start + 49].partition(" ")[0])
+        at = start + len(found[-1])
+    return found

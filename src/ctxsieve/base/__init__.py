@@ -1,0 +1,1 @@
+"""What every layer needs: errors, settings, the project's folders, private files."""

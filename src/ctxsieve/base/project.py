@@ -1,0 +1,83 @@
+"""Which project a call belongs to, and where its data lives."""
+
+import os
+from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.settings import Settings
+
+_WORKSPACE_VARIABLES = (
+    "CLAUDE_PROJECT_DIR",
+    "GEMINI_PROJECT_DIR",
+    "QWEN_PROJECT_DIR",
+    "OPENCODE_PROJECT_DIR",
+    "CURSOR_CWD",
+    "VSCODE_CWD",
+    "IDEA_INITIAL_DIRECTORY",
+    "PI_WORKSPACE_DIR",
+    "PI_PROJECT_DIR",
+)
+_CHECKOUT_MARKERS = (".git", ".hg", ".jj")
+
+
+class Project(NamedTuple):
+    workdir: Path
+    """Where commands run and relative paths start."""
+    root: Path
+    """The checkout around `workdir`. Its subfolders share one store."""
+    folder: Path
+    """Holds everything stored for the project."""
+
+    @property
+    def store(self) -> Path:
+        return self.folder / "store.db"
+
+    @property
+    def inbox(self) -> Path:
+        return self.folder / "inbox"
+
+    @property
+    def memory(self) -> Path:
+        return self.folder / "memory"
+
+    @property
+    def ledger(self) -> Path:
+        return self.folder / "ledger.jsonl"
+
+    @property
+    def searches(self) -> Path:
+        return self.folder / "searches.jsonl"
+
+    @property
+    def insight(self) -> Path:
+        return self.folder / "insight.html"
+
+    @property
+    def nameplate(self) -> Path:
+        """Holds the path of `root`, which the folder's own name does not tell."""
+        return self.folder / "root"
+
+
+def current_project(settings: Settings, cwd: str | None = None) -> Project:
+    """The project that the host or the user names, else the one around `cwd`."""
+    named = (*map(settings.environ.get, _WORKSPACE_VARIABLES), settings.project_dir, cwd)
+    for candidate in (*named, os.getcwd(), settings.environ.get("PWD")):
+        # Hosts may start a plugin's server inside their plugin cache, which is nobody's project.
+        if candidate and "/plugins/cache/" not in Path(candidate).as_posix():
+            return project_at(settings, Path(candidate))
+    return project_at(settings, Path.cwd())
+
+
+def project_at(settings: Settings, directory: Path) -> Project:
+    workdir = directory.resolve()
+    # A home folder under version control would otherwise merge every project below it.
+    home = settings.home.resolve()
+    checkouts = (
+        folder
+        for folder in (workdir, *workdir.parents)
+        if folder != home and any((folder / marker).exists() for marker in _CHECKOUT_MARKERS)
+    )
+    root = next(checkouts, workdir)
+    key = blake2b(os.fsencode(os.path.normcase(root)), digest_size=8).hexdigest()
+    return Project(workdir, root, settings.dir / "projects" / key)

@@ -1,0 +1,112 @@
+"""Settings, from the environment over the config file over the defaults.
+
+This is the only module that reads the process environment. Hooks import it, so it stays light.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ctxsieve.base.errors import UserError
+
+DEFAULT_MODEL = "minishlab/potion-base-8M"
+RETRIEVAL_MODES = ("hybrid", "bm25")
+MIN_BUDGET = 500  # below this, a reply is all framing
+
+_PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
+_SWITCH = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
+
+
+class Settings(NamedTuple):
+    """Each option is a key of config.toml and, upper-cased after a prefix, a variable."""
+
+    environ: Mapping[str, str]
+    home: Path
+    dir: Path
+    cache_dir: Path
+    tuning: Path
+    project_dir: str = ""
+    platform: str = ""
+    retrieval: str = "hybrid"
+    rescore: bool = True
+    model: str = DEFAULT_MODEL
+    condense: bool = True
+    digest_bytes: int = 4000
+    search_bytes: int = 2000
+    search_window_ms: int = 60_000
+    search_max_results_after: int = 3
+    search_block_after: int = 8
+    agy_exec_timeout_ms: int = 120_000
+    fetch_strict: bool = False
+    retention_days: int = 14
+    max_store_mb: int = 1024
+
+
+OPTIONS = Settings._fields[2:]
+
+
+def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    home = Path(environ.get("HOME") or Path.home())
+
+    def xdg(kind: str, default: str) -> Path:
+        return Path(environ.get(f"XDG_{kind}_HOME") or home / default, "ctxsieve")
+
+    config_dir = xdg("CONFIG", ".config")
+    defaults = Settings(
+        environ=environ,
+        home=home,
+        dir=xdg("DATA", ".local/share"),
+        cache_dir=xdg("CACHE", ".cache"),
+        tuning=config_dir / "tuning.toml",
+    )
+    given = _from_file(config_dir / "config.toml") | _from_variables(environ)
+    return defaults._replace(
+        **{
+            option: _parse(option, origin, text, getattr(defaults, option))
+            for option, (origin, text) in given.items()
+        }
+    )
+
+
+def _from_file(path: Path) -> dict[str, tuple[str, str]]:
+    if not path.exists():
+        return {}
+    import tomllib
+
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from error
+    if unknown := table.keys() - OPTIONS:
+        raise UserError(f"{path}: unknown option {min(unknown)}; known: {', '.join(OPTIONS)}")
+    return {option: (f"{option} in {path}", str(value)) for option, value in table.items()}
+
+
+def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Later names win: ours over the incumbent's."""
+    names = [("CONTEXT_MODE_DATA_DIR", "dir"), ("CTX_FETCH_STRICT", "fetch_strict")]
+    names += [(prefix + option.upper(), option) for prefix in _PREFIXES[::-1] for option in OPTIONS]
+    return {
+        option: (name, text) for name, option in names if (text := environ.get(name, "").strip())
+    }
+
+
+def _parse(option: str, origin: str, text: str, default: object) -> Any:
+    def require(valid: bool, expected: str) -> None:
+        if not valid:
+            raise UserError(f"{origin} must be {expected}, not {text!r}")
+
+    if isinstance(default, bool):
+        require(text.lower() in _SWITCH, "true or false")
+        return _SWITCH[text.lower()]
+    if isinstance(default, int):
+        least = MIN_BUDGET if option.endswith("_bytes") else 1
+        require(text.isdecimal() and int(text) >= least, f"a whole number of at least {least}")
+        return int(text)
+    if isinstance(default, Path):
+        require(Path(text).is_absolute(), "an absolute path")
+        return Path(text)
+    if option == "retrieval":
+        require(text in RETRIEVAL_MODES, " or ".join(RETRIEVAL_MODES))
+    return text

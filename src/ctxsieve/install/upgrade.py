@@ -1,0 +1,51 @@
+"""Works out how to upgrade this copy from wherever it came.
+
+ctxsieve is on no public index, where its bare name could be a stranger's package.
+"""
+
+import json
+import sys
+from importlib.metadata import Distribution, distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from ctxsieve.base.errors import UserError
+
+
+def upgrade_commands(
+    installed: Distribution | None = None, prefix: Path = Path(sys.prefix)
+) -> list[list[str]]:
+    installed = installed or distribution("ctxsieve")
+    target = _origin(installed)
+    if (prefix / "uv-receipt.toml").exists():
+        return [["uv", "tool", "install", "--force", "--reinstall-package", "ctxsieve", *target]]
+    if (prefix / "pipx_metadata.json").exists():
+        return [["pipx", "install", "--force", *target]]
+    if (installed.read_text("INSTALLER") or "").strip() == "uv":
+        uv = ["uv", "pip", "install", "--python", sys.executable]
+        return [[*uv, "--reinstall-package", "ctxsieve", *target]]
+    # pip keeps a copy whose version number is unchanged, so force ours, then add what it needs.
+    pip = [sys.executable, "-m", "pip", "install"]
+    return [[*pip, "--force-reinstall", "--no-deps", *target], [*pip, *target]]
+
+
+def _origin(installed: Distribution) -> list[str]:
+    """The installer's arguments for the origin, which it recorded as PEP 610 says."""
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    if "url" not in origin:
+        raise UserError(
+            "this copy has no record of its origin; reinstall it from a git URL or path"
+        )
+    url = origin["url"]
+    if vcs := origin.get("vcs_info"):
+        revision = f"@{vcs['requested_revision']}" if "requested_revision" in vcs else ""
+        return [f"{vcs['vcs']}+{url}{revision}"]
+    if urlsplit(url).scheme != "file":
+        return [url]
+    path = Path(url2pathname(urlsplit(url).path))
+    if not path.exists():
+        raise UserError(
+            f"this copy came from {path}, which is gone; reinstall it from its new place"
+        )
+    return ["--editable"] * origin.get("dir_info", {}).get("editable", False) + [str(path)]

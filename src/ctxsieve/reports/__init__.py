@@ -1,0 +1,1 @@
+"""What the user is told about ctxsieve itself: statistics, the insight page, the doctor."""

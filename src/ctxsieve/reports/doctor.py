@@ -1,0 +1,97 @@
+"""Tries each part for real, and names the fix for each that fails."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve import __version__
+from ctxsieve.base.private import make_folder
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.execution import runtimes
+from ctxsieve.install import check_hosts
+from ctxsieve.store import inbox, models
+from ctxsieve_retrieval import Document, Index
+
+OK, WARN, FAIL = "OK", "WARN", "FAIL"
+
+
+class Finding(NamedTuple):
+    level: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"[{self.level}] {self.text}"
+
+
+def examine(settings: Settings, project: Project) -> list[Finding]:
+    checks: list[tuple[str, Callable[[Settings, Project], Iterator[Finding]], str]] = [
+        ("Runtimes", _runtimes, "check PATH"),
+        ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
+        ("Models", _models, f"remove {settings.cache_dir}, then run `ctxsieve model pull`"),
+        ("Store", _store, f"check its permissions and disk, or move {project.folder} aside"),
+        ("Hooks", _hooks, "run `ctxsieve install`"),
+    ]
+    findings = [Finding(OK, f"ctxsieve {__version__}")]
+    for name, check, fix in checks:
+        try:
+            findings += (
+                Finding(level, f"{name}: {text}") for level, text in check(settings, project)
+            )
+        except Exception as error:  # whatever breaks is what the user came to hear about
+            findings.append(Finding(FAIL, f"{name}: {error}. Fix: {fix}"))
+    return findings
+
+
+def _runtimes(settings: Settings, project: Project) -> Iterator[Finding]:
+    programs = runtimes(settings.environ)
+    found = [f"{name} ({Path(program).name})" for name, program in programs.items() if program]
+    yield Finding(OK, ", ".join(found) or "none")
+    if missing := [name for name, program in programs.items() if not program]:
+        level = FAIL if "shell" in missing else WARN
+        yield Finding(level, f"none for {', '.join(missing)}. Fix: put those you need on PATH")
+
+
+def _sqlite(settings: Settings, project: Project) -> Iterator[Finding]:
+    with tempfile.TemporaryDirectory() as scratch, closing(Index(Path(scratch, "trial"))) as index:
+        index.add(Document("trial", b"retrying the connection"))
+        if not (index.search("connections").hits and index.search("onnect").hits):
+            raise RuntimeError("a trial search found nothing")
+        with index.store.reading() as db:
+            sqlite, vec = db.execute("SELECT sqlite_version(), vec_version()").get
+    yield Finding(OK, f"{sqlite}, with FTS5 (porter, trigram) and sqlite-vec {vec}")
+
+
+def _models(settings: Settings, project: Project) -> Iterator[Finding]:
+    models.load_tuning(settings)
+    if not models.are_cached(settings):
+        yield Finding(WARN, "not cached, so search is lexical. Fix: run `ctxsieve model pull`")
+        return
+    embedder, encoder = models.load(settings)
+    if embedder and not embedder.encode(["trial"]).any():
+        raise RuntimeError("the static model gives empty vectors")
+    if encoder:
+        encoder.encode(["trial"])
+    yield Finding(OK, f"{settings.retrieval} retrieval, {models.describe(settings)}")
+
+
+def _store(settings: Settings, project: Project) -> Iterator[Finding]:
+    make_folder(project.folder)
+    tempfile.TemporaryFile(dir=project.folder).close()
+    with closing(Index(project.store)) as index:
+        with index.store.reading() as db:
+            if (verdict := db.execute("PRAGMA quick_check(1)").get) != "ok":
+                raise RuntimeError(f"{project.store} is damaged: {verdict}")
+        count = len(index.sources()) + len(inbox.waiting(project.inbox))
+        size = index.store.used_bytes()
+    yield Finding(OK, f"{project.store} for {project.root}: {count} sources, {size:,} B")
+
+
+def _hooks(settings: Settings, project: Project) -> Iterator[Finding]:
+    hosts = check_hosts(settings, project)
+    for host, works, detail in hosts:
+        yield Finding(OK if works else FAIL, f"{host}: {detail}")
+    if not hosts:
+        yield Finding(WARN, "none installed, so only the ctx tools work. Fix: `ctxsieve install`")

@@ -1,0 +1,58 @@
+"""The account of what ctxsieve saved or cost, against what the host would have shown."""
+
+from collections import defaultdict
+
+from ctxsieve import __version__
+from ctxsieve.base.project import Project
+from ctxsieve.store import ledger
+from ctxsieve.store.ledger import Entry
+
+DEFINITIONS = "tool definitions"
+_BASELINE = (
+    "Baseline: what Claude Code's own tools show. Output up to 30,000 B whole, a 2,200 B preview"
+    " of more, 10,000 B of a failure. Searches, reads and fixed costs count against us in full."
+)
+
+
+def report(project: Project, session: str | None = None) -> str:
+    entries = ledger.entries(project.ledger)
+    if not entries:
+        return f"ctxsieve {__version__}: nothing recorded for this project yet."
+    parts = [f"ctxsieve {__version__}, in bytes"]
+    if session is not None:
+        parts += ["This session:", *_table([e for e in entries if e.session == session])]
+        parts.append(f"All sessions of this project: {_balance(entries)}")
+    else:
+        parts += _table(entries)
+    return "\n".join([*parts, _BASELINE])
+
+
+def by_tool(entries: list[Entry]) -> dict[str, list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.tool].append(entry)
+    return dict(sorted(groups.items()))
+
+
+def totals(entries: list[Entry]) -> tuple[int, int, int]:
+    """Stored, returned, baseline."""
+    return (
+        sum(entry.stored for entry in entries),
+        sum(entry.returned for entry in entries),
+        sum(entry.baseline for entry in entries),
+    )
+
+
+def _table(entries: list[Entry]) -> list[str]:
+    rows = [f"{'':<24}{'calls':>6}{'stored':>13}{'returned':>11}{'baseline':>11}"]
+    for tool, group in (by_tool(entries) | {"total": entries}).items():
+        stored, returned, baseline = totals(group)
+        name = f"{tool} (fixed)" if tool in (DEFINITIONS, "guidance") else tool
+        rows.append(f"{name:<24}{len(group):>6}{stored:>13,}{returned:>11,}{baseline:>11,}")
+    return [*rows, f"Net: {_balance(entries)}"]
+
+
+def _balance(entries: list[Entry]) -> str:
+    _, returned, baseline = totals(entries)
+    saved = baseline - returned
+    return f"saved {saved:,} B" if saved >= 0 else f"a loss of {-saved:,} B"

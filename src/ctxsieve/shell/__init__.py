@@ -1,0 +1,1 @@
+"""The one reader of shell syntax, and what a command does."""

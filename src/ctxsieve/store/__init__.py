@@ -1,0 +1,1 @@
+"""A project's store: filling it, keeping it current, and asking it."""

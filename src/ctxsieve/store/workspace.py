@@ -1,0 +1,90 @@
+"""The state of one project's store in this process. Other modules act on it."""
+
+from __future__ import annotations
+
+import os
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.private import make_folder, write_atomically
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.store import inbox
+
+if TYPE_CHECKING:
+    from ctxsieve_retrieval import Index
+
+
+class Scope(NamedTuple):
+    source: str = ""
+    labels: tuple[str, ...] = ()
+    content_type: str | None = None
+    timeline: bool = False
+
+
+class Workspace:
+    """Blocking and thread-safe. The retrieval library is imported only once it is needed."""
+
+    def __init__(self, settings: Settings, project: Project) -> None:
+        self.settings = settings
+        self.project = project
+        variables = map(settings.environ.get, ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID"))
+        self.session = next(filter(None, variables), os.urandom(8).hex())
+        self.model_note = ""
+        """Why searches are lexical for now, if they are."""
+        self.memory_versions: dict[str, str] = {}
+        self.at_hand: dict[Path, bytes] = {}
+        """The newest deposit, until it is indexed."""
+        self.inbox_turn = threading.Lock()
+        self._index: Index | None = None
+        self._opening = threading.Lock()
+        self.written = threading.Event()
+        """Set after a write, which leaves work for the background."""
+        self.is_serving = False
+        """Whether the process lives long enough for work to be left to the background."""
+
+    @property
+    def index(self) -> Index:
+        with self._opening:
+            self._index = self._index or self._open()
+            return self._index
+
+    def deposit(self, label: str, text: bytes, name: str = "") -> None:
+        """Store `text` at once, and leave the indexing for later."""
+        path = inbox.deposit(self.project.inbox, label, text, self.session, name)
+        self.at_hand = {path: text}
+        self.written.set()
+
+    def rest(self) -> None:
+        """On the way out: give back the write-ahead log, unless that would mean waiting."""
+        if self._index:
+            self._index.store.shrink()
+
+    def _open(self) -> Index:
+        from ctxsieve.store import models, retention
+        from ctxsieve_retrieval import Index
+
+        make_folder(self.project.folder)
+        if not self.project.nameplate.exists():
+            write_atomically(self.project.nameplate, os.fsencode(self.project.root))
+        index = Index(self.project.store, models.load_tuning(self.settings))
+        if models.are_cached(self.settings):
+            index.models = models.load(self.settings)
+        elif self.is_serving:
+            self.model_note = "Lexical search only, while the models are fetched."
+            threading.Thread(target=self._fetch_models, args=[index], daemon=True).start()
+        else:
+            self._fetch_models(index, show_progress=True)
+        retention.expire(index, self.project, self.settings)
+        return index
+
+    def _fetch_models(self, index: Index, show_progress: bool = False) -> None:
+        from ctxsieve.store import models
+
+        try:
+            models.pull(self.settings, show_progress=show_progress)
+            index.models, self.model_note = models.load(self.settings), ""
+        except (UserError, OSError) as error:
+            self.model_note = f"Lexical search only: {str(error)[:150]}. Try `ctxsieve model pull`."

@@ -1,0 +1,1 @@
+"""Bytes to the text that is stored: capture, decoding, cleaning, masking and size."""
