@@ -101,7 +101,7 @@ def test_an_oversized_file_is_refused(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_200_mb_of_output_cost_little_more_memory_than_is_kept():
     code = (
-        "import sys; from ctxsieve import text; plain.from_output(sys.stdin.buffer);"
+        "import sys; from ctxsieve.text import plain; plain.from_output(sys.stdin.buffer);"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     script = 'yes "GET /health 200" | head -c 200000000 | "$0" -c "$1"'

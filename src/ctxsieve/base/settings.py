@@ -12,9 +12,11 @@ from ctxsieve.base.errors import UserError
 
 DEFAULT_MODEL = "minishlab/potion-base-8M"
 RETRIEVAL_MODES = ("hybrid", "bm25")
+SANDBOX_MODES = ("auto", "on", "off")
 MIN_BUDGET = 500  # below this, a reply is all framing
 
 _PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
+_CHOICES = {"retrieval": RETRIEVAL_MODES, "sandbox": SANDBOX_MODES}
 _SWITCH = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 
 
@@ -32,6 +34,8 @@ class Settings(NamedTuple):
     rescore: bool = True
     model: str = DEFAULT_MODEL
     condense: bool = True
+    memory: bool = True
+    sandbox: str = "auto"
     digest_bytes: int = 4000
     search_bytes: int = 2000
     search_window_ms: int = 60_000
@@ -107,6 +111,6 @@ def _parse(option: str, origin: str, text: str, default: object) -> Any:
     if isinstance(default, Path):
         require(Path(text).is_absolute(), "an absolute path")
         return Path(text)
-    if option == "retrieval":
-        require(text in RETRIEVAL_MODES, " or ".join(RETRIEVAL_MODES))
+    if choices := _CHOICES.get(option):
+        require(text in choices, " or ".join(choices))
     return text
