@@ -15,7 +15,7 @@ def brief(hook: Hook, source: str) -> str:
     """The guidance, and what happened before the context was lost."""
     # A resumed conversation still holds the guidance that it began with.
     advice = "" if source == "resume" else guidance(hook.host, hook.settings.condense)
-    if source in _FRESH:
+    if source in _FRESH or not hook.settings.memory:
         return hook.accounted("guidance", advice)
 
     from ctxsieve.memory.restore import BUDGET, restore

@@ -7,13 +7,13 @@ from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks import briefing, spool
 from ctxsieve.hooks.hook import SURELY_SMALL, Hook
 from ctxsieve.hosts.guidance import HINT
-from ctxsieve.hosts.wire import Call, Reply, first, text_of
+from ctxsieve.hosts.wire import HookReply, ToolUse, first, text_of
 from ctxsieve.memory import capture
 
 _FLOOD_CHARS = 10_000  # where a digest would have saved well over half
 
 
-def on_start(hook: Hook) -> Reply:
+def on_start(hook: Hook) -> HookReply:
     source = hook.payload.get("source") or "startup"
     spool.collect(hook)
     if hook.host.dialect == "claude" and hook.settings.environ.get("CLAUDE_ENV_FILE"):
@@ -22,24 +22,24 @@ def on_start(hook: Hook) -> Reply:
         trap.lay(hook)
     if "start" in hook.host.listens:
         briefing.compacted_unannounced(hook)  # a resumed transcript's summaries are old news
-        return Reply(briefing.brief(hook, source))
+        return HookReply(briefing.brief(hook, source))
     briefing.postpone(hook, source)
-    return Reply()
+    return HookReply()
 
 
-def on_compaction(hook: Hook) -> Reply:
+def on_compaction(hook: Hook) -> HookReply:
     briefing.postpone(hook, "compact")
-    return Reply()
+    return HookReply()
 
 
-def on_prompt(hook: Hook) -> Reply:
+def on_prompt(hook: Hook) -> HookReply:
     context = briefing.postponed(hook) if "prompt" in hook.host.listens else ""
     if words := capture.users_words(text_of(first(hook.payload, "prompt", "submitted_prompt"))):
         hook.remember("user-prompt", words)
-    return Reply(context)
+    return HookReply(context)
 
 
-def on_tool(hook: Hook) -> Reply:
+def on_tool(hook: Hook) -> HookReply:
     call = hook.dialect.read_call(hook.payload)
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
@@ -55,22 +55,22 @@ def on_tool(hook: Hook) -> Reply:
     for fact in capture.facts(seen, hook.project, seconds):
         hook.remember(*fact)
     context = (briefing.postponed(hook) or _hint(hook, call)) if "tool" in hook.host.listens else ""
-    return Reply(context, replacement)
+    return HookReply(context, replacement)
 
 
-def on_answer(hook: Hook) -> Reply:
+def on_answer(hook: Hook) -> HookReply:
     answer = first(hook.payload, "last_assistant_message", "prompt_response", "text")
     hook.remember("agent-finding", text_of(answer))
-    return Reply()
+    return HookReply()
 
 
-def on_permission(hook: Hook) -> Reply:
+def on_permission(hook: Hook) -> HookReply:
     from ctxsieve.hooks.permission import decide
 
-    return Reply(permission=decide(hook))
+    return HookReply(permission=decide(hook))
 
 
-HANDLERS: dict[str, Callable[[Hook], Reply]] = {
+HANDLERS: dict[str, Callable[[Hook], HookReply]] = {
     "start": on_start,
     "compaction": on_compaction,
     "prompt": on_prompt,
@@ -80,7 +80,7 @@ HANDLERS: dict[str, Callable[[Hook], Reply]] = {
 }
 
 
-def _hint(hook: Hook, call: Call) -> str:
+def _hint(hook: Hook, call: ToolUse) -> str:
     """Once in a conversation, after a flood that this host gives us no way to stop."""
     if "shell" in hook.host.condenses or len(call.output) < _FLOOD_CHARS:
         return ""

@@ -26,8 +26,9 @@ class Hook(NamedTuple):
     session: str
 
     def remember(self, category: str, text: str, key: str = "") -> None:
-        with suppress(OSError):  # a full disk costs a memory, not the reply
-            remember(self.project, self.session, category, text, key)
+        if self.settings.memory:
+            with suppress(OSError):  # a full disk costs a memory, not the reply
+                remember(self.project, self.session, category, text, key)
 
     def accounted(self, what: str, text: str) -> str:
         """`text`, entered in the ledger as a cost."""

@@ -22,6 +22,8 @@ class Host(NamedTuple):
     """What the server's entry holds besides its command and environment."""
     workspace: str = ""
     """For an editor, which starts servers anywhere: the variable to name the project in."""
+    can_cancel: bool = True
+    """Whether its user can stop a call of ours. If not, every call needs a time limit."""
 
     hooks_file: str = ""
     layout: str = "nested"
@@ -52,8 +54,9 @@ def _always(*events: str) -> dict[str, str]:
 _BOTH = ("shell", "MCP")
 _OTHER_MCP = "(?!.*ctx_(search|read)$).*"
 _CLAUDE_TOOLS = _any_of(
-    "Bash Read Edit MultiEdit Write NotebookEdit TodoWrite TaskCreate TaskUpdate ExitPlanMode Skill"
-    f" Agent Task AskUserQuestion WebFetch WebSearch EnterWorktree mcp__{_OTHER_MCP}"
+    "Bash PowerShell Read Edit MultiEdit Write NotebookEdit TodoWrite TaskCreate TaskUpdate"
+    " ExitPlanMode Skill Agent Task AskUserQuestion WebFetch WebSearch EnterWorktree"
+    f" mcp__{_OTHER_MCP}"
 )
 _GEMINI_TOOLS = _any_of(
     "run_shell_command read_file write_file replace edit write_todos todo_write exit_plan_mode"
@@ -119,7 +122,7 @@ _RECORDS = (
         dialect="claude",
         events={
             **_always("SessionStart", "UserPromptSubmit", "SubagentStop", "Stop"),
-            "PreToolUse": "^mcp__(plugin_ctxsieve_)?ctxsieve__ctx_(search|read|.*execute.*)$",
+            "PreToolUse": "^mcp__(plugin_ctxsieve_)?ctxsieve__ctx_.*$",
             "PostToolUse": _CLAUDE_TOOLS,
             "PostToolUseFailure": _CLAUDE_TOOLS,
         },
@@ -266,6 +269,7 @@ _RECORDS = (
         "~/.gemini/antigravity-cli",
         program="agy",
         server_file="~/.gemini/config/mcp_config.json",
+        can_cancel=False,
         hooks_file="~/.gemini/config/hooks.json",
         layout="named",
         dialect="antigravity",
@@ -321,3 +325,8 @@ _RECORDS = (
     ),
 )
 HOSTS = {host.id: host for host in _RECORDS}
+
+
+def host_named(platform: str) -> Host:
+    """The host that started a server. One that `install` has not set up gets the defaults."""
+    return HOSTS.get(platform) or Host(platform, "the host", folder="")

@@ -1,6 +1,6 @@
 """What a host's tool does, whatever the host calls it."""
 
-from ctxsieve.hosts.wire import Call, first
+from ctxsieve.hosts.wire import ToolUse, first
 
 _NAMES = {
     "shell": "bash powershell shell shell_command exec exec_command local_shell container.exec"
@@ -27,15 +27,15 @@ _OUR_TOOLS = (
 )
 
 
-def kind_of(call: Call) -> str:
+def kind_of(call: ToolUse) -> str:
     return "mcp" if call.is_mcp else _KINDS.get(call.tool.lower(), "")
 
 
-def is_ours(call: Call) -> bool:
+def is_ours(call: ToolUse) -> bool:
     return call.tool.endswith(_OUR_TOOLS)
 
 
-def command_of(call: Call) -> str:
+def command_of(call: ToolUse) -> str:
     """The shell command that the call ran, if it ran one."""
     if call.tool.endswith("ctx_execute") and call.arguments.get("language") in ("shell", "bash"):
         return str(call.arguments.get("code", ""))

@@ -19,7 +19,7 @@ MOMENTS = {
 """What each host's event, in lower case, means to us."""
 
 
-class Call(NamedTuple):
+class ToolUse(NamedTuple):
     """A tool call that has ended."""
 
     tool: str
@@ -35,15 +35,15 @@ class Call(NamedTuple):
     """The bytes that the model sees if we do nothing. Zero if they cannot be replaced."""
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     context: str = ""
     replacement: str = ""
     permission: str = ""
 
 
 class Dialect(NamedTuple):
-    read_call: Callable[[Json], Call]
-    write: Callable[[str, Json, Reply], Json | str]
+    read_call: Callable[[Json], ToolUse]
+    write: Callable[[str, Json, HookReply], Json | str]
     """Takes the event's name, its payload and our reply."""
     ignores: Callable[[Json], bool] = lambda _: False
     replacing: str = ""
@@ -95,3 +95,6 @@ def is_all_text(content: Any) -> bool:
     return isinstance(content, str) or (
         isinstance(content, list) and all("text" in block for block in content)
     )
+
+
+Call = ToolUse  # until its importers have moved

@@ -3,21 +3,18 @@
 import re
 from pathlib import Path
 
+from ctxsieve.hosts.baseline import CLAUDE_MCP_WHOLE_CHARS, claude_preview
 from ctxsieve.hosts.dialects import standard
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text
+from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, is_all_text
 from ctxsieve.text.budget import size
 
-_PREVIEW_CHARS = 2000
-_PREVIEW_FRAME = 110  # the words around a preview, less the path in them
-_MCP_WHOLE_CHARS = 50_000
 
-
-def read_call(payload: Json) -> Call:
+def read_call(payload: Json) -> ToolUse:
     call = standard.read_call(payload)
     response = payload.get("tool_response")
     if call.failed:  # no hook can replace a failure: that is the exit trap's job
         return call
-    if call.tool == "Bash" and isinstance(response, dict):
+    if call.tool in ("Bash", "PowerShell") and isinstance(response, dict):
         return _read_bash(call, response)
     if call.is_mcp and is_all_text(response):
         return _read_mcp(call, payload)
@@ -29,7 +26,7 @@ def read_call(payload: Json) -> Call:
     return call
 
 
-def write(event: str, payload: Json, reply: Reply) -> Json:
+def write(event: str, payload: Json, reply: HookReply) -> Json:
     response = payload.get("tool_response")
     replacement: Json | str = reply.replacement
     if replacement and isinstance(response, dict):
@@ -44,33 +41,26 @@ def write(event: str, payload: Json, reply: Reply) -> Json:
     )
 
 
-def _read_bash(call: Call, response: Json) -> Call:
+def _read_bash(call: ToolUse, response: Json) -> ToolUse:
     if response.get("backgroundTaskId") or response.get("interrupted"):
         return call._replace(status="unfinished")
     if response.get("isImage"):
         return call
     if path := response.get("persistedOutputPath"):
-        return call._replace(saved=Path(path), shown=_preview_size(call.output, path))
+        return call._replace(saved=Path(path), shown=claude_preview(call.output, path))
     return call._replace(shown=size(call.output))
 
 
-def _read_mcp(call: Call, payload: Json) -> Call:
+def _read_mcp(call: ToolUse, payload: Json) -> ToolUse:
     results = Path(payload.get("transcript_path") or "none").with_suffix("") / "tool-results"
-    if len(call.output) > _MCP_WHOLE_CHARS:
-        return call._replace(shown=_preview_size(call.output, str(results)))
+    if len(call.output) > CLAUDE_MCP_WHOLE_CHARS:
+        return call._replace(shown=claude_preview(call.output, str(results)))
     saved = None
     if call.output.startswith("Error: result ("):
         # Any server could imitate this notice, so it may only name a file of this session's.
         named = re.search(rf"saved to {re.escape(str(results))}.([\w-]+\.\w+)", call.output)
         saved = results / named[1] if named else None
     return call._replace(saved=saved, shown=size(call.output))
-
-
-def _preview_size(output: str, path: str) -> int:
-    head = output[:_PREVIEW_CHARS]
-    last_break = head.rfind("\n")
-    shown = head[:last_break] if last_break > _PREVIEW_CHARS // 2 else head
-    return size(shown) + size(path) + _PREVIEW_FRAME
 
 
 DIALECT = Dialect(

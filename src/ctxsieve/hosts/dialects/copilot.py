@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, arguments_of
+from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, arguments_of
 from ctxsieve.text.budget import size
 
 _SAVED = (
@@ -12,10 +12,10 @@ _SAVED = (
 _EXIT = r"\n+<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\Z"
 
 
-def read_call(payload: Json) -> Call:
+def read_call(payload: Json) -> ToolUse:
     tool = payload["toolName"]
     # Built-in tools have underscores in their names, and a server's are named server-tool.
-    call = Call(tool, arguments_of(payload.get("toolArgs")), is_mcp="-" in tool)
+    call = ToolUse(tool, arguments_of(payload.get("toolArgs")), is_mcp="-" in tool)
     if payload.get("error"):
         return call._replace(output=payload["error"], failed=True)
     output = payload["toolResult"]["textResultForLlm"]
@@ -33,7 +33,7 @@ def read_call(payload: Json) -> Call:
     return call._replace(status="unfinished" if tool in ("bash", "powershell") else "")
 
 
-def write(event: str, payload: Json, reply: Reply) -> Json:
+def write(event: str, payload: Json, reply: HookReply) -> Json:
     fields: Json = {"additionalContext": reply.context} if reply.context else {}
     if reply.replacement:
         fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": reply.replacement}

@@ -1,10 +1,10 @@
 """Cursor, which lets a hook replace the results of MCP tools alone."""
 
 from ctxsieve.hosts.wire import (
-    Call,
     Dialect,
+    HookReply,
     Json,
-    Reply,
+    ToolUse,
     arguments_of,
     is_all_text,
     parsed,
@@ -13,9 +13,9 @@ from ctxsieve.hosts.wire import (
 from ctxsieve.text.budget import size
 
 
-def read_call(payload: Json) -> Call:
+def read_call(payload: Json) -> ToolUse:
     tool = payload["tool_name"]
-    call = Call(tool, arguments_of(payload.get("tool_input")), is_mcp=tool.startswith("MCP:"))
+    call = ToolUse(tool, arguments_of(payload.get("tool_input")), is_mcp=tool.startswith("MCP:"))
     if payload.get("error_message"):
         return call._replace(output=payload["error_message"], failed=True)
     result = parsed(payload.get("tool_output"))
@@ -28,7 +28,7 @@ def read_call(payload: Json) -> Call:
     return call
 
 
-def write(event: str, payload: Json, reply: Reply) -> Json:
+def write(event: str, payload: Json, reply: HookReply) -> Json:
     fields: Json = {"continue": True} if event == "beforeSubmitPrompt" else {}
     if reply.context:
         fields["additional_context"] = reply.context

@@ -5,17 +5,17 @@ import re
 from pathlib import Path
 
 from ctxsieve.base.private import write_atomically
+from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.dialects import standard
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, is_all_text, text_of
+from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, is_all_text, text_of
 from ctxsieve.text.budget import size
 
-_SHOWN_BYTES = 40_000
 _OPEN, _CLOSE = "<untrusted_context>\n", "\n</untrusted_context>"
 _ENDING = r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*\Z"
 _ENDING_CHARS = 2000
 
 
-def read_call(payload: Json) -> Call:
+def read_call(payload: Json) -> ToolUse:
     call = standard.read_call(payload)
     response = payload["tool_response"]
     if response.get("error"):
@@ -33,11 +33,11 @@ def read_call(payload: Json) -> Call:
         output=output,
         failed="Exit Code" in status or "Signal" in status,
         status=status,
-        shown=min(size(output), _SHOWN_BYTES) if replaceable else 0,
+        shown=shown_by_host(size(output), platform="gemini-cli") if replaceable else 0,
     )
 
 
-def write(event: str, payload: Json, reply: Reply) -> Json:
+def write(event: str, payload: Json, reply: HookReply) -> Json:
     tail_call = None
     if reply.replacement:
         # Denying the result would show the digest too, but as an error and as trusted text. The

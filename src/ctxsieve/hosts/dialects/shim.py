@@ -1,12 +1,12 @@
-"""Our own JavaScript shims, which send the fields of a `Call` and take those of a `Reply`."""
+"""Our own JavaScript shims, which send a `ToolUse` and take a `HookReply`, field by field."""
 
 from pathlib import Path
 
-from ctxsieve.hosts.wire import Call, Dialect, Json
+from ctxsieve.hosts.wire import Dialect, Json, ToolUse
 
 
-def read_call(payload: Json) -> Call:
-    call = Call(**payload["call"])
+def read_call(payload: Json) -> ToolUse:
+    call = ToolUse(**payload["call"])
     return call._replace(saved=Path(call.saved) if call.saved else None)
 
 

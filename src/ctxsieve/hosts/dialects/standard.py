@@ -1,12 +1,12 @@
 """The envelope that Claude Code began and others took up, without a way to replace a result."""
 
-from ctxsieve.hosts.wire import Call, Dialect, Json, Reply, arguments_of, first, text_of
+from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, arguments_of, first, text_of
 
 
-def read_call(payload: Json) -> Call:
+def read_call(payload: Json) -> ToolUse:
     tool = payload["tool_name"]
     error = text_of(payload.get("error"))
-    return Call(
+    return ToolUse(
         tool,
         arguments_of(payload.get("tool_input")),
         error or text_of(first(payload, "tool_response", "tool_output")),
@@ -20,7 +20,7 @@ def envelope(event: str, **fields: object) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, **given}} if given else {}
 
 
-def write(event: str, payload: Json, reply: Reply) -> Json:
+def write(event: str, payload: Json, reply: HookReply) -> Json:
     return envelope(event, additionalContext=reply.context)
 
 
