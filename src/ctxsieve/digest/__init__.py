@@ -6,7 +6,10 @@ Hooks import this package, so it needs only the standard library.
 from collections.abc import Sequence
 
 from ctxsieve.digest.blocks import count_line_feeds
+from ctxsieve.digest.output import Digest, Outcome, Output, asks_about_failures
 from ctxsieve.digest.plan import lay_out
+
+__all__ = ["Digest", "Outcome", "Output", "asks_about_failures", "digest", "kept_lines"]
 
 WHOLE_BYTES = 5000
 """Output up to this size comes back whole."""

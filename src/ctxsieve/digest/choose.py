@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.context import NAMING, context
 from ctxsieve.digest.excerpt import excerpt
-from ctxsieve.digest.page import Entry, Page
+from ctxsieve.digest.oldpage import Entry, Page
 from ctxsieve.digest.scan import Line
 from ctxsieve.digest.signals import FAILURE, ID_BYTES, Signals, Sort, words
 from ctxsieve.digest.weigh import COMMON, Census

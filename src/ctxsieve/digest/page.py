@@ -1,86 +1,132 @@
-"""Lays out chosen lines and the gaps between them, and knows what that costs in bytes."""
+"""A digest being written. Writers add to it in order of need, and it keeps the reading order.
+
+It has two parts. On top stand *entries*, which are our own words or lines taken out of their
+order, sorted by a position that the writer chooses. Under them stand *quotes*: lines of the
+output, verbatim and in order, with a marker for each gap.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from ctxsieve.digest.structure import Note
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.lines import Lines, Span
+from ctxsieve.digest.wording import line_range
+from ctxsieve.text.budget import size
 
-_MORE_NOTES = b"\n[summary cut short]"
+Position = tuple[float, ...]
 
+WIDTH = 300
+"""The bytes of a long line that are shown unless a writer asks for more."""
 
-class Entry(NamedTuple):
-    number: int
-    start: int
-    end: int
-    shown: bytes
-    repeats: int = 0
+_BRIDGED_LINES = 3  # a gap of more lines is marked without looking whether they are shorter
 
 
 class Page:
-    """Never grows past `budget`, provided that one gap marker fits."""
+    """Never grows past `budget`. `shown` holds the lines that the reader has already seen."""
 
-    def __init__(self, text: bytes, total: int, budget: int) -> None:
-        self._text = text
-        self._notes = b""
-        end = len(text) + (not text.endswith(b"\n"))
-        self._entries = [Entry(0, -1, -1, b""), Entry(total + 1, end, end, b"")]
-        self.room = budget - len(self._between(*self._entries))
+    def __init__(self, lines: Lines, budget: int, shown: Sequence[Span] = ()) -> None:
+        self.lines = lines
+        self.room = budget
+        self._shown = list(shown)
+        self._entries: dict[Position, tuple[str, Sequence[Span]]] = {}
+        self._quotes: dict[int, str] = {}
+        self._numbers: list[int] = []
 
-    def annotate(self, notes: Sequence[Note], share: float) -> None:
-        """Puts the best `notes` above the lines, in their order, in up to `share` of the room."""
-        kept, room = {}, int(self.room * share) - len(_MORE_NOTES)
-        for at in sorted(range(len(notes)), key=lambda at: -notes[at].worth):
-            if len(line := b"\n" + notes[at].text.encode("utf-8", "replace")) <= room:
-                kept[at] = line
-                room -= len(line)
-        self._notes = b"".join(kept[at] for at in sorted(kept))
-        self._notes += _MORE_NOTES * (0 < len(kept) < len(notes))
-        self.room -= len(self._notes)
+    def put(self, at: Position, text: str, shows: Sequence[Span] = ()) -> bool:
+        """Adds an entry if it fits, in place of any at that position: so an entry can grow.
 
-    def add(self, entry: Entry) -> bool:
-        """Shows `entry` if it fits, in place of an earlier form of the same line."""
-        entries = self._entries
-        at = bisect_left(entries, (entry.number,))
-        replaces = entries[at].number == entry.number
-        old = entries[at - 1 : at + 1 + replaces]
-        cost = self._size([old[0], entry, old[-1]]) - self._size(old)
-        if cost > self.room:
+        `shows` names the lines of the output that `text` repeats. An empty `text` removes.
+        """
+        earlier, _ = self._entries.get(at, ("", ()))
+        if not self._spend(_cost(text) - _cost(earlier)):
             return False
-        self.room -= cost
-        entries[at : at + replaces] = [entry]
+        self._entries[at] = text, shows
         return True
 
-    def render(self) -> bytes:
+    def quote(self, first: int, last: int | None = None, width: int = WIDTH) -> bool:
+        """Adds the lines from `first` to `last` if they all fit, each cut to about `width`.
+
+        Quoting a line again with a larger `width` shows more of it.
+        """
+        last = min(first if last is None else last, self.lines.total)
+        if last - first > self.room + len(self._quotes):
+            return False
+        new = {}
+        for number in range(max(first, 1), last + 1):
+            if number in self._quotes or not self.shows(number):
+                line = self.lines[number]
+                near = self._neighbours(number) if len(line) > width else ()
+                new[number] = max(shorten(line, width, near), self._quotes.get(number, ""), key=len)
+        if not new:
+            return True
+        start, end = bisect_left(self._numbers, first), bisect_left(self._numbers, last + 1)
+        above = self._numbers[start - 1] if start else 0
+        below = self._numbers[end] if end < len(self._numbers) else self.lines.total + 1
+        old = {number: self._quotes[number] for number in self._numbers[start:end]}
+        before = self._stretch(above, old, below) if self._quotes else []
+        after = self._stretch(above, old | new, below)
+        if not self._spend(sum(size(x) + 1 for x in after) - sum(size(x) + 1 for x in before)):
+            return False
+        self._quotes |= new
+        self._numbers[start:end] = sorted(old | new)
+        return True
+
+    def shows(self, number: int) -> bool:
+        """Whether the reader sees this line, here or in an earlier part of the reply."""
+        spans = (span for _, shows in self._entries.values() for span in shows)
+        return number in self._quotes or any(a <= number <= b for a, b in (*self._shown, *spans))
+
+    def spans(self) -> list[Span]:
+        """The lines that this page shows, whole or cut."""
+        spans = [span for _, shows in self._entries.values() for span in shows]
+        return _merged([*spans, *((number, number) for number in self._numbers)])
+
+    def render(self) -> str:
         """Every line is preceded by a line feed."""
-        return self._notes + b"".join(self._pieces(self._entries))
+        rows = [text for _, (text, _) in sorted(self._entries.items()) if text]
+        if self._quotes:
+            rows += self._stretch(0, self._quotes, self.lines.total + 1)
+        return "".join("\n" + row for row in rows)
 
-    def numbers(self) -> list[int]:
-        numbers: list[int] = []
-        for above, below in zip(self._entries, self._entries[1:], strict=False):
-            first = above.number + 1 if _is_bridged(above, below) else below.number
-            numbers += range(first, below.number + 1)
-        return numbers[:-1]
+    def _spend(self, cost: int) -> bool:
+        fits = cost <= max(self.room, 0)
+        self.room -= cost * fits
+        return fits
 
-    def _size(self, entries: list[Entry]) -> int:
-        return sum(map(len, self._pieces(entries)))
+    def _neighbours(self, number: int) -> list[bytes]:
+        return self.lines.between(number - 3, number - 1) + self.lines.between(
+            number + 1, number + 3
+        )
 
-    def _pieces(self, entries: list[Entry]) -> Iterator[bytes]:
-        for at in range(1, len(entries)):
-            yield self._between(entries[at - 1], entries[at])
-            if at < len(entries) - 1:
-                yield b"\n" + entries[at].shown
+    def _stretch(self, above: int, quotes: dict[int, str], below: int) -> list[str]:
+        """The rows between two lines: `quotes`, and what stands for the gaps around them."""
+        rows = []
+        for previous, number in pairwise([above, *sorted(quotes), below]):
+            rows += self._gap(previous + 1, number - 1)
+            if number in quotes:
+                rows.append(quotes[number])
+        return rows
 
-    def _between(self, above: Entry, below: Entry) -> bytes:
-        fold = f"\n[×{above.repeats} like this]".encode() if above.repeats else b""
-        if below.number == above.number + 1:
-            return fold
-        if _is_bridged(above, below):
-            return fold + b"\n" + self._text[above.end + 1 : below.start - 1]
-        first, last = above.number + 1, below.number - 1
-        return fold + (f"\n[… {first}-{last}]" if last > first else f"\n[… {first}]").encode()
+    def _gap(self, first: int, last: int) -> list[str]:
+        """A marker, or the lines themselves where they are no longer than that."""
+        marker = f"[… {line_range((first, last))}]"
+        if last - first < _BRIDGED_LINES:
+            lines = self.lines.between(first, last)
+            if sum(len(line) + 1 for line in lines) <= size(marker):
+                return [line.decode("utf-8", "replace") for line in lines]
+        return [marker]
 
 
-def _is_bridged(above: Entry, below: Entry) -> bool:
-    """Whether the lines between are no longer than a marker would be."""
-    return below.start - above.end <= 14
+def _cost(text: str) -> int:
+    return size(text) + bool(text)
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for first, last in sorted(spans):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    return merged

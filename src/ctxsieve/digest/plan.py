@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from ctxsieve.digest.blocks import count_line_feeds
 from ctxsieve.digest.choose import Chooser, Offer, Role
 from ctxsieve.digest.context import closing
+from ctxsieve.digest.oldpage import Page
 from ctxsieve.digest.outliers import differing, odd_numbers
-from ctxsieve.digest.page import Page
 from ctxsieve.digest.recognise import is_run, reports_failure, structure_of
 from ctxsieve.digest.scan import Line, scan
 from ctxsieve.digest.signals import Sort
