@@ -4,7 +4,7 @@ from ctxsieve_retrieval.config import LISTS, Config
 from ctxsieve_retrieval.index import Index
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
-from ctxsieve_retrieval.passages import Passage, render, select
+from ctxsieve_retrieval.passages import Page, Passage, compose, render, select
 from ctxsieve_retrieval.search import Hit, Models, Result
 from ctxsieve_retrieval.storage.scope import Filter
 from ctxsieve_retrieval.storage.sources import Document, Source
@@ -20,11 +20,13 @@ __all__ = [
     "Hit",
     "Index",
     "Models",
+    "Page",
     "Passage",
     "Result",
     "Source",
     "StoreBusy",
     "StoreError",
+    "compose",
     "render",
     "select",
 ]

@@ -22,9 +22,21 @@ class Passage(NamedTuple):
     text: str
 
 
+class Page(NamedTuple):
+    """The whole reply to one query."""
+
+    text: str
+    passages: list[Passage]
+    """Those that `text` shows, in its order."""
+
+    @property
+    def line_ranges(self) -> list[tuple[int, int]]:
+        return [(passage.first_line, passage.last_line) for passage in self.passages]
+
+
 def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passage]:
     """As many passages as fit in `budget` bytes once rendered, or `limit` smaller ones."""
-    page = _Page(budget)
+    page = _Selection(budget)
     all_scores = sum(hit.score**2 for hit in hits[:_RIVALS])
     for hit in hits:
         place = len(page.passages)
@@ -45,7 +57,7 @@ def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passa
     return page.passages
 
 
-class _Page:
+class _Selection:
     """Passages that never overlap, within a budget."""
 
     def __init__(self, budget: int) -> None:
@@ -80,12 +92,16 @@ class _Page:
             self.room = -excess
 
 
-def render(
+def render(result: Result, budget: int, limit: int | None = None) -> str:
+    return compose(result, budget, limit).text
+
+
+def compose(
     result: Result,
     budget: int,
     limit: int | None = None,
     arrange: Callable[[list[Passage]], list[Passage]] = list,
-) -> str:
+) -> Page:
     """The whole reply to one query, in at most `budget` bytes. `arrange` may reorder passages."""
     notes = "".join(f"{note[:120]}\n" for note in result.notes)
     passages = select(result.hits, budget - len(notes.encode()), limit)
@@ -93,7 +109,7 @@ def render(
         arranged = arrange(passages)
         reply = (notes + "".join(map(_shown, arranged, [None, *arranged]))).encode()[:-1]
         if len(reply) <= budget or len(passages) <= 1:
-            return reply[:budget].decode("utf-8", "ignore")
+            return Page(reply[:budget].decode("utf-8", "ignore"), arranged)
         passages.pop()
 
 

@@ -1,6 +1,7 @@
 """How text is cut into words. Chunks and queries go through the same functions."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -40,9 +41,14 @@ def split_identifiers(texts: Sequence[bytes]) -> list[bytes]:
     return np.insert(codes[:-2], np.flatnonzero(humps) + 1, ord(" ")).tobytes().split(_SEPARATOR)
 
 
+def composed(text: bytes) -> bytes:
+    """An accent or a Hangul syllable can be stored in one piece or several; macOS uses several."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.decode()).encode()
+
+
 def with_bigrams(text: bytes) -> bytes:
     """CJK text has no spaces to go by, so each run becomes its overlapping pairs."""
-    return text if text.isascii() else CJK_RUN.sub(_bigrams, text.decode()).encode()
+    return text if text.isascii() else CJK_RUN.sub(_bigrams, composed(text).decode()).encode()
 
 
 def words(text: str) -> list[str]:

@@ -17,7 +17,7 @@ from ctxsieve.store.upkeep import MEMORY_PREFIX, catch_up, stored_source
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
-from ctxsieve_retrieval import Filter, Index, Passage, Result, Source, StoreError, render
+from ctxsieve_retrieval import Filter, Index, Page, Passage, Result, Source, StoreError, compose
 
 _ALL_MEMORY = "session-events"
 _EVENT_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
@@ -68,11 +68,25 @@ def answer(
     limit: int | None = None,
     caught_up: bool = False,
 ) -> str:
+    return ask(workspace, query, scope, budget=budget, limit=limit, caught_up=caught_up).text
+
+
+def ask(
+    workspace: Workspace,
+    query: str,
+    scope: Scope = Scope(),
+    *,
+    budget: int | None = None,
+    limit: int | None = None,
+    caught_up: bool = False,
+) -> Page:
+    """The reply to one query, in at most `budget` bytes, and the passages that it shows."""
     budget = budget or workspace.settings.search_bytes
     result, notes = find(workspace, query, scope, caught_up)
     lead = clip("\n".join(notes), budget // 2) + "\n" if notes else ""
     room = budget - len(lead.encode())
-    return lead + render(result, room, limit, _order(scope))
+    page = compose(result, room, limit, _order(scope))
+    return page._replace(text=lead + page.text)
 
 
 def across_projects(
@@ -106,7 +120,7 @@ def across_projects(
     share = (budget - len("".join(replies).encode())) // (len(shown) or 1)
     for root, found in shown:
         room = max(1, share - len(os.fsencode(root)) - 4)
-        replies.append(f"# {root}\n{render(found, room, limit, _order(scope))}")
+        replies.append(f"# {root}\n{compose(found, room, limit, _order(scope)).text}")
     return "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
 
 

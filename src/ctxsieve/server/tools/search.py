@@ -34,6 +34,11 @@ class SearchParams(Params):
 
 async def run(call: Call, params: SearchParams) -> Reply:
     workspace = call.workspace
+    if params.project and not workspace.settings.project_dir:
+        raise UserError(
+            "project is not offered here: this server searches only its own project, unless"
+            " CTXSIEVE_PROJECT_DIR is set. Leave it out."
+        )
     scope = Scope(params.source, (), params.content_type, params.sort == "timeline")
     asked = [query for query in params.queries if query.strip()] or [""]
     total = params.max_bytes or workspace.settings.search_bytes * min(len(asked), _FULL_ANSWERS)
@@ -58,7 +63,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
             lead += "Asked before, so only the best passage:\n"
             budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
         budget -= len(lead.encode())
-        if params.project and workspace.settings.project_dir:
+        if params.project:
             found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
         else:
             found = answers.answer(
