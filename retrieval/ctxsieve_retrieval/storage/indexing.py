@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 
 import apsw
 
@@ -44,11 +44,13 @@ def add(
     if embedder:
         vectors.prepare(db, embedder)
 
-    last_chunk, last_source = db.execute(
+    last_chunk, last_sequence, last_source = db.execute(
         "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
+        " (SELECT coalesce(max(sequence), 0) FROM sources),"
         " (SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sources')"
     ).get
-    prepared = _prepare(documents, last_source + 1, last_chunk + 1, sizes, embedder)
+    sequences = count(max(time.time_ns(), last_sequence + 1))
+    prepared = _prepare(documents, last_source + 1, last_chunk + 1, sequences, sizes, embedder)
     added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
     with ThreadPoolExecutor(1) as preparer:
@@ -68,12 +70,13 @@ def _prepare(
     documents: Sequence[Document],
     first_source: int,
     next_id: int,
+    sequences: Iterator[int],
     sizes: Chunking,
     embedder: Embedder | None,
 ) -> Iterator[_Rows]:
-    rows = _Rows()
+    rows, now = _Rows(), time.time()
     for source_id, document in enumerate(documents, first_source):
-        label, text, name, origin, version, session, created = document
+        text, name = document.text, document.name
         first_id = next_id
         seen_words: set[bytes] = set()
         seen_lines: set[bytes] = set()
@@ -87,10 +90,20 @@ def _prepare(
             if len(rows.chunks) >= _BATCH:
                 yield rows
                 rows = _Rows()
-        notes = (label, name, origin, version, session, created or time.time())
-        model = embedder.fingerprint if embedder else ""
+        notes = document._replace(
+            created=document.created or now, sequence=document.sequence or next(sequences)
+        )._asdict()
+        del notes["text"]
         rows.sources.append(
-            Source(source_id, *notes, len(text), lines, first_id, next_id - 1, model)
+            Source(
+                id=source_id,
+                size=len(text),
+                lines=lines,
+                first_chunk=first_id,
+                last_chunk=next_id - 1,
+                model=embedder.fingerprint if embedder else "",
+                **notes,
+            )
         )
     yield rows
 

@@ -24,6 +24,12 @@ class Document(NamedTuple):
     session: str = ""
     """`origin`, `version` and `session` are the caller's own notes, returned in `Source`."""
     created: float | None = None
+    command: str = ""
+    folder: str = ""
+    exit_code: int | None = None
+    """The run that printed the text, if one did: what ran, where, and how it ended."""
+    sequence: int | None = None
+    """Its place among the sources, which by default is after all the others."""
 
 
 class Source(NamedTuple):
@@ -42,6 +48,12 @@ class Source(NamedTuple):
     last_chunk: int
     model: str
     """The fingerprint of the model that made its vectors; empty if it has none yet."""
+    command: str
+    folder: str
+    exit_code: int | None
+    sequence: int
+    """Greater for a newer source. Neither `id` nor `created` is: a backlog is stored newest
+    first, and a clock can be set back."""
 
     @property
     def chunks(self) -> int:
@@ -51,7 +63,7 @@ class Source(NamedTuple):
 def select_sources(
     db: apsw.Connection, where: str = "1", *values: apsw.SQLiteValue
 ) -> list[Source]:
-    rows = db.execute(f"SELECT * FROM sources WHERE {where} ORDER BY id", values)
+    rows = db.execute(f"SELECT * FROM sources WHERE {where} ORDER BY sequence", values)
     return list(map(Source._make, rows))
 
 

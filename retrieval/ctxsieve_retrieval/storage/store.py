@@ -47,10 +47,19 @@ _MIGRATIONS = (
     CREATE VIRTUAL TABLE vocabulary USING fts5 (words, tokenize = 'trigram', detail = none);
     CREATE TABLE vector_model (model TEXT NOT NULL);
     """,
+    """
+    ALTER TABLE sources ADD command TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sources ADD folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sources ADD exit_code INTEGER;
+    ALTER TABLE sources ADD sequence INTEGER NOT NULL DEFAULT 0;
+    UPDATE sources SET sequence = CAST(created * 1e9 AS INTEGER) + id;
+    CREATE INDEX sources_by_sequence ON sources (sequence);
+    CREATE INDEX sources_by_run ON sources (command, folder, sequence) WHERE command != '';
+    """,
 )
 FORMAT = len(_MIGRATIONS)
 
-Row = Sequence[int | float | str | bytes]
+Row = Sequence[int | float | str | bytes | None]
 
 
 class StoreError(Exception):

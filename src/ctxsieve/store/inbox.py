@@ -1,16 +1,24 @@
 """Output that is stored but not yet indexed.
 
 Writing a file needs no database lock and no heavy import, so hooks and tools can acknowledge at
-once. Whoever reads the store next indexes the inbox first.
+once. An item is a line of JSON and then the text, in a file named for its place in the order and
+for its label, so that one among thousands is found without opening the others.
 """
 
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
-from ctxsieve.base.private import write_atomically
+from ctxsieve.base.private import make_folder, write_atomically
+from ctxsieve.base.run import Run
+
+# Release 0.1 wrote `.item`. A server of it that is still running would delete what it cannot parse.
+_SUFFIX, _OLD_SUFFIX = ".output", ".item"
 
 
 class Item(NamedTuple):
@@ -19,6 +27,12 @@ class Item(NamedTuple):
     session: str
     created: float
     name: str
+    run: Run | None
+    sequence: int
+
+
+class Damaged(ValueError):
+    """An item without a readable first line, as a power cut can leave one."""
 
 
 def new_label(stem: str) -> str:
@@ -26,21 +40,66 @@ def new_label(stem: str) -> str:
     return f"{stem}#{os.urandom(3).hex()}"
 
 
-def deposit(inbox: Path, label: str, text: bytes, session: str, name: str = "") -> Path:
+def next_sequence(inbox: Path) -> int:
+    """The time in nanoseconds, or if the clock was set back, just above the last one given."""
+    make_folder(inbox.parent)
+    with open(os.open(inbox.with_name("sequence"), os.O_RDWR | os.O_CREAT, 0o600), "r+b") as record:
+        last = record.read()
+        sequence = max(time.time_ns(), int(last) + 1 if last.isdigit() else 0)
+        record.seek(0)
+        record.write(b"%019d" % sequence)
+    return sequence
+
+
+def deposit(
+    inbox: Path, label: str, text: bytes, session: str, name: str = "", run: Run | None = None
+) -> Path:
     """Keep `text`, which is already cleaned, under `label`. `name` hints at its format."""
-    header = json.dumps({"label": label, "session": session, "created": time.time(), "name": name})
-    path = inbox / f"{time.time_ns()}-{os.urandom(4).hex()}.item"
-    write_atomically(path, header.encode(), b"\n", text)
+    header = {"label": label, "session": session, "created": time.time(), "name": name, "run": run}
+    path = inbox / f"{next_sequence(inbox):019}-{os.urandom(2).hex()}{_ending(label)}"
+    write_atomically(path, json.dumps(header).encode(), b"\n", text)
     return path
 
 
 def waiting(inbox: Path) -> list[Path]:
     """The deposited files, oldest first."""
-    return sorted(inbox.glob("*.item"))
+    return [inbox / name for name in names(inbox)]
+
+
+def names(inbox: Path, label: str | None = None) -> list[str]:
+    """Those of the deposited files, or of the few that can have `label`. Oldest first."""
+    endings = (_SUFFIX if label is None else _ending(label), _OLD_SUFFIX)
+    try:
+        return sorted([name for name in os.listdir(inbox) if name.endswith(endings)])
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def headers(inbox: Path, label: str | None = None) -> Iterator[tuple[Path, Item]]:
+    """All items, or those with `label`, without their texts. Newest first."""
+    for name in reversed(names(inbox, label)):
+        with suppress(FileNotFoundError, Damaged):
+            item = load(path := inbox / name, text=b"")
+            if label in (None, item.label):
+                yield path, item
 
 
 def load(path: Path, text: bytes | None = None) -> Item:
     """Whoever still has the `text` can pass it, and spare the memory of a second copy."""
-    with path.open("rb", buffering=0) as file:
-        header = json.loads(file.readline())
-        return Item(text=file.readall() if text is None else text, **header)
+    with open(path, "rb") as file:
+        line = file.readline()
+        try:
+            header = json.loads(line)
+            run = header.pop("run", None)
+            sequence = int(path.stem.partition("-")[0])
+            item = Item(text=b"", run=Run(*run) if run else None, sequence=sequence, **header)
+        except (ValueError, TypeError, AttributeError) as error:
+            raise Damaged(f"{path} is damaged: {error}") from error
+        if text is None:
+            file.raw.seek(len(line))  # past the buffer, which would copy the text once more
+            text = file.raw.readall()
+    return item._replace(text=text)
+
+
+def _ending(label: str) -> str:
+    return f"-{crc32(label.encode('utf-8', 'replace')):08x}{_SUFFIX}"

@@ -70,12 +70,10 @@ def _empty_inbox(workspace: Workspace, wait: float) -> None:
         with _unless_gone_or_damaged(path), index.store.writing(wait):
             item = inbox.load(path, workspace.at_hand.pop(path, None))
             stored = index.source(item.label)
-            if item.text.strip() and not (stored and stored.created >= item.created):
-                index.add(
-                    Document(
-                        item.label, item.text, item.name, session=item.session, created=item.created
-                    )
-                )
+            if item.text.strip() and not (stored and stored.sequence >= item.sequence):
+                notes = item._asdict()
+                run = notes.pop("run")
+                index.add(Document(**notes, **(run._asdict() if run else {})))
         path.unlink(missing_ok=True)
 
 
@@ -86,8 +84,8 @@ def _unless_gone_or_damaged(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         pass
-    except (ValueError, TypeError) as error:
-        _log.warning("dropped the damaged %s: %s", path, error)
+    except inbox.Damaged as error:
+        _log.warning("dropped an item: %s", error)
         path.unlink(missing_ok=True)
 
 

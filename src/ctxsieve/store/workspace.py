@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder, write_atomically
 from ctxsieve.base.project import Project
+from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.store import inbox
 
@@ -51,9 +52,9 @@ class Workspace:
             self._index = self._index or self._open()
             return self._index
 
-    def deposit(self, label: str, text: bytes, name: str = "") -> None:
+    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
         """Store `text` at once, and leave the indexing for later."""
-        path = inbox.deposit(self.project.inbox, label, text, self.session, name)
+        path = inbox.deposit(self.project.inbox, label, text, self.session, name, run)
         self.at_hand = {path: text}
         self.written.set()
 
