@@ -42,7 +42,7 @@ def _converted(download: Download) -> Page:
         declared = declared or html_body_declared_encoding(download.body)
     content = plain.decode(download.body, "the body", declared)
     if "html" in media_type or (not media_type and _LOOKS_LIKE_HTML.match(content)):
-        from ctxsieve.web.html import to_markdown
+        from ctxsieve.documents.html import to_markdown
 
         return Page(plain.from_string(to_markdown(content, download.url)), "page.md")
     if media_type.endswith(("/json", "+json")):

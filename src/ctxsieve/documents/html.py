@@ -13,8 +13,10 @@ from urllib.parse import urljoin
 
 from lxml import etree
 from markdownify import MarkdownConverter
+from w3lib.encoding import html_body_declared_encoding
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.text import plain
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MARKED_BLOCKS = frozenset(
@@ -41,7 +43,7 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 
 
-def to_markdown(page: str, url: str) -> str:
+def to_markdown(page: str, url: str = "") -> str:
     simplifier = _Simplifier(url)
     parser = etree.HTMLParser(target=cast(Any, simplifier), huge_tree=True)
     for start in range(0, len(page) or 1, _FEED):
@@ -161,3 +163,7 @@ def _code_language(pre: Any) -> str:
     classes = [*pre.get("class", ()), *(pre.code.get("class", ()) if pre.code else ())]
     named = _CODE_LANGUAGE.search(" ".join(classes))
     return named[1] if named else ""
+
+
+def convert(data: bytes, url: str = "", charset: str | None = None) -> str:
+    return to_markdown(plain.decode(data, "it", charset or html_body_declared_encoding(data)), url)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxsieve.web.html import to_markdown
+from ctxsieve.documents.html import to_markdown
 
 URL = "https://docs.test/guide/start"
 

@@ -1,0 +1,71 @@
+"""Turns HTML, PDF, Word, Excel and notebooks into Markdown.
+
+Headings name the page, sheet or cell, so that a passage says where it stands. Each format's module
+and library are imported on first use.
+"""
+
+import importlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
+from ctxsieve.text import plain
+
+__all__ = ["Format", "NoText", "Unreadable", "convert", "format_of", "read"]
+
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+
+
+class Format(NamedTuple):
+    name: str
+    module: str
+    """Has `convert(data: bytes) -> str`."""
+    suffixes: tuple[str, ...]
+    media_types: tuple[str, ...]
+
+
+HTML = Format("HTML", "html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
+FORMATS = (
+    HTML,
+    Format("PDF", "pdf", (".pdf",), ("application/pdf",)),
+    Format("Word", "word", (".docx", ".docm"), (f"{_OFFICE}wordprocessingml.document",)),
+    Format("Excel", "excel", (".xlsx", ".xlsm"), (f"{_OFFICE}spreadsheetml.sheet",)),
+    Format("notebook", "notebook", (".ipynb",), ("application/x-ipynb+json",)),
+)
+_BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
+_BY_MEDIA_TYPE = {media_type: each for each in FORMATS for media_type in each.media_types}
+
+
+def format_of(name: str | Path, media_type: str = "") -> Format | None:
+    """None for a file that needs no conversion. This opens nothing."""
+    return _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(os.path.splitext(name)[1].lower())
+
+
+def read(path: Path) -> bytes:
+    """The text to store for any file: Markdown for a document, else the file's own."""
+    if not (kind := format_of(path)):
+        return plain.from_file(path)
+    plain.require_file(path)
+    if (size := path.stat().st_size) > plain.MAX_BYTES:
+        raise UserError(f"{path} is {size:,} B; the limit is {plain.MAX_BYTES >> 20} MiB")
+    return convert(path.read_bytes(), kind, str(path))
+
+
+def convert(data: bytes, kind: Format, name: str, **details: str | None) -> bytes:
+    """Cleaned and masked Markdown. Errors begin with `name`. HTML takes `url` and `charset`."""
+    module = importlib.import_module(f"{__name__}.{kind.module}")
+    try:
+        if not data:
+            raise NoText("is empty")
+        markdown = module.convert(data, **details)
+        TooLarge.check(len(markdown), plain.MAX_BYTES)
+        if not markdown.strip():
+            raise NoText("has no text")
+    except Unreadable as error:
+        raise type(error)(f"{name} {error}") from error
+    except Exception as error:  # on a broken file, these libraries raise whatever they run into
+        cause = plain.from_string(f"{type(error).__name__}: {error}"[:200]).decode()
+        raise Unreadable(f"{name} is damaged, or no {kind.name} file ({cause})") from error
+    return plain.from_string(markdown)
