@@ -109,7 +109,6 @@ def test_a_background_job_can_be_read_and_stopped(server, shell, project_dir):
     def read():
         return server.call("ctx_read", source=label)
 
-    assert "[running]" in read()
     (project_dir / "go").touch()
     child = soon(lambda: re.search(r"listening\n(\d+)\n", read()))[1]
     assert not shell(stop).failed

@@ -12,7 +12,7 @@ from typing import cast
 
 from ctxsieve.execution import reaper
 from ctxsieve.text import plain
-from ctxsieve.text.capture import KEPT_BYTES, Capture
+from ctxsieve.text.capture import BLOCK, KEPT_BYTES, Capture
 
 MAX_OUTPUT_BYTES = 1 << 30
 """A program that prints more is taken to be in a loop, and is ended."""
@@ -25,7 +25,10 @@ class Job(asyncio.SubprocessProtocol):
         self.mark = mark
         self.stdout = Capture()
         self.stderr = Capture()
+        self.size = 0
         self.stopped_because = ""
+        self._unfinished: dict[int, bytes] | None = None
+        """After `interleave`: each stream's line that is still being written."""
         self._on_output = on_output
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
@@ -38,7 +41,11 @@ class Job(asyncio.SubprocessProtocol):
         self.pid = self.transport.get_pid()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        (self.stdout if fd == 1 else self.stderr).write(data)
+        if self._unfinished is None:
+            (self.stdout if fd == 1 else self.stderr).write(data)
+        else:
+            self._add_whole_lines(self._unfinished, fd, data)
+        self.size += len(data)
         self._on_output()
         if self.size > MAX_OUTPUT_BYTES:
             self.stop(f"stopped at the output limit of {MAX_OUTPUT_BYTES >> 30} GiB")
@@ -82,9 +89,28 @@ class Job(asyncio.SubprocessProtocol):
         """A process that we may not signal can still hold the pipes."""
         self._loop.call_later(_LATE_OUTPUT_SECONDS, self.transport.close)
 
-    @property
-    def size(self) -> int:
-        return self.stdout.size + self.stderr.size
+    def interleave(self) -> None:
+        """From now on `stdout` has both streams' lines, so that output grows only at its end."""
+        if self._unfinished is None:
+            streams = {1: self.stdout, 2: self.stderr}
+            self.stdout, self.stderr, self._unfinished = Capture(), Capture(), {1: b"", 2: b""}
+            for fd, stream in streams.items():
+                for chunk in stream.chunks(release=True):
+                    self._add_whole_lines(self._unfinished, fd, chunk)
+
+    def _add_whole_lines(self, unfinished: dict[int, bytes], fd: int, data: bytes) -> None:
+        data = unfinished[fd] + data
+        cut = len(data) if len(data) > BLOCK and b"\n" not in data else data.rfind(b"\n") + 1
+        unfinished[fd] = data[cut:]
+        self.stdout.write(data[:cut])
+
+    def unfinished(self) -> bytes:
+        """What `interleave` holds back, such as a prompt or a progress bar, cleaned."""
+        lines = (data.decode(errors="replace") for data in (self._unfinished or {}).values())
+        return b"".join(plain.from_string(line, output=True) + b"\n" for line in lines if line)
+
+    def discard_output(self) -> None:
+        self.stdout, self._unfinished = Capture(), {1: b"", 2: b""}
 
     @property
     def exit_code(self) -> int | None:
@@ -126,15 +152,13 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def output(self, *, release: bool, last: str = "") -> bytes:
-        """Cleaned stdout, stderr and a `last` line. With `release`, once but in half the memory."""
+    def output(self, *, release: bool) -> bytes:
+        """Cleaned stdout, then stderr. With `release`, once but in half the memory."""
         whole = io.BytesIO()
         whole.writelines(_text(self.stdout, release))
         if self.stderr.size:
             _add_line(whole, "[stderr]")
             whole.writelines(_text(self.stderr, release))
-        if last:
-            _add_line(whole, last)
         return whole.getvalue()
 
 

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder
 from ctxsieve.execution import reaper
+from ctxsieve.execution.background import Background
 from ctxsieve.execution.environment import user_environment
 from ctxsieve.execution.job import Job
 from ctxsieve.text.capture import trim
@@ -43,14 +43,12 @@ class Jobs:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.environ = user_environment(workspace.settings.environ, workspace.project.root)
+        self.background = Background()
         self._numbers = itertools.count(1)
         self._open: set[Job] = set()
         self._lingering: dict[Job, Path] = {}
         self._unused: set[Path] = set()
         self._tidying: asyncio.TimerHandle | None = None
-        self._background: dict[str, Job] = {}
-        self._deposited: dict[str, tuple[int, str]] = {}
-        self._depositing = threading.Lock()
         self._guard: subprocess.Popen[bytes] | None = None
         temporary = Path(tempfile.gettempdir())
         self._scratch = temporary / f"{reaper.SCRATCH_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
@@ -91,23 +89,8 @@ class Jobs:
         job.closed.add_done_callback(lambda _: self._closed(job))
         return job
 
-    def keep(self, label: str, job: Job) -> None:
-        """From now on, `sync` stores the job's output under `label`."""
-        self._background[label] = job
-        loop = asyncio.get_running_loop()
-        job.closed.add_done_callback(lambda _: loop.run_in_executor(None, self.sync))
-
     def sync(self) -> None:
-        """Store what background jobs have printed since the last time. Blocking."""
-        with self._depositing:
-            for label, job in self._background.copy().items():
-                over = job.closed.done()
-                state = (job.size, job.status)
-                if self._deposited.get(label) != state:
-                    self.workspace.deposit(label, job.output(release=over, last=f"[{state[1]}]"))
-                    self._deposited[label] = state
-                if over:
-                    del self._background[label], self._deposited[label]
+        self.background.sync()
 
     def close(self) -> None:
         """End every process and remove every scratch file. Safe in a signal handler."""

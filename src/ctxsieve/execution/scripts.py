@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
+from ctxsieve.base.run import Run
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs, Launch
 from ctxsieve.execution.languages import LANGUAGES, find_runner
@@ -22,6 +23,10 @@ class Script(NamedTuple):
     cwd: Path
     file: Path | None = None
     """The file that the code's variables describe."""
+
+    @property
+    def run(self) -> Run:
+        return Run(plain.from_string(self.code).decode(), str(self.cwd))
 
 
 def working_directory(project: Project, cwd: str | None) -> Path:

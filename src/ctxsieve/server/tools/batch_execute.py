@@ -64,11 +64,12 @@ async def run(call: Call, params: BatchExecute) -> Reply:
         async with slots:
             if limit and since and time.monotonic() - since >= limit:
                 return Reply("skipped: the batch's time was up", failed=True)
+            script = Script("shell", command, cwd)
             try:
-                job = await run_script(call.jobs, Script("shell", command, cwd), limit, since=since)
+                job = await run_script(call.jobs, script, limit, since=since)
             except UserError as error:
                 return Reply(str(error), failed=True)
-            return await running.report(call, job, label, None, budget, store=True)
+            return await running.report(call, script, job, label, None, budget, store=True)
 
     def search(query: str) -> str:
         scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))

@@ -30,7 +30,7 @@ async def run(call: Call, params: Execute) -> Reply:
     with running.heartbeat(call):
         job = await run_script(call.jobs, script, seconds, background=params.background)
         label = running.new_label("execute", params.language + ":error" * job.failed)
-        return await running.report(call, job, label, params.intent, params.max_bytes)
+        return await running.report(call, script, job, label, params.intent, params.max_bytes)
 
 
 TOOL = Tool(

@@ -30,7 +30,7 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     with running.heartbeat(call):
         job = await run_script(call.jobs, script, running.time_limit(settings, params.timeout))
         label = running.new_label("file", params.path + ":error" * job.failed)
-        return await running.report(call, job, label, params.intent, params.max_bytes)
+        return await running.report(call, script, job, label, params.intent, params.max_bytes)
 
 
 TOOL = Tool(

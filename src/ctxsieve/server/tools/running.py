@@ -14,6 +14,7 @@ from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
 from ctxsieve.execution.scripts import Script
 from ctxsieve.hosts.baseline import shown_by_host
+from ctxsieve.hosts.records import host_named
 from ctxsieve.policy.rules import Rules
 from ctxsieve.server.tool import Call, Reply, as_list
 from ctxsieve.store import inbox
@@ -87,8 +88,8 @@ def combined(replies: Sequence[Reply], *more: str) -> Reply:
 
 
 def time_limit(settings: Settings, timeout: float | None) -> float | None:
-    """In seconds. Antigravity CLI cannot cancel a call, so there every call has a limit."""
-    if not timeout and settings.platform == "antigravity-cli":
+    """In seconds. Where the host cannot cancel a call, every call has a limit."""
+    if not timeout and not host_named(settings.platform).can_cancel:
         timeout = settings.agy_exec_timeout_ms
     return timeout / 1000 if timeout else None
 
@@ -126,6 +127,7 @@ def heartbeat(call: Call) -> Iterator[None]:
 
 async def report(
     call: Call,
+    script: Script,
     job: Job,
     label: str,
     intent: str | None,
@@ -136,11 +138,12 @@ async def report(
     """The job's status and output. With `store`, even output shown whole is kept for search."""
     status, failed, over = job.status, job.failed, job.closed.done()
     if not over:
+        job.interleave()
         subject = "" if job.exit_code is None else "; a child is still running"
         status += f'{subject}. Later output: ctx_read source "{label}". Stop: {job.stop_command}'
 
     def reply() -> Reply:
-        output = job.output(release=over)
+        output = job.output(release=over) + job.unfinished()
         shown = condense(
             call.workspace,
             output,
@@ -160,4 +163,4 @@ async def report(
         return reply() if trivial else await asyncio.to_thread(reply)
     finally:
         if not over:
-            call.jobs.keep(label, job)
+            call.jobs.background.follow(call.workspace, label, job, script.run)

@@ -1,0 +1,87 @@
+"""Jobs that were left running: their output is stored whenever somebody is about to read it."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ctxsieve.base.run import Run
+from ctxsieve.execution.job import Job
+
+if TYPE_CHECKING:
+    from ctxsieve.store.workspace import Workspace
+
+_GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative job must not spin it
+
+
+@dataclass
+class _Followed:
+    job: Job
+    run: Run
+    workspace: Workspace
+    stored: tuple[int, str, bool] | None = None
+    """The `state` in which the output was last stored."""
+    whole_lines: int = 0
+
+    @property
+    def state(self) -> tuple[int, str, bool]:
+        return self.job.size, self.job.status, self.job.closed.done()
+
+    def store(self, label: str) -> bool:
+        """Whether this was the last time."""
+        state = _, status, over = self.state
+        if state == self.stored:
+            return over
+        text = self.job.output(release=over)
+        self.whole_lines = text.count(b"\n")
+        text += self.job.unfinished() + (f"[{status}]\n".encode() if over else b"")
+        run = self.run._replace(exit_code=self.job.exit_code if over else None)
+        self.workspace.deposit(label, text, run=run)
+        self.stored = state
+        return over
+
+
+class Background:
+    """A job's whole lines keep their numbers. After them comes any line that is still being
+    written and, once the job is over, its status in brackets."""
+
+    def __init__(self) -> None:
+        self._followed: dict[str, _Followed] = {}
+        self._storing = threading.Lock()
+
+    def follow(self, workspace: Workspace, label: str, job: Job, run: Run) -> None:
+        job.interleave()
+        self._followed[label] = _Followed(job, run, workspace)
+        loop = asyncio.get_running_loop()
+        job.closed.add_done_callback(lambda _: loop.run_in_executor(None, self.sync))
+
+    def sync(self) -> None:
+        """Store what the jobs have printed since the last time. Blocking."""
+        with self._storing:
+            for label, followed in self._followed.copy().items():
+                if followed.store(label):
+                    del self._followed[label]
+
+    def next_line(self, label: str) -> int | None:
+        """Where the next read should start, as of the last `sync`. None once the job is over."""
+        followed = self._followed.get(label)
+        return followed.whole_lines + 1 if followed else None
+
+    async def wait(self, label: str, seconds: float) -> None:
+        """Return when there is something new to `sync`, the job is over, or the time is up."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        while (followed := self._followed.get(label)) and (left := deadline - loop.time()) > 0:
+            await asyncio.wait([followed.job.closed], timeout=min(left, _GATHER_SECONDS))
+            if followed.stored != followed.state or followed.job.closed.done():
+                return
+
+    def forget(self, session: str | None = None, label: str | None = None) -> None:
+        """Drop what the jobs, or those named, have printed so far. They run on. Blocking."""
+        with self._storing:
+            for name, followed in self._followed.items():
+                if label in (None, name) and session in (None, followed.workspace.session):
+                    followed.job.discard_output()
+                    followed.stored, followed.whole_lines = followed.state, 0
