@@ -1,32 +1,44 @@
 """Hybrid retrieval over tool output, in one SQLite file."""
 
-from ctxsieve_retrieval.config import LISTS, Config
-from ctxsieve_retrieval.index import Index
-from ctxsieve_retrieval.models.embedding import Embedder
-from ctxsieve_retrieval.models.encoder import Encoder
-from ctxsieve_retrieval.passages import Page, Passage, compose, render, select
-from ctxsieve_retrieval.search import Hit, Models, Result
-from ctxsieve_retrieval.storage.scope import Filter
-from ctxsieve_retrieval.storage.sources import Document, Source
-from ctxsieve_retrieval.storage.store import StoreBusy, StoreError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "LISTS",
-    "Config",
-    "Document",
-    "Embedder",
-    "Encoder",
-    "Filter",
-    "Hit",
-    "Index",
-    "Models",
-    "Page",
-    "Passage",
-    "Result",
-    "Source",
-    "StoreBusy",
-    "StoreError",
-    "compose",
-    "render",
-    "select",
-]
+if TYPE_CHECKING:
+    from ctxsieve_retrieval.config import LISTS as LISTS
+    from ctxsieve_retrieval.config import Config as Config
+    from ctxsieve_retrieval.index import Index as Index
+    from ctxsieve_retrieval.models.embedding import Embedder as Embedder
+    from ctxsieve_retrieval.models.encoder import Encoder as Encoder
+    from ctxsieve_retrieval.passages import Page as Page
+    from ctxsieve_retrieval.passages import Passage as Passage
+    from ctxsieve_retrieval.passages import compose as compose
+    from ctxsieve_retrieval.passages import render as render
+    from ctxsieve_retrieval.passages import select as select
+    from ctxsieve_retrieval.search import Hit as Hit
+    from ctxsieve_retrieval.search import Models as Models
+    from ctxsieve_retrieval.search import Result as Result
+    from ctxsieve_retrieval.storage.scope import Filter as Filter
+    from ctxsieve_retrieval.storage.sources import Document as Document
+    from ctxsieve_retrieval.storage.sources import Source as Source
+    from ctxsieve_retrieval.storage.store import StoreBusy as StoreBusy
+    from ctxsieve_retrieval.storage.store import StoreError as StoreError
+
+# Each name is imported on first use, so that reading stored lines never waits for numpy.
+_NAMES_BY_MODULE = {
+    "config": ("LISTS", "Config"),
+    "index": ("Index",),
+    "models.embedding": ("Embedder",),
+    "models.encoder": ("Encoder",),
+    "passages": ("Page", "Passage", "compose", "render", "select"),
+    "search": ("Hit", "Models", "Result"),
+    "storage.scope": ("Filter",),
+    "storage.sources": ("Document", "Source"),
+    "storage.store": ("StoreBusy", "StoreError"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

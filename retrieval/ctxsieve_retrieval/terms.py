@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-import numpy as np
-
 _CJK = r"\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 CJK_RUN = re.compile(f"[{_CJK}]+")
 _WORD = re.compile(r"[^\W_]+")
@@ -30,6 +28,8 @@ def split_identifiers(texts: Sequence[bytes]) -> list[bytes]:
 
     Done on arrays, because a regular expression takes longer than the whole of FTS5's indexing.
     """
+    import numpy as np  # here, because reading stored lines imports this module too
+
     joined = _SEPARATOR.join(texts)
     codes = np.frombuffer(joined + b"  ", np.uint8)
     upper = codes - np.uint8(ord("A")) < 26
