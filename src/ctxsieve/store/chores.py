@@ -13,19 +13,19 @@ _log = logging.getLogger(__name__)
 
 def start(workspace: Workspace) -> None:
     """Load or fetch the models now, and index deposits as they come."""
-    if not workspace.is_serving:
-        workspace.is_serving = True
+    if not workspace.shared.is_serving:
+        workspace.shared.is_serving = True
         threading.Thread(target=_work, args=[workspace], daemon=True).start()
 
 
 def _work(workspace: Workspace) -> None:
     _attempt(_warm_up, workspace)
     while True:
-        while workspace.written.wait(_IDLE_SECONDS):
-            workspace.written.clear()
+        while workspace.shared.written.wait(_IDLE_SECONDS):
+            workspace.shared.written.clear()
             _attempt(_index_ahead, workspace)
         _attempt(_tidy, workspace)
-        workspace.written.wait()
+        workspace.shared.written.wait()
 
 
 def _attempt(chore: Callable[[Workspace], None], workspace: Workspace) -> None:

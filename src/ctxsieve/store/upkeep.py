@@ -44,7 +44,7 @@ def stored_source(workspace: Workspace, label: str) -> Source | None:
 
 def index_inbox(workspace: Workspace) -> None:
     """Waits for this process's own work on the inbox, but only briefly for other writers."""
-    with workspace.inbox_turn:
+    with workspace.shared.inbox_turn:
         _empty_inbox(workspace, _BRIEF_WAIT)
 
 
@@ -68,7 +68,7 @@ def _empty_inbox(workspace: Workspace, wait: float) -> None:
     for path in inbox.waiting(workspace.project.inbox):
         # Under the write lock, so that of several servers only one does the work.
         with _unless_gone_or_damaged(path), index.store.writing(wait):
-            item = inbox.load(path, workspace.at_hand.pop(path, None))
+            item = inbox.load(path, workspace.shared.at_hand.pop(path, None))
             stored = index.source(item.label)
             if item.text.strip() and not (stored and stored.sequence >= item.sequence):
                 notes = item._asdict()
@@ -93,7 +93,7 @@ def _index_memory(workspace: Workspace) -> None:
     """A source for each session and category, so that `source` can name a category."""
     documents = list(memory.documents(workspace.project))
     versions = {document.label: document.version for document in documents}
-    if versions == workspace.memory_versions:
+    if versions == workspace.shared.memory_versions:
         return
     index = workspace.index
     stored = {
@@ -102,7 +102,7 @@ def _index_memory(workspace: Workspace) -> None:
     sessions = {document.session for document in documents}
     changed = []
     for document in documents:
-        if workspace.memory_versions.get(document.label) == document.version:
+        if workspace.shared.memory_versions.get(document.label) == document.version:
             continue
         by_category = defaultdict(list)
         for line in document.read().splitlines(keepends=True):
@@ -122,4 +122,4 @@ def _index_memory(workspace: Workspace) -> None:
         with index.store.writing(_BRIEF_WAIT):
             index.remove(gone)
             index.add(*changed)
-    workspace.memory_versions = versions
+    workspace.shared.memory_versions = versions

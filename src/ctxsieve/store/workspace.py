@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 from pathlib import Path
@@ -25,6 +26,23 @@ class Scope(NamedTuple):
     timeline: bool = False
 
 
+class Shared:
+    """What all the views of one store in this process have in common."""
+
+    def __init__(self) -> None:
+        self.opening = threading.Lock()
+        self.index: Index | None = None
+        self.model_note = ""
+        self.memory_versions: dict[str, str] = {}
+        self.at_hand: dict[Path, bytes] = {}
+        """The newest deposit, until it is indexed."""
+        self.inbox_turn = threading.Lock()
+        self.written = threading.Event()
+        """Set after a write, which leaves work for the background."""
+        self.is_serving = False
+        """Whether the process lives long enough for work to be left to the background."""
+
+
 class Workspace:
     """Blocking and thread-safe. The retrieval library is imported only once it is needed."""
 
@@ -32,36 +50,36 @@ class Workspace:
         self.settings = settings
         self.project = project
         variables = map(settings.environ.get, ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID"))
-        self.session = next(filter(None, variables), os.urandom(8).hex())
-        self.model_note = ""
-        """Why searches are lexical for now, if they are."""
-        self.memory_versions: dict[str, str] = {}
-        self.at_hand: dict[Path, bytes] = {}
-        """The newest deposit, until it is indexed."""
-        self.inbox_turn = threading.Lock()
-        self._index: Index | None = None
-        self._opening = threading.Lock()
-        self.written = threading.Event()
-        """Set after a write, which leaves work for the background."""
-        self.is_serving = False
-        """Whether the process lives long enough for work to be left to the background."""
+        self.session = next(filter(None, variables), "command-line")
+        self.shared = Shared()
+
+    def seen_from(self, project: Project, session: str) -> Workspace:
+        """The same store, for a caller in another folder of the project or another session."""
+        view = copy.copy(self)
+        view.project, view.session = project, session
+        return view
 
     @property
     def index(self) -> Index:
-        with self._opening:
-            self._index = self._index or self._open()
-            return self._index
+        with self.shared.opening:
+            self.shared.index = self.shared.index or self._open()
+            return self.shared.index
+
+    @property
+    def model_note(self) -> str:
+        """Why searches are lexical for now, if they are."""
+        return self.shared.model_note
 
     def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
         """Store `text` at once, and leave the indexing for later."""
         path = inbox.deposit(self.project.inbox, label, text, self.session, name, run)
-        self.at_hand = {path: text}
-        self.written.set()
+        self.shared.at_hand = {path: text}
+        self.shared.written.set()
 
     def rest(self) -> None:
         """On the way out: give back the write-ahead log, unless that would mean waiting."""
-        if self._index:
-            self._index.store.shrink()
+        if index := self.shared.index:
+            index.store.shrink()
 
     def _open(self) -> Index:
         from ctxsieve.store import models, retention
@@ -73,8 +91,8 @@ class Workspace:
         index = Index(self.project.store, models.load_tuning(self.settings))
         if models.are_cached(self.settings):
             index.models = models.load(self.settings)
-        elif self.is_serving:
-            self.model_note = "Lexical search only, while the models are fetched."
+        elif self.shared.is_serving:
+            self.shared.model_note = "Lexical search only, while the models are fetched."
             threading.Thread(target=self._fetch_models, args=[index], daemon=True).start()
         else:
             self._fetch_models(index, show_progress=True)
@@ -86,6 +104,8 @@ class Workspace:
 
         try:
             models.pull(self.settings, show_progress=show_progress)
-            index.models, self.model_note = models.load(self.settings), ""
+            index.models, self.shared.model_note = models.load(self.settings), ""
         except (UserError, OSError) as error:
-            self.model_note = f"Lexical search only: {str(error)[:150]}. Try `ctxsieve model pull`."
+            self.shared.model_note = (
+                f"Lexical search only: {str(error)[:150]}. Try `ctxsieve model pull`."
+            )

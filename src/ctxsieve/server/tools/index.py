@@ -46,7 +46,7 @@ async def run(call: Call, params: IndexParams) -> Reply:
             indexed = files.index_content(workspace, params.content, params.source)
         else:
             raise UserError("give either content or path")
-        workspace.written.set()
+        workspace.shared.written.set()
         return Reply(indexed.report, stored=indexed.size)
 
     return await asyncio.to_thread(index)

@@ -21,7 +21,7 @@ async def run(call: Call, params: ReadParams) -> Reply:
     def read() -> str:
         from ctxsieve.store import answers
 
-        call.jobs.sync()
+        call.jobs.background.sync()
         budget = params.max_bytes or DEFAULT_BYTES
         if not params.source:
             return answers.listing(call.workspace, budget)
