@@ -110,7 +110,7 @@ def test_a_background_job_can_be_read_and_stopped(server, shell, project_dir):
         return server.call("ctx_read", source=label)
 
     (project_dir / "go").touch()
-    child = soon(lambda: re.search(r"listening\n(\d+)\n", read()))[1]
+    child = soon(lambda: re.search(r"listening\n(\d+)", read()))[1]
     assert not shell(stop).failed
     assert soon(lambda: "[killed by SIGTERM]" in read() and not alive(child))
     assert "listening" in read()
