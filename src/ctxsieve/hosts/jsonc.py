@@ -1,19 +1,17 @@
 """Reads JSON with comments, and edits it in place so that all else stays byte for byte."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
 
-_COMMENTS = ("LINE_COMMENT", "BLOCK_COMMENT")
-_SPACE = ("WHITESPACE", *_COMMENTS)
+_MAX_NESTING = 200  # settings are shallow, and editing recurses once for each level
+# A comment, a string, a mark, or a bare word such as a number. Only text that parses is edited.
+_TOKEN = r"""(?s)//[^\n]*|/\*.*?\*/|(["'])(?:\\.|(?!\1).)*+\1|[][{},:]|[^][{},:\s/]+"""
 
-
-class _Token(NamedTuple):
-    type: str
-    start: int
-    end: int
+_Token = re.Match[str]
 
 
 class _Member(NamedTuple):
@@ -34,9 +32,12 @@ def loads(text: str) -> Any:
     try:
         return json.loads(text.strip() or "{}")
     except ValueError:
-        import json5
+        import pyjson5  # only now, since most files are plain JSON and hooks read them
 
-        return json5.loads(text)
+    try:
+        return pyjson5.decode(text, _MAX_NESTING)
+    except pyjson5.Json5Exception as error:
+        raise ValueError(error.message) from error
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
@@ -62,7 +63,7 @@ def delete(text: str, keys: Keys) -> str:
     if member.comma is not None:
         after = text[node.end : member.comma] + text[member.comma + 1 :]
     # The member's line goes with it, unless what follows could end up inside a comment.
-    if after.startswith("\n") or _token_types(before.rstrip())[-1] != "LINE_COMMENT":
+    if after.startswith("\n") or not [*_tokens(before)][-1][0].startswith("//"):
         before = before.rstrip()
     if member.comma is None and len(parent.members) > 1:
         comma = parent.members[-2].comma
@@ -76,8 +77,7 @@ def delete(text: str, keys: Keys) -> str:
 def holds_comments(text: str, keys: Keys) -> bool:
     """Whether a comment would go with the value at `keys`, or with the file if there are none."""
     node = _find(text, keys)
-    types = _token_types(text[node.start : node.end] if keys else text)
-    return any(comment in types for comment in _COMMENTS)
+    return any(map(_is_comment, _tokens(text[node.start : node.end] if keys else text)))
 
 
 def nested(keys: Keys, value: Any) -> Any:
@@ -134,37 +134,30 @@ def _unit(text: str) -> str:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    from json5.tokenizer import tokenize
-
-    return (_Token(str(token.type), token.index, token.end) for token in tokenize(text))
+    return re.finditer(_TOKEN, text)
 
 
-def _token_types(text: str) -> list[str]:
-    return [token.type for token in _tokens(text)]
+def _is_comment(token: _Token) -> bool:
+    return token[0].startswith("/")
 
 
 def _parse(text: str) -> _Node:
-    tokens = (token for token in _tokens(text) if token.type not in _SPACE)
-    return _node(text, next(tokens), tokens)
+    """Where each value stands in `text`, which a library's parser does not tell."""
+    tokens = (token for token in _tokens(text) if not _is_comment(token))
+    return _node(next(tokens), tokens)
 
 
-def _node(text: str, opening: _Token, tokens: Iterator[_Token]) -> _Node:
-    if opening.type in ("MINUS", "PLUS"):
-        return _Node(opening.start, next(tokens).end, [])
-    if opening.type not in ("LBRACE", "LBRACKET"):
-        return _Node(opening.start, opening.end, [])
+def _node(opening: _Token, tokens: Iterator[_Token]) -> _Node:
+    if opening[0] not in ("{", "["):
+        return _Node(*opening.span(), [])
     members: list[_Member] = []
-    while (token := next(tokens)).type not in ("RBRACE", "RBRACKET"):
-        if token.type == "COMMA":
-            members[-1] = members[-1]._replace(comma=token.start)
-        elif token.type == "EXPONENT":  # a token of its own, after its number
-            last = members[-1]
-            members[-1] = last._replace(value=last.value._replace(end=token.end))
-        elif opening.type == "LBRACKET":
-            members.append(_Member(len(members), token.start, _node(text, token, tokens), None))
+    while (token := next(tokens))[0] not in ("}", "]"):
+        if token[0] == ",":
+            members[-1] = members[-1]._replace(comma=token.start())
+        elif opening[0] == "[":
+            members.append(_Member(len(members), token.start(), _node(token, tokens), None))
         else:
-            name = text[token.start : token.end]
-            key = loads(name) if name[0] in "\"'" else name
+            key = loads(token[0]) if token[0][0] in "\"'" else token[0]
             _colon, first = next(tokens), next(tokens)
-            members.append(_Member(key, token.start, _node(text, first, tokens), None))
-    return _Node(opening.start, token.end, members)
+            members.append(_Member(key, token.start(), _node(first, tokens), None))
+    return _Node(opening.start(), token.end(), members)

@@ -1,18 +1,23 @@
-"""Finds and reads the hosts' settings files."""
+"""The one reader of hosts' settings files."""
 
 import os
 import stat
 import sys
-from functools import lru_cache
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.git import main_checkout
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.places import host_folder
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.wire import Json
+from ctxsieve.text.plain import read_utf8
+
+Level = Literal["managed", "local", "project", "user"]
 
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -23,49 +28,83 @@ _MANAGED = {
 class SettingsFile(NamedTuple):
     file: Path
     anchor: Path
-    """Where a path with one leading slash starts."""
-    version: tuple[int, int, int]
+    """Where a rule's path with one leading slash starts."""
+    level: Level
+    version: tuple[int, ...]
+    """Changes when the file does, so that what is made of it can be cached."""
+
+
+class Setting(NamedTuple):
+    value: Any
+    source: SettingsFile
 
 
 def settings_files(settings: Settings, project: Project) -> tuple[SettingsFile, ...]:
-    """The settings files that exist, each with a version that changes when it does."""
-    user = settings.environ.get("CLAUDE_CONFIG_DIR")
-    host = HOSTS.get(settings.platform)
-    found = []
-    for file, anchor in _candidates(
-        project, settings.home, user, host and host_folder(host, settings)
-    ):
+    """The files in Claude Code's layout that exist. One that overrules another comes first."""
+    found: dict[Path, SettingsFile] = {}
+    for file, anchor, level in _candidates(settings, project):
         try:
             status = os.stat(file)
         except OSError:
             continue
         if stat.S_ISREG(status.st_mode):
-            found.append(
-                SettingsFile(file, anchor, (status.st_ino, status.st_size, status.st_mtime_ns))
-            )
-    return tuple(found)
+            version = (status.st_ino, status.st_size, status.st_mtime_ns)
+            found[file] = SettingsFile(file, anchor, level, version)
+    return tuple(found.values())
 
 
-def read_settings(file: Path) -> Json:
+def read_settings(file: Path, *, guarding: str = "") -> Json:
+    """A missing or broken file is empty, as it is to the host.
+
+    A broken file that holds the word `guarding` is an error, since a guard would be lost with it.
+    """
     try:
-        return dict(jsonc.loads(file.read_text("utf-8-sig")))
-    except (FileNotFoundError, ValueError):  # the host cannot use it either
+        content = b"".join(read_utf8(file)).decode()
+    except (OSError, UserError):
         return {}
+    try:
+        table = jsonc.loads(content)
+    except (ValueError, RecursionError) as error:
+        if guarding and guarding in content:
+            raise UserError(f'cannot read "{guarding}" in {file}: {error}') from error
+        return {}
+    return table if isinstance(table, dict) else {}
 
 
-@lru_cache(maxsize=4)
-def _candidates(
-    project: Project, home: Path, user: str | None, host: Path | None
-) -> list[tuple[Path, Path]]:
-    user_folders = dict.fromkeys(filter(None, (Path(user or home / ".claude"), host)))
+def values(files: tuple[SettingsFile, ...], *keys: str, guarding: str = "") -> list[Setting]:
+    """What each of `files` sets at `keys`. The first holds for a switch, and lists add up."""
+    found = (
+        Setting(member(read_settings(source.file, guarding=guarding), *keys), source)
+        for source in files
+    )
+    return [setting for setting in found if setting.value is not None]
+
+
+def member(table: Any, *keys: str) -> Any:
+    """The value at `keys`. None where it is not set, or a user has put no table on the way."""
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+def strings(value: Any) -> list[str]:
+    """The items of a setting that should be a list of strings, and may be a single one."""
+    return [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
+
+
+def _candidates(settings: Settings, project: Project) -> Iterator[tuple[Path, Path, Level]]:
     managed = Path(_MANAGED)
-    policies = [managed / "managed-settings.json", *managed.glob("managed-settings.d/*.json")]
-    return [
-        *((file, project.root) for file in policies),
-        *(
-            (folder / ".claude" / name, folder)
-            for folder in dict.fromkeys((project.workdir, project.root))
-            for name in ("settings.local.json", "settings.json")
-        ),
-        *((folder / "settings.json", folder) for folder in user_folders),
-    ]
+    for file in sorted(managed.glob("managed-settings.d/*.json"), reverse=True):
+        yield file, project.root, "managed"
+    yield managed / "managed-settings.json", project.root, "managed"
+    # All worktrees share the main checkout's local settings. Each applies them to its own files.
+    yield main_checkout(project.root) / ".claude/settings.local.json", project.root, "local"
+    for folder in (project.workdir, project.root):
+        yield folder / ".claude/settings.local.json", folder, "local"
+    for folder in (project.workdir, project.root):
+        yield folder / ".claude/settings.json", folder, "project"
+    user_folders = [Path(settings.environ.get("CLAUDE_CONFIG_DIR") or settings.home / ".claude")]
+    if host := HOSTS.get(settings.platform):
+        user_folders.append(host_folder(host, settings))
+    for folder in user_folders:
+        yield folder / "settings.json", folder, "user"
