@@ -6,12 +6,13 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from ctxsieve import memory
 from ctxsieve.base.project import project_at
-from ctxsieve.hosts.wire import Call
+from ctxsieve.hosts.wire import ToolUse
 from ctxsieve.memory.capture import facts
-from ctxsieve.memory.journal import remember
+from ctxsieve.memory.event import Details, Step, Task
+from ctxsieve.memory.journal import forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
+from ctxsieve.memory.searchable import events, journals
 from ctxsieve.store.answers import answer
 from ctxsieve.store.workspace import Scope
 
@@ -24,7 +25,7 @@ class Conversation:
         remember(self.project, self.session, "user-prompt", text)
 
     def use(self, tool, output="", failed=False, **arguments):
-        for fact in facts(Call(tool, arguments, output, failed), self.project):
+        for fact in facts(ToolUse(tool, arguments, output, failed), self.project):
             remember(self.project, self.session, *fact)
 
     def restored(self):
@@ -111,7 +112,7 @@ def test_an_error_is_open_until_its_command_succeeds(chat, later, resolved):
     chat.use("Bash", "KeyError: 'total'", failed=True, command="pytest -x tests/test_a.py")
     chat.use("Bash", command=later)
     assert ("KeyError: 'total'" not in chat.restored()) == resolved
-    assert ("error-resolution" in {e.category for e in memory.events(chat.project)}) == resolved
+    assert ("error-resolution" in {e.category for e in events(chat.project)}) == resolved
 
 
 def test_only_open_tasks_are_listed(chat):
@@ -140,25 +141,30 @@ def test_memory_is_searched_within_its_project_and_can_be_forgotten(
     Conversation(project_at(settings, tmp_path / "other")).say("The narwhal is a secret.")
     assert "walrus exporter" in answer(workspace, "walrus", Scope("user-prompt", timeline=True))
     assert "secret" not in answer(workspace, "narwhal")
-    memory.forget(chat.project, chat.session)
+    forget(chat.project, chat.session)
     assert "exporter" not in answer(workspace, "walrus") and chat.restored() == ""
 
 
 def test_sessions_that_start_alike_keep_their_own_labels(chat):
     for session in ("01a2d55e-1", "01a2d55e-2", "../../escape"):
         Conversation(chat.project, session).say("hello")
-    assert len({document.label for document in memory.documents(chat.project)}) == 3
+    assert len({journal.name for journal in journals(chat.project)}) == 3
 
 
 SESSIONS = count()
 TEXTS = st.builds(str.__mul__, st.text(), st.integers(1, 60))
+DETAILS = TEXTS.map(
+    lambda text: Details(text, (Step((text,), "."),), (Task("1", text, "pending"),))
+)
 
 
 @hypothesis_settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(st.sampled_from(["user-prompt", "file", "error", "task"]), TEXTS, TEXTS)))
-def test_a_restore_keeps_its_budget(chat, events):
+@given(
+    st.lists(st.tuples(st.sampled_from(["user-prompt", "file", "error", "task"]), TEXTS, DETAILS))
+)
+def test_a_restore_keeps_its_budget(chat, happened):
     session = str(next(SESSIONS))
-    for event in events:
+    for event in happened:
         remember(chat.project, session, *event)
     assert len(restore(chat.project, session).encode()) <= BUDGET
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxsieve.shell.purpose import asks_to_read, job
+from ctxsieve.shell.purpose import asks_to_read
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,6 @@ def test_not_reading(command):
     assert not asks_to_read(command)
 
 
-@given(st.text(alphabet="ab <>|&;()'\"\\\n=-/"), st.booleans())
-def test_any_text_can_be_judged(command, failed):
-    assert asks_to_read(command) in (True, False) and isinstance(job(command, failed=failed), str)
+@given(st.text(alphabet="ab <>|&;()'\"\\\n=-/"))
+def test_any_text_can_be_judged(command):
+    assert asks_to_read(command) in (True, False)

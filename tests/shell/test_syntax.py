@@ -65,7 +65,7 @@ def test_quoted_words_come_back(argument_lists):
 
 @given(st.text("ab '\"`\\$(){}[]<>|&;#\n-=E", max_size=40))
 def test_any_text_is_split_without_error(script):
-    assert all(command.words or command.inputs for command in split(script))
+    assert all(any(command[:5]) for command in split(script))
 
 
 @pytest.mark.parametrize("opening", ["$(", "(", "${", '"$(', "<(", "eval ", "nice ", "$(("])

@@ -1,13 +1,22 @@
-"""Whether Claude Code should ask before one of our own tools runs. No command is ever granted."""
+"""Whether Claude Code should ask before one of our own tools runs. No command is ever granted.
 
-import re
+The server applies deny rules itself, but only a hook can have the user asked.
+"""
+
+import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ctxsieve.base.errors import UserError
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.hosts.wire import parsed
+from ctxsieve.hosts.wire import Json, arguments_of, parsed
+
+if TYPE_CHECKING:
+    from ctxsieve.policy.rules import Rules
 
 _SERVERS = ("mcp__ctxsieve", "mcp__plugin_ctxsieve_ctxsieve")
+_SHELL_NAMES = ("shell", "bash", "sh", "zsh")
+_ASK = ("permissions", "ask")
 
 
 def decide(hook: Hook) -> str:
@@ -17,26 +26,39 @@ def decide(hook: Hook) -> str:
     # Without us the agent would have seen this text unasked. The user's own rules still win.
     if tool in ("ctx_search", "ctx_read"):
         return "allow"
-    code = "\n".join(_strings(hook.payload.get("tool_input")))
-    return "ask" if any(re.search(pattern, code) for pattern in _asked_about(hook)) else ""
+    from ctxsieve.hosts.settings import settings_files, values
+
+    if not any(ask.value for ask in values(settings_files(hook.settings, hook.project), *_ASK)):
+        return ""
+    from ctxsieve.policy.rules import load_rules
+
+    try:
+        rules = load_rules(hook.settings, hook.project, "ask")
+        _check(rules, hook, arguments_of(hook.payload.get("tool_input")))
+    except UserError:  # a rule covers the call, or there is no telling
+        return "ask"
+    return ""
 
 
-def _asked_about(hook: Hook) -> Iterator[str]:
-    """Patterns for the user's `ask` rules. They match anywhere: one question too many is cheap."""
-    from ctxsieve.hosts.settings import read_settings, settings_files
+def _check(rules: "Rules", hook: Hook, given: Json) -> None:
+    workdir = hook.project.workdir
+    cwd = workdir / os.path.expanduser(given.get("cwd") or "")
+    if code := given.get("code"):
+        language = str(given.get("language", "shell")).strip().lower()
+        rules.check_code("shell" if language in _SHELL_NAMES else language, str(code), cwd)
+    for command in _fields(given.get("commands"), "command"):
+        rules.check_command(command, cwd)
+    if path := given.get("path"):
+        rules.check_read(workdir / os.path.expanduser(path))
+    for url in _fields([given.get("url"), given.get("requests")], "url"):
+        rules.check_fetch(url)
 
-    for file, *_ in settings_files(hook.settings, hook.project):
-        for rule in read_settings(file).get("permissions", {}).get("ask", ()):
-            if rule == "Bash" or rule.startswith("Bash("):
-                pieces = rule[5:-1].removesuffix(":*").split("*")
-                spaced = (r"\W+".join(map(re.escape, piece.split())) for piece in pieces)
-                yield r"(?<!\w)" + ".*".join(spaced) + r"(?!\w)"
 
-
-def _strings(value: Any) -> Iterator[str]:
-    value = parsed(value)
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-    else:
-        yield str(value)
+def _fields(records: Any, name: str) -> Iterator[str]:
+    """One field of each record. Models also send the bare field, and lists as JSON text."""
+    records = parsed(records)
+    if isinstance(records, list):
+        for record in records:
+            yield from _fields(record, name)
+    elif field := records.get(name) if isinstance(records, dict) else records:
+        yield str(field)

@@ -5,21 +5,20 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.project import Project
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
-from ctxsieve.hosts.wire import Call, Json, first
-from ctxsieve.shell.purpose import asks_to_read, job, pipelines
+from ctxsieve.hosts.wire import Json, ToolUse, first
+from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
+from ctxsieve.memory.steps import steps_of
+from ctxsieve.shell.invocations import bare
+from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
 from ctxsieve.text.plain import from_string
 
-Fact = tuple[str, str, str]
-"""The category, text and key of an event."""
-
-TODO_LIST = "list"
-CLOSED = ("completed", "done", "cancelled", "deleted")
-
 _SLOW_SECONDS = 5
+_COMMAND_CHARS = 150
 _ERROR_CHARS = 400
 _SEARCHED_CHARS = 100_000
 _FAULT = (
@@ -37,8 +36,7 @@ _PATH_FIELDS = (
 )
 _SECRET_WORDS = ("token", "secret", "passw", "key", "auth", "credential", "cookie")
 _RULE_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "QWEN.md", ".mdc")
-_PACKAGE_VERBS = {"install", "uninstall", "add", "remove", "sync", "venv", "activate", "use", "ci"}
-_PACKAGERS = "pip pip3 uv poetry conda npm pnpm yarn bun nvm pyenv cargo gem apt apt-get brew"
+_FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory", "Cwd")
 
 
 def users_words(prompt: str) -> str:
@@ -46,67 +44,83 @@ def users_words(prompt: str) -> str:
     return (re.sub(_FROM_HOST, "", prompt) if "<" in prompt else prompt).strip()
 
 
-def floods(call: Call) -> bool:
+def floods(call: ToolUse) -> bool:
     return kind_of(call) == "shell" and not asks_to_read(command_of(call))
 
 
-def facts(call: Call, project: Project, seconds: float = 0) -> Iterator[Fact]:
-    kind, given = kind_of(call), call.arguments
+def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
+    """`cwd` is the agent's folder, where the host tells it."""
     if command := command_of(call):
-        yield from _of_command(call, command)
+        folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
+        yield _of_command(call, _masked(command), folder, project)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
         return  # a search must not find itself
     elif call.failed:
-        category = "rejected-approach" if kind in ("plan", "question") else "error"
-        subject = " ".join([call.tool, *_paths(given, project)])
-        yield category, f"{subject} failed: {_gist(call.output)}", ""
-    elif kind in ("read", "edit"):
-        for path in _paths(given, project):
-            category = "rule" if path.endswith(_RULE_FILES) else "file"
-            is_change = kind == "edit" and given.get("command") != "view"
-            yield (
-                (category, f"changed {path}", path) if is_change else (category, f"read {path}", "")
-            )
-    elif kind == "todos":
-        items = first(given, "todos", "plan", "todoList") or ()
-        yield "task", "\n".join(map(_task, items)) or "[deleted]", TODO_LIST
-    elif kind == "task":
-        yield "task", _task(given), f"#{given.get('taskId', '')}"
-    elif kind == "plan":
-        yield "plan", str(given.get("plan") or call.output), ""
-    elif kind == "question":
-        yield "decision", call.output, ""
-    elif kind == "agent":
-        yield "agent-finding", call.output, ""
-        yield "subagent", str(first(given, "description", "prompt", "message")), ""
-    elif kind == "skill":
-        yield "skill", str(first(given, "skill", "name")), ""
-    elif kind == "web":
-        yield "external-ref", str(first(given, "url", "Url", "query", "prompt")), ""
-    elif kind == "worktree":
-        yield "cwd", f"entered worktree {first(given, 'name', 'path')}", ""
-    elif kind == "mcp":
-        yield "mcp", f"{call.tool} {json.dumps(_without_secrets(given), ensure_ascii=False)}", ""
-    if seconds > _SLOW_SECONDS:
-        yield "latency", f"{seconds:.0f} s: {command or call.tool}", ""
-
-
-def _of_command(call: Call, command: str) -> Iterator[Fact]:
-    key = "" if call.failed is None else job(command, failed=call.failed)
-    if call.failed:
-        shown = from_string(command).decode()[:150]
-        yield "error", f"`{shown}` failed: {f'{call.status} {_gist(call.output)}'.strip()}", key
-        return
-    stages = [stages[0] for stages in pipelines(command)]
-    programs = {stage[0] for stage in stages}
-    installs = any(s[0] in _PACKAGERS.split() and _PACKAGE_VERBS & {*s[1:3]} for s in stages)
-    if programs & {"git", "gh"}:
-        category = "git"
-    elif installs or programs & {"export", "source"}:
-        category = "env"
+        was_turned_down = kind_of(call) in ("plan", "question")
+        subject = " ".join([call.tool, *_paths(call.arguments, project)])
+        text = f"{subject} failed: {_gist(call.output)}"
+        yield Fact("rejected-approach" if was_turned_down else "error", text)
     else:
-        category = "cwd" if programs == {"cd"} else "command"
-    yield category, command, key
+        yield from _of_success(call, project)
+    if seconds > _SLOW_SECONDS:
+        yield Fact("latency", f"{seconds:.0f} s: {command or call.tool}")
+
+
+def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
+    given = call.arguments
+    match kind_of(call):
+        case "read" | "edit" as kind:
+            for path in _paths(given, project):
+                category: Category = "rule" if path.endswith(_RULE_FILES) else "file"
+                if kind == "edit" and given.get("command") != "view":
+                    yield Fact(category, f"changed {path}", Details(changed=_masked(path)))
+                else:
+                    yield Fact(category, f"read {path}")
+        case "todos":
+            items = first(given, "todos", "plan", "todoList") or ()
+            tasks = tuple(_task(f"list {number}", item) for number, item in enumerate(items))
+            yield Fact("task", _listed(tasks), Details(tasks=tasks, replaces_tasks=True))
+        case "task":
+            tasks = (_task(str(given.get("taskId", "")), given),)
+            yield Fact("task", _listed(tasks), Details(tasks=tasks))
+        case "plan":
+            yield Fact("plan", str(given.get("plan") or call.output))
+        case "question":
+            yield Fact("decision", call.output)
+        case "agent":
+            yield Fact("agent-finding", call.output)
+            yield Fact("subagent", str(first(given, "description", "prompt", "message")))
+        case "skill":
+            yield Fact("skill", str(first(given, "skill", "name")))
+        case "web":
+            yield Fact("external-ref", str(first(given, "url", "Url", "query", "prompt")))
+        case "worktree":
+            yield Fact("cwd", f"entered worktree {first(given, 'name', 'path')}")
+        case "mcp":
+            arguments = json.dumps(_without_secrets(given), ensure_ascii=False)
+            yield Fact("mcp", f"{call.tool} {arguments}")
+
+
+def _of_command(call: ToolUse, command: str, folder: Path, project: Project) -> Fact:
+    details = Details()
+    if call.failed is not None:
+        details = Details(steps=steps_of(command, folder, project.root, failed=call.failed))
+    if not call.failed:
+        return Fact(_category(command), command, details)
+    place = os.path.relpath(folder, project.root) if folder.drive == project.root.drive else folder
+    where = "" if place == "." else f" in {place}"
+    outcome = f"{call.status} {_gist(call.output)}".strip()
+    return Fact("error", f"`{command[:_COMMAND_CHARS]}` failed{where}: {outcome}", details)
+
+
+def _category(command: str) -> Category:
+    started = [words for stages in pipelines(command) if (words := bare(stages[0]))]
+    programs = {words[0] for words in started}
+    if programs & {"git", "gh"}:
+        return "git"
+    if programs & {"export", "source"} or any(map(installs, started)):
+        return "env"
+    return "cwd" if programs == {"cd"} else "command"
 
 
 def _gist(output: str) -> str:
@@ -127,9 +141,17 @@ def _paths(given: Json, project: Project) -> list[str]:
     return [path.removeprefix(f"{project.workdir}{os.sep}") for path in paths]
 
 
-def _task(item: Json) -> str:
-    text = first(item, "subject", "content", "step", "title", "description")
-    return f"[{item.get('status') or 'pending'}] {' '.join(text.split())}"
+def _task(task_id: str, item: Json) -> Task:
+    text = _masked(first(item, "subject", "content", "step", "title", "description"))
+    return Task(task_id, " ".join(text.split()), status_of(item.get("status") or ""))
+
+
+def _listed(tasks: tuple[Task, ...]) -> str:
+    return "\n".join(f"[{task.status}] {task.text or task.id}" for task in tasks) or "no tasks"
+
+
+def _masked(text: str) -> str:
+    return from_string(text).decode()
 
 
 def _without_secrets(value: Any) -> Any:

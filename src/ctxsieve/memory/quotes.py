@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ctxsieve.memory.journal import Event
+from ctxsieve.memory.event import Event
 from ctxsieve.text.budget import size
 
 _TITLE = "The user wrote, oldest first:"
@@ -83,7 +83,7 @@ def quotes(events: Sequence[Event], budget: int) -> str:
     return _TITLE + "".join(lines[index] for index in sorted(lines)) if lines else ""
 
 
-def clip(text: str, limit: int) -> str:
+def shortened(text: str, limit: int) -> str:
     """`text` in at most `limit` bytes, without its middle if need be."""
     encoded = text.encode()
     if len(encoded) <= limit:
@@ -110,7 +110,9 @@ def _sentences(message: int, text: str) -> Iterator[_Sentence]:
         if re.fullmatch(_COURTESY, part := " ".join(part.split())):
             continue
         is_item = re.match(_ITEM, part)
-        yield _Sentence(message, place, clip(part, _SENTENCE_BYTES), heading if is_item else None)
+        yield _Sentence(
+            message, place, shortened(part, _SENTENCE_BYTES), heading if is_item else None
+        )
         if not is_item and (part.endswith((":", "：")) or part.startswith("#")):
             heading = place
 

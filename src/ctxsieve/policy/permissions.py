@@ -1,41 +1,36 @@
-"""Reads the permission rules in a host's settings."""
+"""The one parser of the permission rules in hosts' settings, such as `Bash(git push *)`."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
 
-from ctxsieve.base.errors import UserError
-from ctxsieve.hosts import jsonc
-from ctxsieve.hosts.settings import SettingsFile
-from ctxsieve.text.plain import read_utf8
+from ctxsieve.hosts.settings import SettingsFile, member, read_settings, strings
 
-_RULE = re.compile(r"\s*(\w+)(?:\((.*)\))?\s*", re.DOTALL)
+Verdict = Literal["deny", "ask", "allow"]
+
+_VERDICTS: tuple[Verdict, ...] = ("deny", "ask", "allow")
 
 
 class Permission(NamedTuple):
     source: SettingsFile
-    verdict: str
+    verdict: Verdict
     text: str
     tool: str
     specifier: str
     """Empty for a rule that covers every use of the tool."""
 
+    def is_for(self, tool: str) -> bool:
+        """Only a rule that restricts may name its tools with a wildcard."""
+        if "*" in self.tool and self.verdict != "allow":
+            return fnmatchcase(tool, self.tool)
+        return self.tool == tool
+
 
 def read_permissions(source: SettingsFile) -> Iterator[Permission]:
-    """A broken file is passed over, unless a deny rule could be lost with it."""
-    content = b"".join(read_utf8(source.file)).decode()
-    try:
-        table = jsonc.loads(content)
-    except ValueError as error:
-        if "deny" not in content:
-            return
-        raise UserError(f"cannot read the deny rules in {source.file}: {error}") from error
-    for verdict in ("deny", "allow"):
-        listed = _member(_member(table, "permissions"), verdict)
-        for text in map(str, listed if isinstance(listed, list) else [listed or ""]):
-            if rule := _RULE.fullmatch(text):
-                yield Permission(source, verdict, text, rule[1], (rule[2] or "").strip())
-
-
-def _member(table: object, key: str) -> object:
-    return table.get(key) if isinstance(table, dict) else None
+    table = read_settings(source.file, guarding="deny")
+    for verdict in _VERDICTS:
+        for text in map(str.strip, strings(member(table, "permissions", verdict))):
+            tool, opening, rest = text.partition("(")
+            if rest.endswith(")") or not opening:
+                specifier = rest[:-1].strip()
+                yield Permission(source, verdict, text, tool, "" if specifier == "*" else specifier)

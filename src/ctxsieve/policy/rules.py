@@ -1,192 +1,184 @@
-"""Applies the host's permission rules for Bash and Read, by Claude Code's ways of matching."""
+"""Applies the host's permission rules to commands, paths and URLs, as Claude Code does."""
 
-import fnmatch
-import glob
 import os
-import re
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from glob import iglob
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.hosts.settings import SettingsFile, settings_files
-from ctxsieve.policy.permissions import Permission, read_permissions
-from ctxsieve.shell.invocations import embedded_scripts, invocations
-from ctxsieve.shell.syntax import Command, split
+from ctxsieve.hosts.settings import SettingsFile, settings_files, strings, values
+from ctxsieve.policy.domains import covers_host, host_name
+from ctxsieve.policy.paths import IGNORES_CASE, PathRule, path_rules, posix, spellings
+from ctxsieve.policy.permissions import Permission, Verdict, read_permissions
+from ctxsieve.shell import powershell
+from ctxsieve.shell.embedded import embedded_scripts
+from ctxsieve.shell.files import files_read, files_written
+from ctxsieve.shell.invocations import invocations
+from ctxsieve.shell.patterns import CommandPattern
 
-_MAX_GLOB_MATCHES = 10_000
-_CASE = re.IGNORECASE if sys.platform in ("darwin", "win32") else re.NOFLAG
-_PRINT_FILES = re.compile(
-    r"z?cat|tac|nl|head|tail|less|more|cut|sort|uniq|paste|diff|strings|od|xxd|hexdump|base64"
-    r"|cp|source|\."
-)
-_FILTER_FILES = re.compile(r"[ef]?grep|rg|sed|g?awk|jq|yq")  # the first operand is no file
+FileTool = Literal["Read", "Edit"]
 
-
-class _Rule(NamedTuple):
-    permission: Permission
-    pattern: re.Pattern[str]
-    anchors: tuple[str, ...] = ()
-    """For Read: the folders that the pattern is relative to, each ending in a slash."""
-
-    def covers(self, path: str) -> bool:
-        return any(
-            self.pattern.search(path[len(anchor) :])
-            for anchor in self.anchors
-            if path.startswith(anchor)
-        )
-
-    def refusal(self, what: object) -> UserError:
-        rule = self.permission
-        return UserError(f"{what} is denied by the rule {rule.text} in {rule.source.file}")
+_MAX_GLOB_MATCHES = 10_000  # of one word in a command, so that `cat /*/*/*/*` is checked quickly
 
 
-@dataclass(frozen=True)
+class Refusal(UserError):
+    """A rule covers what was asked for."""
+
+    def __init__(self, what: str, rule: Permission) -> None:
+        how = "is denied by" if rule.verdict == "deny" else "needs a call of its own, under"
+        super().__init__(f"{what} {how} the rule {rule.text} in {rule.source.file}")
+
+
 class Rules:
-    project: Project
-    home: Path
-    denied_commands: tuple[_Rule, ...]
-    denied_reads: tuple[_Rule, ...]
-    allowed_reads: tuple[_Rule, ...]
+    """The rules with one verdict. Each check raises `Refusal` for what one of them covers."""
 
-    def check_command(self, command: str, cwd: Path | None = None) -> None:
-        """Refuse a script that runs a denied command, or plainly prints a denied file."""
-        if not (self.denied_commands or self.denied_reads):
-            return
-        self._check_line(command.strip())
-        folder = cwd or self.project.workdir
-        for invocation in invocations(command):
-            self._check_line(" ".join(invocation.words))
-            if self.denied_reads:
-                if invocation.words[:1] == ["cd"]:
-                    folder = Path(os.path.normpath(folder / self._expanded(invocation.words[-1])))
-                    folder = folder if os.path.isdir(folder) else cwd or self.project.workdir
-                for word in _files_read(invocation):
-                    for name in _matches(self._expanded(word), folder):
-                        self.check_read(folder / name)
+    def __init__(
+        self, project: Project, home: Path, files: tuple[SettingsFile, ...], verdict: Verdict
+    ) -> None:
+        self._project, self._home, self._files = project, home, files
+        permissions = (each for source in files for each in read_permissions(source))
+        self._permissions = [each for each in permissions if each.verdict == verdict]
+
+    @cached_property
+    def restricts_code(self) -> bool:
+        """Whether `check_code` has anything to check."""
+        return any(map(self._for, ("Bash", "PowerShell", "Read", "Edit")))
+
+    denied_commands = denied_reads = property(lambda self: self.restricts_code)
 
     def check_code(self, language: str, code: str, cwd: Path | None = None) -> None:
-        if self.denied_commands or self.denied_reads:
+        """Check a script, or in another language the commands that its code spells out."""
+        if self.restricts_code:
+            self._check_line("")  # a rule against every command leaves no way to run code
             for script in [code] if language == "shell" else embedded_scripts(language, code):
                 self.check_command(script, cwd)
 
-    def check_read(self, path: Path) -> None:
-        if rule := self._denial(path):
-            raise rule.refusal(f"reading {path}")
+    def check_command(self, script: str, cwd: Path | None = None) -> None:
+        """Check each command in `script`, and the files that it plainly reads or writes."""
+        if not self.restricts_code:
+            return
+        self._check_line(script.strip())
+        folder = start = cwd or self._project.workdir
+        for command in invocations(script):
+            if command.words:
+                self._check_line(" ".join(command.words))
+            if command.words[:1] == ["cd"]:
+                folder = Path(os.path.normpath(folder / self._expanded(command.words[-1])))
+                folder = folder if os.path.isdir(folder) else start
+            if self._for("Read"):
+                for path in self._paths(files_read(command), folder):
+                    self.check_read(path)
+            if self._for("Edit"):
+                for path in self._paths(files_written(command), folder, new_too=True):
+                    if rule := self._covering("Edit", path):
+                        raise Refusal(f"writing {path}", rule)
+
+    def check_read(self, path: Path, *, found_in: Path | None = None) -> None:
+        """The user is asked only about what a call names, not about a file `found_in` a folder."""
+        rule = self._covering("Read", path)
+        if found_in and not rule and not self._asking._covering("Read", found_in):
+            rule = self._asking._covering("Read", path)
+        if rule:
+            raise Refusal(f"reading {path}", rule)
 
     def denies_read(self, path: Path) -> bool:
-        return self._denial(path) is not None
+        return self._covering("Read", path) is not None
+
+    def denies_edit(self, path: Path) -> bool:
+        return self._covering("Edit", path) is not None
+
+    def globs(self, tool: FileTool) -> list[str]:
+        """Absolute gitignore patterns for all that `tool`'s rules cover, but for `!` exceptions."""
+        found = (folder + rule.glob for rule in self._path_rules[tool] for folder in rule.folders)
+        return sorted(set(found))
 
     def check_inside(self, path: Path) -> None:
-        """Refuse a file outside the project, or a link to one, unless a rule allows reading it."""
+        """Refuse a file outside the project, or a link to one, unless the host may read it."""
         target = Path(os.path.realpath(path))
-        allowed = any(rule.covers(_posix(target)) for rule in self.allowed_reads)
-        if not (allowed or target.is_relative_to(self.project.root)):
+        added = values(self._files, "permissions", "additionalDirectories")
+        names = (self._expanded(name) for setting in added for name in strings(setting.value))
+        folders = [self._project.root, *((self._project.workdir / n).resolve() for n in names)]
+        if any(map(target.is_relative_to, folders)):
+            return
+        if not _load(self._project, self._home, self._files, "allow")._covering("Read", target):
             raise UserError(
-                f"{target} is outside the project {self.project.root}; "
-                f"the allow rule Read(/{_posix(target)}) in the host's settings would admit it"
+                f"{target} is outside the project {self._project.root}; "
+                f"the allow rule Read(/{posix(target)}) in the host's settings would admit it"
             )
 
-    def _check_line(self, line: str) -> None:
-        for rule in self.denied_commands:
-            if line and rule.pattern.match(line):
-                raise rule.refusal("the command")
+    def check_fetch(self, url: str, *, redirected_from: str = "") -> None:
+        """The user is asked only about what a call names, not about where that redirects to."""
+        rule = self._covering_url(url)
+        if redirected_from and not rule and not self._asking._covering_url(redirected_from):
+            rule = self._asking._covering_url(url)
+        if rule:
+            raise Refusal(f"fetching from {host_name(url)}", rule)
 
-    def _denial(self, path: Path) -> _Rule | None:
-        if not self.denied_reads:
-            return None
-        given = os.path.join(self.project.workdir, path)
-        slash = "/" if os.path.isdir(given) else ""
-        names = {_posix(form(given)) + slash for form in (os.path.normpath, os.path.realpath)}
-        return next((rule for rule in self.denied_reads if any(map(rule.covers, names))), None)
+    def _for(self, tool: str) -> list[Permission]:
+        return [each for each in self._permissions if each.is_for(tool)]
+
+    @property
+    def _asking(self) -> "Rules":
+        return _load(self._project, self._home, self._files, "ask")
+
+    @cached_property
+    def _bash_rules(self) -> list[tuple[Permission, CommandPattern]]:
+        return [(each, CommandPattern(_cased(each.specifier or "*"))) for each in self._for("Bash")]
+
+    @cached_property
+    def _powershell_rules(self) -> list[tuple[Permission, CommandPattern]]:
+        """They hold in any shell. A rule against PowerShell as a whole is about that program."""
+        return [
+            (each, CommandPattern(powershell.canonical(pattern)))
+            for each in self._for("PowerShell")
+            for pattern in ([each.specifier] if each.specifier else ["pwsh *", "powershell *"])
+        ]
+
+    @cached_property
+    def _path_rules(self) -> dict[FileTool, list[PathRule]]:
+        tools: tuple[FileTool, ...] = ("Read", "Edit")
+        return {tool: path_rules(self._for(tool), self._project, self._home) for tool in tools}
+
+    def _check_line(self, line: str) -> None:
+        for rules, spell in (
+            (self._bash_rules, _cased),
+            (self._powershell_rules, powershell.canonical),
+        ):
+            for permission, pattern in rules:
+                if pattern.matches(spell(line)):
+                    raise Refusal("the command", permission)
+
+    def _covering(self, tool: FileTool, path: Path) -> Permission | None:
+        rules = self._path_rules[tool]
+        names = spellings(self._project.workdir / path) if rules else ()
+        return next((rule.permission for rule in rules if any(map(rule.covers, names))), None)
+
+    def _covering_url(self, url: str) -> Permission | None:
+        host = host_name(url)
+        return next((each for each in self._for("WebFetch") if covers_host(each, host)), None)
+
+    def _paths(self, words: Iterable[str], folder: Path, new_too: bool = False) -> Iterator[Path]:
+        for word in (self._expanded(word) for word in words if "\0" not in word):
+            names = list(islice(iglob(word, root_dir=folder), _MAX_GLOB_MATCHES))
+            yield from (folder / name for name in names or [word] * new_too)
 
     def _expanded(self, word: str) -> str:
-        return re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: str(self.home), word)
+        start, slash, rest = word.partition("/")
+        return f"{self._home}{slash}{rest}" if start in ("~", "$HOME", "${HOME}") else word
 
 
-def load_rules(settings: Settings, project: Project) -> Rules:
+def load_rules(settings: Settings, project: Project, verdict: Verdict = "deny") -> Rules:
     """The rules in force now. Settings files are parsed again only when one has changed."""
-    return _compile(project, settings.home, settings_files(settings, project))
+    return _load(project, settings.home, settings_files(settings, project), verdict)
 
 
-@lru_cache(maxsize=4)
-def _compile(project: Project, home: Path, found: tuple[SettingsFile, ...]) -> Rules:
-    permissions = [permission for source in found for permission in read_permissions(source)]
-
-    def select(verdict: str, tool: str) -> Iterator[Permission]:
-        return (each for each in permissions if (each.verdict, each.tool) == (verdict, tool))
-
-    return Rules(
-        project,
-        home,
-        tuple(map(_command_rule, select("deny", "Bash"))),
-        tuple(_read_rule(each, project, home) for each in select("deny", "Read")),
-        tuple(_read_rule(each, project, home) for each in select("allow", "Read")),
-    )
+_load = lru_cache(maxsize=16)(Rules)
 
 
-def _command_rule(permission: Permission) -> _Rule:
-    wanted = re.sub(r":\*$", " *", " ".join(permission.specifier.split()) or "*")
-    # Only `*` is special, and a final ` *` also stands for no arguments at all.
-    forms = {wanted}
-    if re.search("['\"]", wanted) and len(commands := split(wanted)) == 1:
-        forms.add(" ".join(commands[0].words))  # commands are compared without their quotes
-    forms |= {form.removesuffix(" *") for form in forms}
-    patterns = (fnmatch.translate(re.sub(r"([?\[])", r"[\1]", form)) for form in forms)
-    return _Rule(permission, re.compile("|".join(patterns), _CASE))
-
-
-def _read_rule(permission: Permission, project: Project, home: Path) -> _Rule:
-    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
-    pattern = permission.specifier or "//**"
-    folders = [project.workdir, project.root]
-    if pattern.startswith("//"):
-        pattern, folders = pattern[1:], [Path("/")]
-    elif pattern.startswith("~/"):
-        pattern, folders = pattern[1:], [home]
-    elif pattern.startswith("/"):
-        folders = [permission.source.anchor]
-    pattern = pattern.removeprefix("./")
-    if "/" in pattern.rstrip("/"):
-        # Leading plain folders join the anchor, so that `..` and links among them are resolved.
-        plain, pattern = re.findall(r"(?s)^/?((?:[^*?\[\\/]+/)*)(.+)", pattern)[0]
-        pattern, folders = f"/{pattern}", [folder / plain for folder in folders]
-    else:
-        pattern = f"**/{pattern}"  # the same to git, except that a leading # is no comment
-    anchors = {
-        _posix(form(folder)).rstrip("/") + "/"
-        for folder in folders
-        for form in (os.path.normpath, os.path.realpath)
-    }
-    try:
-        regex, _ = GitIgnoreBasicPattern.pattern_to_regex(pattern)
-        compiled = re.compile(regex or "(?!)", _CASE | re.DOTALL)
-    except (ValueError, re.error) as error:
-        raise UserError(f"{permission.text} in {permission.source.file}: {error}") from error
-    return _Rule(permission, compiled, tuple(anchors))
-
-
-def _posix(path: str | Path) -> str:
-    """Rules spell C:\\Users as /c/Users, and ignore case where the file system does."""
-    drive, rest = os.path.splitdrive(path)
-    name = (f"/{drive[0]}" if drive else "") + rest.replace(os.sep, "/")
-    return name.lower() if _CASE else name
-
-
-def _files_read(command: Command) -> list[str]:
-    program, *arguments = command.words or [""]
-    operands = [word for word in arguments if not word.startswith("-")]
-    if _FILTER_FILES.fullmatch(program):
-        return command.inputs + operands[1:]
-    return command.inputs + (operands if _PRINT_FILES.fullmatch(program) else [])
-
-
-def _matches(word: str, folder: Path) -> Iterator[str]:
-    return islice(glob.iglob(word, root_dir=folder), _MAX_GLOB_MATCHES)
+def _cased(line: str) -> str:
+    return line.lower() if IGNORES_CASE else line

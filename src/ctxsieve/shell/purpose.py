@@ -1,100 +1,75 @@
 """What a shell command is for, judged by its programs. A wrong guess here refuses nothing."""
 
-import re
+from ctxsieve.shell.invocations import bare
+from ctxsieve.shell.syntax import Command, TooIntricate, split
 
-Stage = list[str]
+PIPES = ("|", "|&")
 
 
-def _words(text: str) -> frozenset[str]:
+def words_of(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_READERS = _words(
+_READERS = words_of(
     "cat bat tac nl less more head tail sed awk gawk grep egrep fgrep rg ag ack jq yq cut sort uniq"
     " wc column diff comm xxd od hexdump zcat zgrep man ls find fd tree"
+    " get-content gc get-childitem gci dir select-string sls select-object select"
 )
-_PROBES = _words("which command type test [ [[ stat pgrep cmp")
-_READING_VERBS = _words("diff show blame grep view status cat-file ls-files range-diff")
-_RUNNERS = _words("xargs ssh docker kubectl sudo timeout bash sh zsh")
-_LEADING = _words("! { if then elif else do while time env nice")
-_SCENERY = _words("cd echo export source . set } fi done for")
-_NOT_A_RUN = ("--help", "--version", "--collect-only", "--dry-run", "--list")
-_QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\."""
-_TOKEN = rf"""(?s)(?:{_QUOTED}|[<>]&|&>|[^\s;&|()])++|\|\||&&|\|&|[;&|()\n]"""
-_DOCUMENT = r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*+)\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)"""
+_VERSION_CONTROL = words_of("git gh hg jj svn")
+_READING_VERBS = words_of("diff show blame grep view status cat-file ls-files range-diff")
+_RUNNERS = words_of("ssh docker kubectl bash sh zsh")
+_PACKAGERS = words_of(
+    "pip pip3 uv poetry conda npm pnpm yarn bun nvm pyenv cargo gem bundle apt apt-get brew"
+)
+_PACKAGE_VERBS = words_of("install uninstall add remove sync venv activate use ci")
 
 
-def pipelines(command: str) -> list[list[Stage]]:
-    """Each pipeline as the words of its stages, less keywords and assignments before a program."""
-    if "<<" in command:
-        command = re.sub(_DOCUMENT, r"<<\1\2", command)
-    is_simple = not any(mark in command for mark in "'\"\\;&|()\n")  # saves compiling a pattern
-    found: list[list[Stage]] = [[[]]]
-    for token in command.split() if is_simple else re.findall(_TOKEN, command):
-        stage = found[-1][-1]
-        if token in ("|", "|&"):
-            found[-1].append([])
-        elif token in ("||", "&&", ";", "&", "(", ")", "\n"):
-            found.append([[]])
-        elif stage:
-            stage.append(token.strip("'\""))
-        elif token not in _LEADING and "=" not in token and token.strip("\\\n"):
-            stage.append(token.strip("'\"").rpartition("/")[2])
-    return [stages for pipeline in found if (stages := list(filter(None, pipeline)))]
+def pipelines(script: str) -> list[list[Command]]:
+    """The script's own pipelines, without what is substituted in them."""
+    try:
+        commands = split(script)
+    except TooIntricate:
+        return []
+    found: list[list[Command]] = []
+    for command in commands:
+        if command.substituted:
+            continue
+        if not found or found[-1][-1].ending not in PIPES:
+            found.append([])
+        found[-1].append(command)
+    return found
 
 
-def asks_to_read(command: str) -> bool:
+def asks_to_read(script: str) -> bool:
     """Whether any of its output is a file, a diff or what a filter has let through."""
-    for stages in pipelines(command):
-        while len(stages) > 1 and (stages[-1] == ["cat"] or stages[-1][0] == "tee"):
+    for stages in pipelines(script):
+        while len(stages) > 1 and _passes_all_on(bare(stages[-1])):
             stages.pop()
         if _reads(stages[-1]):
             return True
     return False
 
 
-def job(command: str, *, failed: bool) -> str:
-    """What the command tries, without options, so that a later success can be matched to it.
-
-    A success proves each step of a chain, and a failure stands until its last step succeeds.
-    Nothing for a mere look around, and for a success that a pipe or `||` may have faked.
-    """
-    work = [
-        stages
-        for stages in pipelines(command)
-        if stages[0][0] not in _SCENERY | _PROBES
-        and not _reads(stages[0])
-        and not _writes(stages[0])
-    ]
-    if not work or any(option in command for option in _NOT_A_RUN):
-        return ""
-    if not failed and ("||" in command or ";" in command or len(work[-1]) > 1):
-        return ""
-    return " && ".join(" ".join(_operands(stages[0])) for stages in work[-1 if failed else 0 :])
-
-
-def _operands(stage: Stage) -> Stage:
-    if stage[0].startswith("python") and stage[1:2] == ["-m"]:
-        stage = stage[2:]
-    redirected = next((at for at, word in enumerate(stage) if ">" in word[:2]), None)
-    return [word for word in stage[:redirected] if not word.startswith("-")]
-
-
-def _writes(stage: Stage) -> bool:
-    return stage[0] in _READERS and (_is_redirected(stage) or stage[:2] == ["sed", "-i"])
-
-
-def _is_redirected(stage: Stage) -> bool:
-    return any(word.startswith((">", "1>", "&>")) and word != ">&2" for word in stage)
-
-
-def _reads(stage: Stage) -> bool:
-    program, *words = stage
-    if _is_redirected(stage) or _writes(stage):
-        return False
+def handles_text(words: list[str]) -> bool:
+    """Whether the command only shows, filters or edits text."""
+    program = words[0].lower()
     if program in _RUNNERS:
-        return any(word.partition(" ")[0] in _READERS for word in words)
-    if program in ("git", "gh", "hg", "jj", "svn"):
+        return any(word.partition(" ")[0] in _READERS for word in words[1:])
+    if program in _VERSION_CONTROL:
         chosen = any(word[:2] in ("-p", "-L", "-n") or word[1:].isdigit() for word in words)
-        return bool(_READING_VERBS.intersection(words[:4])) or ("log" in words and chosen)
+        return bool(_READING_VERBS.intersection(words[1:5])) or ("log" in words and chosen)
     return program in _READERS or "--help" in words
+
+
+def installs(words: list[str]) -> bool:
+    return words[0] in _PACKAGERS and not _PACKAGE_VERBS.isdisjoint(words[1:3])
+
+
+def _passes_all_on(words: list[str]) -> bool:
+    return words == ["cat"] or words[:1] == ["tee"]
+
+
+def _reads(command: Command) -> bool:
+    words = bare(command)
+    is_redirected = not {"1", "&"}.isdisjoint(command.outputs.values())
+    return bool(words) and not is_redirected and words[:2] != ["sed", "-i"] and handles_text(words)

@@ -2,48 +2,60 @@
 
 Nothing is expanded. A script with a syntax error still gives every command that can be made out,
 because a shell runs the lines before the error.
+
+Hooks read every command that an agent runs, and compiling a pattern takes longer than reading one.
+So each pattern is compiled only when the character that starts it turns up.
 """
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 
 MAX_NESTING = 50
 
-_BLANKS = re.compile(r"(?:[ \t]|\\\n)+|#[^\n]*")
-_REDIRECTION = re.compile(r"(?:\d{1,9}|&(?=>))?(<<<|<<-?|<[&>]?|>[>&|]?)(?!\()(?:[ \t]|\\\n)*")
-_SEPARATOR = re.compile(r";;&?|;&|[;&|\n()]")
-_ARITHMETIC = re.compile(r"\(\(((?:[^()'\"`;\n]|\([^()'\"`;\n]*+\))*+)\)\)")
-_ARRAY_COMMENT = re.compile(r"(?<=[\s(])#[^\n]*")
-_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
-_SINGLE_QUOTED = re.compile(r"'([^']*)'?")
-_C_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
-_C_CHARACTER = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))", re.DOTALL)
-_PLAIN = re.compile(r"[^ \t\n;&|()<>\\'\"`$}]+|.", re.DOTALL)
-_QUOTED_PLAIN = re.compile(r"[^\\\"`$]+|.", re.DOTALL)
+_REDIRECTION = r"(\d{1,9}|&(?=>))?(<<<|<<-?|<[&>]?|>[>&|]?)(?!\()(?:[ \t]|\\\n)*"
+_SEPARATORS = (";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "\n", "(", ")")
+_ARITHMETIC = r"\(\(((?:[^()'\"`;\n]|\([^()'\"`;\n]*+\))*+)\)\)"
+_BACKTICKS = r"(?s)`((?:[^`\\]|\\.)*+)`?"
+_C_QUOTED = r"(?s)\$'((?:[^'\\]|\\.)*+)'?"
+_C_CHARACTER = r"(?s)\\(?:x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))"
+_PLAIN = r"(?s)[^ \t\n;&|()<>\\'\"`$}]+|."
 _WORD_ENDS = " \t\n;&|()<>"
 _KEYWORDS = frozenset(
     ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "coproc")
 )
 
 
-@dataclass
-class Command:
-    words: list[str] = field(default_factory=list)
-    """Without quotes, redirections and leading keywords."""
-    inputs: list[str] = field(default_factory=list)
+class TooIntricate(UserError):
+    """A script past a limit that keeps reading it quick."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        super().__init__(f"the command has over {limit} {what}: deny rules cannot be checked")
+
+
+class Command(NamedTuple):
+    words: list[str]
+    """Without quotes, redirections and leading keywords. Empty for what follows a `)` or `done`."""
+    keywords: list[str]
+    """What leads up to it, such as `if` and `!`."""
+    inputs: list[str]
     """Files redirected to its standard input."""
-    documents: list[str] = field(default_factory=list)
+    outputs: dict[str, str]
+    """Files that it is redirected to, each with its descriptor: "1", "2", or "&" for both."""
+    documents: list[str]
     """Here-documents and here-strings."""
+    ending: str = ""
+    """The operator that follows it, such as `&&`, `|` or a line end."""
+    substituted: bool = False
+    """Whether it stands inside another command, as in `$(...)`."""
 
 
-def split(script: str, depth: int = 0) -> list[Command]:
-    """The commands of `script`, those inside substitutions included."""
-    scanner = _Scanner(script, depth)
+def split(script: str) -> list[Command]:
+    """The commands of `script` in the order that they start, those in substitutions included."""
+    scanner = _Scanner(script, 0)
     scanner.commands()
-    return [command for command in scanner.found if command.words or command.inputs]
+    return scanner.found
 
 
 class _Scanner:
@@ -59,48 +71,62 @@ class _Scanner:
     def commands(self, *, nested: bool = False) -> None:
         """Read to the end of the text or, if `nested`, past the closing parenthesis."""
         self._descend()
-        command = Command()
-        cases = 0
-        while self.at < len(self.text):
-            if self._take(_BLANKS):
+        command = Command([], [], [], {}, [])
+        open_cases = 0
+        while character := self._peek():
+            if character in " \t" or self._is_at("\\\n"):
+                self.at += 2 if character == "\\" else 1
+            elif character == "#":
+                self._up_to("\n")
+            elif self._redirection(command) or self._arithmetic():
                 continue
-            if redirection := self._take(_REDIRECTION):
-                self._redirect(command, redirection[1])
-            elif arithmetic := self._take(_ARITHMETIC):
-                self._substitutions(arithmetic[1])
-            elif separator := self._take(_SEPARATOR):
-                self.found.append(command)
-                command = Command()
-                if separator[0] == "\n":
+            elif character in ";&|\n()":
+                ending = next(filter(self._is_at, _SEPARATORS))
+                self.at += len(ending)
+                if not (ending == ")" and open_cases):  # where it is, the words were a pattern
+                    self._finish(command, ending)
+                command = Command([], [], [], {}, [])
+                if ending == "\n":
                     self._documents()
-                elif separator[0] == "(":
+                elif ending == "(":
                     self.commands(nested=True)
-                elif separator[0] == ")" and cases:
-                    self.found.pop()  # it is a pattern
-                elif separator[0] == ")" and nested:
+                    command.keywords.append(")")
+                elif ending == ")" and nested and not open_cases:
                     break
             else:
                 word = self._word()
                 if not command.words and word in ("case", "esac"):
-                    cases = max(0, cases + (1 if word == "case" else -1))
+                    open_cases = max(0, open_cases + (1 if word == "case" else -1))
                 if word in _KEYWORDS and _is_heading(command.words):
                     command.words.clear()
+                    command.keywords.append(word)
                 else:
                     command.words.append(word)
-        self.found.append(command)
+        self._finish(command, "")
         self.depth -= 1
 
-    def _redirect(self, command: Command, operator: str) -> None:
-        start = self.at
+    def _finish(self, command: Command, ending: str) -> None:
+        if any(command):
+            self.found.append(command._replace(ending=ending))
+
+    def _redirection(self, command: Command) -> bool:
+        if not self._peek(12).lstrip("0123456789&").startswith(("<", ">")):
+            return False
+        if not (redirection := self._take(_REDIRECTION)):
+            return False
+        descriptor, operator = redirection.groups()
         target = self._word()
         if operator == "<<<":
             command.documents.append(target)
         elif operator.startswith("<<"):
             indent = "\t*" if operator == "<<-" else ""
-            quoted = target != self.text[start : self.at]
+            quoted = target != self.text[redirection.end() : self.at]
             self.awaited.append((command, rf"(?m)^{indent}{re.escape(target)}$", quoted))
         elif operator in ("<", "<>"):
             command.inputs.append(target)
+        elif not (operator.endswith("&") and (target.isdigit() or target == "-")):
+            command.outputs[target] = descriptor or "1"
+        return True
 
     def _documents(self) -> None:
         awaited, self.awaited = self.awaited, []
@@ -109,99 +135,125 @@ class _Scanner:
             if not end:
                 # It may have been a shift, so what follows is read as commands.
                 self.unended += 1
-                _require(self.unended <= MAX_NESTING, "here-documents without an end")
+                if self.unended > MAX_NESTING:
+                    raise TooIntricate(MAX_NESTING, "here-documents without an end")
                 continue
             command.documents.append(self.text[self.at : end.start()])
             self.at = end.end()
             if not quoted:
-                self._substitutions(command.documents[-1])
+                self._expansions_in(command.documents[-1])
 
     def _word(self, ends: str = _WORD_ENDS) -> str:
         parts = []
-        while self.at < len(self.text):
-            if self.text.startswith(("<(", ">("), self.at):
-                self.at += 2
-                self.commands(nested=True)
-            elif self.text.startswith("=(", self.at - 1) and self.at:
-                self._enclosed(1, ")")  # the items of an array
-            elif self.text[self.at] in ends:
+        while character := self._peek():
+            if self._is_at("<(", ">("):
+                self._substitution()
+            elif character == "(" and self.text.endswith("=", 0, self.at):
+                self._enclosed("(", ")")  # the items of an array
+            elif character in ends:
                 break
-            elif ends == ")" and self._take(_ARRAY_COMMENT):
-                continue
-            elif escaped := self._take(_ESCAPED):
-                parts.append(escaped[1].strip("\n"))
-            elif quoted := self._take(_SINGLE_QUOTED):
-                parts.append(quoted[1])
-            elif quoted := self._take(_C_QUOTED):
-                parts.append(_C_CHARACTER.sub(_c_character, quoted[1]))
-            elif self.text.startswith(('"', '$"'), self.at):
+            elif character == "#" and ends == ")" and self.text[self.at - 1] in " \t\n(":
+                self._up_to("\n")  # a comment among those items
+            elif character == "\\":
+                parts.append(self._escaped())
+            elif character == "'":
+                self.at += 1
+                parts.append(self._up_to("'"))
+                self.at += 1
+            elif self._is_at("$'") and (quoted := self._take(_C_QUOTED)):
+                parts.append(re.sub(_C_CHARACTER, _c_character, quoted[1]))
+            elif self._is_at('"', '$"'):
                 self.at = self.text.index('"', self.at) + 1
                 parts.append(self._double_quoted())
             else:
-                parts.append(self._expansion_or(_PLAIN))
+                parts.append(self._expansion_or_plain())
         return "".join(parts)
 
     def _double_quoted(self) -> str:
         parts = []
-        while self.at < len(self.text) and self.text[self.at] != '"':
-            if escaped := self._take(_ESCAPED):
-                parts.append(escaped[1].strip("\n") if escaped[1] in '$`"\\\n' else escaped[0])
-            else:
-                parts.append(self._expansion_or(_QUOTED_PLAIN))
+        while self._peek() not in ('"', ""):
+            is_escape = self._is_at("\\$", "\\`", '\\"', "\\\\", "\\\n")
+            parts.append(self._escaped() if is_escape else self._expansion_or_plain())
         self.at += 1
         return "".join(parts)
 
-    def _expansion_or(self, plain: re.Pattern[str]) -> str:
-        """Pass one expansion, noting the commands in it, or else some `plain` text."""
+    def _escaped(self) -> str:
+        self.at += 2
+        return self.text[self.at - 1 : self.at].strip("\n")
+
+    def _expansion_or_plain(self) -> str:
+        """Pass one expansion, noting the commands in it, or else some plain text."""
         start = self.at
-        if backticks := self._take(_BACKTICKS):
-            self.found += split(re.sub(r"\\([$`\\])", r"\1", backticks[1]), self.depth)
-        elif self.text.startswith("$(", start):
-            self.at += 1
-            if arithmetic := self._take(_ARITHMETIC):
-                self._substitutions(arithmetic[1])
-            else:
-                self.at += 1
-                self.commands(nested=True)
-        elif self.text.startswith("${", start):
-            self._enclosed(2, "}")
-        else:
-            self._take(plain)
+        if self._is_at("`") and (backticks := self._take(_BACKTICKS)):
+            scanner = _Scanner(re.sub(r"\\([$`\\])", r"\1", backticks[1]), self.depth)
+            scanner.commands()
+            self.found += _substituted(scanner.found)
+        elif self._is_at("${"):
+            self._enclosed("${", "}")
+        elif not self._is_at("$("):
+            self._take(_PLAIN)
+        elif not self._arithmetic(after="$"):
+            self._substitution()
         return self.text[start : self.at]
 
-    def _enclosed(self, opening: int, closing: str) -> None:
-        self.at += opening
+    def _substitution(self) -> None:
+        """Pass `$(...)`, `<(...)` or `>(...)`."""
+        first = len(self.found)
+        self.at += 2
+        self.commands(nested=True)
+        self.found[first:] = _substituted(self.found[first:])
+
+    def _arithmetic(self, after: str = "") -> bool:
+        found = self._is_at(f"{after}((") and self._take(re.escape(after) + _ARITHMETIC)
+        if found:
+            self._expansions_in(found[1])
+        return bool(found)
+
+    def _enclosed(self, opening: str, closing: str) -> None:
+        self.at += len(opening)
         self._descend()
         self._word(ends=closing)
-        self.at += 1
+        self.at += len(closing)
         self.depth -= 1
 
-    def _substitutions(self, text: str) -> None:
+    def _expansions_in(self, text: str) -> None:
         """Note the commands that expanding `text` runs."""
-        scanner = _Scanner(text, self.depth)
-        scanner._descend()
-        while scanner.at < len(text):
-            scanner._double_quoted()
-        self.found += scanner.found
+        if "$(" in text or "`" in text:
+            scanner = _Scanner(text, self.depth)
+            scanner._descend()
+            while scanner._peek():
+                scanner._double_quoted()
+            self.found += scanner.found
 
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.at):
+    def _peek(self, length: int = 1) -> str:
+        return self.text[self.at : self.at + length]
+
+    def _is_at(self, *texts: str) -> bool:
+        return self.text.startswith(texts, self.at)
+
+    def _up_to(self, character: str) -> str:
+        start, end = self.at, self.text.find(character, self.at)
+        self.at = len(self.text) if end < 0 else end
+        return self.text[start : self.at]
+
+    def _take(self, pattern: str) -> re.Match[str] | None:
+        if match := re.compile(pattern).match(self.text, self.at):
             self.at = match.end()
         return match
 
     def _descend(self) -> None:
         self.depth += 1
-        _require(self.depth <= MAX_NESTING, "levels of nesting")
+        if self.depth > MAX_NESTING:
+            raise TooIntricate(MAX_NESTING, "levels of nesting")
+
+
+def _substituted(commands: list[Command]) -> list[Command]:
+    return [command._replace(substituted=True) for command in commands]
 
 
 def _is_heading(words: list[str]) -> bool:
     """Whether a keyword may follow `words`."""
     return words in ([], ["time"]) or (len(words) == 2 and words[0] in ("function", "for"))
-
-
-def _require(within_limit: bool, what: str) -> None:
-    if not within_limit:
-        raise UserError(f"the command has over {MAX_NESTING} {what}: deny rules cannot be checked")
 
 
 def _c_character(escape: re.Match[str]) -> str:

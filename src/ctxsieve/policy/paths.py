@@ -1,0 +1,103 @@
+"""Matches paths against `Read` and `Edit` rules: gitignore patterns with Claude Code's anchors."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.project import Project
+from ctxsieve.policy.permissions import Permission
+
+IGNORES_CASE = sys.platform in ("darwin", "win32")
+
+_PLAIN_FOLDERS = r"(?:[^*?\[\\/]+/(?=.))*"
+
+
+class PathRule(NamedTuple):
+    permission: Permission
+    folders: frozenset[str]
+    """Where the pattern starts, as given and with links resolved. Each ends in a slash."""
+    glob: str
+    regex: re.Pattern[str]
+    exceptions: tuple["PathRule", ...] = ()
+    """The `!` rules that follow it in the same list."""
+
+    def covers(self, path: str) -> bool:
+        """`path` is spelled by `spellings`, which ends a folder with a slash."""
+        if not any(
+            self.regex.search(path[len(folder) :])
+            for folder in self.folders
+            if _folded(path).startswith(_folded(folder))
+        ):
+            return False
+        if not any(exception.covers(path) for exception in self.exceptions):
+            return True
+        # As in Git, nothing can be excepted from a folder that is covered as a whole.
+        parent = path.rstrip("/").rpartition("/")[0] + "/"
+        return parent != path and self.covers(parent)
+
+
+def path_rules(permissions: Sequence[Permission], project: Project, home: Path) -> list[PathRule]:
+    """`permissions` share a tool and a verdict, and are in the order of their files."""
+    here = [project.workdir, project.root]
+    rules: list[PathRule] = []
+    for at, permission in enumerate(permissions):
+        pattern = permission.specifier or "//**"
+        if pattern.startswith("//"):
+            rules += _compiled(permission, pattern[1:], [Path("/")])
+        elif pattern.startswith("~/"):
+            rules += _compiled(permission, pattern[1:], [home])
+        elif pattern.startswith("/"):
+            rules += _compiled(permission, pattern, [permission.source.anchor])
+        elif not pattern.startswith("!"):
+            exceptions = tuple(
+                exception
+                for later in permissions[at + 1 :]
+                if later.specifier.startswith("!") and later.source == permission.source
+                for exception in _compiled(later, later.specifier[1:], here)
+            )
+            compiled = _compiled(permission, pattern, here)
+            rules += (rule._replace(exceptions=exceptions) for rule in compiled)
+    return rules
+
+
+def spellings(path: Path) -> set[str]:
+    """An absolute `path` as rules spell it, both as given and with its links resolved."""
+    slash = "/" * os.path.isdir(path)
+    return {posix(form(path)).rstrip("/") + slash for form in (os.path.normpath, os.path.realpath)}
+
+
+def posix(path: str | Path) -> str:
+    """Rules spell C:\\Users as /c/Users."""
+    drive, rest = os.path.splitdrive(path)
+    return (f"/{drive[0].lower()}" if drive else "") + rest.replace(os.sep, "/")
+
+
+def _compiled(permission: Permission, pattern: str, anchors: list[Path]) -> Iterator[PathRule]:
+    pattern = pattern.removeprefix("./")
+    # Leading plain folders join the anchor, so that `..` and links among them are resolved.
+    plain, glob = re.findall(f"(?s)^/?({_PLAIN_FOLDERS})(.*)", pattern)[0]
+    yield _rule(permission, glob, [anchor / plain for anchor in anchors])
+    # `private/**` restricts a folder of that name at any depth, but allows only the one at the top.
+    name = pattern if permission.verdict == "allow" else pattern.removesuffix("/**")
+    if name and "/" not in name.rstrip("/"):
+        yield _rule(permission, f"**/{name}", anchors)
+
+
+def _rule(permission: Permission, glob: str, anchors: list[Path]) -> PathRule:
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    flags = re.DOTALL | (re.IGNORECASE if IGNORES_CASE else re.NOFLAG)
+    literal = f"^{re.escape(glob)}(?:/|$)"
+    try:
+        regex = re.compile(GitIgnoreBasicPattern.pattern_to_regex(f"/{glob}")[0] or literal, flags)
+    except (ValueError, re.error):  # what is no pattern may still be a file's name
+        regex = re.compile(literal, flags)
+    folders = {name.rstrip("/") + "/" for anchor in anchors for name in spellings(anchor)}
+    return PathRule(permission, frozenset(folders), glob, regex)
+
+
+def _folded(name: str) -> str:
+    return name.lower() if IGNORES_CASE else name
