@@ -9,6 +9,7 @@ import pytest
 
 from ctxsieve.store import inbox, ledger
 
+SANDBOXED = "export SANDBOX_RUNTIME=1"
 TASKS = "0b5ad3d2-7c1e-4f0a-9d55-3f6f1f0c2a11/tasks"
 
 
@@ -55,17 +56,21 @@ def test_only_the_hosts_own_capture_file_is_touched(shell, log, deposited):
     assert not deposited()
 
 
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+def test_a_users_own_exit_trap_in_zsh_still_runs(shell, tmp_path):
+    status, output = shell("sh build.sh 3", "zsh", before=f"trap 'touch {tmp_path}/bye' EXIT")
+    assert status == 3 and len(output) < 4000 and (tmp_path / "bye").exists()
+
+
 def test_a_users_own_exit_trap_is_kept(shell, log):
     assert shell("sh build.sh 3", before="trap 'echo bye' EXIT") == (3, f"{log}bye\n")
 
 
-def test_output_waits_in_the_spool_while_the_store_cannot_be_written(
+def test_output_waits_in_the_spool_while_the_shell_is_sandboxed(
     shell, hook, project, deposited, log, environ
 ):
-    project.inbox.write_text("in the way")
-    status, output = shell("sh build.sh 2")
-    assert status == 2 and len(output) < 4000
-    project.inbox.unlink()
+    status, output = shell("sh build.sh 2", before=SANDBOXED)
+    assert status == 2 and len(output) < 4000 and not deposited()
     folder = Path(environ["TMPDIR"], f"ctxsieve-{os.getuid()}", project.folder.name)
     spool = project._replace(folder=folder)
     inbox.deposit(spool.inbox, "README.md", b"would replace an indexed file", "s")
@@ -79,6 +84,7 @@ def test_output_waits_in_the_spool_while_the_store_cannot_be_written(
 
 def test_with_nowhere_safe_to_store_the_output_stays(shell, project, environ, log):
     project.inbox.write_text("in the way")
+    assert shell("sh build.sh 2") == (2, log)
     os.mkdir(shared := f"{environ['TMPDIR']}/ctxsieve-{os.getuid()}")
     os.chmod(shared, 0o777)
-    assert shell("sh build.sh 2") == (2, log)
+    assert shell("sh build.sh 2", before=SANDBOXED) == (2, log)

@@ -33,10 +33,12 @@ def append_record(path: Path, record: Mapping[str, object]) -> None:
         file.write(f"\n{json.dumps(record)}".encode())
 
 
-def read_records(path: Path) -> Iterator[dict[str, Any]]:
-    """The whole records that `append_record` wrote, oldest first."""
+def read_records(path: Path, start: int = 0, end: int | None = None) -> Iterator[dict[str, Any]]:
+    """The whole records that `append_record` wrote, oldest first, between two offsets."""
     try:
-        lines = path.read_bytes().splitlines()
+        with open(path, "rb") as file:
+            file.seek(start)
+            lines = file.read(-1 if end is None else end - start).splitlines()
     except FileNotFoundError:
         return
     for line in lines:

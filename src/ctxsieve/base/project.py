@@ -28,6 +28,18 @@ class Project(NamedTuple):
     """The checkout around `workdir`. Its subfolders share one store."""
     folder: Path
     """Holds everything stored for the project."""
+    launched: Path | None = None
+    """The host's own working folder, whose settings apply, once the agent has left it."""
+    added: tuple[Path, ...] = ()
+    """Other folders that the user has opened to the agent."""
+
+    def holds(self, path: Path) -> bool:
+        """Whether the resolved `path` counts as part of the project."""
+        return any(map(path.is_relative_to, (self.root, self.workdir, *self.added)))
+
+    @property
+    def runs(self) -> Path:
+        return self.folder / "runs"
 
     @property
     def store(self) -> Path:
@@ -79,5 +91,23 @@ def project_at(settings: Settings, directory: Path) -> Project:
         if folder != home and any((folder / marker).exists() for marker in _CHECKOUT_MARKERS)
     )
     root = next(checkouts, workdir)
-    key = blake2b(os.fsencode(os.path.normcase(root)), digest_size=8).hexdigest()
-    return Project(workdir, root, settings.dir / "projects" / key)
+    return Project(workdir, root, settings.dir / "projects" / key_of(os.path.normcase(root)))
+
+
+def followed(project: Project, settings: Settings, folder: Path) -> Project:
+    """The project for an agent that has gone to `folder`. The store stays the conversation's."""
+    there = project_at(settings, folder)
+    if there.workdir == project.workdir:
+        return project
+    link = there.root / ".git"  # in a submodule this is a file too, but names "modules"
+    is_worktree = link.is_file() and b"/worktrees/" in link.read_bytes()
+    return project._replace(
+        workdir=there.workdir,
+        root=there.root if is_worktree else project.root,
+        launched=project.launched or project.workdir,
+    )
+
+
+def key_of(*parts: str) -> str:
+    """A short file name that stands for `parts`."""
+    return blake2b(os.fsencode("\0".join(parts)), digest_size=8).hexdigest()

@@ -1,4 +1,4 @@
-"""Settings, from the environment over the config file over the defaults.
+"""Settings, from variables over the project's file over the user's file over the defaults.
 
 This is the only module that reads the process environment. Hooks import it, so it stays light.
 """
@@ -13,10 +13,13 @@ from ctxsieve.base.errors import UserError
 DEFAULT_MODEL = "minishlab/potion-base-8M"
 RETRIEVAL_MODES = ("hybrid", "bm25")
 SANDBOX_MODES = ("auto", "on", "off")
+PROJECT_FILE = ".ctxsieve.toml"
 MIN_BUDGET = 500  # below this, a reply is all framing
 
 _PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
 _CHOICES = {"retrieval": RETRIEVAL_MODES, "sandbox": SANDBOX_MODES}
+_HARMLESS = ("retrieval", "rescore", "condense", "leave_alone", "digest_bytes", "search_bytes")
+_TIGHTENING = (("memory", False), ("sandbox", "on"), ("fetch_strict", True))
 _SWITCH = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 
 
@@ -34,6 +37,7 @@ class Settings(NamedTuple):
     rescore: bool = True
     model: str = DEFAULT_MODEL
     condense: bool = True
+    leave_alone: tuple[str, ...] = ()
     memory: bool = True
     sandbox: str = "auto"
     digest_bytes: int = 4000
@@ -51,6 +55,7 @@ OPTIONS = Settings._fields[2:]
 
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    environ = dict(environ)  # users' programs must not inherit what a library sets later
     home = Path(environ.get("HOME") or Path.home())
 
     def xdg(kind: str, default: str) -> Path:
@@ -65,16 +70,40 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
         tuning=config_dir / "tuning.toml",
     )
     given = _from_file(config_dir / "config.toml") | _from_variables(environ)
-    return defaults._replace(
+    return defaults._replace(**_parsed(given, defaults))
+
+
+def in_project(settings: Settings, root: Path) -> Settings:
+    """With what the project's own file sets, unless a variable says otherwise."""
+    wishes = project_wishes(settings, root)
+    varied = _from_variables(settings.environ)
+    return settings._replace(
         **{
-            option: _parse(option, origin, text, getattr(defaults, option))
-            for option, (origin, text) in given.items()
+            option: value
+            for option, value in wishes.items()
+            if project_may_set(option, value) and option not in varied
         }
     )
 
 
+def project_wishes(settings: Settings, root: Path) -> dict[str, Any]:
+    return _parsed(_from_file(root / PROJECT_FILE), settings)
+
+
+def project_may_set(option: str, value: object) -> bool:
+    """Anyone can write a repository's file, so it may tighten a guard but never loosen one."""
+    return option in _HARMLESS or (option, value) in _TIGHTENING
+
+
+def _parsed(given: Mapping[str, tuple[str, str]], defaults: Settings) -> dict[str, Any]:
+    return {
+        option: _parse(option, origin, text, getattr(defaults, option))
+        for option, (origin, text) in given.items()
+    }
+
+
 def _from_file(path: Path) -> dict[str, tuple[str, str]]:
-    if not path.exists():
+    if not path.is_file():
         return {}
     import tomllib
 
@@ -84,7 +113,13 @@ def _from_file(path: Path) -> dict[str, tuple[str, str]]:
         raise UserError(f"{path} is not valid TOML: {error}") from error
     if unknown := table.keys() - OPTIONS:
         raise UserError(f"{path}: unknown option {min(unknown)}; known: {', '.join(OPTIONS)}")
-    return {option: (f"{option} in {path}", str(value)) for option, value in table.items()}
+    return {
+        option: (
+            f"{option} in {path}",
+            "\n".join(map(str, value)) if isinstance(value, list) else str(value),
+        )
+        for option, value in table.items()
+    }
 
 
 def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, str]]:
@@ -108,6 +143,8 @@ def _parse(option: str, origin: str, text: str, default: object) -> Any:
         least = MIN_BUDGET if option.endswith("_bytes") else 1
         require(text.isdecimal() and int(text) >= least, f"a whole number of at least {least}")
         return int(text)
+    if isinstance(default, tuple):
+        return tuple(filter(None, map(str.strip, text.replace(",", "\n").splitlines())))
     if isinstance(default, Path):
         require(Path(text).is_absolute(), "an absolute path")
         return Path(text)

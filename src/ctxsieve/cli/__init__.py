@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ctxsieve import __version__
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import Settings, load_settings
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli import care, digest, install, model, run, statusline, store
-from ctxsieve.cli.options import add_retrieval_options, open_workspace, with_options
+from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for
 
 _COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
 
@@ -41,7 +41,7 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="ctxsieve: %(message)s")
     try:
-        return int(args.run(args, with_options(load_settings(), args)))
+        return int(args.run(args, settings_for(args)))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -1,11 +1,19 @@
 """`digest`: condense a file or a pipe."""
 
+from __future__ import annotations
+
 import argparse
+import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
+
+if TYPE_CHECKING:
+    from ctxsieve.store.condense import Produced
+    from ctxsieve.store.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -18,9 +26,10 @@ def register(commands: Commands) -> None:
 
 
 def _digest(args: argparse.Namespace, settings: Settings) -> int:
+    from ctxsieve.hosts.baseline import shown_by_host
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
-    from ctxsieve.store.condense import condense
+    from ctxsieve.store.condense import Produced
     from ctxsieve.text import plain
 
     workspace = open_workspace(args, settings)
@@ -29,8 +38,32 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
         content = plain.from_file(args.file)
     else:
         content = plain.from_output(sys.stdin.buffer)
-    queries = [args.intent] if args.intent else []
-    label = inbox.new_label("digest")
-    reply = condense(workspace, content, label=label, queries=queries, budget=args.max_bytes)
-    print(reply.text.removesuffix("\n"))
+    produced = Produced(content, inbox.new_label("digest"), baseline=shown_by_host(len(content)))
+    show(workspace, "digest", produced, args)
     return 0
+
+
+def show(workspace: Workspace, command: str, produced: Produced, args: argparse.Namespace) -> None:
+    """Print the output or its digest, and enter that in the ledger."""
+    from ctxsieve.store import ledger
+    from ctxsieve.store.condense import condense
+    from ctxsieve.store.intent import intent_of
+    from ctxsieve.text.budget import size
+
+    where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
+    reply = condense(
+        workspace,
+        produced,
+        intent=intent_of(workspace, args.intent),
+        budget=args.max_bytes,
+        follow_up=f"the rest: run ctxsieve read {where}{produced.label}",
+    )
+    print(reply.text.removesuffix("\n"))
+    ledger.record(
+        workspace.project.ledger,
+        workspace.session,
+        f"ctxsieve {command}",
+        returned=size(reply.text),
+        stored=reply.stored,
+        baseline=produced.baseline,
+    )

@@ -6,8 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import current_project, project_at
-from ctxsieve.base.settings import DEFAULT_MODEL, RETRIEVAL_MODES, Settings
+from ctxsieve.base.project import Project, current_project, project_at
+from ctxsieve.base.settings import (
+    DEFAULT_MODEL,
+    RETRIEVAL_MODES,
+    Settings,
+    in_project,
+    load_settings,
+)
 
 if TYPE_CHECKING:
     from ctxsieve.store.workspace import Workspace
@@ -30,19 +36,26 @@ def add_project_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", type=Path, help="default: the project around this folder")
 
 
-def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
+def settings_for(args: argparse.Namespace) -> Settings:
+    """Flags over variables over the project's file over the user's."""
+    settings = load_settings()
+    settings = in_project(settings, named_project(args, settings).root)
     given = vars(args).keys() & {"retrieval", "rescore", "model", "tuning"}
     return settings._replace(**{option: getattr(args, option) for option in given})
+
+
+def named_project(args: argparse.Namespace, settings: Settings) -> Project:
+    if not isinstance(folder := getattr(args, "project", None), Path):
+        return current_project(settings)
+    if not folder.is_dir():
+        raise UserError(f"--project {folder} is not a folder")
+    return project_at(settings, folder)
 
 
 def open_workspace(args: argparse.Namespace, settings: Settings) -> "Workspace":
     from ctxsieve.store.workspace import Workspace
 
-    if (folder := getattr(args, "project", None)) is None:
-        return Workspace(settings, current_project(settings))
-    if not folder.is_dir():
-        raise UserError(f"--project {folder} is not a folder")
-    return Workspace(settings, project_at(settings, folder))
+    return Workspace(settings, named_project(args, settings))
 
 
 def at_least(least: int) -> Callable[[str], int]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import MIN_BUDGET, Settings
+from ctxsieve.cli.digest import show
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.execution.languages import find_runner
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
-    from ctxsieve.store.condense import condense
+    from ctxsieve.store.condense import Produced
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:
@@ -68,16 +69,8 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     finally:
         jobs.close()
     output = job.output(release=True)
-    reply = condense(
-        workspace,
-        output,
-        label=inbox.new_label("run"),
-        status=job.status,
-        failed=job.failed,
-        queries=[args.intent] if args.intent else [],
-        budget=args.max_bytes,
-    )
-    print(reply.text.removesuffix("\n"))
+    produced = Produced(output, inbox.new_label("run"), None, job.status, job.failed)
+    show(workspace, "run", produced, args)
     if interruption:
         return _SIGNALLED + interruption
     code = _TIMED_OUT if job.stopped_because else job.exit_code or 0

@@ -7,7 +7,7 @@ from ctxsieve.base.project import current_project
 from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.wire import parsed, session_of
-from ctxsieve.reports import stats
+from ctxsieve.reports.stats import amount
 from ctxsieve.store import ledger
 
 
@@ -21,20 +21,20 @@ def _statusline(args: argparse.Namespace, settings: Settings) -> int:
     payload = parsed(given.strip())
     payload = payload if isinstance(payload, dict) else {}
     folder = (payload.get("workspace") or {}).get("project_dir") or payload.get("cwd")
-    entries = ledger.entries(current_project(settings, folder).ledger)
-    if not any(entry.baseline for entry in entries):
+    balances = ledger.balances(current_project(settings, folder).ledger)
+    whole, chat = (
+        balances.get(key, ledger.Balance()) for key in (ledger.PROJECT, session_of(payload))
+    )
+    if whole.baseline:
+        print(f"ctxsieve: {_net(chat)} in this chat, {_net(whole)} in this project")
+    else:
         print("ctxsieve: nothing condensed yet")
-        return 0
-    chat = [entry for entry in entries if entry.session == session_of(payload)]
-    print(f"ctxsieve: {_balance(chat)} in this chat, {_balance(entries)} in this project")
     return 0
 
 
-def _balance(entries: list[ledger.Entry]) -> str:
+def _net(balance: ledger.Balance) -> str:
     """Net of all that we have added, as in `stats`."""
-    _, returned, baseline = stats.totals(entries)
-    difference = abs(baseline - returned)
-    amount = f"{difference / 1e6:.1f} MB" if difference >= 1e6 else f"{difference / 1e3:.1f} KB"
-    if returned >= baseline:
-        return f"cost {amount}"
-    return f"saved {amount} ({difference / baseline:.0%})"
+    saved = balance.baseline - balance.returned
+    if saved <= 0:
+        return f"cost {amount(-saved)}"
+    return f"saved {amount(saved)} ({saved / balance.baseline:.0%})"

@@ -1,75 +1,122 @@
 """Stores a host's own tool result, and makes the digest that takes its place."""
 
 import io
+import os
 import re
-from typing import BinaryIO
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-from ctxsieve.base.project import Project
-from ctxsieve.base.settings import MIN_BUDGET
-from ctxsieve.hooks import spool
+from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.run import Run
+from ctxsieve.base.settings import MIN_BUDGET, Settings, load_settings
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.tools import command_of, is_ours
-from ctxsieve.hosts.wire import Call
+from ctxsieve.hosts.wire import ToolUse, folder_of
 from ctxsieve.shell.purpose import asks_to_read
-from ctxsieve.store import inbox, ledger
+from ctxsieve.store import inbox, ledger, runs
 from ctxsieve.text.budget import size
-from ctxsieve.text.plain import NotText, from_output
 
+_SURELY_SMALL = 1200  # so few characters are never condensed, which spares importing the digest
 _FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
+_AGENTS_WITH_ALL_TOOLS = ("", "general-purpose")
 
 
-def replace(hook: Hook, call: Call) -> str:
-    """The digest for `call`, or nothing if its result is to stay as it is."""
-    if is_ours(call) or not (call.is_mcp or command_of(call)):
+class _Depositor(NamedTuple):
+    settings: Settings
+    project: Project
+    session: str
+
+    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
+        inbox.deposit(self.project.inbox, label, text, self.session, name, run)
+
+
+def replace(hook: Hook, use: ToolUse) -> str:
+    """The digest for `use`, or nothing if its result is to stay as it is."""
+    if not (hook.settings.condense and use.shown) or is_ours(use):
         return ""
-    if call.saved:
-        with call.saved.open("rb") as file:
-            return condense(hook, call, file)
-    output = call.output.encode("utf-8", "replace")
-    if call.shown >= len(output) and was_asked_for(call):
+    # A subagent may have that one tool and no other, and so no way to get the rest.
+    if use.is_mcp and hook.payload.get("agent_type", "") not in _AGENTS_WITH_ALL_TOOLS:
         return ""
-    return condense(hook, call, io.BytesIO(output))
+    if not (use.is_mcp or command_of(use)):
+        return ""
+    run = Run(command_of(use), folder_of(hook.payload) or str(hook.project.workdir))
+    run = run._replace(exit_code=0 if use.failed is False else None)
+    if use.saved:
+        with suppress(OSError), use.saved.open("rb") as file:
+            return condense_result(hook, use, run, file, hook.project)
+        return ""
+    is_slight = len(use.output) <= _SURELY_SMALL and not use.failed
+    if is_slight and not runs.has_run(hook.project, hook.session, run):
+        return ""
+    output = use.output.encode("utf-8", "replace")
+    if use.shown >= len(output) and was_asked_for(use):
+        return ""
+    return condense_result(hook, use, run, io.BytesIO(output), hook.project)
 
 
-def was_asked_for(call: Call) -> bool:
+def was_asked_for(use: ToolUse) -> bool:
     """Whether the output is source, a diff or already filtered, and so all meant to be read."""
-    if call.is_mcp:
-        return bool(re.search(_READING_TOOL, call.tool))
-    return asks_to_read(command_of(call)) or call.output.startswith("diff --git ")
+    if use.is_mcp:
+        return bool(re.search(_READING_TOOL, use.tool))
+    return asks_to_read(command_of(use)) or use.output.startswith("diff --git ")
 
 
-def condense(hook: Hook, call: Call, output: BinaryIO) -> str:
-    from ctxsieve.digest import WHOLE_BYTES, digest
+def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: Project) -> str:
+    """The digest, once the output is safe in the folder of `into`. Else nothing."""
     from ctxsieve.hosts.rivals import rival
+    from ctxsieve.store.condense import Produced, condense
+    from ctxsieve.text import plain
 
-    budget = min(call.shown, hook.settings.digest_bytes) - _FRAME_BYTES
-    small = max(WHOLE_BYTES, hook.settings.digest_bytes)
-    if (
-        output.seek(0, io.SEEK_END) <= small
-        or call.shown < MIN_BUDGET
-        or rival(hook.host, hook.settings, hook.project, call.tool)
+    if _is_left_alone(hook.settings, use) or rival(
+        hook.host, hook.settings, hook.project, use.tool
     ):
         return ""
-    output.seek(0)
     try:
-        text = from_output(output)
-    except NotText:
+        text = plain.from_output(output)
+    except plain.NotText:
         return ""
-    if not text.strip():
+    if use.shown < min(len(text), MIN_BUDGET):
         return ""
-    tool = "mcp" if call.is_mcp else "bash"
-    label = inbox.new_label(tool)
+    kind = "mcp" if use.is_mcp else "bash"
+    label = inbox.new_label(kind)
+    run = run._replace(command=plain.from_string(run.command).decode())
     # A command can print failures and still exit 0, so success says little.
-    reply = digest(text, budget=budget, label=label, status=call.status, failed=call.failed or None)
+    produced = Produced(
+        text, label, None if use.is_mcp else run, use.status, use.failed or None, use.shown
+    )
+    if into != hook.project:
+        runs.lend_outcome(hook.project, into, hook.session, run)
+    reply = condense(
+        _Depositor(hook.settings, into, hook.session),
+        produced,
+        room=max(use.shown, MIN_BUDGET) - _FRAME_BYTES,
+        follow_up=_follow_up(hook, label, run),
+    )
+    if not reply.is_digest:
+        return ""
+    sizes = {"returned": size(reply.text), "stored": reply.stored, "baseline": use.shown}
+    ledger.record(into.ledger, hook.session, f"host {kind}", **sizes)
+    return reply.text
 
-    def store(project: Project) -> None:
-        inbox.deposit(project.inbox, label, text, hook.session)
-        sizes = {"returned": size(reply), "stored": len(text), "baseline": call.shown}
-        ledger.record(project.ledger, hook.session, f"host {tool}", **sizes)
 
-    try:
-        store(hook.project)
-    except OSError:
-        store(spool.stand_in(hook))
-    return reply
+def _is_left_alone(settings: Settings, use: ToolUse) -> bool:
+    return False
+
+
+def _follow_up(hook: Hook, label: str, run: Run) -> str:
+    """Names a command too, since a subagent or a strict MCP configuration may lack our tools."""
+    import shlex
+    import shutil
+
+    settings, root = hook.settings, hook.project.root
+    is_on_path = shutil.which("ctxsieve", path=settings.environ.get("PATH", os.defpath))
+    words = ["ctxsieve"] if is_on_path else [sys.executable, "-m", "ctxsieve"]
+    if settings.dir != load_settings({"HOME": str(settings.home)}).dir:
+        words.insert(0, f"CTXSIEVE_DIR={settings.dir}")
+    words.append("read")
+    if project_at(settings, Path(run.folder)).root != root:
+        words += ["--project", str(root)]
+    return f'the rest: ctx_read or ctx_search source "{label}", or run {shlex.join(words)} {label}'

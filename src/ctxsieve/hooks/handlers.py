@@ -1,11 +1,10 @@
 """One handler for each moment of a conversation, whatever the host."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from ctxsieve.base.private import write_atomically
-from ctxsieve.hooks import briefing, spool
-from ctxsieve.hooks.hook import SURELY_SMALL, Hook
+from ctxsieve.hooks import briefing, condensing, locating, spool
+from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import HINT
 from ctxsieve.hosts.wire import HookReply, ToolUse, first, text_of
 from ctxsieve.memory import capture
@@ -15,6 +14,7 @@ _FLOOD_CHARS = 10_000  # where a digest would have saved well over half
 
 def on_start(hook: Hook) -> HookReply:
     source = hook.payload.get("source") or "startup"
+    locating.announce_conversation(hook)
     spool.collect(hook)
     if hook.host.dialect == "claude" and hook.settings.environ.get("CLAUDE_ENV_FILE"):
         from ctxsieve.hooks import trap
@@ -33,6 +33,7 @@ def on_compaction(hook: Hook) -> HookReply:
 
 
 def on_prompt(hook: Hook) -> HookReply:
+    locating.announce_conversation(hook)
     context = briefing.postponed(hook) if "prompt" in hook.host.listens else ""
     if words := capture.users_words(text_of(first(hook.payload, "prompt", "submitted_prompt"))):
         hook.remember("user-prompt", words)
@@ -44,12 +45,7 @@ def on_tool(hook: Hook) -> HookReply:
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
     spool.collect(hook)
-    replacement = ""
-    if hook.settings.condense and call.shown and (call.saved or len(call.output) > SURELY_SMALL):
-        from ctxsieve.hooks.condensing import replace
-
-        with suppress(OSError):  # what cannot be stored stays as the host has it
-            replacement = replace(hook, call)
+    replacement = condensing.replace(hook, call)
     seconds = float(first(hook.payload, "duration_ms", "duration") or 0) / 1000
     seen = call._replace(output=replacement or call.output)
     for fact in capture.facts(seen, hook.project, seconds):
@@ -67,6 +63,7 @@ def on_answer(hook: Hook) -> HookReply:
 def on_permission(hook: Hook) -> HookReply:
     from ctxsieve.hooks.permission import decide
 
+    locating.announce_call(hook)
     return HookReply(permission=decide(hook))
 
 

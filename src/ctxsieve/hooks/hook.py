@@ -5,16 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project, current_project
-from ctxsieve.base.settings import Settings, load_settings
+from ctxsieve.base.settings import Settings, in_project, load_settings
 from ctxsieve.hosts.dialects import dialect_of
 from ctxsieve.hosts.records import Host
 from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of
 from ctxsieve.memory.journal import remember, session_name
 from ctxsieve.store import ledger
 from ctxsieve.text.budget import size
-
-SURELY_SMALL = 1200
-"""So few characters are never condensed, which is known without importing the digest."""
 
 
 class Hook(NamedTuple):
@@ -47,6 +44,7 @@ def open_hook(host: Host, payload: Json) -> Hook:
     if host.workspace and folder:  # as the server is told
         settings = settings._replace(environ={**settings.environ, host.workspace: folder})
     project = current_project(settings, folder)
+    settings = in_project(settings, project.root)
     return Hook(
         host, dialect_of(host), payload, settings, project, session_name(session_of(payload))
     )

@@ -13,6 +13,7 @@ from ctxsieve.store import ledger
 _USER = "" if sys.platform == "win32" else f"-{os.getuid()}"
 _NAME = f"ctxsieve{_USER}"
 _LABEL = r"(bash|mcp)#[0-9a-f]{6}"
+_RECORD = r"[0-9a-f]{16}\.(reply|outcome)"
 
 
 def stand_in(hook: Hook) -> Project:
@@ -49,23 +50,41 @@ def _move(spooled: Project, project: Project) -> None:
     """Any sandboxed command could have written these files, so none is taken on trust."""
     import re
 
+    from ctxsieve.base.private import write_atomically
+    from ctxsieve.base.run import Run
     from ctxsieve.store import inbox
     from ctxsieve.text.plain import from_string
 
-    for path in inbox.waiting(spooled.inbox) if _is_private(spooled.inbox) else ():
+    def cleaned(text: object) -> str:
+        return from_string(str(text)).decode()
+
+    for path in _plain_files(spooled.inbox):
         with suppress(ValueError, TypeError):
-            if _is_plain_file(path) and re.fullmatch(_LABEL, (item := inbox.load(path)).label):
+            if re.fullmatch(_LABEL, (item := inbox.load(path)).label):
                 text = from_string(item.text.decode("utf-8", "replace"))
-                inbox.deposit(project.inbox, item.label, text, str(item.session))
+                run = item.run and Run(*map(cleaned, item.run[:2]), int(item.run.exit_code or 0))
+                inbox.deposit(project.inbox, item.label, text, str(item.session), run=run)
+        path.unlink()
+    for path in _plain_files(spooled.runs):
+        if re.fullmatch(_RECORD, path.name):
+            write_atomically(project.runs / path.name, path.read_bytes())
         path.unlink()
     with suppress(ValueError, TypeError):
         for entry in ledger.entries(spooled.ledger) if _is_plain_file(spooled.ledger) else ():
             sizes = {name: int(getattr(entry, name)) for name in ("stored", "returned", "baseline")}
-            ledger.record(project.ledger, str(entry.session), str(entry.tool), **sizes)
-    spooled.ledger.unlink()
-    spooled.inbox.rmdir()
-    spooled.folder.rmdir()
+            ledger.record(project.ledger, str(entry.session), str(entry.tool), source="", **sizes)
+    for path in (spooled.ledger, spooled.folder / "sequence"):
+        path.unlink(missing_ok=True)
+    for folder in (spooled.runs, spooled.inbox, spooled.folder):
+        with suppress(OSError):  # another command may be writing there right now
+            folder.rmdir()
+
+
+def _plain_files(folder: Path) -> list[Path]:
+    is_ours = os.path.lexists(folder) and _is_private(folder)
+    found = sorted(folder.iterdir()) if is_ours else []
+    return [path for path in found if path.suffix != ".part" and _is_plain_file(path)]
 
 
 def _is_plain_file(path: Path) -> bool:
-    return stat.S_ISREG(path.lstat().st_mode)
+    return os.path.lexists(path) and stat.S_ISREG(path.lstat().st_mode)

@@ -11,17 +11,26 @@ import shlex
 import sys
 from pathlib import Path
 
-from ctxsieve.hooks.hook import SURELY_SMALL, Hook, open_hook
+from ctxsieve.base.run import Run
+from ctxsieve.hooks import spool
+from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.records import Host
-from ctxsieve.hosts.wire import Call
+from ctxsieve.hosts.wire import ToolUse
 
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
+_SANDBOXED = "SANDBOX_RUNTIME"  # set inside the host's sandbox, where our store is read-only
+# zsh hides its traps from `$(trap)`, but has a list of functions to call at exit.
 _SCRIPT = """
 __ctxsieve_exit() {{ [ "$1" -eq 0 ] || {command} "EXIT_STATUS=$1" \
 "EXIT_SCRIPT=${{BASH_EXECUTION_STRING-${{ZSH_EXECUTION_STRING-}}}}" </dev/null || :; }}
-case $(trap) in *EXIT*) ;; *) trap '{{ __ctxsieve_exit $?; }} 2>/dev/null' EXIT ;; esac
+__ctxsieve_zsh() {{ __ctxsieve_exit $? 2>/dev/null; }}
+case ${{ZSH_VERSION+zsh}}$(trap) in
+zsh*) eval 'zshexit_functions+=(__ctxsieve_zsh)' ;;
+*EXIT*) ;;
+*) trap '{{ __ctxsieve_exit $?; }} 2>/dev/null' EXIT ;;
+esac
 """
 
 
@@ -47,28 +56,30 @@ def lay(hook: Hook) -> None:
 
 def spring(host: Host) -> None:
     path, before = _standard_output(), os.fstat(1)
-    if not re.fullmatch(_CAPTURE_FILE, path) or before.st_size <= SURELY_SMALL:
+    if not re.fullmatch(_CAPTURE_FILE, path):
         return
-    from ctxsieve.hooks.condensing import condense, was_asked_for
+    from ctxsieve.hooks.condensing import condense_result, was_asked_for
 
     hook = open_hook(host, {})
     variables = hook.settings.environ
+    hook = hook._replace(session=variables["EXIT_SESSION"])
     command = _command_in(variables["EXIT_SCRIPT"])
     # Without the command there is no telling what the agent wants to read.
     if not (command and hook.settings.condense):
         return
+    run = Run(command, os.getcwd(), int(variables["EXIT_STATUS"]))
     shown = shown_by_host(before.st_size, failed=True)
-    call = Call("Bash", {"command": command}, failed=True, shown=shown)
-    if was_asked_for(call):
+    use = ToolUse("Bash", {"command": command}, failed=True, shown=shown)
+    if was_asked_for(use):
         # To the host, 1 from the likes of grep and diff is no failure.
-        failed = variables["EXIT_STATUS"] != "1"
-        call = call._replace(shown=shown_by_host(before.st_size, failed=failed))
-        if call.shown == before.st_size:
+        use = use._replace(shown=shown_by_host(before.st_size, failed=run.exit_code != 1))
+        if use.shown == before.st_size:
             return
+    into = spool.stand_in(hook) if _SANDBOXED in variables else hook.project
     with open(path, "rb") as file:
         if not os.path.samestat(before, os.fstat(file.fileno())):
             return
-        reply = condense(hook._replace(session=variables["EXIT_SESSION"]), call, file)
+        reply = condense_result(hook, use, run, file, into)
     # What a background child has added meanwhile is not in the stored copy.
     if reply and os.fstat(1).st_size == before.st_size:
         # In the host's sandbox the path is read-only, and only the descriptor can be written to.

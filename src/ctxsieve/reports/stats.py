@@ -27,6 +27,14 @@ def report(project: Project, session: str | None = None) -> str:
     return "\n".join([*parts, _BASELINE])
 
 
+def amount(size: float) -> str:
+    """A size that is quick to read: 950 B, 12.4 KB, 1.0 MB."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if round(abs(size) / scale, 3) >= 1:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"
+
+
 def by_tool(entries: list[Entry]) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:

@@ -1,81 +1,159 @@
-"""Turns output into a reply: whole if it is small, else stored and digested."""
+"""The one choice between showing an output whole and storing it behind a digest.
 
-import re
-from collections.abc import Sequence
-from typing import NamedTuple
+Tools, hooks and the command line all come here, so this module imports nothing heavy.
+"""
 
-from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import MIN_BUDGET
-from ctxsieve.digest import WHOLE_BYTES, digest
-from ctxsieve.store.workspace import Scope, Workspace
-from ctxsieve.text.budget import clip
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple, Protocol
 
-_PASSAGE_HEAD = re.compile(r"^\[[^\n]*?:(\d+)(?:-(\d+))?\]", re.MULTILINE)
+from ctxsieve.base.project import Project
+from ctxsieve.base.run import Run
+from ctxsieve.base.settings import MIN_BUDGET, Settings
+from ctxsieve.digest import WHOLE_BYTES, Digest, Outcome, Output, asks_about_failures
+from ctxsieve.store import runs
+from ctxsieve.text.budget import size
+
+_PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
+
+
+class Keeper(Protocol):
+    """Whoever stores the output: a workspace, or a hook."""
+
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def project(self) -> Project: ...
+    @property
+    def session(self) -> str: ...
+    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None: ...
+
+
+class Produced(NamedTuple):
+    """An output, with what is known of it."""
+
+    text: bytes
+    label: str
+    run: Run | None = None
+    status: str = ""
+    """Opens the reply, as in "exit 1"."""
+    failed: bool | None = None
+    baseline: int = 0
+    """The bytes that the host's own tool would have shown."""
+    name: str = ""
+    """A file name that hints at the format."""
+
+
+class Intent(NamedTuple):
+    """What the reader is looking for."""
+
+    words: str
+    passages: Callable[[str, int], Digest]
+    """Searches the output with a label, within a budget."""
 
 
 class Condensed(NamedTuple):
     text: str
-    stored: int
+    stored: int = 0
+    is_digest: bool = False
+    """Whether the reply leaves something out that is stored. A hook replaces nothing otherwise."""
 
 
 def condense(
-    workspace: Workspace,
-    text: bytes,
+    keeper: Keeper,
+    produced: Produced,
     *,
-    label: str,
-    status: str | None = None,
-    failed: bool | None = None,
-    queries: Sequence[str] = (),
     budget: int | None = None,
-    store: bool = False,
+    room: int | None = None,
+    intent: Intent | None = None,
+    store: bool | None = None,
+    follow_up: str = "",
 ) -> Condensed:
-    """With `store`, even output that is shown whole is kept for search."""
-    lead = f"{status}\n" if status else ""
-    whole_up_to = (
-        budget - len(lead) if budget else max(WHOLE_BYTES, workspace.settings.digest_bytes)
+    """The reply for an output.
+
+    A `budget` is the reader's own: whatever fits in it is whole. `room` only caps a digest.
+    `store` is True to keep even output that is shown whole, and False if it is stored already.
+    """
+    text, label = produced.text, produced.label
+    output = Output(text, failed=produced.failed)
+    lead = f"{produced.status}\n" if produced.status else ""
+    is_whole = _is_whole(output, len(text), budget and budget - size(lead), keeper.settings)
+    previous = _swap_outcome(keeper, produced, output, is_whole)
+
+    problem, stored = "", 0
+    if text.strip() and (not is_whole if store is None else store):
+        try:
+            keeper.deposit(label, text, produced.name, produced.run)
+            stored = len(text)
+        except OSError as error:
+            problem = f"[Not stored: {error.strerror}]\n"
+    if is_whole:
+        return Condensed(problem + lead + text.decode(), stored)
+
+    budget = budget or keeper.settings.digest_bytes
+    budget = min(budget, room or budget) - size(problem)
+    follow_up = "" if problem else follow_up or f'the rest: ctx_read or ctx_search source "{label}"'
+
+    def write(
+        budget: int, shown: Sequence[tuple[int, int]] = (), essentials: bool = False
+    ) -> Digest:
+        return output.digest(
+            budget=budget,
+            follow_up=follow_up,
+            status=produced.status,
+            intent=intent.words if intent else "",
+            shown=shown,
+            previous=previous,
+            essentials=essentials,
+        )
+
+    if problem:
+        return Condensed(problem + write(budget).text)
+    found = Digest("", [])
+    # A search for failures would bring up passing tests, which the digest knows to leave out.
+    if intent and not (produced.failed and asks_about_failures(intent.words) and output.outcome):
+        spare = budget - size(write(budget, essentials=True).text) - len("\n")
+        if spare >= MIN_BUDGET // 2:
+            found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
+    passages = f"\n{found.text}" if found.text else ""
+    digest = write(budget - size(passages), found.lines)
+    reply = Digest(digest.text + passages, sorted([*digest.lines, *found.lines]))
+    _keep_reply(keeper, produced, reply)
+    return Condensed(reply.text, stored, is_digest=True)
+
+
+def _is_whole(output: Output, total: int, budget: int | None, settings: Settings) -> bool:
+    if budget is not None:
+        return total <= budget
+    return total <= max(WHOLE_BYTES, settings.digest_bytes) or total <= output.whole_bytes
+
+
+def _swap_outcome(
+    keeper: Keeper, produced: Produced, output: Output, is_whole: bool
+) -> Outcome | None:
+    """Note how this run ended, and give how the same command ended last time."""
+    project, session, run = keeper.project, keeper.session, produced.run
+    # A short success is what most commands are, and leaves nothing to compare with.
+    if not run or (is_whole and not (produced.failed or runs.has_run(project, session, run))):
+        return None
+    previous = runs.last_outcome(project, session, run)
+    with suppress(OSError):
+        runs.keep_outcome(project, session, run, produced.label, output.outcome)
+    return previous
+
+
+def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
+    sent = runs.Sent(
+        produced.label,
+        keeper.session,
+        time.time(),
+        produced.run.command if produced.run else "",
+        produced.status,
+        reply.text,
+        reply.lines,
+        len(produced.text),
+        produced.baseline,
     )
-    if len(text) <= whole_up_to:
-        if not (store and text.strip()):
-            return Condensed(lead + text.decode(), 0)
-        problem = _try_deposit(workspace, label, text)
-        return Condensed(problem + lead + text.decode(), 0 if problem else len(text))
-
-    budget = budget or workspace.settings.digest_bytes
-    if problem := _try_deposit(workspace, label, text):
-        rest = budget - len(problem.encode())
-        return Condensed(problem + digest(text, budget=rest, status=status, failed=failed), 0)
-
-    # Passages take the larger share, or the smaller when there are failures to show as well.
-    for_passages = budget * (2 if failed else 3) // 5
-    queries = [query for query in queries if query.strip()][
-        : max(1, 2 * for_passages // MIN_BUDGET)
-    ]
-    passages = "".join(
-        try_search(workspace, query, Scope(labels=(label,)), for_passages // len(queries) - 1)
-        + "\n"
-        for query in queries
-    )
-    shown = [(int(first), int(last or first)) for first, last in _PASSAGE_HEAD.findall(passages)]
-    rest = budget - len(passages.encode())
-    summary = digest(text, budget=rest, label=label, status=status, failed=failed, first=shown)
-    return Condensed(passages + summary, len(text))
-
-
-def _try_deposit(workspace: Workspace, label: str, text: bytes) -> str:
-    """A line that says why `text` was not stored, if so. The output is shown either way."""
-    try:
-        workspace.deposit(label, text)
-    except OSError as error:
-        return f"[Not stored: {error.strerror}]\n"
-    return ""
-
-
-def try_search(workspace: Workspace, query: str, scope: Scope, budget: int) -> str:
-    """The program has run by now, so a search that fails must not cost its output."""
-    from ctxsieve.store.answers import answer
-    from ctxsieve_retrieval import StoreError
-
-    try:
-        return answer(workspace, query, scope, budget=budget)
-    except (UserError, StoreError, OSError) as error:
-        return clip(f"Not searched: {error}", budget)
+    with suppress(OSError):  # a full disk costs a line of the insight page, not the reply
+        runs.keep_reply(keeper.project, sent)

@@ -13,7 +13,7 @@ from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.store.condense import try_search
+from ctxsieve.store.intent import try_search
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip
 
@@ -74,7 +74,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     def search(query: str) -> str:
         scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))
         found = try_search(call.workspace, query, scope, min(share, settings.search_bytes))
-        return _section(f"Query: {query}", found)
+        return _section(f"Query: {query}", found.text)
 
     with running.heartbeat(call):
         commands = (each.command for each in params.commands)

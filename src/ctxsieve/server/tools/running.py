@@ -18,7 +18,8 @@ from ctxsieve.hosts.records import host_named
 from ctxsieve.policy.rules import Rules
 from ctxsieve.server.tool import Call, Reply, as_list
 from ctxsieve.store import inbox
-from ctxsieve.store.condense import condense
+from ctxsieve.store.condense import Produced, condense
+from ctxsieve.store.intent import intent_of
 from ctxsieve.text import plain
 
 MAX_CODE_CHARACTERS = 1_000_000
@@ -144,17 +145,21 @@ async def report(
 
     def reply() -> Reply:
         output = job.output(release=over) + job.unfinished()
+        baseline = shown_by_host(len(output), failed=failed)
         shown = condense(
             call.workspace,
-            output,
-            label=label,
-            status=status,
-            failed=failed,
-            queries=[intent] if intent and intent.strip() else [],
+            Produced(
+                output,
+                label,
+                script.run._replace(exit_code=job.exit_code),
+                status,
+                failed,
+                baseline,
+            ),
+            intent=intent_of(call.workspace, intent),
             budget=budget,
-            store=store,
+            store=store or None,
         )
-        baseline = shown_by_host(len(output), failed=failed)
         return Reply(shown.text, failed, shown.stored, baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.

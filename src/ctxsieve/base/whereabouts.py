@@ -1,0 +1,69 @@
+"""Notes in which a hook tells the server where the agent is, which the protocol does not say.
+
+A note is about one tool call, or about the host's process, which hooks and servers have as parent.
+"""
+
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.private import write_atomically
+from ctxsieve.base.project import key_of
+from ctxsieve.base.settings import Settings
+
+_KEPT_SECONDS = 7 * 86_400
+
+
+class Whereabouts(NamedTuple):
+    project: str
+    """The folder that the conversation began in, which decides the store."""
+    folder: str
+    session: str
+    time: float
+
+
+def note_call(settings: Settings, call_id: str, place: Whereabouts) -> None:
+    _write(_folder(settings) / key_of(call_id), place)
+
+
+def of_call(settings: Settings, call_id: str) -> Whereabouts | None:
+    path = _folder(settings) / key_of(call_id)
+    if place := _read(path):
+        with suppress(OSError):
+            path.unlink()
+    return place
+
+
+def note_host(settings: Settings, place: Whereabouts) -> None:
+    _write(_folder(settings) / f"process-{os.getppid()}", place)
+
+
+def of_host(settings: Settings, pid: int) -> Whereabouts | None:
+    return _read(_folder(settings) / f"process-{pid}")
+
+
+def sweep(settings: Settings) -> None:
+    """Remove the notes of hosts that are long gone, and of calls that were refused."""
+    for path in _folder(settings).glob("*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.dir / "whereabouts"
+
+
+def _write(path: Path, place: Whereabouts) -> None:
+    with suppress(OSError):
+        write_atomically(path, json.dumps(place).encode())
+
+
+def _read(path: Path) -> Whereabouts | None:
+    try:
+        return Whereabouts(*json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None

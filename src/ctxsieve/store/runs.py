@@ -1,0 +1,102 @@
+"""What is kept beside a stored output: the reply that was sent, and how its command last ended.
+
+Each record is a small file of its own, because hooks write them and hooks open no database.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ctxsieve.base.private import write_atomically
+from ctxsieve.base.project import Project, key_of
+from ctxsieve.base.run import Run
+
+# A terminal has no conversations, so age is all that separates one piece of work from the next.
+_COMPARABLE_SECONDS = 4 * 3600
+
+
+class Sent(NamedTuple):
+    """A digest as the agent got it."""
+
+    label: str
+    session: str
+    time: float
+    command: str
+    status: str
+    reply: str
+    lines: list[tuple[int, int]]
+    """The ranges of the output that the reply shows."""
+    stored: int
+    baseline: int
+
+
+def keep_reply(project: Project, sent: Sent) -> None:
+    _write(project.runs / f"{key_of(sent.label)}.reply", sent._asdict())
+
+
+def replies(project: Project) -> list[Sent]:
+    """Newest first."""
+    found = []
+    for _, record in _records(project, "*.reply"):
+        with suppress(TypeError):
+            found.append(Sent(**record))
+    return sorted(found, key=lambda sent: -sent.time)
+
+
+def has_run(project: Project, session: str, run: Run) -> bool:
+    return os.path.exists(_outcome_file(project, session, run))
+
+
+def last_outcome(project: Project, session: str, run: Run) -> dict[str, Any] | None:
+    """How the same command ended last time, in the same folder and conversation."""
+    record = _read(_outcome_file(project, session, run))
+    is_recent = time.time() - record.get("time", 0) < _COMPARABLE_SECONDS
+    return record.get("outcome") if is_recent else None
+
+
+def keep_outcome(
+    project: Project, session: str, run: Run, label: str, outcome: dict[str, Any] | None
+) -> None:
+    path = _outcome_file(project, session, run)
+    if outcome is None:
+        path.unlink(missing_ok=True)
+    else:
+        _write(path, {"label": label, "session": session, "time": time.time(), "outcome": outcome})
+
+
+def lend_outcome(project: Project, stand_in: Project, session: str, run: Run) -> None:
+    """Let a sandboxed shell, which writes to `stand_in`, compare with what `project` holds."""
+    if record := _read(_outcome_file(project, session, run)):
+        _write(_outcome_file(stand_in, session, run), record)
+
+
+def forget(project: Project, *, session: str | None = None, labels: set[str] | None = None) -> None:
+    """Erase the records of one session, or those of some outputs, or all."""
+    for path, record in _records(project, "*"):
+        if session in (None, record.get("session")) and (
+            labels is None or record.get("label") in labels
+        ):
+            path.unlink(missing_ok=True)
+
+
+def _outcome_file(project: Project, session: str, run: Run) -> Path:
+    return project.runs / f"{key_of(session, run.folder, run.command.strip())}.outcome"
+
+
+def _records(project: Project, pattern: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    return ((path, _read(path)) for path in project.runs.glob(pattern))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _write(path: Path, record: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps(record).encode())
