@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,15 @@ def read_records(path: Path, start: int = 0, end: int | None = None) -> Iterator
             yield json.loads(line)
         except ValueError:
             continue
+
+
+def path_of_descriptor(descriptor: int) -> str:
+    """On Linux and macOS."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+    return os.path.realpath(f"/proc/self/fd/{descriptor}")
 
 
 def _open_private(path: str, flags: int) -> int:

@@ -1,10 +1,12 @@
 """Which project a call belongs to, and where its data lives."""
 
 import os
+import sys
 from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve.base.private import path_of_descriptor
 from ctxsieve.base.settings import Settings
 
 _WORKSPACE_VARIABLES = (
@@ -12,12 +14,16 @@ _WORKSPACE_VARIABLES = (
     "GEMINI_PROJECT_DIR",
     "QWEN_PROJECT_DIR",
     "OPENCODE_PROJECT_DIR",
-    "CURSOR_CWD",
-    "VSCODE_CWD",
-    "IDEA_INITIAL_DIRECTORY",
     "PI_WORKSPACE_DIR",
     "PI_PROJECT_DIR",
 )
+# Editors set these to the folder that they were launched from, and every child inherits them. They
+# name the project only in an editor's own entry for the server, which says the platform too.
+_EDITOR_VARIABLES = {
+    "cursor": "CURSOR_CWD",
+    "vscode-copilot": "VSCODE_CWD",
+    "jetbrains-copilot": "IDEA_INITIAL_DIRECTORY",
+}
 _CHECKOUT_MARKERS = (".git", ".hg", ".jj")
 
 
@@ -73,16 +79,26 @@ class Project(NamedTuple):
 
 def current_project(settings: Settings, cwd: str | None = None) -> Project:
     """The project that the host or the user names, else the one around `cwd`."""
-    named = (*map(settings.environ.get, _WORKSPACE_VARIABLES), settings.project_dir, cwd)
-    for candidate in (*named, os.getcwd(), settings.environ.get("PWD")):
+    for candidate in (*_named(settings), cwd, os.getcwd(), settings.environ.get("PWD")):
         # Hosts may start a plugin's server inside their plugin cache, which is nobody's project.
         if candidate and "/plugins/cache/" not in Path(candidate).as_posix():
             return project_at(settings, Path(candidate))
     return project_at(settings, Path.cwd())
 
 
+def is_named(settings: Settings) -> bool:
+    """Whether the host or the user has said which project this is."""
+    return bool(_named(settings))
+
+
+def _named(settings: Settings) -> list[str]:
+    variables = (*_WORKSPACE_VARIABLES, _EDITOR_VARIABLES.get(settings.platform, ""))
+    named = (*map(settings.environ.get, variables), settings.project_dir)
+    return [folder for folder in named if folder and not folder.startswith("${")]
+
+
 def project_at(settings: Settings, directory: Path) -> Project:
-    workdir = directory.resolve()
+    workdir = _as_spelled_on_disk(directory.resolve())
     # A home folder under version control would otherwise merge every project below it.
     home = settings.home.resolve()
     checkouts = (
@@ -92,6 +108,17 @@ def project_at(settings: Settings, directory: Path) -> Project:
     )
     root = next(checkouts, workdir)
     return Project(workdir, root, settings.dir / "projects" / key_of(os.path.normcase(root)))
+
+
+def _as_spelled_on_disk(folder: Path) -> Path:
+    """macOS takes any case and Unicode form of a name, and `resolve` keeps the one it is given."""
+    if sys.platform == "darwin" and folder.is_dir():
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            return Path(path_of_descriptor(descriptor))
+        finally:
+            os.close(descriptor)
+    return folder
 
 
 def followed(project: Project, settings: Settings, folder: Path) -> Project:

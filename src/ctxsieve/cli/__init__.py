@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ctxsieve import __version__
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import Settings
+from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.cli import care, digest, install, model, run, statusline, store
-from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for
+from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
 
 _COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
 
@@ -64,4 +64,4 @@ def _help(*_: object) -> int:
 def _serve(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.server.app import serve
 
-    serve(open_workspace(args, settings))
+    serve(open_workspace(args, settings), with_options(load_settings(), args))

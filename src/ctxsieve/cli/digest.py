@@ -26,6 +26,7 @@ def register(commands: Commands) -> None:
 
 
 def _digest(args: argparse.Namespace, settings: Settings) -> int:
+    from ctxsieve import documents
     from ctxsieve.hosts.baseline import shown_by_host
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
@@ -35,7 +36,7 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     workspace = open_workspace(args, settings)
     if args.file and args.file != Path("-"):
         load_rules(settings, workspace.project).check_read(args.file.absolute())
-        content = plain.from_file(args.file)
+        content = documents.read(args.file)
     else:
         content = plain.from_output(sys.stdin.buffer)
     produced = Produced(content, inbox.new_label("digest"), baseline=shown_by_host(len(content)))

@@ -39,7 +39,10 @@ def add_project_option(parser: argparse.ArgumentParser) -> None:
 def settings_for(args: argparse.Namespace) -> Settings:
     """Flags over variables over the project's file over the user's."""
     settings = load_settings()
-    settings = in_project(settings, named_project(args, settings).root)
+    return with_options(in_project(settings, named_project(args, settings).root), args)
+
+
+def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
     given = vars(args).keys() & {"retrieval", "rescore", "model", "tuning"}
     return settings._replace(**{option: getattr(args, option) for option in given})
 

@@ -97,8 +97,14 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
     )
     if not reply.is_digest:
         return ""
-    sizes = {"returned": size(reply.text), "stored": reply.stored, "baseline": use.shown}
-    ledger.record(into.ledger, hook.session, f"host {kind}", **sizes)
+    ledger.record(
+        into.ledger,
+        hook.session,
+        f"host {kind}",
+        returned=size(reply.text),
+        stored=reply.stored,
+        baseline=use.shown,
+    )
     return reply.text
 
 

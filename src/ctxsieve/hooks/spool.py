@@ -62,7 +62,8 @@ def _move(spooled: Project, project: Project) -> None:
         with suppress(ValueError, TypeError):
             if re.fullmatch(_LABEL, (item := inbox.load(path)).label):
                 text = from_string(item.text.decode("utf-8", "replace"))
-                run = item.run and Run(*map(cleaned, item.run[:2]), int(item.run.exit_code or 0))
+                if run := item.run:
+                    run = Run(cleaned(run.command), cleaned(run.folder), int(run.exit_code or 0))
                 inbox.deposit(project.inbox, item.label, text, str(item.session), run=run)
         path.unlink()
     for path in _plain_files(spooled.runs):

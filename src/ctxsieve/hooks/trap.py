@@ -9,8 +9,8 @@ import os
 import re
 import shlex
 import sys
-from pathlib import Path
 
+from ctxsieve.base.private import path_of_descriptor
 from ctxsieve.base.run import Run
 from ctxsieve.hooks import spool
 from ctxsieve.hooks.hook import Hook, open_hook
@@ -55,7 +55,7 @@ def lay(hook: Hook) -> None:
 
 
 def spring(host: Host) -> None:
-    path, before = _standard_output(), os.fstat(1)
+    path, before = path_of_descriptor(1), os.fstat(1)
     if not re.fullmatch(_CAPTURE_FILE, path):
         return
     from ctxsieve.hooks.condensing import condense_result, was_asked_for
@@ -86,14 +86,6 @@ def spring(host: Host) -> None:
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
         os.write(1, reply.encode())
-
-
-def _standard_output() -> str:
-    if sys.platform == "darwin":
-        import fcntl
-
-        return os.fsdecode(fcntl.fcntl(1, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
-    return str(Path("/proc/self/fd/1").resolve())
 
 
 def _command_in(script: str) -> str:

@@ -5,43 +5,49 @@ import gc
 import json
 import logging
 import os
+import re
 import signal
 import sys
-from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, NoReturn
 
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from ctxsieve import __version__
+from ctxsieve.base import whereabouts
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import Settings
 from ctxsieve.execution import Jobs
 from ctxsieve.reports import stats
+from ctxsieve.server.locator import Context, Locator
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
 from ctxsieve.store import chores, ledger
 from ctxsieve.store.workspace import Workspace
+from ctxsieve.text.budget import clip, size
 
 INSTRUCTIONS = (
     "Large output is stored whole and comes back as a digest whose gaps give line ranges."
     " Get more with ctx_search or ctx_read instead of running the command again."
 )
 
-Context = ServerRequestContext[Any, Any]
+_NAME_BYTES = 100
 _log = logging.getLogger(__name__)
 
 
-def serve(workspace: Workspace) -> NoReturn:
+def serve(workspace: Workspace, settings: Settings) -> NoReturn:
+    """`settings` are those without the project's own file, for any other project."""
     if sys.platform == "win32":
         import numpy  # noqa: F401  Importing it while a thread reads stdin deadlocks there.
 
-    jobs = Jobs(workspace)
+    jobs, locator = Jobs(workspace), Locator(workspace, settings)
 
     def leave(*_: object) -> NoReturn:
         # No waiting for threads: a write that is cut short rolls back, and the inbox keeps it.
@@ -49,11 +55,12 @@ def serve(workspace: Workspace) -> NoReturn:
         os._exit(0)
 
     async def run() -> None:
-        server = build_server(workspace, jobs)
+        server = build_server(workspace.settings, locator, jobs)
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
         jobs.close()
-        workspace.rest()
+        locator.rest()
+        whereabouts.sweep(settings)
         leave()
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -63,47 +70,53 @@ def serve(workspace: Workspace) -> NoReturn:
     leave()
 
 
-def build_server(workspace: Workspace, jobs: Jobs) -> Server[Any]:
-    throttle = Throttle(workspace.settings)
+def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any]:
+    throttle = Throttle(settings)
     tools = {tool.name: tool for tool in TOOLS}
-
-    def account(tool: str, reply: Reply) -> None:
-        returned = len(reply.text.encode())
-        with suppress(OSError):  # a full disk costs a statistic, not the reply
-            ledger.record(
-                workspace.project.ledger,
-                workspace.session,
-                tool,
-                returned=returned,
-                stored=reply.stored,
-                baseline=reply.baseline,
-            )
 
     @cache
     def definitions() -> list[types.Tool]:
-        listed = [_definition(tool, workspace) for tool in TOOLS]
-        sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed]
-        account(stats.DEFINITIONS, Reply(json.dumps(sent, separators=(",", ":")) + INSTRUCTIONS))
-        return listed
+        return [_definition(tool, settings) for tool in TOOLS]
+
+    @cache
+    def account_for_definitions(ledger_file: Path, session: str) -> None:
+        sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in definitions()]
+        returned = size(json.dumps(sent, separators=(",", ":")) + INSTRUCTIONS)
+        ledger.record(ledger_file, session, stats.DEFINITIONS, returned=returned)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        listed = definitions()
-        chores.start(workspace)
-        return types.ListToolsResult(tools=listed)
+        if workspace := locator.settled:
+            account_for_definitions(workspace.project.ledger, workspace.session)
+            chores.start(workspace)
+        return types.ListToolsResult(tools=definitions())
 
     async def call_tool(
         context: Context, asked: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if not (tool := tools.get(asked.name)):
+            name = clip(asked.name, _NAME_BYTES)
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool {name}. Known: {', '.join(tools)}")
+        workspace, warning = await locator.locate(context)
         chores.start(workspace)
+        arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress)
-        if tool := tools.get(asked.name):
-            reply = _bounded(await _run(tool, call, asked.arguments or {}))
-            account(tool.name, reply)
-        else:
-            reply = _bounded(Reply(f"Unknown tool {asked.name}. Known: {', '.join(tools)}", True))
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=reply.text)], is_error=reply.failed
+        reply = await _run(tool, call, arguments)
+        text = _bounded(warning + reply.text)
+        ledger.record(
+            workspace.project.ledger,
+            workspace.session,
+            tool.name,
+            returned=size(text),
+            stored=reply.stored,
+            baseline=reply.baseline,
+            source=_output_named(arguments),
         )
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=text)], is_error=reply.failed
+        )
+
+    async def roots_changed(*_: object) -> None:
+        locator.forget_roots()
 
     async def no_prompts(*_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[])
@@ -114,7 +127,7 @@ def build_server(workspace: Workspace, jobs: Jobs) -> Server[Any]:
     async def no_templates(*_: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    return Server(
+    server: Server[Any] = Server(
         "ctxsieve",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -124,11 +137,21 @@ def build_server(workspace: Workspace, jobs: Jobs) -> Server[Any]:
         on_list_resources=no_resources,
         on_list_resource_templates=no_templates,
     )
+    server.add_notification_handler(
+        "notifications/roots/list_changed", types.NotificationParams, roots_changed
+    )
+    return server
 
 
-def _definition(tool: Tool[Any], workspace: Workspace) -> types.Tool:
+def _output_named(arguments: dict[str, Any]) -> str:
+    """The id in the label of the output that a call asks about. Unlike the rest, it is ours."""
+    found = re.search(r"#[0-9a-f]{6}\b", str(arguments.get("source", "")))
+    return found[0] if found else ""
+
+
+def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
     schema = schema_of(tool.params)
-    if not workspace.settings.project_dir:
+    if not settings.project_dir:
         schema["properties"].pop("project", None)
     annotations = types.ToolAnnotations(
         read_only_hint=tool.read_only or None,
@@ -156,10 +179,7 @@ async def _run(tool: Tool[Any], call: Call, arguments: dict[str, Any]) -> Reply:
         return Reply(f"{tool.name} failed inside ctxsieve: {error!r}", failed=True)
 
 
-def _bounded(reply: Reply) -> Reply:
+def _bounded(text: str) -> str:
     """Every reply leaves through here, as valid UTF-8 of bounded size."""
-    encoded = reply.text.encode("utf-8", "replace")
-    if len(encoded) > MAX_REPLY_BYTES:
-        note = b"\n[The reply is cut here.]"
-        encoded = encoded[: MAX_REPLY_BYTES - len(note)] + note
-    return Reply(encoded.decode("utf-8", "ignore"), reply.failed, reply.stored, reply.baseline)
+    note = "\n[The reply is cut here.]" if size(text) > MAX_REPLY_BYTES else ""
+    return clip(text, MAX_REPLY_BYTES - len(note)) + note

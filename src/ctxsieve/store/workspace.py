@@ -18,6 +18,8 @@ from ctxsieve.store import inbox
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Index
 
+NO_CONVERSATION = "command-line"
+
 
 class Scope(NamedTuple):
     source: str = ""
@@ -50,7 +52,7 @@ class Workspace:
         self.settings = settings
         self.project = project
         variables = map(settings.environ.get, ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID"))
-        self.session = next(filter(None, variables), "command-line")
+        self.session = next(filter(None, variables), NO_CONVERSATION)
         self.shared = Shared()
 
     def seen_from(self, project: Project, session: str) -> Workspace:

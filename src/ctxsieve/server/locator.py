@@ -1,0 +1,139 @@
+"""Finds the project, the folder and the conversation that a call belongs to.
+
+The folder that a server starts in is only a guess: editors start it anywhere, and an agent may
+move to a worktree. So the client's roots and the hooks' notes are consulted for each call.
+"""
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.shared.exceptions import MCPError
+
+from ctxsieve.base import whereabouts
+from ctxsieve.base.project import Project, followed, is_named, project_at
+from ctxsieve.base.settings import Settings, in_project
+from ctxsieve.base.whereabouts import Whereabouts
+from ctxsieve.hosts.records import host_named
+from ctxsieve.store.workspace import NO_CONVERSATION, Workspace
+
+Context = ServerRequestContext[Any, Any]
+
+_CALL_ID = "claudecode/toolUseId"
+_ROOTS_SECONDS = 2.0
+_LAUNCHERS = 2  # programs that may stand between the host and us, such as uv or a Windows shim
+
+
+class Locator:
+    def __init__(self, start: Workspace, settings: Settings) -> None:
+        """`settings` are those that hold before any project's own file is read."""
+        self._settings = settings
+        self._start = start
+        self._workspaces = {start.project.folder: start}
+        self._session = start.session if start.session != NO_CONVERSATION else os.urandom(8).hex()
+        self._roots: list[Path] | None = None
+        self._is_lost = _is_nobodys_folder(settings, start.project)
+        self._has_warned = False
+
+    @property
+    def settled(self) -> Workspace | None:
+        """The workspace, if no call is likely to name another."""
+        return None if self._is_lost else self._start.seen_from(self._start.project, self._session)
+
+    def forget_roots(self) -> None:
+        self._roots = None
+
+    async def locate(self, context: Context) -> tuple[Workspace, str]:
+        """The workspace for a call, and a warning for the reader if it is a guess."""
+        call_id = (context.meta or {}).get(_CALL_ID)
+        exact = whereabouts.of_call(self._settings, str(call_id)) if call_id else None
+        noted = exact or self._hosts_note()
+        if self._roots is None:
+            self._roots = await _ask_for_roots(context)
+
+        project, warning = self._start.project, ""
+        if not is_named(self._settings):
+            is_among_roots = any(map(project.workdir.is_relative_to, self._roots))
+            if self._roots and (self._is_lost or not is_among_roots):
+                project = project_at(self._settings, self._roots[0])
+            elif self._is_lost and noted:
+                project = project_at(self._settings, Path(noted.project))
+            elif self._is_lost and not self._has_warned:
+                self._has_warned, warning = True, _warning(project)
+        workspace = self._workspace(project)
+        if exact and os.path.isdir(exact.folder):
+            project = followed(project, self._settings, Path(exact.folder))
+        # A host's process may serve several projects, and its note is about the latest.
+        is_ours = noted and (exact or Path(noted.project).is_relative_to(project.root))
+        session = noted.session if noted and is_ours else self._session
+        return workspace.seen_from(project._replace(added=tuple(self._roots)), session), warning
+
+    def rest(self) -> None:
+        for workspace in self._workspaces.values():
+            workspace.rest()
+
+    def _workspace(self, project: Project) -> Workspace:
+        if project.folder not in self._workspaces:
+            settings = in_project(self._settings, project.root)
+            self._workspaces[project.folder] = Workspace(settings, project)
+        return self._workspaces[project.folder]
+
+    def _hosts_note(self) -> Whereabouts | None:
+        for pid, started in self._ancestors:
+            # An older note is about another process that had the same id.
+            if (note := whereabouts.of_host(self._settings, pid)) and note.time >= started:
+                return note
+        return None
+
+    @cached_property
+    def _ancestors(self) -> list[tuple[int, float]]:
+        import psutil
+
+        with suppress(psutil.Error):
+            parents = psutil.Process().parents()[: 1 + _LAUNCHERS]
+            return [(parent.pid, parent.create_time() - 1) for parent in parents]
+        return []
+
+
+def _is_nobodys_folder(settings: Settings, project: Project) -> bool:
+    """Whether the server was started somewhere that says nothing about the project."""
+    folder = project.workdir
+    return not is_named(settings) and (
+        folder in (settings.home.resolve(), folder.parent)
+        or bool(host_named(settings.platform).workspace)
+    )
+
+
+def _warning(project: Project) -> str:
+    return (
+        f"[ctxsieve was not told the project, so it works in {project.workdir}, with one store for"
+        " all that is done from there. Set CTXSIEVE_PROJECT_DIR in its MCP entry.]\n"
+    )
+
+
+async def _ask_for_roots(context: Context) -> list[Path]:
+    session = context.session
+    capabilities = session.client_capabilities
+    if not (capabilities and capabilities.roots is not None and session.can_send_request):
+        return []
+    try:
+        answer = await session.send_request(
+            types.ListRootsRequest(), types.ListRootsResult, _ROOTS_SECONDS
+        )
+    except (MCPError, ValueError):
+        return []
+    folders = (_path_of(str(root.uri)) for root in answer.roots)
+    return [folder.resolve() for folder in folders if os.path.isdir(folder)]
+
+
+def _path_of(uri: str) -> Path:
+    from urllib.request import url2pathname
+
+    # Editors write a drive's colon as %3A, which `url2pathname` does not take for one.
+    return Path(url2pathname(re.sub(r"(?i)^/(\w)%3A", r"/\1:", urlsplit(uri).path)))
