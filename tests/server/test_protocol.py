@@ -54,11 +54,15 @@ def test_bad_calls_are_errors_that_name_the_cause(server):
         ("ctx_read", {"source": "nothing"}, "no source"),
         ("ctx_purge", {"confirm": True, "scope": "session"}, "sessionId"),
         ("ctx_purge", {"confirm": True, "scope": "project", "sessionId": "a"}, "sessionId"),
-        ("ctx_nothing", {}, "Unknown tool"),
     ):
         result = server.result(tool, **arguments)
         assert result.failed
         assert cause in result.text
+
+
+def test_an_unknown_tool_is_a_protocol_error(server):
+    with pytest.raises(RuntimeError, match=r"-32602.*Unknown tool ctx_nothing"):
+        server.result("ctx_nothing")
 
 
 def test_arguments_are_accepted_as_models_really_send_them(server):

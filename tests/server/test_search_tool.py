@@ -56,14 +56,14 @@ def test_read_gives_exact_lines_after_a_restart_and_says_where_to_go_on(start_se
     assert "text  3,001 lines" in server.call("ctx_read")
 
 
-def test_intent_puts_passages_first_and_failures_still_show(server):
+def test_an_intent_adds_its_passages_after_the_failures(server):
     code = (
         "seq -f 'copied item %g' 2000; echo 'the archive lives in cold storage';"
         " seq -f 'copied item %g' 2000; echo 'main.c:3: error: boom'; exit 2"
     )
     reply = server.result("ctx_execute", language="shell", code=code, intent="where is the archive")
     assert reply.failed
-    assert reply.text.index("cold storage") < reply.text.index("main.c:3: error: boom")
+    assert reply.text.index("cold storage") > reply.text.index("main.c:3: error: boom")
     assert len(reply.text.encode()) <= 4000
 
 

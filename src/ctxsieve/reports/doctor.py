@@ -92,6 +92,6 @@ def _store(settings: Settings, project: Project) -> Iterator[Finding]:
 def _hooks(settings: Settings, project: Project) -> Iterator[Finding]:
     hosts = check_hosts(settings, project)
     for host, works, detail in hosts:
-        yield Finding(OK if works else FAIL, f"{host}: {detail}")
+        yield Finding({True: OK, None: WARN, False: FAIL}[works], f"{host}: {detail}")
     if not hosts:
         yield Finding(WARN, "none installed, so only the ctx tools work. Fix: `ctxsieve install`")
