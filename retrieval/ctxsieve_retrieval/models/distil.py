@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 from model2vec import StaticModel
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from ctxsieve_retrieval.models.embedding import Vectors
 from ctxsieve_retrieval.models.encoder import Encoder
 
 _DIMENSIONS = 256
 _BATCH = 128
+_LARGE_VOCABULARY = 100_000  # tokens; such a table is stored at half the precision
 _WHITENING = 0.7  # evens out the axes, which a table of their signs counts alike anyway
 _SMOOTHING = 1e-3  # of the inverse frequency weights (Arora, Liang and Ma, 2017)
 _CHARACTER_WEIGHT = 0.3  # a lone character is mostly a scrap of some unknown word
@@ -25,7 +27,9 @@ def distil(teacher: Path, folder: Path, progress: Callable[[int, int], object]) 
     tokenizer.no_truncation()
     size = tokenizer.get_vocab_size()
     # A BERT vocabulary lists special tokens and characters, then words by falling frequency.
-    first_word = tokenizer.token_to_id("the") or 0
+    # Other kinds have no block of characters.
+    is_bert = isinstance(tokenizer.model, WordPiece)
+    first_word = (is_bert and tokenizer.token_to_id("the")) or 0
 
     table = _embed_each_token(Encoder(teacher), size, progress)
     table -= table[first_word:].mean(axis=0)
@@ -35,7 +39,8 @@ def distil(teacher: Path, folder: Path, progress: Callable[[int, int], object]) 
     zipf = 1 / np.arange(1, size - first_word + 1)
     table[first_word:] *= (_SMOOTHING / (_SMOOTHING + zipf / zipf.sum()))[:, None]
     table[:first_word] *= _CHARACTER_WEIGHT
-    StaticModel(table.astype(np.float32), tokenizer, normalize=True).save_pretrained(folder)
+    precision = np.float16 if size > _LARGE_VOCABULARY else np.float32
+    StaticModel(table.astype(precision), tokenizer, normalize=True).save_pretrained(folder)
 
 
 def _embed_each_token(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import model2vec_rs
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 _PROBE = ["connection refused by the database", "3 tests failed in parser.py"]
+_TRANSLATIONS = ["the water is very cold", "물이 매우 차갑다", "水がとても冷たい"]
+_ALIKE = 0.3  # translations are at twice this, and to an English model under half of it
 
 
 class Embedder:
@@ -21,6 +24,11 @@ class Embedder:
         signs = np.packbits(self.encode(_PROBE) > 0)
         self.fingerprint = hashlib.sha256(signs.tobytes()).hexdigest()[:16]
         """The same for two models only if their vectors can be compared."""
+
+    @cached_property
+    def is_multilingual(self) -> bool:
+        english, *others = self.encode(_TRANSLATIONS)
+        return all(similarities(other, english) > _ALIKE for other in others)
 
     def knows(self, word: str) -> bool:
         """Whether `word` is common enough to have a token of its own."""

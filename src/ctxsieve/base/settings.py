@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ctxsieve.base.errors import UserError
 
-DEFAULT_MODEL = "minishlab/potion-base-8M"
+DEFAULT_MODEL = "english"
 RETRIEVAL_MODES = ("hybrid", "bm25")
 SANDBOX_MODES = ("auto", "on", "off")
 PROJECT_FILE = ".ctxsieve.toml"

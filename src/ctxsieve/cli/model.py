@@ -7,11 +7,8 @@ from ctxsieve.cli.options import Commands, add_retrieval_options
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("model", help="`model pull` fetches the models ahead of time")
+    parser = commands.add_parser("model", help="`model pull` fetches or repairs the models")
     parser.add_argument("action", choices=["pull"])
-    parser.add_argument(
-        "--retry", action="store_true", help="ask the hub again for the default model"
-    )
     add_retrieval_options(parser)
     parser.set_defaults(run=_pull)
 
@@ -20,7 +17,7 @@ def _pull(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.store import models
 
     settings = settings._replace(retrieval="hybrid")
-    models.pull(settings, show_progress=True, retry_default=args.retry)
+    models.pull(settings, show_progress=True)
     models.load(settings)
     print(f"Ready: {models.describe(settings)}")
     return 0

@@ -28,7 +28,9 @@ def add_retrieval_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--no-rescore", dest="rescore", action="store_false", help="skip the rescoring model"
     )
-    group.add_argument("--model", help=f"a Model2Vec hub id or folder; default: {DEFAULT_MODEL}")
+    group.add_argument(
+        "--model", help=f"{DEFAULT_MODEL} (the default), multilingual, or a hub id or folder"
+    )
     group.add_argument("--tuning", type=_existing_file, help="a TOML file of sizes and weights")
 
 

@@ -1,55 +1,88 @@
-"""Gets the two models into the user's cache, and loads them from there."""
+"""Gets the static model and the rescorer into the user's cache, and loads them from there.
 
-import shutil
-from collections.abc import Callable
+The setting `model` names either a sentence transformer, which rescores and is distilled into the
+static model, or a ready Model2Vec model, which the English transformer then rescores for.
+"""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import key_of
 from ctxsieve.base.settings import DEFAULT_MODEL, Settings
+from ctxsieve.store import modelcache
 from ctxsieve_retrieval import Config, Embedder, Encoder, Models
-
-ENCODER = "Xenova/all-MiniLM-L6-v2"
-DISTILLED = "distilled/all-MiniLM-L6-v2"
-"""Stands in for the default model where the hub refuses that one."""
-
-_ENCODER_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
-_STATIC_FILES = ("config.json", "model.safetensors", "tokenizer.json")
+from ctxsieve_retrieval.models.encoder import GRAPH_FILE, POOLING_FILE
 
 
-def static_model(settings: Settings) -> tuple[str, Path] | None:
-    """The name and folder of the static model in use, if it is here."""
-    candidates = [(settings.model, _folder(settings, settings.model))]
-    if settings.model == DEFAULT_MODEL:
-        candidates.append((DISTILLED, _folder(settings, DISTILLED)))
-    else:
-        candidates.insert(0, (settings.model, Path(settings.model).expanduser()))
-    return next((candidate for candidate in candidates if candidate[1].is_dir()), None)
+class Origin(NamedTuple):
+    name: str
+    """A hub id or a folder."""
+    revision: str | None = None
+    files: Mapping[str, str] = dict.fromkeys(("model.safetensors", "tokenizer.json"), "")
+    """With their SHA-256, where it is pinned."""
+
+
+ENGLISH = Origin(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        GRAPH_FILE: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+)
+MULTILINGUAL = Origin(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    {
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    },
+)
+_NAMED = {DEFAULT_MODEL: ENGLISH, "multilingual": MULTILINGUAL}
+_NO_ONNXRUNTIME = "onnxruntime is not installed, as it has no build for this Python and system"
+
+
+class _Folders(NamedTuple):
+    static: Path
+    encoder: Path
 
 
 def are_cached(settings: Settings) -> bool:
     """Whether `load` needs no `pull` first."""
-    has_encoder = not settings.rescore or _folder(settings, ENCODER).is_dir()
-    return settings.retrieval == "bm25" or (static_model(settings) is not None and has_encoder)
+    if settings.retrieval == "bm25":
+        return True
+    static, encoder = _folders(settings)
+    has_static = static == _own_folder(settings) or modelcache.is_whole(static)
+    return has_static and (not _rescores(settings) or modelcache.is_whole(encoder))
 
 
 def describe(settings: Settings) -> str:
-    found = static_model(settings)
-    if settings.retrieval == "bm25" or not found:
+    if settings.retrieval == "bm25":
         return "no model"
-    return found[0] + (f", rescored by {ENCODER}" if settings.rescore else "")
+    origin = _origin(settings)
+    is_distilled = _folders(settings) == _distilled_folders(settings, origin)
+    static = f"distilled from {origin.name}" if is_distilled else origin.name
+    if _rescores(settings):
+        return f"{static}, rescored by {'the same' if is_distilled else ENGLISH.name}"
+    return static + f"; no rescoring: {_NO_ONNXRUNTIME}" * settings.rescore
 
 
 def load(settings: Settings, **encoder_options: int) -> Models:
-    found = static_model(settings)
-    if settings.retrieval == "bm25" or not found:
+    if settings.retrieval == "bm25" or not are_cached(settings):
         return Models()
+    static, encoder = _folders(settings)
     try:
-        embedder = Embedder(found[1])
+        embedder = Embedder(static)
     except (OSError, ValueError, RuntimeError) as error:
-        raise UserError(f"{found[1]} is not a Model2Vec model: {error}") from error
-    encoder = Encoder(_folder(settings, ENCODER), **encoder_options) if settings.rescore else None
-    return Models(embedder, encoder)
+        raise UserError(f"{static} is not a Model2Vec model: {error}") from error
+    return Models(embedder, Encoder(encoder, **encoder_options) if _rescores(settings) else None)
 
 
 def load_tuning(settings: Settings) -> Config:
@@ -59,43 +92,112 @@ def load_tuning(settings: Settings) -> Config:
         raise UserError(f"{settings.tuning}: {error}") from error
 
 
-def pull(settings: Settings, *, show_progress: bool, retry_default: bool = False) -> None:
-    """Fetch whatever is missing. This is the only code here that touches the network."""
-    if settings.rescore:
-        _download(settings, ENCODER, _ENCODER_FILES, show_progress)
-    if static_model(settings) and not (retry_default and settings.model == DEFAULT_MODEL):
-        return
+def pull(settings: Settings, *, show_progress: bool) -> None:
+    """Get whatever is missing or damaged. This is the only code here that touches the network."""
+    origin = _origin(settings)
+    if not show_progress:
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        disable_progress_bars()
     try:
-        _download(settings, settings.model, _STATIC_FILES, show_progress)
-    except UserError:
-        if settings.model != DEFAULT_MODEL:
-            raise
-        teacher = _download(settings, ENCODER, _ENCODER_FILES, show_progress)
-        _fill(_folder(settings, DISTILLED), partial(_distil, teacher, show_progress))
+        if _is_transformer(settings, origin):
+            static, encoder = _distilled_folders(settings, origin)
+            if _rescores(settings) or not modelcache.is_whole(static, thoroughly=True):
+                _pull_encoder(origin, encoder)
+            modelcache.fill(static, partial(_distil, encoder, show_progress), Embedder)
+            return
+        if not _own_folder(settings):
+            files = {"config.json": "", **origin.files}
+            fetch = partial(modelcache.download, origin.name, origin.revision, files)
+            modelcache.fill(_cached(settings, origin.name), fetch, Embedder)
+        if _rescores(settings):
+            _pull_encoder(ENGLISH, _cached(settings, ENGLISH.name))
+    except ValueError as error:
+        raise UserError(f"{origin.name} cannot be used: {error}") from error
 
 
-def _folder(settings: Settings, name: str) -> Path:
+def _origin(settings: Settings) -> Origin:
+    return _NAMED.get(settings.model) or Origin(settings.model)
+
+
+def _own_folder(settings: Settings) -> Path | None:
+    """The folder that the user has named as the model."""
+    folder = Path(settings.model).expanduser()
+    return folder if settings.model not in _NAMED and folder.is_dir() else None
+
+
+def _rescores(settings: Settings) -> bool:
+    return settings.rescore and find_spec("onnxruntime") is not None
+
+
+def _folders(settings: Settings) -> _Folders:
+    origin = _origin(settings)
+    distilled = _distilled_folders(settings, origin)
+    own = _own_folder(settings)
+    if settings.model in _NAMED or (_holds_transformer(own) if own else distilled.static.exists()):
+        return distilled
+    return _Folders(own or _cached(settings, origin.name), _cached(settings, ENGLISH.name))
+
+
+def _distilled_folders(settings: Settings, origin: Origin) -> _Folders:
+    if origin == ENGLISH:
+        return _Folders(
+            _cached(settings, "distilled/all-MiniLM-L6-v2"), _cached(settings, origin.name)
+        )
+    name = origin.name
+    if own := _own_folder(settings):  # which may be trained further
+        versions = (str(file.stat().st_mtime_ns) for file in own.glob("*.safetensors"))
+        name = f"{own.resolve().name}-{key_of(str(own.resolve()), *versions)}"
+    return _Folders(_cached(settings, f"distilled/{name}"), _cached(settings, f"encoder/{name}"))
+
+
+def _cached(settings: Settings, name: str) -> Path:
     return settings.cache_dir / "models" / name.replace("/", "--").replace(".", "_")
 
 
-def _download(settings: Settings, name: str, files: tuple[str, ...], show_progress: bool) -> Path:
-    def fetch(into: Path) -> None:
-        from httpx2 import HTTPError
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.utils.tqdm import disable_progress_bars
+def _is_transformer(settings: Settings, origin: Origin) -> bool:
+    is_known = _own_folder(settings) or _cached(settings, origin.name).exists()
+    if (folders := _folders(settings)) == _distilled_folders(settings, origin) or is_known:
+        return folders == _distilled_folders(settings, origin)
+    with tempfile.TemporaryDirectory() as scratch:
+        modelcache.download(origin.name, origin.revision, {"config.json": ""}, Path(scratch))
+        return _holds_transformer(Path(scratch))
 
-        if not show_progress:
-            disable_progress_bars()
-        try:
-            for file in files:
-                hf_hub_download(name, file, local_dir=into, etag_timeout=20)
-        except (OSError, ValueError, HTTPError) as error:
-            cause = str(error.__cause__ or error).strip().partition("\n")[0]
-            raise UserError(
-                f"{name} is not a folder, and the hub did not give it: {cause}"
-            ) from error
 
-    return _fill(_folder(settings, name), fetch)
+def _holds_transformer(folder: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return json.loads((folder / "config.json").read_bytes()).get("model_type") not in (
+            None,
+            "model2vec",
+        )
+    return False
+
+
+def _pull_encoder(origin: Origin, folder: Path) -> None:
+    if not find_spec("onnxruntime"):
+        raise UserError(f"{_NO_ONNXRUNTIME}; `--model` can name a ready Model2Vec model")
+    write = partial(_download_as_it_is if GRAPH_FILE in origin.files else _convert, origin)
+    modelcache.fill(folder, write, lambda draft: Encoder(draft).encode(["trial"]))
+
+
+def _download_as_it_is(origin: Origin, into: Path) -> None:
+    modelcache.download(origin.name, origin.revision, origin.files, into)
+
+
+def _convert(origin: Origin, into: Path) -> None:
+    from ctxsieve_retrieval.models.conversion import convert
+
+    if (own := Path(origin.name).expanduser()).is_dir():
+        convert(own, into)
+        return
+    with tempfile.TemporaryDirectory(dir=into) as scratch:
+        source = Path(scratch)
+        modelcache.download(
+            origin.name, origin.revision, {"config.json": "", **origin.files}, source
+        )
+        with suppress(UserError):  # without that file, a text's vector is the mean of its tokens'
+            modelcache.download(origin.name, origin.revision, {POOLING_FILE: ""}, source)
+        convert(source, into)
 
 
 def _distil(teacher: Path, show_progress: bool, into: Path) -> None:
@@ -103,27 +205,10 @@ def _distil(teacher: Path, show_progress: bool, into: Path) -> None:
 
     from ctxsieve_retrieval.models.distil import distil
 
-    with tqdm(
-        desc=f"Distilling {ENCODER}", disable=not show_progress, unit="token", mininterval=0.5
-    ) as bar:
+    with tqdm(desc="Distilling", disable=not show_progress, unit="token", mininterval=0.5) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
         distil(teacher, into, advance)
-
-
-def _fill(folder: Path, write: Callable[[Path], None]) -> Path:
-    """A model's folder exists only once it is complete, and one process makes it."""
-    from filelock import FileLock
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not folder.is_dir():
-            draft = Path(f"{folder}.draft")
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir()
-            write(draft)
-            draft.rename(folder)
-    return folder
