@@ -38,7 +38,9 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture
 def attempts(tmp_path, environ):
     stub, log = tmp_path / "stub.so", tmp_path / "attempts"
-    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-o", stub, "-"], input=STUB.encode(), check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-o", stub, "-"], input=STUB.encode(), check=True
+    )
     log.touch()
     environ |= {"LD_PRELOAD": str(stub), "STUB_LOG": str(log)}
     return log

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 _PROBE = ["connection refused by the database", "3 tests failed in parser.py"]
-_TRANSLATIONS = ["the water is very cold", "물이 매우 차갑다", "水がとても冷たい"]
-_ALIKE = 0.3  # translations are at twice this, and to an English model under half of it
+_TRANSLATIONS = ["music and history", "음악과 역사", "音楽と歴史", "музыка и история"]
+_ALIKE = 0.3  # an English model finds translations no more alike than any two texts
 
 
 class Embedder:
@@ -27,8 +27,8 @@ class Embedder:
 
     @cached_property
     def is_multilingual(self) -> bool:
-        english, *others = self.encode(_TRANSLATIONS)
-        return all(similarities(other, english) > _ALIKE for other in others)
+        vectors = self.encode(_TRANSLATIONS)
+        return bool(similarities(vectors[1:], vectors[0]).mean() > _ALIKE)
 
     def knows(self, word: str) -> bool:
         """Whether `word` is common enough to have a token of its own."""

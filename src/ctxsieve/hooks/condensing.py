@@ -67,10 +67,10 @@ def was_asked_for(use: ToolUse) -> bool:
 def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: Project) -> str:
     """The digest, once the output is safe in the folder of `into`. Else nothing."""
     from ctxsieve.hosts.rivals import rival
-    from ctxsieve.store.condense import Produced, condense
+    from ctxsieve.store.condense import Produced, condense, is_left_alone
     from ctxsieve.text import plain
 
-    if _is_left_alone(hook.settings, use) or rival(
+    if is_left_alone(hook.settings, run.command or use.tool) or rival(
         hook.host, hook.settings, hook.project, use.tool
     ):
         return ""
@@ -106,10 +106,6 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
         baseline=use.shown,
     )
     return reply.text
-
-
-def _is_left_alone(settings: Settings, use: ToolUse) -> bool:
-    return False
 
 
 def _follow_up(hook: Hook, label: str, run: Run) -> str:

@@ -17,6 +17,7 @@ from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.records import Host
 from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.shell.syntax import split
 
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
@@ -90,5 +91,5 @@ def spring(host: Host) -> None:
 
 def _command_in(script: str) -> str:
     """The agent's command, which the host's script passes to `eval` as one word."""
-    word = re.search(r"""&& eval ((?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\])++)""", script, re.S)
-    return shlex.split(word[1])[0] if word else ""
+    commands = (command for command in reversed(split(script)) if not command.substituted)
+    return next((words[1] for words, *_ in commands if words[:1] == ["eval"] and words[1:]), "")

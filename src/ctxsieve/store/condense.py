@@ -15,6 +15,8 @@ from ctxsieve.digest import WHOLE_BYTES, Digest, Outcome, Output, asks_about_fai
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
 
+_SWITCH = "CTXSIEVE_CONDENSE"
+_LEFT_ALONE_BYTES = 40_000  # hosts cut a larger reply
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
 
 
@@ -76,6 +78,8 @@ def condense(
     `store` is True to keep even output that is shown whole, and False if it is stored already.
     """
     text, label = produced.text, produced.label
+    if not budget and produced.run and is_left_alone(keeper.settings, produced.run.command):
+        budget = _LEFT_ALONE_BYTES
     output = Output(text, failed=produced.failed)
     lead = f"{produced.status}\n" if produced.status else ""
     is_whole = _is_whole(output, len(text), budget and budget - size(lead), keeper.settings)
@@ -121,6 +125,17 @@ def condense(
     reply = Digest(digest.text + passages, sorted([*digest.lines, *found.lines]))
     _keep_reply(keeper, produced, reply)
     return Condensed(reply.text, stored, is_digest=True)
+
+
+def is_left_alone(settings: Settings, command: str) -> bool:
+    """Whether the user or the agent wants all that this command, or MCP tool, prints."""
+    if not (settings.leave_alone or _SWITCH in command):
+        return False
+    from ctxsieve.shell.invocations import assigned
+    from ctxsieve.shell.patterns import is_listed
+
+    is_off = (assigned(command, _SWITCH) or "").lower() in ("off", "0", "false")
+    return is_off or is_listed(command, settings.leave_alone)
 
 
 def _is_whole(output: Output, total: int, budget: int | None, settings: Settings) -> bool:

@@ -34,7 +34,7 @@ def fill(folder: Path, write: Callable[[Path], None], check: Callable[[Path], ob
         if is_whole(folder, thoroughly=True):
             return
         if folder.is_dir() and not (folder / _MANIFEST).exists():  # copied here, or from 0.1
-            with suppress(ValueError, OSError):
+            with suppress(ValueError, OSError, RuntimeError):
                 check(folder)
                 _write_manifest(folder)
                 return

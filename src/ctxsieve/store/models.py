@@ -112,7 +112,7 @@ def pull(settings: Settings, *, show_progress: bool) -> None:
             modelcache.fill(_cached(settings, origin.name), fetch, Embedder)
         if _rescores(settings):
             _pull_encoder(ENGLISH, _cached(settings, ENGLISH.name))
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:
         raise UserError(f"{origin.name} cannot be used: {error}") from error
 
 
