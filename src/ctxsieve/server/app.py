@@ -92,11 +92,13 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
 
     async def call_tool(
         context: Context, asked: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if not (tool := tools.get(asked.name)):
             name = clip(asked.name, _NAME_BYTES)
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool {name}. Known: {', '.join(tools)}")
-        workspace, warning = await locator.locate(context)
+        if question := await locator.learn_roots(context, asked):
+            return question
+        workspace, warning = locator.locate(context)
         chores.start(workspace)
         arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress)

@@ -26,6 +26,7 @@ from ctxsieve.store.workspace import NO_CONVERSATION, Workspace
 Context = ServerRequestContext[Any, Any]
 
 _CALL_ID = "claudecode/toolUseId"
+_ROOTS = "roots"
 _ROOTS_SECONDS = 2.0
 _LAUNCHERS = 2  # programs that may stand between the host and us, such as uv or a Windows shim
 
@@ -37,7 +38,8 @@ class Locator:
         self._start = start
         self._workspaces = {start.project.folder: start}
         self._session = start.session if start.session != NO_CONVERSATION else os.urandom(8).hex()
-        self._roots: list[Path] | None = None
+        self._roots: list[Path] = []
+        self._has_asked = False
         self._is_lost = _is_nobodys_folder(settings, start.project)
         self._has_warned = False
 
@@ -47,15 +49,32 @@ class Locator:
         return None if self._is_lost else self._start.seen_from(self._start.project, self._session)
 
     def forget_roots(self) -> None:
-        self._roots = None
+        self._has_asked = False
 
-    async def locate(self, context: Context) -> tuple[Workspace, str]:
+    async def learn_roots(
+        self, context: Context, asked: types.CallToolRequestParams
+    ) -> types.InputRequiredResult | None:
+        """Ask for the client's roots where they matter. Newer clients are asked in the reply."""
+        session = context.session
+        capabilities = session.client_capabilities
+        if asked.input_responses is not None or asked.request_state:
+            self._roots = _folders((asked.input_responses or {}).get(_ROOTS))
+        elif capabilities and capabilities.roots is not None and self._needs_roots(asked):
+            self._has_asked = True
+            if not session.can_send_request:
+                requests: types.InputRequests = {_ROOTS: types.ListRootsRequest()}
+                return types.InputRequiredResult(input_requests=requests, request_state=_ROOTS)
+            with suppress(MCPError, ValueError):
+                request = types.ListRootsRequest()
+                answer = await session.send_request(request, types.ListRootsResult, _ROOTS_SECONDS)
+                self._roots = _folders(answer)
+        return None
+
+    def locate(self, context: Context) -> tuple[Workspace, str]:
         """The workspace for a call, and a warning for the reader if it is a guess."""
         call_id = (context.meta or {}).get(_CALL_ID)
         exact = whereabouts.of_call(self._settings, str(call_id)) if call_id else None
         noted = exact or self._hosts_note()
-        if self._roots is None:
-            self._roots = await _ask_for_roots(context)
 
         project, warning = self._start.project, ""
         if not is_named(self._settings):
@@ -77,6 +96,12 @@ class Locator:
     def rest(self) -> None:
         for workspace in self._workspaces.values():
             workspace.rest()
+
+    def _needs_roots(self, asked: types.CallToolRequestParams) -> bool:
+        """To learn the project, or because a path may lie in a folder that the user has added."""
+        project = self._start.project._replace(added=tuple(self._roots))
+        path = os.path.normpath(project.workdir / str((asked.arguments or {}).get("path", "")))
+        return not (self._has_asked or is_named(self._settings)) or not project.holds(Path(path))
 
     def _workspace(self, project: Project) -> Workspace:
         if project.folder not in self._workspaces:
@@ -117,18 +142,9 @@ def _warning(project: Project) -> str:
     )
 
 
-async def _ask_for_roots(context: Context) -> list[Path]:
-    session = context.session
-    capabilities = session.client_capabilities
-    if not (capabilities and capabilities.roots is not None and session.can_send_request):
-        return []
-    try:
-        answer = await session.send_request(
-            types.ListRootsRequest(), types.ListRootsResult, _ROOTS_SECONDS
-        )
-    except (MCPError, ValueError):
-        return []
-    folders = (_path_of(str(root.uri)) for root in answer.roots)
+def _folders(answer: object) -> list[Path]:
+    roots = answer.roots if isinstance(answer, types.ListRootsResult) else []
+    folders = (_path_of(str(root.uri)) for root in roots)
     return [folder.resolve() for folder in folders if os.path.isdir(folder)]
 
 
