@@ -4,7 +4,7 @@ import pytest
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import current_project, project_at
-from ctxsieve.base.settings import load_settings
+from ctxsieve.base.settings import in_project, load_settings
 
 
 def configure(home, text):
@@ -49,3 +49,22 @@ def test_a_subfolder_shares_its_checkouts_store_but_a_home_folder_is_no_checkout
 def test_the_hosts_workspace_variable_names_the_project(environ, tmp_path):
     settings = load_settings(environ | {"CLAUDE_PROJECT_DIR": str(tmp_path / "named")})
     assert current_project(settings, str(tmp_path)).root == tmp_path / "named"
+
+
+def test_a_projects_file_can_tune_and_tighten_but_not_loosen(tmp_path):
+    (tmp_path / ".ctxsieve.toml").write_text(
+        'digest_bytes = 6000\nsearch_bytes = 900\nleave_alone = ["terraform plan", "mcp__db__*"]\n'
+        'dir = "/elsewhere"\nsandbox = "off"\nfetch_strict = false\nmemory = true\nmodel = "a/b"\n'
+    )
+    users = {"SANDBOX": "on", "FETCH_STRICT": "1", "MEMORY": "off"}
+    config = tmp_path / ".config/ctxsieve/config.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text("".join(f'{key.lower()} = "{value}"\n' for key, value in users.items()))
+    before = load_settings({"HOME": str(tmp_path), "CTXSIEVE_SEARCH_BYTES": "700"})
+    assert in_project(before, tmp_path) == before._replace(
+        digest_bytes=6000, leave_alone=("terraform plan", "mcp__db__*")
+    )
+
+    (tmp_path / ".ctxsieve.toml").write_text('sandbox = "on"\nmemory = false')
+    after = in_project(load_settings({"HOME": str(tmp_path / "other")}), tmp_path)
+    assert (after.sandbox, after.memory) == ("on", False)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ctxsieve import __version__
 from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
-from ctxsieve.base.settings import Settings
+from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_wishes
 from ctxsieve.execution import runtimes
 from ctxsieve.install import check_hosts
 from ctxsieve.store import inbox, models
@@ -30,7 +30,8 @@ def examine(settings: Settings, project: Project) -> list[Finding]:
     checks: list[tuple[str, Callable[[Settings, Project], Iterator[Finding]], str]] = [
         ("Runtimes", _runtimes, "check PATH"),
         ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
-        ("Models", _models, f"remove {settings.cache_dir}, then run `ctxsieve model pull`"),
+        ("Models", _models, "run `ctxsieve model pull`"),
+        ("Settings", _settings, f"correct {PROJECT_FILE}"),
         ("Store", _store, f"check its permissions and disk, or move {project.folder} aside"),
         ("Hooks", _hooks, "run `ctxsieve install`"),
     ]
@@ -67,7 +68,9 @@ def _sqlite(settings: Settings, project: Project) -> Iterator[Finding]:
 def _models(settings: Settings, project: Project) -> Iterator[Finding]:
     models.load_tuning(settings)
     if not models.are_cached(settings):
-        yield Finding(WARN, "not cached, so search is lexical. Fix: run `ctxsieve model pull`")
+        yield Finding(
+            WARN, "missing or damaged, so search is lexical. Fix: run `ctxsieve model pull`"
+        )
         return
     embedder, encoder = models.load(settings)
     if embedder and not embedder.encode(["trial"]).any():
@@ -75,6 +78,15 @@ def _models(settings: Settings, project: Project) -> Iterator[Finding]:
     if encoder:
         encoder.encode(["trial"])
     yield Finding(OK, f"{settings.retrieval} retrieval, {models.describe(settings)}")
+
+
+def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
+    wishes = project_wishes(settings, project.root)
+    if refused := [key for key, value in wishes.items() if not project_may_set(key, value)]:
+        advice = "a repository may not set that. Fix: move it to your own config.toml"
+        yield Finding(WARN, f"{', '.join(refused)} in {PROJECT_FILE} is ignored, as {advice}")
+    elif wishes:
+        yield Finding(OK, f"{PROJECT_FILE} sets {', '.join(wishes)}")
 
 
 def _store(settings: Settings, project: Project) -> Iterator[Finding]:

@@ -5,7 +5,6 @@ import gc
 import json
 import logging
 import os
-import re
 import signal
 import sys
 from functools import cache
@@ -111,7 +110,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             returned=size(text),
             stored=reply.stored,
             baseline=reply.baseline,
-            source=_output_named(arguments),
+            source=str(arguments.get("source", "")),
         )
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)], is_error=reply.failed
@@ -143,12 +142,6 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         "notifications/roots/list_changed", types.NotificationParams, roots_changed
     )
     return server
-
-
-def _output_named(arguments: dict[str, Any]) -> str:
-    """The id in the label of the output that a call asks about. Unlike the rest, it is ours."""
-    found = re.search(r"#[0-9a-f]{6}\b", str(arguments.get("source", "")))
-    return found[0] if found else ""
 
 
 def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:

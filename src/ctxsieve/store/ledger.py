@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     baseline: int
     """What the model would have read without us. Zero for a search or a read, which only cost."""
     source: str = ""
-    """The output that a search or a read asked for."""
+    """The `output_id` of what a search or a read asked for."""
 
 
 class Balance(NamedTuple):
@@ -44,11 +44,18 @@ def record(
     baseline: int = 0,
     source: str = "",
 ) -> None:
+    source = output_id(source)
     fields = Entry(time.time(), session, tool, stored, returned, baseline, source)._asdict()
     if not source:
         del fields["source"]
     with suppress(OSError):  # a full disk costs a statistic, not the reply
         append_record(ledger, fields)
+
+
+def output_id(label: str) -> str:
+    """The part of a run's label that we made up. The ledger outlives text, so it holds no other."""
+    _, mark, id = label.rpartition("#")
+    return mark + id if mark and len(id) == 6 and not id.strip("0123456789abcdef") else ""
 
 
 def entries(ledger: Path) -> list[Entry]:

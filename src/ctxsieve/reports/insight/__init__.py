@@ -1,68 +1,74 @@
-"""A local page that shows what was stored, returned, remembered and searched."""
+"""A local page that shows what the agent was sent, and what that saved or cost."""
 
+import json
 import sys
 import time
 import webbrowser
+from contextlib import suppress
+from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import jinja2
 
-from ctxsieve import __version__, memory
+from ctxsieve import __version__
+from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import read_records, write_atomically
-from ctxsieve.digest import WHOLE_BYTES, digest, kept_lines
+from ctxsieve.memory.searchable import events
 from ctxsieve.reports import stats
-from ctxsieve.store import ledger
-from ctxsieve.store.ledger import Entry
-from ctxsieve.store.upkeep import MEMORY_PREFIX, catch_up
+from ctxsieve.reports.insight.effects import effects, habits
+from ctxsieve.reports.insight.original import Gap, Line, marked
+from ctxsieve.store import ledger, runs
+from ctxsieve.store.upkeep import catch_up
 from ctxsieve.store.workspace import Workspace
-from ctxsieve_retrieval import LISTS, Source
+from ctxsieve.text.budget import size
 
+# These keep the page to some megabytes. It says so wherever one applies.
+_MAX_RUNS = 2000
+_MAX_ORIGINALS = 200
 _MAX_SOURCES = 200
-_MAX_DIGESTS = 5
 _MAX_EVENTS = 200
-_MAX_SEARCHES = 20
-_MAX_LINES = 1500  # of a longer original, only the surroundings of kept lines are shown
-_MAX_LINE = 400
-_PERIODS = 24
-
-
-class Bar(NamedTuple):
-    name: str
-    stored: int
-    returned: int
-    baseline: int
+_MAX_SEARCHES = 50
 
 
 def write_page(workspace: Workspace, path: Path | None = None) -> Path:
-    catch_up(workspace)
     project = workspace.project
+    path = path or project.insight
+    if path.is_dir():
+        raise UserError(f"{path} is a folder; name a file, such as {path / 'insight.html'}")
+    catch_up(workspace)
     entries = ledger.entries(project.ledger)
-    sources = workspace.index.sources()[::-1]
-    outputs = [
-        source
-        for source in sources
-        if source.size > WHOLE_BYTES
-        and not source.origin
-        and not source.label.startswith(MEMORY_PREFIX)
-    ]
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "."), autoescape=True)
-    pages.filters |= {"size": _size, "when": _when}
+    searches = [search for search in read_records(project.searches) if "reply" in search]
+    found = effects(runs.replies(project), entries, searches)
+    midnight = datetime.combine(date.today(), datetime.min.time()).timestamp()
+    # Today's runs come first in the queue for room on the page.
+    queue = sorted(found, key=lambda effect: effect.sent.time < midnight)
+    listed = {effect.sent.label for effect in queue[:_MAX_RUNS]}
+    sources = workspace.index.sources()
+
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
+    )
+    pages.filters |= {"amount": stats.amount, "when": _when, "size": size, "quoted": json.dumps}
     page = pages.get_template("page.html").render(
         version=__version__,
         root=project.root,
         now=time.time(),
-        total=Bar("total", *stats.totals(entries)),
-        periods=_over_time(entries),
-        tools=[Bar(tool, *stats.totals(group)) for tool, group in stats.by_tool(entries).items()],
-        sources=sources[:_MAX_SOURCES],
+        midnight=midnight,
+        accounts={
+            "today": stats.by_tool([entry for entry in entries if entry.time >= midnight]),
+            "ever": stats.by_tool(entries),
+        },
+        effects=[effect for effect in found if effect.sent.label in listed],
+        run_count=len(found),
+        originals={e.sent.label: _original(workspace, e.sent) for e in queue[:_MAX_ORIGINALS]},
+        habits=habits(found),
+        searches=searches[::-1][:_MAX_SEARCHES],
+        search_count=len(searches),
+        sources=sorted(sources, key=lambda source: -source.sequence)[:_MAX_SOURCES],
         source_count=len(sources),
-        digests=[_side_by_side(workspace, source) for source in outputs[:_MAX_DIGESTS]],
-        events=memory.events(project)[-_MAX_EVENTS:],
-        searches=list(read_records(project.searches))[::-1][:_MAX_SEARCHES],
-        lists=LISTS,
+        events=(remembered := events(project))[-_MAX_EVENTS:],
+        event_count=len(remembered),
     )
-    path = path or project.insight
     write_atomically(path, page.encode("utf-8", "replace"))
     return path
 
@@ -73,40 +79,11 @@ def open_page(workspace: Workspace, path: Path) -> bool:
     return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.absolute().as_uri())
 
 
-def _over_time(entries: list[Entry]) -> list[Bar]:
-    if not entries:
-        return []
-    end = max(entry.time for entry in entries) + 1
-    step = max(60.0, (end + 1 - min(entry.time for entry in entries)) / _PERIODS)
-    start = end - step * _PERIODS
-    periods: list[list[Entry]] = [[] for _ in range(_PERIODS)]
-    for entry in entries:
-        periods[int((entry.time - start) / step)].append(entry)
-    return [Bar(_when(start + at * step), *stats.totals(group)) for at, group in enumerate(periods)]
-
-
-def _side_by_side(workspace: Workspace, source: Source) -> dict[str, object]:
-    text = workspace.index.read(source.label)
-    budget, failed = workspace.settings.digest_bytes, ":error" in source.label or None
-    kept = set(kept_lines(text, budget=budget, failed=failed))
-    near = {number + step for number in kept for step in range(-3, 4)}
-    return {
-        "source": source,
-        "digest": digest(text, budget=budget, failed=failed),
-        "lines": [
-            (number, line[:_MAX_LINE].decode("utf-8", "ignore"), number in kept)
-            for number, line in enumerate(text.removesuffix(b"\n").split(b"\n"), 1)
-            if source.lines <= _MAX_LINES or number in near
-        ],
-    }
-
-
-def _size(count: float) -> str:
-    for unit in ("B", "KB", "MB"):
-        if count < 1000:
-            return f"{count:.3g} {unit}"
-        count /= 1000
-    return f"{count:.3g} GB"
+def _original(workspace: Workspace, sent: runs.Sent) -> list[Line | Gap]:
+    """Empty if the output is no longer stored."""
+    with suppress(KeyError):
+        return list(marked(workspace.index.read(sent.label), sent))
+    return []
 
 
 def _when(moment: float) -> str:

@@ -15,4 +15,4 @@ async def run(call: Call, _: Params) -> Reply:
     return Reply(await asyncio.to_thread(show))
 
 
-TOOL = Tool("ctx_insight", "Open a local page of usage, digests and memory.", Params, run)
+TOOL = Tool("ctx_insight", "Open a local page of what was sent and saved.", Params, run)
