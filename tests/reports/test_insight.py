@@ -15,9 +15,10 @@ BUILD = f"seq -f 'built unit %g' 900; cat <<'END'\nerror: {MARKUP}\nEND\nexit 1"
 MEASURE = """<iframe src="{page}" width={width} height=900 onload="
   const page = this.contentDocument;
   page.querySelectorAll('details').forEach(details => details.open = true);
-  const [reply, output] = [...page.querySelectorAll('.run pre')].map(e => e.getBoundingClientRect());
+  const panes = [...page.querySelectorAll('.run pre')].map(pane => pane.getBoundingClientRect());
+  const stacked = panes[1].top > panes[0].bottom;
   const overflows = page.documentElement.scrollWidth > page.documentElement.clientWidth;
-  document.title = `${{page.title}}, stacked ${{output.top > reply.bottom}}, overflows ${{overflows}}`
+  document.title = `${{page.title}}, stacked ${{stacked}}, overflows ${{overflows}}`
 "></iframe>"""
 
 

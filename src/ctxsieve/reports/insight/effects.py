@@ -1,13 +1,17 @@
 """What each digest saved or cost, once the calls that it made necessary are counted."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ctxsieve.shell.invocations import invocations
+from ctxsieve.shell.syntax import TooIntricate
 from ctxsieve.store.ledger import Entry, output_id
 from ctxsieve.store.runs import Sent
 from ctxsieve.text.budget import size
+
+_PREPARATIONS = ("cd", "echo", "export", "set", "source", ".")
 
 
 class Effect(NamedTuple):
@@ -70,13 +74,13 @@ def habits(all_effects: Iterable[Effect]) -> list[Habit]:
 
 
 def _as_listed(script: str) -> str:
-    """The script's last command up to its first option, as `leave_alone` takes it."""
-    from ctxsieve.shell.syntax import TooIntricate, split
-
-    try:
-        commands = [command for command in split(script) if command.words]
-    except TooIntricate:
-        return script
-    # Of a pipeline, the first program is the one that prints so much.
-    starts = [c for at, c in enumerate(commands) if not (at and commands[at - 1].ending == "|")]
-    return re.split(r" -", " ".join(starts[-1].words))[0] if starts else script
+    """The script's first real command up to its first option, as `leave_alone` takes it."""
+    with suppress(TooIntricate):
+        for command in invocations(script):
+            if (
+                command.words
+                and command.words[0] not in _PREPARATIONS
+                and "=" not in command.words[0]
+            ):
+                return " ".join(command.words).partition(" -")[0]
+    return script
