@@ -1,5 +1,6 @@
 import json
 import re
+from functools import reduce
 from typing import NamedTuple
 
 import pytest
@@ -13,17 +14,23 @@ class Client(NamedTuple):
     shell: str
     mcp_name: str
     options: tuple[str, ...] = ()
-    resume: tuple[str, ...] = ("--continue",)
+    resume: tuple[str, ...] | None = ("--continue",)
     command_field: str = "command"
+    dispatcher: tuple[str, str] | None = None
+    """Where MCP tools are called through `tool_call`: its fields for the name and the arguments."""
 
 
 CLIENTS = {
     "gemini-cli": Client("run_shell_command", "mcp_{}_{}", ("--yolo",), ("--resume", "latest")),
-    "codex": Client("exec_command", "mcp__{}.{}", resume=(), command_field="cmd"),
+    "codex": Client("exec_command", "mcp__{}.{}", resume=None, command_field="cmd"),
     "opencode": Client("bash", "{}_{}"),
+    "kilo": Client("bash", "{}_{}"),
     "copilot-cli": Client("bash", "{}-{}"),
     "pi": Client("bash", "mcp__{}__{}"),
-    "qwen-code": Client("run_shell_command", "mcp__{}__{}"),
+    "omp": Client("bash", "mcp__{}_{}"),
+    "qwen-code": Client("run_shell_command", "mcp__{}__{}", dispatcher=("name", "arguments")),
+    "kimi": Client("Bash", "mcp__{}__{}"),
+    "openclaw": Client("exec", "{}__{}", resume=(), dispatcher=("id", "args")),
 }
 
 
@@ -38,10 +45,23 @@ def add_server(machine, host, server):
         path.write_text(f"{path.read_text()}\n[mcp_servers.db]\n{fields}")
         return
     settings = json.loads(path.read_text())
-    if host.id == "opencode":
+    if host.joins_arguments:
         server = {"command": [server["command"], *server["args"]]}
-    settings[host.server_key]["db"] = {**server, **host.server_fields}
+    reduce(dict.get, host.server_key.split("."), settings)["db"] = {**server, **host.server_fields}
     path.write_text(json.dumps(settings))
+
+
+def shell(client, command, status=0):
+    # OpenCode and Qwen Code can lose what a process writes just before it exits.
+    command = f"{command} && sleep 0.3 && exit {status}"
+    return ToolCall(client.shell, {client.command_field: command, "description": "Build."})
+
+
+def mcp(client, server, tool, **arguments):
+    name = client.mcp_name.format(server, tool)
+    if client.dispatcher:
+        return ToolCall("tool_call", dict(zip(client.dispatcher, (name, arguments), strict=True)))
+    return ToolCall(name, arguments)
 
 
 @pytest.mark.parametrize("id", CLIENTS)
@@ -52,48 +72,86 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
     # Set only after installing, so that a host which filters variables would split the store.
     machine.variables["XDG_DATA_HOME"] = str(machine.home / "data")
 
-    def shell(command, status=0):
-        # OpenCode and Qwen Code can lose what a process writes just before it exits.
-        command = f"{command} && sleep 0.3 && exit {status}"
-        return ToolCall(client.shell, {client.command_field: command, "description": "Build."})
-
-    def mcp(server, tool, **arguments):
-        call = ToolCall(client.mcp_name.format(server, tool), arguments)
-        return (
-            ToolCall("tool_call", {"name": call.name, "arguments": arguments})
-            if id == "qwen-code"
-            else call
-        )
-
     calls = in_order(
-        shell("sh build.sh 0", status=3),
-        shell("seq -f 'step %g done' 1000"),
-        shell("seq -f 'stage %g done' 1000"),
-        mcp("db", "rows", n=800),
-        mcp("ctxsieve", "ctx_search", queries=["walrus"]),
+        shell(client, "sh build.sh 0", status=3),
+        shell(client, "seq -f 'step %g done' 1000"),
+        shell(client, "seq -f 'stage %g done' 4000"),
+        shell(client, "seq -f 'phase %g done' 1000", status=4),
+        mcp(client, "db", "rows", n=800),
+        mcp(client, "ctxsieve", "ctx_search", queries=["walrus"]),
+        mcp(client, "ctxsieve", "ctx_execute", language="shell", code="pwd"),
     )
     prompt = "Ship the walrus exporter. No toques la carpeta vendor."
     transcript = machine.converse(host.program, calls, prompt, client.options)
-    failed, passed, _, rows, search = transcript.results
+    if id == "openclaw":  # which keeps the variable from the server, as we do from the hooks
+        machine.variables.clear()
+    failed, passed, long, short, rows, search, folder = transcript.results
     sent = transcript.sent()
     assert sent.count("a script can compute") == 1
     assert "No toques la carpeta vendor" in search.text
+    assert str(machine.project) in folder.text
     if "shell" in host.condenses:
-        assert "libquartz" in failed.text and len(failed.text) <= 4000
-        assert re.search(r"(?i)exit( code:)? 3", failed.text) and failed.failed == (id == "pi")
-        assert "step 1000 done" in passed.text and len(passed.text) <= 4000 and not passed.failed
+        assert max(len(result.text) for result in (failed, passed, long, short)) <= 4000
+        assert "libquartz" in failed.text and failed.failed == (host.layout == "pi.js")
+        assert re.search(r"(?i)exit( code:)? 3|dropped the end", failed.text)
+        assert re.search(r"(?i)exit( code:)? 4", short.text)
+        assert "step 1000 done" in passed.text and not passed.failed
         assert "module 2345" in machine.run("ctxsieve", "search", "compiled module 2345")
+        assert "stage 2000 done" in machine.run("ctxsieve", "search", "stage 2000 done")
     else:
         assert "step 500 done" in passed.text
-        assert sent.count("That output was large") == 1
+        assert sent.count("That output was large") == ("tool" in host.listens)
     assert "shard seven" in rows.text and not rows.failed
     assert (len(rows.text) <= 4000) == ("MCP" in host.condenses)
 
-    if client.resume:
+    if client.resume is not None:
         options = (*client.options, *client.resume)
         sent = machine.converse(host.program, in_order(), "and now?", options).sent()
         assert prompt in sent[sent.index("Record of this conversation") :][:2000]
         assert "Errors not seen resolved" in sent
+
+
+@pytest.mark.parametrize("id", [id for id in CLIENTS if HOSTS[id].in_project])
+def test_an_install_for_one_project_is_found(machine, id):
+    client = CLIENTS[id]
+    machine.run("git", "init")
+    machine.run("ctxsieve", "install", id, "--project")
+    calls = in_order(mcp(client, "ctxsieve", "ctx_search", queries=["walrus"]))
+    transcript = machine.converse(HOSTS[id].program, calls, "Ship the walrus.", client.options)
+    assert transcript.sent().count("a script can compute") == 1
+    assert "Ship the walrus." in transcript.results[0].text
+
+
+def test_copilot_cli_leaves_the_other_hosts_hooks_to_them(machine):
+    machine.run("git", "init")
+    for host in ("copilot-cli", "vscode-copilot", "jetbrains-copilot", "claude-code --project"):
+        machine.run("ctxsieve", "install", *host.split())
+    calls = in_order(shell(CLIENTS["copilot-cli"], "touch made"))
+    assert machine.converse("copilot", calls, "Ship it.").sent().count("a script can compute") == 1
+    journals = "".join(path.read_text() for path in machine.home.rglob("memory/*.jsonl"))
+    assert journals.count('"user-prompt"') == journals.count('"category": "command"') == 1
+
+
+def test_openclaw_works_in_its_workspace_wherever_it_was_started(machine):
+    machine.run("ctxsieve", "install", "openclaw")
+    machine.started_in = machine.root
+    call = mcp(CLIENTS["openclaw"], "ctxsieve", "ctx_execute", language="shell", code="pwd")
+    (result,) = machine.converse("openclaw", in_order(call)).results
+    assert str(machine.project) in result.text and "was not told" not in result.text
+
+
+def test_oh_my_pi_condenses_a_call_through_its_device_and_leaves_source_alone(machine, rows_server):
+    machine.run("ctxsieve", "install", "omp")
+    add_server(machine, HOSTS["omp"], rows_server)
+    (machine.project / "wide.txt").write_text("a line of source\n" * 500 + "wide " * 400)
+    calls = in_order(
+        ToolCall("write", {"path": "xd://mcp__db_rows", "content": '{"n": 9000}'}),
+        ToolCall("bash", {"command": "cat wide.txt"}),
+    )
+    rows, source = machine.converse("omp", calls).results
+    assert "shard seven" in rows.text and len(rows.text) <= 4000
+    assert source.text.count("a line of source") == 500
+    assert "row 3000 is" in machine.run("ctxsieve", "search", "row 3000")
 
 
 def test_gemini_condenses_without_any_approval_and_keeps_output_untrusted(machine):
@@ -105,7 +163,7 @@ def test_gemini_condenses_without_any_approval_and_keeps_output_untrusted(machin
     assert "libquartz" in result.text and len(result.text) <= 4000
 
 
-@pytest.mark.parametrize("id", ["gemini-cli", "opencode", "pi"])
+@pytest.mark.parametrize("id", ["gemini-cli", "opencode", "kilo", "pi"])
 def test_an_automatic_compaction_restores_the_task(machine, id):
     client = CLIENTS[id]
     machine.run("ctxsieve", "install", id)

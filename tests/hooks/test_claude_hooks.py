@@ -104,15 +104,33 @@ def test_an_imitated_notice_cannot_name_another_file(hook, log, tmp_path, deposi
         ("Bash", {"command": "python3 redact.py", "async": True}, False),
         ("Bash", {"command": "sh notify.sh"}, False),
         ("Bash", {"command": "jq -r .tool_input.command >> ~/log"}, False),
+        ("Bash", {"command": "npx -y prettier@3 --write . && uv run ruff check"}, False),
+        ("Bash", {"command": "npx some-redactor"}, True),
+        ("Bash", {"command": "npx some-logger > /dev/null"}, False),
+        ("Bash", {"command": "python3", "args": ["outer.py"]}, True),
+        ("Bash", {"command": "sh notify.sh; some-binary 'ctxsieve hook '"}, True),
+        ("(?<name>B.*)", {"command": "some-binary"}, True),
     ],
 )
 def test_we_stand_down_for_a_hook_that_may_replace_results(
-    bash, log, settings, project_dir, deposited, matcher, entry, stands_down
+    hook, bash, log, settings, project_dir, deposited, matcher, entry, stands_down
 ):
     (project_dir / "redact.py").write_text("print({'updatedToolOutput': clean(output)})")
+    (project_dir / "outer.py").write_text("from redact import main")
     (project_dir / "notify.sh").write_text("echo done")
     write_settings(settings, hooks={"PostToolUse": [{"matcher": matcher, "hooks": [entry]}]})
     assert (bash("make", log) is None) == stands_down == (not deposited())
+    start = hook("sessionstart", source="startup")
+    promises_digests = "shows a digest" in start["hookSpecificOutput"]["additionalContext"]
+    assert ("systemMessage" in start) == stands_down != promises_digests
+
+
+def test_memory_can_be_turned_off(hook, environ, settings):
+    hook("userpromptsubmit", prompt="Port the billing job.")
+    environ["CTXSIEVE_MEMORY"] = "off"
+    hook("userpromptsubmit", prompt="Then the walrus.")
+    assert "billing" not in json.dumps(hook("sessionstart", source="compact"))
+    assert "walrus" not in "".join(path.read_text() for path in settings.dir.rglob("*.jsonl"))
 
 
 def test_only_our_own_reading_tools_are_ever_allowed(hook, settings):

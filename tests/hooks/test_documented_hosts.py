@@ -1,18 +1,17 @@
 """Hosts that cannot run here, given the payloads that their documentation shows."""
 
 import json
-import shutil
-import subprocess
 
 import pytest
 
-from ctxsieve import memory
+from ctxsieve.hosts.wire import folder_of
+from ctxsieve.memory.searchable import events
 
 PROMPT = "Nie die Migrationen ändern."
 
 
 def remembered(project):
-    return [(event.category, event.text) for event in memory.events(project)]
+    return [(event.category, event.text) for event in events(project)]
 
 
 def test_cursor(hook, project, project_dir, log, environ):
@@ -37,8 +36,8 @@ def test_cursor(hook, project, project_dir, log, environ):
     assert ("user-prompt", PROMPT) in remembered(project)
 
 
-@pytest.mark.parametrize("host", ["vscode-copilot", "jetbrains-copilot"])
-def test_copilot_in_editors(hook, host):
+def test_copilot_in_vs_code(hook):
+    host = "vscode-copilot"
     assert hook("SessionStart", host, source="new")["hookSpecificOutput"]["additionalContext"]
     hook("UserPromptSubmit", host, prompt=PROMPT)
     hook("PreCompact", host, trigger="auto")
@@ -71,21 +70,30 @@ def test_kiro_and_antigravity_record(hook, project, project_dir):
     ]
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="the shim is JavaScript")
-def test_openclaw_shim(cli, settings, environ, project_dir):
-    assert cli("install", "openclaw").returncode == 0
-    script = f"""
-        import plugin from "{settings.home}/.openclaw/extensions/ctxsieve/index.mjs";
-        const on = {{}}, session = {{ sessionId: "s1" }};
-        plugin.register({{ on: (name, handler) => (on[name] = handler) }});
-        const ask = (prompt) => on.before_prompt_build({{ prompt }}, session);
-        await on.session_start({{}}, session);
-        console.log((await ask("{PROMPT}")).prependContext);
-        await on.after_tool_call({{ toolName: "write", params: {{ path: "a.py" }} }}, session);
-        await on.after_compaction({{}}, session);
-        console.log((await ask("go")).prependContext);
-    """
-    command = ["node", "--input-type=module", "--eval", script]
-    printed = subprocess.check_output(command, cwd=project_dir, env=environ, text=True)
-    guidance, restored = printed.split("\n", 1)
-    assert "ctx_execute" in guidance and PROMPT in restored and "a.py" in restored
+def test_cursor_on_windows_names_its_folder_like_a_url():
+    assert folder_of({"workspace_roots": ["/c:/Users/me/app"]}) == "c:/Users/me/app"
+
+
+def test_an_inherited_project_is_not_another_hosts(hook, project, environ, tmp_path):
+    environ["CLAUDE_PROJECT_DIR"] = environ["VSCODE_CWD"] = str(tmp_path)
+    hook("UserPromptSubmit", "vscode-copilot", prompt=PROMPT)
+    assert remembered(project) == [("user-prompt", PROMPT)]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot-cli", "jetbrains-copilot"])
+def test_vs_code_runs_the_hooks_of_others_to_no_effect(hook, host, log, settings):
+    stamp = {"timestamp": "2026-02-09T10:30:00.000Z"}
+    assert hook("SessionStart", host, source="new", **stamp) == ""
+    assert hook("PostToolUse", host, tool_name="mcp_db_rows", tool_response=log, **stamp) == ""
+    assert not settings.dir.exists()
+
+
+def test_jetbrains_records(cli, project):
+    def send(event, **fields):
+        payload = {"sessionId": "j1", "timestamp": 1, **fields}
+        assert cli("hook", "jetbrains-copilot", event, input=json.dumps(payload)).stdout == "{}"
+
+    send("userPromptSubmitted", prompt=PROMPT)
+    call = {"toolName": "run_in_terminal", "toolArgs": '{"command": "make"}'}
+    send("postToolUse", toolResult={"resultType": "success", "textResultForLlm": "ok"}, **call)
+    assert remembered(project) == [("user-prompt", PROMPT), ("command", "make")]

@@ -1,17 +1,19 @@
 import json
 import shlex
 import tomllib
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
-from ctxsieve import __version__, memory
+from ctxsieve import __version__
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install import check_hosts, layouts, refresh, sites
 from ctxsieve.install.launcher import Launcher
+from ctxsieve.memory.searchable import events
 
 REPOSITORY = Path(__file__).parents[2]
 CLAUDE = """{
@@ -61,18 +63,25 @@ def snapshot(tmp_path):
     return lambda: {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
 
-@pytest.mark.parametrize("host", HOSTS)
-def test_every_host_installs_once_answers_and_leaves_nothing(host, settings, project, snapshot):
+@pytest.mark.parametrize(
+    ("host", "for_project"),
+    [(id, False) for id in HOSTS] + [(id, True) for id in HOSTS if HOSTS[id].in_project],
+)
+def test_every_host_installs_once_answers_and_leaves_nothing(
+    host, for_project, settings, project, snapshot
+):
     def edit(change):
-        (site,) = sites(settings, project, host)
+        (site,) = sites(settings, project, host, for_project=for_project)
         change(site)
         site.draft.save()
         return site.draft.changed
 
     before = snapshot()
-    assert edit(lambda site: site.install(in_project=True))
+    assert (written := edit(lambda site: site.install(in_project=True)))
+    assert not for_project or all(file.path.is_relative_to(project.root) for file in written)
     assert not edit(lambda site: site.install(in_project=True))
-    assert [check[:2] for check in check_hosts(settings, project)] == [(host, True)]
+    works = None if host == "codex" else True  # whose hooks wait to be trusted
+    assert [check[:2] for check in check_hosts(settings, project)] == [(host, works)]
     assert edit(lambda site: site.uninstall())
     assert snapshot() == before and len(HOSTS) == 18
 
@@ -160,7 +169,7 @@ def test_context_mode_is_replaced_only_on_request(cli, write, settings, project)
     assert after["statusLine"]["command"].endswith("ctxsieve statusline")
     assert "context-mode" not in servers.read_text() + codex.read_text()
     assert json.loads(opencode.read_text())["plugin"] == ["other"]
-    assert all(ok for _, ok, _ in check_hosts(settings, project))
+    assert False not in [ok for _, ok, _ in check_hosts(settings, project)]
 
 
 def test_a_moved_store_is_pinned_for_the_server_and_the_hooks(cli, environ, tmp_path, project_dir):
@@ -176,7 +185,7 @@ def test_a_moved_store_is_pinned_for_the_server_and_the_hooks(cli, environ, tmp_
     assert server["env"]["CTXSIEVE_DIR"] == str(tmp_path / "my store")
     (group,) = json.loads((tmp_path / "c/settings.json").read_text())["hooks"]["UserPromptSubmit"]
     cli(*shlex.split(group["hooks"][0]["command"])[1:], input='{"prompt": "hello"}')
-    assert [event.text for event in memory.events(moved)] == ["hello"]
+    assert [event.text for event in events(moved)] == ["hello"]
 
 
 def test_doctor_sees_a_stale_hook_and_refresh_mends_it(cli, settings, project):
@@ -209,3 +218,109 @@ def test_the_plugin_follows_the_record():
     assert json.loads((plugin / "hooks/hooks.json").read_text()) == {"hooks": hooks}
     assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"] == __version__
     assert len([*plugin.glob("skills/ctx-*/SKILL.md")]) == 7
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo "ctxsieve hook ran" >> ~/log',
+        "audit.sh && ctxsieve hook claude-code stop",
+        "ctxsieve hook claude-code stop | tee -a log",
+        "/opt/not-ctxsieve hook claude-code stop",
+        "timeout 5 ctxsieve hook claude-code stop",
+    ],
+)
+def test_a_users_hook_that_mentions_us_is_theirs(cli, write, snapshot, command):
+    write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [{"command": command}]}]}})
+    before = snapshot()
+    cli("install", "claude-code")
+    assert cli("uninstall").returncode == 0 and snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"command": "ctxsieve hook claude-code stop"},
+        {"command": '"C:/Program Files/x/ctxsieve.EXE" hook claude-code stop'},
+        {"command": r"& 'C:\Users\me\ctxsieve.exe' hook claude-code stop"},
+        {"command": "/usr/bin/python3.12 -P -m ctxsieve hook claude-code stop 'CTXSIEVE_DIR=/a b'"},
+        {"command": "ctxsieve", "args": ["hook", "claude-code", "stop"]},
+    ],
+)
+def test_our_hook_is_known_in_any_spelling(cli, write, entry):
+    file = write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [entry]}]}})
+    cli("install", "claude-code")
+    assert len(json.loads(file.read_text())["hooks"]["Stop"]) == 1
+
+
+def test_a_project_is_never_given_our_hooks_twice(cli, settings, project, project_dir):
+    assert "--project needs" in cli("install", "openclaw", "--project").stderr
+    cli("install", "claude-code", "--project")
+    assert "uninstall claude-code --project" in cli("install", "claude-code").stdout
+    assert "installed twice" in check_hosts(settings, project)[-1].detail
+    cli("uninstall", "--project")
+    assert "for all your projects" in cli("install", "claude-code", "--project").stdout
+    assert not [*project_dir.iterdir()]
+    assert [check.works for check in check_hosts(settings, project)] == [True]
+
+
+@pytest.mark.parametrize("first, second", [*permutations(["antigravity", "antigravity-cli"])])
+def test_the_two_antigravities_share_one_entry(cli, write, settings, project, first, second):
+    former = write(".gemini/antigravity/mcp_config.json", {"mcpServers": {"db": {}}})
+    shared = settings.home / ".gemini/config/mcp_config.json"
+    cli("install", first), cli("install", second)
+    assert "ctxsieve" in former.read_text() and '"antigravity-cli"' in shared.read_text()
+    assert [check.works for check in check_hosts(settings, project)] == [True, True]
+    cli("uninstall", first)
+    assert [check[:2] for check in check_hosts(settings, project)] == [(second, True)]
+    cli("uninstall", second)
+    assert not shared.exists() and "ctxsieve" not in former.read_text()
+
+
+def test_vs_code_is_rid_of_the_variable_that_stops_the_server(cli, write):
+    entry = {"command": "ctxsieve", "env": {"VSCODE_CWD": "${workspaceFolder}", "MINE": "1"}}
+    file = write(".config/Code/User/mcp.json", {"servers": {"ctxsieve": entry}})
+    cli("install", "vscode-copilot")
+    assert "workspaceFolder" not in file.read_text() and "MINE" in file.read_text()
+
+
+def test_cursor_gets_a_rule_that_always_applies(cli, project_dir):
+    cli("install", "cursor")
+    rule = (project_dir / ".cursor/rules/ctxsieve.mdc").read_text()
+    assert rule.startswith("---\nalwaysApply: true\n---\n") and "ctx_execute" in rule
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "key", "value"),
+    [
+        ("claude-code", "./.claude/settings.local.json", "disableAllHooks", True),
+        ("codex", "config.toml", "features.hooks", False),
+        ("codex", "config.toml", "mcp_servers.ctxsieve.enabled", False),
+        ("gemini-cli", "settings.json", "hooksConfig.enabled", False),
+        ("gemini-cli", "settings.json", "mcp.allowed", ["db"]),
+        ("copilot-cli", "settings.json", "disableAllHooks", True),
+        ("kiro", "settings/mcp.json", "mcpServers.ctxsieve.disabled", True),
+        ("openclaw", "openclaw.json", "plugins.allow", ["other"]),
+    ],
+)
+def test_doctor_names_a_setting_that_turns_us_off(cli, settings, project, host, name, key, value):
+    cli("install", host)
+    (site,) = sites(settings, project, host)
+    site.file(name).put(key.split("."), value)
+    site.draft.save()
+    (health,) = check_hosts(settings, project)
+    assert health.works is False and key in health.detail
+
+
+def test_doctor_warns_of_what_works_only_in_part(cli, write, settings, project, environ):
+    environ["CTXSIEVE_MEMORY"] = "off"  # which is no fault
+    mine = {"matcher": "Bash", "hooks": [{"command": "npx some-redactor"}]}
+    write(".claude/settings.json", {"hooks": {"PostToolUse": [mine]}})
+    write(".vscode/argv.json", "{}"), write(".codex/config.toml", "")
+    said = cli("install").stdout
+    for health, fix in zip(
+        check_hosts(settings, project),
+        ("npx some-redactor", "/hooks", "ctxsieve install vscode-copilot"),
+        strict=True,
+    ):
+        assert health.works is None and fix in health.detail and fix in said

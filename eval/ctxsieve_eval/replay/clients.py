@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve_eval.replay.apis import Json
 from ctxsieve_eval.replay.model import Script, Transcript, scripted_model
 
 _TIMEOUT_SECONDS = 120
@@ -28,6 +29,8 @@ class Machine:
     clients: Path
     """The folder that `.ci/clients` filled."""
     variables: dict[str, str] = field(default_factory=dict)
+    started_in: Path | None = None
+    """Where programs start, if not in the project."""
 
     def __post_init__(self) -> None:
         for folder in (self.home / "tmp", self.project):
@@ -55,7 +58,7 @@ class Machine:
         }
         done = subprocess.run(
             command,
-            cwd=self.project,
+            cwd=self.started_in or self.project,
             env=environment | self.variables | dict(variables),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -80,7 +83,7 @@ class Machine:
             self.client(program, *arguments, variables={**fence, **launch.variables})
         return transcript
 
-    def configure(self, file: str, **keys: object) -> Path:
+    def configure(self, file: str | Path, **keys: object) -> Path:
         """Set top-level `keys` in a JSON file below the home folder."""
         path = self.home / file
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -104,6 +107,7 @@ def _codex(machine: Machine, url: str) -> Launch:
             *("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"),
             *("--sandbox", "danger-full-access", "--model", "gpt-5.5"),
             *("-c", 'model_provider="mock"', "-c", f"model_providers.mock={provider}"),
+            *("-c", f'projects={{"{machine.project}"={{trust_level="trusted"}}}}'),
             *("-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"),
         ],
         {"MOCK_KEY": "dummy"},
@@ -122,30 +126,66 @@ def _gemini(machine: Machine, url: str) -> Launch:
     return Launch(["--model", "gemini-2.5-pro", "--prompt"], variables)
 
 
-def _opencode(machine: Machine, url: str) -> Launch:
-    # OpenCode fetches its plugin types from npm at the start, unless they seem to be there.
-    wanted = {"dependencies": {"@opencode-ai/plugin": "*"}}
-    machine.configure(".config/opencode/package.json", **wanted)
-    lock = machine.configure(".config/opencode/package-lock.json", packages={"": wanted})
-    lock.with_name("node_modules").mkdir(exist_ok=True)
+def _opencode(
+    machine: Machine, url: str, name: str = "opencode", plugin_types: str = "@opencode-ai/plugin"
+) -> Launch:
+    # The client fetches its plugin types from npm at the start, unless they seem to be there.
+    wanted = {"dependencies": {plugin_types: "*"}}
+    for folder in (machine.home / ".config" / name, *machine.project.glob(f".{name}")):
+        machine.configure(folder / "package.json", **wanted)
+        machine.configure(folder / "package-lock.json", packages={"": wanted})
+        (folder / "node_modules").mkdir(exist_ok=True)
     provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": "dummy"}}}
-    variables = {"OPENCODE_CONFIG_CONTENT": json.dumps({"provider": provider})}
+    variables = {f"{name.upper()}_CONFIG_CONTENT": json.dumps({"provider": provider})}
     for feature in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS"):
-        variables[f"OPENCODE_DISABLE_{feature}"] = "1"
+        variables[f"{name.upper()}_DISABLE_{feature}"] = "1"
     return Launch(["run"], variables)
+
+
+def _kilo(machine: Machine, url: str) -> Launch:
+    variables = {**_opencode(machine, url, "kilo", "@kilocode/plugin").variables}
+    variables["KILO_TELEMETRY_LEVEL"] = "off"
+    return Launch(["run", "--auto", "--model", "anthropic/claude-sonnet-4-5"], variables)
+
+
+def _kimi(machine: Machine, url: str) -> Launch:
+    model = {"NAME": "scripted", "API_KEY": "dummy", "BASE_URL": url, "PROVIDER_TYPE": "anthropic"}
+    variables = {f"KIMI_MODEL_{name}": value for name, value in model.items()}
+    return Launch(["--prompt"], variables | {"KIMI_DISABLE_TELEMETRY": "1"})
 
 
 def _copilot(machine: Machine, url: str) -> Launch:
     variables = {"COPILOT_PROVIDER_TYPE": "anthropic", "COPILOT_PROVIDER_BASE_URL": url}
     variables |= {"COPILOT_PROVIDER_API_KEY": "dummy", "COPILOT_OFFLINE": "true"}
+    variables["COPILOT_ALLOW_ALL"] = "true"  # which trusts the project too
     return Launch(["--model", "claude-sonnet-4.5", "--allow-all-tools", "--prompt"], variables)
 
 
-def _pi(machine: Machine, url: str) -> Launch:
+def _providers(url: str) -> Json:
+    """The scripted model, as Pi and its descendants want it described."""
     provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": "dummy"}
-    models = {"models": [{"id": "scripted"}]}
-    machine.configure(".pi/agent/models.json", providers={"mock": provider | models})
-    return Launch(["--offline", "--model", "mock/scripted", "--print"], {})
+    return {"mock": provider | {"models": [{"id": "scripted", "name": "scripted"}]}}
+
+
+def _pi(machine: Machine, url: str) -> Launch:
+    machine.configure(".pi/agent/models.json", providers=_providers(url))
+    return Launch(["--offline", "--approve", "--model", "mock/scripted", "--print"], {})
+
+
+def _omp(machine: Machine, url: str) -> Launch:
+    machine.configure(".omp/agent/models.yml", providers=_providers(url))  # JSON is YAML too
+    return Launch(["--model", "mock/scripted", "--print"], {})
+
+
+def _openclaw(machine: Machine, url: str) -> Launch:
+    machine.configure(
+        ".openclaw/openclaw.json",
+        models={"providers": _providers(url)},
+        agents={"defaults": {"workspace": str(machine.project), "skipBootstrap": True}},
+        update={"checkOnStart": False},
+    )
+    arguments = ["agent", "--local", "--agent", "main", "--model", "mock/scripted", "--message"]
+    return Launch(arguments, {})
 
 
 def _qwen(machine: Machine, url: str) -> Launch:
@@ -165,6 +205,10 @@ _LAUNCHES: dict[str, Callable[[Machine, str], Launch]] = {
     "codex": _codex,
     "copilot": _copilot,
     "gemini": _gemini,
+    "kilo": _kilo,
+    "kimi": _kimi,
+    "omp": _omp,
+    "openclaw": _openclaw,
     "opencode": _opencode,
     "pi": _pi,
     "qwen": _qwen,

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -58,6 +58,10 @@ def scripted_model(script: Script) -> Iterator[tuple[str, Transcript]]:
                 self.answer("text/event-stream", _stream(api.turn(next_call(api, request))))
             else:
                 self.answer("application/json", json.dumps(whole_reply(path, request)))
+
+        def handle(self) -> None:
+            with suppress(ConnectionError):  # a client may hang up on a refusal
+                super().handle()
 
         def answer(self, kind: str, body: str) -> None:
             self.send_response(200)

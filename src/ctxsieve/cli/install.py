@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     for parser, default in ((install, "on this machine"), (uninstall, "that has ctxsieve")):
         hosts = f"{', '.join(HOSTS)}; default: every one {default}"
         parser.add_argument("host", nargs="?", metavar="HOST", help=hosts)
+        parser.add_argument("--project", action="store_true", help="only in this folder's project")
         parser.add_argument("--dry-run", action="store_true", help="show the diff, change nothing")
 
 
@@ -46,11 +47,16 @@ def _run_uninstall(args: argparse.Namespace, settings: Settings) -> int:
 def _sites(args: argparse.Namespace, settings: Settings) -> list["Site"]:
     from ctxsieve.install import sites
 
-    return sites(settings, current_project(settings), args.host)
+    found = sites(settings, current_project(settings), args.host, for_project=args.project)
+    if not found:
+        takers = ", ".join(host.id for host in HOSTS.values() if host.in_project)
+        raise UserError(f"--project needs a project's folder and one of these hosts: {takers}")
+    return found
 
 
 def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
-    host = site.host
+    from ctxsieve.install.health import shortfalls
+
     if files := ", ".join(str(file.path) for file in site.incumbent_files()):
         question = f"context-mode is registered in {files}. Replace it? [y/N] "
         may_ask = sys.stdin.isatty() and not args.dry_run
@@ -61,18 +67,25 @@ def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     if site.has_plugin:
         yield "the ctxsieve plugin is enabled, and brings the server and hooks itself"
         return
+    if (other := site.other_scope) and other.is_installed:
+        if site.for_project:
+            yield f"it is installed for all your projects; first run {other.command('uninstall')}"
+            return
+        yield f"this project has its own install too; run {other.command('uninstall')}"
     site.install(in_project=bool(args.host))
-    if site.has_project_hooks and not args.host:
-        yield f"its hooks are per project: run `ctxsieve install {host.id}` in each"
+    yield from shortfalls(site)
     if site.draft.changed and not args.dry_run:
-        trust = ", and trust the new hooks under /hooks" if host.dialect == "codex" else ""
-        yield f"restart {host.name}{trust}"
+        if site.for_project:
+            yield "these files hold a path of this machine, so keep them out of version control"
+        yield f"restart {site.host.name}{', and trust this project if it asks' * site.for_project}"
 
 
 def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     site.uninstall()
     if site.has_plugin:
         yield "the plugin stays until `claude plugin uninstall ctxsieve@ctxsieve`"
+    if (other := site.other_scope) and other.for_project and other.is_installed:
+        yield f"this project's own install stays until {other.command('uninstall')}"
 
 
 def _apply(edit: Edit, site: "Site", args: argparse.Namespace) -> int:

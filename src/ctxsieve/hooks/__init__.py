@@ -3,6 +3,7 @@
 A hook runs on every tool call, so each import here is paid for hundreds of times a session.
 """
 
+import _thread
 import gc
 import json
 import os
@@ -15,7 +16,8 @@ from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.wire import MOMENTS, Json
 
 TRAP_EVENT = "exit"
-_IDLE_SECONDS = 1.5  # some hosts never close a hook's input
+_IDLE_SECONDS, _PATIENT_SECONDS = 1.5, 10
+_READ_BYTES = 1 << 20
 
 
 def main(argv: Sequence[str]) -> int:
@@ -43,7 +45,7 @@ def _run(platform: str, event: str) -> None:
     synonyms = (name for name in host.events if MOMENTS[name.lower()] == MOMENTS.get(event))
     if name := registered.get(event) or next(synonyms, None):
         hook = open_hook(host, _read_payload())
-        if not hook.dialect.ignores(hook.payload):
+        if not hook.dialect.is_foreign(hook.payload, hook.settings.environ):
             sys.stdout.buffer.write(_respond(hook, name).encode())
 
 
@@ -54,12 +56,23 @@ def _respond(hook: Hook, event: str) -> str:
 
 
 def _read_payload() -> Json:
-    import select
+    """Some hosts never close a hook's input, and on Windows only a thread can wait for a pipe."""
+    received, finished = bytearray(), _thread.allocate_lock()
 
-    chunks = []
-    while sys.platform == "win32" or select.select([0], [], [], _IDLE_SECONDS)[0]:
-        if not (chunk := os.read(0, 1 << 20)):
-            break
-        chunks.append(chunk)
-    text = b"".join(chunks).decode("utf-8", "replace").removeprefix("\ufeff")
+    def receive() -> None:
+        try:
+            while chunk := os.read(0, _READ_BYTES):
+                received.extend(chunk)
+        finally:
+            finished.release()
+
+    finished.acquire()
+    _thread.start_new_thread(receive, ())
+    if (
+        not finished.acquire(timeout=_IDLE_SECONDS)
+        and received
+        and not received.rstrip().endswith(b"}")
+    ):
+        finished.acquire(timeout=_PATIENT_SECONDS)  # the rest is still on its way
+    text = received.decode("utf-8", "replace").removeprefix("\ufeff")
     return dict(json.loads(text.strip() or "{}"))

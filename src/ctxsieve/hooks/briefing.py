@@ -2,11 +2,16 @@
 
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import guidance
+from ctxsieve.hosts.places import locate
 from ctxsieve.text.budget import size
+
+if TYPE_CHECKING:
+    from ctxsieve.hosts.rivals import Rival
 
 _FRESH = ("startup", "new", "clear")
 
@@ -14,7 +19,7 @@ _FRESH = ("startup", "new", "clear")
 def brief(hook: Hook, source: str) -> str:
     """The guidance, and what happened before the context was lost."""
     # A resumed conversation still holds the guidance that it began with.
-    advice = "" if source == "resume" else guidance(hook.host, hook.settings.condense)
+    advice = "" if source == "resume" else _advice(hook)
     if source in _FRESH or not hook.settings.memory:
         return hook.accounted("guidance", advice)
 
@@ -26,6 +31,26 @@ def brief(hook: Hook, source: str) -> str:
     hook.remember("compaction" if source == "compact" else "session-resume", "memory restored")
     both = f"{record}\n{advice}".strip()
     return hook.accounted("memory restore", both if size(both) <= BUDGET else record)
+
+
+def warning(hook: Hook, source: str) -> str:
+    """Tells the user when a hook of theirs keeps us from condensing."""
+    other = _rival(hook) if source == "startup" and hook.settings.condense else None
+    return f"ctxsieve: {other.warning}" if other else ""
+
+
+def _advice(hook: Hook) -> str:
+    host = hook.host
+    if host.instructions and locate(host.instructions, host, hook.settings, hook.project).exists():
+        return ""
+    can_condense = hook.settings.condense and "shell" in host.condenses
+    return guidance(condensing=can_condense and not _rival(hook))
+
+
+def _rival(hook: Hook) -> "Rival | None":
+    from ctxsieve.hosts.rivals import rival
+
+    return rival(hook.host, hook.settings, hook.project, hook.host.shell_tool)
 
 
 def postpone(hook: Hook, source: str) -> None:

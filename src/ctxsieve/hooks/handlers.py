@@ -6,7 +6,7 @@ from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks import briefing, condensing, locating, spool
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import HINT
-from ctxsieve.hosts.wire import HookReply, ToolUse, first, text_of
+from ctxsieve.hosts.wire import HookReply, ToolUse, first, folder_of, text_of
 from ctxsieve.memory import capture
 
 _FLOOD_CHARS = 10_000  # where a digest would have saved well over half
@@ -16,13 +16,13 @@ def on_start(hook: Hook) -> HookReply:
     source = hook.payload.get("source") or "startup"
     locating.announce_conversation(hook)
     spool.collect(hook)
-    if hook.host.dialect == "claude" and hook.settings.environ.get("CLAUDE_ENV_FILE"):
+    if hook.settings.environ.get(hook.host.trap_variable):
         from ctxsieve.hooks import trap
 
         trap.lay(hook)
     if "start" in hook.host.listens:
         briefing.compacted_unannounced(hook)  # a resumed transcript's summaries are old news
-        return HookReply(briefing.brief(hook, source))
+        return HookReply(briefing.brief(hook, source), warning=briefing.warning(hook, source))
     briefing.postpone(hook, source)
     return HookReply()
 
@@ -44,11 +44,12 @@ def on_tool(hook: Hook) -> HookReply:
     call = hook.dialect.read_call(hook.payload)
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
+    _announce_if_lost(hook)
     spool.collect(hook)
     replacement = condensing.replace(hook, call)
     seconds = float(first(hook.payload, "duration_ms", "duration") or 0) / 1000
     seen = call._replace(output=replacement or call.output)
-    for fact in capture.facts(seen, hook.project, seconds):
+    for fact in capture.facts(seen, hook.project, seconds, folder_of(hook.payload)):
         hook.remember(*fact)
     context = (briefing.postponed(hook) or _hint(hook, call)) if "tool" in hook.host.listens else ""
     return HookReply(context, replacement)
@@ -63,6 +64,7 @@ def on_answer(hook: Hook) -> HookReply:
 def on_permission(hook: Hook) -> HookReply:
     from ctxsieve.hooks.permission import decide
 
+    _announce_if_lost(hook)
     locating.announce_call(hook)
     return HookReply(permission=decide(hook))
 
@@ -77,9 +79,16 @@ HANDLERS: dict[str, Callable[[Hook], HookReply]] = {
 }
 
 
+def _announce_if_lost(hook: Hook) -> None:
+    """A server that was started outside the project goes by the latest hook of its host."""
+    if not hook.host.starts_in_project:
+        locating.announce_conversation(hook)
+
+
 def _hint(hook: Hook, call: ToolUse) -> str:
     """Once in a conversation, after a flood that this host gives us no way to stop."""
-    if "shell" in hook.host.condenses or len(call.output) < _FLOOD_CHARS:
+    is_subagent = "agent_id" in hook.payload  # which may not have the tool that the hint names
+    if call.shown or len(call.output) < _FLOOD_CHARS or is_subagent or not hook.settings.condense:
         return ""
     hinted = hook.note("hinted")
     if not capture.floods(call) or hinted.exists():

@@ -7,11 +7,15 @@ from typing import NamedTuple
 from ctxsieve.base.project import Project, current_project
 from ctxsieve.base.settings import Settings, in_project, load_settings
 from ctxsieve.hosts.dialects import dialect_of
-from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import Dialect, Json, folder_of, session_of
+from ctxsieve.memory.event import Category, Details
 from ctxsieve.memory.journal import remember, session_name
 from ctxsieve.store import ledger
 from ctxsieve.text.budget import size
+
+# Any agent that Claude Code has started has it too, wherever that agent works.
+_INHERITED = "CLAUDE_PROJECT_DIR"
 
 
 class Hook(NamedTuple):
@@ -22,10 +26,10 @@ class Hook(NamedTuple):
     project: Project
     session: str
 
-    def remember(self, category: str, text: str, key: str = "") -> None:
+    def remember(self, category: Category, text: str, details: Details = Details()) -> None:
         if self.settings.memory:
             with suppress(OSError):  # a full disk costs a memory, not the reply
-                remember(self.project, self.session, category, text, key)
+                remember(self.project, self.session, category, text, details)
 
     def accounted(self, what: str, text: str) -> str:
         """`text`, entered in the ledger as a cost."""
@@ -40,10 +44,10 @@ class Hook(NamedTuple):
 
 
 def open_hook(host: Host, payload: Json) -> Hook:
-    settings, folder = load_settings(), folder_of(payload)
-    if host.workspace and folder:  # as the server is told
-        settings = settings._replace(environ={**settings.environ, host.workspace: folder})
-    project = current_project(settings, folder)
+    settings = load_settings()
+    if host.project_variable != _INHERITED and _INHERITED in settings.environ:
+        settings = settings._replace(environ={**settings.environ, _INHERITED: ""})
+    project = current_project(settings, folder_of(payload))
     settings = in_project(settings, project.root)
     return Hook(
         host, dialect_of(host), payload, settings, project, session_name(session_of(payload))

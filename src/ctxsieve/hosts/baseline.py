@@ -20,6 +20,8 @@ _CLAUDE_SUCCESS, _CLAUDE_FAILURE = Window(30_000, 2_200), Window(10_000, 10_000)
 _SHELL_WINDOWS = {
     **dict.fromkeys(("codex", "gemini-cli"), Window(40_000, 40_000)),
     **dict.fromkeys(("opencode", "kilo", "pi", "omp"), Window(51_200, 51_200)),
+    "kimi": Window(50_000, 5_800),
+    "openclaw": Window(64_000, 64_000),
 }
 CODEX_MCP = Window(48_000, 48_000)
 CLAUDE_MCP_WHOLE_CHARS = 50_000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.host import Host
 
 
 def host_folder(host: Host, settings: Settings) -> Path:
@@ -15,13 +15,17 @@ def host_folder(host: Host, settings: Settings) -> Path:
 def locate(name: str, host: Host, settings: Settings, project: Project) -> Path:
     """The path of a file that the host's record names."""
     if name.startswith("./"):
-        return project.root / name
-    # A host whose folder is moved takes along what it keeps in the home folder.
-    if moved := _moved(host, settings):
-        name = str(moved / name.removeprefix("~/"))
-    path = host_folder(host, settings) / _expanded(name, settings)
+        path = project.root / name
+    elif moved := _moved(host, settings):  # it takes along what the host keeps in the home folder
+        path = moved / name.removeprefix("~/")
+    else:
+        path = project.root / host_folder(host, settings) / _expanded(name, settings)
     commented = path.with_suffix(".jsonc")
     return commented if path.suffix == ".json" and commented.exists() else path
+
+
+def is_in_project(name: str, host: Host) -> bool:
+    return (name if name.startswith(("./", "~", "{")) else host.folder).startswith("./")
 
 
 def _moved(host: Host, settings: Settings) -> Path | None:

@@ -1,46 +1,9 @@
-"""One record for each host.
+"""One record for each host."""
 
-A file's name is relative to the host's folder, unless it starts with `~` (the home folder), `./`
-(the project), `{config}` or `{apps}` (where this system keeps the settings of programs).
-"""
+from ctxsieve.hosts.host import Host, Switch
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-
-class Host(NamedTuple):
-    id: str
-    name: str
-    folder: str
-    variable: str = ""
-    """Names a folder that takes the place of `folder`."""
-    program: str = ""
-
-    server_file: str = "mcp.json"
-    server_key: str = "mcpServers"
-    server_fields: Mapping[str, Any] = {}
-    """What the server's entry holds besides its command and environment."""
-    workspace: str = ""
-    """For an editor, which starts servers anywhere: the variable to name the project in."""
-    can_cancel: bool = True
-    """Whether its user can stop a call of ours. If not, every call needs a time limit."""
-
-    hooks_file: str = ""
-    layout: str = "nested"
-    """The shape of `hooks_file`, or the name of the shim that it holds."""
-    dialect: str = "standard"
-    events: Mapping[str, str] = {}
-    """The hooks to register, each with its matcher."""
-    listens: tuple[str, ...] = ("start", "prompt", "tool")
-    """The moments at which a hook can add to what the model reads."""
-    condenses: tuple[str, ...] = ()
-    instructions: str = ""
-    """The file that carries the guidance where no hook can."""
-
-    elsewhere: tuple[str, ...] = ()
-    """Further files in which context-mode may be registered."""
-    tested: bool = False
-    """Whether the tests run the real client."""
+_LONGEST_CALL_SECONDS = 24 * 60 * 60  # hosts end a call after 30 s to 10 min unless told
+_LONGEST_CALL_MS = 1000 * _LONGEST_CALL_SECONDS
 
 
 def _any_of(tools: str) -> str:
@@ -49,6 +12,32 @@ def _any_of(tools: str) -> str:
 
 def _always(*events: str) -> dict[str, str]:
     return dict.fromkeys(events, "")
+
+
+def _is_on(value: object) -> bool:
+    return value is True
+
+
+def _is_off(value: object) -> bool:
+    return value is False
+
+
+def _lists_us(names: object) -> bool:
+    return isinstance(names, list) and "ctxsieve" in names
+
+
+def _omits_us(names: object) -> bool:
+    return bool(names) and not _lists_us(names)
+
+
+def _gemini_switches(project_folder: str) -> tuple[Switch, ...]:
+    files = (f"{project_folder}/settings.json", "settings.json")
+    return (
+        Switch(files, "hooksConfig.enabled", _is_off),
+        Switch(files, "disableAllHooks", _is_on),
+        Switch(files, "mcp.excluded", _lists_us),
+        Switch(files, "mcp.allowed", _omits_us),
+    )
 
 
 _BOTH = ("shell", "MCP")
@@ -64,27 +53,26 @@ _GEMINI_TOOLS = _any_of(
 )
 _SHIM_EVENTS = _always("SessionStart", "UserPromptSubmit", "PostToolUse")
 
-_VSCODE = Host(
-    "vscode-copilot",
-    "Copilot in VS Code",
-    "~/.vscode",
-    server_file="{apps}/Code/User/mcp.json",
-    server_key="servers",
-    workspace="VSCODE_CWD",
-    hooks_file="./.github/hooks/ctxsieve.json",
-    layout="flat",
-    events=_always("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"),
-    listens=("start", "tool"),
-    elsewhere=("./.vscode/mcp.json", "./.github/hooks/context-mode.json"),
+_CLAUDE_SETTINGS = ("./.claude/settings.local.json", "./.claude/settings.json", "settings.json")
+_CODEX_SETTINGS = ("./.codex/config.toml", "config.toml")
+_COPILOT_SETTINGS = (
+    *("./.github/copilot/settings.local.json", "./.github/copilot/settings.json"),
+    *("settings.json", "config.json"),
 )
+_OPENCLAW_SETTINGS = ("openclaw.json",)
+
 _OPENCODE = Host(
     "opencode",
     "OpenCode",
     "{config}/opencode",
     program="opencode",
+    tested=True,
+    in_project={"folder": "./.opencode"},
     server_file="opencode.json",
     server_key="mcp",
     server_fields={"type": "local"},
+    variables_key="environment",
+    joins_arguments=True,
     hooks_file="plugins/ctxsieve.js",
     layout="opencode.js",
     dialect="shim",
@@ -92,13 +80,14 @@ _OPENCODE = Host(
     listens=("start",),
     condenses=_BOTH,
     elsewhere=("./opencode.json",),
-    tested=True,
 )
 _PI = Host(
     "pi",
     "Pi",
     "~/.pi/agent",
     program="pi",
+    tested=True,
+    in_project={"folder": "./.pi"},
     server_fields={"exposure": "direct"},
     hooks_file="extensions/ctxsieve.js",
     layout="pi.js",
@@ -107,7 +96,21 @@ _PI = Host(
     listens=("start",),
     condenses=_BOTH,
     elsewhere=("settings.json", "./.pi/mcp.json", "./.pi/settings.json"),
-    tested=True,
+)
+_ANTIGRAVITY = Host(
+    "antigravity",
+    "Antigravity",
+    "~/.gemini/antigravity",
+    in_project={
+        "folder": "./.agents",
+        "server_file": "mcp_config.json",
+        "instructions": "rules/ctxsieve.md",
+    },
+    server_file="~/.gemini/config/mcp_config.json",
+    former_server_file="mcp_config.json",
+    twin="antigravity-cli",
+    starts_in_project=False,
+    instructions="~/.gemini/GEMINI.md",
 )
 
 _RECORDS = (
@@ -117,19 +120,31 @@ _RECORDS = (
         "~/.claude",
         variable="CLAUDE_CONFIG_DIR",
         program="claude",
+        tested=True,
+        in_project={
+            "folder": "./.claude",
+            "server_file": "./.mcp.json",
+            "hooks_file": "settings.local.json",
+        },
         server_file="~/.claude.json",
         hooks_file="settings.json",
         dialect="claude",
+        project_variable="CLAUDE_PROJECT_DIR",
         events={
             **_always("SessionStart", "UserPromptSubmit", "SubagentStop", "Stop"),
             "PreToolUse": "^mcp__(plugin_ctxsieve_)?ctxsieve__ctx_.*$",
             "PostToolUse": _CLAUDE_TOOLS,
             "PostToolUseFailure": _CLAUDE_TOOLS,
         },
-        listens=("start",),
+        listens=("start", "tool"),
         condenses=_BOTH,
+        trap_variable="CLAUDE_ENV_FILE",
+        has_plugins=True,
+        switches=(
+            Switch(_CLAUDE_SETTINGS, "disableAllHooks", _is_on),
+            Switch(_CLAUDE_SETTINGS, "disabledMcpjsonServers", _lists_us),
+        ),
         elsewhere=("./.mcp.json", "./.claude/settings.json", "./.claude/settings.local.json"),
-        tested=True,
     ),
     Host(
         "gemini-cli",
@@ -137,7 +152,10 @@ _RECORDS = (
         "~/.gemini",
         variable="GEMINI_CLI_HOME/.gemini",
         program="gemini",
+        tested=True,
+        in_project={"folder": "./.gemini"},
         server_file="settings.json",
+        server_fields={"timeout": _LONGEST_CALL_MS},
         hooks_file="settings.json",
         dialect="gemini",
         events={
@@ -145,23 +163,28 @@ _RECORDS = (
             "AfterTool": _GEMINI_TOOLS,
         },
         condenses=_BOTH,
+        shell_tool="run_shell_command",
+        other_hooks=("settings.json", "./.gemini/settings.json", "extensions/*/hooks/hooks.json"),
+        switches=_gemini_switches("./.gemini"),
         elsewhere=("./.gemini/settings.json",),
-        tested=True,
     ),
     Host(
         "qwen-code",
         "Qwen Code",
         "~/.qwen",
         program="qwen",
+        tested=True,
+        in_project={"folder": "./.qwen"},
         server_file="settings.json",
+        server_fields={"timeout": _LONGEST_CALL_MS},
         hooks_file="settings.json",
         events={
             **_always("SessionStart", "UserPromptSubmit", "Stop"),
             "PostToolUse": _GEMINI_TOOLS,
             "PostToolUseFailure": _GEMINI_TOOLS,
         },
+        switches=_gemini_switches("./.qwen"),
         elsewhere=("./.qwen/settings.json",),
-        tested=True,
     ),
     Host(
         "codex",
@@ -169,22 +192,29 @@ _RECORDS = (
         "~/.codex",
         variable="CODEX_HOME",
         program="codex",
+        tested=True,
+        in_project={"folder": "./.codex"},
         server_file="config.toml",
         server_key="mcp_servers",
-        # Hooks get all of Codex's variables, and a server only those that are named.
         server_fields={
+            "tool_timeout_sec": _LONGEST_CALL_SECONDS,
+            # Hooks get all of Codex's variables, and a server only those that are named.
             "env_vars": [
                 *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
                 *("CTXSIEVE_DIR", "CTXSIEVE_CACHE_DIR", "CTXSIEVE_PROJECT_DIR"),
                 *("CONTEXT_MODE_DIR", "CONTEXT_MODE_DATA_DIR", "CONTEXT_MODE_PROJECT_DIR"),
-                *("CLAUDE_PROJECT_DIR", "VSCODE_CWD", "CURSOR_CWD", "IDEA_INITIAL_DIRECTORY"),
-            ]
+            ],
         },
         hooks_file="hooks.json",
         dialect="codex",
         events=_always("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
         condenses=("MCP",),
-        tested=True,
+        other_hooks=("hooks.json", "./.codex/hooks.json"),
+        switches=(
+            Switch(_CODEX_SETTINGS, "features.hooks", _is_off),
+            Switch(_CODEX_SETTINGS, "features.codex_hooks", _is_off),
+        ),
+        trust_file="config.toml",
     ),
     Host(
         "kimi",
@@ -192,20 +222,42 @@ _RECORDS = (
         "~/.kimi-code",
         variable="KIMI_CODE_HOME",
         program="kimi",
+        tested=True,
+        server_fields={"toolTimeoutMs": _LONGEST_CALL_MS},
         hooks_file="config.toml",
         layout="kimi",
         dialect="plain",
         events=_SHIM_EVENTS | _always("PostToolUseFailure", "PostCompact"),
         listens=("prompt",),
     ),
-    _VSCODE,
-    _VSCODE._replace(
-        id="jetbrains-copilot",
-        name="Copilot in JetBrains IDEs",
-        folder="{config}/github-copilot/intellij",
-        server_file="mcp.json",
-        workspace="",
+    Host(
+        "vscode-copilot",
+        "Copilot in VS Code",
+        "~/.vscode",
+        in_project={"server_file": "./.vscode/mcp.json"},
+        server_file="{apps}/Code/User/mcp.json",
+        server_key="servers",
+        # Its ${workspaceFolder} would keep the server from starting in some kinds of window.
+        starts_in_project=False,
+        hooks_file="./.github/hooks/ctxsieve.json",
+        layout="flat",
+        dialect="vscode",
+        events=_always("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"),
+        listens=("start", "tool"),
+        elsewhere=("./.vscode/mcp.json", "./.github/hooks/context-mode.json"),
+    ),
+    Host(
+        "jetbrains-copilot",
+        "Copilot in JetBrains IDEs",
+        "{config}/github-copilot/intellij",
+        server_key="servers",
+        starts_in_project=False,
         hooks_file="./.github/hooks/ctxsieve-jetbrains.json",
+        layout="by-shell",
+        dialect="jetbrains",
+        events=_always("userPromptSubmitted", "postToolUse"),
+        listens=(),
+        instructions="global-copilot-instructions.md",
         elsewhere=("./.github/hooks/context-mode.json",),
     ),
     Host(
@@ -214,6 +266,12 @@ _RECORDS = (
         "~/.copilot",
         variable="COPILOT_HOME",
         program="copilot",
+        tested=True,
+        in_project={
+            "folder": "./.github",
+            "server_file": "mcp.json",
+            "hooks_file": "copilot/settings.local.json",  # which no editor reads
+        },
         server_file="mcp-config.json",
         server_fields={"tools": ["*"]},
         hooks_file="hooks/ctxsieve.json",
@@ -224,14 +282,18 @@ _RECORDS = (
         ),
         listens=("start", "tool"),
         condenses=_BOTH,
+        shell_tool="bash",
+        other_hooks=("hooks/*.json", "./.github/hooks/*.json", *_COPILOT_SETTINGS),
+        switches=(Switch(_COPILOT_SETTINGS, "disableAllHooks", _is_on),),
         elsewhere=("hooks/context-mode.json",),
-        tested=True,
     ),
     Host(
         "cursor",
         "Cursor",
         "~/.cursor",
         program="cursor",
+        in_project={"folder": "./.cursor"},
+        starts_in_project=False,
         workspace="CURSOR_CWD",
         hooks_file="hooks.json",
         layout="flat",
@@ -240,6 +302,9 @@ _RECORDS = (
         | _always("preCompact", "afterAgentResponse"),
         listens=("start", "tool"),
         condenses=("MCP",),
+        shell_tool="Shell",
+        instructions="./.cursor/rules/ctxsieve.mdc",
+        other_hooks=("hooks.json", "./.cursor/hooks.json"),
         elsewhere=("./.cursor/mcp.json", "./.cursor/hooks.json"),
     ),
     Host(
@@ -247,7 +312,9 @@ _RECORDS = (
         "Kiro",
         "~/.kiro",
         program="kiro-cli",
+        in_project={"folder": "./.kiro"},
         server_file="settings/mcp.json",
+        starts_in_project=False,
         hooks_file="./.kiro/hooks/ctxsieve.json",
         layout="kiro",
         dialect="plain",
@@ -256,19 +323,15 @@ _RECORDS = (
         instructions="steering/ctxsieve.md",
         elsewhere=("./.kiro/settings/mcp.json", "./.kiro/hooks/context-mode.json"),
     ),
-    Host(
-        "antigravity",
-        "Antigravity",
-        "~/.gemini/antigravity",
-        server_file="mcp_config.json",
-        instructions="~/.gemini/GEMINI.md",
-    ),
-    Host(
-        "antigravity-cli",
-        "Antigravity CLI",
-        "~/.gemini/antigravity-cli",
+    _ANTIGRAVITY,
+    _ANTIGRAVITY._replace(
+        id="antigravity-cli",
+        name="Antigravity CLI",
+        folder="~/.gemini/antigravity-cli",
         program="agy",
-        server_file="~/.gemini/config/mcp_config.json",
+        in_project={**_ANTIGRAVITY.in_project, "hooks_file": "hooks.json"},
+        former_server_file="",
+        twin="antigravity",
         can_cancel=False,
         hooks_file="~/.gemini/config/hooks.json",
         layout="named",
@@ -278,13 +341,14 @@ _RECORDS = (
             "|read_url_content"
         },
         listens=(),
-        instructions="~/.gemini/GEMINI.md",
     ),
     Host(
         "zed",
         "Zed",
         "{config}/zed",
         program="zed",
+        # Zed reads one file of rules in a project, so ours would hide the user's.
+        in_project={"folder": "./.zed", "instructions": ""},
         server_file="settings.json",
         server_key="context_servers",
         instructions="AGENTS.md",
@@ -295,23 +359,41 @@ _RECORDS = (
         name="Kilo",
         folder="{config}/kilo",
         program="kilo",
+        in_project={"folder": "./.kilo"},
         server_file="kilo.json",
         hooks_file="plugin/ctxsieve.js",
         elsewhere=("./kilo.json",),
-        tested=False,
     ),
     Host(
         "openclaw",
         "OpenClaw",
         "~/.openclaw",
+        variable="OPENCLAW_STATE_DIR",
         program="openclaw",
+        tested=True,
         server_file="openclaw.json",
         server_key="mcp.servers",
+        server_fields={"requestTimeoutMs": _LONGEST_CALL_MS},
+        starts_in_project=False,
         hooks_file="extensions/ctxsieve/index.mjs",
         layout="openclaw.js",
+        manifest="extensions/ctxsieve/openclaw.plugin.json",
+        grants=(
+            "plugins.entries.ctxsieve.enabled",
+            "plugins.entries.ctxsieve.hooks.allowConversationAccess",
+        ),
         dialect="shim",
-        events=_SHIM_EVENTS | _always("PostCompact"),
-        listens=("prompt",),
+        events=_SHIM_EVENTS | _always("PreToolUse"),
+        listens=("start",),
+        condenses=("shell",),
+        switches=(
+            Switch(_OPENCLAW_SETTINGS, "plugins.enabled", _is_off),
+            Switch(_OPENCLAW_SETTINGS, "plugins.allow", _omits_us),
+            Switch(_OPENCLAW_SETTINGS, "plugins.deny", _lists_us),
+            Switch(
+                _OPENCLAW_SETTINGS, "plugins.entries.ctxsieve.hooks.allowPromptInjection", _is_off
+            ),
+        ),
     ),
     _PI,
     _PI._replace(
@@ -319,9 +401,10 @@ _RECORDS = (
         name="Oh My Pi",
         folder="~/.omp/agent",
         program="omp",
-        server_fields={},
+        in_project={"folder": "./.omp"},
+        server_fields={"timeout": _LONGEST_CALL_MS},
+        switches=(Switch(("mcp.json",), "disabledServers", _lists_us),),
         elsewhere=("./.omp/mcp.json",),
-        tested=False,
     ),
 )
 HOSTS = {host.id: host for host in _RECORDS}

@@ -10,13 +10,14 @@ _NAMES = {
     " write_file writefile strreplace strreplacefile str_replace str_replace_editor editfiles"
     " create_file replace_string_in_file insert_edit_into_file fs_write fs_append write_to_file"
     " replace_file_content multi_replace_file_content",
-    "todos": "todowrite todo_write write_todos update_plan settodolist todolist manage_todo_list",
+    "todos": "todo todowrite todo_write write_todos update_plan settodolist todolist"
+    " manage_todo_list",
     "task": "taskcreate taskupdate",
     "plan": "exitplanmode exit_plan_mode",
     "skill": "skill activate_skill",
     "agent": "agent task invoke_agent spawn_agent",
     "question": "askuserquestion ask_user question",
-    "web": "webfetch web_fetch fetch read_url_content websearch web_search",
+    "web": "webfetch web_fetch fetch fetchurl read_url_content websearch web_search",
     "worktree": "enterworktree",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}

@@ -28,6 +28,7 @@ class ToolUse(NamedTuple):
     failed: bool | None = None
     status: str = ""
     """What the output's frame says of the end, such as "exit 1"."""
+    exit_code: int | None = None
     is_mcp: bool = False
     saved: Path | None = None
     """Where the host has put the whole of an `output` that it cut."""
@@ -39,13 +40,16 @@ class HookReply(NamedTuple):
     context: str = ""
     replacement: str = ""
     permission: str = ""
+    warning: str = ""
+    """For the user. The model does not see it."""
 
 
 class Dialect(NamedTuple):
     read_call: Callable[[Json], ToolUse]
     write: Callable[[str, Json, HookReply], Json | str]
     """Takes the event's name, its payload and our reply."""
-    ignores: Callable[[Json], bool] = lambda _: False
+    is_foreign: Callable[[Json, Mapping[str, str]], bool] = lambda payload, environ: False
+    """Whether the call is not for us, as when another host runs this host's hooks."""
     replacing: str = ""
     """A pattern that any hook which replaces results has somewhere in its source."""
     is_summary: Callable[[bytes], bool] | None = None
@@ -64,7 +68,8 @@ def session_of(payload: Json) -> str:
 
 def folder_of(payload: Json) -> str:
     roots = first(payload, "workspace_roots", "workspacePaths")
-    return str(roots[0] if roots else first(payload, "cwd"))
+    folder = str(roots[0] if roots else first(payload, "cwd"))
+    return folder[1:] if folder[:1] + folder[2:4] == "/:/" else folder  # Cursor's /c:/Users
 
 
 def parsed(value: Any) -> Any:
@@ -95,6 +100,3 @@ def is_all_text(content: Any) -> bool:
     return isinstance(content, str) or (
         isinstance(content, list) and all("text" in block for block in content)
     )
-
-
-Call = ToolUse  # until its importers have moved

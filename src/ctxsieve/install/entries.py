@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ctxsieve.hosts.commands import command_in, started
 from ctxsieve.hosts.jsonc import Keys
+from ctxsieve.shell.syntax import split
 
+INCUMBENT = "context-mode"
+
+# Installed as a plugin, it registers the scripts in its own folder.
+_INCUMBENT_SCRIPT = rf"{INCUMBENT}[\w./-]*(/hooks/[\w/-]+|cache-heal|statusline)\.mjs"
 _TABLES = ("mcpServers", "servers", "mcp", "mcp_servers", "context_servers", "entries")
 _PLUGIN_TABLES = ("enabledPlugins", "plugins")
 _LISTS = ("plugin", "packages", "slots")
@@ -38,24 +44,26 @@ def plugins(name: str, data: Any) -> list[Keys]:
 
 
 def commands(name: str, data: Any) -> list[Keys]:
-    """Its hooks and status line. A hook of the user's that merely mentions the name is not one."""
-    pattern = (
-        rf"""{name}(\.exe)?["']? (hook|statusline)\b"""
-        rf"|{name}[\w./\\-]*([/\\]hooks[/\\][\w/\\-]+|cache-heal|statusline)\.mjs"
-    )
+    """Its hooks and status line. A command that mentions it, or does more, is the user's own."""
     return [
         keys
         for keys, value in _walk(data)
         if isinstance(value, dict)
         and keys
         and keys[-1] != "action"
-        and re.search(pattern, _command(value))
+        and _only_runs(name, command_in(value))
     ]
 
 
-def _command(entry: dict[str, Any]) -> str:
-    inner = entry["action"] if isinstance(entry.get("action"), dict) else entry
-    return str(inner.get("command") or inner.get("bash") or "")
+def _only_runs(name: str, line: str) -> bool:
+    if name not in line.lower():
+        return False
+    if name == INCUMBENT and re.search(_INCUMBENT_SCRIPT, line):
+        return True
+    match split(line):
+        case [command] if not command.outputs:
+            return started(command.words)[:2] in ([name, "hook"], [name, "statusline"])
+    return False
 
 
 def _walk(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:

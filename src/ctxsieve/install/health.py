@@ -1,66 +1,126 @@
-"""Whether an installed host's registration is current, and its hook really works."""
+"""Whether what is installed in a host would work there."""
 
 import json
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from ctxsieve import memory
+from ctxsieve.hosts.host import Switch
+from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.rivals import rival
 from ctxsieve.hosts.wire import MOMENTS
-from ctxsieve.install.launcher import STORE_VARIABLE, Launcher
-from ctxsieve.install.layouts import NAME
-from ctxsieve.install.site import INCUMBENT, Site
+from ctxsieve.install.entries import INCUMBENT
+from ctxsieve.install.launcher import STORE_VARIABLE, Launcher, command_line
+from ctxsieve.install.layouts import NAME, server_keys
+from ctxsieve.install.site import Site
+from ctxsieve.memory.searchable import events
 
 _PROBE = "echo round trip"
-_TIMEOUT_SECONDS = 10
+_TIMEOUT_SECONDS = 30
 
 
-def check(site: Site) -> tuple[bool, str]:
-    """The verdict, with the fix or else what works."""
-    host, settings = site.host, site.settings
+class Health(NamedTuple):
+    host: str
+    works: bool | None
+    """None if it works in part."""
+    detail: str
+    """What works, or else the fix."""
+
+
+def check(site: Site) -> Health:
+    host = site.host
+    if fault := next(_faults(site), ""):
+        return Health(host.id, False, fault)
+    notes = [f"server registered{' for this project' * site.for_project}"]
+    if _has_hooks(site):
+        notes.append("the hook answers")
+    elif not host.events:
+        notes.append("this host has no hooks")
+    if not host.tested:
+        notes.append("written from its documentation, and never tried in the host")
+    if (store := site.launcher.variables.get(STORE_VARIABLE)) not in (None, str(site.settings.dir)):
+        notes.append(f"its store is {store}")
+    lacking = [*shortfalls(site)]
+    return Health(host.id, None if lacking else True, "; ".join([*lacking, *notes]))
+
+
+def shortfalls(site: Site) -> Iterator[str]:
+    """What a correct registration does not give yet, and what the user can do about it."""
+    host, user = site.host, _users(site)
+    if site.lacks_project_files:
+        yield f"it needs a file in each project: run {site.command('install')} there"
+    if host.trust_file:
+        # Codex keeps a checksum for each hook that is trusted, under the hook's file and place.
+        noted = user.file(host.trust_file).get(["hooks", "state"]) or {}
+        ours = [key for key in noted if key.startswith(str(site.file(host.hooks_file).path))]
+        if len(ours) < len(host.events):
+            yield f"its hooks do not run until you trust them under /hooks in {host.name}"
+    if site.settings.condense and (
+        other := rival(user.host, site.settings, site.project, host.shell_tool)
+    ):
+        yield other.warning
+
+
+def _faults(site: Site) -> Iterator[str]:
+    other = site.other_scope
+    if site.is_installed and site.has_plugin:
+        yield f"installed twice; keep the plugin with {site.command('uninstall')}"
+    if site.for_project and other and other.is_installed:
+        yield f"installed twice, for you and for this project; run {site.command('uninstall')}"
     if site.has_plugin:
-        if site.is_installed:
-            return False, f"installed twice; keep the plugin with `ctxsieve uninstall {host.id}`"
-        if not (program := shutil.which(NAME, path=settings.environ.get("PATH"))):
-            return False, "the plugin needs `ctxsieve` on PATH"
-        start = Launcher([program], {})
+        program = shutil.which(NAME, path=site.settings.environ.get("PATH"))
+        if not program:
+            yield "the plugin needs `ctxsieve` on PATH"
+        start = Launcher([program or NAME], {})
     else:
         start = site.launcher
         site.install()
-        if stale := site.draft.changed:
-            return False, f"{stale[0].path} is out of date; run `ctxsieve install {host.id}`"
+        for stale in site.draft.changed:
+            yield f"{stale.path} is out of date; run {site.command('install')}"
     if site.incumbent_files():
-        return False, f"{INCUMBENT} is active too; run `ctxsieve install {host.id} --replace`"
-    if not host.events:
-        return True, "server registered; this host has no hooks"
-    if site.has_project_hooks and not site.file(host.hooks_file).text:
-        return True, f"server registered; for hooks in this project: `ctxsieve install {host.id}`"
-    if host.dialect == "claude" and site.file(host.hooks_file).get(["disableAllHooks"]):
-        return False, f"remove disableAllHooks from {site.file(host.hooks_file).path}"
-    if fault := _round_trip(site, start):
-        return False, f"the hook does not work: {fault}"
-    detail = "server registered; the hook answers"
-    if other := rival(
-        host, settings, site.project, "run_shell_command" if host.dialect == "gemini" else "Bash"
-    ):
-        detail += f"; no condensing, as this hook may replace results too: {other}"
-    if (store := start.variables.get(STORE_VARIABLE)) not in (None, str(settings.dir)):
-        detail += f"; its store is {store}"
-    return True, detail
+        yield f"{INCUMBENT} is active too; run `{NAME} install {site.host.id} --replace`"
+    yield from _switched_off(site)
+    if _has_hooks(site) and (fault := _round_trip(site, start)):
+        yield f"the hook does not work: {fault}"
+
+
+def _users(site: Site) -> Site:
+    return Site(HOSTS[site.host.id], site.settings, site.project)
+
+
+def _has_hooks(site: Site) -> bool:
+    return site.has_plugin or bool(site.host.events and site.file(site.host.hooks_file).text)
+
+
+def _switched_off(site: Site) -> Iterator[str]:
+    server, entry = (site.host.server_file,), ".".join(map(str, server_keys(site.host)))
+    switches = [
+        (site, Switch(server, f"{entry}.enabled", lambda value: value is False)),
+        (site, Switch(server, f"{entry}.disabled", lambda value: value is True)),
+        *((_users(site), switch) for switch in site.host.switches),
+    ]
+    for owner, (names, key, blocks) in switches:
+        for file in map(owner.file, names):
+            if (value := file.get(key.split("."))) is not None:
+                if blocks(value):
+                    yield f"{key} = {json.dumps(value)} in {file.path} turns it off"
+                break
 
 
 def _round_trip(site: Site, start: Launcher) -> str:
     """Send the hook an event, and look for it in a scratch store. Gives the fault, if any."""
     moments = {MOMENTS[event.lower()]: event for event in site.host.events}
-    command = start.hook(site.host, moments.get("prompt") or moments["tool"])
+    words = start.hook(site.host, moments.get("prompt") or moments["tool"])
     call = {"name": "run_command", "args": {"CommandLine": _PROBE}}
     payload = {"sessionId": "doctor", "cwd": str(site.project.workdir)}
     with tempfile.TemporaryDirectory() as scratch:
         try:
             done = subprocess.run(
-                [*command, f"{STORE_VARIABLE}={scratch}"],
+                command_line([*words, f"{STORE_VARIABLE}={scratch}", "CTXSIEVE_MEMORY=on"]),
+                shell=True,  # as the host does
                 input=json.dumps(payload | {"prompt": _PROBE, "toolCall": call}),
                 env=site.settings.environ,
                 capture_output=True,
@@ -70,7 +130,7 @@ def _round_trip(site: Site, start: Launcher) -> str:
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
         folders = Path(scratch).glob("projects/*")
-        stored = (memory.events(site.project._replace(folder=folder)) for folder in folders)
-        if any(event.text == _PROBE for events in stored for event in events):
+        stored = (events(site.project._replace(folder=folder)) for folder in folders)
+        if any(event.text == _PROBE for journal in stored for event in journal):
             return ""
     return done.stderr.strip()[-200:] or "it recorded nothing"

@@ -1,17 +1,17 @@
 """How a host is to start this copy of ctxsieve."""
 
+import re
 import shlex
-import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.settings import Settings, load_settings
-from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.host import Host
 
 STORE_VARIABLE = "CTXSIEVE_DIR"
+PLATFORM_VARIABLE = "CTXSIEVE_PLATFORM"
 
 
 class Launcher(NamedTuple):
@@ -32,9 +32,9 @@ class Launcher(NamedTuple):
 
 def launcher(host: Host, settings: Settings, present: Mapping[str, str]) -> Launcher:
     """`present` is what the host's settings already give the server."""
-    script = shutil.which("ctxsieve", path=Path(sys.executable).parent)
-    program = [script] if script else [sys.executable, "-P", "-m", "ctxsieve"]
-    variables = {"CTXSIEVE_PLATFORM": host.id}
+    script = Path(sys.executable).with_name(f"ctxsieve{'.exe' * (sys.platform == 'win32')}")
+    program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "ctxsieve"]
+    variables = {PLATFORM_VARIABLE: host.id}
     if host.workspace:
         variables[host.workspace] = "${workspaceFolder}"
     unaided = load_settings({"HOME": str(settings.home)})
@@ -48,6 +48,14 @@ def launcher(host: Host, settings: Settings, present: Mapping[str, str]) -> Laun
 
 
 def command_line(words: list[str]) -> str:
-    if sys.platform == "win32":  # forward slashes suit cmd, PowerShell and Git Bash alike
-        return subprocess.list2cmdline([word.replace("\\", "/") for word in words])
-    return shlex.join(words)
+    return " ".join(map(windows_word if sys.platform == "win32" else shlex.quote, words))
+
+
+def windows_word(word: str) -> str:
+    """A spelling that cmd, PowerShell and Git Bash read alike, since hosts differ in their shell.
+
+    To PowerShell a line that opens with a quote is a string, not a command. So the quote opens
+    after the drive: C:/"Program Files/ctxsieve.exe".
+    """
+    plain, rest = re.findall(r"(.*?:/)?(.+)", word.replace("\\", "/"))[0]
+    return f"{plain}{rest}" if re.fullmatch(r"[\w./:=~-]+", rest) else f'{plain}"{rest}"'

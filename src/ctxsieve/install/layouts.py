@@ -3,13 +3,13 @@
 import json
 from importlib import resources
 
+from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.jsonc import Keys
-from ctxsieve.hosts.records import Host
 from ctxsieve.hosts.wire import Json
 from ctxsieve.install.launcher import Launcher, command_line
 
 NAME = "ctxsieve"
-VERSIONS = {"flat": 1, "kiro": "v1"}
+VERSIONS = {"flat": 1, "by-shell": 1, "kiro": "v1"}
 
 
 def has_shim(host: Host) -> bool:
@@ -20,16 +20,12 @@ def server_keys(host: Host) -> Keys:
     return (*host.server_key.split("."), NAME)
 
 
-def variables_key(host: Host) -> str:
-    return "environment" if host.layout == "opencode.js" else "env"
-
-
 def server_entry(host: Host, launcher: Launcher) -> Json:
     program, *arguments = launcher.program
     start: Json = {"command": program, "args": arguments}
-    if host.layout == "opencode.js":
+    if host.joins_arguments:
         start = {"command": launcher.program}
-    return {**start, **host.server_fields, variables_key(host): launcher.variables}
+    return {**start, **host.server_fields, host.variables_key: launcher.variables}
 
 
 def hook_entries(host: Host, launcher: Launcher) -> list[tuple[Keys, Json]]:
@@ -43,6 +39,7 @@ def hook_entries(host: Host, launcher: Launcher) -> list[tuple[Keys, Json]]:
             "nested": (("hooks", event), {**matcher, "hooks": [action]}),
             "named": ((NAME, event), {**matcher, "hooks": [action]}),
             "flat": (("hooks", event), {**matcher, **action}),
+            "by-shell": (("hooks", event), action | {"bash": command, "powershell": command}),
             "kimi": (("hooks",), {"event": event, **matcher, "command": command}),
             "kiro": (("hooks",), {"name": f"{NAME} {event}", "trigger": event, "action": action}),
         }
@@ -56,8 +53,6 @@ def shim_files(host: Host, launcher: Launcher) -> dict[str, str]:
     bridge, body = ((shims / name).read_text("utf-8") for name in ("bridge.js", host.layout))
     bridge = bridge.replace("__COMMAND__", json.dumps([*launcher.program, "hook", host.id]))
     files = {host.hooks_file: f"{bridge.replace('__PINS__', json.dumps(launcher.pins))}\n{body}"}
-    if host.layout == "openclaw.js":
-        schema = {"type": "object", "additionalProperties": False}
-        manifest = {"id": NAME, "activation": {"onStartup": True}, "configSchema": schema}
-        files[f"extensions/{NAME}/openclaw.plugin.json"] = json.dumps(manifest, indent=2) + "\n"
+    if host.manifest:
+        files[host.manifest] = (shims / host.manifest.rpartition("/")[2]).read_text("utf-8")
     return files

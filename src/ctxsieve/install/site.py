@@ -1,6 +1,5 @@
 """One host on this machine, and the edits that put ctxsieve into it or take it out."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,59 +8,78 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.guidance import guidance
-from ctxsieve.hosts.places import host_folder, locate
-from ctxsieve.hosts.records import Host
-from ctxsieve.install import entries, layouts
+from ctxsieve.hosts.host import Host
+from ctxsieve.hosts.places import host_folder, is_in_project, locate
+from ctxsieve.hosts.records import HOSTS
+from ctxsieve.install import entries, instructions, layouts
 from ctxsieve.install.draft import Draft, File
-from ctxsieve.install.launcher import Launcher, command_line, launcher
+from ctxsieve.install.entries import INCUMBENT
+from ctxsieve.install.launcher import PLATFORM_VARIABLE, Launcher, command_line, launcher
 from ctxsieve.install.layouts import NAME
 
-INCUMBENT = "context-mode"
+# Earlier releases gave it to the server, and VS Code cannot fill it in for every window.
+_RETIRED_VARIABLE = "VSCODE_CWD"
 
 
 class Site:
-    """Nothing reaches the disk before `draft.save()`."""
+    """The user's settings for a host, or one project's. Only `draft.save()` writes."""
 
-    def __init__(self, host: Host, settings: Settings, project: Project) -> None:
-        self.host, self.settings, self.project = host, settings, project
+    def __init__(
+        self, host: Host, settings: Settings, project: Project, *, for_project: bool = False
+    ) -> None:
+        self.host = host.for_project() if for_project else host
+        self.settings, self.project, self.for_project = settings, project, for_project
         self.draft = Draft(settings.home, project.root)
 
     def file(self, name: str) -> File:
         return self.draft.file(locate(name, self.host, self.settings, self.project))
 
+    def command(self, verb: str) -> str:
+        """What the user types to `verb` here."""
+        return f"`{NAME} {verb} {self.host.id}{' --project' * self.for_project}`"
+
+    @property
+    def other_scope(self) -> "Site | None":
+        """The user's site for a project's, and the other way round."""
+        host = HOSTS[self.host.id]
+        if not has_project_scope(host, self.settings, self.project):
+            return None
+        return Site(host, self.settings, self.project, for_project=not self.for_project)
+
     @property
     def is_present(self) -> bool:
-        folder = host_folder(self.host, self.settings)
-        if self.host.id == "gemini-cli":  # Antigravity uses its folder too
-            theirs = [*folder.glob("antigravity*")]
-            folder = folder / "settings.json" if theirs else folder
+        host = HOSTS[self.host.id]
+        sign = host_folder(host, self.settings)
+        folders = (host_folder(other, self.settings) for other in HOSTS.values())
+        if any(folder.parent == sign and folder.exists() for folder in folders):
+            sign /= host.server_file  # the folder may be there only for a host inside it
         path = self.settings.environ.get("PATH", "")
-        return folder.exists() or bool(
-            self.host.program and shutil.which(self.host.program, path=path)
-        )
+        return sign.exists() or bool(host.program and shutil.which(host.program, path=path))
 
     @property
     def is_installed(self) -> bool:
-        if any(NAME in self.file(name).text for name in self._shim_names()):
+        if self._has_own_files:
             return True
-        return any(
-            entries.servers(NAME, file.data) or entries.commands(NAME, file.data)
-            for file in self._settings_files()
-            if NAME in file.text
-        )
+        files = [file for file in self._server_files() if NAME in file.text]
+        if files and (self.for_project or self.host.twin):  # where several hosts read one file
+            return self._variables.get(PLATFORM_VARIABLE) == self.host.id
+        return any(entries.servers(NAME, file.data) for file in files)
 
     @property
     def has_plugin(self) -> bool:
-        return any(entries.plugins(NAME, file.data) for file in self._files_naming(NAME))
+        user = self.other_scope if self.for_project else self
+        files = user._files_naming(NAME) if user and self.host.has_plugins else ()
+        return any(entries.plugins(NAME, file.data) for file in files)
 
     @property
-    def has_project_hooks(self) -> bool:
-        return self.host.hooks_file.startswith("./")
+    def lacks_project_files(self) -> bool:
+        """Whether the host wants a file in each project, which this one does not have."""
+        names = (self.host.hooks_file, self.host.instructions)
+        return any(name and not self._is_wanted(name) for name in names)
 
     @property
     def launcher(self) -> Launcher:
-        keys = (*layouts.server_keys(self.host), layouts.variables_key(self.host))
-        return launcher(self.host, self.settings, self.file(self.host.server_file).get(keys) or {})
+        return launcher(self.host, self.settings, self._variables)
 
     def incumbent_files(self) -> list[File]:
         finders = (entries.servers, entries.plugins, entries.commands)
@@ -85,43 +103,86 @@ class Site:
                     file.delete(keys)
 
     def install(self, *, in_project: bool = False) -> None:
-        """A host's project hooks are written only `in_project`, or where they already are."""
+        """A user's install writes into the project only if asked to, or where it has before."""
         host, start = self.host, self.launcher
-        self._register_server(start)
+        for file in self._server_files():
+            self._register_server(file, start)
+        if (twin := self._installed_twin) and not twin.host.can_cancel:
+            # The entry that they share must name the host whose calls need a time limit.
+            self._register_server(self.file(host.server_file), twin.launcher)
+        for grant in host.grants:
+            self.file(host.server_file).put(grant.split("."), True)
         if layouts.has_shim(host):
             for name, text in layouts.shim_files(host, start).items():
                 self.file(name).text = text
-        elif host.hooks_file:
-            file = self.file(host.hooks_file)
-            if in_project or not self.has_project_hooks or file.text:
-                self._register_hooks(file, start)
-        if host.layout == "openclaw.js":
-            self.file(host.server_file).put(("plugins", "entries", NAME, "enabled"), True)
-        if host.instructions:
-            self._instruct(guidance(host))
+        elif host.hooks_file and (in_project or self._is_wanted(host.hooks_file)):
+            self._register_hooks(self.file(host.hooks_file), start)
+        if host.instructions and (in_project or self._is_wanted(host.instructions)):
+            instructions.put_block(
+                self.file(host.instructions), host.id, guidance(condensing=False)
+            )
 
     def uninstall(self) -> None:
+        host, twin = self.host, self._installed_twin
+        if self.for_project and not self.is_installed:
+            return
         for file in self._settings_files():
-            for find in (entries.servers, entries.commands):
+            finders = [entries.servers, entries.commands]
+            if twin and file is self.file(host.server_file):
+                self._register_server(file, twin.launcher)
+                finders.remove(entries.servers)
+            for find in finders:
                 for keys in find(NAME, file.data) if NAME in file.text else ():
                     # A server that the user has given one project is theirs to remove.
                     if keys[0] != "projects":
                         file.delete(keys)
         for name in self._shim_names():
             self.file(name).text = ""
-        if self.host.instructions:
-            self._instruct("")
+        if host.instructions:
+            instructions.remove_block(self.file(host.instructions), host.id)
 
-    def _register_server(self, start: Launcher) -> None:
-        file, keys = self.file(self.host.server_file), layouts.server_keys(self.host)
-        entry = layouts.server_entry(self.host, start)
+    @property
+    def _variables(self) -> dict[str, str]:
+        """What the server's entry gives it now."""
+        keys = (*layouts.server_keys(self.host), self.host.variables_key)
+        return self.file(self.host.server_file).get(keys) or {}
+
+    @property
+    def _has_own_files(self) -> bool:
+        """Whether we have hooks or instructions here, apart from those that both scopes use."""
+        host = self.host
+        if host.instructions and not host.instructions.startswith("./"):
+            return instructions.has_block(self.file(host.instructions), host.id)
+        if not host.hooks_file or host.hooks_file.startswith("./"):
+            return False
+        file = self.file(host.hooks_file)
+        return NAME in file.text and bool(self._shim_names() or entries.commands(NAME, file.data))
+
+    @property
+    def _installed_twin(self) -> "Site | None":
+        if not self.host.twin:
+            return None
+        twin = Site(
+            HOSTS[self.host.twin], self.settings, self.project, for_project=self.for_project
+        )
+        return twin if twin._has_own_files else None
+
+    def _is_wanted(self, name: str) -> bool:
+        return (
+            self.for_project or not is_in_project(name, self.host) or NAME in self.file(name).text
+        )
+
+    def _register_server(self, file: File, start: Launcher) -> None:
+        keys, entry = layouts.server_keys(self.host), layouts.server_entry(self.host, start)
         if (present := file.get(keys)) is None:
             file.put(keys, entry)
             return
         # What the user has added to our entry stays, their own arguments included.
-        variables = layouts.variables_key(self.host)
-        for name, value in entry.pop(variables).items():
-            file.put((*keys, variables, name), value)
+        variables = (*keys, self.host.variables_key)
+        for name, value in entry.pop(self.host.variables_key).items():
+            file.put((*variables, name), value)
+        if file.get(retired := (*variables, _RETIRED_VARIABLE)):
+            file.delete(retired)
         moved = present.get("command") != entry["command"]
         for name, value in entry.items():
             if name not in present or (moved and name in ("command", "args")):
@@ -139,22 +200,17 @@ class Site:
         for keys, entry in wanted:
             file.append(keys, entry)
 
-    def _instruct(self, advice: str) -> None:
-        file = self.file(self.host.instructions)
-        opening, closing = f"<!-- {NAME} for {self.host.id} -->\n", f"<!-- /{NAME} -->\n"
-        block = f"{opening}{advice}\n{closing}" if advice else ""
-        if not (block and block in file.text):
-            rest = re.sub(rf"(?s)\n?{re.escape(opening)}.*?{re.escape(closing)}", "", file.text)
-            file.text = rest + "\n" * bool(rest and block) + block
-
     def _shim_names(self) -> list[str]:
-        if not layouts.has_shim(self.host):
-            return []
-        return [*layouts.shim_files(self.host, Launcher([], {}))]
+        names = [self.host.hooks_file, self.host.manifest] if layouts.has_shim(self.host) else []
+        return [*filter(None, names)]
+
+    def _server_files(self) -> list[File]:
+        former = [self.file(name) for name in [self.host.former_server_file] if name]
+        return [self.file(self.host.server_file), *(file for file in former if file.text)]
 
     def _settings_files(self) -> list[File]:
-        names = [self.host.server_file, "" if layouts.has_shim(self.host) else self.host.hooks_file]
-        return [*dict.fromkeys(map(self.file, filter(None, names)))]
+        hooks = [] if layouts.has_shim(self.host) else [self.host.hooks_file]
+        return [*dict.fromkeys([*self._server_files(), *map(self.file, filter(None, hooks))])]
 
     def _files_naming(self, program: str) -> Iterator[File]:
         """Of the files that the host reads, those that mention `program` and can be parsed."""
@@ -166,3 +222,8 @@ class Site:
             with suppress(UserError):
                 if program in file.text and file.data:
                     yield file
+
+
+def has_project_scope(host: Host, settings: Settings, project: Project) -> bool:
+    """In the home folder, a project's files would be the user's."""
+    return bool(host.in_project) and project.root != settings.home.resolve()

@@ -2,7 +2,7 @@
 
 import sys
 
-from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import Dialect
 
 

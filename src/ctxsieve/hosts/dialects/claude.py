@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from ctxsieve.hosts.baseline import CLAUDE_MCP_WHOLE_CHARS, claude_preview
@@ -33,12 +34,15 @@ def write(event: str, payload: Json, reply: HookReply) -> Json:
         # The host ignores any other shape, and cuts to a preview while the file is still named.
         kept = {key: value for key, value in response.items() if "persistedOutput" not in key}
         replacement = kept | {"stdout": reply.replacement}
-    return standard.envelope(
-        event,
-        additionalContext=reply.context,
-        updatedToolOutput=replacement,
-        permissionDecision=reply.permission,
-    )
+    more = {"updatedToolOutput": replacement, "permissionDecision": reply.permission}
+    return standard.write(event, payload, reply, **more)
+
+
+def is_foreign(payload: Json, environ: Mapping[str, str]) -> bool:
+    """Cursor, VS Code and Copilot CLI run the hooks in Claude Code's settings too."""
+    # The Copilots add a timestamp. Should Claude Code ever do so, it still names its own session.
+    is_copilot = "timestamp" in payload and "CLAUDE_CODE_SESSION_ID" not in environ
+    return is_copilot or "cursor_version" in payload
 
 
 def _read_bash(call: ToolUse, response: Json) -> ToolUse:
@@ -63,10 +67,4 @@ def _read_mcp(call: ToolUse, payload: Json) -> ToolUse:
     return call._replace(saved=saved, shown=size(call.output))
 
 
-DIALECT = Dialect(
-    read_call,
-    write,
-    # Cursor runs the hooks in Claude Code's settings as well as its own.
-    ignores=lambda payload: "cursor_version" in payload,
-    replacing="updated(MCP)?ToolOutput",
-)
+DIALECT = Dialect(read_call, write, is_foreign, replacing="(?i)updated_?(MCP_?)?Tool_?Output")

@@ -1,6 +1,7 @@
 """GitHub Copilot CLI."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, arguments_of
@@ -26,6 +27,7 @@ def read_call(payload: Json) -> ToolUse:
             output=output.removesuffix(ended[0]),
             failed=ended[1] != "0",
             status=f"exit {ended[1]}",
+            exit_code=int(ended[1]),
             shown=size(output) - len(ended[0]),
         )
     if call.is_mcp and not payload["toolResult"].get("binaryResultsForLlm"):
@@ -40,10 +42,9 @@ def write(event: str, payload: Json, reply: HookReply) -> Json:
     return fields
 
 
-DIALECT = Dialect(
-    read_call,
-    write,
-    # VS Code runs the same hook files, with its own payload.
-    ignores=lambda payload: "session_id" in payload and "sessionId" not in payload,
-    replacing="modifiedResult",
-)
+def is_foreign(payload: Json, environ: Mapping[str, str]) -> bool:
+    """VS Code runs the same files of hooks, with its own payload."""
+    return "hookEventName" in payload or ("session_id" in payload and "sessionId" not in payload)
+
+
+DIALECT = Dialect(read_call, write, is_foreign, replacing="modifiedResult")

@@ -22,7 +22,8 @@ def read_call(payload: Json) -> ToolUse:
     call = call._replace(output=text_of(result))
     if not isinstance(result, dict):
         return call
-    call = call._replace(failed=bool(result.get("exitCode") or result.get("isError")))
+    code = result.get("exitCode")
+    call = call._replace(failed=bool(code or result.get("isError")), exit_code=code)
     if call.is_mcp and not call.failed and is_all_text(result.get("content")):
         return call._replace(shown=size(call.output))
     return call

@@ -33,6 +33,7 @@ def read_call(payload: Json) -> ToolUse:
         output=output,
         failed="Exit Code" in status or "Signal" in status,
         status=status,
+        exit_code=int(code[1]) if (code := re.search(r"Exit Code: (\d+)", status)) else None,
         shown=shown_by_host(size(output), platform="gemini-cli") if replaceable else 0,
     )
 
@@ -47,7 +48,7 @@ def write(event: str, payload: Json, reply: HookReply) -> Json:
         inert = reply.replacement.replace("</untrusted_context", "&lt;/untrusted_context")
         write_atomically(file, f"{_OPEN}{inert}{_CLOSE}".encode())
         tail_call = {"name": "read_file", "args": {"file_path": str(file)}}
-    return standard.envelope(event, additionalContext=reply.context, tailToolCallRequest=tail_call)
+    return standard.write(event, payload, reply, tailToolCallRequest=tail_call)
 
 
 def _is_summary(line: bytes) -> bool:
@@ -58,7 +59,7 @@ def _is_summary(line: bytes) -> bool:
 DIALECT = Dialect(
     read_call,
     write,
-    ignores=lambda payload: bool(payload.get("original_request_name")),  # our own tail call
+    is_foreign=lambda payload, _: bool(payload.get("original_request_name")),  # our own tail call
     replacing=r"tailToolCallRequest|\b(deny|block)\b",
     is_summary=_is_summary,
 )

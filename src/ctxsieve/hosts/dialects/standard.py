@@ -15,13 +15,15 @@ def read_call(payload: Json) -> ToolUse:
     )
 
 
-def envelope(event: str, **fields: object) -> Json:
-    given = {name: value for name, value in fields.items() if value}
-    return {"hookSpecificOutput": {"hookEventName": event, **given}} if given else {}
+def write(event: str, payload: Json, reply: HookReply, **more: object) -> Json:
+    """`more` are a host's own fields. Empty ones are left out."""
+    fields = _given(additionalContext=reply.context, **more)
+    specific = fields and {"hookEventName": event, **fields}
+    return _given(hookSpecificOutput=specific, systemMessage=reply.warning)
 
 
-def write(event: str, payload: Json, reply: HookReply) -> Json:
-    return envelope(event, additionalContext=reply.context)
+def _given(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}
 
 
 DIALECT = Dialect(read_call, write)

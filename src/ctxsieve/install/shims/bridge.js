@@ -5,9 +5,9 @@ const [PROGRAM, ...ARGUMENTS] = __COMMAND__;
 const PINS = __PINS__;
 
 /** Runs a hook and gives its reply. A broken hook gives an empty one. */
-function hook(event, payload) {
+function hook(event, payload, env = process.env) {
   return new Promise((resolve, reject) => {
-    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: 30_000, windowsHide: true };
+    const options = { env, stdio: ["pipe", "pipe", "ignore"], timeout: 30_000, windowsHide: true };
     const child = spawn(PROGRAM, [...ARGUMENTS, event, ...PINS], options);
     const chunks = [];
     child.on("error", reject).on("close", () => resolve(Buffer.concat(chunks).toString()));
@@ -20,3 +20,4 @@ function hook(event, payload) {
 
 const textOf = (blocks) => (blocks ?? []).map((block) => block.text ?? "").join("\n");
 const isAllText = (blocks) => blocks.every((block) => block.type === "text");
+const ended = (code) => ({ exit_code: code, failed: code !== 0, status: code ? `exit ${code}` : "" });

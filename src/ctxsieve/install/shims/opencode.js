@@ -36,8 +36,7 @@ export const Ctxsieve = async ({ directory }) => {
         arguments: args ?? {},
         output,
         is_mcp,
-        failed: exit === null ? null : Boolean(exit || result.isError),
-        status: exit ? `exit ${exit}` : "",
+        ...(Number.isInteger(exit) ? ended(exit) : { failed: exit === null ? null : Boolean(result.isError) }),
         saved: outputPath,
         shown: replaceable ? Math.min(Buffer.byteLength(seen), SHOWN_BYTES) : 0,
       };

@@ -1,3 +1,7 @@
+// What Pi and Oh My Pi put after a command's own output.
+const ENDING =
+  /(?:\n*Wall time: [\d.]+ seconds)?(?:\n*Command exited with code (\d+))?(?:\n*\[.* artifact:\/\/(\w+) .*\])?\s*$/;
+
 export default function (pi) {
   const send = (event, { cwd, sessionManager }, fields) =>
     hook(event, { session_id: sessionManager.getSessionId(), cwd, ...fields });
@@ -18,21 +22,24 @@ export default function (pi) {
   });
 
   pi.on("tool_result", async (result, session) => {
-    const output = textOf(result.content);
-    const exit = /Command exited with code (\d+)\s*$/.exec(output.slice(-50))?.[1];
+    const { toolName, details, isError } = result;
+    if (details?.xdev) return; // Oh My Pi's frame around a call that is reported itself
+    const text = textOf(result.content);
+    const [ending, code, artifact] = toolName === "bash" ? ENDING.exec(text.slice(-500)) : [""];
     // A script's own calls are not read by the model, and other errors say more than an exit code.
-    const replaceable = isAllText(result.content) && !result.parentToolCallId && (exit || !result.isError);
+    const replaceable = isAllText(result.content) && !result.parentToolCallId && (code || !isError);
+    const cut = details?.meta?.truncation?.artifactId ?? artifact;
     const call = {
-      tool: result.toolName,
+      tool: toolName,
       arguments: result.input ?? {},
-      output,
-      is_mcp: result.toolName.startsWith("mcp_"),
-      failed: Boolean(result.isError),
-      status: result.isError && exit ? `exit ${exit}` : "",
-      saved: result.details?.fullOutputPath,
-      shown: replaceable ? Buffer.byteLength(output) : 0,
+      output: text.slice(0, text.length - ending.length),
+      is_mcp: toolName.startsWith("mcp_"),
+      ...(isError && code ? ended(Number(code)) : { failed: Boolean(isError) }),
+      saved: cut ? await session.sessionManager.getArtifactPath(cut) : details?.fullOutputPath,
+      shown: replaceable ? Buffer.byteLength(text) : 0,
     };
-    const { replacement } = await send("posttooluse", session, { call });
+    const only_wide_lines_cut = Boolean(cut && !details?.meta?.truncation);
+    const { replacement } = await send("posttooluse", session, { call, only_wide_lines_cut });
     if (replacement) return { content: [{ type: "text", text: replacement }] };
   });
 }
