@@ -5,11 +5,13 @@ The server applies deny rules itself, but only a hook can have the user asked.
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import followed
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.hosts.wire import Json, arguments_of, parsed
+from ctxsieve.hosts.wire import Json, arguments_of, folder_of, parsed
 
 if TYPE_CHECKING:
     from ctxsieve.policy.rules import Rules
@@ -32,16 +34,17 @@ def decide(hook: Hook) -> str:
         return ""
     from ctxsieve.policy.rules import load_rules
 
+    folder = folder_of(hook.payload)
+    project = followed(hook.project, hook.settings, Path(folder)) if folder else hook.project
     try:
-        rules = load_rules(hook.settings, hook.project, "ask")
-        _check(rules, hook, arguments_of(hook.payload.get("tool_input")))
+        rules = load_rules(hook.settings, project, "ask")
+        _check(rules, project.workdir, arguments_of(hook.payload.get("tool_input")))
     except UserError:  # a rule covers the call, or there is no telling
         return "ask"
     return ""
 
 
-def _check(rules: "Rules", hook: Hook, given: Json) -> None:
-    workdir = hook.project.workdir
+def _check(rules: "Rules", workdir: Path, given: Json) -> None:
     cwd = workdir / os.path.expanduser(given.get("cwd") or "")
     if code := given.get("code"):
         language = str(given.get("language", "shell")).strip().lower()

@@ -1,5 +1,6 @@
 """The one reader of hosts' settings files."""
 
+import json
 import os
 import stat
 import sys
@@ -9,13 +10,12 @@ from typing import Any, Literal, NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.git import main_checkout
-from ctxsieve.base.project import Project
+from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.places import host_folder
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.wire import Json
-from ctxsieve.text.plain import read_utf8
 
 Level = Literal["managed", "local", "project", "user"]
 
@@ -59,9 +59,10 @@ def read_settings(file: Path, *, guarding: str = "") -> Json:
     A broken file that holds the word `guarding` is an error, since a guard would be lost with it.
     """
     try:
-        content = b"".join(read_utf8(file)).decode()
-    except (OSError, UserError):
+        data = file.read_bytes()
+    except OSError:
         return {}
+    content = data.decode(json.detect_encoding(data), "replace")
     try:
         table = jsonc.loads(content)
     except (ValueError, RecursionError) as error:
@@ -97,11 +98,14 @@ def _candidates(settings: Settings, project: Project) -> Iterator[tuple[Path, Pa
     for file in sorted(managed.glob("managed-settings.d/*.json"), reverse=True):
         yield file, project.root, "managed"
     yield managed / "managed-settings.json", project.root, "managed"
+    # Going into a folder neither drops the settings that the host started with, nor adds any.
+    start = project_at(settings, project.launched) if project.launched else project
+    folders = (start.workdir, start.root, project.root)
     # All worktrees share the main checkout's local settings. Each applies them to its own files.
-    yield main_checkout(project.root) / ".claude/settings.local.json", project.root, "local"
-    for folder in (project.workdir, project.root):
+    yield main_checkout(start.root) / ".claude/settings.local.json", start.root, "local"
+    for folder in folders:
         yield folder / ".claude/settings.local.json", folder, "local"
-    for folder in (project.workdir, project.root):
+    for folder in folders:
         yield folder / ".claude/settings.json", folder, "project"
     user_folders = [Path(settings.environ.get("CLAUDE_CONFIG_DIR") or settings.home / ".claude")]
     if host := HOSTS.get(settings.platform):

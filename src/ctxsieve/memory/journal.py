@@ -33,7 +33,7 @@ def remember(
         text = f"{text[:half]} … {text[-half:]}"
     if text:
         record = {"time": time.time(), "category": category, "text": text}
-        given = {name: value for name, value in (details or Details())._asdict().items() if value}
+        given = {name: value for name, value in details._asdict().items() if value}
         append_record(_file(project, session), record | given)
 
 

@@ -41,25 +41,26 @@ class PathRule(NamedTuple):
 
 def path_rules(permissions: Sequence[Permission], project: Project, home: Path) -> list[PathRule]:
     """`permissions` share a tool and a verdict, and are in the order of their files."""
-    here = [project.workdir, project.root]
     rules: list[PathRule] = []
     for at, permission in enumerate(permissions):
-        pattern = permission.specifier or "//**"
+        pattern, anchor = permission.specifier or "//**", permission.source.anchor
         if pattern.startswith("//"):
-            rules += _compiled(permission, pattern[1:], [Path("/")])
+            rules += _compiled(permission, pattern[1:], Path("/"))
         elif pattern.startswith("~/"):
-            rules += _compiled(permission, pattern[1:], [home])
+            rules += _compiled(permission, pattern[1:], home)
         elif pattern.startswith("/"):
-            rules += _compiled(permission, pattern, [permission.source.anchor])
+            rules += _compiled(permission, pattern, anchor)
+            if permission.source.level != "user" and not anchor.is_relative_to(project.root):
+                rules += _compiled(permission, pattern, project.root)  # the agent is in a worktree
         elif not pattern.startswith("!"):
             exceptions = tuple(
                 exception
                 for later in permissions[at + 1 :]
                 if later.specifier.startswith("!") and later.source == permission.source
-                for exception in _compiled(later, later.specifier[1:], here)
+                for exception in _relative(later, later.specifier[1:], project)
             )
-            compiled = _compiled(permission, pattern, here)
-            rules += (rule._replace(exceptions=exceptions) for rule in compiled)
+            relative = _relative(permission, pattern, project)
+            rules += (rule._replace(exceptions=exceptions) for rule in relative)
     return rules
 
 
@@ -75,7 +76,15 @@ def posix(path: str | Path) -> str:
     return (f"/{drive[0].lower()}" if drive else "") + rest.replace(os.sep, "/")
 
 
-def _compiled(permission: Permission, pattern: str, anchors: list[Path]) -> Iterator[PathRule]:
+def _relative(permission: Permission, pattern: str, project: Project) -> Iterator[PathRule]:
+    yield from _compiled(permission, pattern, project.workdir, project.root)
+    if project.launched:
+        # The rule stays in force where the agent has come from, but for the worktree it is now in.
+        left_behind = _compiled(permission, pattern, project.launched)
+        yield from (rule for rule in left_behind if not rule.covers(f"{posix(project.root)}/"))
+
+
+def _compiled(permission: Permission, pattern: str, *anchors: Path) -> Iterator[PathRule]:
     pattern = pattern.removeprefix("./")
     # Leading plain folders join the anchor, so that `..` and links among them are resolved.
     plain, glob = re.findall(f"(?s)^/?({_PLAIN_FOLDERS})(.*)", pattern)[0]
@@ -86,7 +95,7 @@ def _compiled(permission: Permission, pattern: str, anchors: list[Path]) -> Iter
         yield _rule(permission, f"**/{name}", anchors)
 
 
-def _rule(permission: Permission, glob: str, anchors: list[Path]) -> PathRule:
+def _rule(permission: Permission, glob: str, anchors: Sequence[Path]) -> PathRule:
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     flags = re.DOTALL | (re.IGNORECASE if IGNORES_CASE else re.NOFLAG)

@@ -49,6 +49,11 @@ class Rules:
         """Whether `check_code` has anything to check."""
         return any(map(self._for, ("Bash", "PowerShell", "Read", "Edit")))
 
+    @cached_property
+    def path_rules(self) -> dict[FileTool, list[PathRule]]:
+        tools: tuple[FileTool, ...] = ("Read", "Edit")
+        return {tool: path_rules(self._for(tool), self._project, self._home) for tool in tools}
+
     denied_commands = denied_reads = property(lambda self: self.restricts_code)
 
     def check_code(self, language: str, code: str, cwd: Path | None = None) -> None:
@@ -89,21 +94,14 @@ class Rules:
     def denies_read(self, path: Path) -> bool:
         return self._covering("Read", path) is not None
 
-    def denies_edit(self, path: Path) -> bool:
-        return self._covering("Edit", path) is not None
-
-    def globs(self, tool: FileTool) -> list[str]:
-        """Absolute gitignore patterns for all that `tool`'s rules cover, but for `!` exceptions."""
-        found = (folder + rule.glob for rule in self._path_rules[tool] for folder in rule.folders)
-        return sorted(set(found))
-
     def check_inside(self, path: Path) -> None:
         """Refuse a file outside the project, or a link to one, unless the host may read it."""
         target = Path(os.path.realpath(path))
         added = values(self._files, "permissions", "additionalDirectories")
         names = (self._expanded(name) for setting in added for name in strings(setting.value))
-        folders = [self._project.root, *((self._project.workdir / n).resolve() for n in names)]
-        if any(map(target.is_relative_to, folders)):
+        start = self._project.launched or self._project.workdir
+        folders = ((start / name).resolve() for name in names)
+        if self._project.holds(target) or any(map(target.is_relative_to, folders)):
             return
         if not _load(self._project, self._home, self._files, "allow")._covering("Read", target):
             raise UserError(
@@ -139,11 +137,6 @@ class Rules:
             for pattern in ([each.specifier] if each.specifier else ["pwsh *", "powershell *"])
         ]
 
-    @cached_property
-    def _path_rules(self) -> dict[FileTool, list[PathRule]]:
-        tools: tuple[FileTool, ...] = ("Read", "Edit")
-        return {tool: path_rules(self._for(tool), self._project, self._home) for tool in tools}
-
     def _check_line(self, line: str) -> None:
         for rules, spell in (
             (self._bash_rules, _cased),
@@ -154,7 +147,7 @@ class Rules:
                     raise Refusal("the command", permission)
 
     def _covering(self, tool: FileTool, path: Path) -> Permission | None:
-        rules = self._path_rules[tool]
+        rules = self.path_rules[tool]
         names = spellings(self._project.workdir / path) if rules else ()
         return next((rule.permission for rule in rules if any(map(rule.covers, names))), None)
 
