@@ -1,0 +1,64 @@
+"""Ways to spend a page on the text's own lines."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import WIDTH, Page
+
+_END_SHARE = 0.15  # a text's end often holds its conclusion, but it is read from the top
+_MARKER_BYTES = 60  # the gap markers around a quote
+
+
+def numbered(lines: Lines, number: int, width: int = WIDTH) -> str:
+    """A line as `grep -n` prints it, which is cheaper than marking the gaps around it."""
+    return f"{number}: {shorten(lines[number], width)}"
+
+
+@contextmanager
+def within(page: Page, share: float) -> Iterator[None]:
+    """Lets the block spend only this share of the room that is left."""
+    held = page.room - int(page.room * share)
+    page.room -= held
+    yield
+    page.room += held
+
+
+def quote_ends(page: Page, first: int, last: int, width: int | None = None) -> None:
+    """Spends what is left of the page on the start and the end of these lines.
+
+    Long lines are cut to `width`, unless they are too few to fill the page like that.
+    """
+    if first > last:
+        return
+    width = max(width or page.room, page.room // (last - first + 1))
+    ending = _fitting(page, range(last, first, -1), int(page.room * _END_SHARE), width)
+    if ending:
+        page.quote(last - ending + 1, last, width)
+    opening = _fitting(page, range(first, last + 1), page.room - _MARKER_BYTES, width)
+    while opening and not page.quote(first, first + opening - 1, width):
+        opening = opening * 9 // 10
+    if page.room > WIDTH:  # the next line is long, and its start is better than nothing
+        for share in (0.95, 0.75):
+            if page.quote(first + opening, width=int(page.room * share) - 2 * _MARKER_BYTES):
+                break
+
+
+def _fitting(page: Page, numbers: Iterable[int], room: int, width: int) -> int:
+    count = 0
+    for number in numbers:
+        room -= min(len(page.lines[number]), width + _MARKER_BYTES) + 1
+        if room < 0:
+            break
+        count += 1
+    return count
+
+
+def shares(needs: list[int], room: int) -> list[int]:
+    """Divides `room` evenly, passing on to the larger needs what the smaller leave."""
+    given = [0] * len(needs)
+    for rank, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        given[at] = min(needs[at], max(room, 0) // (len(needs) - rank))
+        room -= given[at]
+    return given

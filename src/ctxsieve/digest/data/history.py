@@ -1,0 +1,86 @@
+"""The digest of `git log`: who and when, then a line for each of the first commits."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from ctxsieve.digest.data.column import brief
+from ctxsieve.digest.data.excerpts import quote_ends
+from ctxsieve.digest.kind import Wish
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.wording import counted, listing, times
+
+_COMMIT = (
+    rb"(?m)^commit (?P<hash>[0-9a-f]{7})[0-9a-f]*+(?P<refs>.*+)\n(?:Merge:.*+\n)?"
+    rb"Author: ++(?P<author>[^<\n]*+).*+\n(?:(?:Author)?Date: ++(?P<date>.*+)\n)?"
+    rb"(?:\w++:.*+\n){0,3}(?:\n {4}(?P<subject>.*+))?"
+)
+_KEPT_COMMITS = 300  # more than a page holds
+_AUTHORS_BYTES = 200
+_FOOTER_BYTES = 50
+
+
+class Commit(NamedTuple):
+    line: int
+    day: str
+    text: str
+
+
+class History:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, page: Page, wish: Wish) -> None:
+        commits, authors, last_day = self._reading
+        total = authors.total()
+        days = f", listed from {commits[0].day} to {last_day}" if commits and last_day else ""
+        names = listing(times(authors.most_common(_AUTHORS_BYTES)), _AUTHORS_BYTES, len(authors))
+        page.put((0,), f"[{counted(total, 'commit')}{days}; authors: {names}]")
+        if wish.essentials:
+            return
+        page.room -= _FOOTER_BYTES
+        shown, day = 0, ""
+        for commit in commits:
+            dated = f"[{commit.day}]\n" * (commit.day != day)
+            if not page.put((commit.line,), dated + commit.text):
+                break
+            shown, day = shown + 1, commit.day
+        page.room += _FOOTER_BYTES
+        if shown < total:
+            place = f", from line {commits[shown].line}" if shown < len(commits) else ""
+            page.put(
+                (self._lines.total + 1,), f"[and {counted(total - shown, 'more commit')}{place}]"
+            )
+        else:
+            quote_ends(page, 1, self._lines.total, WIDTH)
+
+    @cached_property
+    def _reading(self) -> tuple[list[Commit], Counter[str], str]:
+        """The first commits, the count for each author, and the day of the last commit."""
+        data = self._lines.data
+        commits: list[Commit] = []
+        authors: Counter[str] = Counter()
+        line, done, date = 1, 0, b""
+        for match in re.finditer(_COMMIT, data):
+            authors[brief(_text(match["author"]).strip())] += 1
+            date = match["date"]
+            if len(commits) < _KEPT_COMMITS:
+                line, done = line + data.count(b"\n", done, match.start()), match.start()
+                text = _text(match["hash"] + match["refs"] + b" " + (match["subject"] or b""))
+                commits.append(Commit(line, _day(date), brief(text, WIDTH)))
+        return commits, authors, _day(date)
+
+
+def _day(date: bytes | None) -> str:
+    """`Jan 2 2027` for `Sat Jan 2 10:27:18 2027 +0000`."""
+    return (
+        brief(re.sub(r"^[A-Z]\w\w,? |[ T]\d\d:\d\d:\d\d| ?[-+]\d\d:?\d\d$", "", _text(date)))
+        if date
+        else ""
+    )
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "replace")

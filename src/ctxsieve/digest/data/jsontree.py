@@ -1,0 +1,219 @@
+"""The shape of JSON values: a node for each path, with a column for the scalars found there."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, count, repeat
+from typing import Any, NamedTuple
+
+from ctxsieve.digest.data.column import EXAMPLES, RARE, Column, Oddity, brief
+from ctxsieve.digest.data.jsonstream import Number, Stream
+from ctxsieve.digest.wording import counted
+
+Path = tuple[str, ...]
+ITEMS, MEMBERS = "[]", ".*"  # steps of a path; a key's step is the key after a dot
+LITERALS = {True: "true", False: "false", None: "null"}
+
+_MAX_DEPTH = 12
+_MAX_NESTING = 50  # each level of a broken document parses the window again
+_MAX_NODES = 400
+_MAP_KEYS = 60  # an object with more keys uses them as ids, not as names of fields
+_ALIKE_MEMBERS = 8  # so does one with this many members of one form
+_KEPT_RECORDS = 100  # more than a page shows
+_EXCEPTION_SHARE = 0.05
+_ENOUGH_RECORDS = 12
+
+
+class Record(NamedTuple):
+    """What is shown of an odd value: the outermost item or member that holds it."""
+
+    path: Path
+    place: int | str
+    """Its index in an array, its key in an object, or its line."""
+    value: Any
+
+
+Records = Sequence[Record] | None
+"""One for each value; None for values that lie outside any record."""
+
+
+class Node:
+    def __init__(self, path: Path, tree: list["Node"]) -> None:
+        self.path, self.tree = path, tree
+        tree.append(self)
+        self.count = 0
+        self.records: list[Record] = []
+        """The first few, if records start at this path."""
+        self.is_partial = False
+        """Whether there are paths below this one that have no node."""
+        self._column: Column | None = None
+        self._children: dict[str, Node] = {}
+        self._parent: Node | None = None
+        self._objects = self._arrays = 0
+        self._keys: list[str] = []
+        self._holders: list[Record] = []  # the first records with this field
+        self._lackers: list[Record] = []  # and without it
+
+    def add(self, values: Sequence[Any], records: Records) -> None:
+        self.count += len(values)
+        self._holders += (records or [])[: EXAMPLES - len(self._holders)]
+        types = set(map(type, values))
+        for kinds in {dict}, {list}, types - {dict, list}:
+            if not kinds & types:
+                continue
+            some, theirs = values, records
+            if kinds != types:
+                mask = list(map(kinds.__contains__, map(type, values)))
+                some, theirs = [*compress(values, mask)], records and [*compress(records, mask)]
+            if dict in kinds:
+                self._objects += len(some)
+                self._add_members(some, theirs)
+            elif list in kinds:
+                self._arrays += len(some)
+                self._add_items(some, theirs)
+            else:
+                self._column = self._column or Column("." if Number in kinds else ".,")
+                if not kinds <= {str, Number}:
+                    some = list(map(LITERALS.get, some, some))
+                rows: Sequence[Record | None] = theirs or [None] * len(some)
+                self._column.add(some, rows)
+
+    def add_records(self, values: Sequence[Any], records: Sequence[Record]) -> None:
+        self.records += records[: _KEPT_RECORDS - len(self.records)]
+        self.add(values, records)
+
+    def read(self, stream: Stream) -> None:
+        """Adds an array or object that is too long to parse at once, or ends too early.
+
+        All that precedes a fault in the JSON is added before the ValueError is raised.
+        """
+        if len(self.path) > _MAX_NESTING:
+            raise ValueError("nested too deeply")
+        is_array = stream.take("[{") == "["
+        self.add([[] if is_array else {}], None)
+        batch: list[Any] = []
+
+        def flush() -> None:
+            if is_array:
+                self._add_items([batch], None)
+            else:
+                self._add_members([dict(batch)], None)
+            batch.clear()
+
+        refills = stream.refills
+        try:
+            while True:
+                key = "" if is_array else str(stream.value())
+                if not is_array:
+                    stream.take(":")
+                try:
+                    batch += stream.items() if is_array else [(key, stream.value())]
+                except ValueError:
+                    flush()
+                    step = ITEMS if is_array else MEMBERS if self._keys else f".{key}"
+                    (self._child(step) or Node((*self.path, step), [])).read(stream)
+                if stream.take(",]" if is_array else ",}") != ",":
+                    return
+                if stream.refills > refills:
+                    flush()
+                    refills = stream.refills
+        finally:
+            flush()
+
+    def _child(self, step: str) -> "Node | None":
+        if step not in self._children:
+            if len(self.path) >= _MAX_DEPTH or len(self.tree) >= _MAX_NODES:
+                self.is_partial = True
+                return None
+            self._children[step] = Node((*self.path, step), self.tree)
+            self._children[step]._parent = self
+        return self._children[step]
+
+    def _add_items(self, arrays: Sequence[list[Any]], records: Records) -> None:
+        items = list(chain.from_iterable(arrays))
+        if child := self._child(ITEMS) if items else None:
+            if records:
+                child.add(items, _spread(records, arrays))
+            else:
+                child.add_records(
+                    items, list(map(Record, repeat(child.path), count(child.count), items))
+                )
+
+    def _add_members(self, objects: Sequence[dict[str, Any]], records: Records) -> None:
+        keys = list(dict.fromkeys(chain.from_iterable(objects)))
+        if not self._children and _is_map(objects, len(keys)):
+            self._keys = list(map(brief, keys[:3]))
+        if not self._keys:
+            for key in keys:
+                if child := self._child(f".{key}"):
+                    child._add_field(key, objects, records)
+        elif child := self._child(MEMBERS):
+            members = [member for members in objects for member in members.values()]
+            if records:
+                child.add(members, _spread(records, objects))
+            else:
+                pairs = chain.from_iterable(map(dict.items, objects))
+                child.add_records(members, [Record(child.path, *pair) for pair in pairs])
+
+    def _add_field(self, key: str, objects: Sequence[dict[str, Any]], records: Records) -> None:
+        try:
+            values = [members[key] for members in objects]
+        except KeyError:
+            mask = [key in members for members in objects]
+            values = [members[key] for members in compress(objects, mask)]
+            if records:
+                self._lackers = self._lackers or [records[mask.index(False)]]
+                records = list(compress(records, mask))
+        self.add(values, records)
+
+    def walk(self) -> Iterator["Node"]:
+        if self.count:
+            yield self
+        for child in self._children.values():
+            yield from child.walk()
+
+    def has_facts(self) -> bool:
+        """False for a node that only leads to others."""
+        return bool(self._column or self.describe(0))
+
+    def describe(self, room: int) -> str:
+        facts = []
+        step, parent = self.path[-1] if self.path else "", self._parent
+        if step == ITEMS:
+            facts.append(counted(self.count, "item"))
+        elif parent and parent._keys:
+            facts.append(f"{counted(self.count, 'key')}, such as {', '.join(parent._keys)}")
+        elif parent and self.count < parent._objects:
+            facts.append(f"in {self.count:,} of {parent._objects:,}")
+        if self._column:
+            facts.append(self._column.describe(room))
+        if self.is_partial:
+            facts.append("has fields that are not summed up here")
+        elif not self._children and (nested := self._objects + self._arrays):
+            facts.append(f"{'{}' if self._objects else '[]'}{f' ×{nested:,}' * (nested > 1)}")
+        return "; ".join(facts)
+
+    def oddities(self) -> Iterator[Oddity]:
+        found = list(self._column.oddities()) if self._column else []
+        total = (
+            self._parent._objects if self._parent and self.path[-1] not in (ITEMS, MEMBERS) else 0
+        )
+        for claim, some, records in (
+            ("{}, which most lack", self.count, self._holders),
+            ("no {}", total - self.count, self._lackers),
+        ):
+            if total >= _ENOUGH_RECORDS and 0 < some <= max(1, total * _EXCEPTION_SHARE):
+                found.append(Oddity(RARE, claim, some, records, [""] * len(records)))
+        return (oddity for oddity in found if oddity.rows and None not in oddity.rows)
+
+
+def _is_map(objects: Sequence[dict[str, Any]], keys: int) -> bool:
+    """Whether these objects, with so many `keys` in all, use keys as ids."""
+    first = objects[0]
+    if keys > len(first) + _MAP_KEYS or (keys > _MAP_KEYS and len(objects) == 1):
+        return True
+    if len(first) < _ALIKE_MEMBERS or not all(type(member) is dict for member in first.values()):
+        return False
+    return len({next(iter(member), None) for member in first.values()}) * 4 <= len(first)
+
+
+def _spread(records: Sequence[Record], collections: Sequence[Any]) -> list[Record]:
+    return list(chain.from_iterable(map(repeat, records, map(len, collections))))

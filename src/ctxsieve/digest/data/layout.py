@@ -1,0 +1,200 @@
+"""Works out how a table's lines divide into cells, and which of them name the columns."""
+
+import csv
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from ctxsieve.digest.data.column import BLANKS, outlines_of
+from ctxsieve.digest.data.numbers import notation
+from ctxsieve.digest.lines import Lines
+
+Row = tuple[int, list[str]]
+"""The number of lines read so far, and the cells that end there: none if they are unreadable."""
+Reader = Callable[[Iterable[str]], Iterator[Row]]
+
+_SAMPLE_ROWS, _SAMPLE_LINES = 40, 400
+_LEAST_ROWS = 5
+_TITLE_ROWS = 10  # a table starts within these
+_REGULAR_SHARE = 0.85  # of the sampled rows have the table's width
+_TYPED_SHARE = 0.8  # of a column's sampled cells hold figures
+_NAME_CHARS = 60
+_PROBES = 20  # lines from all over the text that must be rows too
+_YEARS = range(1800, 2101)
+_RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
+
+
+class Layout(NamedTuple):
+    read: Reader
+    names: list[str]
+    header: int
+    """The line that names the columns, or 0."""
+    start: int
+    """The first line after the title and the header."""
+    pads: bool
+    """Whether a row may leave off its last cells."""
+
+
+def decoded(lines: Lines, start: int = 1) -> Iterator[str]:
+    for first, block in lines.blocks():
+        yield from block.decode("utf-8", "replace").split("\n")[max(start - first, 0) :]
+
+
+def is_filler(cells: Sequence[str]) -> bool:
+    """Whether a row is blank, or a rule."""
+    return not "".join(cells).strip(_RULES)
+
+
+def delimited(lines: Lines) -> Layout | None:
+    """CSV, TSV and the like."""
+    sample = list(islice(decoded(lines), _SAMPLE_LINES))
+    opening = "\n".join(sample[:_SAMPLE_ROWS])
+    # Semicolons come before commas, which may then be decimal ones.
+    readers: list[tuple[str, Reader]] = [
+        ("\t", partial(_read_quoted, "\t")),
+        ("\t", partial(_read_split, "\t")),
+        (";", partial(_read_quoted, ";")),
+        ("|", partial(_read_split, "|")),
+        (",", partial(_read_quoted, ",")),
+        ("│", partial(_read_split, "│")),
+    ]
+    for delimiter, read in readers:
+        if opening.count(delimiter) >= _LEAST_ROWS:
+            layout = _layout(lines, sample, read, pads=delimiter != "|")
+            # Sentences hold commas too, and a log may hold anything.
+            is_spaced = opening.count(", ") * 2 >= opening.count(delimiter) or delimiter == "|"
+            if layout and (layout.header or not is_spaced):
+                return layout
+    return None
+
+
+def _read_quoted(delimiter: str, lines: Iterable[str]) -> Iterator[Row]:
+    ended = map("{}\n".format, lines)  # or a cell would lose its line breaks
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            for cells in reader:
+                yield reader.line_num, cells or [""]
+            return
+        except csv.Error:
+            yield reader.line_num, []
+
+
+def _read_split(delimiter: str, lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        is_framed = delimiter != "\t" and line[:1] == line[-1:] == delimiter
+        yield number, (line[1:-1] if is_framed else line).split(delimiter)
+
+
+def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Layout | None:
+    """None unless `read` makes a table of the text."""
+    filled = ((end, cells) for end, cells in read(sample) if not (cells and is_filler(cells)))
+    rows = [(end, list(map(str.strip, cells))) for end, cells in islice(filled, _SAMPLE_ROWS)]
+    if len(rows) < _LEAST_ROWS:
+        return None
+    [(usual, _)] = Counter(len(cells) for _, cells in rows).most_common(1)
+    opening = [at for at, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if len(cells) >= usual]
+    if usual < 2 or not opening:
+        return None
+    heads = _head_rows([cells for _, cells in rows[opening[0] :]], usual)
+    names = _names(heads)
+    width = len(names) or usual
+    pads = pads and bool(names)
+    widths = {n for n in (usual, width - 1) if pads and width // 2 < n < width} | {width}
+    body = rows[opening[0] + len(heads) :]
+    if sum(len(cells) in widths for _, cells in body) < _REGULAR_SHARE * len(body):
+        return None
+    regular = [cells for _, cells in body if len(cells) == usual]
+    if sum(any("   " in cell for cell in cells) for cells in regular) * 2 > len(regular):
+        return None  # aligned columns that happen to hold the delimiter
+    if not (names or any(map(_is_typed, zip(*regular, strict=True)))):
+        return None
+    has_line_breaks = any("\n" in cell for _, cells in body for cell in cells)
+    if not has_line_breaks and not _holds_throughout(lines, read, widths):
+        return None
+    ends = [end for end, _ in rows[opening[0] :]]
+    header = ends[heads.index(max(heads, key=_distinct))] if names else 0
+    start = ends[len(heads) - 1] + 1 if heads else rows[opening[0] - 1][0] * bool(opening[0]) + 1
+    names = [name or f"column {at}" for at, name in enumerate(names or [""] * width, 1)]
+    return Layout(read, names, header, start, pads)
+
+
+def _holds_throughout(lines: Lines, read: Reader, widths: set[int]) -> bool:
+    numbers = range(lines.total, 0, -(lines.total // _PROBES + 1))
+    rows = [cells for n in numbers for _, cells in read([lines[n].decode("utf-8", "replace")])]
+    return sum(len(cells) in widths or is_filler(cells) for cells in rows) * 3 >= len(rows) * 2
+
+
+def _head_rows(rows: list[list[str]], usual: int) -> list[list[str]]:
+    """The first rows, as far as they are titles or names rather than data."""
+    body = [cells for cells in rows[min(_TITLE_ROWS, len(rows) // 2) :] if len(cells) == usual]
+    columns = list(zip(*body, strict=True))
+    typed = [at for at, cells in enumerate(columns) if _is_typed(cells)]
+    heads: list[list[str]] = []
+    for cells in rows[:_TITLE_ROWS]:
+        filled = [at for at in typed if at < len(cells) and cells[at] not in BLANKS]
+        if _distinct(cells) <= 1 and not filled and not _names(heads):
+            is_head = True
+        elif typed:
+            words = sum(not _are_figures([cells[at]])[0] for at in filled)
+            years = sum(_is_year(cells[at]) and not _are_years(columns[at]) for at in filled)
+            is_head = words * 2 > len(filled) or (words + years == len(filled) > 0 and not heads)
+            is_head |= years > 1 and words + years == len(filled)
+        else:  # in a table of words, a name is known by not being among the values
+            repeats = any(cell in column for cell, column in zip(cells, columns, strict=False))
+            is_head = not (repeats or _names(heads)) and is_header(cells)
+        if not is_head:
+            break
+        heads.append(cells)
+    return heads
+
+
+def _names(heads: list[list[str]]) -> list[str]:
+    """The fullest of the head rows. The others fill its blanks, and tell its repeats apart."""
+    fullest = max(heads, key=_distinct, default=[])
+    if _distinct(fullest) < min(2, len(fullest) - 1) or not any(fullest) or _is_prose(fullest):
+        return []
+    names, repeats = list(fullest), Counter(fullest)
+    for row in heads:
+        if row is not fullest and _distinct(row) > 1:
+            group = ""
+            for at, cell in enumerate(row[: len(names)]):
+                group = cell or group
+                if not fullest[at] or repeats[fullest[at]] > 1:
+                    names[at] = f"{group if fullest[at] else cell} {names[at]}".strip()
+    return names
+
+
+def _distinct(cells: Sequence[str]) -> int:
+    return len(set(cells) - {""})
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    return not any(_are_figures(cells)) and all(len(cell) <= _NAME_CHARS for cell in cells)
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    return sum(len(cell) > _NAME_CHARS for cell in cells) * 2 >= len(cells)
+
+
+def _are_figures(cells: Sequence[str]) -> list[bool]:
+    """Numbers, dates, times and ratios."""
+    return [
+        bool(notation(outline)) or outline.count("0") * 2 > len(outline)
+        for outline in outlines_of(cells)
+    ]
+
+
+def _is_typed(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell not in BLANKS]
+    return bool(filled) and sum(_are_figures(filled)) >= _TYPED_SHARE * len(filled)
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isascii() and cell.isdigit() and int(cell) in _YEARS
+
+
+def _are_years(cells: Sequence[str]) -> bool:
+    return sum(map(_is_year, cells)) * 2 > len(cells)

@@ -1,0 +1,60 @@
+"""The outline of a document or of source code: its headings or its definitions."""
+
+import re
+from collections.abc import Iterator
+
+from ctxsieve.digest.lines import Lines
+
+Outline = dict[int, int]
+"""The level of each line that belongs to it, by the line's number. The top level is the lowest."""
+
+_LEAST = 3
+_LINES_PER_DEFINITION = 200  # with fewer definitions, they are lines that happen to start so
+_MOST = 20_000  # memory is bounded by this
+
+# Each starts with a line feed, which lets the regex engine skip from line to line.
+_HEADING = (
+    rb"\n(?:(?P<fence>```|~~~)|(?P<level>#{1,6}) \S"
+    rb"|(?P<title>\w.{2,99})\n(?P<rule>={3,}|-{3,}|~{3,})(?=\n))"
+)
+_MODIFIER = rb"(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|async) "
+_DEFINITION = (
+    rb"\n(?P<indent>[ \t]{0,8}+)(?:(?:%b)*+(?:def|class|function|func|fun|fn|interface|struct|enum"
+    rb"|impl|trait|module|type(?= \w+ )|CREATE(?: [A-Z]+)+)[ <][\w(\"]"
+    rb"|(?:%b)++[^=(\n]*+(?:\(|= (?:async )?\()"  # a method, or an exported arrow function
+    rb"|(?<=\n)\w[\w *:<>]*+\([^;\n]*\)(?= ?\{|\n\{))"  # a function of C or of the shell
+) % (_MODIFIER, _MODIFIER)
+
+
+def outline_of(lines: Lines) -> tuple[str, Outline] | None:
+    """What the parts of the outline are called, and the outline; None if the text has none."""
+    headings, definitions, fenced = {}, {}, False
+    for number, match in _matches(_HEADING, lines):
+        if match["fence"]:
+            fenced = not fenced
+        elif match["level"] and not fenced:
+            headings[number] = len(match["level"])
+        elif match["rule"] and not fenced and len(match["rule"]) >= len(match["title"]):
+            headings[number] = 1 + b"=-~".index(match["rule"][:1])
+    # Comments in code start as top headings do.
+    if sum(level > 1 for level in headings.values()) * 2 > max(len(headings), _LEAST):
+        return "heading", headings
+    for number, match in _matches(_DEFINITION, lines):
+        definitions[number] = len(match["indent"])
+    if len(definitions) >= max(_LEAST, min(lines.total // _LINES_PER_DEFINITION, _MOST)):
+        return "definition", definitions
+    apart = [number for number in headings if not lines[max(number - 1, 1)].strip()]
+    return ("heading", headings) if len(apart) * 1.2 > len(headings) >= _LEAST else None
+
+
+def _matches(pattern: bytes, lines: Lines) -> Iterator[tuple[int, re.Match[bytes]]]:
+    found = 0
+    for number, block in lines.blocks():
+        block, done = b"\n" + block + b"\n", 1
+        for match in re.finditer(pattern, block):
+            number += block.count(b"\n", done, match.start() + 1)
+            done = match.start() + 1
+            yield number, match
+            found += 1
+        if found > _MOST:
+            return

@@ -1,0 +1,150 @@
+"""The digest of a diff: what changed in each file, without most of the unchanged lines."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.data.column import brief
+from ctxsieve.digest.data.excerpts import quote_ends, shares, within
+from ctxsieve.digest.kind import Wish
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.wording import counted, line_range
+from ctxsieve.text.budget import size
+
+_HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@ ?(.?)"
+_GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
+_FATES = {
+    b"new file": "new",
+    b"deleted file": "deleted",
+    b"rename to": "renamed",
+    b"Binary": "binary",
+}
+_KEPT_LINES = 1000  # of a file: more than a page holds
+_KEPT_FILES = 300
+_MESSAGE_SHARE = 0.25
+_NAMES_SHARE = 0.6
+_LEAST_ROOM = 250  # bytes of one file's changes; less tells nothing
+_FOOTER_BYTES = 60
+
+
+class Change:
+    """What a diff does to one file."""
+
+    def __init__(self, first: int) -> None:
+        self.name = self.fate = ""
+        self.first = self.last = first
+        self.added = self.removed = 0
+        self.body: list[tuple[int, bytes]] = []
+        """The first lines of its hunks, with their numbers."""
+
+    def heading(self, shown: int | None = None) -> str:
+        counts = f" +{self.added:,} -{self.removed:,}" * bool(self.added + self.removed)
+        part = (
+            f"; the first {shown:,} follow" if shown and shown < self.added + self.removed else ""
+        )
+        place = line_range((self.first, self.last))
+        return f"[{self.name}{f' ({self.fate})' * bool(self.fate)}{counts}; {place}{part}]"
+
+    def rows(self, *, in_full: bool) -> Iterator[tuple[int, str]]:
+        """If not in full: changed lines, the line above, and hunk headers that name a place."""
+        for at, (number, line) in enumerate(self.body):
+            following = self.body[at + 1][1][:1] if at + 1 < len(self.body) else b""
+            if line.startswith(b"@@"):
+                is_kept = not line.endswith(b"@@")
+            else:
+                is_kept = line[:1] in (b"+", b"-") or (
+                    following in (b"+", b"-") and line.strip() != b""
+                )
+            if in_full or is_kept:
+                yield number, shorten(line, WIDTH)
+
+
+class Patch:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, page: Page, wish: Wish) -> None:
+        changes = self._changes
+        added, removed = sum(x.added for x in changes), sum(x.removed for x in changes)
+        files = counted(len({change.name for change in changes}), "file")
+        title = f"diff of {files}, +{added:,} -{removed:,} lines"
+        page.put((0,), f"[{title}. Most unchanged lines are left out]")
+        if wish.essentials or not changes:
+            return
+        for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
+            with within(page, _MESSAGE_SHARE):
+                quote_ends(page, *span, WIDTH)
+        page.room -= _FOOTER_BYTES
+        with within(page, _NAMES_SHARE):
+            by_size = sorted(changes[:_KEPT_FILES], key=lambda x: -x.added - x.removed)
+            named = [x for x in by_size if page.put((x.first,), x.heading())]
+        page.room += _FOOTER_BYTES
+        if rest := len(changes) - len(named):
+            page.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
+        named.sort(key=lambda change: change.first)
+        wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
+        _write_changes(page, wanted)
+        _write_changes(page, [change for change in named if change not in wanted])
+
+    @cached_property
+    def _changes(self) -> list[Change]:
+        """Inside a hunk, its header's counts tell a removed `-- x` from the next file's `--- x`."""
+        changes: list[Change] = []
+        change, old, new, has_hunks = Change(0), 0, 0, True
+        for number, line in enumerate(self._lines, 1):
+            sign = line[:1]
+            if (old > 0 or new > 0) and sign in (b"+", b"-", b" ", b""):
+                change.added += sign == b"+"
+                change.removed += sign == b"-"
+                old, new = old - (sign != b"+"), new - (sign != b"-")
+            elif hunk := sign == b"@" and re.match(_HUNK, line):
+                old, new, has_hunks = int(hunk[1] or 1), int(hunk[2] or 1), True
+            elif sign != b"\\":
+                if line.startswith((b"diff ", b"Index: ")) or (
+                    line.startswith(b"--- ") and has_hunks
+                ):
+                    changes.append(change := Change(number))
+                    old, new, has_hunks = 0, 0, False
+                if not has_hunks:
+                    _read_header(change, number, line)
+                continue
+            change.last = number
+            if len(change.body) < _KEPT_LINES and len(changes) <= _KEPT_FILES:
+                change.body.append((number, line))
+        return changes
+
+
+def _read_header(change: Change, number: int, line: bytes) -> None:
+    if line.startswith((b"diff ", b"--- ", b"+++ ")) and b"/dev/null" not in line:
+        name = line.rpartition(b" b/")[2] if line.startswith(b"diff ") else line[4:].split(b"\t")[0]
+        change.name = brief(re.sub(rb"^[ab]/", b"", name).decode("utf-8", "replace"), WIDTH)
+    change.fate = next((v for k, v in _FATES.items() if line.startswith(k)), change.fate)
+    if re.match(rb"diff |index |--- |\+\+\+ |Binary |\w+ (?:file )?(?:mode|index|from|to) ", line):
+        change.last = number
+
+
+def _write_changes(page: Page, changes: list[Change]) -> None:
+    """Every file gets the same room, or the first files do if that would be too little."""
+    part = len("; the first 100 follow")
+    for in_full in (True, False):
+        rows = [list(change.rows(in_full=in_full)) for change in changes[: page.room // 50]]
+        needs = [sum(size(text) + 1 for _, text in some) + part for some in rows]
+        if sum(needs) <= page.room:
+            break
+    while len(needs) > 1 and sum(min(need, _LEAST_ROOM) for need in needs) > page.room:
+        needs.pop()
+    spare = 0
+    for change, some, room in zip(changes, rows, shares(needs, page.room), strict=False):
+        kept, spare = [], spare + room - part
+        for number, text in some:
+            if size(text) >= spare:
+                break
+            kept.append((number, text))
+            spare -= size(text) + 1
+        while len(kept) < len(some) and kept and not kept[-1][1].startswith(("+", "-")):
+            spare += size(kept.pop()[1]) + 1
+        shown = sum(text.startswith(("+", "-")) for _, text in kept)
+        text = "\n".join([change.heading(shown), *(text for _, text in kept)])
+        page.put((change.first,), text, [(number, number) for number, _ in kept])

@@ -1,0 +1,163 @@
+"""The digests of JSON and JSON Lines: a line for each path, the odd records, and the first ones."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+from ctxsieve.digest.data.column import UNREADABLE, brief
+from ctxsieve.digest.data.excerpts import numbered, quote_ends, within
+from ctxsieve.digest.data.jsonbrief import abridged
+from ctxsieve.digest.data.jsonstream import DECODER, Stream
+from ctxsieve.digest.data.jsontree import ITEMS, MEMBERS, Node, Path, Record
+from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
+from ctxsieve.digest.kind import Wish
+from ctxsieve.digest.lines import Lines, Span
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.wording import counted, line_range
+
+Shown = tuple[str, Sequence[Span]]
+
+_LEAST_RECORD = 120  # bytes; if all records fit at this size, all are shown
+_OTHER_TEXT_SHARE = 0.3
+_FEW_RECORDS = 2  # the lines for their paths already show all of them
+_OTHER_LINES = 100
+_SERIES_BATCH = 200
+
+
+class Json:
+    """One value, or one after another as from `jq`, starting at byte `start`."""
+
+    def __init__(self, lines: Lines, start: int) -> None:
+        self._lines, self._start = lines, start
+
+    def is_most_of_the_text(self) -> bool:
+        """If not, it is some other text that quotes JSON or only starts like it."""
+        root, (first, last), _ = self._reading
+        others = self._lines.total - (last - first + 1)
+        if others > _OTHER_LINES or len(root.tree) < 2:
+            return False
+        around = self._lines.between(1, first - 1) + self._lines.between(last + 1, last + others)
+        return sum(map(len, around)) * 2 < len(self._lines.data)
+
+    def write(self, page: Page, wish: Wish) -> None:
+        root, (first, last), is_whole = self._reading
+        total = self._lines.total
+        title = "JSON" if (first, last) == (1, total) else f"JSON in {line_range((first, last))}"
+        if not is_whole:
+            title += f", cut off or invalid in line {last}: figures are for the part before"
+        page.put((TITLE,), f"[{title}; a line for each path]")
+        for span in (last + is_whole, total), (1, first - 1):
+            with within(page, _OTHER_TEXT_SHARE):
+                quote_ends(page, *span, WIDTH)
+        _summarise(page, wish, root, _show_record, partial(_write_samples, page, root))
+
+    @cached_property
+    def _reading(self) -> tuple[Node, Span, bool]:
+        """The tree, the lines that it covers, and whether the JSON ends there properly."""
+        stream, root = Stream(self._lines.data, self._start), Node((), [])
+        first = stream.line
+        try:
+            _read(stream, root)
+        except (ValueError, RecursionError):
+            return root, (first, min(stream.line, self._lines.total)), False
+        last = stream.line
+        return root, (first, last), not stream.peek() or stream.line > last
+
+
+class JsonLines:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, page: Page, wish: Wish) -> None:
+        root, unread = self._reading
+        page.put((TITLE,), f"[JSON Lines, {counted(root.count, 'record')}; a line for each path]")
+        claim = f"not counted: {counted(unread.count, 'line')} of another form"
+        asides = [Finding("", unread.oddity(UNREADABLE, claim), partial(self._show, ()))]
+        samples = partial(quote_ends, page, 1, self._lines.total, WIDTH)
+        _summarise(page, wish, root, self._show, samples, asides * bool(unread.count))
+
+    def _show(self, path: Path, row: Record | int, wanted: str) -> Shown:
+        number = row if isinstance(row, int) else int(row.place)
+        if isinstance(row, int) or len(self._lines[number]) <= WIDTH:
+            return numbered(self._lines, number), [(number, number)]
+        return f"{number}: {abridged(row.value, WIDTH, path, wanted)}", ()
+
+    @cached_property
+    def _reading(self) -> tuple[Node, SetAside]:
+        root, unread = Node((), []), SetAside()
+        for first, block in self._lines.blocks():
+            records = []
+            for number, line in enumerate(block.decode("utf-8", "replace").split("\n"), first):
+                if line := line.strip():
+                    try:
+                        value, end = DECODER.raw_decode(line)
+                    except (ValueError, RecursionError):
+                        value, end = None, 0
+                    if type(value) is dict and line[end:] in ("", ","):
+                        records.append(Record((), number, value))
+                    else:
+                        unread.add(number, line)
+            root.add([record.value for record in records], records)
+        return root, unread
+
+
+def _read(stream: Stream, root: Node) -> None:
+    """A series of objects is read as an array of them, and a series of arrays as one."""
+    try:
+        values = [stream.value()]
+    except ValueError:
+        root.read(stream)
+        return
+    while True:
+        with suppress(ValueError):
+            while len(values) < _SERIES_BATCH and stream.is_followed_by_collection():
+                values.append(stream.value())
+        is_series = isinstance(values[0], dict) and (len(values) > 1 or root.count)
+        root.add([values] if is_series else values, None)
+        if len(values) < _SERIES_BATCH or not stream.is_followed_by_collection():
+            return
+        values = [stream.value()]
+
+
+def _summarise(
+    page: Page,
+    wish: Wish,
+    root: Node,
+    show: Callable[[Path, Any, str], Shown],
+    write_samples: Callable[[], None],
+    asides: Sequence[Finding] = (),
+) -> None:
+    fields, findings = [], list(asides)
+    for node in root.walk():
+        name = brief("".join(node.path) or ".", WIDTH // 2)
+        if node.has_facts():
+            fields.append(Field(name, node.describe, len(node.path)))
+        findings += (Finding(name, oddity, partial(show, node.path)) for oddity in node.oddities())
+    write_summary(page, wish, "record", fields, findings, write_samples)
+
+
+def _show_record(path: Path, record: Record, wanted: str, room: int = WIDTH) -> Shown:
+    *outer, step = record.path
+    place = f"[{record.place}]" if step == ITEMS else f".{brief(str(record.place))}"
+    if ITEMS in outer or MEMBERS in outer:  # an index would run on from one array to the next
+        place = step if step == ITEMS else place
+    text = abridged(record.value, room, path[len(record.path) :], wanted)
+    return f"{''.join(outer)}{place}: {text}", ()
+
+
+def _write_samples(page: Page, root: Node) -> None:
+    """The first records of each collection: all of them in brief, or else some at length."""
+    nodes = [node for node in root.walk() if node.records and node.count > _FEW_RECORDS]
+    nodes.sort(key=lambda node: node.count)  # a short one leaves its room to the longer
+    heading = "[the first records]\n"
+    for at, node in enumerate(nodes):
+        with within(page, 1 / (len(nodes) - at)):
+            each = page.room // node.count - len("".join(node.path)) - len("[000]: \n")
+            for rank, record in enumerate(node.records):
+                text, _ = _show_record(
+                    node.path, record, "", each if each >= _LEAST_RECORD else WIDTH
+                )
+                if not page.put((SAMPLES, at, rank), heading + text):
+                    break
+                heading = ""

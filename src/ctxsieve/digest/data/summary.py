@@ -1,0 +1,140 @@
+"""Writes what was found in rows or records: the odd ones, and a line for each column."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ctxsieve.digest.data.column import EXAMPLES, EXTREME, GRAVE, RARE, UNREADABLE, Oddity, is_grave
+from ctxsieve.digest.kind import Wish
+from ctxsieve.digest.lines import Span
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.wording import counted
+from ctxsieve.text.budget import size
+
+# The parts of the page, from the top.
+TITLE, UNREAD, FIELDS, ODD, SAMPLES = range(5)
+
+_FIELD_SHARE = 0.55
+_FIELD_ROOMS = (50, 120, 300)  # every field gets the least before any gets more
+# Of the room that is left, the share that rows of each urgency may take.
+_ODD_SHARES = {UNREADABLE: 0.35, GRAVE: 0.7, RARE: 0.6, EXTREME: 0.3}
+_MAX_ODDITIES = 40  # more than a page holds
+_ASIDE_LINES = 6
+_MORE_BYTES = 80
+
+
+class Field(NamedTuple):
+    name: str
+    describe: Callable[[int], str]
+    depth: int = 0
+
+
+class Finding(NamedTuple):
+    subject: str
+    oddity: Oddity
+    show: Callable[[Any, str], tuple[str, Sequence[Span]]]
+    """Renders a row, given its odd value, and names the lines that this repeats."""
+
+
+class SetAside:
+    """Lines of one sort, such as those that cannot be read: their count, and the first few."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._first: list[int] = []
+        self._grave: list[int] = []
+        self._last = 0
+
+    def add(self, number: int, text: str = "") -> None:
+        self.count += 1
+        self._last = number
+        if len(self._grave) < EXAMPLES and is_grave(text):
+            self._grave.append(number)
+        elif len(self._first) < _ASIDE_LINES:
+            self._first.append(number)
+
+    def oddity(self, urgency: int, claim: str) -> Oddity:
+        numbers = list(dict.fromkeys([*self._grave, *self._first, self._last]))
+        return Oddity(urgency, claim, self.count, numbers, [""] * len(numbers))
+
+
+def write_summary(
+    page: Page,
+    wish: Wish,
+    noun: str,
+    fields: Sequence[Field],
+    findings: Sequence[Finding],
+    write_samples: Callable[[], None],
+) -> None:
+    """`noun` is what a row is called. Ordinary rows, and then long values, get the spare room."""
+    shown: set[int] = set()
+    written: dict[int, int] = {}
+
+    def write_findings(urgency: int, share: float = 1) -> None:
+        chosen = [finding for finding in findings if finding.oddity.urgency == urgency]
+        room = int(page.room * _ODD_SHARES[urgency] * share)
+        _write_findings(page, chosen[:_MAX_ODDITIES], noun, room, shown)
+
+    write_findings(UNREADABLE)
+    if wish.essentials:
+        write_findings(GRAVE, share=0.5)
+        return
+    _write_fields(page, fields, int(page.room * _FIELD_SHARE), _FIELD_ROOMS, written)
+    for urgency in (GRAVE, RARE, EXTREME):
+        write_findings(urgency)
+    write_samples()
+    if page.room > WIDTH:
+        rooms = [_FIELD_ROOMS[0], *(page.room * tenths // 10 for tenths in (1, 2, 4, 6, 8, 10))]
+        _write_fields(page, fields, page.room, rooms, written)
+
+
+def _write_fields(
+    page: Page, fields: Sequence[Field], room: int, rooms: Sequence[int], written: dict[int, int]
+) -> None:
+    """Where there is no room for all, the deepest and then the last are left out."""
+    floor = page.room - room + _MORE_BYTES
+    order = sorted(range(len(fields)), key=lambda at: fields[at].depth)
+    for each in rooms:
+        for at in order:
+            text = f"{fields[at].name}: {fields[at].describe(each)}"
+            if written.get(at, 0) < size(text) <= written.get(at, 0) + page.room - floor:
+                page.put((FIELDS, at), text)
+                written[at] = size(text)
+            elif at not in written:
+                break
+        if len(written) < len(fields):
+            break
+    rest = len(fields) - len(written)
+    page.put((FIELDS, len(fields)), f"[and {counted(rest, 'more field')}]" * bool(rest))
+
+
+def _write_findings(
+    page: Page, findings: Sequence[Finding], noun: str, room: int, shown: set[int]
+) -> None:
+    """Each finding gets a row before any gets a second. No row is shown twice."""
+    floor = page.room - room
+    texts: list[list[str]] = [[] for _ in findings]
+    spans: list[list[Span]] = [[] for _ in findings]
+    for rank in range(max((len(finding.oddity.rows) for finding in findings), default=0)):
+        for at, (subject, oddity, show) in enumerate(findings):
+            has_gap = not oddity.total and len(texts[at]) < rank  # a ranking may skip no row
+            if has_gap or rank >= len(oddity.rows):
+                continue
+            row = oddity.rows[rank]
+            identity = row if isinstance(row, int) else id(row)
+            if identity in shown:
+                continue
+            text, lines = show(row, oddity.values[rank])
+            rows = [*texts[at], text]
+            entry = "\n".join([_heading(subject, oddity, len(rows), noun), *rows])
+            cost = size(text if texts[at] else entry)
+            part = UNREAD if oddity.urgency == UNREADABLE else ODD
+            position = (part, oddity.urgency, at)
+            if page.room - cost >= floor and page.put(position, entry, [*spans[at], *lines]):
+                texts[at].append(text)
+                spans[at] += lines
+                shown.add(identity)
+
+
+def _heading(subject: str, oddity: Oddity, shown: int, noun: str) -> str:
+    rows = f"{counted(oddity.total, noun)} with " * bool(subject and oddity.total)
+    return f"[{rows}{oddity.claim.format(subject)}{', such as' * (shown < oddity.total)}]"

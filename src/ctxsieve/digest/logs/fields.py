@@ -1,0 +1,99 @@
+"""Finds the time and the level of a log's line, wherever its format puts them."""
+
+import re
+from time import gmtime, strftime
+from typing import NamedTuple
+
+from ctxsieve.digest.data.column import is_grave
+
+FATAL, ERROR, WARNING, SUSPECT, ROUTINE = range(5)
+"""Ranks, gravest first. A suspect line has a routine level, but speaks of a failure."""
+
+CUES = [
+    cue + digit
+    for cue in (b'" ', b"status=", b'status":', b'status": ', b'Code":', b'"level":')
+    for digit in (b"4", b"5")
+] + [b'"level":6']
+"""Where a digit changes a line's rank: an HTTP status, or a level written as a number."""
+
+_HEADER_CHARS = 160  # a time or a level after these is part of the message
+_CLOCK = r"\d\d?:\d\d:\d\d"
+_DAY = r"(?:\d\d[ /-])?[A-Z][a-z]{2}[ /-] ?\d\d?(?:\d\d)?|\d{2,4}[-/.]\d\d?(?:[-/.]\d{1,4})?|\d{8}"
+_TIME = (
+    rf"(?<![\w.:])(?:(?:[A-Z][a-z]{{2}},? )?(?P<day>{_DAY})(?:[ T:_-]| - ))?(?P<clock>{_CLOCK})"
+    r"(?:[.,:]\d+)?(?P<noon> [AP]M)?(?:Z| ?[-+]\d\d:?\d\d| UTC| 20\d\d\b)?"
+    r"|^\d{6} \d{6}\b|(?<=[se]\":)(?P<epoch>1\d{9})(?:\d{3}|\.\d+)?\b"
+)
+_RANKS = {
+    FATAL: "fatal panic critical crit emerg alert ftl",
+    ERROR: "error err severe erro",
+    WARNING: "warning warn wrn",
+    ROUTINE: "info notice debug trace log verbose fine inf dbg",
+}
+_RANK_OF = {word: rank for rank, words in _RANKS.items() for word in words.split()}
+_RANK_OF |= {"f": FATAL, "e": ERROR, "w": WARNING, "i": ROUTINE, "d": ROUTINE, "v": ROUTINE}
+_RANK_OF |= {"60": FATAL, "50": ERROR, "40": WARNING}
+_NAMED_LEVEL = r'(?:[lL]evel(?:name)?|lvl|severity)"?[=:] ?"?(\w+)'
+_BARE_LEVEL = (
+    r"(?<![\w/.=])([A-Z]{3,8})(?![\w.=])"  # ERROR
+    r"|[\[<](?:\w+:)?([A-Za-z]{3,8}) *[]>]"  # [error], [core:warn]
+    r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
+    r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
+)
+_STATUS = r'(?:" |status=|status": ?|Code":)([45])\d\d\b'
+_DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
+_FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most| (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
+
+
+class Level(NamedTuple):
+    rank: int
+    word: str
+    """As the line spells it; empty if it names none."""
+
+
+class Time(NamedTuple):
+    start: int
+    end: int
+    day: str
+    clock: str
+    sorts_as_text: bool
+
+
+def time_of(line: str) -> Time | None:
+    if not (match := re.compile(_TIME).search(line, 0, _HEADER_CHARS)):
+        return None
+    if match["epoch"]:
+        day, clock = strftime("%Y-%m-%d %H:%M:%SZ", gmtime(int(match["epoch"]))).split()
+    else:
+        day, clock = match["day"] or "", (match["clock"] or match[0]) + (match["noon"] or "")
+    is_padded = clock[:2].isdigit() and not match["noon"]
+    return Time(*match.span(), day, clock, day[:4].isdigit() and is_padded)
+
+
+def named_level(line: str) -> Level | None:
+    named = re.findall(_NAMED_LEVEL, line)[:1]
+    for word in named or map("".join, re.findall(_BARE_LEVEL, line[:_HEADER_CHARS])):
+        if (rank := _RANK_OF.get(word.lower())) is not None:
+            return Level(rank, word)
+    return Level(ROUTINE, "") if named and named[0] in ("10", "20", "30") else None
+
+
+def is_record(line: str) -> bool:
+    return bool(named_level(line) or time_of(line))
+
+
+def level_of(line: str) -> Level | None:
+    """None for a line that continues a record, such as a frame of a stack trace."""
+    if not line.strip() or (line[0].isspace() and not is_record(line)) or re.search(_FRAME, line):
+        return None
+    level = named_level(line)
+    if level and level.rank < ROUTINE:
+        return level
+    word = level.word if level else ""
+    if status := re.search(_STATUS, line):
+        return Level(ERROR if status[1] == "5" else SUSPECT, word)
+    if not level and re.search(_DEATH, line):
+        return Level(FATAL, word)
+    if is_grave(line):
+        return Level(SUSPECT if level else ERROR, word)
+    return Level(WARNING if not level and "WARN" in line.upper() else ROUTINE, word)
