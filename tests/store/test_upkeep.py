@@ -5,10 +5,10 @@ import pytest
 
 from ctxsieve.base.project import project_at
 from ctxsieve.memory.journal import remember
-from ctxsieve.store import files, inbox, ledger
+from ctxsieve.store import inbox, ledger
 from ctxsieve.store.answers import answer
 from ctxsieve.store.purge import purge
-from ctxsieve.store.retention import tidy
+from ctxsieve.store.retention import keep_limits
 from ctxsieve.store.upkeep import catch_up
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document
@@ -61,8 +61,8 @@ def test_retention_removes_only_old_sources_of_this_project(workspace, tmp_path)
 def test_the_size_cap_removes_the_oldest_sources_first(workspace):
     workspace.settings = workspace.settings._replace(max_store_mb=3, retrieval="bm25")
     for n in range(8):
-        files.index_content(workspace, os.urandom(150_000).hex("\n", 40), str(n))
-    tidy(workspace.index, workspace.settings)
+        workspace.index.add(Document(str(n), os.urandom(150_000).hex("\n", 40).encode()))
+    keep_limits(workspace.settings, workspace.project, workspace.catalog)
     labels = [source.label for source in workspace.index.sources()]
     assert labels == [str(n) for n in range(8 - len(labels), 8)]
     assert 1 < len(labels) < 8

@@ -1,4 +1,4 @@
-"""Writes sources into the store and its indexes, and takes them out again."""
+"""Writes sources into the store and its indexes."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +11,9 @@ import apsw
 from ctxsieve_retrieval.chunking import Chunk, chunk
 from ctxsieve_retrieval.config import Chunking
 from ctxsieve_retrieval.models.embedding import Embedder
-from ctxsieve_retrieval.storage import vectors
-from ctxsieve_retrieval.storage.sources import Document, Source, chunks_of, select_sources
+from ctxsieve_retrieval.storage import removal, vectors
+from ctxsieve_retrieval.storage.chunks import chunks_of
+from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_lines
 from ctxsieve_retrieval.storage.store import Row, insert_rows
 from ctxsieve_retrieval.storage.vocabulary import new_words
 from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
@@ -39,10 +40,8 @@ def add(
     for document in documents:
         if not document.text or document.text.isspace():
             raise ValueError(f"nothing to index under {document.label!r}: the text is blank")
-        for old in select_sources(db, "label = ?", document.label):
-            remove(db, old)
-    if embedder:
-        vectors.prepare(db, embedder)
+    removal.remove(db, labelled(db, [document.label for document in documents]))
+    vector_table = vectors.prepare(db, embedder) if embedder else ""
 
     last_chunk, last_sequence, last_source = db.execute(
         "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
@@ -60,10 +59,24 @@ def add(
             insert_rows(db, "chunks", rows.chunks)
             insert_rows(db, "terms (rowid, title, body)", rows.terms)
             insert_rows(db, "vocabulary (rowid, words)", rows.words)
-            vectors.insert(db, rows.vectors)
+            vectors.insert(db, vector_table, rows.vectors)
             insert_rows(db, "sources", rows.sources)
             added += rows.sources
     return added
+
+
+def take_versions(db: apsw.Connection, documents: Sequence[Document]) -> list[Document]:
+    """Note the versions of those whose text is stored already, and return the others."""
+    stored = {source.label: source for source in labelled(db, [d.label for d in documents])}
+    changed = []
+    for document in documents:
+        old = stored.get(document.label)
+        is_alike = old and (old.size, old.origin) == (len(document.text), document.origin)
+        if old and is_alike and b"".join(read_lines(db, old, 1, old.lines)) == document.text:
+            db.execute("UPDATE sources SET version = ? WHERE id = ?", (document.version, old.id))
+        else:
+            changed.append(document)
+    return changed
 
 
 def _prepare(
@@ -91,7 +104,9 @@ def _prepare(
                 yield rows
                 rows = _Rows()
         notes = document._replace(
-            created=document.created or now, sequence=document.sequence or next(sequences)
+            created=document.created or now,
+            used=document.used or document.created or now,
+            sequence=document.sequence or next(sequences),
         )._asdict()
         del notes["text"]
         rows.sources.append(
@@ -108,23 +123,16 @@ def _prepare(
     yield rows
 
 
-def add_vectors(db: apsw.Connection, source: Source, embedder: Embedder) -> None:
-    """For a source that was stored without this model."""
-    seen_lines: set[bytes] = set()
-    for batch in _batches(chunks_of(db, source), source.first_chunk):
-        vectors.insert(db, vectors.rows(embedder, *batch, seen_lines))
-    db.execute("UPDATE sources SET model = ? WHERE id = ?", (embedder.fingerprint, source.id))
-
-
-def remove(db: apsw.Connection, source: Source) -> None:
-    ids = (source.first_chunk, source.last_chunk)
-    between = "SELECT id FROM chunks WHERE id BETWEEN ? AND ?"
-    if source.model:
-        db.executemany("DELETE FROM vectors WHERE rowid = ?", db.execute(between, ids).fetchall())
-    db.execute(f"DELETE FROM terms WHERE rowid IN ({between})", ids)
-    db.execute("DELETE FROM vocabulary WHERE rowid BETWEEN ? AND ?", ids)
-    db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", ids)
-    db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) -> None:
+    """For those of the sources that were stored without this model."""
+    table = vectors.prepare(db, embedder)
+    for source in labelled(db, labels):
+        if embedder.fingerprint not in source.model:
+            seen_lines: set[bytes] = set()
+            for batch in _batches(chunks_of(db, source), source.first_chunk):
+                vectors.insert(db, table, vectors.rows(embedder, *batch, seen_lines))
+            models = f"{source.model} {embedder.fingerprint}".strip()
+            db.execute("UPDATE sources SET model = ? WHERE id = ?", (models, source.id))
 
 
 def _batches(

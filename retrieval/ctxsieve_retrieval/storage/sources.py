@@ -1,14 +1,13 @@
-"""What is stored: the sources, and their chunks."""
+"""What is stored: the sources and their lines."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 import apsw
-
-from ctxsieve_retrieval.chunking import Chunk, Kind
 
 
 class Document(NamedTuple):
@@ -30,6 +29,9 @@ class Document(NamedTuple):
     """The run that printed the text, if one did: what ran, where, and how it ended."""
     sequence: int | None = None
     """Its place among the sources, which by default is after all the others."""
+    kept: bool = False
+    """Whether it is to stay however long it goes unused."""
+    used: float | None = None
 
 
 class Source(NamedTuple):
@@ -47,13 +49,16 @@ class Source(NamedTuple):
     first_chunk: int
     last_chunk: int
     model: str
-    """The fingerprint of the model that made its vectors; empty if it has none yet."""
+    """The fingerprints of the models that have made vectors for it, with spaces between."""
     command: str
     folder: str
     exit_code: int | None
     sequence: int
     """Greater for a newer source. Neither `id` nor `created` is: a backlog is stored newest
     first, and a clock can be set back."""
+    kept: bool
+    used: float
+    """When it was stored, or last renewed."""
 
     @property
     def chunks(self) -> int:
@@ -67,40 +72,26 @@ def select_sources(
     return list(map(Source._make, rows))
 
 
-def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[int, Chunk]]:
-    """Each chunk with the id of its source."""
-    rows = db.execute(
-        "SELECT * FROM chunks WHERE id IN (SELECT value FROM json_each(?))", (json.dumps([*ids]),)
-    )
-    return {row[0]: (row[1], Chunk._make(row[2:])) for row in rows}
-
-
-def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
-    """The nearby chunks of the large record that chunk `id` is a piece of, if it is one."""
-    rows = db.execute(
-        "SELECT other.id FROM chunks AS one JOIN chunks AS other"
-        " ON other.id BETWEEN one.id - 12 AND one.id + 12"
-        " AND (other.source, other.header) = (one.source, one.header)"
-        " WHERE one.id = ? AND one.kind = ? AND one.header != ''",
-        (id, Kind.RECORD),
-    )
-    return [id for (id,) in rows]
-
-
-def chunks_of(db: apsw.Connection, source: Source, from_line: int = 1) -> Iterator[Chunk]:
-    rows = db.execute(
-        "SELECT * FROM chunks WHERE id BETWEEN ? AND ? AND last_line >= ?",
-        (source.first_chunk, source.last_chunk, from_line),
-    )
-    return (Chunk._make(row[2:]) for row in rows)
+def labelled(db: apsw.Connection, labels: Iterable[str]) -> list[Source]:
+    return select_sources(db, "label IN (SELECT value FROM json_each(?))", json.dumps([*labels]))
 
 
 def read_lines(db: apsw.Connection, source: Source, first: int, last: int) -> Iterator[bytes]:
     """Lines `first` to `last`, verbatim, in pieces of at most one chunk."""
-    for chunk in chunks_of(db, source, first):
-        if chunk.first_line > last:
+    rows = db.execute(
+        "SELECT first_line, last_line, text FROM chunks"
+        " WHERE id BETWEEN ? AND ? AND last_line >= ?",
+        (source.first_chunk, source.last_chunk, first),
+    )
+    for first_line, last_line, text in rows:
+        if first_line > last:
             return
-        text = chunk.text
-        if chunk.last_line > last:
-            text = text.removesuffix(text.split(b"\n", last - chunk.first_line + 1)[-1])
-        yield text.split(b"\n", max(0, first - chunk.first_line))[-1]
+        if last_line > last:
+            text = text.removesuffix(text.split(b"\n", last - first_line + 1)[-1])
+        yield text.split(b"\n", max(0, first - first_line))[-1]
+
+
+def __getattr__(name: str) -> Any:  # until the search imports these from `chunks`
+    if name not in ("chunks_by_id", "pieces_of_record", "chunks_of"):
+        raise AttributeError(name)
+    return getattr(import_module("ctxsieve_retrieval.storage.chunks"), name)

@@ -1,63 +1,21 @@
-"""The SQLite file: its format, its two connections and its upkeep."""
+"""The SQLite file: its two connections and its upkeep."""
 
+import os
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
 import apsw
-import sqlite_vec  # type: ignore[import-untyped]
+
+from ctxsieve_retrieval.storage.removal import compact
+from ctxsieve_retrieval.storage.schema import FORMAT, MIGRATIONS
 
 WRITE_WAIT = 30.0  # seconds; longer than the largest source takes to index
-
-# Entry n takes a store from format n to n + 1. Released entries never change.
-_MIGRATIONS = (
-    """
-    CREATE TABLE sources (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        label TEXT NOT NULL UNIQUE,
-        name TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        version TEXT NOT NULL,
-        session TEXT NOT NULL,
-        created REAL NOT NULL,
-        size INTEGER NOT NULL,
-        lines INTEGER NOT NULL,
-        first_chunk INTEGER NOT NULL,
-        last_chunk INTEGER NOT NULL,
-        model TEXT NOT NULL
-    );
-    CREATE INDEX sources_by_model ON sources (model);
-    CREATE TABLE chunks (
-        id INTEGER PRIMARY KEY,
-        source INTEGER NOT NULL,
-        first_line INTEGER NOT NULL,
-        last_line INTEGER NOT NULL,
-        kind INTEGER NOT NULL,
-        title TEXT NOT NULL,
-        header TEXT NOT NULL,
-        text BLOB NOT NULL
-    );
-    CREATE VIRTUAL TABLE terms USING fts5 (
-        title, body, content = '', contentless_delete = 1,
-        tokenize = 'porter unicode61 remove_diacritics 2'
-    );
-    INSERT INTO terms (terms, rank) VALUES ('automerge', 8);
-    CREATE VIRTUAL TABLE vocabulary USING fts5 (words, tokenize = 'trigram', detail = none);
-    CREATE TABLE vector_model (model TEXT NOT NULL);
-    """,
-    """
-    ALTER TABLE sources ADD command TEXT NOT NULL DEFAULT '';
-    ALTER TABLE sources ADD folder TEXT NOT NULL DEFAULT '';
-    ALTER TABLE sources ADD exit_code INTEGER;
-    ALTER TABLE sources ADD sequence INTEGER NOT NULL DEFAULT 0;
-    UPDATE sources SET sequence = CAST(created * 1e9 AS INTEGER) + id;
-    CREATE INDEX sources_by_sequence ON sources (sequence);
-    CREATE INDEX sources_by_run ON sources (command, folder, sequence) WHERE command != '';
-    """,
-)
-FORMAT = len(_MIGRATIONS)
+_PAGE_BYTES = 16384
+_CANNOT_WRITE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 Row = Sequence[int | float | str | bytes | None]
 
@@ -70,22 +28,43 @@ class StoreBusy(StoreError):
     """Another writer holds the store."""
 
 
+class StoreDamaged(StoreError):
+    """The file is no longer a whole database."""
+
+
 class Store:
-    """Safe to share between threads and processes. A reader never waits for a writer."""
+    """Safe to share between threads and processes. A reader never waits for a writer.
+
+    Where the file cannot be written, as in a sandbox or on a full disk, it can still be read.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)  # SQLite's side files inherit the mode
         self._read_lock, self._write_lock = threading.RLock(), threading.RLock()
+        self._inode = path.stat().st_ino
+        self._cannot_write: apsw.Error | None = None
         with self._explained():
-            self._writer = self._connect()
-            self._migrate()
-            self._reader = self._connect()
+            try:
+                self._writer = _connect(str(path))
+                self._migrate()
+                self._reader = _connect(str(path))
+            except _CANNOT_WRITE as error:
+                self._cannot_write = error
+                self._reader = self._writer = self._connect_to_read()
 
     def close(self) -> None:
         self._reader.close()
         self._writer.close()
+
+    @property
+    def needs_reopening(self) -> bool:
+        """Whether the file has been replaced, or may have become writable."""
+        try:
+            return bool(self._cannot_write) or self.path.stat().st_ino != self._inode
+        except FileNotFoundError:
+            return True
 
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
@@ -105,32 +84,42 @@ class Store:
             return int(pages * db.pragma("page_size"))
 
     def shrink(self) -> None:
-        """Give free pages and the write-ahead log back to the disk, unless others are busy."""
-        with suppress(StoreBusy), self._turn_to_write(0) as db:
+        """Give free pages and the write-ahead log back to the disk, if that can be done now."""
+        with suppress(StoreError), self._turn_to_write(0) as db:
             if db.pragma("freelist_count"):
                 db.execute("PRAGMA incremental_vacuum").fetchall()
             # The passive pass does the copying without keeping other writers out.
             db.execute("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
-    def compact(self, wait: float = WRITE_WAIT) -> None:
-        """Rewrite the full-text indexes, which keep deleted words until then."""
-        with self.writing(wait) as db:
-            if not db.execute("SELECT 1 FROM sources LIMIT 1").get:
-                db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
-            db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
-            db.execute("INSERT INTO vocabulary (vocabulary) VALUES ('rebuild')")
-
-    def erase_deleted(self) -> None:
+    def erase_deleted(self, wait: float = WRITE_WAIT) -> None:
         """Leave no trace of deleted text in any of the store's files."""
-        with self._turn_to_write(WRITE_WAIT) as db:
-            self.compact()
+        with self._turn_to_write(wait) as db:
+            with db:
+                compact(db)
             db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
                 raise apsw.BusyError
 
+    def erase_without_room(self, delete: Callable[[apsw.Connection], None]) -> None:
+        """`delete` and `erase_deleted` on a full disk: in memory, and then in the file's place."""
+        with closing(_connect(":memory:")) as copy, self.reading() as db:
+            copy.pragma("page_size", _PAGE_BYTES)
+            with copy.backup("main", db, "main") as backup:
+                backup.step()
+            _upgrade(copy)
+            delete(copy)
+            compact(copy)
+            copy.execute("VACUUM")
+            content = copy.serialize("main")
+        destroy(self.path)
+        self.path.touch(mode=0o600)
+        self.path.write_bytes(content)
+
     @contextmanager
     def _turn_to_write(self, wait: float) -> Iterator[apsw.Connection]:
         with self._explained():
+            if self._cannot_write:
+                raise self._cannot_write
             if not self._write_lock.acquire(timeout=wait):
                 raise apsw.BusyError
             try:
@@ -139,33 +128,36 @@ class Store:
             finally:
                 self._write_lock.release()
 
-    def _connect(self) -> apsw.Connection:
-        db = apsw.Connection(str(self.path), statementcachesize=30)
-        db.set_busy_timeout(int(WRITE_WAIT * 1000))
-        db.enable_load_extension(True)
-        db.load_extension(sqlite_vec.loadable_path())
-        db.enable_load_extension(False)
-        db.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")
-        db.wal_autocheckpoint(4000)  # pages; `shrink` does it sooner, when nobody is waiting
-        return db
-
     def _migrate(self) -> None:
         db = self._writer
         db.transaction_mode = "IMMEDIATE"
-        found = db.pragma("user_version")
-        if found > FORMAT:
-            raise StoreError(f"{self.path} has format {found}; this release reads up to {FORMAT}")
-        if found < FORMAT:
-            db.execute("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL")
-            with db:  # another process may have got here first, so look again
-                for step in _MIGRATIONS[db.pragma("user_version") :]:
-                    db.execute(step)
-                db.pragma("user_version", FORMAT)
+        if self._format(db) < FORMAT:
+            db.execute(f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL")
+            _upgrade(db)
         while db.pragma("journal_mode") != "wal":
             # SQLite skips the busy timeout here when two processes ask at once.
             with suppress(apsw.BusyError):
                 if db.pragma("journal_mode", "wal") != "wal":
                     raise StoreError(f"{self.path} is on a file system without write-ahead logs")
+
+    def _connect_to_read(self) -> apsw.Connection:
+        log = Path(f"{self.path}-wal")
+        # Without a log, the file is all there is, and `immutable` spares SQLite from making one.
+        mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
+        db = _connect(f"{self.path.absolute().as_uri()}?{mode}", apsw.SQLITE_OPEN_URI)
+        if not (found := self._format(db)):
+            db = _connect(":memory:")
+        elif found < FORMAT:  # these copies hide the tables that migrations change
+            db.pragma("temp_store", "memory")
+            for table in ("sources", "vector_model"):
+                db.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
+        db.execute("".join(MIGRATIONS[found:]))
+        return db
+
+    def _format(self, db: apsw.Connection) -> int:
+        if (found := int(db.pragma("user_version"))) > FORMAT:
+            raise StoreError(f"{self.path} has format {found}; this release reads up to {FORMAT}")
+        return found
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -174,9 +166,18 @@ class Store:
         except apsw.BusyError as error:
             raise StoreBusy(f"another process is writing to {self.path}; try again") from error
         except (apsw.CorruptError, apsw.NotADBError) as error:
-            raise StoreError(f"{self.path} is damaged ({error}); delete it and restart") from error
-        except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError) as error:
+            raise StoreDamaged(f"{self.path} is damaged ({error}); purge or delete it") from error
+        except _CANNOT_WRITE as error:
             raise StoreError(f"{self.path}: {error}") from error
+
+
+def destroy(path: Path) -> None:
+    """Delete a store's files. They are emptied first, as other processes may hold them open."""
+    for file in (f"{path}-wal", path):
+        with suppress(FileNotFoundError):
+            os.truncate(file, 0)
+    for ending in ("-wal", "-shm", "-journal", ""):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
 def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row], row: str = "") -> None:
@@ -184,3 +185,29 @@ def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row], row: str = 
     if rows:
         values = ",".join([f"({row or ','.join('?' * len(rows[0]))})"] * len(rows))
         db.execute(f"INSERT INTO {into} VALUES {values}", list(chain.from_iterable(rows)))
+
+
+def _connect(name: str, flags: int = 0) -> apsw.Connection:
+    flags |= apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+    db = apsw.Connection(name, flags, statementcachesize=30)
+    db.set_busy_timeout(int(WRITE_WAIT * 1000))
+    db.enable_load_extension(True)
+    db.load_extension(_vector_extension())
+    db.enable_load_extension(False)
+    db.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")
+    db.wal_autocheckpoint(4000)  # pages; `shrink` does it sooner, when nobody is waiting
+    return db
+
+
+def _vector_extension() -> str:
+    """Found without importing `sqlite_vec`, which would load NumPy for a mere read."""
+    package = find_spec("sqlite_vec")
+    if not (package and package.origin):
+        raise StoreError("sqlite-vec is not installed")
+    return os.path.join(os.path.dirname(package.origin), "vec0")
+
+
+def _upgrade(db: apsw.Connection) -> None:
+    with db:  # another process may have got here first, so the format is read inside
+        db.execute("".join(MIGRATIONS[db.pragma("user_version") :]))
+        db.pragma("user_version", FORMAT)

@@ -7,30 +7,38 @@ import numpy as np
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.models.embedding import Embedder, Vectors
+from ctxsieve_retrieval.storage.removal import drop_vectors, vector_tables
 from ctxsieve_retrieval.storage.store import Row, insert_rows
 from ctxsieve_retrieval.terms import template, without_addresses
 
 SCALE = 400  # of a unit vector's components, to fill a byte
+_MAX_MODELS = 3  # whose vectors a store keeps at once
 _MAX_REMEMBERED = 20_000  # a source with more distinct lines has too few repeats to pay for it
 _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
 
 def is_prepared(db: apsw.Connection, embedder: Embedder) -> bool:
-    return bool(db.execute("SELECT model FROM vector_model").get == embedder.fingerprint)
+    return table_of(db, embedder) == "vectors"
 
 
-def prepare(db: apsw.Connection, embedder: Embedder) -> None:
-    """Make the table this model's. Another model's vectors go, so that the two never mix."""
-    if not is_prepared(db, embedder):
-        bits = -(-embedder.dimensions // 8) * 8
-        db.execute(
-            "DROP TABLE IF EXISTS vectors;"
-            f"CREATE VIRTUAL TABLE vectors USING vec0 (signs bit[{bits}], +exact blob);"
-            "UPDATE sources SET model = ''; DELETE FROM vector_model;"
-            "INSERT INTO vector_model VALUES (?)",
-            (embedder.fingerprint,),
-        )
+def table_of(db: apsw.Connection, embedder: Embedder) -> str | None:
+    """Each model has a table of its own, so vectors never mix and none is made twice."""
+    return vector_tables(db).get(embedder.fingerprint)
+
+
+def prepare(db: apsw.Connection, embedder: Embedder) -> str:
+    """The model's table, which is made if need be."""
+    tables = vector_tables(db)
+    if table := tables.get(embedder.fingerprint):
+        return table
+    if len(tables) >= _MAX_MODELS:
+        drop_vectors(db, next(iter(tables)))
+    table = f"vectors_{embedder.fingerprint}" if tables else "vectors"
+    bits = -(-embedder.dimensions // 8) * 8
+    db.execute(f"CREATE VIRTUAL TABLE {table} USING vec0 (signs bit[{bits}], +exact blob)")
+    db.execute("INSERT INTO vector_model VALUES (?, ?)", (embedder.fingerprint, table))
+    return table
 
 
 def rows(
@@ -70,8 +78,8 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
     return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
 
 
-def insert(db: apsw.Connection, new_rows: Sequence[Row]) -> None:
-    insert_rows(db, "vectors (rowid, signs, exact)", new_rows, "?, vec_bit(?), ?")
+def insert(db: apsw.Connection, table: str, new_rows: Sequence[Row]) -> None:
+    insert_rows(db, f"{table} (rowid, signs, exact)", new_rows, "?, vec_bit(?), ?")
 
 
 def embed(embedder: Embedder, texts: Sequence[bytes]) -> Vectors:

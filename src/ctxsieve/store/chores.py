@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 
+from ctxsieve.store import retention
 from ctxsieve.store.workspace import Workspace
 
-_IDLE_SECONDS = 1.0  # after this long without a write, the store gives back its spare space
+_IDLE_SECONDS = 1.0  # after this long without a write, old work is taken up
+PAUSE_SECONDS = 0.05  # between portions of it, so that other writers get their turn
 _log = logging.getLogger(__name__)
 
 
@@ -19,39 +20,47 @@ def start(workspace: Workspace) -> None:
 
 
 def _work(workspace: Workspace) -> None:
+    written = workspace.shared.written
     _attempt(_warm_up, workspace)
     while True:
-        while workspace.shared.written.wait(_IDLE_SECONDS):
-            workspace.shared.written.clear()
-            _attempt(_index_ahead, workspace)
+        while written.wait(_IDLE_SECONDS):
+            written.clear()
+            _attempt(_index_own, workspace)
+        while _attempt(_work_off, workspace) and not written.wait(PAUSE_SECONDS):
+            pass
         _attempt(_tidy, workspace)
-        workspace.shared.written.wait()
+        written.wait()
 
 
-def _attempt(chore: Callable[[Workspace], None], workspace: Workspace) -> None:
+def _attempt(chore: Callable[[Workspace], bool | None], workspace: Workspace) -> bool | None:
+    from ctxsieve_retrieval import StoreBusy
+
     try:
-        chore(workspace)
-    except Exception as error:  # the next call that needs the work redoes it and reports
+        return chore(workspace)
+    except StoreBusy:  # then the next call that needs the work does it
+        return None
+    except Exception as error:  # likewise, and reports it
         _log.warning("background work failed: %s", error)
+        return None
 
 
 def _warm_up(workspace: Workspace) -> None:
-    from ctxsieve.store import upkeep
-
-    upkeep.catch_up(workspace)
     if encoder := workspace.index.models.encoder:
         encoder.encode([""])
 
 
-def _index_ahead(workspace: Workspace) -> None:
+def _index_own(workspace: Workspace) -> None:
     from ctxsieve.store import upkeep
-    from ctxsieve_retrieval import StoreBusy
 
-    with suppress(StoreBusy):  # then the next reader does it
-        upkeep.index_inbox(workspace)
+    upkeep.index_own(workspace)
+
+
+def _work_off(workspace: Workspace) -> bool:
+    from ctxsieve.store import upkeep
+
+    return upkeep.work_off(workspace)
 
 
 def _tidy(workspace: Workspace) -> None:
-    from ctxsieve.store import retention
-
-    retention.tidy(workspace.index, workspace.settings)
+    retention.keep_limits(workspace.settings, workspace.project, workspace.catalog)
+    workspace.catalog.store.shrink()

@@ -1,154 +1,213 @@
 """Indexes content, files and folders, and keeps the files current."""
 
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.private import write_atomically
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.store import inbox
-from ctxsieve.store.walk import Selection, walk
+from ctxsieve.store import inbox, survey, watches
+from ctxsieve.store.skips import Reason
+from ctxsieve.store.survey import File, LeftOut
+from ctxsieve.store.walk import MAX_FILES, Selection, version_of
+from ctxsieve.store.watches import Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
-from ctxsieve_retrieval import Document, Source
+from ctxsieve_retrieval import Document, Source, StoreError
+from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
-_BATCH_BYTES = 8 << 20  # of files read before they are written together
-_MAX_NAMED = 5
+_BATCH_BYTES = 4 << 20  # of files read before they are written together
 _MAX_LABEL = 200  # characters; every passage repeats it
+
+Progress = Callable[[int, int], object]
+"""Is told how many files are done, of how many. It cancels the work by raising."""
 
 
 class Indexed(NamedTuple):
-    report: str
-    size: int
+    label: str
+    sources: list[Source]
+    is_folder: bool = False
+    unchanged: int = 0
+    left_out: Mapping[Reason, list[str]] = {}
+    """Relative names, or for what is unreadable the cause."""
+
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources)
+
+
+class Changes(NamedTuple):
+    """How the store differs from the files."""
+
+    stale: dict[str, File]
+    """New or edited, by label."""
+    gone: list[str]
 
 
 def index_content(workspace: Workspace, content: str, label: str | None) -> Indexed:
     if len(content) > plain.MAX_BYTES:
         raise UserError(f"the content is over the limit of {plain.MAX_BYTES >> 20} MiB")
-    _check_label(label)
+    label = _checked(label) or inbox.new_label("untitled")
     cleaned = plain.from_string(content)
     if not cleaned.strip():
         raise UserError("the content is blank, so nothing was indexed or replaced")
-    label = _clean(label or inbox.new_label("untitled"))
-    return _one(*workspace.index.add(Document(label, cleaned, session=workspace.session)))
+    return _replace(workspace, Document(label, cleaned, session=workspace.session, kept=True))
 
 
 def index_path(
     workspace: Workspace,
     path: Path,
     label: str | None,
-    selection: Selection,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    selection: Selection = Selection(),
+    progress: Progress = lambda done, total: None,
 ) -> Indexed:
     if "\0" in str(path):
         raise UserError("a path cannot hold a NUL character")
-    path = Path(os.path.abspath(workspace.project.workdir / path))
-    _check_label(label)
-    rules = load_rules(workspace.settings, workspace.project)
-    rules.check_read(path)
-    index = workspace.index
-    if not path.is_dir():
-        return _one(*index.add(_document(workspace, path, _clean(label or str(path)))))
+    project = workspace.project
+    path = Path(os.path.abspath(project.workdir / path))
+    load_rules(workspace.settings, project).check_read(path)
+    watch = Watch(str(path), _checked(label), str(project.root), workspace.session)
+    if path.is_dir():
+        return _index_folder(workspace, watch._replace(selection=selection), progress)
+    watch = watch._replace(label=watch.title)
+    return _replace(workspace, _document(watch.label, File(watch.path, watch)), watch)
 
-    found, is_capped = walk(path, selection)
-    if not found:
-        raise UserError(f"{path} has no file to index; see the extensions and what is ignored")
-    stored = {source.label: source for source in index.sources()}
+
+def changes(workspace: Workspace) -> Changes:
+    # The store comes first: whoever adds a folder lists it before storing any of its files.
+    stored = workspace.catalog.file_versions()
+    files = survey.take(workspace).files
+    versions = {label: version_of(file.path) for label, file in files.items()}
+    if versions == stored:
+        return Changes({}, [])
+    passed_over = _passed_over(workspace)
+    stale = {
+        label: files[label]
+        for label, version in versions.items()
+        if version not in ("", stored.get(label), passed_over.get(label))
+    }
+    return Changes(stale, [label for label in stored if not versions.get(label)])
+
+
+def update(
+    workspace: Workspace, files: Mapping[str, File], wait: float, progress: Progress | None = None
+) -> tuple[list[Source], dict[str, LeftOut]]:
+    """Store what `files` hold now. Returns the sources whose text changed, and what has none."""
+    left_out: dict[str, LeftOut] = {}
+    versions: dict[str, str] = {}
+
+    def batches() -> Iterator[list[Document]]:
+        batch, size = [], 0
+        for done, (label, file) in enumerate(files.items()):
+            if progress:
+                progress(done, len(files))
+            versions[label] = version_of(file.path)
+            try:
+                batch.append(_document(label, file))
+                size += len(batch[-1].text)
+            except LeftOut as error:
+                left_out[label] = error
+            if size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        yield batch
+
+    index = workspace.index
+    changed = [source for batch in batches() for source in index.update(*batch, wait=wait)]
+    if left_out:
+        index.remove(left_out, wait)
+        _pass_over(workspace, {label: versions[label] for label in left_out})
+    return changed, left_out
+
+
+def _replace(workspace: Workspace, document: Document, *watch: Watch) -> Indexed:
+    """Give the document its label, whatever had it before."""
+    project, index = workspace.project, workspace.index
+    with index.store.writing():
+        sequence = inbox.next_sequence(project.inbox)
+        sources = index.add(document._replace(sequence=sequence))
+        watches.change(
+            project, index, lambda old: [*watches.without(old, {document.label}), *watch]
+        )
+    inbox.remove(project.inbox, document.label)
+    return Indexed(document.label, sources)
+
+
+def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Indexed:
+    assert watch.selection
+    found = survey.look_through(workspace, watch)
+    if Reason.TOO_MANY in found.left_out and not watch.selection.max_files:
+        raise UserError(
+            f"{watch.path} has over {MAX_FILES:,} files, which is the limit; index a part of it"
+        )
+    files, stored = survey.files_in(watch, found), workspace.index.file_versions()
+    stale = {key: file for key, file in files.items() if version_of(file.path) != stored.get(key)}
     added: list[Source] = []
-    unchanged, skipped, batch, batch_size = [], [], [], 0
-    for done, file in enumerate(found, 1):
-        file_label = _clean(f"{label}:{file}" if label else str(file))
-        try:
-            rules.check_read(file)
-            if file_label in stored and stored[file_label].version == _version(file):
-                unchanged.append(file_label)
-            else:
-                batch.append(_document(workspace, file, file_label))
-                batch_size += len(batch[-1].text)
-        except (UserError, OSError) as error:
-            skipped.append(str(error))
-        if batch and (batch_size > _BATCH_BYTES or done == len(found)):
-            added += index.add(*batch)
-            batch, batch_size = [], 0
-            progress(done, len(found))
-    index.renew(unchanged)
-
-    size = sum(source.size for source in added)
-    sections = sum(source.chunks for source in added)
-    report = [f"Indexed {len(added)} files ({size:,} B in {sections} sections) as {label or path}"]
-    if unchanged:
-        report.append(f"{len(unchanged)} more were unchanged.")
-    if is_capped:
-        report.append(f"Stopped at the cap of {selection.max_files} files; raise it for the rest.")
-    if skipped:
-        report += [f"Skipped {len(skipped)}:", *skipped[:_MAX_NAMED]]
-    return Indexed("\n".join(report), size)
+    left_out: dict[str, LeftOut] = {}
+    if files:
+        with workspace.shared.indexing_folder:
+            before = _follow(workspace, watch, set(files))
+            try:
+                added, left_out = update(workspace, stale, WRITE_WAIT, progress)
+            except BaseException:  # or else the next search would go on with what was cancelled
+                _follow_no_more(workspace, watch, before)
+                raise
+    for label, error in left_out.items():
+        name = label.removeprefix(watch.prefix)
+        cause = printable(str(error)).replace(files[label].path, name)
+        found.left_out[error.reason].append(cause if error.reason is Reason.UNREADABLE else name)
+    unchanged = len(files) - len(added) - len(left_out)
+    return Indexed(watch.title, added, True, unchanged, found.left_out)
 
 
-def refresh(workspace: Workspace, wait: float) -> list[str]:
-    """Re-index edited files, and drop those that are gone or may no longer be read."""
-    index = workspace.index
-    if not (sources := index.sources(with_origin=True)):
-        return []
-    rules = load_rules(workspace.settings, workspace.project)
-    edited, gone = 0, []
-    for source in sources:
-        path = Path(_unescape(source.origin))
-        try:
-            if rules.denies_read(path):
-                gone.append(source.label)
-            elif _version(path) != source.version:
-                index.add(_document(workspace, path, source.label), wait=wait)
-                edited += 1
-        except (UserError, OSError):
-            gone.append(source.label)
-    if gone:
-        index.remove(gone, wait)
-    counts = ((edited, "Re-indexed {} edited"), (len(gone), "Dropped {} deleted or unreadable"))
-    return [f"{note.format(count)} file{'s' * (count > 1)}." for count, note in counts if count]
+def _follow(workspace: Workspace, watch: Watch, labels: set[str]) -> list[Watch]:
+    """Add a folder to the list. Returns the entries that it has made needless."""
+    replaced: list[Watch] = []
+
+    def edit(old: list[Watch]) -> list[Watch]:
+        same = (watch.path, watch.label, watch.selection)
+        kept = [w for w in watches.without(old, labels) if (w.path, w.label, w.selection) != same]
+        replaced.extend(set(old).difference(kept))
+        return [*kept, watch]
+
+    watches.change(workspace.project, workspace.catalog, edit)
+    return replaced
 
 
-def _document(workspace: Workspace, path: Path, label: str) -> Document:
-    version = _version(path)  # before reading, so that an edit in between shows up next time
-    content = plain.from_file(path)
-    if not content.strip():
-        raise UserError(f"{path} is blank")
-    in_project = path.is_relative_to(workspace.project.root)
-    name = _clean(str(path.relative_to(workspace.project.root)) if in_project else path.name)
-    return Document(label, content, name, _escape(path), version, workspace.session)
+def _follow_no_more(workspace: Workspace, watch: Watch, replaced: list[Watch]) -> None:
+    catalog = workspace.catalog
+    with suppress(StoreError, OSError):
+        watches.change(
+            workspace.project, catalog, lambda old: [*(w for w in old if w != watch), *replaced]
+        )
+        catalog.remove(changes(workspace).gone)
 
 
-def _version(path: Path) -> str:
+def _document(label: str, file: File) -> Document:
+    version = version_of(file.path)  # before reading, so that an edit in between shows up next time
+    origin = watches.origin_of(file.path)
+    return Document(label, file.read(), file.name, origin, version, file.watch.session, kept=True)
+
+
+def _passed_over(workspace: Workspace) -> dict[str, str]:
+    """The versions in which files had nothing to index, so that they are not read each time."""
     try:
-        status = path.stat()
-    except FileNotFoundError:
-        raise UserError(f"{path} does not exist") from None
-    return f"{status.st_mtime_ns}:{status.st_size}"
+        return dict(json.loads(watches.passed_over_file(workspace.project).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
 
 
-def _one(source: Source) -> Indexed:
-    report = f"Indexed {source.size:,} B in {source.chunks} sections as {source.label}"
-    return Indexed(report, source.size)
+def _pass_over(workspace: Workspace, versions: dict[str, str]) -> None:
+    known = _passed_over(workspace) | versions
+    write_atomically(watches.passed_over_file(workspace.project), json.dumps(known).encode())
 
 
-def _check_label(label: str | None) -> None:
+def _checked(label: str | None) -> str:
+    """One line of valid text, without credentials."""
     if label and len(label) > _MAX_LABEL:
         raise UserError(f"the label has {len(label):,} characters; the limit is {_MAX_LABEL}")
-
-
-def _clean(label: str) -> str:
-    """One line of valid text, without credentials."""
-    return plain.from_string(
-        label.encode("utf-8", "backslashreplace").decode().replace("\n", " ")
-    ).decode()
-
-
-def _escape(path: Path) -> str:
-    """A file name need not be valid text, but what the store holds must be."""
-    return quote_from_bytes(os.fsencode(path))
-
-
-def _unescape(origin: str) -> str:
-    return os.fsdecode(unquote_to_bytes(origin))
+    return plain.from_string(printable((label or "").replace("\n", " "))).decode()

@@ -5,6 +5,7 @@ once. An item is a line of JSON and then the text, in a file named for its place
 for its label, so that one among thousands is found without opening the others.
 """
 
+import io
 import json
 import os
 import time
@@ -40,10 +41,19 @@ def new_label(stem: str) -> str:
     return f"{stem}#{os.urandom(3).hex()}"
 
 
+def sequence_file(inbox: Path) -> Path:
+    return inbox.with_name("sequence")
+
+
+def sequence_of(name: str) -> int:
+    digits = name.partition("-")[0]
+    return int(digits) if digits.isdecimal() else 0
+
+
 def next_sequence(inbox: Path) -> int:
     """The time in nanoseconds, or if the clock was set back, just above the last one given."""
     make_folder(inbox.parent)
-    with open(os.open(inbox.with_name("sequence"), os.O_RDWR | os.O_CREAT, 0o600), "r+b") as record:
+    with open(os.open(sequence_file(inbox), os.O_RDWR | os.O_CREAT, 0o600), "r+b") as record:
         last = record.read()
         sequence = max(time.time_ns(), int(last) + 1 if last.isdigit() else 0)
         record.seek(0)
@@ -84,20 +94,26 @@ def headers(inbox: Path, label: str | None = None) -> Iterator[tuple[Path, Item]
                 yield path, item
 
 
+def remove(inbox: Path, label: str) -> None:
+    for path, _ in headers(inbox, label):
+        path.unlink(missing_ok=True)
+
+
 def load(path: Path, text: bytes | None = None) -> Item:
     """Whoever still has the `text` can pass it, and spare the memory of a second copy."""
-    with open(path, "rb") as file:
-        line = file.readline()
+    with open(path, "rb", buffering=0) as file:
+        line = (buffered := io.BufferedReader(file)).readline()
+        buffered.detach()
         try:
             header = json.loads(line)
             run = header.pop("run", None)
-            sequence = int(path.stem.partition("-")[0])
+            sequence = sequence_of(path.name)
             item = Item(text=b"", run=Run(*run) if run else None, sequence=sequence, **header)
         except (ValueError, TypeError, AttributeError) as error:
             raise Damaged(f"{path} is damaged: {error}") from error
         if text is None:
-            file.raw.seek(len(line))  # past the buffer, which would copy the text once more
-            text = file.raw.readall()
+            file.seek(len(line))  # without the buffer, which would copy the text once more
+            text = file.readall()
     return item._replace(text=text)
 
 

@@ -1,56 +1,95 @@
-"""Keeps a store within its limits of age and size."""
+"""Decides when stores are swept. Hooks call this, and nearly always it costs them two `stat`s."""
 
+from __future__ import annotations
+
+import os
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve_retrieval import Index, StoreBusy, StoreError
+from ctxsieve.store import errands, limits
+from ctxsieve.store.limits import DAY, Limits
+
+if TYPE_CHECKING:
+    from ctxsieve_retrieval.storage.catalog import Catalog
+
+_FASTEST_GROWTH = 10 << 20  # bytes a second; a small cap is checked that much more often
+_QUICK_BYTES = 16 << 20  # a database of this size is swept in a fraction of a second
+_RETRY_SECONDS = 600
 
 
-def expire(index: Index, project: Project, settings: Settings) -> None:
-    """Remove what is past retention, in this project alone."""
-    cutoff = time.time() - settings.retention_days * 86_400
-    _remove_older([*project.memory.glob("*"), project.searches], cutoff)
-    remove_drafts(project, 600)
-    if old := [source.label for source in index.sources() if source.created < cutoff]:
+def keep_limits(settings: Settings, project: Project, catalog: Catalog | None = None) -> None:
+    """Sweep this project now and then, and all others once a day. Nothing here fails or takes long.
+
+    A hook passes no `catalog`: then the database is left to an errand.
+    """
+    own = Limits.of(settings)
+    with suppress(OSError):
+        is_due = _age(limits.file_of(project)) > min(own.max_bytes / _FASTEST_GROWTH, DAY)
+        if project.folder.exists() and (is_due or (catalog and _is_over(catalog, own))):
+            limits.record(project, own)
+            if _sweep_quickly(project, own, catalog):
+                errands.start(settings, errands.SWEEP, [project.folder])
+        if _age(marker := settings.dir / "swept") > DAY:
+            marker.touch(0o600)
+            if folders := _sweep_others(settings, project):
+                errands.start(settings, errands.SWEEP, folders)
+
+
+def _is_over(catalog: Catalog, own: Limits) -> bool:
+    from ctxsieve_retrieval import StoreError
+
+    with suppress(StoreError):
+        is_large = catalog.store.used_bytes() > own.max_bytes
+        return bool(catalog.least_used(time.time() if is_large else own.cutoff, most=1))
+    return False
+
+
+def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None) -> bool:
+    """Returns whether an errand is to do the rest."""
+    from ctxsieve.store import sweep
+
+    database = sweep.database_bytes(project)
+    if catalog and database <= _QUICK_BYTES:
+        from ctxsieve_retrieval import StoreError
+
         with suppress(StoreError):  # a busy or full store can still be searched
-            index.remove(old, wait=0)
+            sweep.sweep(project, own, catalog, wait=0)
+            return False
+    is_large = sweep.sweep(project, own) + database > own.max_bytes
+    is_pressing = is_large or (catalog and _is_over(catalog, own))
+    marker = project.folder / "swept"
+    last = min(_age(marker), float("inf") if is_pressing else _age(project.store))
+    if not database or last < (_RETRY_SECONDS if is_pressing else DAY):
+        return False
+    marker.touch(0o600)
+    return True
 
 
-def remove_drafts(project: Project, idle_seconds: float) -> None:
-    """What killed writers left in the inbox."""
-    _remove_older(project.inbox.glob("*.part"), time.time() - idle_seconds)
+def _sweep_others(settings: Settings, current: Project) -> list[Path]:
+    """Returns the folders whose databases an errand is to sweep."""
+    from ctxsieve.store import sweep
+
+    folders = []
+    for folder in current.folder.parent.iterdir():
+        project = limits.stored_in(folder)
+        is_removed = not project.root.exists()
+        # Release 0.1 recorded no limits, and its project may have longer ones than this.
+        theirs = limits.recorded(project) or (Limits.of(settings) if is_removed else None)
+        if theirs and folder != current.folder:
+            with suppress(OSError):
+                if is_removed and sweep.remove_if_unused(project, theirs):
+                    continue
+                folders += [folder] * _sweep_quickly(project, theirs)
+    return folders
 
 
-def _remove_older(paths: Iterable[Path], cutoff: float) -> None:
-    for path in paths:
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < cutoff:
-                path.unlink()
-
-
-def tidy(index: Index, settings: Settings) -> None:
-    _keep_under_cap(index, settings)
-    index.store.shrink()
-
-
-def _keep_under_cap(index: Index, settings: Settings) -> None:
-    """Remove the oldest sources while the store is too large, but never the newest."""
-    used = index.store.used_bytes()
-    excess = used - (settings.max_store_mb << 20)
-    if excess <= 0:
-        return
-    sources = sorted(index.sources(), key=lambda source: source.created)
-    disk_per_byte = used / (sum(source.size for source in sources) or 1)
-    oldest = []
-    for source in sources[:-1]:
-        if excess <= 0:
-            break
-        oldest.append(source.label)
-        excess -= int(source.size * disk_per_byte)
-    with suppress(StoreBusy):
-        index.remove(oldest, wait=0)
-        index.store.compact(wait=0)
+def _age(path: Path) -> float:
+    """A time in the future is as suspect as one long past: the clock has been set back."""
+    try:
+        return abs(time.time() - os.stat(path).st_mtime)
+    except OSError:
+        return float("inf")

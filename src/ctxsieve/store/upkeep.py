@@ -1,125 +1,272 @@
-"""Keeps a store current."""
+"""Brings the index up to date: first with what a question needs, and with the rest later."""
 
-import hashlib
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
-from ctxsieve import memory
-from ctxsieve.base.project import Project
-from ctxsieve.store import files, inbox
+from ctxsieve.memory import searchable
+from ctxsieve.memory.searchable import MEMORY_PREFIX as MEMORY_PREFIX
+from ctxsieve.store import errands, files, inbox, watches
+from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document, Source, StoreError
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
-MEMORY_PREFIX = "memory:"
 _BRIEF_WAIT = 0.5  # seconds that a reader waits for another process's write lock
+# Indexing takes about a quarter of a second for each MiB, and for each 500 texts however small.
+_LEAST_COST = 2048
+_PORTION = 1 << 20
+_WORTH_FINISHING = 6 << 20
+_NEWEST = 3  # outputs that a question is likely to be about, and so waits for at any size
 _log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
-    """Index whatever is waiting or has changed. Returns notes for the reader.
+    """Prepare for a search in the sources with one of `awaited` in their label, or in all.
 
-    Only output with one of `awaited` in its label is worth a long wait for another writer.
+    Returns notes for the reader, which say if something is not searchable yet.
     """
     index = workspace.index
     notes = [workspace.model_note] if workspace.model_note else []
+    parts = [part for part in awaited if part]
     try:
-        await_output(workspace, awaited)
-        index_inbox(workspace)
+        named = [_named_output(workspace, part) for part in parts]
+        if parts and all(named):
+            index.add_missing_vectors([source for source in named if source], _BRIEF_WAIT)
+            return notes
+        outputs = _index_waiting(workspace, parts)
         _index_memory(workspace)
-        notes += files.refresh(workspace, _BRIEF_WAIT)
-        index.add_missing_vectors(_BRIEF_WAIT)
-    except StoreError as error:  # a full disk or a long lock must not end searching
-        notes.append(f"The newest changes are not searchable yet: {error}")
+        changed = _update_files(workspace, notes)
+        unembedded = _embed(workspace)
+    except (StoreError, OSError) as error:  # a full disk or a long lock must not end searching
+        return [*notes, f"The newest changes are not searchable yet: {error}"]
+    behind = {"older output": outputs, "changed file": changed}
+    if any(behind.values()):
+        amounts = (counted(number, noun) for noun, number in behind.items() if number)
+        notes.append(f"Not searchable yet: {' and '.join(amounts)}. A read with grep covers them.")
+    if outputs or changed or unembedded:
+        _leave_for_later(workspace)
+    if failed := workspace.shared.unindexable:
+        notes.append(f"Not searchable, but readable: {', '.join([*failed.values()][-3:])}")
     return notes
 
 
 def stored_source(workspace: Workspace, label: str) -> Source | None:
-    await_output(workspace, [label])
-    return workspace.index.source(label)
+    return _named_output(workspace, label)
 
 
-def index_inbox(workspace: Workspace) -> None:
-    """Waits for this process's own work on the inbox, but only briefly for other writers."""
-    with workspace.shared.inbox_turn:
-        _empty_inbox(workspace, _BRIEF_WAIT)
+def index_own(workspace: Workspace) -> None:
+    """What this process has deposited, which its next question is likely to be about."""
+    _index_items(workspace, list(workspace.shared.deposited.values()), _BRIEF_WAIT)
 
 
-def await_output(workspace: Workspace, names: Iterable[str]) -> None:
+def work_off(workspace: Workspace) -> bool:
+    """Do a portion of what is waiting. Returns whether more is left."""
+    names = _indexable(workspace, inbox.names(workspace.project.inbox))
+    portion = _portion(names[::-1], _item_size(workspace), _PORTION)
+    _index_items(workspace, portion, _BRIEF_WAIT)
+    if len(portion) < len(names):
+        return True
+    _index_memory(workspace)
+    return bool(_update_files(workspace, []) or _embed(workspace))
+
+
+def _leave_for_later(workspace: Workspace) -> None:
+    if workspace.shared.is_serving:
+        workspace.shared.written.set()
+    else:
+        errands.start(workspace.settings, errands.INDEX, [workspace.project.root])
+
+
+def _named_output(workspace: Workspace, label: str) -> Source | None:
     """Output that is asked for by name is worth as long a wait as a write."""
-    parts = [name.lower() for name in names if name]
-    labels = (item.label.lower() for _, item in waiting_items(workspace.project))
-    if parts and any(part in label for label in labels for part in parts):
-        _empty_inbox(workspace, WRITE_WAIT)
+    items = inbox.headers(workspace.project.inbox, label)
+    _index_items(workspace, [path.name for path, _ in items], WRITE_WAIT)
+    source = workspace.index.source(label)
+    return source if source and not source.version else None  # files and memory can be out of date
 
 
-def waiting_items(project: Project) -> Iterator[tuple[Path, inbox.Item]]:
-    """Without their texts."""
-    for path in inbox.waiting(project.inbox):
-        with _unless_gone_or_damaged(path):
-            yield path, inbox.load(path, text=b"")
+def _index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
+    """Returns how many of the outputs in question are left waiting."""
+    folder, shared = workspace.project.inbox, workspace.shared
+    if parts:
+        matching = (
+            path.name
+            for path, item in inbox.headers(folder)
+            if any(part.lower() in item.label.lower() for part in parts)
+        )
+        names = fresh = _indexable(workspace, matching)
+    else:
+        names = _indexable(workspace, reversed(inbox.names(folder)))
+        fresh = [name for name in names if name > shared.newest_seen]
+        shared.newest_seen = max([shared.newest_seen, *fresh])
+    size = _item_size(workspace)
+    due = _portion(names, size, _WORTH_FINISHING)
+    if len(due) < len(names):
+        own = set(shared.deposited.values()).intersection(names)
+        due = list({*fresh[:_NEWEST], *_portion(fresh, size, _PORTION), *own})
+    _index_items(workspace, due, WRITE_WAIT if parts else _BRIEF_WAIT)
+    return len(names) - len(due)
 
 
-def _empty_inbox(workspace: Workspace, wait: float) -> None:
-    index = workspace.index
-    for path in inbox.waiting(workspace.project.inbox):
-        # Under the write lock, so that of several servers only one does the work.
-        with _unless_gone_or_damaged(path), index.store.writing(wait):
-            item = inbox.load(path, workspace.shared.at_hand.pop(path, None))
-            stored = index.source(item.label)
-            if item.text.strip() and not (stored and stored.sequence >= item.sequence):
-                notes = item._asdict()
-                run = notes.pop("run")
-                index.add(Document(**notes, **(run._asdict() if run else {})))
-        path.unlink(missing_ok=True)
+def _indexable(workspace: Workspace, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in workspace.shared.unindexable]
 
 
-@contextmanager
-def _unless_gone_or_damaged(path: Path) -> Iterator[None]:
-    """A power cut can leave an item half there. It must not block all those after it."""
+def _item_size(workspace: Workspace) -> Callable[[str], int]:
+    return lambda name: _size(os.path.join(workspace.project.inbox, name))
+
+
+def _index_items(workspace: Workspace, names: Sequence[str], wait: float) -> None:
+    """Move items from the inbox to the index."""
+    names = sorted(_indexable(workspace, names))
+    while batch := _portion(names, _item_size(workspace), _WORTH_FINISHING):
+        del names[: len(batch)]
+        with workspace.shared.indexing:  # this process's own work is waited for in full
+            _index_batch(workspace, batch, wait)
+
+
+def _index_batch(workspace: Workspace, names: Sequence[str], wait: float) -> None:
+    project, index, shared = workspace.project, workspace.index, workspace.shared
+    done = {name for name in names if (project.inbox / name).exists()}
+    if done:
+        # Loaded under the write lock, so that of several servers only one does the work.
+        with index.store.writing(wait):
+            due = {name: each for name in sorted(done) if (each := _due(workspace, name))}
+            try:
+                index.add(*due.values())
+            except StoreError:
+                raise
+            except Exception:
+                done -= _add_singly(workspace, due)
+            labels = {document.label for document in due.values()}
+            watches.change(project, index, lambda old: watches.without(old, labels))
+    for name in done:
+        (project.inbox / name).unlink(missing_ok=True)
+    for label, name in list(shared.deposited.items()):
+        if name in names:
+            shared.deposited.pop(label, None)
+
+
+def _add_singly(workspace: Workspace, documents: dict[str, Document]) -> set[str]:
+    """An item that cannot be indexed is the only copy, so it stays. Returns the names of those."""
+    failed = {}
+    for name, document in documents.items():
+        try:
+            workspace.index.add(document)
+        except StoreError:
+            raise
+        except Exception as error:
+            _log.warning("cannot index %s: %r", document.label, error)
+            failed[name] = document.label
+    workspace.shared.unindexable |= failed
+    return set(failed)
+
+
+def _due(workspace: Workspace, name: str) -> Document | None:
+    """None for an item that is gone, damaged, blank, expired or outdated."""
+    path = workspace.project.inbox / name
     try:
-        yield
+        used = path.stat().st_mtime
+        item = inbox.load(path, workspace.shared.at_hand.pop(name, None))
     except FileNotFoundError:
-        pass
+        return None
     except inbox.Damaged as error:
         _log.warning("dropped an item: %s", error)
-        path.unlink(missing_ok=True)
+        return None
+    stored = workspace.index.source(item.label)
+    is_outdated = stored and stored.sequence >= item.sequence
+    if is_outdated or used < workspace.limits.cutoff or not item.text or item.text.isspace():
+        return None
+    notes = item._asdict()
+    run = notes.pop("run")
+    return Document(**notes, **(run._asdict() if run else {}), used=used)
 
 
 def _index_memory(workspace: Workspace) -> None:
     """A source for each session and category, so that `source` can name a category."""
-    documents = list(memory.documents(workspace.project))
-    versions = {document.label: document.version for document in documents}
-    if versions == workspace.shared.memory_versions:
-        return
-    index = workspace.index
-    stored = {
-        s.label: s for s in index.sources() if s.label.startswith(MEMORY_PREFIX) and not s.origin
-    }
-    sessions = {document.session for document in documents}
-    changed = []
-    for document in documents:
-        if workspace.shared.memory_versions.get(document.label) == document.version:
-            continue
-        by_category = defaultdict(list)
-        for line in document.read().splitlines(keepends=True):
-            by_category[line.partition(b" ")[2].partition(b":")[0].decode()].append(line)
-        for category, lines in by_category.items():
-            label = document.label.replace(MEMORY_PREFIX, f"{MEMORY_PREFIX}{category}:", 1)
-            text = b"".join(lines)
-            version = hashlib.sha256(text).hexdigest()
-            if label not in stored or stored[label].version != version:
-                changed.append(Document(label, text, version=version, session=document.session))
-    gone = [
-        label
-        for label, source in stored.items()
-        if source.version and source.session not in sessions
+    project, index = workspace.project, workspace.index
+    stored = [s for s in index.sources_starting(MEMORY_PREFIX) if s.version and not s.kept]
+    journals = searchable.journals(project)
+    versions = {journal.session: f"{journal.name} {journal.version}" for journal in journals}
+    current = {s.session for s in stored if s.version == versions.get(s.session)}
+    documents = [
+        Document(
+            source.label,
+            source.text,
+            version=versions[journal.session],
+            session=journal.session,
+            created=source.events[-1].time,
+            sequence=int(source.events[-1].time * 1e9),
+            used=source.events[-1].time,
+        )
+        for journal in journals
+        if journal.session not in current
+        for source in searchable.sources(project, journal)
     ]
-    if changed or gone:
-        with index.store.writing(_BRIEF_WAIT):
+    gone = {s.label for s in stored if s.session not in current} - {d.label for d in documents}
+    if documents or gone:
+        with workspace.shared.indexing, index.store.writing(_BRIEF_WAIT):
             index.remove(gone)
-            index.add(*changed)
-    workspace.shared.memory_versions = versions
+            index.update(*documents)
+
+
+def _update_files(workspace: Workspace, notes: list[str]) -> int:
+    """Returns how many changed files are left for later."""
+    shared, index = workspace.shared, workspace.index
+    stale, gone = files.changes(workspace)
+    if not (stale or gone) or shared.indexing_folder.locked():
+        return len(stale)
+    stored = index.file_versions()
+
+    def size(label: str) -> int:
+        return _size(stale[label].path)
+
+    # A file that has kept its size was most likely only touched, so it comes last.
+    labels = sorted(stale, key=lambda label: stored.get(label, "").endswith(f":{size(label)}"))
+    due = _soon(labels, size)
+    with shared.indexing:
+        index.remove(gone, _BRIEF_WAIT)
+        changed, left_out = files.update(workspace, {key: stale[key] for key in due}, _BRIEF_WAIT)
+    edited = sum(source.label in stored for source in changed)
+    for note, number in (
+        ("Re-indexed {} edited", edited),
+        ("Indexed {} new", len(changed) - edited),
+        ("Dropped {} deleted or unreadable", len(gone) + len(left_out.keys() & stored)),
+    ):
+        notes += [f"{note.format(number)} file{'s' * (number > 1)}."] * bool(number)
+    return len(stale) - len(due)
+
+
+def _embed(workspace: Workspace) -> int:
+    """Give vectors to what was stored without this model. Returns how many sources are left."""
+    lacking = workspace.index.without_vectors()[::-1]
+    if due := _soon(lacking, lambda source: source.size):
+        with workspace.shared.indexing:
+            workspace.index.add_missing_vectors(due, _BRIEF_WAIT)
+    return len(lacking) - len(due)
+
+
+def _soon(work: Sequence[T], size: Callable[[T], int]) -> list[T]:
+    """All of `work` if that is done in a moment, else a first portion."""
+    whole = _portion(work, size, _WORTH_FINISHING)
+    return whole if len(whole) == len(work) else _portion(work, size, _PORTION)
+
+
+def _portion(work: Sequence[T], size: Callable[[T], int], most_bytes: int) -> list[T]:
+    """The first pieces of `work` that fit, and at least one."""
+    for taken, piece in enumerate(work):
+        most_bytes -= max(size(piece), _LEAST_COST)
+        if most_bytes < 0:
+            return list(work[: max(1, taken)])
+    return list(work)
+
+
+def _size(path: str) -> int:
+    with suppress(OSError):
+        return os.path.getsize(path)
+    return 0

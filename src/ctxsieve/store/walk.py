@@ -1,92 +1,160 @@
-"""Chooses the files of a folder to index."""
+"""Chooses the files of a folder to index, and notes what it leaves out."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
-
 from ctxsieve.base.errors import UserError
+from ctxsieve.store import ignores, skips
+from ctxsieve.store.ignores import Ignores
+from ctxsieve.store.skips import Reason
 
-_EXTENSIONS = "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()  # noqa: SIM905
-_NEVER = frozenset(
-    ("node_modules", ".git", "dist", "build", ".next", "coverage", ".venv", "__pycache__")
-)
+MAX_FILES = 100_000
+_SETTLED_NS = 100_000_000  # file times are coarse, so a change this recent can hide a second one
 
 
 class Selection(NamedTuple):
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     """Both are patterns as in .gitignore."""
-    extensions: Sequence[str] = ()
-    max_depth: int = 5
-    max_files: int = 200
+    extensions: tuple[str, ...] = ()
+    max_depth: int | None = None
+    max_files: int | None = None
     respect_gitignore: bool = True
     follow_symlinks: bool = False
 
-
-def walk(top: Path, selection: Selection) -> tuple[list[Path], bool]:
-    """The chosen files in name order, and whether `max_files` left some out."""
-    found = list(islice(_files(top, selection), selection.max_files + 1))
-    return found[: selection.max_files], len(found) > selection.max_files
+    def includes(self, name: str) -> bool:
+        """Whether `include` asks for the file with this relative name."""
+        return _matcher(self.include)(name)
 
 
-def _files(top: Path, selection: Selection) -> Iterator[Path]:
-    if bad := [line for line in (*selection.include, *selection.exclude) if not _is_pattern(line)]:
-        raise UserError(f"{bad[0]!r} is not a pattern as in .gitignore")
-    include = GitIgnoreSpec.from_lines(selection.include)
-    exclude = GitIgnoreSpec.from_lines(selection.exclude)
-    # Whoever names files by pattern does not also want the default extensions to apply.
-    named = ",".join(selection.extensions).replace(",", " ").split()
-    extensions = named or (() if selection.include else _EXTENSIONS)
-    endings = tuple(f".{extension.lstrip('*.').lower()}" for extension in extensions) or ("",)
-    inside = top.resolve()
-    visited = {inside}
+class Found(NamedTuple):
+    """Names are relative to the folder, and a folder's ends with a slash."""
 
-    def visit(
-        folder: Path, depth: int, ignores: list[tuple[Path, GitIgnoreSpec]]
-    ) -> Iterator[Path]:
-        if selection.respect_gitignore and (file := folder / ".gitignore").is_file():
-            lines = file.read_text("utf-8-sig", "replace").splitlines()
-            # Git passes over a line that is no pattern.
-            ignores = [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *ignores]
-        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-            path, slash = Path(entry), "/" * entry.is_dir()
-            relative = path.relative_to(top).as_posix() + slash
-            verdicts = (
-                spec.check_file(path.relative_to(base).as_posix() + slash).include
-                for base, spec in ignores
-            )
-            is_ignored = next((verdict for verdict in verdicts if verdict is not None), False)
-            if is_ignored or entry.name in _NEVER or exclude.match_file(relative):
-                continue
-            if entry.is_symlink() and not (
-                selection.follow_symlinks
-                and path.exists()
-                and path.resolve().is_relative_to(inside)
-            ):
-                continue
-            if not slash:
-                wanted = not selection.include or include.match_file(relative)
-                if wanted and entry.name.lower().endswith(endings):
-                    yield path
-            elif (
-                depth < selection.max_depth
-                and os.access(path, os.R_OK)
-                and path.resolve() not in visited
-            ):
-                visited.add(path.resolve())
-                yield from visit(path, depth + 1, ignores)
+    files: list[str]
+    left_out: dict[Reason, list[str]]
+    landmarks: dict[str, str]
+    """The folders and ignore files that the choice rests on, with their versions."""
 
-    return visit(top, 0, [])
+    def is_current(self) -> bool:
+        return list(map(version_of, self.landmarks)) == list(self.landmarks.values())
 
 
-def _is_pattern(line: str) -> bool:
+def version_of(path: str) -> str:
+    """Changes when the file does. Empty if there is none."""
     try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_size}"
+
+
+def walk(top: Path, selection: Selection, root: Path, environ: Mapping[str, str]) -> Found:
+    """The chosen files in name order. Outside a checkout, ignore files count from `root` down."""
+    return _Walk(top, selection, root, environ).found
+
+
+class _Walk:
+    def __init__(
+        self, top: Path, selection: Selection, root: Path, environ: Mapping[str, str]
+    ) -> None:
+        self.found = Found([], defaultdict(list), {})
+        self._selection, self._root, self._environ = selection, root, environ
+        self._top = os.path.join(top, "").replace(os.sep, "/")
+        self._started = time.time_ns()
+        self._excludes = _matcher(selection.exclude)
+        self._named = {part for pattern in selection.include for part in pattern.split("/")}
+        extensions = ",".join(selection.extensions).replace(",", " ").split()
+        self._endings = tuple(f".{each.lstrip('*.').lower()}" for each in extensions)
+        self._real_top = top.resolve()
+        self._visited: set[str] = set()
+        for _, file in ignores.outer_rules(top, root):
+            self._mark(str(file))
+        self._visit("", None, is_asked_for=False)
+
+    def _visit(self, name: str, ignored: Ignores | None, is_asked_for: bool) -> None:
+        """`is_asked_for` holds inside a folder that `include` has won from the built-in skips."""
+        folder = self._top + name
+        self._mark(folder)
+        try:
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except OSError:
+            self.found.left_out[Reason.UNREADABLE].append(name or "./")
+            return
+        if name and (reason := skips.of_entries(entries)):
+            is_asked_for = is_asked_for or name.split("/")[-2] in self._named
+            if not is_asked_for:
+                self.found.left_out[reason].append(name)
+                return
+        if self._selection.respect_gitignore and (not name or ".git" in entries):
+            ignored = ignores.for_folder(folder, self._root, self._environ)
+        if ignored is not None and ".gitignore" in entries:
+            self._mark(folder + ".gitignore")
+            ignored = ignored.inside(folder)
+
+        for base, entry in sorted(entries.items()):
+            if base in skips.VERSION_CONTROL:
+                continue
+            if Reason.TOO_MANY in self.found.left_out:
+                return
+            is_folder = entry.is_dir()
+            child = name + base + "/" * is_folder
+            skip = skips.of_folder(base, entries, not name) if is_folder else None
+            if skip and not (is_asked_for or base in self._named):
+                self.found.left_out[skip].append(child)
+            elif reason := self._against(entry, child, ignored):
+                self.found.left_out[reason].append(child)
+            elif is_folder:
+                self._visit(child, ignored, is_asked_for or bool(skip))
+            else:
+                self.found.files.append(child)
+
+    def _against(
+        self, entry: os.DirEntry[str], name: str, ignored: Ignores | None
+    ) -> Reason | None:
+        selection = self._selection
+        if ignored is not None and ignored.covers(self._top + name):
+            return Reason.IGNORED
+        if self._excludes(name):
+            return Reason.UNSELECTED
+        if entry.is_symlink() and not (selection.follow_symlinks and self._stays_inside(entry)):
+            return Reason.LINK
+        if name.endswith("/"):
+            if selection.max_depth is not None and name.count("/") > selection.max_depth:
+                return Reason.TOO_DEEP
+            return Reason.LINK if selection.follow_symlinks and self._comes_again(entry) else None
+        if (self._endings and not entry.name.lower().endswith(self._endings)) or (
+            selection.include and not selection.includes(name)
+        ):
+            return Reason.UNSELECTED
+        if not selection.include and (reason := skips.of_file(entry.name)):
+            return reason
+        is_full = len(self.found.files) >= (selection.max_files or MAX_FILES)
+        return Reason.TOO_MANY if is_full else None
+
+    def _stays_inside(self, link: os.DirEntry[str]) -> bool:
+        target = Path(os.path.realpath(link))
+        return self._real_top in target.parents and os.path.exists(target)
+
+    def _comes_again(self, folder: os.DirEntry[str]) -> bool:
+        real = os.path.realpath(folder)
+        again = real in self._visited
+        self._visited.add(real)
+        return again
+
+    def _mark(self, path: str) -> None:
+        version = version_of(path)
+        changed = int(version.partition(":")[0] or 0)
+        is_recent = self._started - _SETTLED_NS < changed < time.time_ns() + _SETTLED_NS
+        self.found.landmarks[path] = "unsettled" if is_recent else version
+
+
+@lru_cache
+def _matcher(lines: tuple[str, ...]) -> Callable[[str], bool]:
+    if bad := [line for line in lines if not ignores.is_pattern(line)]:
+        raise UserError(f"{bad[0]!r} is not a pattern as in .gitignore")
+    return ignores.patterns(lines).match_file if lines else lambda name: False

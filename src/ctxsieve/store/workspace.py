@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import copy
-import os
 import threading
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.private import make_folder, write_atomically
+from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
-from ctxsieve.store import inbox
+from ctxsieve.store import inbox, retention
+from ctxsieve.store.limits import Limits
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Index
+    from ctxsieve_retrieval.storage.catalog import Catalog
+    from ctxsieve_retrieval.storage.store import Store
 
 NO_CONVERSATION = "command-line"
 
@@ -32,13 +33,22 @@ class Shared:
     """What all the views of one store in this process have in common."""
 
     def __init__(self) -> None:
-        self.opening = threading.Lock()
+        self.catalog: Catalog | None = None
         self.index: Index | None = None
+        self.opening_catalog, self.opening_index = threading.RLock(), threading.Lock()
         self.model_note = ""
-        self.memory_versions: dict[str, str] = {}
-        self.at_hand: dict[Path, bytes] = {}
-        """The newest deposit, until it is indexed."""
-        self.inbox_turn = threading.Lock()
+        self.indexing = threading.Lock()
+        """Held for one portion of the work that keeps the index current."""
+        self.indexing_folder = threading.Lock()
+        """Held while a folder is indexed on request, which can take minutes."""
+        self.deposited: dict[str, str] = {}
+        """By label, the names of this process's own items in the inbox."""
+        self.at_hand: dict[str, bytes] = {}
+        """The text of the newest of them."""
+        self.newest_seen = ""
+        """The name of the newest item that a search has seen. The older ones are backlog."""
+        self.unindexable: dict[str, str] = {}
+        """By name, the labels of items on which indexing has failed."""
         self.written = threading.Event()
         """Set after a write, which leaves work for the background."""
         self.is_serving = False
@@ -62,10 +72,33 @@ class Workspace:
         return view
 
     @property
+    def limits(self) -> Limits:
+        return Limits.of(self.settings)
+
+    @property
+    def catalog(self) -> Catalog:
+        """The stored texts, without the wait for models."""
+        from ctxsieve_retrieval.storage.catalog import Catalog
+
+        shared = self.shared
+        with shared.opening_catalog:
+            if not shared.catalog or shared.catalog.store.needs_reopening:
+                make_folder(self.project.folder)
+                shared.catalog = Catalog(self.project.store)
+                retention.keep_limits(self.settings, self.project, shared.catalog)
+            return shared.catalog
+
+    @property
     def index(self) -> Index:
-        with self.shared.opening:
-            self.shared.index = self.shared.index or self._open()
-            return self.shared.index
+        from ctxsieve_retrieval import Index
+
+        shared, store = self.shared, self.catalog.store
+        with shared.opening_index:
+            if not shared.index:
+                shared.index = self._open(store)
+            if shared.index.store is not store:
+                shared.index = Index(store, shared.index.config, shared.index.models)
+            return shared.index
 
     @property
     def model_note(self) -> str:
@@ -74,40 +107,43 @@ class Workspace:
 
     def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
         """Store `text` at once, and leave the indexing for later."""
+        shared = self.shared
         path = inbox.deposit(self.project.inbox, label, text, self.session, name, run)
-        self.shared.at_hand = {path: text}
-        self.shared.written.set()
+        if outdated := shared.deposited.get(label):
+            path.with_name(outdated).unlink(missing_ok=True)
+        shared.deposited[label], shared.at_hand = path.name, {path.name: text}
+        if not run or run.exit_code is not None:  # a running job is indexed only for a search
+            shared.written.set()
 
     def rest(self) -> None:
         """On the way out: give back the write-ahead log, unless that would mean waiting."""
-        if index := self.shared.index:
-            index.store.shrink()
+        if catalog := self.shared.catalog:
+            catalog.store.shrink()
 
-    def _open(self) -> Index:
-        from ctxsieve.store import models, retention
+    def _open(self, store: Store) -> Index:
+        from ctxsieve.store import models
         from ctxsieve_retrieval import Index
 
-        make_folder(self.project.folder)
-        if not self.project.nameplate.exists():
-            write_atomically(self.project.nameplate, os.fsencode(self.project.root))
-        index = Index(self.project.store, models.load_tuning(self.settings))
-        if models.are_cached(self.settings):
-            index.models = models.load(self.settings)
-        elif self.shared.is_serving:
+        index = Index(store, models.load_tuning(self.settings))
+        if self.shared.is_serving and not models.are_cached(self.settings):
             self.shared.model_note = "Lexical search only, while the models are fetched."
-            threading.Thread(target=self._fetch_models, args=[index], daemon=True).start()
+            threading.Thread(target=self._load_models, args=[index], daemon=True).start()
         else:
-            self._fetch_models(index, show_progress=True)
-        retention.expire(index, self.project, self.settings)
+            self._load_models(index)
         return index
 
-    def _fetch_models(self, index: Index, show_progress: bool = False) -> None:
+    def _load_models(self, index: Index) -> None:
+        """They are fetched first if need be."""
         from ctxsieve.store import models
 
+        shared = self.shared
         try:
-            models.pull(self.settings, show_progress=show_progress)
-            index.models, self.shared.model_note = models.load(self.settings), ""
+            if not models.are_cached(self.settings):
+                models.pull(self.settings, show_progress=not shared.is_serving)
+            loaded = models.load(self.settings)
+            index.models = (shared.index or index).models = loaded
+            shared.model_note = ""
         except (UserError, OSError) as error:
-            self.shared.model_note = (
+            shared.model_note = (
                 f"Lexical search only: {str(error)[:150]}. Try `ctxsieve model pull`."
             )

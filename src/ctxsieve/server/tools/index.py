@@ -2,11 +2,16 @@
 
 import asyncio
 import os
+import time
 
 from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import Call, Params, Reply, Strings, Tool
+from ctxsieve.store.walk import Selection
+from ctxsieve.store.wording import as_parameters
+
+_PROGRESS_SECONDS = 0.5
 
 
 class IndexParams(Params):
@@ -16,45 +21,56 @@ class IndexParams(Params):
     include: Strings = Field(default_factory=list)
     exclude: Strings = Field(default_factory=list)
     extensions: Strings = Field(default_factory=list)
-    max_depth: int = Field(5, ge=0, alias="maxDepth")
-    max_files: int = Field(200, ge=1, alias="maxFiles")
+    max_depth: int | None = Field(None, ge=0, alias="maxDepth")
+    max_files: int | None = Field(None, ge=1, alias="maxFiles")
     respect_gitignore: bool = Field(True, alias="respectGitignore")
     follow_symlinks: bool = Field(False, alias="followSymlinks")
 
 
 async def run(call: Call, params: IndexParams) -> Reply:
     loop, workspace = asyncio.get_running_loop(), call.workspace
+    is_over, next_report = False, 0.0
 
-    async def report(done: int, total: int) -> None:
+    async def send(done: int, total: int) -> None:
         await call.progress(done, total, "files")
+
+    def advance(done: int, total: int) -> None:
+        nonlocal next_report
+        if is_over:
+            raise UserError("cancelled")
+        if time.monotonic() >= next_report:
+            next_report = time.monotonic() + _PROGRESS_SECONDS
+            asyncio.run_coroutine_threadsafe(send(done, total), loop)
 
     def index() -> Reply:
         from ctxsieve.store import files
-        from ctxsieve.store.walk import Selection
+        from ctxsieve.store.index_report import report
 
         path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
         if path and (not params.content or path.is_dir()):
-            selection = Selection(*(getattr(params, name) for name in Selection._fields))
-            indexed = files.index_path(
-                workspace,
-                path,
-                params.source,
-                selection,
-                lambda done, total: asyncio.run_coroutine_threadsafe(report(done, total), loop),
-            )
+            indexed = files.index_path(workspace, path, params.source, _selection(params), advance)
         elif params.content is not None:
             indexed = files.index_content(workspace, params.content, params.source)
         else:
             raise UserError("give either content or path")
         workspace.shared.written.set()
-        return Reply(indexed.report, stored=indexed.size)
+        return Reply(report(indexed, as_parameters), stored=indexed.size)
 
-    return await asyncio.to_thread(index)
+    try:
+        return await asyncio.to_thread(index)
+    finally:
+        is_over = True  # a thread cannot be cancelled, only told
+
+
+def _selection(params: IndexParams) -> Selection:
+    values = (getattr(params, name) for name in Selection._fields)
+    return Selection._make(tuple(value) if isinstance(value, list) else value for value in values)
 
 
 TOOL = Tool(
     "ctx_index",
-    "Store content, a file or a folder for ctx_search without reading it. Edited files refresh.",
+    "Store content, a file (PDF, Office too) or a whole repository for ctx_search, unread."
+    " Files stay current.",
     IndexParams,
     run,
 )

@@ -1,40 +1,54 @@
-"""ctx_read: stored text by line range."""
+"""ctx_read: stored text by line range or pattern, and the list of sources."""
 
 import asyncio
+import time
 
 from pydantic import AliasChoices, Field
 
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tools.running import heartbeat
+from ctxsieve.store import lookup
+from ctxsieve.store.wording import as_parameters
 
-DEFAULT_BYTES = 40_000  # hosts cut a larger result
+_RANGE_BYTES = 40_000  # hosts cut a larger result
 
 
 class ReadParams(Params):
     source: str = Field("", validation_alias=AliasChoices("source", "label"))
-    start: int = Field(1, ge=1)
-    end: int | None = Field(None, ge=1)
-    offset: int = Field(0, ge=0, description="Bytes to skip, within a long line")
+    start: int | None = Field(None, description="Negative: from the end")
+    end: int | None = None
+    offset: int = Field(0, ge=0, description="Bytes, within a long line")
+    grep: str = Field("", description="Regex; without source, in all")
+    context: int = Field(0, ge=0)
+    wait_for: str = Field("", alias="waitFor", description="Regex to await from a job")
+    timeout: int | None = Field(None, ge=0, description="ms to await that, or the job's end")
     max_bytes: Budget = None
 
 
 async def run(call: Call, params: ReadParams) -> Reply:
-    def read() -> str:
-        from ctxsieve.store import answers
+    workspace, jobs = call.workspace, call.jobs.background
+    question = lookup.Question(**dict(params))
+    asker = lookup.Asker(as_parameters, _RANGE_BYTES, jobs.next_line)
+    deadline = time.monotonic() + question.seconds_to_wait
 
-        call.jobs.background.sync()
-        budget = params.max_bytes or DEFAULT_BYTES
-        if not params.source:
-            return answers.listing(call.workspace, budget)
-        return answers.read(
-            call.workspace, params.source, params.start, params.end, params.offset, budget
-        )
+    def answer_or_job() -> lookup.Answer | str:
+        jobs.sync()
+        if time.monotonic() < deadline:
+            label = lookup.still_awaited(workspace, question, asker)
+            if label and jobs.next_line(label):
+                return label
+        return lookup.answer(workspace, question, asker)
 
-    return Reply(await asyncio.to_thread(read))
+    with heartbeat(call):
+        while isinstance(outcome := await asyncio.to_thread(answer_or_job), str):
+            await jobs.wait(outcome, deadline - time.monotonic())
+    return Reply(str(outcome))
 
 
 TOOL = Tool(
     "ctx_read",
-    "Return lines start to end of a stored source, verbatim. Without source, list the sources.",
+    "Return a stored source's lines verbatim, or those matching grep with their count."
+    " Without source or grep, list the sources.",
     ReadParams,
     run,
     read_only=True,

@@ -1,0 +1,76 @@
+"""The stored texts, apart from indexing and search. It starts fast, as it loads no model."""
+
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ctxsieve_retrieval.storage import removal
+from ctxsieve_retrieval.storage.sources import Source, labelled, read_lines, select_sources
+from ctxsieve_retrieval.storage.store import WRITE_WAIT, Store
+
+
+class Catalog:
+    def __init__(self, store: Path | Store) -> None:
+        self.store = store if isinstance(store, Store) else Store(store)
+        self._file_versions: tuple[int | None, dict[str, str]] = (None, {})
+
+    def close(self) -> None:
+        self.store.close()
+
+    def sources(self, *, with_origin: bool | None = None, containing: str = "") -> list[Source]:
+        """Oldest first. `containing` is a part of the label, in any ASCII case."""
+        origin = {None: "1", True: "origin != ''", False: "origin = ''"}[with_origin]
+        with self.store.reading() as db:
+            return select_sources(db, f"{origin} AND instr(lower(label), lower(?))", containing)
+
+    def source(self, label: str) -> Source | None:
+        with self.store.reading() as db:
+            return next(iter(select_sources(db, "label = ?", label)), None)
+
+    def sources_starting(self, prefix: str) -> list[Source]:
+        with self.store.reading() as db:
+            return select_sources(db, "label >= ?1 AND label < ?1 || char(0x10ffff)", prefix)
+
+    def from_origin(self, origin: str) -> Source | None:
+        with self.store.reading() as db:
+            return next(iter(select_sources(db, "origin = ? AND origin != ''", origin)), None)
+
+    def file_versions(self) -> Mapping[str, str]:
+        """The `version` of each source that has an `origin`, by label."""
+        with self.store.reading() as db:
+            if (state := db.pragma("data_version")) != self._file_versions[0]:
+                rows = db.execute("SELECT label, version FROM sources WHERE origin != ''")
+                self._file_versions = (state, dict(rows))
+            return self._file_versions[1]
+
+    def least_used(self, before: float = float("inf"), most: int = -1) -> list[Source]:
+        """Sources that are not `kept`, from the one that has gone unused for longest."""
+        chosen = "id IN (SELECT id FROM sources WHERE NOT kept AND used < ? ORDER BY used LIMIT ?)"
+        with self.store.reading() as db:
+            return sorted(select_sources(db, chosen, before, most), key=lambda source: source.used)
+
+    def read(
+        self, label: str, first: int = 1, last: int | None = None, most: int | None = None
+    ) -> bytes:
+        """Lines `first` to `last` as stored, cut off after `most` bytes. KeyError if unknown."""
+        with self.store.reading() as db:
+            if not (source := self.source(label)):
+                raise KeyError(label)
+            text = bytearray()
+            for piece in read_lines(db, source, first, last or source.lines):
+                text += piece
+                if most is not None and len(text) >= most:
+                    break
+            return bytes(text[:most])
+
+    def remove(self, labels: Iterable[str], wait: float = WRITE_WAIT) -> None:
+        with self.store.writing(wait) as db:
+            removal.remove(db, labelled(db, labels))
+
+    def renew(self, labels: Iterable[str], wait: float = WRITE_WAIT) -> None:
+        """Count sources as used now."""
+        now = time.time()
+        with self.store.writing(wait) as db:
+            db.executemany(
+                "UPDATE sources SET used = ? WHERE label = ?", ((now, label) for label in labels)
+            )

@@ -1,0 +1,37 @@
+"""Reads the chunks that sources are stored as."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.storage.sources import Source
+
+
+def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[int, Chunk]]:
+    """Each chunk with the id of its source."""
+    rows = db.execute(
+        "SELECT * FROM chunks WHERE id IN (SELECT value FROM json_each(?))", (json.dumps([*ids]),)
+    )
+    return {row[0]: (row[1], Chunk._make(row[2:])) for row in rows}
+
+
+def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
+    """The nearby chunks of the large record that chunk `id` is a piece of, if it is one."""
+    rows = db.execute(
+        "SELECT other.id FROM chunks AS one JOIN chunks AS other"
+        " ON other.id BETWEEN one.id - 12 AND one.id + 12"
+        " AND (other.source, other.header) = (one.source, one.header)"
+        " WHERE one.id = ? AND one.kind = ? AND one.header != ''",
+        (id, Kind.RECORD),
+    )
+    return [id for (id,) in rows]
+
+
+def chunks_of(db: apsw.Connection, source: Source) -> Iterator[Chunk]:
+    rows = db.execute(
+        "SELECT * FROM chunks WHERE id BETWEEN ? AND ?",
+        (source.first_chunk, source.last_chunk),
+    )
+    return (Chunk._make(row[2:]) for row in rows)

@@ -1,0 +1,61 @@
+"""The format of the SQLite file."""
+
+# Entry n takes a store from format n to n + 1. Released entries never change.
+MIGRATIONS = (
+    """
+    CREATE TABLE sources (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        label TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        version TEXT NOT NULL,
+        session TEXT NOT NULL,
+        created REAL NOT NULL,
+        size INTEGER NOT NULL,
+        lines INTEGER NOT NULL,
+        first_chunk INTEGER NOT NULL,
+        last_chunk INTEGER NOT NULL,
+        model TEXT NOT NULL
+    );
+    CREATE INDEX sources_by_model ON sources (model);
+    CREATE TABLE chunks (
+        id INTEGER PRIMARY KEY,
+        source INTEGER NOT NULL,
+        first_line INTEGER NOT NULL,
+        last_line INTEGER NOT NULL,
+        kind INTEGER NOT NULL,
+        title TEXT NOT NULL,
+        header TEXT NOT NULL,
+        text BLOB NOT NULL
+    );
+    CREATE VIRTUAL TABLE terms USING fts5 (
+        title, body, content = '', contentless_delete = 1,
+        tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO terms (terms, rank) VALUES ('automerge', 8);
+    CREATE VIRTUAL TABLE vocabulary USING fts5 (words, tokenize = 'trigram', detail = none);
+    CREATE TABLE vector_model (model TEXT NOT NULL);
+    """,
+    """
+    ALTER TABLE sources ADD command TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sources ADD folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sources ADD exit_code INTEGER;
+    ALTER TABLE sources ADD sequence INTEGER NOT NULL DEFAULT 0;
+    UPDATE sources SET sequence = CAST(created * 1e9 AS INTEGER) + id;
+    CREATE INDEX sources_by_sequence ON sources (sequence);
+    CREATE INDEX sources_by_run ON sources (command, folder, sequence) WHERE command != '';
+    CREATE INDEX sources_by_origin ON sources (origin) WHERE origin != '';
+
+    ALTER TABLE sources ADD kept INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sources ADD used REAL NOT NULL DEFAULT 0;
+    -- Format 1 tells output from other text only by the id that ends its label.
+    UPDATE sources SET used = created, kept = origin != '' OR version = '' AND (
+        label GLOB 'untitled#*'
+        OR label NOT GLOB '*#[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]'
+    );
+    CREATE INDEX sources_by_use ON sources (used) WHERE NOT kept;
+
+    ALTER TABLE vector_model ADD vector_table TEXT NOT NULL DEFAULT 'vectors';
+    """,
+)
+FORMAT = len(MIGRATIONS)

@@ -1,0 +1,121 @@
+"""What Git ignores. Git itself is asked where it can answer, and elsewhere its files are read."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ctxsieve.base.git import common_folder
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# A repository's own settings can name a monitor program, and macOS would respell accented names.
+_LIST_FILES = (
+    *("git", "-c", "core.fsmonitor=false", "-c", "core.precomposeUnicode=false"),
+    *("ls-files", "-z", "--others", "--exclude-standard"),
+)
+
+
+class _ByGit(NamedTuple):
+    """Paths here are absolute, and a folder's ends with a slash."""
+
+    base: str
+    wanted_files: frozenset[str]
+    ignored_folders: frozenset[str]
+
+    def covers(self, path: str) -> bool:
+        name = path[len(self.base) :]
+        return name in self.ignored_folders if name[-1] == "/" else name not in self.wanted_files
+
+    def inside(self, folder: str) -> _ByGit:
+        return self
+
+
+class _ByRules(NamedTuple):
+    specs: tuple[tuple[str, GitIgnoreSpec], ...] = ()
+    """Each with the folder that it starts from, innermost first."""
+
+    def covers(self, path: str) -> bool:
+        verdicts = (spec.check_file(path[len(base) :]).include for base, spec in self.specs)
+        return next((verdict for verdict in verdicts if verdict is not None), False)
+
+    def inside(self, folder: str) -> _ByRules:
+        """For a folder that has a `.gitignore`."""
+        return _ByRules(((folder, patterns(_lines(Path(folder, ".gitignore")))), *self.specs))
+
+
+Ignores = _ByGit | _ByRules
+
+
+def for_folder(folder: str, root: Path, environ: Mapping[str, str]) -> Ignores:
+    """What is ignored below `folder`. It was asked for, so it may be ignored itself."""
+    if _checkout(Path(folder)) and (known := _ask_git(folder, environ)):
+        return known
+    specs = []
+    for base, file in outer_rules(Path(folder), root):
+        if lines := _lines(file):
+            start = os.path.join(base, "").replace(os.sep, "/")
+            name = folder[len(start) :]
+            lines = [line for line in lines if not (name and patterns([line]).match_file(name))]
+            specs.append((start, patterns(lines)))
+    return _ByRules(tuple(specs))
+
+
+def outer_rules(folder: Path, root: Path) -> list[tuple[Path, Path]]:
+    """The files of rules that reach `folder` from above, each after the folder it starts from."""
+    top = _checkout(folder) or root
+    above = [(each, each / ".gitignore") for each in folder.parents if each.is_relative_to(top)]
+    return above + [(top, common_folder(top) / "info/exclude")] * folder.is_relative_to(top)
+
+
+def patterns(lines: Iterable[str]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def is_pattern(line: str) -> bool:
+    try:
+        patterns([line])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def _checkout(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def _ask_git(folder: str, environ: Mapping[str, str]) -> _ByGit | None:
+    def listed(*options: str) -> frozenset[str]:
+        output = subprocess.check_output(
+            [*_LIST_FILES, *options],
+            cwd=folder,
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        return frozenset(os.fsdecode(output).split("\0")[:-1])
+
+    try:
+        wanted, ignored = listed("--cached"), listed("--ignored", "--directory")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    if "./" in ignored:
+        return None
+    # Git also lists a folder that merely holds nothing else so far, along with what it holds.
+    holders = {name.rstrip("/").rpartition("/")[0] + "/" for name in ignored}
+    return _ByGit(folder, wanted, ignored - holders)
+
+
+def _lines(file: Path) -> list[str]:
+    """Like Git, this passes over a file that cannot be read and a line that is no pattern."""
+    try:
+        return list(filter(is_pattern, file.read_text("utf-8-sig", "replace").splitlines()))
+    except OSError:
+        return []

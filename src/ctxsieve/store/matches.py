@@ -1,0 +1,120 @@
+"""Writes the lines that match a pattern as `grep -n` does, with their true total."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ctxsieve.store.grep import OutOfTime, Pattern
+from ctxsieve.store.listing import caption
+from ctxsieve.store.reading import Stored, Unavailable
+from ctxsieve.store.wording import counted
+from ctxsieve.text.budget import clip, size
+
+_SECONDS = 10.0
+_FRAME_BYTES = 200  # the lines of totals and of where to go on
+_OTHERS_SHARE = 8  # one part in this many of a reply names the sources that are not shown
+
+
+@dataclass
+class _Found:
+    stored: Stored
+    total: int = 0
+    shown: int = 0
+    rows: list[str] = field(default_factory=list)
+    resume: int = 0
+    """The first line that was not shown or not looked at, if there is one."""
+    is_counted: bool = True
+
+
+def in_one(
+    stored: Stored, pattern: Pattern, lines: range, context: int, budget: int
+) -> tuple[str, int]:
+    """The reply, and the line to go on from if it is not complete."""
+    deadline = time.monotonic() + _SECONDS
+    found = _scan(stored, pattern, lines, context, budget - _FRAME_BYTES, deadline)
+    where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
+    totals = _totals([found], pattern, found.is_counted, where)
+    return "\n".join([f"[{totals}]", *found.rows]), found.resume
+
+
+def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: int) -> str:
+    """`sources` come newest first, and so do their matches."""
+    deadline, others_room = time.monotonic() + _SECONDS, budget // _OTHERS_SHARE
+    room = budget - _FRAME_BYTES - others_room
+    results: list[_Found] = []
+    reply = []
+    for stored in sources:
+        heading = f"[{caption(stored)}]"
+        with suppress(Unavailable):
+            found = _scan(stored, pattern, None, context, room - size(heading) - 1, deadline)
+            results.append(found)
+            if found.rows:
+                reply += [heading, *found.rows]
+                room -= size("\n".join([heading, *found.rows])) + 1
+            room *= found.shown == found.total  # what is shown has no gap
+            if not found.is_counted:
+                break
+    others = [f"{r.stored.label} ({r.total - r.shown:,})" for r in results if r.total > r.shown]
+    if others:
+        named = ", ".join(others)
+        if size(named) > others_room:
+            named = f"{clip(named, others_room).rpartition('), ')[0]}), …".removeprefix("), ")
+        reply.append(f"[More in {counted(len(others), 'source')}: {named}]")
+    is_counted = all(found.is_counted for found in results)
+    holding = sum(bool(found.total) for found in results)
+    where = f" in {holding:,} of " if holding else " in "
+    where += counted(len(sources), "source")
+    return "\n".join([f"[{_totals(results, pattern, is_counted, where)}]", *reply])
+
+
+def _scan(
+    stored: Stored, pattern: Pattern, lines: range | None, context: int, room: int, deadline: float
+) -> _Found:
+    """Counts all matches among `lines`, and writes out the first as far as `room` goes."""
+    found, first = _Found(stored), lines.start if lines is not None else 1
+    text = stored.text() if lines is None else stored.read(lines.start, lines.stop - 1)
+    numbers: list[int] = []
+    try:
+        for number in pattern.matches(text, first, deadline):
+            found.total += 1
+            if len(numbers) < room:
+                numbers.append(number)
+    except OutOfTime as stop:
+        found.is_counted, found.resume = False, stop.number
+    if not numbers:
+        return found
+
+    wanted = numbers[-1] + context - first + 1
+    texts = text.removesuffix(b"\n").split(b"\n", wanted)[:wanted]
+    matching, written = set(numbers), first - 1
+    for number in numbers:
+        start = max(written + 1, number - context)
+        around = range(start, min(number + context + 1, first + len(texts)))
+        rows = ["--"] * bool(context and found.rows and start > written + 1)
+        for each in around:
+            line = pattern.shortened(texts[each - first].decode("utf-8", "replace"))
+            rows.append(f"{each}{':' if each in matching else '-'}{line}")
+        cost = sum(size(row) + 1 for row in rows)
+        if cost > room and (found.rows or lines is None):
+            break
+        if cost > room:  # the first match is shown in any case, or there would be no way on
+            around = range(number, number + 1)
+            line = pattern.shortened(texts[number - first].decode("utf-8", "replace"))
+            rows = [f"{clip(f'{number}:{line}', room)}{'…' * (size(line) + 10 > room)}"]
+        found.rows += rows
+        room, written = room - cost, max(written, around.stop - 1)
+    found.shown = sum(number <= written for number in numbers)
+    if found.shown < found.total:
+        found.resume = written + 1
+    return found
+
+
+def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where: str) -> str:
+    total, shown = sum(found.total for found in results), sum(found.shown for found in results)
+    line = counted(total, "match", "matches") + where + f", {shown:,} shown" * (shown < total)
+    if not is_counted:
+        return f"Stopped after {_SECONDS:.0f} s. So far {line}"
+    if not total and "\\|" in pattern.text:
+        line += r". As in grep -E, | separates alternatives and \| is a bar"
+    return line

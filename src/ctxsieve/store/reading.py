@@ -1,0 +1,219 @@
+"""Finds stored text by its label, wherever it is just now.
+
+That may be the inbox, the database, a journal or an indexed file that has changed. Nothing here
+waits for indexing, loads a model or needs to write.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.run import Run
+from ctxsieve.store import inbox
+from ctxsieve.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ctxsieve_retrieval import Source
+
+_RENEWAL_SECONDS = 3600  # retention is counted in days, so a finer record is not worth a write
+
+
+class Unavailable(UserError):
+    """A source that was found has no text after all."""
+
+
+class Stored:
+    """A text, which is loaded only when it is needed."""
+
+    def __init__(
+        self,
+        label: str,
+        load: Callable[[], bytes],
+        created: float = 0,
+        sequence: int = 0,
+        run: Run | None = None,
+    ) -> None:
+        self.label, self.created, self.sequence, self.run = label, created, sequence, run
+        self._load = load
+        self.is_ahead_of_index = False
+        """Whether this is a file that has changed since it was indexed."""
+
+    def text(self) -> bytes:
+        """All of it, without holding on to it."""
+        try:
+            return self._load()
+        except UserError as error:
+            raise Unavailable(str(error)) from error
+
+    @cached_property
+    def _held(self) -> bytes:
+        return self.text()
+
+    @property
+    def size(self) -> int:
+        return len(self._held)
+
+    @cached_property
+    def lines(self) -> int:
+        return self._held.count(b"\n") + (self._held[-1:] not in (b"", b"\n"))
+
+    def read(self, first: int, last: int, most: int | None = None) -> bytes:
+        """Lines `first` to `last`, cut off after `most` bytes."""
+        text = self._held.split(b"\n", first - 1)[-1][:most] if first <= self.lines else b""
+        lines = text.split(b"\n", last - first + 1)
+        return text.removesuffix(lines[-1]) if len(lines) > last - first + 1 else text
+
+
+class _Indexed(Stored):
+    def __init__(self, workspace: Workspace, source: "Source") -> None:
+        run = Run(source.command, source.folder, source.exit_code) if source.command else None
+        super().__init__(source.label, self._read, source.created, source.sequence, run)
+        self._workspace, self.source = workspace, source
+        self.lines = source.lines
+
+    @property
+    def size(self) -> int:
+        return self.source.size
+
+    def read(self, first: int, last: int, most: int | None = None) -> bytes:
+        return self._read(first, last, most)
+
+    def _read(self, first: int = 1, last: int | None = None, most: int | None = None) -> bytes:
+        try:
+            return self._workspace.catalog.read(self.label, first, last, most)
+        except KeyError:
+            raise Unavailable(f"{self.label} has just been removed") from None
+
+
+def text_of(workspace: Workspace, name: str) -> bytes:
+    return named(workspace, name).text()
+
+
+def named(workspace: Workspace, name: str) -> Stored:
+    """The source with this label, else the only one with this in its label."""
+    found = matching(workspace, name)
+    if not found:
+        raise UserError(f"no source is labelled {name!r}; read without a source to list them")
+    if len(found) > 1:
+        newest = ", ".join(stored.label for stored in found[:5])
+        raise UserError(f"{len(found)} sources match {name!r}; the newest: {newest}")
+    return found[0]
+
+
+def matching(workspace: Workspace, name: str) -> list[Stored]:
+    """The source with this label or path, else all with this in their label, newest first."""
+    if stored := find(workspace, name) or _file(workspace, name):
+        return [stored]
+    return [*outputs(workspace, name), *_files(workspace, name), *_memory(workspace, name)]
+
+
+def find(workspace: Workspace, label: str) -> Stored | None:
+    """The source with exactly this label. It counts as used."""
+    for path, item in inbox.headers(workspace.project.inbox, label):
+        if stored := _waiting(workspace, path, item):
+            with suppress(OSError):
+                os.utime(path)
+            return stored
+    if not (workspace.project.store.exists() and (source := workspace.catalog.source(label))):
+        return None
+    if source.origin:
+        return _file(workspace, label)
+    if source.version:
+        return next((each for each in _memory(workspace, label) if each.label == label), None)
+    if source.used < workspace.limits.cutoff and not source.kept:
+        return None
+    renew(workspace, [source])
+    return _Indexed(workspace, source)
+
+
+def renew(workspace: Workspace, sources: "list[Source]") -> None:
+    """Put off the expiry of sources that a reply has drawn on."""
+    from ctxsieve_retrieval import StoreError
+
+    recently = time.time() - _RENEWAL_SECONDS
+    if labels := {source.label for source in sources if source.used < recently and not source.kept}:
+        with suppress(StoreError):  # a store that is busy or read-only can still be read
+            workspace.catalog.renew(labels, wait=0)
+
+
+def outputs(workspace: Workspace, part: str = "") -> list[Stored]:
+    """All but files and memory that have `part` in their label, newest first."""
+    found: dict[str, Stored] = {}
+    for path, item in inbox.headers(workspace.project.inbox):
+        is_wanted = part.lower() in item.label.lower() and item.label not in found
+        if is_wanted and (stored := _waiting(workspace, path, item)):
+            found[item.label] = stored
+    if workspace.project.store.exists():
+        cutoff = workspace.limits.cutoff
+        for source in workspace.catalog.sources(with_origin=False, containing=part):
+            if not source.version and (source.kept or source.used >= cutoff):
+                found.setdefault(source.label, _Indexed(workspace, source))
+    return sorted(found.values(), key=lambda stored: -stored.sequence)
+
+
+def _waiting(workspace: Workspace, path: Path, item: inbox.Item) -> Stored | None:
+    def load() -> bytes:
+        try:
+            return inbox.load(path).text
+        except FileNotFoundError:  # indexed or replaced meanwhile
+            return named(workspace, item.label).text()
+
+    with suppress(FileNotFoundError):
+        if path.stat().st_mtime < workspace.limits.cutoff:
+            return None
+    return Stored(item.label, load, item.created, item.sequence, item.run)
+
+
+def _file(workspace: Workspace, name: str) -> Stored | None:
+    """The indexed file with this label or path. No other file is looked at."""
+    if not workspace.project.store.exists():
+        return None
+    from ctxsieve.policy.rules import load_rules
+    from ctxsieve.store import survey, walk, watches
+
+    catalog, project = workspace.catalog, workspace.project
+    source = catalog.source(name) or catalog.from_origin(
+        watches.origin_of(str(project.root / name))
+    )
+    if not source:
+        return None
+    path = watches.path_of(source.origin)
+    if not os.path.isfile(path):
+        raise UserError(f"{source.label} was indexed, but the file is not there now")
+    load_rules(workspace.settings, project).check_read(Path(path))
+    if walk.version_of(path) == source.version:
+        return _Indexed(workspace, source)
+    file = survey.file_at(watches.load(project, catalog), source.label, path)
+    stored = Stored(source.label, file.read, source.created, source.sequence)
+    stored.is_ahead_of_index = True
+    return stored
+
+
+def _files(workspace: Workspace, part: str) -> Iterator[Stored]:
+    if not workspace.project.store.exists():
+        return
+    from ctxsieve.store import files, survey
+
+    stale = files.changes(workspace).stale
+    present = survey.take(workspace).files
+    for source in workspace.catalog.sources(with_origin=True, containing=part):
+        file = present.get(source.label)
+        if file and source.label not in stale and os.path.exists(file.path):
+            yield _Indexed(workspace, source)
+    for label, file in stale.items():
+        if part.lower() in label.lower():
+            yield Stored(label, file.read)
+
+
+def _memory(workspace: Workspace, part: str) -> Iterator[Stored]:
+    from ctxsieve.memory import searchable
+
+    for journal in searchable.journals(workspace.project):
+        for source in searchable.sources(workspace.project, journal):
+            if part.lower() in source.label.lower():
+                yield Stored(source.label, partial(getattr, source, "text"), source.events[-1].time)

@@ -1,0 +1,106 @@
+"""The files and folders that were indexed on purpose.
+
+The store holds what they hold now. This list outlasts that, so that a file which goes away with
+a branch comes back with it.
+"""
+
+import json
+import os
+from collections.abc import Callable, Container
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from ctxsieve.base.private import write_atomically
+from ctxsieve.base.project import Project
+from ctxsieve.store.walk import Selection
+
+if TYPE_CHECKING:
+    from ctxsieve_retrieval.storage.catalog import Catalog
+
+
+class Watch(NamedTuple):
+    path: str
+    label: str
+    """A file's whole label, or what a folder's labels start with, which may be nothing."""
+    root: str
+    """Files below this are named from it."""
+    session: str
+    selection: Selection | None = None
+    """None for a single file."""
+    forgotten: tuple[str, ...] = ()
+    """Paths within the folder that are to stay out."""
+
+    @property
+    def title(self) -> str:
+        return self.label or printable(self.path)
+
+    @property
+    def prefix(self) -> str:
+        """What the labels of a folder's files have before their relative names."""
+        return f"{self.label}:" * bool(self.label) + printable(os.path.join(self.path, ""))
+
+
+def file_of(project: Project) -> Path:
+    return project.folder / "indexed.json"
+
+
+def passed_over_file(project: Project) -> Path:
+    return project.folder / "passed-over.json"
+
+
+def load(project: Project, catalog: "Catalog") -> list[Watch]:
+    """Oldest first."""
+    with suppress(FileNotFoundError, ValueError):
+        return list(map(_parsed, json.loads(file_of(project).read_bytes())))
+    # Format 1 has no such list, only the path of each file.
+    watches = [
+        Watch(path_of(source.origin), source.label, str(project.root), source.session)
+        for source in catalog.sources(with_origin=True)
+    ]
+    with suppress(OSError):
+        save(project, watches)
+    return watches
+
+
+def save(project: Project, watches: list[Watch]) -> None:
+    write_atomically(file_of(project), json.dumps(watches).encode())
+
+
+def change(
+    project: Project, catalog: "Catalog", edit: Callable[[list[Watch]], list[Watch]]
+) -> None:
+    with catalog.store.writing():  # its lock keeps out other processes
+        watches = load(project, catalog)
+        if (edited := edit(watches)) != watches:
+            save(project, edited)
+
+
+def without(listed: list[Watch], labels: Container[str]) -> list[Watch]:
+    """But for the single files whose `labels` now hold something else."""
+    return [watch for watch in listed if watch.selection or watch.label not in labels]
+
+
+def printable(name: str) -> str:
+    """A file name need not be one line of valid text, but a label must."""
+    if name.isprintable():
+        return name
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
+
+
+def origin_of(path: str) -> str:
+    return quote_from_bytes(os.fsencode(path))
+
+
+def path_of(origin: str) -> str:
+    return os.fsdecode(unquote_to_bytes(origin))
+
+
+def _parsed(fields: list[object]) -> Watch:
+    watch = Watch(*_frozen(fields))
+    return watch._replace(selection=Selection(*watch.selection) if watch.selection else None)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,21 @@
+"""Small pieces of replies that the tools and the command line share."""
+
+import json
+from typing import Protocol
+
+
+class Spell(Protocol):
+    """Writes a tool's parameters as the caller would give them. `...` stands for any value."""
+
+    def __call__(self, **parameters: object) -> str: ...
+
+
+def as_parameters(**parameters: object) -> str:
+    return " ".join(
+        name if value is ... else f"{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in parameters.items()
+    )
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
