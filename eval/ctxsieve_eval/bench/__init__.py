@@ -12,7 +12,7 @@ from statistics import median
 from ctxsieve.cli.options import Commands, at_least
 from ctxsieve_eval.servers import EXECUTABLE
 
-_JOBS = ("hooks", "start", "small_calls", "markdown", "log", "50KB", "5MB", "50MB", "alone")
+_JOBS = ("hooks", "start", "small_calls", "markdown", "log", "50KB", "5MB", "50MB", "alone", "used")
 _SIZES = {"50KB": 50_000, "5MB": 5_000_000, "50MB": 50_000_000}
 
 
@@ -26,18 +26,22 @@ def register(commands: Commands) -> None:
 
 
 def _bench(args: argparse.Namespace) -> int:
-    from ctxsieve_eval.bench import alone, inputs, jobs
+    from ctxsieve_eval.bench import alone, inputs, jobs, used
     from ctxsieve_eval.bench.contender import Contender
 
-    ours = Contender([EXECUTABLE])
+    ours = Contender([EXECUTABLE], condenses_in_hooks=True)
     contenders = {"ctxsieve": ours}
     if args.incumbent:
         contenders["incumbent"] = Contender(shlex.split(args.incumbent))
+    ours_only = {
+        "alone": (alone.confinement, alone.against_bare_sdk, alone.idle, alone.many_chunks),
+        "used": (used.backlog, used.many_outputs, used.misspelling, used.many_files),
+    }
     figures: dict[str, dict[str, float]] = {}
     print("| Job | ctxsieve | Incumbent | Incumbent / ctxsieve |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         made = cache(partial(inputs.write, folder=Path(scratch)))
-        for name in (name for name in args.jobs if name != "alone"):
+        for name in (name for name in args.jobs if name not in ours_only):
             job = partial(jobs.by_size, _SIZES[name]) if name in _SIZES else getattr(jobs, name)
             values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
             # Turn about, so that a busy moment of the machine falls on both.
@@ -48,8 +52,8 @@ def _bench(args: argparse.Namespace) -> int:
             for measure, by_product in values.items():
                 figures[measure] = {product: median(all) for product, all in by_product.items()}
                 print(_row(measure, *figures[measure].values()), flush=True)
-    if "alone" in args.jobs:
-        for check in (alone.against_bare_sdk, alone.idle, alone.many_chunks):
+    for name in args.jobs:
+        for check in ours_only.get(name, ()):
             for measure, value in check(ours):
                 figures[measure] = {"ctxsieve": value}
                 print(f"| {measure} | {value:.2f} | | |", flush=True)

@@ -28,6 +28,17 @@ asyncio.run(main())
 """
 
 
+def confinement(ours: Contender) -> Measurements:
+    def echo(sandbox: str) -> float:
+        with ours.place(CTXSIEVE_SANDBOX=sandbox) as place, place.server() as server:
+            call = partial(server.result, "ctx_execute", language="shell", code="echo 1")
+            if (result := call()).failed:
+                raise RuntimeError(result.text)
+            return median(seconds(call) for _ in range(100))
+
+    yield "what the sandbox adds, in plain `echo` calls", echo("on") / echo("off") - 1
+
+
 def against_bare_sdk(ours: Contender) -> Measurements:
     with ours.place() as place:
         own, bare = (

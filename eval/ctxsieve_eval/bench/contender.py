@@ -47,6 +47,7 @@ class Place(NamedTuple):
 
 class Contender(NamedTuple):
     command: Sequence[str]
+    condenses_in_hooks: bool = False
 
     @contextmanager
     def place(self, **variables: str) -> Iterator[Place]:

@@ -45,6 +45,38 @@ def sentence_query(seed: int) -> str:
     return f"how does the {_Writer(seed).words(6, 9)}"
 
 
+def require_answer(reply: str) -> None:
+    """A quick reply is worth nothing unless it holds the answer."""
+    if "courier manifest was unsigned" not in reply:
+        raise RuntimeError(f"the reply lacks the answer: {reply[:300]}")
+
+
+def log_text(size: int, seed: int) -> bytes:
+    """One of many small logs. Each has messages of its own."""
+    text = ""
+    for line in _log(_Writer(seed), kinds=20):
+        if len(text := text + line) >= size:
+            break
+    return text.encode()
+
+
+def test_run(size: int) -> str:
+    """What a test runner prints, with a few failures among many passes."""
+    writer, lines = _Writer(size), ["collected many items", ""]
+    while sum(map(len, lines)) < size * 0.9:
+        lines.append(f"tests/test_{writer.words(1, 1)}.py::test_{writer.words(3, 5, '_')} PASSED")
+    lines.append(" FAILURES ".center(80, "="))
+    for number in range(6):
+        name = f"test_{writer.words(3, 5, '_')}"
+        lines += [f" {name} ".center(80, "_"), "", f"    def {name}():", ">       settle(order)"]
+        lines += [
+            f"E       ValueError: {NEEDLE}",
+            "",
+            f"src/ledger.py:{40 + number % 2}: ValueError",
+        ]
+    return "\n".join([*lines, " 6 failed, 400 passed in 1.20s ".center(80, "=")])
+
+
 def _prose(writer: _Writer) -> Iterator[str]:
     while True:
         yield f"## {writer.words(2, 5).capitalize()}\n\n"
@@ -55,8 +87,8 @@ def _prose(writer: _Writer) -> Iterator[str]:
             yield " ".join(sentences) + "\n\n"
 
 
-def _log(writer: _Writer) -> Iterator[str]:
-    messages = [f"[{writer.words(1, 2, '.')}] {writer.words(3, 7)}" for _ in range(300)]
+def _log(writer: _Writer, kinds: int = 300) -> Iterator[str]:
+    messages = [f"[{writer.words(1, 2, '.')}] {writer.words(3, 7)}" for _ in range(kinds)]
     for tick in count():
         level = writer.random.choices(("INFO", "DEBUG", "WARN", "ERROR"), (80, 14, 5, 1))[0]
         clock = f"{tick // 36000 % 24:02}:{tick // 600 % 60:02}:{tick // 10 % 60:02}.{tick % 10}00"

@@ -20,6 +20,7 @@ Input = Callable[[str, int], Path]
 
 MB = 1_000_000
 _REPEATS = 15
+_HOOK_BYTES = 25_000
 _LARGEST_PAGE = 5 * MB  # the incumbent fails on a page of 40 MB
 
 
@@ -36,6 +37,19 @@ def hooks(contender: Contender, _: Input) -> Measurements:
             payload = {"session_id": "bench", "cwd": str(place.project), "hook_event_name": event}
             run = partial(place.run, "hook", "claude-code", event.lower(), payload=payload | fields)
             yield f"hook: {event}", median(seconds(run) for _ in range(_REPEATS))
+        for name, output in (
+            ("a test run", inputs.test_run(_HOOK_BYTES)),
+            ("a log", inputs.log_text(_HOOK_BYTES, seed=0).decode()),
+        ):
+            payload = {"session_id": "bench", "cwd": str(place.project), "tool_name": "Bash"}
+            fields = {
+                "tool_input": {"command": "./check"},
+                "tool_response": response | {"stdout": output},
+            }
+            run = partial(place.run, "hook", "claude-code", "posttooluse", payload=payload | fields)
+            if contender.condenses_in_hooks and "updatedToolOutput" not in run():
+                raise RuntimeError(f"the hook did not condense {name}")
+            yield f"hook: 25 KB of {name}", median(seconds(run) for _ in range(_REPEATS))
 
 
 def start(contender: Contender, _: Input) -> Measurements:
@@ -109,12 +123,15 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         batch = partial(
             server.call, "ctx_batch_execute", commands=commands, queries=[inputs.QUESTION]
         )
-        yield f"MCP: ctx_batch_execute, log, {amount}", seconds(batch)
+        yield (
+            f"MCP: ctx_batch_execute, log, {amount}",
+            seconds(lambda: inputs.require_answer(batch())),
+        )
         path = str(shutil.copy(source, place.project))
         code = "print(FILE_CONTENT.count('ERROR'))"
         script = partial(server.call, "ctx_execute_file", path=path, language="python", code=code)
         wait_until_idle(server)
-        yield f"MCP: ctx_execute_file, log, {amount}", seconds(script)
+        yield f"MCP: ctx_execute_file, log, {amount}", median(seconds(script) for _ in range(5))
 
     if size <= _LARGEST_PAGE:
         page = made("json", size)
@@ -126,14 +143,17 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         path = str(shutil.copy(made("prose", size), place.project))
         yield f"command line: index, prose, {amount}", seconds(partial(place.run, "index", path))
         search = partial(place.run, "search", inputs.QUESTION)
-        yield f"command line: search, prose, {amount}", seconds(search)
+        yield (
+            f"command line: search, prose, {amount}",
+            median(seconds(lambda: inputs.require_answer(search())) for _ in range(3)),
+        )
 
 
 def _until_answered(server: McpServer, tool: str, **arguments: object) -> float:
     def job() -> None:
         if (result := server.result(tool, **arguments)).failed:
             raise RuntimeError(f"{tool} failed: {result.text[:200]}")
-        server.call("ctx_search", queries=[inputs.QUESTION])
+        inputs.require_answer(server.call("ctx_search", queries=[inputs.QUESTION]))
 
     return seconds(job)
 

@@ -12,6 +12,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("replay", help="count the bytes that Claude Code sends per task")
     parser.add_argument("clients", type=Path, help="a folder that .ci/clients has filled")
     parser.add_argument("--incumbent", metavar="COMMAND", help="context-mode's executable")
+    parser.add_argument("--other-release", type=Path, help="another ctxsieve's executable")
     parser.add_argument("--data", type=Path, default=Path("datasets"), help="default: datasets")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--only", default="", help="only tasks with this in their name or group")
@@ -34,5 +35,6 @@ def _run(args: argparse.Namespace) -> int:
     if not tasks:
         raise UserError(f"no task matches {args.only!r}")
     incumbent = Path(program) if program else None
-    print(report([*replay(tasks, args.clients.resolve(), incumbent, defer=not args.no_defer)]))
+    clients, defer = args.clients.resolve(), not args.no_defer
+    print(report([*replay(tasks, clients, incumbent, args.other_release, defer=defer)]))
     return 0
