@@ -53,7 +53,7 @@ def replay(
     defer: bool = True,
 ) -> Iterator[Row]:
     """`incumbent` is its executable in an npm installation, whose package is also its plugin."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         setups = [Setup(BARE, ("plain",)), Setup("bare, best route", ("plain", "filtered"))]
         if incumbent:
             package = incumbent.resolve().parent  # copied, since a plugin may rewrite itself
@@ -74,7 +74,7 @@ def replay(
             try:
                 return _attempt(task, setup, route, machine)
             finally:
-                shutil.rmtree(machine.root)
+                shutil.rmtree(machine.root, ignore_errors=True)  # a server may still be leaving
 
         for task in tasks:
             print(task.name, file=sys.stderr)
