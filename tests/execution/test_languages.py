@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from execution.helpers import needs_sandbox
 
 from ctxsieve.execution import runtimes
 from ctxsieve.execution.languages import LANGUAGES
@@ -40,6 +41,7 @@ SAMPLES = {
         "Console.WriteLine(6 * 7);",
         'using System.Text;\nConsole.WriteLine(FILE_CONTENT_PATH + " " + FILE_CONTENT);',
     ),
+    "powershell": ("6 * 7", 'param($unused)\n"$FILE_CONTENT_PATH $FILE_CONTENT"'),
 }
 
 
@@ -54,6 +56,7 @@ def environ(environ, tmp_path_factory):
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
         "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "true",
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
         "NuGetAudit": "false",
     }
 
@@ -65,16 +68,16 @@ def path_with(folder, *programs):
     return str(folder)
 
 
-def test_there_are_samples_for_all_twelve():
+def test_there_are_samples_for_all():
     assert SAMPLES.keys() == LANGUAGES.keys()
-    assert len(SAMPLES) == 12
 
 
+@pytest.mark.parametrize("sandbox", ["off", pytest.param("on", marks=needs_sandbox)])
 @pytest.mark.parametrize("language", SAMPLES)
-def test_runs_code_and_reads_a_file(language, environ, start_server, project_dir):
+def test_runs_code_and_reads_a_file(language, sandbox, environ, start_server, project_dir):
     if not runtimes(environ)[language]:
         pytest.skip(f"no runtime for {language}")
-    server = start_server("--retrieval", "bm25")
+    server = start_server("--retrieval", "bm25", CTXSIEVE_SANDBOX=sandbox)
     plain, over_file = SAMPLES[language]
     assert server.call("ctx_execute", language=language, code=plain).split() == ["exit", "0", "42"]
 
@@ -91,9 +94,12 @@ def test_runs_code_and_reads_a_file(language, environ, start_server, project_dir
         ("go", "fmt.Println(1)\nnope()", "main.go:2"),
         ("rust", 'println!("{}", std::env::current_dir().unwrap().display());', "/project\n"),
         ("rust", "fn main() {\n nope(); }", "main.rs:2"),
+        ("powershell", "sh -c 'exit 3'", "exit 3"),
+        ("powershell", "sh -c 'exit 3'; 'went on' # and ended", "exit 0\nwent on"),
+        ("powershell", "1\nGet-Item nowhere", "exit 1"),
     ],
 )
-def test_compiled_languages(language, code, expected, environ, server):
+def test_exit_codes_and_line_numbers(language, code, expected, environ, server):
     if not runtimes(environ)[language]:
         pytest.skip(f"no runtime for {language}")
     assert expected in server.call("ctx_execute", language=language, code=code)
@@ -153,4 +159,14 @@ def test_a_missing_runtime_is_named(start_server, tmp_path):
     (tmp_path / "bin/node").write_text("#!/bin/sh\necho v20.19.0")
     (tmp_path / "bin/node").chmod(0o700)
     assert "or node 22.18+" in server.call("ctx_execute", language="typescript", code="1")
-    assert server.call("ctx_execute", language="bash", code="echo 1") == "exit 0\n1\n"
+    assert server.call("ctx_execute", language="shell", code="echo 1") == "exit 0\n1\n"
+    assert "install bash" in server.call("ctx_execute", language="bash", code="echo 1")
+
+
+def test_bash_runs_bash_whatever_the_login_shell(start_server, tmp_path):
+    (tmp_path / "zsh").write_text("#!/bin/sh\necho login shell")
+    (tmp_path / "zsh").chmod(0o700)
+    server = start_server("--retrieval", "bm25", SHELL=str(tmp_path / "zsh"))
+    code = "echo ${BASH_VERSION:+bash}"
+    assert server.call("ctx_execute", language="Bash", code=code) == "exit 0\nbash\n"
+    assert server.call("ctx_execute", language="shell", code=code) == "exit 0\nlogin shell\n"

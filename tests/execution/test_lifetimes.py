@@ -2,11 +2,11 @@
 
 import re
 import signal
-import time
 from pathlib import Path
 
 import psutil
 import pytest
+from execution.helpers import alive, soon
 
 # A plain child, one in a group of its own, one that ignores SIGTERM, one with no environment, and
 # a daemon that has left the session and its parent.
@@ -18,20 +18,6 @@ env -i sleep 60 & echo $! >> pids
 (setsid sleep 60 >/dev/null 2>&1 & echo $! >> pids)
 echo $$ >> pids; echo $0 > script; sleep 60; touch after
 """
-
-
-def soon(condition, seconds=10):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
-
-
-def alive(pid):
-    try:
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class Family:

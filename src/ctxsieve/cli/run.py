@@ -9,18 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.run import Run
 from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.cli.digest import show
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
 
 if TYPE_CHECKING:
     from ctxsieve.execution.job import Job
-    from ctxsieve.execution.jobs import Jobs, Launch
+    from ctxsieve.execution.jobs import Jobs
+    from ctxsieve.execution.launch import Launch
+    from ctxsieve.store.workspace import Workspace
 
 # The exit codes that shells and timeout(1) give.
 _TIMED_OUT = 124
 _NOT_FOUND = 127
 _SIGNALLED = 128
+_HOSTS_SANDBOXES = ("SANDBOX_RUNTIME", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
+"""Set for a command that the host has confined already. Sandboxes do not nest everywhere."""
 
 
 def register(commands: Commands) -> None:
@@ -42,20 +47,24 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     import asyncio
     import shutil
 
-    from ctxsieve.execution.jobs import Jobs, Launch
-    from ctxsieve.execution.languages import find_runner
+    from ctxsieve.execution.jobs import Jobs
+    from ctxsieve.execution.languages import SHELL, find_runner
+    from ctxsieve.execution.launch import Launch
+    from ctxsieve.execution.results import result_of
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
-    from ctxsieve.store.condense import Produced
+    from ctxsieve.text import plain
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:
         raise UserError("give a command: ctxsieve run -- COMMAND")
+    if settings.sandbox == "auto" and settings.environ.keys() & _HOSTS_SANDBOXES:
+        settings = settings._replace(sandbox="off")
     workspace = open_workspace(args, settings)
     if program := shutil.which(words[0], path=settings.environ.get("PATH")):
         line, command = shlex.join(words), [program, *words[1:]]
     elif len(words) == 1:
-        line, command = words[0], [find_runner("shell", settings.environ).program, "-c", words[0]]
+        line, command = words[0], [find_runner(SHELL, settings.environ).program, "-c", words[0]]
     else:
         print(f"ctxsieve: {words[0]}: command not found", file=sys.stderr)
         return _NOT_FOUND
@@ -63,21 +72,23 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
 
     jobs = Jobs(workspace)
     launch = Launch(command, Path.cwd(), settings.environ, stdin=None)
+    run = Run(plain.from_string(line).decode(), str(launch.cwd))
     seconds = args.timeout and args.timeout / 1000
     try:
-        job, interruption = asyncio.run(_finished(jobs, launch, seconds))
+        job, interruption = asyncio.run(_finished(jobs, workspace, launch, run, seconds))
     finally:
         jobs.close()
-    output = job.output(release=True)
-    produced = Produced(output, inbox.new_label("run"), None, job.status, job.failed)
+    produced, note = result_of(job, inbox.new_label("run"), job.status, workspace.settings)
     show(workspace, "run", produced, args)
+    if note:
+        print(note)
     if interruption:
         return _SIGNALLED + interruption
     code = _TIMED_OUT if job.stopped_because else job.exit_code or 0
     return code if code >= 0 else _SIGNALLED - code
 
 
-async def _finished(jobs: Jobs, launch: Launch, seconds: float | None) -> tuple[Job, int]:
+async def _finished(jobs: Jobs, workspace: Workspace, launch: Launch, run: Run, seconds: float | None) -> tuple[Job, int]:
     """The job, and the signal that made us end it early, so that its output is still shown."""
     import asyncio
     import signal
@@ -86,7 +97,7 @@ async def _finished(jobs: Jobs, launch: Launch, seconds: float | None) -> tuple[
     loop = asyncio.get_running_loop()
     interruption = 0
     with jobs.folder() as folder:
-        job = await jobs.start(folder, launch)
+        job = await jobs.start(folder, launch, run, await jobs.sandbox(workspace, folder))
 
         def interrupt(number: int, _: object) -> None:
             nonlocal interruption

@@ -1,4 +1,4 @@
-"""Runs code in processes of its own, and ends them. This isolates processes, not the system."""
+"""Runs code in processes of its own, and ends them."""
 
 from ctxsieve.execution.jobs import Jobs
 from ctxsieve.execution.languages import runtimes

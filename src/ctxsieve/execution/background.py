@@ -7,7 +7,6 @@ import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctxsieve.base.run import Run
 from ctxsieve.execution.job import Job
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ _GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative jo
 @dataclass
 class _Followed:
     job: Job
-    run: Run
     workspace: Workspace
     stored: tuple[int, str, bool] | None = None
     """The `state` in which the output was last stored."""
@@ -34,10 +32,13 @@ class _Followed:
         state = _, status, over = self.state
         if state == self.stored:
             return over
-        text = self.job.output(release=over)
+        text, _ = self.job.output(release=over)
         self.whole_lines = text.count(b"\n")
-        text += self.job.unfinished() + (f"[{status}]\n".encode() if over else b"")
-        run = self.run._replace(exit_code=self.job.exit_code if over else None)
+        text += self.job.unfinished()
+        if over:
+            ending = filter(None, (self.job.sandbox_note(text), f"[{status}]"))
+            text += "".join(f"{line}\n" for line in ending).encode()
+        run = self.job.run if over else self.job.run._replace(exit_code=None)
         self.workspace.deposit(label, text, run=run)
         self.stored = state
         return over
@@ -51,9 +52,9 @@ class Background:
         self._followed: dict[str, _Followed] = {}
         self._storing = threading.Lock()
 
-    def follow(self, workspace: Workspace, label: str, job: Job, run: Run) -> None:
+    def follow(self, workspace: Workspace, label: str, job: Job) -> None:
         job.interleave()
-        self._followed[label] = _Followed(job, run, workspace)
+        self._followed[label] = _Followed(job, workspace)
         loop = asyncio.get_running_loop()
         job.closed.add_done_callback(lambda _: loop.run_in_executor(None, self.sync))
 

@@ -4,7 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
+
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.execution.sandbox.hosts import as_launched
 
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _PLAIN_OUTPUT = {
@@ -22,14 +27,28 @@ def user_environment(environ: Mapping[str, str], root: Path | None = None) -> di
     if not variables.keys() & {"LANG", "LC_ALL"}:
         # Hosts start servers without a locale, under which Ruby, R and Elixir garble UTF-8.
         variables["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-    ours = Path(sys.prefix)
-    if sys.prefix == sys.base_prefix or (root and ours.resolve().parent == root):
+    if sys.prefix == sys.base_prefix or _around_ours() == root:
         return variables
-    if Path(variables.get("VIRTUAL_ENV", "")) == ours:
+    if os.path.normpath(variables.get("VIRTUAL_ENV", "")) == sys.prefix:
         del variables["VIRTUAL_ENV"]
-    folders = variables.get("PATH", os.defpath).split(os.pathsep)
-    variables["PATH"] = os.pathsep.join(each for each in folders if Path(each) != ours / _SCRIPTS)
+    variables["PATH"] = _without_ours(variables.get("PATH", os.defpath))
     return variables
+
+
+@cache
+def _around_ours() -> Path:
+    return Path(sys.prefix).resolve().parent
+
+
+@cache
+def _without_ours(path: str) -> str:
+    ours = Path(sys.prefix, _SCRIPTS)
+    return os.pathsep.join(each for each in path.split(os.pathsep) if Path(each) != ours)
+
+
+def project_environment(settings: Settings, project: Project) -> Mapping[str, str]:
+    """The virtual environment of the checkout that the agent began in serves its worktrees too."""
+    return user_environment(settings.environ, as_launched(settings, project).root)
 
 
 def for_python(environ: Mapping[str, str], cwd: Path, root: Path) -> dict[str, str]:

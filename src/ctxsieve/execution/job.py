@@ -1,5 +1,7 @@
 """One running program: its output so far, and how it ended."""
 
+from __future__ import annotations
+
 import asyncio
 import io
 import os
@@ -8,11 +10,15 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
+from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
 from ctxsieve.text import plain
 from ctxsieve.text.capture import BLOCK, KEPT_BYTES, Capture
+
+if TYPE_CHECKING:
+    from ctxsieve.execution.sandbox.confinement import Sandbox
 
 MAX_OUTPUT_BYTES = 1 << 30
 """A program that prints more is taken to be in a loop, and is ended."""
@@ -21,8 +27,10 @@ _LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gon
 
 
 class Job(asyncio.SubprocessProtocol):
-    def __init__(self, mark: str, on_output: Callable[[], None]) -> None:
+    def __init__(self, mark: str, run: Run, sandbox: Sandbox | None, on_output: Callable[[], None]) -> None:
         self.mark = mark
+        self._run = run
+        self._sandbox = sandbox
         self.stdout = Capture()
         self.stderr = Capture()
         self.size = 0
@@ -122,6 +130,12 @@ class Job(asyncio.SubprocessProtocol):
         return bool(self.stopped_because or self.exit_code)
 
     @property
+    def run(self) -> Run:
+        """A program that we have stopped did not end well, whatever it says."""
+        stopped = -signal.SIGTERM if self.stopped_because and not self.exit_code else None
+        return self._run._replace(exit_code=stopped or self.exit_code)
+
+    @property
     def lingers(self) -> bool:
         """Whether it, or something it has started, is still there."""
         if sys.platform != "win32" and self.closed.done() and not self._ending:
@@ -152,19 +166,30 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def output(self, *, release: bool) -> bytes:
-        """Cleaned stdout, then stderr. With `release`, once but in half the memory."""
+    def output(self, *, release: bool) -> tuple[bytes, int]:
+        """Cleaned stdout and then stderr, and where stdout ends.
+
+        With `release`, this works once, but in half the memory.
+        """
         whole = io.BytesIO()
         whole.writelines(_text(self.stdout, release))
-        if self.stderr.size:
-            _add_line(whole, "[stderr]")
-            whole.writelines(_text(self.stderr, release))
-        return whole.getvalue()
+        if not self.stderr.size:
+            return whole.getvalue(), whole.tell()
+        whole.seek(max(0, whole.tell() - 1))
+        whole.write(b"" if whole.read() in (b"", b"\n") else b"\n")
+        stdout_bytes = whole.tell()
+        whole.write(b"[stderr]\n")
+        whole.writelines(_text(self.stderr, release))
+        return whole.getvalue(), stdout_bytes
 
+    def sandbox_note(self, output: bytes) -> str:
+        """A line on the limits that the job may have run into, or nothing."""
+        if not self._sandbox:
+            return ""
+        from ctxsieve.execution.sandbox.notes import note
 
-def _add_line(whole: io.BytesIO, line: str) -> None:
-    whole.seek(max(0, whole.tell() - 1))
-    whole.write((f"{line}\n" if whole.read() in (b"", b"\n") else f"\n{line}\n").encode())
+        code = self._run.command
+        return note(self._sandbox, code, output, failed=self.failed, complained=bool(self.stderr.size))
 
 
 def _text(capture: Capture, release: bool) -> Iterator[bytes]:

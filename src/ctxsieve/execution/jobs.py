@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import json
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder
+from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
 from ctxsieve.execution.background import Background
-from ctxsieve.execution.environment import user_environment
 from ctxsieve.execution.job import Job
+from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.sandbox import confine, profile_for
 from ctxsieve.text.capture import trim
 
 if TYPE_CHECKING:
+    from ctxsieve.execution.sandbox.confinement import Sandbox
+    from ctxsieve.execution.sandbox.placeholders import Placeholders
     from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
@@ -31,22 +38,14 @@ MAX_JOBS = 64
 _TIDY_SECONDS = 0.02
 
 
-class Launch(NamedTuple):
-    command: Sequence[str]
-    cwd: Path
-    environ: Mapping[str, str]
-    stdin: Path | None = Path(os.devnull)
-    """None hands on our own."""
-
-
 class Jobs:
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.environ = user_environment(workspace.settings.environ, workspace.project.root)
+        self._environ = workspace.settings.environ
         self.background = Background()
         self._numbers = itertools.count(1)
         self._open: set[Job] = set()
         self._lingering: dict[Job, Path] = {}
+        self._placeholders: set[Placeholders] = set()
         self._unused: set[Path] = set()
         self._tidying: asyncio.TimerHandle | None = None
         self._guard: subprocess.Popen[bytes] | None = None
@@ -67,27 +66,50 @@ class Jobs:
             self._unused.add(folder)
             self._tidy_soon()
 
-    async def start(self, folder: Path, launch: Launch) -> Job:
+    async def sandbox(self, workspace: Workspace, folder: Path) -> Sandbox | None:
+        """What confines the jobs of `folder`, if settings ask for that."""
+        settings, project = workspace.settings, workspace.project
+        if profile := profile_for(settings, project):
+            return await asyncio.to_thread(confine, profile, settings, project, folder)
+        return None
+
+    async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
         if len(self._open) >= MAX_JOBS:
             raise UserError(f"{MAX_JOBS} programs are running already, which is the limit")
-        job = Job(f"{self._scratch.name}/{folder.name}/", self._trim)
-        try:
-            with open(launch.stdin or os.devnull, "rb", buffering=0) as stdin:
+        job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox, self._trim)
+        with ExitStack() as starting, ExitStack() as running:
+            if sandbox:
+                running.enter_context(self._holding(sandbox.placeholders()))
+                launch = starting.enter_context(sandbox.around(launch))
+            try:
                 await asyncio.get_running_loop().subprocess_exec(
                     lambda: job,
                     *launch.command,
                     cwd=launch.cwd,
                     env={**launch.environ, reaper.MARK: job.mark},
-                    stdin=stdin if launch.stdin else None,
+                    stdin=launch.stdin and starting.enter_context(open(launch.stdin, "rb", 0)),
+                    pass_fds=launch.descriptors,
                     start_new_session=True,
                 )
-        except (OSError, ValueError) as error:
-            raise UserError(f"cannot start {launch.command[0]}: {error}") from error
+            except (OSError, ValueError) as error:
+                raise UserError(f"cannot start {launch.command[0]}: {error}") from error
+            held = running.pop_all()
+        # A sandbox's first process keeps the pipes open until nothing runs in it.
+        job.closed.add_done_callback(lambda _: held.close())
         self._tell_guard(job.pid)
         self._open.add(job)
         self._lingering[job] = folder
         job.closed.add_done_callback(lambda _: self._closed(job))
         return job
+
+    def obey_stop_command(self, code: str) -> str:
+        """Confined code cannot signal another job, so we do if it opens with that job's command."""
+        for job in self._open:
+            if command := re.match(rf"\s*{job.stop_command}\b", code):
+                with suppress(OSError):
+                    os.killpg(job.pid, signal.SIGTERM)
+                return f"true{code[command.end() :]}"
+        return code
 
     def sync(self) -> None:
         self.background.sync()
@@ -95,10 +117,22 @@ class Jobs:
     def close(self) -> None:
         """End every process and remove every scratch file. Safe in a signal handler."""
         guard, self._guard = self._guard, None
+        for placeholders in self._placeholders.copy():
+            placeholders.let_go()
         if guard and guard.stdin:
             guard.stdin.close()
             with suppress(subprocess.TimeoutExpired):
                 guard.wait(2)
+
+    @contextmanager
+    def _holding(self, placeholders: Placeholders) -> Iterator[None]:
+        self._placeholders.add(placeholders)
+        try:
+            self._tell_guard([placeholders.roots, placeholders.make()])
+            yield
+        finally:
+            self._placeholders.remove(placeholders)
+            placeholders.remove()
 
     def _start_guard(self) -> None:
         _watch_without_threads()
@@ -108,16 +142,16 @@ class Jobs:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={**self.workspace.settings.environ, reaper.MARK: ""},
+            env={**self._environ, reaper.MARK: ""},
             start_new_session=True,
         )
         for job in self._lingering:
             self._tell_guard(job.pid)
 
-    def _tell_guard(self, note: int) -> None:
+    def _tell_guard(self, note: int | list[list[str]]) -> None:
         if self._guard and self._guard.stdin:
             with suppress(OSError):  # a guard that has died is replaced before the next job
-                self._guard.stdin.write(b"%d\n" % note)
+                self._guard.stdin.write(f"{json.dumps(note)}\n".encode())
 
     def _trim(self) -> None:
         trim(capture for job in self._open for capture in (job.stdout, job.stderr))

@@ -1,4 +1,4 @@
-"""The twelve languages: which program runs each, and how it is told of a file."""
+"""The languages: which program runs each, and how it is told of a file."""
 
 import re
 import shutil
@@ -27,6 +27,7 @@ class Runner(NamedTuple):
 class Language(NamedTuple):
     """Paths reach the code as $CTX_PATH and $CTX_TEXT, and so need no quoting in any language."""
 
+    name: str
     suffix: str
     runners: tuple[Runner, ...]
     """In order of preference."""
@@ -37,9 +38,14 @@ class Language(NamedTuple):
     """Fits the environment to the working directory and the project's root."""
 
 
+_BOURNE = ("/bash", "/zsh")
+_LOGIN_SHELL = Runner("$SHELL")
+"""If that is bash or zsh. It reads commands as the agent's own shell tool does."""
+
 # JavaScript runs from standard input, so that its imports resolve in the project.
 _BUN = Runner("bun", "run --no-install --no-env-file -")
 _JAVASCRIPT = Language(
+    "javascript",
     ".js",
     (_BUN, Runner("node", "--input-type={module}")),
     "globalThis.file_path = globalThis.FILE_CONTENT_PATH = process.env.CTX_PATH;",
@@ -47,9 +53,17 @@ _JAVASCRIPT = Language(
     wrapping.javascript,
     environment.for_node,
 )
-LANGUAGES = {
-    "javascript": _JAVASCRIPT,
-    "typescript": _JAVASCRIPT._replace(
+# Windows has stubs of these names that only open its Store. They tell no version.
+_PYTHONS = (
+    (Runner("python", since=(3,)), Runner("py"), Runner("python3", since=(3,)))
+    if sys.platform == "win32"
+    else (Runner("python3"), Runner("python"))
+)
+_POWERSHELL = "-NoProfile -NonInteractive -ExecutionPolicy Bypass -File {script}"
+_RECORDS = (
+    _JAVASCRIPT,
+    _JAVASCRIPT._replace(
+        name="typescript",
         runners=(
             _BUN,
             Runner("tsx", "--input-type={module} --eval {code}"),
@@ -59,35 +73,40 @@ LANGUAGES = {
             Runner("node", "--input-type={module}-typescript --no-warnings", since=(22, 18)),
         ),
     ),
-    "python": Language(
+    Language(
+        "python",
         ".py",
-        (Runner("python3"), Runner("python"), Runner("py")),
+        _PYTHONS,
         "import os as _os; file_path = FILE_CONTENT_PATH = _os.environ['CTX_PATH'];",
-        "import pathlib as _p; FILE_CONTENT = _p.Path(_os.environ['CTX_TEXT']).read_text('utf-8')",
+        "_f = open(_os.environ['CTX_TEXT'], encoding='utf-8'); FILE_CONTENT = _f.read(); _f.close()",
         wrapping.python,
         environment.for_python,
     ),
-    "shell": Language(
+    Language(
+        "shell",
         ".sh",
-        (Runner("bash"), Runner("zsh"), Runner("sh")),
+        (_LOGIN_SHELL, Runner("bash"), Runner("zsh"), Runner("sh")),
         "file_path=$CTX_PATH; FILE_CONTENT_PATH=$CTX_PATH; ",
         'FILE_CONTENT=$(cat "$CTX_TEXT"); ',
         adapt=environment.for_git_bash if sys.platform == "win32" else None,
     ),
-    "ruby": Language(
+    Language(
+        "ruby",
         ".rb",
         (Runner("ruby"),),
         "file_path = FILE_CONTENT_PATH = ENV['CTX_PATH'];",
         "FILE_CONTENT = File.read(ENV['CTX_TEXT'], encoding: 'UTF-8');",
     ),
-    "go": Language(
+    Language(
+        "go",
         ".go",
         (Runner("go", "build -o {binary} {script}"),),
         'var file_path = _os.Getenv("CTX_PATH"); var FILE_CONTENT_PATH = file_path;',
         'var _text, _ = _os.ReadFile(_os.Getenv("CTX_TEXT")); var FILE_CONTENT = string(_text)',
         wrapping.go,
     ),
-    "rust": Language(
+    Language(
+        "rust",
         ".rs",
         (Runner("rustc", "--edition=2021 -Awarnings -o {binary} {script}"),),
         'let file_path = &std::env::var("CTX_PATH").unwrap()[..];'
@@ -95,27 +114,31 @@ LANGUAGES = {
         'let file_content = std::fs::read_to_string(std::env::var("CTX_TEXT").unwrap()).unwrap();',
         wrapping.rust,
     ),
-    "php": Language(
+    Language(
+        "php",
         ".php",
         (Runner("php"),),
         "$file_path = $FILE_CONTENT_PATH = getenv('CTX_PATH');",
         "$FILE_CONTENT = file_get_contents(getenv('CTX_TEXT'));",
         wrapping.php,
     ),
-    "perl": Language(
+    Language(
+        "perl",
         ".pl",
         (Runner("perl"),),
         "my $file_path = my $FILE_CONTENT_PATH = $ENV{CTX_PATH};",
         "my $FILE_CONTENT = do { open my $file, '<', $ENV{CTX_TEXT}; local $/; <$file> };",
     ),
-    "r": Language(
+    Language(
+        "r",
         ".R",
         (Runner("Rscript"),),
         "file_path <- FILE_CONTENT_PATH <- Sys.getenv('CTX_PATH');",
         "FILE_CONTENT <- paste(collapse = '\\n',"
         "readLines(Sys.getenv('CTX_TEXT'), warn = FALSE, encoding = 'UTF-8'));",
     ),
-    "elixir": Language(
+    Language(
+        "elixir",
         ".exs",
         (Runner("elixir"),),
         'file_path = file_content_path = System.get_env("CTX_PATH");'
@@ -123,7 +146,8 @@ LANGUAGES = {
         'file_content = File.read!(System.get_env("CTX_TEXT")); _ = file_content;',
         adapt=environment.for_elixir,
     ),
-    "csharp": Language(
+    Language(
+        "csharp",
         ".cs",
         (
             Runner("dotnet-script"),
@@ -135,21 +159,57 @@ LANGUAGES = {
         'System.Environment.GetEnvironmentVariable("CTX_TEXT"));',
         wrapping.csharp,
     ),
+    Language(
+        "powershell",
+        ".ps1",
+        (Runner("pwsh", _POWERSHELL),),
+        "$file_path = $FILE_CONTENT_PATH = $env:CTX_PATH;",
+        "$FILE_CONTENT = [IO.File]::ReadAllText($env:CTX_TEXT);",
+        wrapping.powershell,
+    ),
+)
+LANGUAGES = {language.name: language for language in _RECORDS}
+SHELL = LANGUAGES["shell"]
+_BY_OTHER_NAME = {
+    **{name: SHELL._replace(runners=(Runner(name),)) for name in ("bash", "zsh")},
+    **dict.fromkeys(("js", "node"), LANGUAGES["javascript"]),
+    **dict.fromkeys(("py", "python3"), LANGUAGES["python"]),
+    **dict.fromkeys(("c#", "cs"), LANGUAGES["csharp"]),
+    **dict.fromkeys(("pwsh", "ps1"), LANGUAGES["powershell"]),
+    "sh": SHELL,
+    "ts": LANGUAGES["typescript"],
+    "rb": LANGUAGES["ruby"],
+    "golang": LANGUAGES["go"],
+    "rs": LANGUAGES["rust"],
 }
 
 
-def find_runner(language: str, environ: Mapping[str, str]) -> Runner:
-    """The preferred runner on `environ`'s PATH, with its program's full path."""
-    runners = LANGUAGES[language].runners
-    # The user's own shell reads commands as their agent's shell tool does.
-    if language == "shell" and (shell := environ.get("SHELL", "")).endswith(("/bash", "/zsh")):
-        runners = (Runner(shell), *runners)
-    for runner in runners:
-        program = shutil.which(runner.program, path=environ.get("PATH"))
+def language_named(name: str) -> Language:
+    name = name.strip().lower()
+    if language := LANGUAGES.get(name) or _BY_OTHER_NAME.get(name):
+        return language
+    raise UserError(f"language must be one of {', '.join(LANGUAGES)}")
+
+
+def find_runner(
+    language: Language, environ: Mapping[str, str], safe_path: str | None = None
+) -> Runner:
+    """The preferred runner on `environ`'s PATH, with its program's full path.
+
+    A program is asked for its version outside any sandbox, so then it must be on `safe_path`.
+    """
+    for runner in language.runners:
+        name = runner.program
+        if runner is _LOGIN_SHELL and not (name := environ.get("SHELL", "")).endswith(_BOURNE):
+            continue
+        path = safe_path if runner.since and safe_path is not None else environ.get("PATH")
+        program = shutil.which(name, path=path)
         if program and (not runner.since or _version(program) >= runner.since):
             return runner._replace(program=program)
-    programs = " or ".join(map(str, runners))
-    raise UserError(f"cannot run {language}: install {programs}, and put it on the server's PATH")
+    programs = " or ".join(str(each) for each in language.runners if each is not _LOGIN_SHELL)
+    raise UserError(
+        f"cannot run {language.name}: install {programs}, and put it on the server's PATH"
+    )
 
 
 @cache
@@ -161,9 +221,9 @@ def _version(program: str) -> tuple[int, ...]:
 def runtimes(environ: Mapping[str, str]) -> dict[str, str | None]:
     """For each language, the program that would run it."""
     found: dict[str, str | None] = {}
-    for language in LANGUAGES:
+    for name, language in LANGUAGES.items():
         try:
-            found[language] = find_runner(language, environment.user_environment(environ)).program
+            found[name] = find_runner(language, environment.user_environment(environ)).program
         except UserError:
-            found[language] = None
+            found[name] = None
     return found

@@ -4,11 +4,13 @@ A process belongs to a job if it is in the job's session, descends from a proces
 carries the job's mark in its environment, as a daemon that has left both still does.
 """
 
+import json
 import os
 import shutil
 import signal
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -49,21 +51,36 @@ def _members(leaders: Collection[int], mark: str) -> "set[psutil.Process]":
 
     born = psutil.Process().create_time()
     members = set()
-    parents = {}
+    children = defaultdict(list)
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            parents[process] = process.ppid()
-            session = pid if sys.platform == "win32" else os.getsid(pid)
-            if session in leaders or (
-                process.create_time() >= born and process.environ().get(MARK, "").startswith(mark)
-            ):
+            children[process.ppid()].append(process)
+            if _belongs(process, leaders, mark, born):
                 members.add(process)
     generation = members
-    while pids := {process.pid for process in generation}:
-        generation = {child for child, parent in parents.items() if parent in pids} - members
+    # On Windows an orphan keeps its parent's id, which a younger process may have been given since.
+    while generation := {
+        child
+        for parent in generation
+        for child in children[parent.pid]
+        if child.create_time() >= parent.create_time() and child not in members
+    }:
         members |= generation
     return members
+
+
+def _belongs(process: "psutil.Process", leaders: Collection[int], mark: str, born: float) -> bool:
+    import psutil
+
+    if sys.platform != "win32" and os.getsid(process.pid) in leaders:
+        return True
+    if process.create_time() < born:
+        return False
+    try:
+        return process.environ().get(MARK, "").startswith(mark)
+    except (psutil.Error, OSError):  # a leader's id alone is weak proof, as Windows soon reuses it
+        return process.pid in leaders
 
 
 def _is_alive(process: "psutil.Process") -> bool:
@@ -85,15 +102,27 @@ def remove_abandoned(temporary: Path) -> None:
 
 
 def _guard(scratch: Path) -> None:
-    """Follow the server's notes of jobs begun (pid) and over (-pid) until its pipe closes."""
+    """Follow the server's notes until its pipe closes.
+
+    They tell of a job begun (its id), a job over (minus its id), or a sandbox's placeholders.
+    """
     leaders = set()
-    for pid in map(int, sys.stdin.buffer):
-        if pid > 0:
-            leaders.add(pid)
+    placeholders: set[str] = set()
+    roots: set[str] = set()
+    for note in map(json.loads, sys.stdin.buffer):
+        if isinstance(note, list):
+            roots.update(note[0])
+            placeholders.update(note[1])
+        elif note > 0:
+            leaders.add(note)
         else:
-            leaders.discard(-pid)
+            leaders.discard(-note)
     end(leaders, scratch.name)
     shutil.rmtree(scratch, ignore_errors=True)
+    if left := list(filter(os.path.exists, placeholders)):
+        from ctxsieve.execution.sandbox.placeholders import Placeholders
+
+        Placeholders(filter(os.path.isdir, roots), left).remove()
 
 
 if __name__ == "__main__":

@@ -10,37 +10,37 @@ from typing import NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
+from ctxsieve.execution.environment import project_environment
 from ctxsieve.execution.job import Job
-from ctxsieve.execution.jobs import Jobs, Launch
-from ctxsieve.execution.languages import LANGUAGES, find_runner
+from ctxsieve.execution.jobs import Jobs
+from ctxsieve.execution.languages import Language, Runner, find_runner
+from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.wrapping import is_es_module
+from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
+
+_QUICK_BYTES = 1 << 18  # copied in less time than a hop to a thread takes
 
 
 class Script(NamedTuple):
-    language: str
+    language: Language
     code: str
     cwd: Path
-    file: Path | None = None
-    """The file that the code's variables describe."""
-
-    @property
-    def run(self) -> Run:
-        return Run(plain.from_string(self.code).decode(), str(self.cwd))
+    subject: Path | bytes | None = None
+    """The file, or the stored text, that the code's variables describe."""
 
 
 def working_directory(project: Project, cwd: str | None) -> Path:
-    if not cwd:
-        return project.workdir
-    folder = project.workdir / os.path.expanduser(cwd)
+    folder = project.workdir / os.path.expanduser(cwd) if cwd else project.workdir
     if not os.path.isdir(folder):
         problem = "is not a folder" if os.path.exists(folder) else "does not exist"
         raise UserError(f"cwd {folder} {problem}")
-    return folder.resolve()
+    return folder.resolve() if cwd else folder
 
 
 async def run_script(
     jobs: Jobs,
+    workspace: Workspace,
     script: Script,
     seconds: float | None,
     *,
@@ -49,30 +49,48 @@ async def run_script(
 ) -> Job:
     """The job once it is over. After `seconds` it is ended or, with `background`, left to run."""
     since = since or time.monotonic()
-    language = LANGUAGES[script.language]
-    environ: Mapping[str, str] = jobs.environ
-    if language.adapt:
-        environ = language.adapt(environ, script.cwd, jobs.workspace.project.root)
+    environ = project_environment(workspace.settings, workspace.project)
+    if script.language.adapt:
+        environ = script.language.adapt(environ, script.cwd, workspace.project.root)
+    run = Run(_command(script), str(script.cwd))
 
     with jobs.folder() as folder:
-        variables = ""
-        if script.file:
-            environ = {**environ, "CTX_PATH": str(script.file), "CTX_TEXT": str(folder / "text")}
-            variables = language.set_path
-            # Code that streams a huge or binary file by its path does not pay for the content.
-            if "file_content" in script.code.lower().replace("file_content_path", ""):
-                variables += language.set_content
-                await asyncio.to_thread(_copy_text, script.file, folder / "text")
-
-        *compiling, running = _launches(script, variables, folder, environ)
+        if sandbox := await jobs.sandbox(workspace, folder):
+            script = script._replace(code=jobs.obey_stop_command(script.code))
+        runner = find_runner(script.language, environ, sandbox and sandbox.safe_path)
+        variables, paths = await _offer_subject(script, folder)
+        *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})
         for launch in compiling:
-            job = await jobs.start(folder, launch)
+            job = await jobs.start(folder, launch, run, sandbox)
             await job.finish(None if background else seconds, since)
             if job.failed:
                 return job
-        job = await jobs.start(folder, running)
+        job = await jobs.start(folder, running, run, sandbox)
         await (job.wait(seconds) if background else job.finish(seconds, since))
         return job
+
+
+def _command(script: Script) -> str:
+    """The same code over another file is another command."""
+    file = f"\n# over {script.subject}" if isinstance(script.subject, Path) else ""
+    return plain.from_string(script.code + file).decode()
+
+
+async def _offer_subject(script: Script, folder: Path) -> tuple[str, dict[str, str]]:
+    """The statements that set the code's variables, and the environment that they read."""
+    subject, copy = script.subject, folder / "text"
+    if subject is None:
+        return "", {}
+    # Code that streams a huge or binary file by its path does not pay for the content.
+    wants_text = "file_content" in script.code.lower().replace("file_content_path", "")
+    if isinstance(subject, bytes):
+        await asyncio.to_thread(copy.write_bytes, subject)
+    elif wants_text and subject.stat().st_size > _QUICK_BYTES:
+        await asyncio.to_thread(_copy_text, subject, copy)
+    elif wants_text:
+        _copy_text(subject, copy)
+    paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
+    return script.language.set_path + script.language.set_content * wants_text, paths
 
 
 def _copy_text(file: Path, copy: Path) -> None:
@@ -84,12 +102,10 @@ def _copy_text(file: Path, copy: Path) -> None:
 
 
 def _launches(
-    script: Script, variables: str, folder: Path, environ: Mapping[str, str]
+    script: Script, runner: Runner, variables: str, folder: Path, environ: Mapping[str, str]
 ) -> Iterator[Launch]:
-    language = LANGUAGES[script.language]
-    runner = find_runner(script.language, environ)
-    source = folder / f"main{language.suffix}"
-    code = language.wrap(script.code.replace("\r\n", "\n"), variables)
+    source = folder / f"main{script.language.suffix}"
+    code = script.language.wrap(script.code.replace("\r\n", "\n"), variables)
     source.write_bytes(code.encode("utf-8", "replace"))
     binary = f"{folder}/main.exe"
     module = "module" if "{module}" in runner.arguments and is_es_module(code) else "commonjs"

@@ -12,6 +12,8 @@ _REQUIRE = (
     "import {createRequire as _require} from 'module';"
     "globalThis.require ??= _require(process.cwd() + '/');"
 )
+_POWERSHELL_OUTPUT = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new();"
+_POWERSHELL_EXIT = "if (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }"
 
 
 def is_es_module(code: str) -> bool:
@@ -63,6 +65,13 @@ def rust(code: str, variables: str) -> str:
 def csharp(code: str, variables: str) -> str:
     usings, body = _split(r"(?:\s*(?:using\s+[\w.= ]+;|(?:#|//).*\n))*", code)
     return usings + variables + body
+
+
+def powershell(code: str, variables: str) -> str:
+    # `using` and `param` must come first. Left alone, a script ends well though its last command
+    # has failed, and on Windows prints in the console's code page.
+    opening, body = _split(r"(?i)(?:\s*(?:using\s.*\n|#.*\n|param\s*\((?:[^()]|\([^()]*\))*\)))*", code)
+    return f"{opening}{_POWERSHELL_OUTPUT}{variables}{body}\n\n{_POWERSHELL_EXIT}"
 
 
 def _split(start: str, code: str) -> tuple[str, str]:

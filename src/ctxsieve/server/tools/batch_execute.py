@@ -9,6 +9,7 @@ from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.digest import WHOLE_BYTES
+from ctxsieve.execution.languages import SHELL
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
@@ -45,7 +46,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     cwd = working_directory(project, params.cwd)
     rules = load_rules(settings, project)
     for each in params.commands:
-        await running.check_code(rules, Script("shell", each.command, cwd))
+        await running.check_code(rules, Script(SHELL, each.command, cwd))
 
     queries = [query for query in params.queries if query.strip()]
     parts = len(params.commands) + len(queries)
@@ -64,12 +65,12 @@ async def run(call: Call, params: BatchExecute) -> Reply:
         async with slots:
             if limit and since and time.monotonic() - since >= limit:
                 return Reply("skipped: the batch's time was up", failed=True)
-            script = Script("shell", command, cwd)
+            script = Script(SHELL, command, cwd)
             try:
-                job = await run_script(call.jobs, script, limit, since=since)
+                job = await run_script(call.jobs, call.workspace, script, limit, since=since)
             except UserError as error:
                 return Reply(str(error), failed=True)
-            return await running.report(call, script, job, label, None, budget, store=True)
+            return await running.report(call, job, label, None, budget, store=True)
 
     def search(query: str) -> str:
         scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))
@@ -93,8 +94,8 @@ def _section(heading: str, body: str) -> str:
 
 TOOL = Tool(
     "ctx_batch_execute",
-    "Run several shell commands in one call (no OS sandbox). Returns each one's status and output "
-    "or digest, then the passages that answer `queries`.",
+    "Run several shell commands as ctx_execute does. Returns each one's status and output or "
+    "digest, then the passages that best match `queries`.",
     BatchExecute,
     run,
     destructive=True,

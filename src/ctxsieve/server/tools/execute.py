@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ctxsieve.execution.languages import language_named
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
@@ -22,21 +23,22 @@ class Execute(Params):
 
 async def run(call: Call, params: Execute) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
-    script = Script(params.language, params.code, working_directory(project, params.cwd))
+    language = language_named(params.language)
+    script = Script(language, params.code, working_directory(project, params.cwd))
     await running.check_code(load_rules(settings, project), script)
     seconds = running.time_limit(settings, params.timeout)
     if params.background and not params.timeout:
         seconds = _STARTUP_SECONDS
     with running.heartbeat(call):
-        job = await run_script(call.jobs, script, seconds, background=params.background)
-        label = running.new_label("execute", params.language + ":error" * job.failed)
-        return await running.report(call, script, job, label, params.intent, params.max_bytes)
+        job = await run_script(call.jobs, call.workspace, script, seconds, background=params.background)
+        label = running.new_label("execute", language.name + ":error" * job.failed)
+        return await running.report(call, job, label, params.intent, params.max_bytes)
 
 
 TOOL = Tool(
     "ctx_execute",
-    "Run code or shell commands in the project, with the user's rights (no OS sandbox). Use it "
-    "when output may be large: over 5 KB it is stored, and you get a digest with every failure.",
+    "Run code or shell commands in the project, sandboxed if the host's shell is. Use it when "
+    "output may be large: over 5 KB it is stored, and you get a digest, failures first.",
     Execute,
     run,
     destructive=True,

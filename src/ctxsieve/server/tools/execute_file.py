@@ -1,16 +1,23 @@
-"""ctx_execute_file: runs code over a file, so that only what it prints is read."""
+"""ctx_execute_file: runs code over a file or stored output, so that only what it prints is read."""
 
+import asyncio
 import os
+from pathlib import Path
 
-from ctxsieve.execution.scripts import Script, run_script
-from ctxsieve.policy.rules import load_rules
+from pydantic import Field
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.execution.languages import language_named
+from ctxsieve.execution.scripts import Script, run_script, working_directory
+from ctxsieve.policy.rules import Rules, load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
 from ctxsieve.text import plain
 
 
 class ExecuteFile(Params):
-    path: running.PathName
+    path: running.PathName = ""
+    source: str = Field("", description="Stored output, in place of path")
     language: running.LanguageName
     code: running.Code
     timeout: running.Timeout = None
@@ -20,23 +27,44 @@ class ExecuteFile(Params):
 
 async def run(call: Call, params: ExecuteFile) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
-    file = project.workdir / os.path.expanduser(params.path)
+    if bool(params.path) == bool(params.source):
+        raise UserError("give either path, or source: the label of a stored output")
     rules = load_rules(settings, project)
+    subject: Path | bytes
+    if params.source:
+        subject = await asyncio.to_thread(_stored_text, call, params.source)
+    else:
+        subject = _checked_file(rules, project.workdir / os.path.expanduser(params.path))
+    language = language_named(params.language)
+    script = Script(language, params.code, working_directory(project, None), subject)
+    await running.check_code(rules, script)
+    with running.heartbeat(call):
+        seconds = running.time_limit(settings, params.timeout)
+        job = await run_script(call.jobs, call.workspace, script, seconds)
+        # A label that held another whole would make that one ambiguous.
+        name = params.path or params.source.replace("#", " ")
+        label = running.new_label("file", name + ":error" * job.failed)
+        return await running.report(call, job, label, params.intent, params.max_bytes)
+
+
+def _checked_file(rules: Rules, file: Path) -> Path:
     rules.check_read(file)
     rules.check_inside(file)
     plain.require_file(file)
-    script = Script(params.language, params.code, project.workdir, file)
-    await running.check_code(rules, script)
-    with running.heartbeat(call):
-        job = await run_script(call.jobs, script, running.time_limit(settings, params.timeout))
-        label = running.new_label("file", params.path + ":error" * job.failed)
-        return await running.report(call, script, job, label, params.intent, params.max_bytes)
+    return file
+
+
+def _stored_text(call: Call, label: str) -> bytes:
+    from ctxsieve.store.reading import text_of
+
+    call.jobs.background.sync()
+    return text_of(call.workspace, label)
 
 
 TOOL = Tool(
     "ctx_execute_file",
-    "Run code over a project file instead of reading it, and print only the answer. Its text is in "
-    "FILE_CONTENT and its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).",
+    "Run code over a project file or stored output instead of reading it; print only the answer. "
+    "Its text is in FILE_CONTENT and its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).",
     ExecuteFile,
     run,
     destructive=True,

@@ -12,15 +12,16 @@ from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
+from ctxsieve.execution.results import result_of
 from ctxsieve.execution.scripts import Script
-from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.records import host_named
 from ctxsieve.policy.rules import Rules
 from ctxsieve.server.tool import Call, Reply, as_list
 from ctxsieve.store import inbox
-from ctxsieve.store.condense import Produced, condense
+from ctxsieve.store.condense import condense
 from ctxsieve.store.intent import intent_of
 from ctxsieve.text import plain
+from ctxsieve.text.budget import size
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
@@ -28,23 +29,6 @@ MAX_TIMEOUT_MS = 2**31
 _PROGRESS_SECONDS = 1
 _LABEL_CHARACTERS = 60
 _QUICK_CHARACTERS = 2000
-_ALIASES = {
-    **dict.fromkeys(("bash", "sh", "zsh"), "shell"),
-    **dict.fromkeys(("js", "node"), "javascript"),
-    **dict.fromkeys(("py", "python3"), "python"),
-    **dict.fromkeys(("c#", "cs"), "csharp"),
-    "ts": "typescript",
-    "rb": "ruby",
-    "golang": "go",
-    "rs": "rust",
-}
-
-
-def _language(value: object) -> str:
-    name = str(value).strip().lower()
-    if (name := _ALIASES.get(name, name)) not in LANGUAGES:
-        raise ValueError(f"must be one of {', '.join(LANGUAGES)}")
-    return name
 
 
 def _without_nul(path: str) -> str:
@@ -53,9 +37,7 @@ def _without_nul(path: str) -> str:
     return path
 
 
-LanguageName = Annotated[
-    str, BeforeValidator(_language), Field(json_schema_extra={"enum": [*LANGUAGES]})
-]
+LanguageName = Annotated[str, Field(json_schema_extra={"enum": [*LANGUAGES]})]
 Code = Annotated[str, Field(max_length=MAX_CODE_CHARACTERS)]
 PathName = Annotated[str, AfterValidator(_without_nul)]
 Timeout = Annotated[float | None, Field(ge=0, le=MAX_TIMEOUT_MS, description="ms")]
@@ -97,8 +79,8 @@ def time_limit(settings: Settings, timeout: float | None) -> float | None:
 
 async def check_code(rules: Rules, script: Script) -> None:
     """Refuse what the rules deny. Checking a long script, or its globs, must not block the loop."""
-    if rules.denied_commands or rules.denied_reads:
-        arguments = (script.language, script.code, script.cwd)
+    if rules.restricts_code:
+        arguments = (script.language.name, script.code, script.cwd)
         if len(script.code) < _QUICK_CHARACTERS and "*" not in script.code:
             rules.check_code(*arguments)
         else:
@@ -128,7 +110,6 @@ def heartbeat(call: Call) -> Iterator[None]:
 
 async def report(
     call: Call,
-    script: Script,
     job: Job,
     label: str,
     intent: str | None,
@@ -137,30 +118,25 @@ async def report(
     store: bool = False,
 ) -> Reply:
     """The job's status and output. With `store`, even output shown whole is kept for search."""
-    status, failed, over = job.status, job.failed, job.closed.done()
+    status, over = job.status, job.closed.done()
     if not over:
         job.interleave()
         subject = "" if job.exit_code is None else "; a child is still running"
         status += f'{subject}. Later output: ctx_read source "{label}". Stop: {job.stop_command}'
 
     def reply() -> Reply:
-        output = job.output(release=over) + job.unfinished()
-        baseline = shown_by_host(len(output), failed=failed)
+        workspace = call.workspace
+        produced, note = result_of(job, label, status, workspace.settings)
         shown = condense(
-            call.workspace,
-            Produced(
-                output,
-                label,
-                script.run._replace(exit_code=job.exit_code),
-                status,
-                failed,
-                baseline,
-            ),
-            intent=intent_of(call.workspace, intent),
-            budget=budget,
+            workspace,
+            produced,
+            intent=intent_of(workspace, intent),
+            budget=budget and budget - size(note),
+            room=None if budget else workspace.settings.digest_bytes - size(note),
             store=store or None,
         )
-        return Reply(shown.text, failed, shown.stored, baseline)
+        text = f"{shown.text.rstrip()}\n{note}" if note else shown.text
+        return Reply(text, bool(produced.failed), shown.stored, produced.baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
     trivial = job.size <= WHOLE_BYTES and not (store or budget)
@@ -168,4 +144,4 @@ async def report(
         return reply() if trivial else await asyncio.to_thread(reply)
     finally:
         if not over:
-            call.jobs.background.follow(call.workspace, label, job, script.run)
+            call.jobs.background.follow(call.workspace, label, job)

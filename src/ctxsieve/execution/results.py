@@ -1,0 +1,25 @@
+"""What a job has come to, in the form that the store takes."""
+
+from typing import NamedTuple
+
+from ctxsieve.base.settings import Settings
+from ctxsieve.execution.job import Job
+from ctxsieve.hosts.baseline import shown_by_host
+from ctxsieve.store.condense import Produced
+
+
+class JobResult(NamedTuple):
+    produced: Produced
+    note: str
+    """A line to end the reply with, if the sandbox may be why the job failed."""
+
+
+def result_of(job: Job, label: str, status: str, settings: Settings) -> JobResult:
+    """Once the job is over, this frees its output and so can be called only once. Blocking."""
+    text, _ = job.output(release=job.closed.done())
+    text += job.unfinished()
+    baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
+    # A run that goes on has no outcome yet for the next one to be compared with.
+    run = job.run if job.exit_code is not None else None
+    produced = Produced(text, label, run, status, job.failed, baseline)
+    return JobResult(produced, job.sandbox_note(text))

@@ -1,0 +1,110 @@
+"""The sandbox of one run."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ctxsieve.base.private import make_folder, write_atomically
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.sandbox import bubblewrap, seatbelt, srt
+from ctxsieve.execution.sandbox.boundary import Access, boundary_for
+from ctxsieve.execution.sandbox.placeholders import Placeholders
+from ctxsieve.execution.sandbox.profile import Profile
+
+# Compilers and package managers cannot write to their caches in the home folder. XDG_CACHE_HOME
+# stays, as browsers and models that are installed there must still be found.
+_TEMPORARY = {
+    **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), ""),
+    "TMPPREFIX": "zsh",
+    "GOCACHE": "go-build",
+    "npm_config_cache": "npm",
+    "BUN_RUNTIME_TRANSPILER_CACHE_PATH": "bun",
+    "UV_CACHE_DIR": "uv",
+    "CCACHE_DIR": "ccache",
+    "MPLCONFIGDIR": "matplotlib",
+    "DOTNET_CLI_HOME": "dotnet",
+}
+
+
+class Sandbox:
+    def __init__(
+        self, profile: Profile, settings: Settings, project: Project, folder: Path
+    ) -> None:
+        """All runs of a server share the temporary folder beside `folder`."""
+        self.profile = profile
+        self.temporary = folder.with_name("tmp")
+        self._folder = folder
+        make_folder(self.temporary)
+        self.boundary = boundary_for(profile, settings, project, [folder, self.temporary])
+        self.safe_path = os.pathsep.join(
+            each
+            for each in settings.environ.get("PATH", os.defpath).split(os.pathsep)
+            if os.path.isabs(each) and self.boundary.access(each) is not Access.WRITE
+        )
+        """The folders of PATH in which confined code cannot have left a program."""
+        self._srt = self._find(srt.PROGRAM) if profile.network.allowed else None
+        self._program = self._find("bwrap" if sys.platform == "linux" else seatbelt.PROGRAM)
+        if not self._program:
+            raise profile.unavailable("bwrap is not on PATH. Install the package bubblewrap")
+
+    @property
+    def enforcer(self) -> str:
+        return os.path.basename(self._srt or self._program or "")
+
+    @property
+    def reaches_domains(self) -> bool:
+        return self._srt is not None
+
+    def placeholders(self) -> Placeholders:
+        """To be held for as long as anything runs inside."""
+        if sys.platform != "linux":
+            return Placeholders([], [])
+        guarded = [path for path, access in self.boundary.paths.items() if access is Access.READ]
+        roots = [path for path, access in self.boundary.paths.items() if access is Access.WRITE]
+        return Placeholders(filter(os.path.isdir, roots), guarded)
+
+    @contextmanager
+    def around(self, launch: Launch) -> Iterator[Launch]:
+        """The launch that runs `launch` inside. It must be started within the block."""
+        network = self.profile.network
+        environ = {
+            **{k: v for k, v in launch.environ.items() if k not in self.profile.secrets},
+            **{name: str(self.temporary / below) for name, below in _TEMPORARY.items()},
+        }
+        descriptors = []
+        if self._srt:
+            file = self._folder.with_suffix(".json")
+            write_atomically(file, srt.settings_file(self.boundary, network))
+            restored = (f"{name}={environ.get(name, '')}" for name in ("PATH", "TMPDIR"))
+            words = [self._srt, "--settings", str(file), "--", "/usr/bin/env", *restored]
+            # It runs outside, and must not keep its sockets where confined code can swap them.
+            environ |= {"PATH": self.safe_path, "TMPDIR": str(self._folder.parent)}
+        elif sys.platform == "darwin":
+            words = [seatbelt.PROGRAM, *seatbelt.options(self.boundary, network), "--"]
+        else:
+            words = [str(self._program), *bubblewrap.options(self.boundary, network, launch.cwd)]
+            if not network.unix_sockets:
+                descriptors.append(_descriptor_of(bubblewrap.socket_filter()))
+                words += ["--seccomp", str(descriptors[0])]
+            words.append("--")
+        try:
+            command = [*words, *launch.command]
+            yield launch._replace(command=command, environ=environ, descriptors=descriptors)
+        finally:
+            for descriptor in descriptors:
+                os.close(descriptor)
+
+    def _find(self, program: str) -> str | None:
+        return shutil.which(program, path=self.safe_path)
+
+
+def _descriptor_of(content: bytes) -> int:
+    reading, writing = os.pipe()
+    os.write(writing, content)
+    os.close(writing)
+    return reading

@@ -1,0 +1,80 @@
+"""The files from which hosts, editors, shells and Git run commands outside any sandbox."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ctxsieve.base import git
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import PROJECT_FILE, Settings
+from ctxsieve.execution.sandbox.finder import Finder
+from ctxsieve.hosts.places import host_folder, locate
+from ctxsieve.hosts.records import HOSTS, Host
+from ctxsieve.hosts.settings import settings_files
+
+_ALWAYS = (
+    *(PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea", ".gitconfig"),
+    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".ripgreprc"),
+)
+"""In the project, these can be neither changed nor made."""
+_WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".gitmodules", ".cursor", ".qwen", ".opencode"))
+_DEPTH = 3  # as deep as Claude Code looks for them
+_GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
+_HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')
+
+_finder = Finder(
+    lambda path: os.path.basename(path.rstrip("/")) in _WHERE_PRESENT,
+    skips=frozenset(["node_modules", ".venv"]),
+)
+
+
+def guarded_paths(settings: Settings, project: Project, folders: list[str]) -> Iterator[str]:
+    """Those in and around the project's `folders`. One that does not exist must not be made."""
+    for folder in folders:
+        yield from (f"{folder}/{name}" for name in _ALWAYS)
+        for path in _finder.find(folder, _DEPTH):
+            yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
+    if str(project.root) not in folders:
+        yield from _of_checkout(project.root)
+    yield from (str(each.file) for each in settings_files(settings, project))
+    yield from map(str, (settings.tuning.parent, settings.cache_dir))
+    for host in {"claude-code", settings.platform} & HOSTS.keys():
+        yield from map(str, _of_host(HOSTS[host], settings, project))
+
+
+def shared_git_folder(root: Path) -> Path | None:
+    """Where a commit in the checkout at `root` writes.
+
+    Confined code can write a `.git` file that names any folder, so that folder must name it back.
+    """
+    own = git.git_folder(root).resolve()
+    if own == root / ".git":
+        return own
+    with suppress(OSError):
+        named = own / os.fsdecode((own / "gitdir").read_bytes().strip())
+        shared = own.parent.parent
+        if named.resolve() == root / ".git" and (shared / "HEAD").is_file():
+            return shared
+    return None
+
+
+def _of_checkout(root: Path) -> Iterator[str]:
+    if (root / ".git").is_file():
+        yield f"{root}/.git"
+    shared = git.common_folder(root)
+    if not (shared / "config").is_file():
+        return
+    yield f"{shared}/hooks"
+    for folder in (shared, *shared.glob("worktrees/*"), *shared.glob("modules/*")):
+        yield from filter(os.path.exists, (f"{folder}/{name}" for name in _GIT_FILES))
+    for name in _HOOKS_PATH.findall((shared / "config").read_text("utf-8", "replace")):
+        hooks = root / name
+        yield str(hooks.parent if hooks.name == "_" else hooks)  # husky's stubs run those above them
+
+
+def _of_host(host: Host, settings: Settings, project: Project) -> Iterator[Path]:
+    yield host_folder(host, settings)
+    for name in filter(None, (host.server_file, host.hooks_file, *host.elsewhere)):
+        yield locate(name, host, settings, project)

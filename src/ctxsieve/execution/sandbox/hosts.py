@@ -1,0 +1,126 @@
+"""Decides whether code is confined, and by which host's settings."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.settings import Settings
+from ctxsieve.execution.sandbox import claude
+from ctxsieve.execution.sandbox.profile import Network, Profile
+from ctxsieve.hosts.places import host_folder
+from ctxsieve.hosts.records import HOSTS
+from ctxsieve.hosts.settings import member, read_settings, strings
+
+_CODEX_SYSTEM = Path("/etc/codex")
+_CODEX_BUILT_IN = {
+    ":read-only": "read-only",
+    ":workspace": "workspace-write",
+    ":danger-full-access": "danger-full-access",
+}
+
+Layers = list[tuple[Path, Any]]
+"""Settings files with their content. One that overrules another comes first."""
+
+
+def profile_for(settings: Settings, project: Project) -> Profile | None:
+    """None where code runs unconfined. With no `platform` set, any host's settings count."""
+    if settings.sandbox == "off":
+        return None
+    launch = as_launched(settings, project)
+    for host, read in _READERS.items():
+        if settings.platform in ("", host) and (found := read(settings, launch)):
+            return found
+    if settings.sandbox == "on":
+        return claude.profile(settings, launch, enabled='the setting sandbox = "on"')
+    return None
+
+
+def as_launched(settings: Settings, project: Project) -> Project:
+    """The host's sandbox keeps to the folder that it was started in, wherever the agent goes."""
+    return project_at(settings, project.launched) if project.launched else project
+
+
+def _codex(settings: Settings, launch: Project) -> Profile | None:
+    users = _toml(host_folder(HOSTS["codex"], settings) / "config.toml")
+    trust = (_first(users, "projects", str(each), "trust_level")[1] for each in launch[:2])
+    projects = _toml(*(each / ".codex/config.toml" for each in launch[:2]))
+    profile = str(_first(users, "profile")[1])
+    layers = [
+        *_toml(_CODEX_SYSTEM / "managed_config.toml"),
+        *(projects if projects and "trusted" in trust else []),
+        *((file, member(table, "profiles", profile)) for file, table in users),
+        *users,
+        *_toml(_CODEX_SYSTEM / "config.toml"),
+    ]
+    key = "sandbox_mode" if _first(layers, "sandbox_mode")[1] else "default_permissions"
+    file, mode = _first(layers, key)
+    if not mode or (mode := _CODEX_BUILT_IN.get(str(mode), mode)) == "danger-full-access":
+        return None
+    origin = f"{key} in {file}"
+    if mode != "workspace-write":
+        if mode != "read-only" and settings.sandbox == "auto":
+            raise UserError(
+                f"ctxsieve cannot follow {origin}, so it runs no code. Set its own `sandbox` to "
+                '"on" for its own boundary, or to "off" for none'
+            )
+        return Profile(origin, writes_project=False) if mode == "read-only" else None
+    roots = strings(_first(layers, "sandbox_workspace_write", "writable_roots")[1])
+    is_open = _first(layers, "sandbox_workspace_write", "network_access")[1] is True
+    return Profile(
+        origin,
+        writable=tuple(_absolute(roots, settings)),
+        guarded=(".git", ".agents"),
+        network=Network(is_open, unix_sockets=is_open),
+    )
+
+
+def _gemini(settings: Settings, launch: Project) -> Profile | None:
+    """Its other setting, `tools.sandbox`, confines the whole client, and this server with it."""
+    files = (host_folder(HOSTS["gemini-cli"], settings), launch.workdir / ".gemini")
+    layers = [(each / "settings.json", read_settings(each / "settings.json")) for each in files]
+    asking = (file for file, table in layers if member(table, "security", "toolSandboxing") is True)
+    if not (file := next(asking, None)):
+        return None
+    # The project's file counts only in a trusted folder, which we cannot tell. So it only tightens.
+    is_open = _first(layers[:1], "tools", "sandboxNetworkAccess")[1] is True
+    is_open &= _first(layers[1:], "tools", "sandboxNetworkAccess")[1] is not False
+    return Profile(f"security.toolSandboxing in {file}", network=Network(is_open))
+
+
+def _cursor(settings: Settings, launch: Project) -> Profile | None:
+    file = host_folder(HOSTS["cursor"], settings) / "cli-config.json"
+    is_on = member(read_settings(file), "sandbox", "mode") == "enabled"
+    return Profile(f"sandbox.mode in {file}") if is_on else None
+
+
+_READERS: dict[str, Callable[[Settings, Project], Profile | None]] = {
+    "claude-code": claude.profile,
+    "codex": _codex,
+    "gemini-cli": _gemini,
+    "cursor": _cursor,
+}
+
+
+def _first(layers: Layers, *keys: str) -> tuple[Path | None, Any]:
+    found = ((file, member(table, *keys)) for file, table in layers)
+    return next(((file, value) for file, value in found if value is not None), (None, None))
+
+
+def _toml(*files: Path) -> Layers:
+    layers = []
+    for file in filter(Path.is_file, files):
+        text = file.read_text("utf-8-sig", "replace")
+        try:
+            layers.append((file, tomllib.loads(text)))
+        except ValueError as error:
+            if "sandbox_mode" in text:
+                raise UserError(f"cannot read sandbox_mode in {file}: {error}") from error
+    return layers
+
+
+def _absolute(names: list[str], settings: Settings) -> list[Path]:
+    paths = (settings.home / name[2:] if name.startswith("~/") else Path(name) for name in names)
+    return [path for path in paths if path.is_absolute()]

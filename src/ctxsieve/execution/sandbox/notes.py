@@ -1,0 +1,87 @@
+"""Tells the reader when a run may have failed on the boundary, and not on a fault of its own."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ctxsieve.execution.sandbox import srt
+from ctxsieve.execution.sandbox.boundary import Access
+from ctxsieve.text.budget import clip
+
+if TYPE_CHECKING:
+    from ctxsieve.execution.sandbox.confinement import Sandbox
+
+_SCANNED_BYTES = 1 << 18  # at each end of the output
+_PATHS_BYTES = 120
+_SIGNS = {
+    "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
+    "write": rb"read-only file system|erofs|resource busy|ebusy",
+    "read": rb"permission denied|eacces|access to the path .{0,300} is denied",
+    "barred": rb"operation not permitted|eperm",
+    "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
+    rb"|enotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|name or service not known"
+    rb"|(?:failed to|could ?n.t|cannot|unable to) connect|no such host|nodename nor servname"
+    rb"|tunnel (?:connection )?failed|blocked by network allowlist",
+    "process": rb"no such process",
+}
+_SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}
+_USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
+
+
+def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained: bool) -> str:
+    """A line on the limits that `output` shows signs of, or nothing.
+
+    A script may go on after an error and end well, so one that `complained` on stderr counts too.
+    """
+    if not (failed or complained or len(output) < _SCANNED_BYTES // 100):
+        return ""
+    sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
+    sample = sample.lower()
+    signs = {kind for kind, sign in _SIGN.items() if sign.search(sample)}
+    if failed and not output.strip() and _USES_NETWORK.search(code):
+        signs.add("network")  # curl -s
+    if "start" in signs:
+        advice = "On Linux it needs user namespaces: see `ctxsieve doctor`."
+        return f"[Sandbox: it could not start this, and nothing was run. {advice}]"
+    if sandbox.profile.network.is_open:
+        signs.discard("network")
+    limits = dict.fromkeys(limit for kind in _SIGNS if kind in signs for limit in _limits(sandbox, kind, sample))
+    if not limits:
+        return ""
+    return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]"
+
+
+def _limits(sandbox: Sandbox, kind: str, sample: bytes) -> list[str]:
+    if kind == "barred":  # what macOS says of every limit, and Linux of a socket
+        return [_writing(sandbox), _reading(sandbox, sample), "Unix sockets are blocked"]
+    if kind == "process":
+        return ["other calls' processes are out of reach: send a job's Stop command on its own"]
+    if kind == "network":
+        return [network(sandbox), "a server is reachable only within the call that started it"]
+    return [_writing(sandbox) if kind == "write" else _reading(sandbox, sample)]
+
+
+def _writing(sandbox: Sandbox) -> str:
+    if not (folders := clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES)):
+        return "only $TMPDIR is writable"
+    return f"only $TMPDIR and {folders} are writable, without settings, hooks and denied paths"
+
+
+def _reading(sandbox: Sandbox, sample: bytes) -> str:
+    hidden = (path for path, access in sandbox.boundary.paths.items() if access is Access.NONE)
+    named = [path for path in hidden if path.rpartition("/")[2].lower().encode() in sample]
+    if named:
+        return f"{clip(', '.join(named), _PATHS_BYTES)} cannot be read"
+    return "denied paths and credentials cannot be read"
+
+
+def network(sandbox: Sandbox) -> str:
+    settings = sandbox.profile.network
+    if settings.is_open:
+        return "the network is open"
+    if sandbox.reaches_domains:
+        return f"the network is limited to {clip(', '.join(settings.allowed), _PATHS_BYTES)}"
+    if settings.allowed:
+        return f"there is no network, as the allowed domains need `npm install -g {srt.PACKAGE}`"
+    return "there is no network"

@@ -1,0 +1,49 @@
+"""What a host's settings ask of a sandbox, in one form for all hosts."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.policy.paths import PathRule
+
+
+class Network(NamedTuple):
+    is_open: bool = False
+    allowed: tuple[str, ...] = ()
+    """Each is a name, `*.` and a name, or `*`, and may end in `:` and a port."""
+    denied: tuple[str, ...] = ()
+    unix_sockets: bool = False
+
+    def allows(self, host: str, port: int) -> bool:
+        def is_listed(domains: tuple[str, ...]) -> bool:
+            name = f"[{host}]" if ":" in host else host.lower().rstrip(".")
+            patterns = (domain.lower().removesuffix(f":{port}") for domain in domains)
+            return any(
+                each in ("*", name) or (each.startswith("*.") and name.endswith(each[1:]))
+                for each in patterns
+            )
+
+        return self.is_open or (is_listed(self.allowed) and not is_listed(self.denied))
+
+
+class Profile(NamedTuple):
+    origin: str
+    """The setting that asks for it, and where that stands."""
+    writes_project: bool = True
+    writable: tuple[Path, ...] = ()
+    """Besides the project."""
+    unwritable: tuple[PathRule, ...] = ()
+    unreadable: tuple[PathRule, ...] = ()
+    readable: tuple[Path, ...] = ()
+    """Exceptions within what is `unreadable`."""
+    guarded: tuple[str, ...] = ()
+    """Further names in the project that may be neither changed nor made."""
+    secrets: tuple[str, ...] = ()
+    """Variables to leave out of the environment."""
+    network: Network = Network()
+
+    def unavailable(self, why: str) -> UserError:
+        return UserError(
+            f"Nothing was run: {self.origin} asks for a sandbox, but {why}, "
+            'or have the user set ctxsieve\'s `sandbox` to "off".'
+        )

@@ -1,0 +1,42 @@
+"""Confinement through Anthropic's sandbox-runtime, whose proxy lets listed domains through."""
+
+import glob
+import json
+import re
+
+from ctxsieve.execution.sandbox.boundary import Access, Boundary
+from ctxsieve.execution.sandbox.profile import Network
+
+PROGRAM = "srt"
+PACKAGE = "@anthropic-ai/sandbox-runtime"
+
+_DOMAIN = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?")
+"""It refuses to start with anything broader, such as `*.com`."""
+
+
+def settings_file(boundary: Boundary, network: Network) -> bytes:
+    def having(wanted: Access, inside: Access | None = None) -> list[str]:
+        return [
+            path
+            for path, access in boundary.paths.items()
+            if access is wanted and inside in (None, boundary.access(path.rpartition("/")[0]))
+        ]
+
+    writable = having(Access.WRITE)
+    unwritable = having(Access.READ, inside=Access.WRITE)
+    reopened = having(Access.READ, inside=Access.NONE) + having(Access.WRITE, inside=Access.NONE)
+    return json.dumps(
+        {
+            "network": {
+                "allowedDomains": list(filter(_DOMAIN.fullmatch, network.allowed)),
+                "deniedDomains": list(network.denied),
+                "allowAllUnixSockets": network.unix_sockets,
+            },
+            "filesystem": {
+                "denyRead": list(map(glob.escape, having(Access.NONE))),
+                "allowRead": list(map(glob.escape, reopened)),
+                "allowWrite": writable,
+                "denyWrite": unwritable + having(Access.NONE, inside=Access.WRITE),
+            },
+        }
+    ).encode()
