@@ -3,8 +3,11 @@
 import asyncio
 import gzip
 import itertools
+import socket
+import socketserver
 import ssl
 import subprocess
+import threading
 import time
 
 import httpx2
@@ -23,7 +26,7 @@ def get(tmp_path):
             return {"second.test": ["127.0.0.2"]}.get(host, ["127.0.0.1"])
 
         settings = load_settings({"HOME": str(tmp_path)} | variables)
-        return asyncio.run(downloading.download(url, settings, resolver, seconds))
+        return asyncio.run(downloading.download(url, settings, resolver=resolver, seconds=seconds))
 
     return run
 
@@ -98,3 +101,30 @@ def test_proxy_variables_are_honoured(get, site):
     urls = ("https://a.test", "https://a.inner.test:8443", "http://a.test")
     proxies = [downloading.proxy_for(httpx2.URL(url), variables) for url in urls]
     assert proxies == ["http://proxy.test:3128", None, None]
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_a_socks_proxy_is_honoured(get, site, scheme):
+    asked = []
+
+    class Socks(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(99)
+            self.request.sendall(b"\5\0")
+            asked.append(self.request.recv(99))
+            self.request.sendall(b"\5\0\0\1" + bytes(6))
+            with socket.create_connection(site.server_address) as onward:
+                onward.sendall(self.request.recv(9999))
+                self.request.sendall(onward.makefile("rb").read())
+
+    site.add("/page", b"by socks")
+    with socketserver.TCPServer(("127.0.0.1", 0), Socks) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        address = f"{scheme}://127.0.0.1:{proxy.server_address[1]}"
+        assert get("http://docs.test/page", ALL_PROXY=address).body == b"by socks"
+    assert b"docs.test" in asked[0]
+
+
+def test_a_proxy_that_cannot_be_used_is_a_clear_error(get):
+    with pytest.raises(UserError, match="proxy"):
+        get("http://docs.test/page", ALL_PROXY="socks4://127.0.0.1:1")

@@ -88,7 +88,9 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     return code if code >= 0 else _SIGNALLED - code
 
 
-async def _finished(jobs: Jobs, workspace: Workspace, launch: Launch, run: Run, seconds: float | None) -> tuple[Job, int]:
+async def _finished(
+    jobs: Jobs, workspace: Workspace, launch: Launch, run: Run, seconds: float | None
+) -> tuple[Job, int]:
     """The job, and the signal that made us end it early, so that its output is still shown."""
     import asyncio
     import signal

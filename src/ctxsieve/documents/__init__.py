@@ -13,7 +13,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
 from ctxsieve.text import plain
 
-__all__ = ["Format", "NoText", "Unreadable", "convert", "format_of", "read"]
+__all__ = ["HTML", "PDF", "Format", "NoText", "Unreadable", "convert", "format_of", "read"]
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 
@@ -27,9 +27,10 @@ class Format(NamedTuple):
 
 
 HTML = Format("HTML", "html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
+PDF = Format("PDF", "pdf", (".pdf",), ("application/pdf",))
 FORMATS = (
     HTML,
-    Format("PDF", "pdf", (".pdf",), ("application/pdf",)),
+    PDF,
     Format("Word", "word", (".docx", ".docm"), (f"{_OFFICE}wordprocessingml.document",)),
     Format("Excel", "excel", (".xlsx", ".xlsm"), (f"{_OFFICE}spreadsheetml.sheet",)),
     Format("notebook", "notebook", (".ipynb",), ("application/x-ipynb+json",)),

@@ -27,7 +27,9 @@ _LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gon
 
 
 class Job(asyncio.SubprocessProtocol):
-    def __init__(self, mark: str, run: Run, sandbox: Sandbox | None, on_output: Callable[[], None]) -> None:
+    def __init__(
+        self, mark: str, run: Run, sandbox: Sandbox | None, on_output: Callable[[], None]
+    ) -> None:
         self.mark = mark
         self._run = run
         self._sandbox = sandbox
@@ -189,7 +191,9 @@ class Job(asyncio.SubprocessProtocol):
         from ctxsieve.execution.sandbox.notes import note
 
         code = self._run.command
-        return note(self._sandbox, code, output, failed=self.failed, complained=bool(self.stderr.size))
+        return note(
+            self._sandbox, code, output, failed=self.failed, complained=bool(self.stderr.size)
+        )
 
 
 def _text(capture: Capture, release: bool) -> Iterator[bytes]:

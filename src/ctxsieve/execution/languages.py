@@ -78,7 +78,7 @@ _RECORDS = (
         ".py",
         _PYTHONS,
         "import os as _os; file_path = FILE_CONTENT_PATH = _os.environ['CTX_PATH'];",
-        "_f = open(_os.environ['CTX_TEXT'], encoding='utf-8'); FILE_CONTENT = _f.read(); _f.close()",
+        "FILE_CONTENT = open(_os.environ['CTX_TEXT'], encoding='utf-8').read()",
         wrapping.python,
         environment.for_python,
     ),

@@ -70,7 +70,9 @@ def csharp(code: str, variables: str) -> str:
 def powershell(code: str, variables: str) -> str:
     # `using` and `param` must come first. Left alone, a script ends well though its last command
     # has failed, and on Windows prints in the console's code page.
-    opening, body = _split(r"(?i)(?:\s*(?:using\s.*\n|#.*\n|param\s*\((?:[^()]|\([^()]*\))*\)))*", code)
+    opening, body = _split(
+        r"(?i)(?:\s*(?:using\s.*\n|#.*\n|param\s*\((?:[^()]|\([^()]*\))*\)))*", code
+    )
     return f"{opening}{_POWERSHELL_OUTPUT}{variables}{body}\n\n{_POWERSHELL_EXIT}"
 
 

@@ -2,14 +2,17 @@
 
 import asyncio
 import io
+import re
 import ssl
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from email.message import Message
 from functools import cache
 from typing import NamedTuple
 
 import httpx2
+import socksio
 
 from ctxsieve import __version__
 from ctxsieve.base.errors import UserError
@@ -35,11 +38,14 @@ class Download(NamedTuple):
     reason: str
     content_type: str
     body: bytes
+    file_name: str = ""
+    """What the server would have it saved as."""
 
 
 async def download(
     url: str,
     settings: Settings,
+    check_redirect: Callable[[str], None] = lambda url: None,
     resolver: guard.Resolver = guard.resolve,
     seconds: float = MAX_SECONDS,
 ) -> Download:
@@ -50,10 +56,10 @@ async def download(
                 result = await _hop(target, settings, resolver)
                 if isinstance(result, Download):
                     return result
-                target = result
+                check_redirect(str(target := result))
     except TimeoutError as error:
         raise UserError(f"timed out after {seconds:g} s") from error
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL, socksio.SOCKSError, ValueError) as error:
         raise UserError(f"{type(error).__name__}: {error}") from error
     raise UserError(f"more than {MAX_REDIRECTS} redirects")
 
@@ -66,6 +72,7 @@ def proxy_for(url: httpx2.URL, environ: Mapping[str, str]) -> str | None:
     exempt = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
     if not proxy or exempt(url.netloc.decode(), {"no": variable("no")}):
         return None
+    proxy = re.sub("^socks://", "socks5://", proxy)  # as GNOME's settings spell it
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
@@ -115,7 +122,10 @@ async def _get(
         address = str(url.copy_with(userinfo=b""))
         content_type = response.headers.get("Content-Type", "")
         status, reason = response.status_code, response.reason_phrase
-        return Download(address, status, reason, content_type, body.getvalue())
+        disposition = Message()
+        disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+        name = disposition.get_filename("")
+        return Download(address, status, reason, content_type, body.getvalue(), name)
 
 
 @cache

@@ -2,15 +2,18 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding
 
+from ctxsieve import documents
 from ctxsieve.base.errors import UserError
 from ctxsieve.text import plain
 from ctxsieve.web.download import Download
 
 _ERROR_BYTES = 1000
-_LOOKS_LIKE_HTML = re.compile(r"\s*<(?:!doctype html|html)", re.IGNORECASE)
+_LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
+_TEXT_TYPE = re.compile(r"^text/|[/+](?:json|xml)$|script|yaml")
 
 
 class Page(NamedTuple):
@@ -24,28 +27,37 @@ def to_page(download: Download) -> Page:
     if 200 <= download.status < 300:
         page = _converted(download)
         if not page.text or page.text.isspace():
-            raise UserError("the page has no text; it may need JavaScript")
+            raise UserError("the page has no text")
         return page
     try:
         body = _converted(download).text[:_ERROR_BYTES].decode(errors="ignore")
-    except UserError as error:
-        body = str(error)
+    except UserError:
+        body = ""
     raise UserError(f"HTTP {download.status} {download.reason}\n{body}".strip())
 
 
 def _converted(download: Download) -> Page:
     media_type = download.content_type.partition(";")[0].strip().lower()
+    name = download.file_name or urlsplit(download.url).path.rpartition("/")[2]
     # Some servers add a charset to every type, images included.
-    is_text = re.search("^text/|json|xml|script|yaml", media_type)
-    declared = http_content_type_encoding(download.content_type) if is_text else None
-    if "html" in media_type or not media_type:
-        declared = declared or html_body_declared_encoding(download.body)
-    content = plain.decode(download.body, "the body", declared)
-    if "html" in media_type or (not media_type and _LOOKS_LIKE_HTML.match(content)):
-        from ctxsieve.documents.html import to_markdown
-
-        return Page(plain.from_string(to_markdown(content, download.url)), "page.md")
+    is_text = _TEXT_TYPE.search(media_type)
+    charset = http_content_type_encoding(download.content_type) if is_text else None
+    if kind := _format(download.body, name, media_type):
+        details = {"url": download.url, "charset": charset} if kind is documents.HTML else {}
+        subject = "the page" if kind is documents.HTML else f"the {kind.name} file"
+        return Page(documents.convert(download.body, kind, subject, **details), "page.md")
+    text = plain.from_string(plain.decode(download.body, "the body", charset))
     if media_type.endswith(("/json", "+json")):
-        return Page(plain.from_string(content), "page.json")
-    name = "page.md" if media_type == "text/markdown" else download.url.partition("?")[0]
-    return Page(plain.from_string(content), name.rpartition("/")[2])
+        return Page(text, "page.json")
+    return Page(text, "page.md" if media_type == "text/markdown" else name)
+
+
+def _format(body: bytes, name: str, media_type: str) -> documents.Format | None:
+    """Many servers call every download `application/octet-stream`, or a notebook `text/plain`."""
+    if body.startswith(b"%PDF-"):
+        return documents.PDF
+    if not media_type and _LOOKS_LIKE_HTML.match(body):
+        return documents.HTML
+    kind = documents.format_of(name, media_type)
+    # A page that is served as plain text is asked for as source.
+    return None if kind is documents.HTML and media_type == "text/plain" else kind

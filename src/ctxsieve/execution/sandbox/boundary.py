@@ -46,9 +46,9 @@ def boundary_for(
     own = str(launch.workdir if project.root == launch.root else project.root)
     rules = load_rules(settings, project)
     near = [own, str(settings.home)] if rules.denies_read(Path("/")) else [own]
-    unwritable = _real(covered([*profile.unwritable, *rules.path_rules["Edit"]], near))
+    unwritable = _real(covered([*profile.unwritable, *rules._path_rules["Edit"]], near))
     make_folder(settings.dir)
-    denied = _real([str(settings.dir), *covered(rules.path_rules["Read"], near)])
+    denied = _real([str(settings.dir), *covered(rules._path_rules["Read"], near)])
 
     writable = [own] * profile.writes_project
     extra = (*project.added, *profile.writable) if profile.writes_project else ()

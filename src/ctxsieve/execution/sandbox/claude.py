@@ -105,7 +105,7 @@ def _listed(files: Files, *keys: str) -> list[tuple[str, SettingsFile]]:
 
 
 def _credentials(files: Files, kind: str, key: str) -> Iterator[tuple[str, SettingsFile]]:
-    """The host may show a stand-in for these, which only its own proxy understands. We hide them."""
+    """The host may show a stand-in that only its own proxy understands. We hide them all."""
     for setting in values(files, "sandbox", "credentials", kind):
         entries: list[Any] = setting.value if isinstance(setting.value, list) else []
         yield from ((name, setting.source) for e in entries for name in strings(member(e, key)))

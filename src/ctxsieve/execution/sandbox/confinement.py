@@ -82,8 +82,8 @@ class Sandbox:
             write_atomically(file, srt.settings_file(self.boundary, network))
             restored = (f"{name}={environ.get(name, '')}" for name in ("PATH", "TMPDIR"))
             words = [self._srt, "--settings", str(file), "--", "/usr/bin/env", *restored]
-            # It runs outside, and must not keep its sockets where confined code can swap them.
-            environ |= {"PATH": self.safe_path, "TMPDIR": str(self._folder.parent)}
+            # It runs outside, so it takes no program from the project. Sockets need short paths.
+            environ |= {"PATH": self.safe_path, "TMPDIR": "/tmp"}
         elif sys.platform == "darwin":
             words = [seatbelt.PROGRAM, *seatbelt.options(self.boundary, network), "--"]
         else:

@@ -71,7 +71,9 @@ def _of_checkout(root: Path) -> Iterator[str]:
         yield from filter(os.path.exists, (f"{folder}/{name}" for name in _GIT_FILES))
     for name in _HOOKS_PATH.findall((shared / "config").read_text("utf-8", "replace")):
         hooks = root / name
-        yield str(hooks.parent if hooks.name == "_" else hooks)  # husky's stubs run those above them
+        yield str(
+            hooks.parent if hooks.name == "_" else hooks
+        )  # husky's stubs run those above them
 
 
 def _of_host(host: Host, settings: Settings, project: Project) -> Iterator[Path]:

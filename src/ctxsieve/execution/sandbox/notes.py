@@ -6,7 +6,6 @@ import re
 from typing import TYPE_CHECKING
 
 from ctxsieve.execution.sandbox import srt
-from ctxsieve.execution.sandbox.boundary import Access
 from ctxsieve.text.budget import clip
 
 if TYPE_CHECKING:
@@ -46,34 +45,26 @@ def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained
         return f"[Sandbox: it could not start this, and nothing was run. {advice}]"
     if sandbox.profile.network.is_open:
         signs.discard("network")
-    limits = dict.fromkeys(limit for kind in _SIGNS if kind in signs for limit in _limits(sandbox, kind, sample))
-    if not limits:
-        return ""
-    return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]"
+    limits = dict.fromkeys(limit for kind, words in _limits(sandbox) if kind in signs for limit in words)
+    return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]" if limits else ""
 
 
-def _limits(sandbox: Sandbox, kind: str, sample: bytes) -> list[str]:
-    if kind == "barred":  # what macOS says of every limit, and Linux of a socket
-        return [_writing(sandbox), _reading(sandbox, sample), "Unix sockets are blocked"]
-    if kind == "process":
-        return ["other calls' processes are out of reach: send a job's Stop command on its own"]
-    if kind == "network":
-        return [network(sandbox), "a server is reachable only within the call that started it"]
-    return [_writing(sandbox) if kind == "write" else _reading(sandbox, sample)]
+def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
+    reading = "denied paths, credentials and ctxsieve's store cannot be read"
+    return [
+        ("write", [_writing(sandbox)]),
+        ("read", [reading]),
+        # What macOS says of every limit, and Linux of a socket.
+        ("barred", [_writing(sandbox), reading, "Unix sockets are blocked"]),
+        ("network", [network(sandbox), "a server is reachable only in the call that started it"]),
+        ("process", ["other calls' processes are out of reach, but for a job's Stop command"]),
+    ]
 
 
 def _writing(sandbox: Sandbox) -> str:
     if not (folders := clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES)):
         return "only $TMPDIR is writable"
     return f"only $TMPDIR and {folders} are writable, without settings, hooks and denied paths"
-
-
-def _reading(sandbox: Sandbox, sample: bytes) -> str:
-    hidden = (path for path, access in sandbox.boundary.paths.items() if access is Access.NONE)
-    named = [path for path in hidden if path.rpartition("/")[2].lower().encode() in sample]
-    if named:
-        return f"{clip(', '.join(named), _PATHS_BYTES)} cannot be read"
-    return "denied paths and credentials cannot be read"
 
 
 def network(sandbox: Sandbox) -> str:

@@ -30,7 +30,9 @@ async def run(call: Call, params: Execute) -> Reply:
     if params.background and not params.timeout:
         seconds = _STARTUP_SECONDS
     with running.heartbeat(call):
-        job = await run_script(call.jobs, call.workspace, script, seconds, background=params.background)
+        job = await run_script(
+            call.jobs, call.workspace, script, seconds, background=params.background
+        )
         label = running.new_label("execute", language.name + ":error" * job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
 

@@ -64,7 +64,7 @@ def _stored_text(call: Call, label: str) -> bytes:
 TOOL = Tool(
     "ctx_execute_file",
     "Run code over a project file or stored output instead of reading it; print only the answer. "
-    "Its text is in FILE_CONTENT and its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).",
+    "Its text is in FILE_CONTENT, its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).",
     ExecuteFile,
     run,
     destructive=True,

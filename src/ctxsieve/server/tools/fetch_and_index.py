@@ -4,15 +4,20 @@ import asyncio
 import hashlib
 import importlib
 import time
+from functools import partial
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.digest import WHOLE_BYTES, digest
+from ctxsieve.execution.sandbox import profile_for
 from ctxsieve.hosts.baseline import shown_by_host
+from ctxsieve.policy.domains import host_name
+from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
+from ctxsieve.store.condense import Produced, condense
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 
@@ -53,7 +58,7 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
         label = _label(request)
         try:
             async with slots:
-                return await _fetch(call.workspace, request.url, label, ttl, budget)
+                return await _fetch(call.workspace, request.url.strip(), label, ttl, budget)
         except UserError as error:
             return Reply(plain.from_string(f"{label}: {error}").decode(), failed=True)
 
@@ -62,36 +67,50 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
 
 
 async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: int | None) -> Reply:
-    def preview(content: bytes, status: str, name: str | None = None) -> Reply:
-        """With a `name`, the content is new."""
-        if name is not None:
-            workspace.deposit(label, content, name)
-        whole = f'{status}; source "{label}"\n'
-        if len(content) <= (budget - len(whole.encode()) if budget else WHOLE_BYTES):
-            shown = whole + content.decode()
-        else:
-            size = budget or workspace.settings.digest_bytes
-            shown = digest(content, budget=size, label=label, status=status)
-        stored = 0 if name is None else len(content)
-        return Reply(shown, stored=stored, baseline=shown_by_host(len(content)))
+    def preview(text: bytes, status: str, name: str = "", *, is_new: bool) -> Reply:
+        baseline = shown_by_host(len(text), platform=workspace.settings.platform)
+        produced = Produced(text, label, status=status, baseline=baseline, name=name)
+        shown = condense(workspace, produced, budget=budget, store=is_new)
+        return Reply(shown.text, stored=shown.stored, baseline=baseline)
 
     def cached() -> Reply | None:
         from ctxsieve.store.upkeep import stored_source
 
         source = stored_source(workspace, label)
-        if not source or (age := time.time() - source.created) * 1000 >= ttl:
+        if not source or not 0 <= (age := time.time() - source.created) * 1000 < ttl:
             return None
-        return preview(workspace.index.read(label), f"cached {age / 60:,.0f} min ago")
+        status = f'cached {age / 60:,.0f} min ago; source "{label}"'
+        return preview(workspace.index.read(label), status, is_new=False)
 
+    _check(workspace, url)
     if ttl and (reply := await asyncio.to_thread(cached)):
         return reply
     await asyncio.to_thread(importlib.import_module, "ctxsieve.web.page")  # would stall the loop
     from ctxsieve.web.download import download
     from ctxsieve.web.page import to_page
 
-    fetched = await download(url, workspace.settings)
-    page = await asyncio.to_thread(to_page, fetched)
-    return await asyncio.to_thread(preview, page.text, "fetched", page.name)
+    check_redirect = partial(_check, workspace, redirected_from=url)
+    page = await asyncio.to_thread(to_page, await download(url, workspace.settings, check_redirect))
+    status = f'fetched; source "{label}"'
+    return await asyncio.to_thread(preview, page.text, status, page.name, is_new=True)
+
+
+def _check(workspace: Workspace, url: str, redirected_from: str = "") -> None:
+    """Refuse what the host's rules deny, or its sandbox keeps out of reach."""
+    settings, project = workspace.settings, workspace.project
+    load_rules(settings, project).check_fetch(url, redirected_from=redirected_from)
+    if not (profile := profile_for(settings, project)) or not (host := host_name(url)):
+        return
+    address = urlsplit(url)
+    try:
+        port = address.port or (443 if address.scheme == "https" else 80)
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    if not profile.network.allows(host, port):
+        raise UserError(
+            f"refused: {host} is out of reach of the sandbox that {profile.origin} asks for. The "
+            "user can allow it in the host's settings (Claude Code: sandbox.network.allowedDomains)"
+        )
 
 
 def _label(request: Request) -> str:
@@ -106,8 +125,8 @@ def _label(request: Request) -> str:
 
 TOOL = Tool(
     "ctx_fetch_and_index",
-    "Fetch a URL, or several `requests`, and store the text (HTML as Markdown) for ctx_search. "
-    "Returns a preview.",
+    "Fetch a URL, or several `requests`, and store the text (HTML, PDF, Office as Markdown; no "
+    "scripts are run) for ctx_search. Returns a preview.",
     FetchAndIndex,
     run,
     open_world=True,
