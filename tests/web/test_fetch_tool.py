@@ -68,7 +68,7 @@ def test_errors_show_a_bounded_body_and_store_nothing(fetch, site, server):
     assert "HTTP 400" in reply.text
     assert "page_size is too large" in reply.text
     assert len(reply.text) < 1200
-    assert "binary (application/pdf), 9 B" in fetch(site.add("/a", b"%PDF-1.7\n", "a/b")).text
+    assert "is binary" in fetch(site.add("/a", b"\x89PNG\r\n\x1a\n" + bytes(99), "a/b")).text
     assert "give url" in fetch().text
     assert site.url not in server.call("ctx_read")
 

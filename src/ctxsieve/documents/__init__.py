@@ -68,5 +68,7 @@ def convert(data: bytes, kind: Format, name: str, **details: str | None) -> byte
         raise type(error)(f"{name} {error}") from error
     except Exception as error:  # on a broken file, these libraries raise whatever they run into
         cause = plain.from_string(f"{type(error).__name__}: {error}"[:200]).decode()
-        raise Unreadable(f"{name} is damaged, or no {kind.name} file ({cause})") from error
+        raise Unreadable(
+            f"{name} is damaged, or not in the {kind.name} format ({cause})"
+        ) from error
     return plain.from_string(markdown)

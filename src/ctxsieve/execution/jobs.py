@@ -25,6 +25,7 @@ from ctxsieve.execution.background import Background
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox import confine, profile_for
+from ctxsieve.execution.sandbox.profile import Needs
 from ctxsieve.text.capture import trim
 
 if TYPE_CHECKING:
@@ -66,11 +67,13 @@ class Jobs:
             self._unused.add(folder)
             self._tidy_soon()
 
-    async def sandbox(self, workspace: Workspace, folder: Path) -> Sandbox | None:
+    async def sandbox(
+        self, workspace: Workspace, folder: Path, needs: Needs = Needs()
+    ) -> Sandbox | None:
         """What confines the jobs of `folder`, if settings ask for that."""
         settings, project = workspace.settings, workspace.project
         if profile := profile_for(settings, project):
-            return await asyncio.to_thread(confine, profile, settings, project, folder)
+            return await asyncio.to_thread(confine, profile, settings, project, folder, needs)
         return None
 
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution import environment, wrapping
+from ctxsieve.execution.sandbox.profile import Needs
 
 
 class Runner(NamedTuple):
@@ -36,6 +37,7 @@ class Language(NamedTuple):
     wrap: Callable[[str, str], str] = wrapping.plain
     adapt: Callable[[Mapping[str, str], Path, Path], Mapping[str, str]] | None = None
     """Fits the environment to the working directory and the project's root."""
+    needs: Needs = Needs()
 
 
 _BOURNE = ("/bash", "/zsh")
@@ -59,6 +61,7 @@ _PYTHONS = (
     if sys.platform == "win32"
     else (Runner("python3"), Runner("python"))
 )
+_XDG_FOLDERS = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 _POWERSHELL = "-NoProfile -NonInteractive -ExecutionPolicy Bypass -File {script}"
 _RECORDS = (
     _JAVASCRIPT,
@@ -158,6 +161,7 @@ _RECORDS = (
         "var FILE_CONTENT = System.IO.File.ReadAllText("
         'System.Environment.GetEnvironmentVariable("CTX_TEXT"));',
         wrapping.csharp,
+        needs=Needs(_XDG_FOLDERS, ("/tmp/.dotnet",)),  # for its locks
     ),
     Language(
         "powershell",
@@ -166,6 +170,7 @@ _RECORDS = (
         "$file_path = $FILE_CONTENT_PATH = $env:CTX_PATH;",
         "$FILE_CONTENT = [IO.File]::ReadAllText($env:CTX_TEXT);",
         wrapping.powershell,
+        needs=Needs(_XDG_FOLDERS),
     ),
 )
 LANGUAGES = {language.name: language for language in _RECORDS}

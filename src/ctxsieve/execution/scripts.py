@@ -55,7 +55,7 @@ async def run_script(
     run = Run(_command(script), str(script.cwd))
 
     with jobs.folder() as folder:
-        if sandbox := await jobs.sandbox(workspace, folder):
+        if sandbox := await jobs.sandbox(workspace, folder, script.language.needs):
             script = script._replace(code=jobs.obey_stop_command(script.code))
         runner = find_runner(script.language, environ, sandbox and sandbox.safe_path)
         variables, paths = await _offer_subject(script, folder)

@@ -44,7 +44,7 @@ def _converted(download: Download) -> Page:
     charset = http_content_type_encoding(download.content_type) if is_text else None
     if kind := _format(download.body, name, media_type):
         details = {"url": download.url, "charset": charset} if kind is documents.HTML else {}
-        subject = "the page" if kind is documents.HTML else f"the {kind.name} file"
+        subject = "the page" if kind is documents.HTML else "the file"
         return Page(documents.convert(download.body, kind, subject, **details), "page.md")
     text = plain.from_string(plain.decode(download.body, "the body", charset))
     if media_type.endswith(("/json", "+json")):

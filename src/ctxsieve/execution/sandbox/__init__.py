@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.sandbox.hosts import profile_for
-from ctxsieve.execution.sandbox.profile import Profile
+from ctxsieve.execution.sandbox.profile import Needs, Profile
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 __all__ = ["confine", "profile_for"]
 
 
-def confine(profile: Profile, settings: Settings, project: Project, folder: Path) -> Sandbox:
+def confine(
+    profile: Profile, settings: Settings, project: Project, folder: Path, needs: Needs = Needs()
+) -> Sandbox:
     """The sandbox for the run whose own folder is `folder`, or a refusal. Blocking."""
     if sys.platform not in ("linux", "darwin"):
         raise profile.unavailable("there is none for this system. Work in WSL 2")
     from ctxsieve.execution.sandbox.confinement import Sandbox
 
-    return Sandbox(profile, settings, project, folder)
+    return Sandbox(profile, settings, project, folder, needs)

@@ -39,16 +39,23 @@ class Boundary(NamedTuple):
 
 
 def boundary_for(
-    profile: Profile, settings: Settings, project: Project, private: Iterable[Path]
+    profile: Profile,
+    settings: Settings,
+    project: Project,
+    private: Iterable[Path],
+    shared: Iterable[str],
 ) -> Boundary:
-    """`private` are the folders of ours that the run writes to. They share one parent."""
+    """`private` are the folders of ours that the run writes to. They have one parent.
+
+    `shared` are further folders that its runtime writes to.
+    """
     launch = as_launched(settings, project)
     own = str(launch.workdir if project.root == launch.root else project.root)
     rules = load_rules(settings, project)
     near = [own, str(settings.home)] if rules.denies_read(Path("/")) else [own]
-    unwritable = _real(covered([*profile.unwritable, *rules._path_rules["Edit"]], near))
+    unwritable = _real(covered([*profile.unwritable, *rules.path_rules["Edit"]], near))
     make_folder(settings.dir)
-    denied = _real([str(settings.dir), *covered(rules._path_rules["Read"], near)])
+    denied = _real([str(settings.dir), *covered(rules.path_rules["Read"], near)])
 
     writable = [own] * profile.writes_project
     extra = (*project.added, *profile.writable) if profile.writes_project else ()
@@ -58,8 +65,9 @@ def boundary_for(
             writable.append(os.path.realpath(path))
     paths = dict.fromkeys(_real(map(str, profile.readable), unless_in=writable), Access.READ)
     paths = {own: Access.READ} | paths | dict.fromkeys(writable, Access.WRITE)
-    if writable and ".git" not in profile.guarded and (shared := shared_git_folder(project.root)):
-        paths[str(shared)] = Access.WRITE
+    if writable and ".git" not in profile.guarded and (git := shared_git_folder(project.root)):
+        paths[str(git)] = Access.WRITE
+    paths |= dict.fromkeys(_real(shared), Access.WRITE)
     for path, access in list(paths.items()):
         if _is_within(path, denied):
             del paths[path]

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ctxsieve.base.private import make_folder, write_atomically
@@ -14,7 +14,7 @@ from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox import bubblewrap, seatbelt, srt
 from ctxsieve.execution.sandbox.boundary import Access, boundary_for
 from ctxsieve.execution.sandbox.placeholders import Placeholders
-from ctxsieve.execution.sandbox.profile import Profile
+from ctxsieve.execution.sandbox.profile import Needs, Profile
 
 # Compilers and package managers cannot write to their caches in the home folder. XDG_CACHE_HOME
 # stays, as browsers and models that are installed there must still be found.
@@ -33,14 +33,17 @@ _TEMPORARY = {
 
 class Sandbox:
     def __init__(
-        self, profile: Profile, settings: Settings, project: Project, folder: Path
+        self, profile: Profile, settings: Settings, project: Project, folder: Path, needs: Needs
     ) -> None:
         """All runs of a server share the temporary folder beside `folder`."""
         self.profile = profile
         self.temporary = folder.with_name("tmp")
         self._folder = folder
+        self._variables = {name: str(self.temporary / below) for name, below in _TEMPORARY.items()}
+        self._variables |= dict.fromkeys(needs.variables, str(self.temporary))
         make_folder(self.temporary)
-        self.boundary = boundary_for(profile, settings, project, [folder, self.temporary])
+        shared = list(filter(_make_shared, needs.shared_folders))
+        self.boundary = boundary_for(profile, settings, project, [folder, self.temporary], shared)
         self.safe_path = os.pathsep.join(
             each
             for each in settings.environ.get("PATH", os.defpath).split(os.pathsep)
@@ -74,7 +77,7 @@ class Sandbox:
         network = self.profile.network
         environ = {
             **{k: v for k, v in launch.environ.items() if k not in self.profile.secrets},
-            **{name: str(self.temporary / below) for name, below in _TEMPORARY.items()},
+            **self._variables,
         }
         descriptors = []
         if self._srt:
@@ -101,6 +104,14 @@ class Sandbox:
 
     def _find(self, program: str) -> str | None:
         return shutil.which(program, path=self.safe_path)
+
+
+def _make_shared(folder: str) -> bool:
+    """Whether the folder is there now. Anyone can put a link in its place, so none is followed."""
+    with suppress(OSError):
+        os.mkdir(folder)
+        os.chmod(folder, 0o1777)
+    return os.path.isdir(folder) and not os.path.islink(folder)
 
 
 def _descriptor_of(content: bytes) -> int:

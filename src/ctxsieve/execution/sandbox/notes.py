@@ -45,7 +45,9 @@ def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained
         return f"[Sandbox: it could not start this, and nothing was run. {advice}]"
     if sandbox.profile.network.is_open:
         signs.discard("network")
-    limits = dict.fromkeys(limit for kind, words in _limits(sandbox) if kind in signs for limit in words)
+    limits = dict.fromkeys(
+        limit for kind, words in _limits(sandbox) if kind in signs for limit in words
+    )
     return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]" if limits else ""
 
 

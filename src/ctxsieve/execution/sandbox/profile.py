@@ -26,6 +26,15 @@ class Network(NamedTuple):
         return self.is_open or (is_listed(self.allowed) and not is_listed(self.denied))
 
 
+class Needs(NamedTuple):
+    """What a runtime must be able to write to, or it does not start."""
+
+    variables: tuple[str, ...] = ()
+    """They name folders, and are pointed into the temporary one."""
+    shared_folders: tuple[str, ...] = ()
+    """Fixed places that all users of the machine can write to."""
+
+
 class Profile(NamedTuple):
     origin: str
     """The setting that asks for it, and where that stands."""

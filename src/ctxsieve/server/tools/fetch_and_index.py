@@ -74,13 +74,13 @@ async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: i
         return Reply(shown.text, stored=shown.stored, baseline=baseline)
 
     def cached() -> Reply | None:
-        from ctxsieve.store.upkeep import stored_source
+        from ctxsieve.store.reading import find
 
-        source = stored_source(workspace, label)
+        source = find(workspace, label)
         if not source or not 0 <= (age := time.time() - source.created) * 1000 < ttl:
             return None
         status = f'cached {age / 60:,.0f} min ago; source "{label}"'
-        return preview(workspace.index.read(label), status, is_new=False)
+        return preview(source.text(), status, is_new=False)
 
     _check(workspace, url)
     if ttl and (reply := await asyncio.to_thread(cached)):
