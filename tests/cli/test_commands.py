@@ -23,7 +23,7 @@ def test_index_search_read_stats_purge(cli, project_dir):
     assert "Erased 1 sources" in cli("purge", "--yes").stdout
     nothing = cli("search", "max_retry")
     assert (nothing.returncode, "No match" in nothing.stdout) == (0, True)
-    assert "nothing recorded" in cli("stats").stdout
+    assert "ctxsieve search" in cli("stats").stdout
 
 
 def test_digest_stores_what_it_leaves_out(cli):
@@ -31,7 +31,7 @@ def test_digest_stores_what_it_leaves_out(cli):
     reply = cli("digest", input=text).stdout
     assert "a.c:1: error: boom" in reply
     assert len(reply) <= 4001
-    assert cli("read", re.search(r"digest#\w+", reply)[0]).stdout == text
+    assert cli("read", re.search(r"digest#\w+", reply)[0], 1).stdout == text
     assert cli("digest", input="short\n").stdout == "short\n"
 
 

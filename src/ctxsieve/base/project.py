@@ -17,13 +17,6 @@ _WORKSPACE_VARIABLES = (
     "PI_WORKSPACE_DIR",
     "PI_PROJECT_DIR",
 )
-# Editors set these to the folder that they were launched from, and every child inherits them. They
-# name the project only in an editor's own entry for the server, which says the platform too.
-_EDITOR_VARIABLES = {
-    "cursor": "CURSOR_CWD",
-    "vscode-copilot": "VSCODE_CWD",
-    "jetbrains-copilot": "IDEA_INITIAL_DIRECTORY",
-}
 _CHECKOUT_MARKERS = (".git", ".hg", ".jj")
 
 
@@ -92,7 +85,8 @@ def is_named(settings: Settings) -> bool:
 
 
 def _named(settings: Settings) -> list[str]:
-    variables = (*_WORKSPACE_VARIABLES, _EDITOR_VARIABLES.get(settings.platform, ""))
+    # Every child of the editor inherits CURSOR_CWD, so it counts only in Cursor's own server.
+    variables = (*_WORKSPACE_VARIABLES, "CURSOR_CWD" * (settings.platform == "cursor"))
     named = (*map(settings.environ.get, variables), settings.project_dir)
     return [folder for folder in named if folder and not folder.startswith("${")]
 
@@ -106,7 +100,7 @@ def project_at(settings: Settings, directory: Path) -> Project:
         for folder in (workdir, *workdir.parents)
         if folder != home and any((folder / marker).exists() for marker in _CHECKOUT_MARKERS)
     )
-    root = next(checkouts, workdir)
+    root = next(checkouts, workdir) if workdir.exists() else workdir
     return Project(workdir, root, settings.dir / "projects" / key_of(os.path.normcase(root)))
 
 

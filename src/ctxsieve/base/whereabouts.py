@@ -1,10 +1,11 @@
 """Notes in which a hook tells the server where the agent is, which the protocol does not say.
 
-A note is about one tool call, or about the host's process, which hooks and servers have as parent.
+A note is about one tool call, or about the host, whose process hooks and servers descend from.
 """
 
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -37,12 +38,20 @@ def of_call(settings: Settings, call_id: str) -> Whereabouts | None:
     return place
 
 
-def note_host(settings: Settings, place: Whereabouts) -> None:
-    _write(_folder(settings) / f"process-{os.getppid()}", place)
+def note_host(settings: Settings, host_id: str, place: Whereabouts) -> None:
+    # On Windows a hook's parent is a shell of the moment, so only the host's id can name it.
+    if sys.platform != "win32":
+        _write(_folder(settings) / f"process-{os.getppid()}", place)
+    _write(_folder(settings) / f"host-{host_id}", place)
 
 
-def of_host(settings: Settings, pid: int) -> Whereabouts | None:
+def of_process(settings: Settings, pid: int) -> Whereabouts | None:
     return _read(_folder(settings) / f"process-{pid}")
+
+
+def of_host(settings: Settings) -> Whereabouts | None:
+    """The latest from any window of the host that `settings` name."""
+    return _read(_folder(settings) / f"host-{settings.platform}")
 
 
 def sweep(settings: Settings) -> None:

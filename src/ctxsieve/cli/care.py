@@ -31,6 +31,7 @@ def register(commands: Commands) -> None:
 
     purge = commands.add_parser("purge", help="erase what this project has stored")
     purge.add_argument("--session", help="erase only this session's share")
+    purge.add_argument("--source", help="erase only this source, indexed folder or file")
     purge.add_argument("--yes", action="store_true", help="do not ask")
     purge.set_defaults(run=_purge)
 
@@ -83,11 +84,12 @@ def _stats(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _purge(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.store.purge import purge
+    from ctxsieve.store.purge import forget, purge
 
     workspace = open_workspace(args, settings._replace(retrieval="bm25"))
-    question = f"Erase what is stored for {workspace.project.root}? [y/N] "
+    what = args.source or f"what is stored for {args.session or workspace.project.root}"
+    question = f"Erase {what}? [y/N] "
     if not (args.yes or (sys.stdin.isatty() and input(question).lower() in ("y", "yes"))):
         raise UserError("nothing was erased; confirm, or pass --yes")
-    print(purge(workspace, args.session))
+    print(forget(workspace, args.source) if args.source else purge(workspace, args.session))
     return 0

@@ -52,9 +52,10 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 def named_project(args: argparse.Namespace, settings: Settings) -> Project:
     if not isinstance(folder := getattr(args, "project", None), Path):
         return current_project(settings)
-    if not folder.is_dir():
+    project = project_at(settings, folder)
+    if not (folder.is_dir() or project.folder.exists()):  # a removed project can still be purged
         raise UserError(f"--project {folder} is not a folder")
-    return project_at(settings, folder)
+    return project
 
 
 def open_workspace(args: argparse.Namespace, settings: Settings) -> "Workspace":

@@ -43,7 +43,7 @@ def replace(hook: Hook, use: ToolUse) -> str:
     if not (use.is_mcp or command_of(use)):
         return ""
     run = Run(command_of(use), folder_of(hook.payload) or str(hook.project.workdir))
-    run = run._replace(exit_code=0 if use.failed is False else None)
+    run = run._replace(exit_code=0 if use.failed is False else use.exit_code)
     if use.saved:
         with suppress(OSError), use.saved.open("rb") as file:
             return condense_result(hook, use, run, file, hook.project)

@@ -14,7 +14,7 @@ def announce_call(hook: Hook) -> None:
 
 
 def announce_conversation(hook: Hook) -> None:
-    whereabouts.note_host(hook.settings, _place(hook))
+    whereabouts.note_host(hook.settings, hook.host.id, _place(hook))
 
 
 def _place(hook: Hook) -> whereabouts.Whereabouts:

@@ -15,7 +15,7 @@ from ctxsieve.base.run import Run
 from ctxsieve.hooks import spool
 from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
-from ctxsieve.hosts.records import Host
+from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import ToolUse
 from ctxsieve.shell.syntax import split
 
@@ -49,7 +49,7 @@ def lay(hook: Hook) -> None:
     program = [sys.executable, "-E", "-P", "-m", "ctxsieve", "hook", hook.host.id, "exit"]
     command = shlex.join([*program, *(f"{name}={value}" for name, value in fixed.items())])
     script = os.fsencode(_SCRIPT.format(command=command))
-    with open(hook.settings.environ["CLAUDE_ENV_FILE"], "a+b") as file:
+    with open(hook.settings.environ[hook.host.trap_variable], "a+b") as file:
         file.seek(0)
         if script not in file.read():
             file.write(script)

@@ -112,9 +112,9 @@ class Locator:
     def _hosts_note(self) -> Whereabouts | None:
         for pid, started in self._ancestors:
             # An older note is about another process that had the same id.
-            if (note := whereabouts.of_host(self._settings, pid)) and note.time >= started:
+            if (note := whereabouts.of_process(self._settings, pid)) and note.time >= started:
                 return note
-        return None
+        return whereabouts.of_host(self._settings) if self._is_lost else None
 
     @cached_property
     def _ancestors(self) -> list[tuple[int, float]]:
@@ -131,7 +131,7 @@ def _is_nobodys_folder(settings: Settings, project: Project) -> bool:
     folder = project.workdir
     return not is_named(settings) and (
         folder in (settings.home.resolve(), folder.parent)
-        or bool(host_named(settings.platform).workspace)
+        or not host_named(settings.platform).starts_in_project
     )
 
 

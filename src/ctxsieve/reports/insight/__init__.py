@@ -4,7 +4,6 @@ import json
 import sys
 import time
 import webbrowser
-from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 
@@ -17,8 +16,7 @@ from ctxsieve.memory.searchable import events
 from ctxsieve.reports import stats
 from ctxsieve.reports.insight.effects import effects, habits
 from ctxsieve.reports.insight.original import Gap, Line, marked
-from ctxsieve.store import ledger, runs
-from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store import ledger, reading, runs
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
 
@@ -35,7 +33,6 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
     path = path or project.insight
     if path.is_dir():
         raise UserError(f"{path} is a folder; name a file, such as {path / 'insight.html'}")
-    catch_up(workspace)
     entries = ledger.entries(project.ledger)
     searches = [search for search in read_records(project.searches) if "reply" in search]
     found = effects(runs.replies(project), entries, searches)
@@ -43,7 +40,8 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
     # Today's runs come first in the queue for room on the page.
     queue = sorted(found, key=lambda effect: effect.sent.time < midnight)
     listed = {effect.sent.label for effect in queue[:_MAX_RUNS]}
-    sources = workspace.index.sources()
+    sources = reading.outputs(workspace)
+    stored = {output.label: output for output in sources}
 
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
@@ -60,11 +58,14 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
         },
         effects=[effect for effect in found if effect.sent.label in listed],
         run_count=len(found),
-        originals={e.sent.label: _original(workspace, e.sent) for e in queue[:_MAX_ORIGINALS]},
+        originals={
+            e.sent.label: _original(stored.get(e.sent.label), e.sent)
+            for e in queue[:_MAX_ORIGINALS]
+        },
         habits=habits(found),
         searches=searches[::-1][:_MAX_SEARCHES],
         search_count=len(searches),
-        sources=sorted(sources, key=lambda source: -source.sequence)[:_MAX_SOURCES],
+        sources=sources[:_MAX_SOURCES],
         source_count=len(sources),
         events=(remembered := events(project))[-_MAX_EVENTS:],
         event_count=len(remembered),
@@ -79,11 +80,9 @@ def open_page(workspace: Workspace, path: Path) -> bool:
     return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.absolute().as_uri())
 
 
-def _original(workspace: Workspace, sent: runs.Sent) -> list[Line | Gap]:
+def _original(output: reading.Stored | None, sent: runs.Sent) -> list[Line | Gap]:
     """Empty if the output is no longer stored."""
-    with suppress(KeyError):
-        return list(marked(workspace.index.read(sent.label), sent))
-    return []
+    return list(marked(output.text(), sent)) if output else []
 
 
 def _when(moment: float) -> str:
