@@ -11,6 +11,7 @@ from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_wishes
 from ctxsieve.execution import runtimes
+from ctxsieve.execution.sandbox.trial import trial
 from ctxsieve.install import check_hosts
 from ctxsieve.store import inbox, models
 from ctxsieve_retrieval import Document, Index
@@ -29,6 +30,7 @@ class Finding(NamedTuple):
 def examine(settings: Settings, project: Project) -> list[Finding]:
     checks: list[tuple[str, Callable[[Settings, Project], Iterator[Finding]], str]] = [
         ("Runtimes", _runtimes, "check PATH"),
+        ("Sandbox", _sandbox, "install bubblewrap"),
         ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
         ("Models", _models, "run `ctxsieve model pull`"),
         ("Settings", _settings, f"correct {PROJECT_FILE}"),
@@ -53,6 +55,11 @@ def _runtimes(settings: Settings, project: Project) -> Iterator[Finding]:
     if missing := [name for name, program in programs.items() if not program]:
         level = FAIL if "shell" in missing else WARN
         yield Finding(level, f"none for {', '.join(missing)}. Fix: put those you need on PATH")
+
+
+def _sandbox(settings: Settings, project: Project) -> Iterator[Finding]:
+    works, text = trial(settings, project)
+    yield Finding(OK if works else FAIL, text)
 
 
 def _sqlite(settings: Settings, project: Project) -> Iterator[Finding]:
