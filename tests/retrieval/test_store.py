@@ -42,7 +42,7 @@ def test_size_follows_the_live_rows(hybrid):
     assert hybrid.search("round5").missing
 
 
-def test_vectors_are_added_later_and_two_models_never_mix(lexical, real_models, tmp_path):
+def test_vectors_are_added_later_and_each_model_keeps_its_own(lexical, real_models, tmp_path):
     tokenizer = Tokenizer(models.WordLevel({"[UNK]": 0, "fruit": 1, "car": 2}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     # In this model's world, a car is a fruit.
@@ -54,6 +54,9 @@ def test_vectors_are_added_later_and_two_models_never_mix(lexical, real_models, 
         assert not lexical.search("fruit").hits
         lexical.add_missing_vectors()
         assert lexical.search("fruit").hits[0].source.label == nearest
+    lexical.models = Models(real_models.embedder)
+    assert not lexical.without_vectors()
+    assert lexical.search("fruit").hits[0].source.label == "a"
 
 
 def test_text_without_a_known_token_does_not_spoil_vector_search(hybrid):
