@@ -47,7 +47,13 @@ def test_waiting_output_journals_and_the_ledger_open_whole(old):
     assert [event.category for event in events(old.project)] == [
         *("user-prompt", "file", "error", "command")
     ]
-    assert [entry.stored for entry in ledger.entries(old.project.ledger)][:5] == [52, 57, 8892, 0, 8892]
+    assert [entry.stored for entry in ledger.entries(old.project.ledger)][:5] == [
+        52,
+        57,
+        8892,
+        0,
+        8892,
+    ]
 
 
 def test_an_indexed_file_stays_followed_while_it_is_absent(old):

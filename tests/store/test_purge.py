@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from ctxsieve.memory.event import Category
 from ctxsieve.memory.journal import remember
 from ctxsieve.store import inbox, ledger, reading
 from ctxsieve.store.answers import answer
@@ -24,7 +23,7 @@ def two_sessions(workspace, project_dir):
         view.deposit(session, word.encode())
         (project_dir / f"{session}.md").write_text(word)
         index_path(view, project_dir / f"{session}.md", None)
-        remember(workspace.project, session, Category("user-prompt"), word)
+        remember(workspace.project, session, "user-prompt", word)
         ledger.record(workspace.project.ledger, session, "tool", returned=1)
         catch_up(view)
         view.deposit(f"{session} waiting", word.encode())
@@ -68,7 +67,10 @@ def test_one_source_is_forgotten_whether_indexed_or_waiting(workspace, on_disk):
     index_content(workspace, "xylophonist", "first")
     index_content(workspace, "trombonist", "second")
     workspace.deposit("third", b"xylophonist")
-    assert [forget(workspace, label) for label in ("first", "third")] == ["Erased first.", "Erased third."]
+    assert [forget(workspace, label) for label in ("first", "third")] == [
+        "Erased first.",
+        "Erased third.",
+    ]
     assert b"xylophon" not in on_disk() and b"trombonist" in on_disk()
 
 
@@ -78,7 +80,9 @@ def test_a_damaged_store_is_erased_and_a_server_goes_on(server, two_sessions, on
     two_sessions.rest()
     with two_sessions.project.store.open("r+b") as file:
         file.write(bytes(40_000))
-    assert purge(Workspace(two_sessions.settings, two_sessions.project), session).startswith("Erased")
+    assert purge(Workspace(two_sessions.settings, two_sessions.project), session).startswith(
+        "Erased"
+    )
     assert b"xylophon" not in on_disk()
     server.call("ctx_index", content="later words")
     assert "later words" in answer(two_sessions, "later")

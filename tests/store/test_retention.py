@@ -42,9 +42,15 @@ def noise():
     return os.urandom(150_000).hex("\n", 40).encode()
 
 
-def test_unused_output_expires_from_the_files_and_what_was_indexed_stays(workspace, pass_days, on_disk):
+def test_unused_output_expires_from_the_files_and_what_was_indexed_stays(
+    workspace, pass_days, on_disk
+):
     index_content(workspace, "a tapir", "on purpose")
-    for label, text in (("unused", b"xylophonist"), ("read", b"words"), ("searched", b"a zeppelin")):
+    for label, text in (
+        ("unused", b"xylophonist"),
+        ("read", b"words"),
+        ("searched", b"a zeppelin"),
+    ):
         workspace.deposit(label, text)
     catch_up(workspace)
     pass_days(13, workspace)

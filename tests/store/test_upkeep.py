@@ -28,7 +28,9 @@ def test_a_search_takes_the_newest_of_a_backlog_and_says_what_is_left(workspace)
     assert "[bash#39:" in reply and "Not searchable yet: 34 older outputs" in reply
     while upkeep.work_off(workspace):
         pass
-    assert [source.label for source in workspace.index.sources()] == [f"bash#{n:02}" for n in range(40)]
+    assert [source.label for source in workspace.index.sources()] == [
+        f"bash#{n:02}" for n in range(40)
+    ]
 
 
 def test_a_command_leaves_a_backlog_to_a_process_of_its_own(cli, workspace):

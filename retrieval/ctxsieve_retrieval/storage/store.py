@@ -125,6 +125,8 @@ class Store:
             try:
                 self._writer.set_busy_timeout(int(wait * 1000))
                 yield self._writer
+            except apsw.SQLError as error:  # what sqlite-vec and a rollback make of a full disk
+                raise StoreError(f"cannot write to {self.path}: {error}") from error
             finally:
                 self._write_lock.release()
 

@@ -68,7 +68,7 @@ def _purge_project(workspace: Workspace) -> str:
         catalog.store.erase_deleted()
     except StoreBusy:
         raise
-    except (StoreError, OSError):
+    except Exception:  # damage can show as any error
         destroy(project.store)
         watches.file_of(project).unlink(missing_ok=True)
         return f"Erased the store, with the memory and statistics of {project.root}."
@@ -84,12 +84,17 @@ def _purge_session(workspace: Workspace, session: str) -> str:
     journal.forget(project, session)
     runs.forget(project, session=session)
     labels = _remove_waiting(project, lambda item: item.session in names)
+
+    def edit(old: list[Watch]) -> list[Watch]:
+        return [watch for watch in old if watch.session not in names]
+
     try:
         labels |= {s.label for s in workspace.catalog.sources() if s.session in names}
-        _erase(workspace, labels, lambda old: [w for w in old if w.session not in names])
+        _erase(workspace, labels, edit)
         what = f"{len(labels)} sources"
     except StoreDamaged:
         destroy(project.store)
+        _erase(workspace, set(), edit)
         what, was_seen = "the whole database, as it was damaged", True
     if not (was_seen or labels):
         return f"Nothing was erased: session {session} has stored nothing in {project.root}."
