@@ -4,18 +4,19 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ctxsieve.digest import digest
+from ctxsieve.digest import Output
 from ctxsieve_eval.digests.failures import Method, Run
 from ctxsieve_eval.servers import McpServer
 
+_FOLLOW_UP = 'the rest: ctx_read or ctx_search source "execute:shell#000000"'
 _QUERY = "error failed failure exception"
 _ERROR_WORD = re.compile(rb"error|fail|fatal|panic|exception|not ok", re.IGNORECASE)
 _BEFORE, _AFTER = 1, 3
 
 
 def ours(run: Run, budget: int) -> str:
-    status = f"exit {run.exit_code}"
-    return digest(run.text, budget=budget, label="execute:shell#000000", status=status, failed=True)
+    output = Output(run.text, failed=True)
+    return output.digest(budget=budget, follow_up=_FOLLOW_UP, status=f"exit {run.exit_code}").text
 
 
 def tail(run: Run, budget: int) -> str:

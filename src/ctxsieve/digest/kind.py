@@ -1,8 +1,18 @@
 """What the front door expects of each kind of text: a run, a log, a table and so on."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypedDict
 
 from ctxsieve.digest.page import Page
+
+
+class Outcome(TypedDict):
+    """What went wrong in a run, as JSON values."""
+
+    failures: list[tuple[str, int]]  # a test's name, and a checksum of how it fails
+    findings: list[int]  # checksums, as are the next
+    errors: list[int]
+    passed: int
+    skipped: int
 
 
 class Wish(NamedTuple):
@@ -10,6 +20,8 @@ class Wish(NamedTuple):
     """The reader's question. Search answers it; a writer may add to that, never leave out."""
     essentials: bool = False
     """Write only what no search passage may displace: status, causes, the gravest lines."""
+    previous: Outcome | None = None
+    """Of the last run of the same command."""
 
 
 class Writer(Protocol):

@@ -10,7 +10,6 @@ Span = tuple[int, int]
 
 # Small enough to split for one line, and for no one C call to keep other threads waiting.
 _BLOCK_BYTES = 1 << 16
-_STDERR = b"[stderr]\n"
 
 
 class Block(NamedTuple):
@@ -22,8 +21,10 @@ class Block(NamedTuple):
 
 
 class Lines:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, stdout_bytes: int | None = None) -> None:
+        """Where standard error follows standard output, `stdout_bytes` says where."""
         self.data = data
+        self._stdout_bytes = len(data) if stdout_bytes is None else stdout_bytes
         self._split: tuple[int, list[bytes]] = (0, [])
 
     @cached_property
@@ -35,11 +36,10 @@ class Lines:
 
     @cached_property
     def stdout(self) -> "Lines":
-        """The lines before a `[stderr]` line, under the same numbers; all, if there is none."""
-        if self.data.startswith(_STDERR):
-            return Lines(b"")
-        end = self.data.rfind(b"\n" + _STDERR)
-        return self if end < 0 else Lines(self.data[: end + 1])
+        """The lines of standard output, under the same numbers."""
+        return (
+            self if self._stdout_bytes >= len(self.data) else Lines(self.data[: self._stdout_bytes])
+        )
 
     def __getitem__(self, number: int) -> bytes:
         first, lines = self._split

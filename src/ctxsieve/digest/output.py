@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ctxsieve.digest.kind import Wish, Writer
+from ctxsieve.digest.kind import Outcome, Wish, Writer
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import Page
-from ctxsieve.digest.plan import lay_out
+from ctxsieve.digest.runs import RunWriter
 from ctxsieve.digest.wording import counted
 from ctxsieve.text.budget import clip, size
 
-Outcome = dict[str, Any]
+WHOLE_BYTES = 5000
+"""Any output up to this size comes back whole."""
 
-_RUN_BYTES, _DATA_BYTES = 5000, 12_000
+_WHOLE_DATA_BYTES = 12_000  # data and text are what was asked for, and all meant to be read
+_STDERR_SHARE = 4  # a quarter of the page
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
 
@@ -27,20 +27,26 @@ class Digest(NamedTuple):
 
 
 class Output:
-    """What a program printed. `failed` is None when nothing is known of how it ended."""
+    """What a program printed. `failed` is None when nothing is known of how it ended.
 
-    def __init__(self, text: bytes, *, failed: bool | None = None) -> None:
-        self._lines, self._failed = Lines(text), failed
+    If `text` goes on with a marker line and standard error, `stdout_bytes` says where.
+    """
+
+    def __init__(
+        self, text: bytes, *, failed: bool | None = None, stdout_bytes: int | None = None
+    ) -> None:
+        self._lines, self._failed = Lines(text, stdout_bytes), bool(failed)
 
     @property
     def whole_bytes(self) -> int:
         """Up to this size, a text of this kind is worth more whole than digested."""
-        return _DATA_BYTES if self._kind[0] == "data" else _RUN_BYTES
+        return self._kind[1]
 
     @property
     def outcome(self) -> Outcome | None:
-        """What failed, as JSON values, to pass as `previous` next time. None if it is no run."""
-        return None
+        """What failed, to pass as `previous` next time. None if the text is no run."""
+        writer, _ = self._kind
+        return writer.outcome if isinstance(writer, RunWriter) else None
 
     def digest(
         self,
@@ -58,29 +64,47 @@ class Output:
         `follow_up` says how to get the rest, and `shown` which lines the reader has already seen.
         With `essentials`, it holds only what no search passage may displace.
         """
-        lines = self._lines
-        facts = f"{status}; " * bool(status) + f"digest of {counted(lines.total, 'line')}"
+        facts = f"{status}; " * bool(status) + f"digest of {counted(self._lines.total, 'line')}"
         head = f"[{facts}; {follow_up}]"
         if not follow_up or size(head) > budget // 2:  # the lines matter more
             head = f"[{facts}]"
-        if writer := self._kind[1]:
-            page = Page(lines, budget - size(head), shown)
-            writer.write(page, Wish(intent, essentials))
-            return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
-        room = budget // (2 if essentials else 1) - size(head)
-        old = lay_out(lines.data, lines.total, room, self._failed, shown)
-        text = clip(head + old.render().decode("utf-8", "ignore"), max(budget, 0))
-        return Digest(text, [(number, number) for number in old.numbers()])
+        page = Page(self._lines, budget - size(head), shown)
+        writer, _ = self._kind
+        if not isinstance(writer, RunWriter):
+            _quote_stderr(page)
+        writer.write(page, Wish(intent, essentials, previous))
+        return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
 
     @cached_property
-    def _kind(self) -> tuple[str, Writer | None]:
-        for name in ("data", "logs"):
-            module = f"ctxsieve.digest.{name}"
-            recognise = find_spec(module) and getattr(import_module(module), "recognise", None)
-            if recognise and (writer := recognise(self._lines.stdout, failed=bool(self._failed))):
-                return name, writer
-        return "run", None
+    def _kind(self) -> tuple[Writer, int]:
+        """The surest signs are asked first."""
+        from ctxsieve.digest import data, logs
+        from ctxsieve.digest.runs.recognition import Signs
+
+        stdout, failed, signs = self._lines.stdout, self._failed, Signs(self._lines)
+        run = RunWriter(self._lines, failed=failed), WHOLE_BYTES
+        if failed and (signs.sums_up or 2 * len(stdout.data) < len(self._lines.data)):
+            return run
+        if writer := data.recognise(stdout, failed=failed):
+            return writer, _WHOLE_DATA_BYTES
+        if (signs.sums_up and not signs.measures) or signs.lists_results:
+            return run
+        if writer := logs.recognise(stdout, failed=failed):
+            return writer, WHOLE_BYTES
+        return (
+            run
+            if failed or signs.ends_badly or signs.holds_traces
+            else (data.plain(stdout), _WHOLE_DATA_BYTES)
+        )
 
 
 def asks_about_failures(intent: str) -> bool:
     return bool(re.search(_ABOUT_FAILURES, intent))
+
+
+def _quote_stderr(page: Page) -> None:
+    """Writers of data see only standard output, so what the program said beside it comes first."""
+    marker, floor = page.lines.stdout.total + 1, page.room - page.room // _STDERR_SHARE
+    for number in range(page.lines.total, marker, -1):
+        if not (page.quote(marker) and page.quote(number)) or page.room < floor:
+            break

@@ -19,6 +19,8 @@ Position = tuple[float, ...]
 WIDTH = 300
 """The bytes of a long line that are shown unless a writer asks for more."""
 
+_GAP_BYTES = 180  # of the budget for each gap, so that markers take about an eighth of it
+_FREE_GAPS = 4
 _BRIDGED_LINES = 3  # a gap of more lines is marked without looking whether they are shorter
 
 
@@ -27,11 +29,12 @@ class Page:
 
     def __init__(self, lines: Lines, budget: int, shown: Sequence[Span] = ()) -> None:
         self.lines = lines
-        self.room = budget
+        self.budget = self.room = budget
         self._shown = list(shown)
         self._entries: dict[Position, tuple[str, Sequence[Span]]] = {}
         self._quotes: dict[int, str] = {}
         self._numbers: list[int] = []
+        self._gaps = 0
 
     def put(self, at: Position, text: str, shows: Sequence[Span] = ()) -> bool:
         """Adds an entry if it fits, in place of any at that position: so an entry can grow.
@@ -47,7 +50,8 @@ class Page:
     def quote(self, first: int, last: int | None = None, width: int = WIDTH) -> bool:
         """Adds the lines from `first` to `last` if they all fit, each cut to about `width`.
 
-        Quoting a line again with a larger `width` shows more of it.
+        Quoting a line again with a larger `width` shows more of it. A page with many gaps
+        takes no lines that would open another.
         """
         last = min(first if last is None else last, self.lines.total)
         if last - first > self.room + len(self._quotes):
@@ -66,8 +70,12 @@ class Page:
         old = {number: self._quotes[number] for number in self._numbers[start:end]}
         before = self._stretch(above, old, below) if self._quotes else []
         after = self._stretch(above, old | new, below)
+        gaps = self._gaps + _markers(after) - _markers(before)
+        if gaps > max(self._gaps, _FREE_GAPS, self.budget // _GAP_BYTES):
+            return False
         if not self._spend(sum(size(x) + 1 for x in after) - sum(size(x) + 1 for x in before)):
             return False
+        self._gaps = gaps
         self._quotes |= new
         self._numbers[start:end] = sorted(old | new)
         return True
@@ -120,6 +128,10 @@ class Page:
 
 def _cost(text: str) -> int:
     return size(text) + bool(text)
+
+
+def _markers(rows: list[str]) -> int:
+    return sum(row.startswith("[… line") for row in rows)
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

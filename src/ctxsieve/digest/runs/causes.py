@@ -1,0 +1,124 @@
+"""Groups events by what caused them, the gravest cause first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple, TypeVar
+
+from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
+
+T = TypeVar("T")
+
+FEW = 8
+"""Up to this many failures, only those that say the very same are taken together."""
+
+_SITES = 3  # a message that comes from more places than this is the cause, and not each place
+_SHAPE_WORDS = 10
+_VARYING = re.compile(
+    r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
+    r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+"""
+)
+_INCIDENTAL = any_of(
+    r"0x[\da-fA-F]{5,}|@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
+    r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|\d\d:\d\d:[\d.]+|\b\d[\d.]*+ ?(?:[mµn]?s|seconds)\b",
+    r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
+    r"(?:/tmp|/var/folders)/[^\s'\"]+",
+)
+_ASSERTION = re.compile(r"(?i)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
+_BREAKING = re.compile(r"(?i)undefined|not defined|syntax|pars(?:e|ing) error")
+_ORDER = {Gravity.ERROR: 0, Gravity.TROUBLE: 1, Gravity.WARNING: 2, Gravity.CALM: 3}
+
+
+class Cause(NamedTuple):
+    events: list[Event]
+    wordings: list[list[Event]]
+    """The same events, by their exact message and values."""
+
+
+def causes_of(events: Sequence[Event]) -> list[Cause]:
+    """`events` are of one sort."""
+    sites: dict[str, set[str]] = defaultdict(set)
+    for event in filter(is_crash, events):
+        sites[shape(event.message)].add(where(event))
+
+    def key(event: Event) -> Hashable:
+        if event.sort is not Sort.FAILURE:
+            return event.gravity, event.name or shape(event.message)
+        if len(events) <= FEW:
+            return wording(event), where(event)
+        if event.message.endswith("...") and not event.place:  # cut short by a summary
+            return "..."
+        if is_crash(event) and len(sites[shape(event.message)]) <= _SITES:
+            kind = EXCEPTION.match(event.message)
+            return where(event), kind and kind[0]
+        return shape(event.message)
+
+    causes = [Cause(group, _wordings(group)) for group in grouped(events, key)]
+    return sorted(causes, key=_rank)
+
+
+def is_crash(event: Event) -> bool:
+    """Whether the project's own code gave way, rather than a test's expectation."""
+    return bool(event.place and not event.place.in_tests and not _ASSERTION.search(event.message))
+
+
+def where(event: Event) -> str:
+    return event.place.written if event.place else ""
+
+
+def file_of(event: Event) -> str:
+    return event.place.file if event.place else ""
+
+
+def shape(message: str) -> str:
+    """A message without the values in it."""
+    return " ".join(_VARYING.sub("*", message).split()[:_SHAPE_WORDS])
+
+
+def wording(event: Event) -> str:
+    return "\n".join((event.message, *event.values))
+
+
+def lasting(text: str) -> str:
+    """`text` without what differs from run to run: times, ports, addresses and line numbers."""
+    return _INCIDENTAL.sub("", text)
+
+
+def by_sort(events: Sequence[Event]) -> list[list[Event]]:
+    return [same for sort in Sort if (same := [event for event in events if event.sort is sort])]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    """The largest group first."""
+    groups: dict[Hashable, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def in_turns(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """One of each group before a second of any, so that the first few are varied."""
+    turns = chain.from_iterable(zip_longest(*grouped(items, key)))
+    return [item for item in turns if item is not None]
+
+
+def _wordings(events: list[Event]) -> list[list[Event]]:
+    """Objects' addresses set no two messages apart."""
+    same = grouped(events, lambda event: re.sub(r"(?<= at 0x)[\da-f]+", "", wording(event)))
+    return [same[0], *(x for x in in_turns(same, lambda x: file_of(x[0])) if x is not same[0])]
+
+
+def _rank(cause: Cause) -> tuple[object, ...]:
+    event = cause.events[0]
+    if event.sort is Sort.FAILURE:
+        asserts = bool(_ASSERTION.search(event.message))
+        return not event.message, not is_crash(event), asserts, -len(cause.events), event.first
+    return (
+        _ORDER[event.gravity],
+        not _BREAKING.search(event.message),
+        -len(cause.events),
+        event.first,
+    )

@@ -1,0 +1,166 @@
+"""Writes a cause, in more or less detail."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from textwrap import dedent
+from typing import NamedTuple
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.lines import Span
+from ctxsieve.digest.runs.causes import Cause, file_of, in_turns, where
+from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.gutters import unwrapped
+from ctxsieve.digest.runs.reading import Gravity, Role
+from ctxsieve.digest.runs.transcript import Transcript
+from ctxsieve.digest.wording import counted, line_range, listing, times
+
+_MESSAGE_BYTES, _DETAIL_BYTES, _WIDE_BYTES, _NAME_BYTES = 300, 140, 600, 120
+_EXCERPT_LINES, _WHOLE_LINES = 8, 120
+_COMPARED_LINES = 4  # a long line is cut around what differs from these
+_NOUNS = {Gravity.ERROR: "error", Gravity.WARNING: "warning"}
+
+
+class Depth(IntEnum):
+    """How much of its first event a cause shows."""
+
+    MESSAGE = 0  # and the values
+    STATEMENT = 1  # the rest of the message, the code that failed, and its callers
+    WHOLE = 2
+
+
+class Detail(NamedTuple):
+    depth: Depth = Depth.MESSAGE
+    wordings: int = 1
+    name_bytes: int = 0
+    factored: bool = False
+    """What names begin with is said once."""
+    place_bytes: int = 0
+
+
+class Entries:
+    def __init__(self, transcript: Transcript, *, sure: bool) -> None:
+        """Unless the tally makes it `sure`, one test may have been reported more than once."""
+        self._transcript, self._sure = transcript, sure
+
+    def count(self, events: Sequence[Event]) -> str:
+        """`3 failures`, `1 warning`. The events are of one sort."""
+        gravities = {event.gravity for event in events}
+        noun = _NOUNS.get(gravities.pop(), "finding") if len(gravities) == 1 else "finding"
+        if events[0].sort is Sort.FAILURE:
+            noun = "failure" if self._sure else "failure report"
+        return "at least " * self._transcript.partial + counted(len(events), noun)
+
+    def write(self, cause: Cause, detail: Detail, mark: str = "") -> tuple[str, list[Span]]:
+        """The entry, and the lines of the output that it shows."""
+        rows, shows = [f"[{mark}{self._head(cause)}]"], []
+        for index, events in enumerate(cause.wordings[: detail.wordings]):
+            depth = Depth.MESSAGE if index else detail.depth
+            numbers = self._numbers(events[0], depth)
+            body = self._body(events[0], numbers, depth)
+            if len(cause.wordings) > 1:
+                body = f"[{self._share(cause, index)}] {body.lstrip()}"
+            rows += [body] * bool(body)
+            shows += [(number, number) for number in numbers]
+        if rest := cause.wordings[detail.wordings :]:
+            others, first = sum(map(len, rest)), min(events[0].first for events in rest)
+            rows.append(f"[{others:,} more with other words or values, from line {first}]")
+        return "\n".join([*rows, *self._lists(cause, detail)]), shows
+
+    def brief(self, cause: Cause) -> str:
+        """One line, for a cause that the reader has been told of before."""
+        event = cause.wordings[0][0]
+        at = f" at {where(event)}" * bool(event.place)
+        if len(set(map(where, cause.events))) > 1:
+            at = f", e.g.{at}"
+        elif len(cause.wordings) > 1:
+            at += ", e.g."
+        what = self.count(cause.events)
+        if len(cause.events) == 1 and event.sort is Sort.FAILURE:
+            what = f"failing: {_cut(event.name, _NAME_BYTES)}"
+        return f"[still {what}{at}] {_cut(' '.join((event.message, *event.values)), _DETAIL_BYTES)}"
+
+    def _head(self, cause: Cause) -> str:
+        events, event = cause.events, cause.wordings[0][0]
+        what, at = self.count(events), f" at {where(event)}" * bool(event.place)
+        if event.sort is Sort.FINDING:  # its message comes with its place
+            what, at = f"{what} {event.name}".rstrip(), ""
+        elif len(events) == 1 and event.name:
+            what = f"failed: {_cut(event.name, _NAME_BYTES)}{',' * bool(at)}"
+        if at and len(set(map(where, events))) > 1:
+            at = f", e.g.{at}"
+        return f"{what}{at}; see {line_range((event.first, event.last))}"
+
+    def _share(self, cause: Cause, index: int) -> str:
+        events = cause.wordings[index]
+        event, about = events[0], f"{'at least ' * self._transcript.partial}{len(events):,} of them"
+        if event.sort is Sort.FINDING or not index:
+            return about + ", e.g." * (event.sort is Sort.FINDING and len(events) > 1)
+        which = _cut(event.name, _NAME_BYTES)
+        which += f" at {where(event)}" * (where(event) not in ("", where(cause.wordings[0][0])))
+        return f"{about}{', e.g.' if len(events) > 1 else ':'} {which.lstrip()}" if which else about
+
+    def _numbers(self, event: Event, depth: Depth) -> list[int]:
+        if depth is Depth.MESSAGE:
+            return sorted(event.statement[: event.opening + len(event.values)])
+        if depth is Depth.WHOLE or event.sort is Sort.FINDING:
+            most = _WHOLE_LINES if depth is Depth.WHOLE else _EXCERPT_LINES
+            return list(range(event.first, min(event.last, event.first + most) + 1))
+        places = {number: self._transcript[number].place for number in event.trail}
+        trail = (n for n, place in places.items() if not place or place.written != where(event))
+        return list(dict.fromkeys([*sorted(event.statement), *trail]))
+
+    def _body(self, event: Event, numbers: list[int], depth: Depth) -> str:
+        if not numbers:
+            return ""
+        opening = self._transcript[numbers[0]]
+        if depth is Depth.MESSAGE and event.sort is Sort.FINDING:
+            placed = opening.place == event.place and event.message in opening.text
+            return _cut(
+                opening.text if placed else f"{where(event)}: {event.message}", _MESSAGE_BYTES
+            )
+        if depth < Depth.WHOLE and opening.role is Role.TITLE:
+            return _cut(event.message, _MESSAGE_BYTES)
+        texts = [self._text(number, gutter=depth is Depth.WHOLE) for number in numbers]
+        rows = []
+        for number, text in zip(numbers, texts, strict=True):
+            width = _MESSAGE_BYTES if number in event.statement[: event.opening] else _DETAIL_BYTES
+            others = [each for each in texts[: _COMPARED_LINES + 1] if each is not text]
+            rows.append(shorten(text, _WIDE_BYTES if depth is Depth.WHOLE else width, others))
+        body = dedent("\n".join(filter(str.strip, rows)))
+        if depth is Depth.WHOLE and numbers[-1] < event.last:
+            body += f"\n[… {line_range((numbers[-1] + 1, event.last))}]"
+        if event.sort is Sort.FINDING and where(event) not in body:
+            body = f"{where(event)}\n{body}"
+        return body
+
+    def _text(self, number: int, *, gutter: bool) -> bytes:
+        raw = self._transcript.lines[number]
+        if gutter and not raw.startswith(b'{"'):
+            return raw
+        return unwrapped(raw.decode("utf-8", "replace"))[0].rstrip().encode("utf-8", "replace")
+
+    def _lists(self, cause: Cause, detail: Detail) -> Iterator[str]:
+        events = cause.events
+        if len(events) > 1 and detail.name_bytes and events[0].sort is Sort.FAILURE:
+            names = [event.name for event in events]
+            yield f"[tests: {list_names(names, detail.name_bytes, factored=detail.factored)}]"
+        if detail.place_bytes:
+            places = Counter(where(event) for event in in_turns(events, file_of) if event.place)
+            if len(places) > 1:
+                yield f"[at {listing(times(places.most_common()), detail.place_bytes)}]"
+
+
+def list_names(names: Sequence[str], room: int, *, factored: bool = False) -> str:
+    """When `factored`, each name after the first leaves out what it shares with the one before."""
+    rows = []
+    for above, name in zip(["", *names], names[:room], strict=False):
+        shared = os.path.commonprefix([above, name]) if factored else ""  # noqa: RUF071
+        start = max(map(shared.rfind, " .:/_")) + 1
+        rows.append(_cut("…" + name[start:] if start > len("…".encode()) else name, _NAME_BYTES))
+    return listing(rows, room, len(names), "; ")
+
+
+def _cut(text: str, width: int) -> str:
+    return shorten(text.encode("utf-8", "replace"), width)

@@ -1,0 +1,205 @@
+"""An event is one thing that went wrong. This finds its message and its place among its lines."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ctxsieve.digest.runs.places import Place
+from ctxsieve.digest.runs.reading import EXCEPTION, RAISED, Gravity, Line, Role
+
+Numbered = tuple[int, Line]
+
+_STATEMENT_LINES = 14
+_EARLY = 12  # lines of text within which an exception is the event's own, and not one it quotes
+_CALLERS = 3
+_VALUES = 4
+_OPENING_LINES = 2  # that may follow a label such as "KeyError:" before the message is whole
+_VALUE = re.compile(
+    r"(?i)[-+<>](?![-+=]) ?\S|[-+] |.{0,20}\b(?:expected|actual|received|got|want|left|right|but"
+    r"|which is|where|values|with|passed in|differ\w*)\b|.* != "
+)
+_CAPTURED = re.compile(r"-{3,} .+ -{3,}$")
+_LABEL_ONLY = re.compile(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
+_POINTED = (">", "=>", "❯", "➜", "Failure/Error:", "code:")
+
+
+class Sort(Enum):
+    FAILURE = auto()  # of a test
+    FINDING = auto()  # of a compiler or linter, at a place
+    ERROR = auto()  # anything else that calls itself one
+
+
+class Event(NamedTuple):
+    sort: Sort
+    first: int
+    last: int
+    message: str = ""
+    place: Place | None = None
+    statement: tuple[int, ...] = ()
+    """The lines that hold the message, then those that go on with it, the most telling first."""
+    opening: int = 1
+    """How many of those hold the message."""
+    values: tuple[str, ...] = ()
+    """What was expected and what came."""
+    trail: tuple[int, ...] = ()
+    """The lines of the code that failed, and of its callers in the project."""
+    name: str = ""
+    """Of the test, or of the linter's rule."""
+    gravity: Gravity = Gravity.ERROR
+
+
+def explained(event: Event, body: Sequence[Numbered]) -> Event:
+    """`event`, with what its `body` says."""
+    body = _before_captured_output(body)
+    frames = [(number, line) for number, line in body if line.role is Role.FRAME and line.place]
+    python = (at := _python_message(body)) is not None
+    if python:
+        frames.reverse()  # Python alone prints the deepest call last
+    elif (at := _message(body, event.name)) is not None:
+        body = _to_end_of_report(body, at)
+        frames = [each for each in frames if each[0] <= body[-1][0]]
+    if at is None:
+        return event._replace(place=_own(frames)[0][1].place if _own(frames) else None)
+
+    number, line = body[at]
+    rest = _continuation(body, at)
+    opening = [body[at]]
+    for each in rest[:_OPENING_LINES]:
+        if not _LABEL_ONLY.match(opening[-1][1].text):
+            break
+        opening.append(each)
+    rest = rest[len(opening) - 1 :]
+    values = _values(rest)
+    rest = _most_telling(rest, values)
+    message = " ".join(each.text for _, each in opening)
+    causes = [n for n, x in body if n > number and x.text.startswith("Caused by")][-1:]
+    own = _own(frames if python else _deepest_first(frames, max([number, *causes])))
+    if line.place and not line.place.library and (line.place.start == 0 or not own):
+        own.insert(0, body[at])
+        message = message[line.place.end :].lstrip(": ") if line.place.start == 0 else message
+    pointed = [n for n, x in body if x.role is Role.SOURCE and x.text.startswith(_POINTED)]
+    return event._replace(
+        last=max([number, *(n for n, _ in (*rest, *frames)), *_attached(body, at)]),
+        message=message,
+        place=own[0][1].place if own else None,
+        statement=(*(n for n, _ in opening), *causes, *(n for n, _ in rest)),
+        opening=len(opening) + len(causes),
+        values=tuple(each.text for number, each in rest[:_VALUES] if number in values),
+        trail=(*pointed[-1:], *(n for n, _ in _callers(own))),
+    )
+
+
+def _before_captured_output(body: Sequence[Numbered]) -> Sequence[Numbered]:
+    """What a test printed comes under a heading, after the report of its failure."""
+    ends = (at for at, (_, line) in enumerate(body) if at and _CAPTURED.match(line.text))
+    return body[: next(ends, len(body))]
+
+
+def _to_end_of_report(body: Sequence[Numbered], at: int) -> Sequence[Numbered]:
+    """After the trace, a new paragraph to the left of the message is about something else."""
+    indent, traced = body[at][1].indent, False
+    for end in range(at + 1, len(body)):
+        line = body[end][1]
+        traced = traced or line.role is Role.FRAME
+        if traced and line.role is Role.TEXT and line.indent < indent and not body[end - 1][1].text:
+            return body[:end]
+    return body
+
+
+def _python_message(body: Sequence[Numbered]) -> int | None:
+    """Python states the exception under its trace, which quotes code that looks like anything."""
+    marked = [at for at, (_, line) in enumerate(body) if line.level == RAISED]
+    if marked:
+        start = max(set(marked).difference(at + 1 for at in marked))
+        texts = [at for at in marked if at >= start and body[at][1].role is Role.TEXT]
+        if body[start][1].role is Role.FRAME:  # a syntax error
+            return texts[-1] if texts else None
+        return texts[0] if texts else None
+    calls = [at for at, (_, line) in enumerate(body) if line.text.startswith('File "')]
+    if not calls:
+        return None
+    depth = body[calls[-1]][1].indent
+    after = range(calls[-1] + 1, len(body))
+    return next((at for at in after if body[at][1].text and body[at][1].indent < depth), None)
+
+
+def _message(body: Sequence[Numbered], name: str) -> int | None:
+    texts = [at for at, (_, line) in enumerate(body) if line.role is Role.TEXT]
+    panics = [at for at, (_, line) in enumerate(body) if " panicked at " in line.text]
+    texts = [at for at in texts if at >= min(panics, default=0)][:_EARLY]
+    for at in texts:
+        text = body[at][1].text
+        if (EXCEPTION.match(text) or text.startswith("error:")) and text != f"Error: {name}":
+            return at
+    if not texts:
+        return None
+    # What a test logs comes with a level or a place, and what fails it with a complaint.
+    peers = (at for at in texts if body[at][1].indent <= body[texts[0]][1].indent)
+    return next(
+        (at for at in peers if body[at][1].gravity or not (body[at][1].level or body[at][1].place)),
+        texts[0],
+    )
+
+
+def _continuation(body: Sequence[Numbered], at: int) -> list[Numbered]:
+    """The lines that go on with a message, up to the trace or the quoted code."""
+    opening, found, parted = body[at][1], [], False
+    for number, line in body[at + 1 :]:
+        quotes = line.role is Role.SOURCE and not line.text.startswith("code:")
+        if quotes or line.role is Role.FRAME or (opening.level == RAISED) != (line.level == RAISED):
+            break
+        if line.role is Role.TEXT:
+            goes_on = line.indent > opening.indent or _VALUE.match(line.text)
+            if parted and not goes_on and not _LABEL_ONLY.match(opening.text):
+                break
+            found.append((number, line))
+        parted = line.role is Role.BLANK and not line.level
+    return found
+
+
+def _values(lines: list[Numbered]) -> set[int]:
+    """The lines that compare values, and those that hold the value for a label above them."""
+    compare = {number for number, line in lines if _VALUE.match(line.text)}
+    labels = {number for number, line in lines if _LABEL_ONLY.match(line.text)}
+    return compare | labels | {number + 1 for number in labels}
+
+
+def _most_telling(lines: list[Numbered], values: set[int]) -> list[Numbered]:
+    """Values first. Of two dumps that are nearly the same, the lines that differ."""
+    if len(lines) > _STATEMENT_LINES:
+        counts = Counter(line.text.rstrip(",}] ") for _, line in lines)
+        differing = [each for each in lines if counts[each[1].text.rstrip(",}] ")] == 1]
+        if 2 * len(differing) < len(counts):
+            lines = differing
+        else:
+            lines = [each for each in lines if each[0] in values] or lines
+    return sorted(lines, key=lambda each: each[0] not in values)[:_STATEMENT_LINES]
+
+
+def _deepest_first(frames: list[Numbered], message: int) -> list[Numbered]:
+    """A trace follows its message. A place above that is often only the test's own."""
+    below = [each for each in frames if each[0] > message]
+    above = frames[: len(frames) - len(below)]
+    return below + (above if above and above[0][1].text.startswith("at ") else above[::-1])
+
+
+def _own(frames: list[Numbered]) -> list[Numbered]:
+    return [each for each in frames if each[1].place and not each[1].place.library]
+
+
+def _callers(own: list[Numbered]) -> list[Numbered]:
+    """The deepest frames, and the test that made the call."""
+    tests = [each for each in own if each[1].place and each[1].place.in_tests]
+    return [*own[:_CALLERS], *tests[:1]]
+
+
+def _attached(body: Sequence[Numbered], at: int) -> list[int]:
+    """The rest of the message's paragraph, and any frame or code further on."""
+    numbers, parted = [], False
+    for number, line in body[at:]:
+        parted = parted or line.role is Role.BLANK
+        if not parted or line.role in (Role.FRAME, Role.SOURCE):
+            numbers.append(number)
+    return numbers

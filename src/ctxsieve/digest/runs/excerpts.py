@@ -1,0 +1,84 @@
+"""Quotes the stretches of a run that are likeliest to explain it, where no report does.
+
+Several walks set out at once: up from where a step failed, up from the end, and both ways from
+each error. Each has a pace, and the page takes whichever line is reached next.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import islice
+
+from ctxsieve.digest.page import Page
+from ctxsieve.digest.runs.events import Event
+from ctxsieve.digest.runs.reading import Gravity, Role
+from ctxsieve.digest.runs.transcript import Transcript
+
+Step = tuple[float, int]
+"""When a walk reaches a line, and the line's number."""
+
+_REACH = 400  # lines from where a walk starts
+_LINE_BYTES = 60  # a line of this length takes one beat
+_ROUTINE = 8  # lines of one shape
+_NEAR = 2  # lines from its start, within which a walk takes even routine ones
+_MISSES = 20  # lines that did not fit, after which the page counts as full
+_RARE_SHARE = 0.1  # of the lines; if more occur just once, that says nothing about them
+_RARE = 20
+
+# Beats for each line. What made a step fail is mostly just above its end, so that walk is fastest.
+_FROM_LATER_EXIT = 2  # more for each, as a later failure often follows from the first
+_FROM_END_AFTER_EXIT = 10  # mostly cleaning up
+_ABOVE_ERROR, _BELOW_ERROR = 5, 2.5
+_NEXT_ERROR, _FIRST_RARE = 3, 10  # beats before these set out
+
+
+def quote_surroundings(
+    page: Page, transcript: Transcript, exits: Sequence[int], errors: Sequence[Event]
+) -> None:
+    """Fills the page. The likeliest of the `errors` comes first."""
+    walks = [_walk(transcript, n, -1, 0, 1 + _FROM_LATER_EXIT * at) for at, n in enumerate(exits)]
+    walks.append(
+        _walk(transcript, transcript.total + 1, -1, 0, _FROM_END_AFTER_EXIT if exits else 1)
+    )
+    for rank, event in enumerate(errors):
+        start = _NEXT_ERROR * rank
+        walks.append(iter([(start + at / 2, n) for at, n in enumerate(lines_of([event]))]))
+        walks.append(_walk(transcript, event.first, -1, start, _ABOVE_ERROR))
+        walks.append(_walk(transcript, event.last, 1, start, _BELOW_ERROR))
+    walks.append((_FIRST_RARE, number) for number in _rare_lines(transcript))
+    quote_all(page, (number for _, number in merge(*walks)))
+
+
+def quote_all(page: Page, numbers: Iterable[int]) -> None:
+    misses = (number for number in numbers if not page.quote(number))
+    for _ in islice(misses, _MISSES):
+        pass
+
+
+def quote_last(page: Page, transcript: Transcript, end: int, count: int) -> None:
+    """Quotes the last lines before `end` that say something."""
+    silent = (Role.BLANK, Role.FILLER, Role.PASS, Role.START)
+    numbers = range(end - 1, max(end - _REACH, 0), -1)
+    quote_all(page, islice((n for n in numbers if transcript[n].role not in silent), count))
+
+
+def lines_of(events: Iterable[Event]) -> Iterator[int]:
+    return (number for event in events for number in range(event.first, event.last + 1))
+
+
+def _rare_lines(transcript: Transcript) -> list[int]:
+    """In a routine text, the lines like no other, whatever their language."""
+    rare = transcript.rare()
+    return rare[-_RARE:] if len(rare) <= _RARE_SHARE * transcript.total else []
+
+
+def _walk(
+    transcript: Transcript, start: int, step: int, time: float, pace: float
+) -> Iterator[Step]:
+    stop = min(max(start + step * _REACH, 0), transcript.total + 1)
+    for number in range(start + step, stop, step):
+        line = transcript[number]
+        calm = line.role is Role.TEXT and line.gravity is not Gravity.ERROR
+        routine = calm and abs(number - start) > _NEAR and transcript.repeats(number) >= _ROUTINE
+        if line.role not in (Role.BLANK, Role.PASS, Role.START) and not routine:
+            time += pace * len(line.text) / _LINE_BYTES
+            yield time, number

@@ -1,0 +1,35 @@
+"""Takes off what a logger, a CI system or a build tool wraps around each line."""
+
+import re
+
+_ORIGINS = (
+    r"(?:[^\t]+\t[^\t]+\t)?\[?\d[-\d/:.,TZ+]{7,}(?: \d\d:[\d:.,]+)?\]? ",  # a job, a step, a time
+    r"#\d+ [\d.]+ ",  # a step of an image's build
+    r"\[xUnit\.net [\d:.]+\] ",
+    r"[a-z][\w.-]*[-_]\d+ +\| ",  # web-1  |
+    r"[@\w/.-]+[: ](?:test|build|lint|typecheck): ",  # a package of a monorepo
+    r"│",
+)
+# pytest's `E` counts as a level. A bare `ERROR` that opens a line is its own first word.
+_LEVEL = (
+    r"(?:\[ ?|npm )?(ERROR|error|ERR!|WARN(?:ING)?|warn|INFO|info|DEBUG|debug|E)"
+    r"(?: ?\]|(?<!^error)(?<!^ERROR)(?= |$))"
+)
+_GUTTER = re.compile(f"(?:{'|'.join(_ORIGINS)})?(?:{_LEVEL})?")
+_PRINTED = re.compile(r'"Output": ?"((?:[^"\\]|\\.)*+)"')
+_ESCAPE = re.compile(r"\\(u[0-9a-f]{4}|.)")
+
+
+def unwrapped(line: str) -> tuple[str, str]:
+    """What the program itself printed, and the level that it was given, in lower case."""
+    if line.startswith('{"') and '"Action":' in line:  # an event of a JSON reporter
+        printed = _PRINTED.search(line)
+        return _ESCAPE.sub(_unescape, printed[1]) if printed else "", ""
+    gutter = _GUTTER.match(line)
+    assert gutter is not None
+    return line[gutter.end() :], (gutter[1] or "").lower()
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else {"n": " ", "t": "\t"}.get(code, code)

@@ -1,0 +1,61 @@
+"""Finds a file and line in a line of output, and tells whose file it is."""
+
+import re
+from typing import NamedTuple
+
+from ctxsieve.digest.runs.patterns import any_of
+
+# `a.py:3`, `a.ts(3,1)`, `A.java:[3,1]`, `a.py", line 3`, `a.pl line 3`, `A.cs:line 3`
+_POSITION = re.compile(
+    r"\.[A-Za-z]\w{0,9}+(?P<position>: ?\d++(?::\d++)?(?!\.\d)|\(\d++(?:,\d++)*\)|:\[\d++,\d++\]"
+    r"|(?:\"?,? (?:on )?|:)line \d++| @ \d++$)"
+)
+_PATH_BACKWARDS = re.compile(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
+_NO_FILE = re.compile(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
+_LIBRARY = any_of(
+    r"node_modules|-packages/|/rustc/|\.cargo/|/gems/|vendor/|/pkg/mod/|\bdeps/",
+    r"\bnode:|\(internal/|<frozen|/lib/(?:python|ruby)|/src/(?:runtime|testing)/",
+    r"/usr/(?:lib|include|share|local/(?:lib|go))|\((?:elixir|stdlib|kernel|ex_unit|mix) [\d.]",
+    # Traces of the JVM and .NET tell a library only by its package.
+    r"^(?:at )?(?:[\w.@]+/+)?(?:javax?|jdk|sun|scala|kotlin|junit|System|Microsoft|Xunit|NUnit"
+    r"|com\.(?:google|fasterxml)|org\.(?:junit|opentest4j|assertj|hamcrest|testng|mockito"
+    r"|apache\.maven|gradle|springframework))\.\S+\(",
+)
+_TEST_FILE = re.compile(
+    r"(?:^|[/\\])(?:tests?|specs?|__tests__|t)[/\\]|(?:^|[/\\._-])(?:test|spec)s?[._-][^/\\]*$"
+    r"|(?:Tests?|Spec|IT)\.\w+$"
+)
+
+
+class Place(NamedTuple):
+    file: str
+    written: str
+    """With its line and column, as the tool wrote it."""
+    start: int = 0
+    end: int = 0
+    """Where it stands in its line of output."""
+    library: bool = False
+
+    @property
+    def in_tests(self) -> bool:
+        return bool(_TEST_FILE.search(self.file))
+
+
+def find_place(text: str) -> Place | None:
+    """The first place that `text` names."""
+    for found in _POSITION.finditer(text):
+        stop = found.start("position")
+        path = _PATH_BACKWARDS.match(text[stop - 1 :: -1])
+        assert path is not None
+        start = stop - path.end()
+        if not _NO_FILE.match(file := text[start:stop]):
+            written = text[start : found.end()].removeprefix("//")  # of a file: URL
+            if text[start - 1 : start] == '"' and '"' in written:
+                written = '"' + written
+            library = bool(_LIBRARY.search(text, 0, found.end()))
+            return Place(file.removeprefix("//"), written, start, found.end(), library)
+    return None
+
+
+def is_path(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w.@~:/\\\[\]()+-]*\.[A-Za-z]\w{0,9}", text))

@@ -1,0 +1,188 @@
+"""What one line says about itself, in the conventions that most tools share."""
+
+import re
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from ctxsieve.digest.runs.counts import is_tally
+from ctxsieve.digest.runs.gutters import unwrapped
+from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.places import Place, find_place
+from ctxsieve.digest.runs.titles import Title, read_title
+
+
+class Role(Enum):
+    TEXT = auto()
+    BLANK = auto()
+    FILLER = auto()  # rules, carets, and labels such as "Stack trace:"
+    SOURCE = auto()  # quoted code
+    FRAME = auto()  # a place, with at most a function's name
+    TITLE = auto()  # names a test that failed
+    START = auto()  # names a test that begins
+    PASS = auto()  # or a skip
+    HEADING = auto()  # of another part of the output
+    TALLY = auto()
+    EXIT = auto()  # a step ended with a status other than 0
+
+
+class Gravity(IntEnum):
+    CALM = 0
+    TROUBLE = 1  # "cannot", "expected": often a message, sometimes just a test's name
+    WARNING = 2
+    ERROR = 3
+
+
+class Line(NamedTuple):
+    role: Role
+    text: str = ""
+    """Without its gutter and indentation."""
+    indent: int = 0
+    place: Place | None = None
+    gravity: Gravity = Gravity.CALM
+    level: str = ""
+    """What its gutter calls it. A wrapper may repeat that on every line."""
+    title: Title | None = None
+
+
+RAISED = "e"
+"""The level of a line that pytest marks as part of an exception."""
+
+ARROWS = ("--> ", "┌─", "╭─", ",-[")
+"""Point from a message to its place, on the next line."""
+
+EXCEPTION = any_of(
+    r"(?:(?:Caused by|error|Uncaught|Unhandled exception\.|Exception in thread \S+|=>):? '?)?"
+    r"[\w.:$\\]*(?:Error|Exception|Failure|Exit|Interrupt)(?: \[\w+\])?(?: ?:| \{|$)",
+    r"panic:",
+    r"\*\* \([\w.]+\)",  # ** (KeyError)
+)
+"""Matches the type of an exception at the start of a line."""
+
+STEMS = (
+    *("error", "err!", "fail", "fatal", "panic", "exception", "traceback", "critical", "severe"),
+    *("warn", "deprecat", "exit", "killed", "abort", "segmentation", "undefined", "not "),
+)
+"""In lower case, nearly every warning or error holds one of these."""
+
+_HEAD_BYTES, _TAIL_BYTES = 450, 150  # of a longer line, the two ends are read
+_FRAME_WORDS = 3  # before its place: a function's name, perhaps with "async" or "new"
+_STROKES = " \t^~|-_=*+?#.>{}[](),;:`─━│⎯═╭╰·"
+
+_FILLER = any_of(
+    r"(?i:(?:stack ?(?:back)?trace(?:back)?|(?:error )?message|stack|failures|failed \w+):$)",
+    r"✖ failing tests:|⎯+\[|1\.\.\d+$|\.\.\. \d+ more|note: (?:run with|Some details)",
+    # The fields of a TAP report that say nothing of the cause.
+    r"(?:duration_ms|failureType|type|operator|stack|name|generatedMessage|severity|compare): \S+$",
+    r"code: '\w+',?$|message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
+    # The legend of a diff.
+    r"[-+]{1,3} (?i:expected|actual|received)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
+)
+_SOURCE = any_of(
+    r"(?:[>❯➜] *)?\d+(?: +\d+)? *[|│▕]",  # > 12 | total()
+    r"\d+ [-+](?:  |$)",  # a suggested fix
+    r"[|│] |:  |> {3}|=> +\d+: |Failure/Error:|code: {1,2}\w",
+)
+_NUMBERED = re.compile(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
+_START = re.compile(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:) +(.*)")
+_HEADING = any_of(
+    r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
+    r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
+    r"test at \S+$",
+)
+_PASS = any_of(
+    r"^[✓✔√✅○↓﹣]",
+    r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)(?:$|[\s:\]](?!in:))",
+    r"^\((?:pass|skip|todo)\) ",
+    r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|  Passed)(?:$| ++[\d(\[',])",
+)
+_EXIT = re.compile(r"(?i)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
+_BEFORE_FRAME = any_of(
+    r"(?:at:?|from|❯|›|-->|location:|Error Trace:|# +at|#\d*)\s|[┌╭└]─|,-\[|File \"",
+    r"\(\w+ [\d.]+",  # (shop 0.1.0) lib/shop.ex:2
+    r"thread '.*panicked at \S+$",
+)
+_AFTER_FRAME = any_of(
+    r"[)\]:.']*$",
+    r":? ?in [`'<\w]\S*$|:in [`']",  # a.py:3: in total
+    r" \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
+)
+_UNPLACED_FRAME = re.compile(r"at \S.*[)>]$|at \S+:\d|[\w.]+ \(<anonymous>\)$")
+_ERROR = any_of(
+    r"(?<![\w/-])(?:ERROR|FAIL(?:ED|URES?)?|FATAL|PANIC|CRITICAL|SEVERE|panicked|Segmentation"
+    r"|CMake Error|undefined reference|command not found)(?![a-z_/])",
+    r"(?<![\w/-])(?i:error|fatal|failure|panic|failed|exception)"
+    r"(?:\[\w+\]| [A-Z]+\d+)?[:!](?![a-z_/:])",
+    r"(?:level|severity)\W{1,4}(?i:error|fatal)",
+    r"\w(?:Error|Exception): |^Traceback \(",
+)
+_ERROR_AT_MARGIN = re.compile(
+    r"(?i)[\W\d]*(?:error|fail(?:ed|ure)?|fatal|killed|aborted)\b(?![-./])"
+)
+_WARNING = re.compile(r"(?i)(?<![\w/-])(?:warn(?:ing)?|deprecat(?:ed|ion))\b(?![/-])|\wWarning: ")
+_TROUBLE = re.compile(
+    r"(?<![\w/-])(?:errors?|fail(?:s|ed|ure)?|abort|crash|can ?not|can't|could ?n[o']t|unable"
+    r"|denied|refused|missing|undefined|unknown|invalid|illegal|(?:un)?expected|timed out|exceeded"
+    r"|conflict|mismatch|no such|not (?:found|equal|\w+ed)|d(?:oes|id) ?n[o']t|assert\w*|want|got"
+    r"|should|bad)(?![\w/-])"
+)
+
+
+def read_line(raw: bytes) -> Line:
+    if len(raw) > _HEAD_BYTES + _TAIL_BYTES:
+        raw = raw[:_HEAD_BYTES] + raw[-_TAIL_BYTES:]
+    whole, level = unwrapped(raw.decode("utf-8", "replace"))
+    text = whole.strip()
+    if not text:
+        return Line(Role.BLANK, level=level)
+    indent = len(whole[: whole.index(text[0])].expandtabs(4))
+    place = find_place(text)
+    role, title = _role(text, indent, place, level)
+    gravity = _gravity(text, indent, place) if role is Role.TEXT else Gravity.CALM
+    return Line(role, text, indent, place, gravity, level, title)
+
+
+def _role(text: str, indent: int, place: Place | None, level: str) -> tuple[Role, Title | None]:
+    if not text.strip(_STROKES) or _FILLER.match(text):
+        return Role.FILLER, None
+    if level == RAISED:  # part of a message, whatever it looks like
+        return Role.FRAME if place and text.startswith("File ") else Role.TEXT, None
+    if _SOURCE.match(text) or (indent and _NUMBERED.match(text)):
+        return Role.SOURCE, None
+    if started := _START.match(text):
+        return Role.START, Title("start", started[1])
+    if not place and is_tally(text):
+        return Role.TALLY, None
+    if _PASS.search(text):
+        return Role.PASS, None
+    if title := read_title(text):
+        return Role.TITLE, title
+    if _HEADING.match(text):
+        return Role.HEADING, None
+    if _is_frame(text, indent, place):
+        return Role.FRAME, None
+    return Role.EXIT if indent < 2 and not place and _EXIT.search(text) else Role.TEXT, None
+
+
+def _is_frame(text: str, indent: int, place: Place | None) -> bool:
+    if not place:
+        return bool(indent and _UNPLACED_FRAME.match(text))
+    return bool(_BEFORE_FRAME.match(text)) or (
+        text.count(" ", 0, place.start) < _FRAME_WORDS
+        and bool(_AFTER_FRAME.match(text, place.end))
+        and not _ERROR.search(text, 0, place.start)
+    )
+
+
+def _gravity(text: str, indent: int, place: Place | None) -> Gravity:
+    lowered = text.lower()
+    if any(map(lowered.__contains__, STEMS)):
+        error, warning = _ERROR.search(text), _WARNING.search(text)
+        if warning and not (error and error.start() < warning.start()):
+            return Gravity.WARNING
+        # An indented "error handling" is the name of a suite.
+        if error or EXCEPTION.match(text) or (not indent and _ERROR_AT_MARGIN.match(text)):
+            return Gravity.ERROR
+    if not _TROUBLE.search(lowered):
+        return Gravity.CALM
+    died = place and text.endswith(f" at {place.written}.")
+    return Gravity.ERROR if died else Gravity.TROUBLE

@@ -1,0 +1,80 @@
+"""Tells from a sample of its lines whether a text reports on work done."""
+
+import re
+from functools import cached_property
+
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.runs.counts import is_bad
+from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, read_line
+
+_LAST_LINES = 12
+_SAMPLED_LINES = 60
+_RESULTS_SHARE = 0.2  # of the sample
+_FIGURES_SHARE = 0.4
+_LAST_WORDS = 3  # lines
+_FINDING = re.compile(
+    r"[:\s-]*(?:(?:fatal error|error|warning)(?::|\[| [A-Z]+\d)|[A-Z]{1,4}\d{3,5}\b)"
+)
+_FIGURE = re.compile(r"(?:  |\t|\| ?)[\d.,]+\b")
+_GIVING_UP = re.compile(r"(?i)(?:[\w.-]+: )?(?:error|fatal|panic|npm err)\b")
+
+
+class Signs:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    @cached_property
+    def sums_up(self) -> bool:
+        """It closes with a tally or a verdict, as no data does."""
+        return any(line.role is Role.TALLY for line in self._last)
+
+    @cached_property
+    def measures(self) -> bool:
+        """It passed, and its figures are what was asked for: a benchmark, or coverage."""
+        rows = [
+            line
+            for line in self._sample
+            if line.role is Role.TEXT and len(_FIGURE.findall(line.text)) > 1
+        ]
+        return len(rows) > _FIGURES_SHARE * len(self._sample) and not any(
+            line.role is Role.TALLY and is_bad(line.text) for line in self._last
+        )
+
+    @cached_property
+    def lists_results(self) -> bool:
+        """Many of its lines are the results of tests, or a compiler's findings."""
+        return sum(map(_is_result, self._sample)) > _RESULTS_SHARE * len(self._sample)
+
+    @cached_property
+    def holds_traces(self) -> bool:
+        frames = sum(line.role is Role.FRAME and line.indent > 0 for line in self._sample)
+        return frames > _RESULTS_SHARE / 2 * len(self._sample)
+
+    @cached_property
+    def _sample(self) -> list[Line]:
+        step = self._lines.total // _SAMPLED_LINES + 1
+        return [read_line(self._lines[n]) for n in range(1, self._lines.total + 1, step)]
+
+    @cached_property
+    def ends_badly(self) -> bool:
+        """A pipe hides the exit status, but not the last words."""
+        last = [line for line in self._last if line.text][-_LAST_WORDS:]
+        return any(
+            line.role is Role.EXIT
+            or (not line.indent and (EXCEPTION.match(line.text) or _GIVING_UP.match(line.text)))
+            for line in last
+        )
+
+    @cached_property
+    def _last(self) -> list[Line]:
+        ends = sorted({self._lines.total, self._lines.stdout.total})
+        raws = (raw for end in ends for raw in self._lines.between(end - _LAST_LINES + 1, end))
+        return list(map(read_line, raws))
+
+
+def _is_result(line: Line) -> bool:
+    if line.role in (Role.PASS, Role.START):
+        return True
+    if line.place and line.place.start == 0:
+        return bool(_FINDING.match(line.text, line.place.end))
+    return line.text.lstrip("| ").startswith("^")

@@ -1,0 +1,42 @@
+"""Tells when a run speaks of one event twice."""
+
+import re
+from collections.abc import Iterable
+
+from ctxsieve.digest.runs.events import Event
+
+_NAME_WORDS = 30  # the last of a name
+
+
+def distinct(events: Iterable[Event]) -> list[Event]:
+    """Without those that a closing summary prints again."""
+    firsts: dict[object, Event] = {}
+    for event in events:
+        firsts.setdefault((event.name, event.message, event.place and event.place.written), event)
+    return list(firsts.values())
+
+
+def unless_doubled(events: list[Event]) -> list[Event]:
+    """Without a tally to go by, repeats stand, unless the whole list was printed twice."""
+    once = distinct(events)
+    return once if 2 * len(once) == len(events) > 2 else events
+
+
+class Names:
+    """Holds a test's name under any qualification: `adds`, `cart > adds`, `cart.py::adds`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        endings = [_endings(name) for name in names]
+        self._whole = {each[0] for each in endings if each}
+        self._endings = {ending for each in endings for ending in each}
+
+    def __contains__(self, name: str) -> bool:
+        endings = _endings(name)
+        return bool(endings) and (
+            endings[0] in self._endings or not self._whole.isdisjoint(endings)
+        )
+
+
+def _endings(name: str) -> list[int]:
+    words = re.findall(r"\w+", name)[-_NAME_WORDS:]
+    return [hash(tuple(words[at:])) for at in range(len(words))]

@@ -1,0 +1,75 @@
+"""All that a run has to report, before anything is chosen for the page."""
+
+from functools import cached_property
+
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.runs.causes import FEW
+from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.failures import find_failures
+from ctxsieve.digest.runs.findings import find_findings
+from ctxsieve.digest.runs.reading import Gravity, Role
+from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
+from ctxsieve.digest.runs.tallies import Tallies
+from ctxsieve.digest.runs.transcript import Transcript
+
+
+class Report:
+    def __init__(self, lines: Lines, *, failed: bool) -> None:
+        self.transcript = transcript = Transcript(lines)
+        self.tallies = tallies = Tallies(transcript)
+        failures, reports = find_failures(transcript, tallies)
+        self.sure = tallies.counts_failures(len(failures))
+        """Whether the tally counts as many failures as were found."""
+
+        events = find_findings(transcript, reports, sure=self.sure)
+        names = Names(event.name for event in failures)  # a list of tests may give their places
+        findings = [
+            e for e in events if e.sort is Sort.FINDING and not (failures and e.message in names)
+        ]
+        ways = (way for way in (findings, distinct(findings)) if tallies.counts_findings(len(way)))
+        self.findings = next(ways, unless_doubled(findings))
+        others = [event for event in events if event.sort is Sort.ERROR]
+        self.errors = [event for event in others if event.gravity is Gravity.ERROR]
+        self.warnings = [event for event in others if event.gravity is Gravity.WARNING]
+        self.exits = transcript.with_role(Role.EXIT)
+
+        # A pipe hides the exit status, so the text can overrule it.
+        grave = any(event.gravity is Gravity.ERROR for event in events)
+        troubled = bool(failures or grave or self.exits)
+        self.failed = failed or tallies.failed or (troubled and not tallies.lines)
+        self.failures = failures if self.failed else []
+
+    @cached_property
+    def main(self) -> list[Event]:
+        """What the run failed of, most likely."""
+        lesser = set(map(id, self.lesser))
+        return [*self.failures, *(event for event in self.findings if id(event) not in lesser)]
+
+    @cached_property
+    def lesser(self) -> list[Event]:
+        """Warnings, where there is something graver."""
+        graver = self.failures or ((self.errors or self.exits) and not self._confirmed)
+        return [event for event in self.findings if graver and event.gravity is Gravity.WARNING]
+
+    @cached_property
+    def told(self) -> bool:
+        """Whether the events explain the run, so that the lines around them add little."""
+        messages = sum(bool(event.message) for event in self.main)
+        enough = (
+            self.sure
+            or self._confirmed
+            or (not self.exits and (self.tallies.failed or messages > FEW))
+        )
+        return bool(messages and enough)
+
+    @property
+    def ends_plainly(self) -> bool:
+        """Whether it ends in a tally or a finding, and so its last lines hold no surprise."""
+        return self.tallies.failed or any(
+            e.last >= self.transcript.total - 1 for e in self.findings[-1:]
+        )
+
+    @cached_property
+    def _confirmed(self) -> bool:
+        errors = sum(event.gravity is Gravity.ERROR for event in self.findings)
+        return any(map(self.tallies.counts_findings, (errors, len(self.findings))))

@@ -1,0 +1,83 @@
+"""The lines in which a run sums itself up, and the numbers in them."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from ctxsieve.digest.runs.counts import is_bad, numbers_in
+from ctxsieve.digest.runs.reading import Role
+from ctxsieve.digest.runs.transcript import Transcript
+
+_NEAR = 6  # lines between the parts of one summary
+_MOST = 12  # lines of one summary
+_OF_FILES = re.compile(r"Test (?:Suites|Files)|Snapshots|^\W*(?:\w+\] )?assertions:")
+
+
+class Tallies:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._all = transcript.with_role(Role.TALLY)
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """The closing summary, and its like for each other package or binary of the run."""
+        counting = [n for n in self._all if numbers_in(self._transcript[n].text)]
+        bad = [n for n in counting if is_bad(self._transcript[n].text)]
+        ends = {numbers[-1] for numbers in (self._all, counting, bad) if numbers}
+        closing = {number for end in ends for number in self._summary(end)}
+        forms = {self._form(number) for number in closing}
+        texts = {number: self._transcript[number].text for number in self._all}
+        return [
+            number
+            for number, text in texts.items()
+            if self._form(number) in forms or (text.startswith("FAIL") and not numbers_in(text))
+        ]
+
+    @cached_property
+    def failed(self) -> bool:
+        return any(is_bad(self._transcript[number].text) for number in self.lines)
+
+    @cached_property
+    def sums(self) -> Counter[str]:
+        """Lines of one form add up; of those that say the same in other words, one counts."""
+        forms: dict[str, Counter[str]] = {}
+        for number in self.lines:
+            if not _OF_FILES.search(text := self._transcript[number].text):
+                forms.setdefault(self._form(number), Counter()).update(numbers_in(text))
+        sums: Counter[str] = Counter()
+        for counts in forms.values():
+            sums |= counts
+        return sums
+
+    @property
+    def passed(self) -> int:
+        sums = self.sums
+        return sums["passed"] or max(
+            sums["ran"] - sums["failed"] - sums["errors"] - sums["skipped"], 0
+        )
+
+    def counts_failures(self, count: int) -> bool:
+        """Whether the run's own figures agree that this many tests failed."""
+        return any(count == each["failed"] + each["errors"] > 0 for each in self._figures)
+
+    def counts_findings(self, count: int) -> bool:
+        return count > 0 and any(
+            count in (each["errors"], each["problems"], each["errors"] + each["warnings"])
+            for each in self._figures
+        )
+
+    @cached_property
+    def _figures(self) -> list[Counter[str]]:
+        return [self.sums, *(numbers_in(self._transcript[n].text) for n in self.lines[-_MOST:])]
+
+    def _summary(self, end: int) -> list[int]:
+        numbers = [end]
+        for number in reversed(self._all):
+            if 0 < numbers[-1] - number <= _NEAR and len(numbers) < _MOST:
+                numbers.append(number)
+        return numbers
+
+    def _form(self, number: int) -> str:
+        """Equal for the summaries of two packages, whether they passed or not."""
+        words = re.findall(r"(?<![\w./])[a-z]{3,}(?![\w/]|\.\w)", self._transcript[number].text)
+        return " ".join(word.rstrip("s") for word in words)

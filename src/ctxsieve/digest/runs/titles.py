@@ -1,0 +1,55 @@
+"""The ways in which test runners mark the name of a test that failed."""
+
+import re
+from typing import NamedTuple
+
+_STYLES = {
+    "ruled": r"_++ (?P<ruled>.+) _+$",
+    "captured": r"-{3,} (?P<captured>.+) stdout -{3,}$",
+    "numbered": r"\d+\)(?: (?:Failure:$|Error:$)?|$)(?P<numbered>.*)",
+    "bullet": r"● (?!Console$)(?P<bullet>.+)",
+    "cross": r"[✖✕×✗✘⨯❌] +(?:\[fail\]: )?(?P<cross>.+)",
+    "tap": r"not ok\b(?!.*# TODO)[ \d]*(?:- )?(?P<tap>.*)",
+    "comment": r"# +Failed test '(?P<comment>.+)'$",
+    "label": r"(?:--- )?(?:FAIL(?:ED|URE)?:?|\[ *FAIL(?:ED)? *\]|\(fail\))\s+(?P<label>.+)",
+    "timed": r"[Ff]ailed (?P<timed>.+ [\[(][<\d][^\[(]*s[\])])$",
+    "error": r"ERROR:? (?P<error>\S+::.+|\w+ \([\w.]+\).*)",
+    "named": r"(?:Failure|Error): (?P<named>test[^(]*\([\w:]+\))",
+    "above": r"(?:Failure|Error):(?P<above>)$",
+    "verdict": r"(?:test )?(?P<verdict>\S.*?)(?: (?:\.\.\. |<<< |\*\*\* |\[)?FAIL(?:ED|URE)?"
+    r"| (?:\.\.\.|<<<) ERROR)(?:[!\]]| \*\*\*)?(?: +[(\[][^(\[]*[)\]])?$",
+}
+_TITLE = re.compile("|".join(_STYLES.values()))
+_DURATION = re.compile(
+    r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?[mµn]?s[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$"
+)
+_TWICE = re.compile(r"^(\w+) \(([\w.]+\.\1)\)")  # test_adds (tests.Cart.test_adds)
+
+LOOSE_STYLES = frozenset(("numbered", "ruled", "above", "bullet"))
+"""These also mark lists and headings, so they count only above the report of a failure."""
+
+
+class Title(NamedTuple):
+    style: str
+    name: str
+    """Empty if it stands on the next line."""
+    message: str = ""
+    """What a one-line summary gives after the name."""
+
+
+def read_title(text: str) -> Title | None:
+    found = _TITLE.match(text)
+    if not (found and (style := found.lastgroup)):
+        return None
+    name, message = found[style].strip(), ""
+    if style == "named":
+        message = text[found.end() :].lstrip(": ")
+    elif style in ("label", "error") and "::" in name:
+        # The dash may also stand among a test's parameters, which are in brackets.
+        cut = name.find(" - ", max(name.find("] - "), 0))
+        name, message = (name[:cut], name[cut + 3 :]) if cut > 0 else (name, "")
+    return Title(style, plain_name(name), message)
+
+
+def plain_name(name: str) -> str:
+    return _TWICE.sub(r"\2", _DURATION.sub("", name))

@@ -1,0 +1,184 @@
+"""Writes a run's page in order of need: every cause gets a line before any gets a second."""
+
+import re
+from collections.abc import Sequence
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, shape
+from ctxsieve.digest.runs.changes import Changes
+from ctxsieve.digest.runs.counts import is_bad, numbers_in
+from ctxsieve.digest.runs.entries import Detail, Entries, list_names
+from ctxsieve.digest.runs.events import Event
+from ctxsieve.digest.runs.excerpts import lines_of, quote_all, quote_last, quote_surroundings
+from ctxsieve.digest.runs.layout import Layout, Part
+from ctxsieve.digest.runs.report import Report
+from ctxsieve.digest.wording import counted
+
+_TALLY_LINES = 8
+_EXITS = 3
+_LAST_LINES = 3
+_ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
+_REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
+_SURROUNDED = 3 * FEW  # with more events than this, their own lines are not quoted too
+
+# An error after the failed step is mostly from cleaning up, and one with a trace is seldom noise.
+_LATE_LINES, _LATE_FACTOR, _TRACED_FACTOR = 50, 20, 3
+
+# Shares of the room that is left.
+_MOST, _HALF = 0.8, 0.5
+
+# Bytes of a whole reply. A rerun's reader has seen the failures that remain.
+_PASSED, _UNCHANGED, _PER_CHANGE = 900, 1000, 800
+
+
+class RunPage:
+    def __init__(self, report: Report, page: Page, *, essentials: bool) -> None:
+        self._report, self._page, self._essentials = report, page, essentials
+        self._transcript = report.transcript
+        self._entries = Entries(report.transcript, sure=report.sure)
+        self._layout = Layout(page, self._entries)
+
+    def write(self, changes: Changes | None) -> None:
+        self._tally()
+        if changes:
+            self._summarise(changes)
+        if changes and changes.remaining:
+            self._rerun(changes)
+        elif self._report.failed:
+            self._failed()
+        else:
+            self._passed()
+
+    def _passed(self) -> None:
+        report, layout = self._report, self._layout
+        if not report.findings:
+            self._limit(_PASSED)
+        self._stderr()
+        if not report.tallies.lines:
+            quote_last(self._page, self._transcript, self._transcript.total + 1, _LAST_LINES)
+        layout.count_by_file(report.findings)
+        layout.introduce(Part.CAUSES, report.findings, _MOST)
+        layout.introduce(Part.ERRORS, report.errors, _HALF)
+        if not self._essentials:
+            layout.introduce(Part.WARNINGS, report.warnings, _HALF)
+
+    def _failed(self) -> None:
+        report, layout, page = self._report, self._layout, self._page
+        exits, main, told = report.exits[:_EXITS], report.main, report.told
+        quote_all(page, exits[:1])
+        self._stderr()
+        if told or not exits:
+            layout.count_by_file(report.findings)
+        layout.introduce(Part.CAUSES, main, _MOST if told or report.failures else _HALF)
+        errors = self._other_errors(report.errors, _ERRORS_BESIDE if told else _ERRORS_ALONE)
+        if not (told and report.ends_plainly):
+            end = exits[0] if exits else self._transcript.total + 1
+            quote_last(page, self._transcript, end, _LAST_LINES)
+        if self._essentials:
+            return
+        layout.elaborate(main, Part.CAUSES)
+        if not exits:
+            layout.introduce(Part.WARNINGS, report.lesser, _HALF)
+        if exits or not told:
+            near = [*main[:FEW], *errors] if len(main) <= _SURROUNDED else errors
+            quote_surroundings(page, self._transcript, exits, near)
+            quote_all(page, lines_of(main))
+        else:
+            with layout.using(_HALF):
+                quote_all(page, lines_of(errors))
+
+    def _rerun(self, changes: Changes) -> None:
+        layout, fresh = self._layout, [*changes.new, *changes.changed]
+        self._limit(_UNCHANGED + _PER_CHANGE * (len(fresh) + bool(changes.new_errors)))
+        layout.introduce(Part.NEW, changes.new, _HALF)
+        layout.introduce(Part.CHANGED, changes.changed, _HALF)
+        self._other_errors(changes.new_errors, _ERRORS_BESIDE)
+        layout.recall(Part.CAUSES, changes.remaining, _HALF if fresh else 1)
+        if not self._essentials:
+            layout.elaborate(fresh, Part.NEW, Part.CHANGED)
+
+    def _limit(self, most_bytes: int) -> None:
+        page = self._page
+        page.room = min(page.room, most_bytes - (page.budget - page.room))
+
+    def _summarise(self, changes: Changes) -> None:
+        def said(events: Sequence[Event], how: str) -> list[str]:
+            return [f"{self._entries.count(same)} {how}" for same in by_sort(events)]
+
+        parts = [
+            *said(changes.new, "new"),
+            *said(changes.changed, "different"),
+            *[f"{len(changes.fixed):,} fixed"] * bool(changes.fixed),
+            *[f"{counted(changes.findings_gone, 'finding')} gone"] * bool(changes.findings_gone),
+            *said(changes.remaining, "as before"),
+        ]
+        rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
+        room = min(self._page.room, _UNCHANGED) // 3
+        if changes.fixed:
+            rows.append(f"[fixed: {list_names(changes.fixed, room)}]")
+        if changes.unseen:
+            names = list_names(changes.unseen, room)
+            rows.append(f"[failed last time, and nothing here shows that they ran: {names}]")
+        self._page.put((Part.CHANGES,), "\n".join(rows))
+
+    def _tally(self) -> None:
+        """The last line and those with a failure come first, if there are many."""
+        texts = {number: self._transcript[number].text for number in self._report.tallies.lines}
+        last = max(texts, default=0)
+        texts = {n: text for n, text in texts.items() if n == last or _is_telling(text)}
+        by_need = sorted(texts, key=lambda n: (n != last and not is_bad(texts[n]), -n))
+        with self._layout.using(_HALF):
+            for number in by_need[:_TALLY_LINES]:
+                line = shorten(texts[number].encode("utf-8", "replace"), WIDTH)
+                if self._page.put((Part.TALLY, number), line, [(number, number)]):
+                    del texts[number]
+        if texts:
+            bad = sum(map(is_bad, texts.values()))
+            more = f"{len(texts):,} more such lines, from line {min(texts)}"
+            self._page.put((Part.TALLY, last + 1), f"[{more}; {bad or 'none'} with a failure]")
+
+    def _stderr(self) -> None:
+        if self._page.lines.stdout is not self._page.lines:
+            quote_last(self._page, self._transcript, self._transcript.total + 1, 1)
+
+    def _other_errors(self, errors: Sequence[Event], most: int) -> list[Event]:
+        """Shows the errors nearest to where the run gave up, and returns the last of each kind."""
+        report = self._report
+        end = report.exits[0] if report.exits else self._transcript.total + 1
+
+        def distance(cause: Cause) -> float:
+            lines = min(
+                end - event.last
+                if event.last < end
+                else _LATE_LINES + _LATE_FACTOR * (event.first - end)
+                for event in cause.events
+            )
+            return lines / (_TRACED_FACTOR if cause.events[0].place else 1)
+
+        causes = sorted(causes_of(_not_restating(errors, report)), key=distance)[:most]
+        with self._layout.using(_HALF):
+            for at, cause in enumerate(causes):
+                if len(cause.events) >= _REPEATED:
+                    self._layout.show((Part.ERRORS, at), cause, Detail(wordings=2))
+                else:
+                    for event in cause.events:
+                        quote_all(self._page, (*event.statement[: event.opening], *event.trail[:1]))
+        return [cause.events[-1] for cause in causes]
+
+
+def _is_telling(tally: str) -> bool:
+    """A lone "PASS" or a row of zeros adds nothing to the other tallies."""
+    counts = numbers_in(tally)
+    return len(tally.split()) > 1 and (not counts or counts.total() > 0)
+
+
+def _not_restating(errors: Sequence[Event], report: Report) -> list[Event]:
+    """Without those that repeat the message or the name of a failure."""
+    said = {shape(event.message) for event in (*report.failures, *report.findings)}
+    names = {word for event in report.failures for word in re.findall(r"\w{6,}", event.name)[-1:]}
+    return [
+        event
+        for event in errors
+        if shape(event.message) not in said and names.isdisjoint(re.findall(r"\w+", event.message))
+    ]
