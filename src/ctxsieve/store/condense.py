@@ -45,6 +45,8 @@ class Produced(NamedTuple):
     """The bytes that the host's own tool would have shown."""
     name: str = ""
     """A file name that hints at the format."""
+    stdout_bytes: int | None = None
+    """Where standard output ends, if `text` goes on with standard error."""
 
 
 class Intent(NamedTuple):
@@ -80,7 +82,7 @@ def condense(
     text, label = produced.text, produced.label
     if not budget and produced.run and is_left_alone(keeper.settings, produced.run.command):
         budget = _LEFT_ALONE_BYTES
-    output = Output(text, failed=produced.failed)
+    output = Output(text, failed=produced.failed, stdout_bytes=produced.stdout_bytes)
     lead = f"{produced.status}\n" if produced.status else ""
     is_whole = _is_whole(output, len(text), budget and budget - size(lead), keeper.settings)
     previous = _swap_outcome(keeper, produced, output, is_whole)

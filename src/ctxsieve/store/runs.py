@@ -3,17 +3,22 @@
 Each record is a small file of its own, because hooks write them and hooks open no database.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project, key_of
 from ctxsieve.base.run import Run
+
+if TYPE_CHECKING:
+    from ctxsieve.digest import Outcome
 
 # A terminal has no conversations, so age is all that separates one piece of work from the next.
 _COMPARABLE_SECONDS = 4 * 3600
@@ -51,7 +56,7 @@ def has_run(project: Project, session: str, run: Run) -> bool:
     return os.path.exists(_outcome_file(project, session, run))
 
 
-def last_outcome(project: Project, session: str, run: Run) -> dict[str, Any] | None:
+def last_outcome(project: Project, session: str, run: Run) -> Outcome | None:
     """How the same command ended last time, in the same folder and conversation."""
     record = _read(_outcome_file(project, session, run))
     is_recent = time.time() - record.get("time", 0) < _COMPARABLE_SECONDS
@@ -59,7 +64,7 @@ def last_outcome(project: Project, session: str, run: Run) -> dict[str, Any] | N
 
 
 def keep_outcome(
-    project: Project, session: str, run: Run, label: str, outcome: dict[str, Any] | None
+    project: Project, session: str, run: Run, label: str, outcome: Outcome | None
 ) -> None:
     path = _outcome_file(project, session, run)
     if outcome is None:
