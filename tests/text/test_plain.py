@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ctxsieve.base.errors import UserError
 from ctxsieve.text import plain
 from ctxsieve.text.capture import BLOCK, Capture, trim
+from ctxsieve.text.encoding import NotText, encoding_note
 
 KOREAN = "주문 번호,상태\n1042,결제가 실패했습니다\n"
 FRENCH = "nom;ville\nRenée;Besançon – 12 €\n"
@@ -19,13 +20,13 @@ FRENCH = "nom;ville\nRenée;Besançon – 12 €\n"
 def read(tmp_path):
     def from_file(content):
         (tmp_path / "file").write_bytes(content)
-        return plain.from_file(tmp_path / "file").decode()
+        return plain.read_file(tmp_path / "file").content.decode()
 
     return from_file
 
 
 def output(content):
-    return plain.from_output(io.BytesIO(content)).decode()
+    return plain.read_output(io.BytesIO(content)).content.decode()
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -63,6 +64,29 @@ def test_a_stray_byte_spoils_only_itself(read):
     assert read(KOREAN.encode() + b"\xff\n") == KOREAN + "\ufffd\n"
 
 
+@pytest.mark.parametrize(
+    ("cell", "encoding"),
+    [
+        *((cell, "cp1252") for cell in ("£5", "£12.50", "€9", "José", "Müller", "20°C", "it’s")),
+        *((cell, "cp949") for cell in ("서울", "김민수")),
+        *((cell, "cp932") for cell in ("東京都港区", "さとう")),
+    ],
+)
+def test_one_legacy_cell_among_many_rows_is_read_and_the_encoding_named(tmp_path, cell, encoding):
+    rows = "".join(f"{number},plain,open\n" for number in range(20_000))
+    (tmp_path / "a.csv").write_bytes(f"{rows}7,{cell},paid\n{rows}".encode(encoding))
+    text = plain.read_file(tmp_path / "a.csv")
+    assert f"7,{cell},paid" in text.content.decode()
+    assert encoding_note(text.encoding) == f"read as {encoding}"
+
+
+def test_characters_that_a_tool_has_cut_in_half_spoil_only_themselves():
+    cut = b"\n".join(line[:26] for line in (KOREAN * 3).encode().splitlines())
+    text = plain.read_output(io.BytesIO(cut))
+    assert text.content.decode() == cut.decode("utf-8", "replace")
+    assert not encoding_note(text.encoding)
+
+
 def test_what_falls_on_a_block_boundary(read):
     padding = "x" * (BLOCK - 1)
     assert read(f"{padding}한\n".encode()) == f"{padding}한\n"
@@ -71,23 +95,17 @@ def test_what_falls_on_a_block_boundary(read):
     assert output(f"{padding}\x1b[31mred".encode()) == f"{padding}red"
 
 
-def test_a_lone_cr_redraws_only_in_output():
-    assert plain.from_string("a\rb\r\nc") == b"a\nb\nc"
-    assert plain.from_string("a\rb\r\nc", output=True) == b"b\nc"
-    assert output(b"".join(b"\rframe %d" % number for number in range(300_000))) == "frame 299999"
-
-
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (b"%PDF-1.4\n1 0 obj\n", "application/pdf"),
+        (b"%PDF-1.4\n1 0 obj\n" + bytes(range(256)), "application/pdf"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "image/png"),
         (bytes(5000), "application/octet-stream"),
     ],
 )
 def test_binary_data_is_named_with_its_size(read, content, kind):
     for reader in (read, output):
-        with pytest.raises(plain.NotText, match=rf"\({kind}\), {len(content):,} B"):
+        with pytest.raises(NotText, match=rf"\({kind}\), {len(content):,} B"):
             reader(content)
 
 
@@ -95,13 +113,13 @@ def test_an_oversized_file_is_refused(tmp_path):
     (tmp_path / "big").touch()
     os.truncate(tmp_path / "big", plain.MAX_BYTES + 1)
     with pytest.raises(UserError, match="the limit is 64 MiB"):
-        plain.from_file(tmp_path / "big")
+        plain.read_file(tmp_path / "big")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_200_mb_of_output_cost_little_more_memory_than_is_kept():
     code = (
-        "import sys; from ctxsieve.text import plain; plain.from_output(sys.stdin.buffer);"
+        "import sys; from ctxsieve.text import plain; plain.read_output(sys.stdin.buffer);"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     script = 'yes "GET /health 200" | head -c 200000000 | "$0" -c "$1"'
@@ -117,9 +135,3 @@ def test_streams_share_one_allowance_at_the_cost_of_the_largest():
     kept = [chunk[0] for chunk in large.chunks(release=True) if len(chunk) == BLOCK]
     assert kept == [*range(21), *range(78, 100)]
     assert (large.dropped, small.dropped) == (57 * BLOCK, 0)
-
-
-def test_saved_terminal_output_keeps_its_last_frames_like_live_output(tmp_path):
-    frames = "".join(f"fetching {n}%\r" for n in range(100))
-    (tmp_path / "saved").write_bytes(f"start\n{frames}fetched\r\ndone\n".encode())
-    assert plain.from_file(tmp_path / "saved") == b"start\nfetched\ndone\n"

@@ -1,9 +1,12 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve.text import plain
-from ctxsieve.text.secrets import mask
+from ctxsieve.text.secrets import mask, masking_note, untagged
 
 RANDOM = "Zq3xT9vLm2Kp8Rw5Yb7Nc4Hd6Fg1Js0AeUi3Oo9Xz5Vt7Bn2Mk4Lp6Qr8Sw1Dy0Ca"
 KIND = "RSA PRIVATE KEY"
@@ -79,3 +82,33 @@ def test_a_credential_across_two_blocks(credential, filler, overhang):
 @given(st.lists(st.sampled_from([*CREDENTIALS, *ORDINARY, "\n", " ", "é"])).map("".join))
 def test_masking_keeps_line_numbers_and_utf8(mixture):
     assert mask(mixture.encode()).decode().count("\n") == mixture.count("\n")
+
+
+def test_different_values_never_look_equal_and_the_reader_is_told():
+    first, other, again = (mask(f"Bearer {RANDOM}{end}".encode()).decode() for end in "aba")
+    assert first == again != other and untagged(first) == untagged(other) == "Bearer [masked]"
+    assert masking_note(first) and not masking_note("Bearer of bad news")
+
+
+def test_a_tag_cannot_confirm_a_guess():
+    code = "from ctxsieve.text.secrets import mask; print(mask(b'DB_PASS=letmein').decode())"
+    guess = subprocess.check_output([sys.executable, "-c", code]).strip()
+    assert guess.startswith(b"DB_PASS=[masked:") and guess != mask(b"DB_PASS=letmein")
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("a <private>one\ntwo</private> b <PRIVATE>x</PRIVATE>", "a [private]\n b [private]"),
+        ("<private>a<private>b</private>c</private>d", "[private]d"),
+        ("user <private> signed in\n<private>x</private>", "user <private> signed in\n[private]"),
+        ("wrap it in <private>…</private>", "wrap it in <private>…</private>"),
+    ],
+)
+def test_private_text_is_taken_out(written, kept):
+    assert plain.from_string(written).decode() == kept
+
+
+def test_private_text_across_two_blocks():
+    before, hidden = "line\n" * (plain.BLOCK // 5 - 5000), "hidden\n" * 9000
+    assert b"hidden" not in plain.from_string(f"{before}<private>{hidden}</private>")

@@ -96,12 +96,13 @@ def _compiled(permission: Permission, pattern: str, *anchors: Path) -> Iterator[
 
 
 def _rule(permission: Permission, glob: str, anchors: Sequence[Path]) -> PathRule:
-    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+    import pathspec  # by its package, as two threads that start at different ends can deadlock
 
+    to_regex = pathspec.patterns.gitignore.basic.GitIgnoreBasicPattern.pattern_to_regex
     flags = re.DOTALL | (re.IGNORECASE if IGNORES_CASE else re.NOFLAG)
     literal = f"^{re.escape(glob)}(?:/|$)"
     try:
-        regex = re.compile(GitIgnoreBasicPattern.pattern_to_regex(f"/{glob}")[0] or literal, flags)
+        regex = re.compile(to_regex(f"/{glob}")[0] or literal, flags)
     except (ValueError, re.error):  # what is no pattern may still be a file's name
         regex = re.compile(literal, flags)
     folders = {name.rstrip("/") + "/" for anchor in anchors for name in spellings(anchor)}

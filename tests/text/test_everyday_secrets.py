@@ -1,0 +1,159 @@
+"""Both sides of masking: the forms in which secrets turn up, and what only looks like them."""
+
+import json
+
+import pytest
+
+from ctxsieve.text.secrets import mask, untagged
+
+# The values are assembled here, so that no scanner takes this file for a leak.
+RANDOM = "Zq3xT9vLm2Kp8Rw5" + "Yb7Nc4Hd6Fg1Js0AeUi3Oo9X"
+HEX = "9f86d081884c7d65" + "9a2feaa0c55ad015"
+BASE64 = "YWRtaW46czNjcjN0" + "LXBhc3N3MHJk"
+SYMBOLS = "aB3xY9kk&m#Q!z(7*"
+WEAK, WORD = "hunter22", "letmein"
+
+PASSWORD_FORMS = [
+    '{"user": "app", "password": "@"}',
+    "{'password': '@'}",
+    "database:\n  password: @\n  port: 5432",
+    'db_password = "@"',
+    "db_password=@",
+    "DB_PASS=@",
+    "export PGPASSWORD='@'",
+    "      - POSTGRES_PASSWORD=@",
+    "      MYSQL_ROOT_PASSWORD: @",
+    "docker run -e MYSQL_PWD=@ mysql",
+    "ENV DB_PASSWORD=@",
+    'SECRET_KEY = "@"',
+    "app.config['SECRET_KEY'] = '@'",
+    "[client]\npassword = @",
+    "spring.datasource.password=@",
+    "Server=db;User Id=sa;Password=@;Encrypt=true",
+    "Driver={x};Uid=sa;Pwd=@;",
+    "'password' => '@',",
+    "define('DB_PASSWORD', '@');",
+    'password := "@"',
+    'password: str = "@"',
+    'connect(host="db", password="@")',
+    "<password>@</password>",
+    '<add key="SmtpPassword" value="@" />',
+    "- name: DB_PASSWORD\n  value: @",
+    '{"name": "DB_PASSWORD", "value": "@"}',
+    "mysql -u root -p@ shop",
+    "mysqldump -h db -p'@' shop",
+    "curl -s -u admin:@ https://example.org",
+    "tool login --password @ --verbose",
+    "tool login --password=@",
+    "sshpass -p '@' ssh box",
+    "docker login -u me -p @ registry.example.org",
+    "redis-cli -h cache -a @ ping",
+    "CREATE USER app WITH PASSWORD '@';",
+    "CREATE USER 'app' IDENTIFIED BY '@';",
+    "machine example.org login me password @",
+    "machine example.org\n  login me\n  password @\n",
+    "db.example.org:5432:shop:app:@",
+    "*:*:*:postgres:@",
+    "postgres://app:@@db:5432/shop".replace("@@", "@\0"),
+    "app:@@tcp(db:3306)/shop".replace("@@", "@\0"),
+    "jdbc:postgresql://db/shop?user=app&password=@&ssl=true",
+    "apiVersion: v1\nkind: Secret\nstringData:\n  dsn: @\n",
+]
+TOKEN_FORMS = [
+    "X-API-Key: @",
+    "curl -H 'x-api-key: @' https://example.org",
+    "PRIVATE-TOKEN: @",
+    "Authorization: Token @",
+    "authorization: @",
+    "assert 'Bearer @' == header",
+    "Cookie: theme=dark; sid=@",
+    "Set-Cookie: connect.sid=@; Path=/; HttpOnly",
+    "GET /cart;jsessionid=@ HTTP/1.1",
+    '{"access_token":"@","expires_in":3600}',
+    '{"sessionToken": "@"}',
+    "aws_session_token = @",
+    "aws configure set aws_secret_access_key @",
+    "//registry.example.org/:_authToken=@",
+    "_auth = @",
+    '{"auths": {"example.org": {"auth": "@"}}}',
+    "users:\n- name: me\n  user:\n    token: @",
+    "    client-key-data: @",
+    "apiVersion: v1\ndata:\n  ca: @\nkind: Secret\n",
+    '{"apiVersion": "v1", "data": {"ca": "@"}, "kind": "Secret"}',
+    "secret_key_base: @",
+    "const apiKey = '@';",
+    "STRIPE_KEY=@",
+    "client_secret=@&grant_type=refresh",
+    "https://example.org/v1?api_key=@&q=1",
+    "level=info msg=refreshed token=@ user=7",
+    "gh auth login --token @",
+]
+EVERYDAY = [
+    *((form, value) for form in PASSWORD_FORMS for value in (WEAK, WORD, RANDOM[:14])),
+    *((form, value) for form in TOKEN_FORMS for value in (RANDOM, HEX, BASE64)),
+    *((form, SYMBOLS) for form in ("DB_PASSWORD='@'", "DB_PASSWORD=@", '"password": "@"')),
+    ("BOT_TOKEN=@", f"123456789:AA{RANDOM[:33]}"),
+    ("POSTGRES_PASSWORD: @", "postgres"),
+    ("POSTGRES_PASSWORD=@", "mysecretpassword"),
+    ("BACKUP_PASSPHRASE='@'", "correct horse battery staple"),
+    ("the staging password is @ if you need it", WEAK),
+    ("requirepass @", WEAK),
+]
+NO_SECRETS = [
+    "client_secret=settings.OAUTH_SECRET",
+    "client_secret=settings.OAUTH2_SECRET,",
+    "PRIVATE_KEY=~/.ssh/id_ed25519",
+    "DB_PASSWORD_FILE=/run/secrets/db PWD=/home/me OLDPWD=/srv",
+    "uses: docker://alpine:3.19@sha256:" + HEX * 2,
+    'fmt.Sprintf("postgres://%v:%v@%v/%v", u, p, h, d)',
+    "postgres://user:password@localhost/db",
+    "git switch sk-2041-AddExport-v2",
+    "connect(user=user, password=password)",
+    "def login(password: str, token: Optional[str] = None):",
+    "    password: string;\n    secret: Uint8Array\n    password: str",
+    "self.password = hashed\n    password = given\nconst token = tokens[i++]",
+    "password = os.environ['DB_PASSWORD']",
+    "PASSWORD=$(cat secret) TOKEN=${{ secrets.TOKEN }} API_KEY=<your-key> SECRET_KEY=$KEY2",
+    '{"password": "Password", "confirmPassword": "Mot de passe", "newPassword": "비밀번호"}',
+    "'password' => 'required|min:8'",
+    'PASSWORD = "password"; TOKEN_KEY = "auth_token"; autocomplete_password = "new-password"',
+    '{"token": "Identifier", "key": "user:1042:profile", "max_tokens": 4096, "pass": 1200}',
+    f'{{"nextPageToken": "{RANDOM}", "public_key": "{RANDOM}"}}',
+    "--- PASS: TestLogin2Factor (0.01s)\nPASS: test_0042_login.sh\n# pass 1204",
+    "Failed password for root from 203.0.113.9 port 22 ssh2",
+    'FATAL: password authentication failed for user "app"',
+    "cat: /etc/passwd: Permission denied",
+    "usage: tool [--password PASSWORD] [--token TOKEN]\n  --password  the account's password",
+    "docker run --name mysql -p3306:3306 mysql; mysql -u root -p shop; mkdir -p a/b",
+    "session_id=550e8400-e29b-41d4-a716-446655440000",
+    "apiVersion: v1\ndata:\n  mode: production\nkind: ConfigMap\n---\nkind: Secret\n",
+    "secretKeyRef:\n  name: db-credentials\n  key: password",
+    f'BEGIN = "-----BEGIN PRIVATE KEY-----"\nlimit = compute_the_limit("{"a" * 40}")\n'
+    'END = "-----END PRIVATE KEY-----"',
+]
+
+
+def filled(form, value):
+    return form.replace("@", value).replace("\0", "@")
+
+
+def masked(text):
+    return untagged(mask(text.encode()).decode())
+
+
+@pytest.mark.parametrize(("form", "value"), EVERYDAY)
+def test_the_whole_value_is_masked_and_nothing_else(form, value):
+    assert masked(filled(form, value)) == filled(form, "[masked]")
+
+
+@pytest.mark.parametrize("form", [*PASSWORD_FORMS[:12], *PASSWORD_FORMS[26:31], *TOKEN_FORMS[:12]])
+def test_a_secret_inside_a_json_string(form):
+    def wrapped(value):
+        return json.dumps({"body": f"first line\n{filled(form, value)}\nlast line"})
+
+    assert masked(wrapped(RANDOM)) == wrapped("[masked]")
+
+
+@pytest.mark.parametrize("text", NO_SECRETS)
+def test_code_paths_and_placeholders_stay(text):
+    assert masked(text) == text
