@@ -98,6 +98,11 @@ EVERYDAY = [
     ("BACKUP_PASSPHRASE='@'", "correct horse battery staple"),
     ("the staging password is @ if you need it", WEAK),
     ("requirepass @", WEAK),
+    *(
+        (form, value)
+        for form in ("  password: @", 'password = "@"', "amqp://app:@\0queue")
+        for value in ("Summer2024!", "hunter2pw", "Password1", "super-secret", "secret")
+    ),
 ]
 NO_SECRETS = [
     "client_secret=settings.OAUTH_SECRET",

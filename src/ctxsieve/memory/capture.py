@@ -15,7 +15,10 @@ from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
 from ctxsieve.memory.steps import steps_of
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
-from ctxsieve.text.plain import from_string
+from ctxsieve.text.plain import as_name, from_string
+from ctxsieve.text.secrets import marker
+from ctxsieve.text.secrets.names import kind_named
+from ctxsieve.text.secrets.private import PLACEHOLDER
 
 _SLOW_SECONDS = 5
 _COMMAND_CHARS = 150
@@ -29,19 +32,23 @@ _FROM_HOST = (
     r"(?s)<(task-notification|system-reminder|system_reminder|hook_context|session_context"
     r"|local-command-\w+|command-(?:name|message)|ide_\w+)>.*?(?:</\1>|\Z)"
 )
+_LEFT_OPEN = r"(?is)<private>(?!.{0,9}</private>).*"
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 _PATH_FIELDS = (
     *("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"),
     *("TargetFile", "AbsolutePath"),
 )
-_SECRET_WORDS = ("token", "secret", "passw", "key", "auth", "credential", "cookie")
 _RULE_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "QWEN.md", ".mdc")
 _FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory", "Cwd")
 
 
 def users_words(prompt: str) -> str:
-    """The prompt without what the host has added in the user's name."""
-    return (re.sub(_FROM_HOST, "", prompt) if "<" in prompt else prompt).strip()
+    """The prompt without what the host has added in the user's name, and what is private."""
+    if "<" in prompt:
+        # With the closed passages gone, an opening tag is one that the user forgot to close.
+        prompt = from_string(re.sub(_FROM_HOST, "", prompt)).decode()
+        prompt = re.sub(_LEFT_OPEN, PLACEHOLDER.decode(), prompt)
+    return prompt.strip()
 
 
 def floods(call: ToolUse) -> bool:
@@ -52,7 +59,7 @@ def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") ->
     """`cwd` is the agent's folder, where the host tells it."""
     if command := command_of(call):
         folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
-        yield _of_command(call, _masked(command), folder, project)
+        yield _of_command(call, as_name(command), folder, project)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
         return  # a search must not find itself
     elif call.failed:
@@ -73,7 +80,7 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
             for path in _paths(given, project):
                 category: Category = "rule" if path.endswith(_RULE_FILES) else "file"
                 if kind == "edit" and given.get("command") != "view":
-                    yield Fact(category, f"changed {path}", Details(changed=_masked(path)))
+                    yield Fact(category, f"changed {path}", Details(changed=as_name(path)))
                 else:
                     yield Fact(category, f"read {path}")
         case "todos":
@@ -142,7 +149,7 @@ def _paths(given: Json, project: Project) -> list[str]:
 
 
 def _task(task_id: str, item: Json) -> Task:
-    text = _masked(first(item, "subject", "content", "step", "title", "description"))
+    text = as_name(first(item, "subject", "content", "step", "title", "description"))
     return Task(task_id, " ".join(text.split()), status_of(item.get("status") or ""))
 
 
@@ -150,18 +157,12 @@ def _listed(tasks: tuple[Task, ...]) -> str:
     return "\n".join(f"[{task.status}] {task.text or task.id}" for task in tasks) or "no tasks"
 
 
-def _masked(text: str) -> str:
-    return from_string(text).decode()
-
-
-def _without_secrets(value: Any) -> Any:
+def _without_secrets(value: Any, name: str = "") -> Any:
+    """In a tool's arguments there is no code to spare, so a secret's name is enough."""
     if isinstance(value, list):
-        return [_without_secrets(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    return {
-        name: "[masked]"
-        if any(word in name.lower() for word in _SECRET_WORDS)
-        else _without_secrets(item)
-        for name, item in value.items()
-    }
+        return [_without_secrets(item, name) for item in value]
+    if isinstance(value, dict):
+        return {name: _without_secrets(item, name) for name, item in value.items()}
+    if value and kind_named(name.encode("utf-8", "replace")):
+        return marker(str(value).encode("utf-8", "replace")).decode().strip()
+    return from_string(value).decode() if isinstance(value, str) else value

@@ -9,7 +9,6 @@ from ctxsieve.memory.event import Step
 from ctxsieve.shell.invocations import bare, is_assignment
 from ctxsieve.shell.purpose import handles_text, installs, pipelines, words_of
 from ctxsieve.shell.syntax import Command
-from ctxsieve.text.secrets import untagged
 
 _LONGEST_WORD = 200  # a longer one, such as an inline script, is kept as its hash
 _MAX_STEPS = 20
@@ -93,9 +92,7 @@ def _identity(command: Command) -> tuple[str, ...]:
         if words[: len(launcher)] == launcher:
             words = words[len(launcher) :] or words
     variables = (f"--{word}" for word in takewhile(is_assignment, command.words))
-    return tuple(
-        map(_short, map(untagged, (*words, *command.inputs, *command.documents, *variables)))
-    )
+    return tuple(map(_short, (*words, *command.inputs, *command.documents, *variables)))
 
 
 def _short(word: str) -> str:

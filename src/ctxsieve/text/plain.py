@@ -14,7 +14,7 @@ from typing import BinaryIO, NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.text.capture import BLOCK, Capture, trim
 from ctxsieve.text.encoding import Decoder, NotText
-from ctxsieve.text.secrets import mask, unfinished
+from ctxsieve.text.secrets import mask, unfinished, untagged
 from ctxsieve.text.terminal import as_lines
 
 __all__ = ["NotText"]
@@ -33,6 +33,11 @@ def from_string(string: str, *, output: bool = False) -> bytes:
     """In a program's `output`, frames that redraw one another leave only the last."""
     pieces = (string[at : at + BLOCK] for at in range(0, len(string), BLOCK))
     return _joined(_cleaned((piece.encode("utf-8", "replace") for piece in pieces), output=output))
+
+
+def as_name(string: str) -> str:
+    """For a label or a command that is compared later: masked alike in every process."""
+    return untagged(from_string(string).decode())
 
 
 def read_output(stream: BinaryIO, declared: str | None = None) -> Text:

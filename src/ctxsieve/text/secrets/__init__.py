@@ -29,9 +29,15 @@ def mask(text: bytes) -> bytes:
     finders = (tokens.find, named.find, commands.find, files.find)
     parts, done = [], 0
     for start, end in _merged(chain.from_iterable(find(text, lowered) for find in finders)):
-        parts += text[done:start], _marker(text[start:end])
+        parts += text[done:start], marker(text[start:end])
         done = end
     return b"".join((*parts, text[done:])) if parts else text
+
+
+def marker(secret: bytes) -> bytes:
+    """What stands for `secret`, with as many line ends."""
+    tag = blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
+    return b"%s:%s]%s" % (MARK, tag.encode(), b"\n" * secret.count(b"\n"))
 
 
 def masking_note(reply: str) -> str:
@@ -67,8 +73,3 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
         else:
             merged.append((start, end))
     return merged
-
-
-def _marker(secret: bytes) -> bytes:
-    tag = blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
-    return b"%s:%s]%s" % (MARK, tag.encode(), b"\n" * secret.count(b"\n"))

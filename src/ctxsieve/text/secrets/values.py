@@ -24,6 +24,8 @@ _SECRET_WORDS = frozenset(
     b"password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys apikey"
     b" auth credential credentials".split()
 )
+# Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
+_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^secret$|^(?i:super|very|top|my|strong)[-_A-Z]"
 _SHORTEST_RANDOM = 8
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
 _RANDOM_PIECE_LENGTH = 3
@@ -63,12 +65,9 @@ def words_in(name: bytes) -> list[bytes]:
 
 def is_name(value: bytes) -> bool:
     """Whether it names a secret, as `new-password` and `OAUTH2_TOKEN` do, rather than being one."""
-    if not re.fullmatch(rb"[A-Za-z_][\w.:/-]*", value) or is_random(value) or value == b"secret":
+    if _SECRET_WORDS.isdisjoint(words_in(value)) or not re.fullmatch(rb"[A-Za-z_][\w.:/-]*", value):
         return False
-    words = words_in(value)
-    # `password2` is a form's field, but `password123` and `Password1` are what people type in it.
-    is_numbered = words and words[-1].isdigit() and (len(words[-1]) > 1 or value.istitle())
-    return not is_numbered and not _SECRET_WORDS.isdisjoint(words)
+    return not (re.search(_CHOSEN, value) or is_random(value))
 
 
 def is_token(value: bytes) -> bool:
