@@ -116,9 +116,11 @@ def _follow_up(hook: Hook, label: str, run: Run) -> str:
     settings, root = hook.settings, hook.project.root
     is_on_path = shutil.which("ctxsieve", path=settings.environ.get("PATH", os.defpath))
     words = ["ctxsieve"] if is_on_path else [sys.executable, "-m", "ctxsieve"]
-    if settings.dir != load_settings({"HOME": str(settings.home)}).dir:
-        words.insert(0, f"CTXSIEVE_DIR={settings.dir}")
     words.append("read")
     if project_at(settings, Path(run.folder)).root != root:
         words += ["--project", str(root)]
-    return f'the rest: ctx_read or ctx_search source "{label}", or run {shlex.join(words)} {label}'
+    # The agent's shell lacks what `install` has pinned for the hooks.
+    unpinned = {name: value for name, value in settings.environ.items() if "_DIR" not in name}
+    pin = "" if settings.dir == load_settings(unpinned).dir else shlex.quote(str(settings.dir))
+    command = f"CTXSIEVE_DIR={pin} " * bool(pin) + shlex.join(words)
+    return f'the rest: ctx_read or ctx_search source "{label}", or run {command} {label}'

@@ -1,0 +1,96 @@
+"""The edit-and-rerun loop, and the switches that leave output alone, through every interface."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from ctxsieve_eval.replay import loops
+
+COMMAND = f"{shlex.quote(sys.executable)} -B -m pytest -v -p no:cacheprovider"
+SESSION = "0b5ad3d2-7c1e-4f0a-9d55-3f6f1f0c2a11"
+
+
+@pytest.fixture(params=["tool", "hook", "trap", "command line"])
+def run(request, hook, cli, environ, project_dir, tmp_path):
+    """Runs a command through one interface, and gives what the agent reads."""
+    environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+
+    def printed(script):
+        (file := tmp_path / SESSION / "tasks/b1.output").parent.mkdir(parents=True, exist_ok=True)
+        with file.open("wb") as output:
+            subprocess.run(["bash", "-c", script], cwd=project_dir, env=environ, stdout=output)
+        return file.read_text()
+
+    def through_hook(command):
+        response = {"stdout": printed(command), "stderr": ""}
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}}
+        reply = hook("posttooluse", tool_response=response, **fields)
+        return reply.get("hookSpecificOutput", {}).get("updatedToolOutput", response)["stdout"]
+
+    if request.param == "tool":
+        server = request.getfixturevalue("server")
+        return lambda command: server.call("ctx_execute", language="shell", code=command)
+    if request.param == "trap":
+        environ["CLAUDE_ENV_FILE"] = str(setup := tmp_path / "env.sh")
+        hook("sessionstart", source="startup")
+        return lambda command: printed(f"{setup.read_text()}\ntrue && eval {shlex.quote(command)}")
+    return through_hook if request.param == "hook" else lambda c: cli("run", "--", c).stdout
+
+
+def save(files, project_dir):
+    for name, content in files.items():
+        (project_dir / name).write_bytes(content)
+
+
+def test_a_rerun_says_what_changed_in_few_bytes(run, project_dir):
+    replies = []
+    for files, messages in loops.runs(loops.PYTEST):
+        save(files, project_dir)
+        replies.append(run(COMMAND))
+        assert [message for message in messages if message not in replies[-1]] == []
+    first, mended, unchanged, broken, _ = replies
+    assert "fixed" not in first.lower()
+    assert re.search(r"(?is)fixed.*test_counted_of_crate_1", mended)
+    assert len(unchanged.encode()) <= 1200 and "counted" not in unchanged
+    assert len(broken.encode()) <= 2000 and re.search(r"(?is)new.*has no len", broken)
+
+
+def test_a_prefix_leaves_a_command_alone(run, project_dir):
+    (project_dir / "build.sh").write_text("seq -f 'compiled unit %g' 900; exit 1")
+    assert "unit 250\n" not in run("sh build.sh")
+    assert "unit 250\n" in run("CTXSIEVE_CONDENSE=off sh build.sh")
+
+
+def test_a_projects_list_leaves_commands_and_mcp_tools_alone(hook, project_dir, log):
+    def is_condensed(tool, arguments, response):
+        reply = hook("posttooluse", tool_name=tool, tool_input=arguments, tool_response=response)
+        return "updatedToolOutput" in str(reply)
+
+    (project_dir / ".ctxsieve.toml").write_text('leave_alone = ["make docs", "mcp__db__*"]')
+    shell, blocks = {"stdout": log, "stderr": ""}, [{"type": "text", "text": log}]
+    assert not is_condensed("Bash", {"command": "cd site && make docs -j4"}, shell)
+    assert is_condensed("Bash", {"command": "make all"}, shell)
+    assert not is_condensed("mcp__db__query", {}, blocks)
+    assert is_condensed("mcp__ci__logs", {}, blocks)
+
+
+def test_an_agent_without_our_tools_can_follow_up_in_its_shell(hook, environ, project_dir, log):
+    fields = {"tool_input": {"command": "make"}, "tool_response": {"stdout": log, "stderr": ""}}
+    environ["CTXSIEVE_DIR"] = str(project_dir.parent / "a store")
+    reply = hook("posttooluse", tool_name="Bash", agent_type="tester", **fields)
+    del environ["CTXSIEVE_DIR"]
+    digest = reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+    command = re.search(r"or run (.*)\]", digest)[1]
+    read = subprocess.run(
+        f"{command} 300 301", shell=True, cwd=project_dir, env=environ, capture_output=True
+    )
+    assert read.stdout == b"compiled module 299\ncompiled module 300\n"
+
+    blocks = [{"type": "text", "text": log}]
+    reply = hook(
+        "posttooluse", tool_name="mcp__ci__logs", agent_type="tester", tool_response=blocks
+    )
+    assert "updatedToolOutput" not in str(reply)
