@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ctxsieve import documents
 from ctxsieve.documents.html import to_markdown
 
 URL = "https://docs.test/guide/start"
@@ -32,6 +33,76 @@ def test_conversion(html, markdown):
     assert to_markdown(html, URL) == markdown + "\n"
 
 
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("4<sup>16</sup> and 10<sup>−9</sup> s, 2<sup>n + 1</sup>", "4^16 and 10^−9 s, 2^(n + 1)"),
+        ("101<sub>2</sub>, CO<sub>2</sub>, 2<sup>2<sup>n</sup></sup>", "101_2, CO_2, 2^(2^n)"),
+        ("the 2<sup>nd</sup> Acme<sup>®</sup>", "the 2nd Acme®"),
+        ("in 1999<sup><a href='#f'>3</a></sup>, 40<sup>[4]</sup>", "in 1999[3], 40[4]"),
+        ("add 1<sup>1</sup>&frasl;<sub>2</sub> or <sup>3</sup>/<sub>4</sub>", "add 1 1/2 or 3/4"),
+        ("10<span style='vertical-align: super'>3</span>", "10^3"),
+        ("<span style='display:none'>0031</span>31", "31"),
+        ("<div hidden>another tab</div>", "another tab"),
+        ("<button>1</button><button>2</button>", "1 2"),
+        ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n\n7. b\n8. c"),
+        ("<math><msup><mn>2</mn> <mn>8</mn></msup></math> ways", "2^8 ways"),
+        ("<math><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>1</mn></mrow></mfrac>", "(1/(n+1))"),
+        (
+            "<span><math><semantics><mi>k</mi><annotation encoding='application/x-tex'>k<3"
+            "</annotation></semantics></math></span><span aria-hidden=true>k3</span>.",
+            "k<3.",
+        ),
+        ("<span class=MathJax_Preview>x2</span><script type='math/tex'>x^2</script>", "x^2"),
+        ("<pre><span class=linenos>9</span>a\n<span class=ln>10</span> b</pre>", "```\na\n b\n```"),
+        ("<pre class=line-numbers><code>7</code></pre>", "```\n7\n```"),
+        ("<table><tr><td><pre>1\n2</pre><td><pre>a\n b</pre></table>", "```\na\n b\n```"),
+        (
+            "<table><tr><td class=blob-num>1<td>if a:<tr><td class=blob-num>2<td>  b()</table>",
+            "```\nif a:\n  b()\n```",
+        ),
+        ("<table><tr><td><h2>Part</h2><p>Laid out.</p></table>", "## Part\n\nLaid out."),
+    ],
+)
+def test_numbers_and_code_read_as_they_are_shown(html, text):
+    assert to_markdown(html) == text + "\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        ("<th>a<th>b<th>c<tr><td>1<td rowspan=2>x<td>2<tr><td>3<td>4", "a b c, 1 x 2, 3 x 4"),
+        ("<th>a<th>b<tr><td>1<td rowspan=0>x<tr><td>2<tr><td>3", "a b, 1 x, 2 x, 3 x"),
+        ("<th>a<th>b<th>c<tr><td colspan=2>x<td>1<tr><td colspan=3>y", "a b c, x x 1, y - -"),
+        ("<th rowspan=2>a<th colspan=2>b<tr><th>c<th>d<tr><td>1<td>2<td>3", "a b/c b/d, 1 2 3"),
+        ("<th>a<th>b<tbody><tr><td rowspan=5>x<td>1<tbody><tr><td>y<td>2", "a b, x 1, y 2"),
+        ("<th>a<tr><td>1<td>2", "a -, 1 2"),
+        ("<th>a<th>b<tr><td>x|y<td><svg aria-label=yes></svg>", "a b, x!y yes"),
+    ],
+)
+def test_each_value_stands_under_its_column(rows, lines):
+    header, _, *body = to_markdown(f"<table><tr>{rows}</table>").splitlines()
+    cells = (line[1:-1].replace(" / ", "/").replace(r"\|", "!").split("|") for line in (header, *body))
+    assert ", ".join(" ".join(cell.strip() or "-" for cell in line) for line in cells) == lines
+
+
+def test_merged_cells_cannot_multiply_a_page():
+    page = b"<table><tr>" + b"<td colspan=1000 rowspan=0>x" * 20 + b"<tr><td>y" * 5000
+    with pytest.raises(documents.Unreadable, match="expands past the limit of 64 MiB"):
+        documents.convert(page, documents.HTML, "it")
+
+
+def test_a_page_that_scripts_would_fill_says_so():
+    def converted(body):
+        page = f"<title>Guide</title>{body}<script src=app.js></script>"
+        return documents.convert(page.encode(), documents.HTML, "it").decode()
+
+    with pytest.raises(documents.NoText, match="without its scripts"):
+        converted("<noscript>Please turn on JavaScript.</noscript><div id=app></div>")
+    assert "scripts, which are not run" in converted("<div id=app>Loading</div>")
+    assert "A whole post." in converted(f"<noscript>{'<p>A whole post.</p>' * 30}</noscript>")
+
+
 def test_unclosed_items():
     items = [f"item {number}" for number in range(1, 601)]
     html = "".join(f"<li>{item}" for item in items)
@@ -40,7 +111,10 @@ def test_unclosed_items():
     assert numbered == [f"{number}. {item}" for number, item in enumerate(items, 1)]
 
 
-@pytest.mark.parametrize("opening", ["<div>", "<blockquote>", "<ul><li>", "<table><tr><td>", "<b>"])
+@pytest.mark.parametrize(
+    "opening",
+    ["<div>", "<blockquote>", "<ul><li>", "<table><tr><td>", "<b>", "<sup>", "<math><mfrac>"],
+)
 def test_any_depth_converts(opening):
     assert "bottom" in to_markdown(opening * 20_000 + "bottom", URL)
 
@@ -51,7 +125,23 @@ def test_a_huge_table_keeps_every_row():
     assert {f"| r{number} | {number} |" for number in range(6000)} | {"## After"} <= set(lines)
 
 
-TAGS = ["div", "p", "pre", "ol", "li", "table", "tr", "td", "a", "code", "h2", "br", "span"]
+TAGS = [
+    "div",
+    "p",
+    "pre",
+    "ol",
+    "li",
+    "table",
+    "tr",
+    "td",
+    "a",
+    "code",
+    "h2",
+    "br",
+    "span",
+    "sup",
+    "th",
+]
 
 
 @given(st.lists(st.tuples(st.sampled_from(["<{}>", "</{}>"]), st.sampled_from(TAGS))))

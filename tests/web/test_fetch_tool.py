@@ -2,6 +2,7 @@ import json
 import threading
 
 import pytest
+from documents.samples import paragraph, pdf, word
 
 KOREAN = "똠방각하 인증이 실패했습니다"
 
@@ -85,3 +86,29 @@ def test_a_list_is_fetched_in_parallel_and_fails_only_as_a_whole(fetch, site):
     assert not reply.failed
     assert reply.text.index("alpha") < reply.text.index("beta") < reply.text.index("HTTP 404")
     assert fetch(requests=[{"url": urls[2]}]).failed
+
+
+def test_documents_are_known_by_type_name_or_content(fetch, site):
+    cell = {"cell_type": "raw", "metadata": {}, "source": "plum"}
+    notebook = {"nbformat": 4, "metadata": {}, "cells": [cell]}
+    saved_as = {"Content_Disposition": 'attachment; filename="a.docx"'}
+    for url, heading in [
+        (site.add("/get?id=1", pdf("plum"), "application/octet-stream"), "# Page 1"),
+        (site.add("/get?id=2", word(paragraph("plum")), "application/zip", **saved_as), ""),
+        (site.add("/a.ipynb?raw", json.dumps(notebook).encode(), "text/plain"), "# Cell 1"),
+        (site.add("/viewer/a.pdf", b"<h1>View</h1>plum", "text/html"), "# View"),
+        (site.add("/raw/a.html", b"<h1>plum</h1>", "text/plain"), "<h1>"),
+    ]:
+        assert heading in (text := fetch(url).text) and "plum" in text
+
+
+def test_deny_rules_hold_for_redirects_and_stored_copies(fetch, site, project_dir):
+    site.add("/page", b"kept")
+    denied = f"http://localhost:{site.server_port}/page"
+    assert "kept" in fetch(denied).text
+    (project_dir / ".claude").mkdir()
+    rules = {"permissions": {"deny": ["WebFetch(domain:localhost)"]}}
+    (project_dir / ".claude/settings.json").write_text(json.dumps(rules))
+    for url in (denied, site.add("/onward", status=302, Location=denied)):
+        assert "denied by the rule WebFetch(domain:localhost)" in fetch(url).text
+    assert [path for path, _ in site.requests] == ["/page", "/onward"]

@@ -78,7 +78,7 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
         job, interruption = asyncio.run(_finished(jobs, workspace, launch, run, seconds))
     finally:
         jobs.close()
-    produced, note = result_of(job, inbox.new_label("run"), job.status, workspace.settings)
+    produced, note = result_of(job, inbox.new_label("run"), workspace.settings)
     show(workspace, "run", produced, args)
     if note:
         print(note)

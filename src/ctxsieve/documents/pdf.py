@@ -47,7 +47,7 @@ def _read(data: bytes) -> bytes:
     with tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)
-        command = [sys.executable, "-P", _READER]
+        command = [sys.executable, "-P", str(_READER)]
         with subprocess.Popen(
             command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as reader:

@@ -1,18 +1,22 @@
-"""Jobs that were left running: their output is stored whenever somebody is about to read it."""
+"""Jobs that were left running: their output is stored as it comes, and before each read."""
 
 from __future__ import annotations
 
 import asyncio
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ctxsieve.execution.job import Job
+from ctxsieve.text.capture import KEPT_BYTES
 
 if TYPE_CHECKING:
     from ctxsieve.store.workspace import Workspace
 
 _GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative job must not spin it
+_STORE_SECONDS = 1  # for readers in other processes
+_STORED_BYTES_A_SECOND = 2 << 20  # so a large output is stored less often
 
 
 @dataclass
@@ -22,6 +26,7 @@ class _Followed:
     stored: tuple[int, str, bool] | None = None
     """The `state` in which the output was last stored."""
     whole_lines: int = 0
+    is_in_store: bool = False
 
     @property
     def state(self) -> tuple[int, str, bool]:
@@ -29,6 +34,10 @@ class _Followed:
 
     def store(self, label: str) -> bool:
         """Whether this was the last time."""
+        from ctxsieve.store.reading import find
+
+        if self.is_in_store and not find(self.workspace, label):  # another process has purged it
+            self.forget()
         state = _, status, over = self.state
         if state == self.stored:
             return over
@@ -40,8 +49,12 @@ class _Followed:
             text += "".join(f"{line}\n" for line in ending).encode()
         run = self.job.run if over else self.job.run._replace(exit_code=None)
         self.workspace.deposit(label, text, run=run)
-        self.stored = state
+        self.stored, self.is_in_store = state, bool(text.strip())
         return over
+
+    def forget(self) -> None:
+        self.job.discard_output()
+        self.stored, self.whole_lines, self.is_in_store = self.state, 0, False
 
 
 class Background:
@@ -50,19 +63,21 @@ class Background:
 
     def __init__(self) -> None:
         self._followed: dict[str, _Followed] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
         self._storing = threading.Lock()
 
     def follow(self, workspace: Workspace, label: str, job: Job) -> None:
         job.interleave()
         self._followed[label] = _Followed(job, workspace)
-        loop = asyncio.get_running_loop()
-        job.closed.add_done_callback(lambda _: loop.run_in_executor(None, self.sync))
+        task = asyncio.create_task(self._keep_stored(label, job))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.remove)
 
-    def sync(self) -> None:
+    def sync(self, only: str | None = None) -> None:
         """Store what the jobs have printed since the last time. Blocking."""
         with self._storing:
             for label, followed in self._followed.copy().items():
-                if followed.store(label):
+                if only in (None, label) and followed.store(label):
                     del self._followed[label]
 
     def next_line(self, label: str) -> int | None:
@@ -84,5 +99,13 @@ class Background:
         with self._storing:
             for name, followed in self._followed.items():
                 if label in (None, name) and session in (None, followed.workspace.session):
-                    followed.job.discard_output()
-                    followed.stored, followed.whole_lines = followed.state, 0
+                    followed.forget()
+
+    async def _keep_stored(self, label: str, job: Job) -> None:
+        over = False
+        while not over:
+            pause = max(_STORE_SECONDS, min(job.size, KEPT_BYTES) / _STORED_BYTES_A_SECOND)
+            await asyncio.wait([job.closed], timeout=pause)
+            over = job.closed.done()
+            with suppress(OSError):  # the next read tries again, and reports it
+                await asyncio.to_thread(self.sync, label)

@@ -85,12 +85,13 @@ class Jobs:
                 running.enter_context(self._holding(sandbox.placeholders()))
                 launch = starting.enter_context(sandbox.around(launch))
             try:
+                stdin = starting.enter_context(open(launch.stdin or os.devnull, "rb", buffering=0))
                 await asyncio.get_running_loop().subprocess_exec(
                     lambda: job,
                     *launch.command,
                     cwd=launch.cwd,
                     env={**launch.environ, reaper.MARK: job.mark},
-                    stdin=launch.stdin and starting.enter_context(open(launch.stdin, "rb", 0)),
+                    stdin=stdin if launch.stdin else None,
                     pass_fds=launch.descriptors,
                     start_new_session=True,
                 )

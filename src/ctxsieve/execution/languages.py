@@ -166,7 +166,7 @@ _RECORDS = (
     Language(
         "powershell",
         ".ps1",
-        (Runner("pwsh", _POWERSHELL),),
+        (Runner("pwsh", _POWERSHELL), Runner("powershell", _POWERSHELL)),
         "$file_path = $FILE_CONTENT_PATH = $env:CTX_PATH;",
         "$FILE_CONTENT = [IO.File]::ReadAllText($env:CTX_TEXT);",
         wrapping.powershell,
@@ -212,9 +212,10 @@ def find_runner(
         if program and (not runner.since or _version(program) >= runner.since):
             return runner._replace(program=program)
     programs = " or ".join(str(each) for each in language.runners if each is not _LOGIN_SHELL)
-    raise UserError(
-        f"cannot run {language.name}: install {programs}, and put it on the server's PATH"
-    )
+    advice = f"install {programs}, and put it on the server's PATH"
+    if sys.platform == "win32" and language.name == SHELL.name:
+        advice = 'install Git for Windows, or use ctx_execute with the language "powershell"'
+    raise UserError(f"cannot run {language.name}: {advice}")
 
 
 @cache

@@ -14,12 +14,19 @@ class JobResult(NamedTuple):
     """A line to end the reply with, if the sandbox may be why the job failed."""
 
 
-def result_of(job: Job, label: str, status: str, settings: Settings) -> JobResult:
-    """Once the job is over, this frees its output and so can be called only once. Blocking."""
-    text, _ = job.output(release=job.closed.done())
+def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) -> JobResult:
+    """For a job that is `over`, this frees its output and so works only once. Blocking."""
+    text, _ = job.output(release=over)
+    status = job.status if over else _handle(job, label, next_line=text.count(b"\n") + 1)
     text += job.unfinished()
     baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None
     produced = Produced(text, label, run, status, job.failed, baseline)
     return JobResult(produced, job.sandbox_note(text))
+
+
+def _handle(job: Job, label: str, next_line: int) -> str:
+    status = job.status + ("" if job.exit_code is None else "; a child is still running")
+    reading = f'(start {next_line}; add waitFor to await a pattern): ctx_read source "{label}"'
+    return f"{status}. Later output {reading}. Stop: {job.stop_command}"

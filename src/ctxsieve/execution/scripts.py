@@ -57,7 +57,7 @@ async def run_script(
     with jobs.folder() as folder:
         if sandbox := await jobs.sandbox(workspace, folder, script.language.needs):
             script = script._replace(code=jobs.obey_stop_command(script.code))
-        runner = find_runner(script.language, environ, sandbox and sandbox.safe_path)
+        runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
         variables, paths = await _offer_subject(script, folder)
         *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})
         for launch in compiling:

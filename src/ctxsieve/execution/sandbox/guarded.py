@@ -10,8 +10,9 @@ from ctxsieve.base import git
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings
 from ctxsieve.execution.sandbox.finder import Finder
+from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.places import host_folder, locate
-from ctxsieve.hosts.records import HOSTS, Host
+from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.settings import settings_files
 
 _ALWAYS = (

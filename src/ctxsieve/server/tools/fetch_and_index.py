@@ -26,6 +26,7 @@ MAX_REQUESTS = 50
 _DAY_MS = 86_400_000
 _LIST_BYTES = 8000  # for the previews of a list together
 _LABEL_CHARACTERS = 200
+_FOLLOW_UP = "the rest: ctx_read or ctx_search with that source"
 
 
 class Request(Params):
@@ -70,7 +71,7 @@ async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: i
     def preview(text: bytes, status: str, name: str = "", *, is_new: bool) -> Reply:
         baseline = shown_by_host(len(text), platform=workspace.settings.platform)
         produced = Produced(text, label, status=status, baseline=baseline, name=name)
-        shown = condense(workspace, produced, budget=budget, store=is_new)
+        shown = condense(workspace, produced, budget=budget, store=is_new, follow_up=_FOLLOW_UP)
         return Reply(shown.text, stored=shown.stored, baseline=baseline)
 
     def cached() -> Reply | None:

@@ -118,15 +118,12 @@ async def report(
     store: bool = False,
 ) -> Reply:
     """The job's status and output. With `store`, even output shown whole is kept for search."""
-    status, over = job.status, job.closed.done()
-    if not over:
+    if not (over := job.closed.done()):
         job.interleave()
-        subject = "" if job.exit_code is None else "; a child is still running"
-        status += f'{subject}. Later output: ctx_read source "{label}". Stop: {job.stop_command}'
 
     def reply() -> Reply:
         workspace = call.workspace
-        produced, note = result_of(job, label, status, workspace.settings)
+        produced, note = result_of(job, label, workspace.settings, over=over)
         shown = condense(
             workspace,
             produced,

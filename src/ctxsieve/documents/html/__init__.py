@@ -1,0 +1,47 @@
+"""HTML to Markdown."""
+
+from typing import Any, cast
+
+from lxml import etree
+from w3lib.encoding import html_body_declared_encoding
+
+from ctxsieve.documents.errors import NoText
+from ctxsieve.documents.html.simplify import Simplifier
+from ctxsieve.text import plain
+
+_FEED = 1 << 16
+_STUB_CHARACTERS = 200  # "Loading…" or "Please enable JavaScript" is shorter, and an article longer
+_STUB_NOTE = "[This is all of the page's text. Its scripts, which are not run, may add more.]"
+
+
+def convert(data: bytes, url: str = "", charset: str | None = None) -> str:
+    source = plain.decode(data, "it", charset or html_body_declared_encoding(data))
+    page = _parsed(source, Simplifier(url))
+    if len(page.body) >= _STUB_CHARACTERS or not (page.has_scripts or not page.body):
+        return _titled(page)
+    # Some forums are an empty shell for browsers, and hold every post in <noscript>.
+    fallback = _parsed(source, Simplifier(url, noscript=True))
+    if len(fallback.body) >= len(page.body) + _STUB_CHARACTERS:
+        return _titled(fallback)
+    if not page.body:
+        raise NoText("has no text" + " without its scripts, which are not run" * page.has_scripts)
+    return f"{_titled(page)}\n{_STUB_NOTE}\n"
+
+
+def to_markdown(source: str, url: str = "") -> str:
+    return _titled(_parsed(source, Simplifier(url)))
+
+
+def _parsed(source: str, page: Simplifier) -> Simplifier:
+    parser = etree.HTMLParser(target=cast(Any, page), huge_tree=True)
+    for start in range(0, len(source) or 1, _FEED):
+        parser.feed(source[start : start + _FEED].replace("\0", ""))
+    parser.close()
+    if fatal := parser.feed_error_log.filter_from_fatals():
+        raise ValueError(fatal[0].message.strip())
+    return page
+
+
+def _titled(page: Simplifier) -> str:
+    title, body = " ".join(page.title.split()), page.body
+    return f"# {title}\n\n{body}\n" if title and f"# {title}" not in body else f"{body}\n"
