@@ -17,7 +17,7 @@ from ctxsieve.documents import pdf as pdf_format
 def read(tmp_path):
     def read(name, content):
         (tmp_path / name).write_bytes(content)
-        return documents.read(tmp_path / name).decode()
+        return documents.read_text(tmp_path / name).content.decode()
 
     return read
 

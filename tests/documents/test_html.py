@@ -82,7 +82,9 @@ def test_numbers_and_code_read_as_they_are_shown(html, text):
 )
 def test_each_value_stands_under_its_column(rows, lines):
     header, _, *body = to_markdown(f"<table><tr>{rows}</table>").splitlines()
-    cells = (line[1:-1].replace(" / ", "/").replace(r"\|", "!").split("|") for line in (header, *body))
+    cells = (
+        line[1:-1].replace(" / ", "/").replace(r"\|", "!").split("|") for line in (header, *body)
+    )
     assert ", ".join(" ".join(cell.strip() or "-" for cell in line) for line in cells) == lines
 
 
@@ -95,7 +97,7 @@ def test_merged_cells_cannot_multiply_a_page():
 def test_a_page_that_scripts_would_fill_says_so():
     def converted(body):
         page = f"<title>Guide</title>{body}<script src=app.js></script>"
-        return documents.convert(page.encode(), documents.HTML, "it").decode()
+        return documents.convert(page.encode(), documents.HTML, "it").content.decode()
 
     with pytest.raises(documents.NoText, match="without its scripts"):
         converted("<noscript>Please turn on JavaScript.</noscript><div id=app></div>")

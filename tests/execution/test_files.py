@@ -1,6 +1,7 @@
 """ctx_execute_file, and the deny rules as the tools apply them."""
 
 import json
+import re
 
 import pytest
 
@@ -27,7 +28,21 @@ def permit(project_dir):
 def test_content_is_the_same_however_the_file_was_saved(over, project_dir):
     for encoding, end in [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("latin-1", "\r")]:
         (project_dir / "f.csv").write_bytes(TEXT.replace("\n", end).encode(encoding))
-        assert over("f.csv").text == f"exit 0\n{TEXT!r}\n"
+        status, content = over("f.csv").text.splitlines()
+        assert content == repr(TEXT)
+        assert status.startswith("exit 0; file read as") == (encoding != "utf-8-sig")
+
+
+def test_code_can_compute_over_stored_output(server, shell):
+    label = re.search(r"execute:\S+#\w{6}", shell("seq 9000").text)[0]
+    code = "print(sum(map(int, FILE_CONTENT.split())), len(open(FILE_CONTENT_PATH).readlines()))"
+
+    def over(**subject):
+        return server.call("ctx_execute_file", language="python", code=code, **subject)
+
+    assert over(source=label) == "exit 0\n40504500 9000\n"
+    assert "no source is labelled" in over(source="nothing")
+    assert "either path, or source" in over() == over(source=label, path="a")
 
 
 def test_code_sees_credentials_unmasked(over, project_dir):

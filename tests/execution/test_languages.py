@@ -84,7 +84,9 @@ def test_runs_code_and_reads_a_file(language, sandbox, environ, start_server, pr
     file = project_dir / 'it\'s "a" $file #{x} \\n.txt'
     file.write_bytes("인증이 실패했습니다\r\n다시 시도하세요\r\n".encode("cp949"))
     reply = server.call("ctx_execute_file", language=language, code=over_file, path=file.name)
-    assert reply.strip() == f"exit 0\n{file} 인증이 실패했습니다\n다시 시도하세요"
+    assert (
+        reply.strip() == f"exit 0; file read as cp949\n{file} 인증이 실패했습니다\n다시 시도하세요"
+    )
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_credentials_never_stay_on_disk(shell, server, tmp_path):
     shell(f"{line}; seq 9000; {line} >&2")
     shell(f"{line}; sleep 60", background=True, timeout=200)
     server.call("ctx_batch_execute", commands=[{"label": TOKEN, "command": line}], queries=TOKEN)
-    assert "app:[masked]@db" in server.call("ctx_search", queries=["postgres"])
+    assert "app:[masked:" in server.call("ctx_search", queries=["postgres"])
     server.__exit__()
     for path in (tmp_path / "home").rglob("*"):
         if "ctxsieve" in str(path.relative_to(tmp_path)):

@@ -72,7 +72,7 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
 
     jobs = Jobs(workspace)
     launch = Launch(command, Path.cwd(), settings.environ, stdin=None)
-    run = Run(plain.from_string(line).decode(), str(launch.cwd))
+    run = Run(plain.as_name(line), str(launch.cwd))
     seconds = args.timeout and args.timeout / 1000
     try:
         job, interruption = asyncio.run(_finished(jobs, workspace, launch, run, seconds))

@@ -11,9 +11,21 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
+from ctxsieve.documents.forms import Saved
 from ctxsieve.text import plain
+from ctxsieve.text.plain import Text
 
-__all__ = ["HTML", "PDF", "Format", "NoText", "Unreadable", "convert", "format_of", "read"]
+__all__ = [
+    "HTML",
+    "PDF",
+    "Format",
+    "NoText",
+    "Unreadable",
+    "convert",
+    "format_of",
+    "read",
+    "read_text",
+]
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 
@@ -21,7 +33,7 @@ _OFFICE = "application/vnd.openxmlformats-officedocument."
 class Format(NamedTuple):
     name: str
     module: str
-    """Has `convert(data: bytes) -> str`."""
+    """Has `convert(saved: Saved) -> Markdown`."""
     suffixes: tuple[str, ...]
     media_types: tuple[str, ...]
 
@@ -45,30 +57,33 @@ def format_of(name: str | Path, media_type: str = "") -> Format | None:
 
 
 def read(path: Path) -> bytes:
+    return read_text(path).content
+
+
+def read_text(path: Path) -> Text:
     """The text to store for any file: Markdown for a document, else the file's own."""
     if not (kind := format_of(path)):
-        return plain.from_file(path)
+        return plain.read_file(path)
     plain.require_file(path)
     if (size := path.stat().st_size) > plain.MAX_BYTES:
         raise UserError(f"{path} is {size:,} B; the limit is {plain.MAX_BYTES >> 20} MiB")
     return convert(path.read_bytes(), kind, str(path))
 
 
-def convert(data: bytes, kind: Format, name: str, **details: str | None) -> bytes:
-    """Cleaned and masked Markdown. Errors begin with `name`. HTML takes `url` and `charset`."""
+def convert(data: bytes, kind: Format, name: str, url: str = "", charset: str = "") -> Text:
+    """Cleaned and masked Markdown. Errors begin with `name`. The rest is what a server says."""
     module = importlib.import_module(f"{__name__}.{kind.module}")
     try:
         if not data:
             raise NoText("is empty")
-        markdown = module.convert(data, **details)
+        markdown, encoding = module.convert(Saved(data, url, charset))
         TooLarge.check(len(markdown), plain.MAX_BYTES)
         if not markdown.strip():
             raise NoText("has no text")
     except Unreadable as error:
         raise type(error)(f"{name} {error}") from error
     except Exception as error:  # on a broken file, these libraries raise whatever they run into
-        cause = plain.from_string(f"{type(error).__name__}: {error}"[:200]).decode()
-        raise Unreadable(
-            f"{name} is damaged, or not in the {kind.name} format ({cause})"
-        ) from error
-    return plain.from_string(markdown)
+        cause = plain.as_name(f"{type(error).__name__}: {error}"[:200])
+        problem = f"is damaged, or not in the {kind.name} format"
+        raise Unreadable(f"{name} {problem} ({cause})") from error
+    return Text(plain.from_string(markdown), encoding)

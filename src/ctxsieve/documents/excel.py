@@ -11,6 +11,7 @@ from openpyxl.utils import get_column_letter
 
 from ctxsieve.documents import markup
 from ctxsieve.documents.errors import TooLarge
+from ctxsieve.documents.forms import Markdown, Saved
 from ctxsieve.documents.office import checked_archive
 from ctxsieve.text.plain import MAX_BYTES
 
@@ -27,10 +28,10 @@ Cells = dict[int, dict[int, str]]
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def convert(data: bytes) -> str:
+def convert(saved: Saved) -> Markdown:
     @cache
     def workbook(*, results: bool) -> Any:
-        file = checked_archive(data, MAX_UNPACKED_BYTES)
+        file = checked_archive(saved.data, MAX_UNPACKED_BYTES)
         return openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)
 
     parts = []
@@ -44,7 +45,7 @@ def convert(data: bytes) -> str:
             hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
             parts += [f"# Sheet {sheet.title}{hidden}", *_blocks(cells)]
             TooLarge.check(sum(map(len, parts)), MAX_BYTES)
-    return "\n\n".join(parts) + "\n"
+    return Markdown("\n\n".join(parts) + "\n")
 
 
 def _cells(sheet: Any) -> Cells:

@@ -8,22 +8,24 @@ import nbformat
 import nbformat.reader
 
 from ctxsieve.documents import html, markup
+from ctxsieve.documents.forms import Markdown, Saved
 from ctxsieve.text import plain
 
 _FENCE_OR_HEADING = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|^(?P<heading>#{1,5} )")
 
 
-def convert(data: bytes) -> str:
+def convert(saved: Saved) -> Markdown:
     # Unlike `nbformat.reads`, this does not validate: Jupyter opens invalid notebooks too.
     read: Any = nbformat.reader.reads
     upgrade: Any = nbformat.convert
-    notebook = upgrade(read(plain.decode(data, "it", None)), 4)
+    source, encoding = saved.decoded()
+    notebook = upgrade(read(source), 4)
     language = notebook.metadata.get("language_info", {}).get("name", "")
     parts = []
     for number, cell in enumerate(notebook.cells, 1):
         if blocks := [block for block in _blocks(cell, language) if block.strip()]:
             parts += [f"# Cell {number}", *blocks]
-    return "\n\n".join(parts) + "\n"
+    return Markdown("\n\n".join(parts) + "\n", encoding)
 
 
 def _blocks(cell: Any, language: str) -> Iterator[str]:

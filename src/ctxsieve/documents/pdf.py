@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
+from ctxsieve.documents.forms import Markdown, Saved
 
 MAX_MEMORY_BYTES = 512 << 20
 MAX_SECONDS = 120
@@ -25,8 +26,8 @@ _CHECK_SECONDS = 0.05
 _READS_AS_MARKDOWN = re.compile(r"(?m)^(?=#+ |[-=]{3,}$)|^(?= *(?:```|~~~))")
 
 
-def convert(data: bytes) -> str:
-    result = json.loads(_read(data))
+def convert(saved: Saved) -> Markdown:
+    result = json.loads(_read(saved.data))
     if result == "encrypted":
         raise Unreadable("is encrypted: save a copy without the password")
     if isinstance(result, str):
@@ -39,7 +40,7 @@ def convert(data: bytes) -> str:
         text = _READS_AS_MARKDOWN.sub(r"\\", text.strip())
         heading = f"# Page {number}: {bookmark}" if bookmark else f"# Page {number}"
         parts += [heading, text or "[No text: this page is blank, a scan or a drawing.]"]
-    return "\n\n".join(parts) + "\n"
+    return Markdown("\n\n".join(parts) + "\n")
 
 
 def _read(data: bytes) -> bytes:

@@ -7,6 +7,7 @@ import mammoth
 from lxml import etree
 
 from ctxsieve.documents import html
+from ctxsieve.documents.forms import Markdown, Saved
 from ctxsieve.documents.formula import Formula
 from ctxsieve.documents.office import checked_archive
 
@@ -23,14 +24,14 @@ comment-reference => sup
 """
 
 
-def convert(data: bytes) -> str:
+def convert(saved: Saved) -> Markdown:
     page = mammoth.convert_to_html(
-        _with_formulas_as_text(checked_archive(data, MAX_UNPACKED_BYTES)),
+        _with_formulas_as_text(checked_archive(saved.data, MAX_UNPACKED_BYTES)),
         style_map=_STYLES,
         include_embedded_style_map=False,
         convert_image=mammoth.images.img_element(lambda image: {}),  # keeps the alternative text
     )
-    return html.to_markdown(page.value)
+    return Markdown(html.to_markdown(page.value))
 
 
 def _with_formulas_as_text(file: io.BytesIO) -> io.BytesIO:

@@ -23,14 +23,14 @@ _STORED_BYTES_A_SECOND = 2 << 20  # so a large output is stored less often
 class _Followed:
     job: Job
     workspace: Workspace
-    stored: tuple[int, str, bool] | None = None
+    stored: tuple[int, bool] | None = None
     """The `state` in which the output was last stored."""
     whole_lines: int = 0
     is_in_store: bool = False
 
     @property
-    def state(self) -> tuple[int, str, bool]:
-        return self.job.size, self.job.status, self.job.closed.done()
+    def state(self) -> tuple[int, bool]:
+        return self.job.size, self.job.closed.done()
 
     def store(self, label: str) -> bool:
         """Whether this was the last time."""
@@ -38,14 +38,14 @@ class _Followed:
 
         if self.is_in_store and not find(self.workspace, label):  # another process has purged it
             self.forget()
-        state = _, status, over = self.state
+        state = _, over = self.state
         if state == self.stored:
             return over
         text, _ = self.job.output(release=over)
         self.whole_lines = text.count(b"\n")
         text += self.job.unfinished()
         if over:
-            ending = filter(None, (self.job.sandbox_note(text), f"[{status}]"))
+            ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text += "".join(f"{line}\n" for line in ending).encode()
         run = self.job.run if over else self.job.run._replace(exit_code=None)
         self.workspace.deposit(label, text, run=run)

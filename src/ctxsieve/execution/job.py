@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
@@ -16,6 +16,7 @@ from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
 from ctxsieve.text import plain
 from ctxsieve.text.capture import BLOCK, KEPT_BYTES, Capture
+from ctxsieve.text.encoding import NotText, encoding_note
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -37,6 +38,8 @@ class Job(asyncio.SubprocessProtocol):
         self.stderr = Capture()
         self.size = 0
         self.stopped_because = ""
+        self.remarks: dict[str, str] = {}
+        """What the status adds about the output and the input, by subject."""
         self._unfinished: dict[int, bytes] | None = None
         """After `interleave`: each stream's line that is still being written."""
         self._on_output = on_output
@@ -160,7 +163,7 @@ class Job(asyncio.SubprocessProtocol):
         if dropped := self.stdout.dropped + self.stderr.dropped:
             limit = KEPT_BYTES >> 20
             status += f"; {dropped:,} B between head and tail dropped (limit {limit} MiB)"
-        return status
+        return "; ".join((status, *self.remarks.values()))
 
     @property
     def stop_command(self) -> str:
@@ -174,15 +177,22 @@ class Job(asyncio.SubprocessProtocol):
         With `release`, this works once, but in half the memory.
         """
         whole = io.BytesIO()
-        whole.writelines(_text(self.stdout, release))
+        self._write(self.stdout, whole, release)
         if not self.stderr.size:
             return whole.getvalue(), whole.tell()
         whole.seek(max(0, whole.tell() - 1))
         whole.write(b"" if whole.read() in (b"", b"\n") else b"\n")
         stdout_bytes = whole.tell()
         whole.write(b"[stderr]\n")
-        whole.writelines(_text(self.stderr, release))
+        self._write(self.stderr, whole, release)
         return whole.getvalue(), stdout_bytes
+
+    def _write(self, stream: Capture, whole: io.BytesIO, release: bool) -> None:
+        try:
+            if note := encoding_note(plain.write_output(stream, whole, release=release)):
+                self.remarks["output"] = f"output {note}"
+        except NotText as error:
+            whole.write(f"[{error}]\n".encode())
 
     def sandbox_note(self, output: bytes) -> str:
         """A line on the limits that the job may have run into, or nothing."""
@@ -194,13 +204,6 @@ class Job(asyncio.SubprocessProtocol):
         return note(
             self._sandbox, code, output, failed=self.failed, complained=bool(self.stderr.size)
         )
-
-
-def _text(capture: Capture, release: bool) -> Iterator[bytes]:
-    try:
-        yield from plain.from_capture(capture, release=release)
-    except plain.NotText as error:
-        yield f"[{error}]\n".encode()
 
 
 def _signal_name(number: int) -> str:

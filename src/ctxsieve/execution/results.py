@@ -16,13 +16,14 @@ class JobResult(NamedTuple):
 
 def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) -> JobResult:
     """For a job that is `over`, this frees its output and so works only once. Blocking."""
-    text, _ = job.output(release=over)
+    text, stdout_bytes = job.output(release=over)
     status = job.status if over else _handle(job, label, next_line=text.count(b"\n") + 1)
     text += job.unfinished()
     baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None
-    produced = Produced(text, label, run, status, job.failed, baseline)
+    boundary = stdout_bytes if job.stderr.size else None
+    produced = Produced(text, label, run, status, job.failed, baseline, stdout_bytes=boundary)
     return JobResult(produced, job.sandbox_note(text))
 
 

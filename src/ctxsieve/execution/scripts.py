@@ -18,8 +18,7 @@ from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.wrapping import is_es_module
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
-
-_QUICK_BYTES = 1 << 18  # copied in less time than a hop to a thread takes
+from ctxsieve.text.encoding import UTF8, NotText, encoding_note
 
 
 class Script(NamedTuple):
@@ -58,7 +57,7 @@ async def run_script(
         if sandbox := await jobs.sandbox(workspace, folder, script.language.needs):
             script = script._replace(code=jobs.obey_stop_command(script.code))
         runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
-        variables, paths = await _offer_subject(script, folder)
+        variables, paths, encoding = await _offer_subject(script, folder)
         *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})
         for launch in compiling:
             job = await jobs.start(folder, launch, run, sandbox)
@@ -66,6 +65,8 @@ async def run_script(
             if job.failed:
                 return job
         job = await jobs.start(folder, running, run, sandbox)
+        if note := encoding_note(encoding):
+            job.remarks["file"] = f"file {note}"
         await (job.wait(seconds) if background else job.finish(seconds, since))
         return job
 
@@ -73,31 +74,36 @@ async def run_script(
 def _command(script: Script) -> str:
     """The same code over another file is another command."""
     file = f"\n# over {script.subject}" if isinstance(script.subject, Path) else ""
-    return plain.from_string(script.code + file).decode()
+    return plain.as_name(script.code + file)
 
 
-async def _offer_subject(script: Script, folder: Path) -> tuple[str, dict[str, str]]:
-    """The statements that set the code's variables, and the environment that they read."""
-    subject, copy = script.subject, folder / "text"
+class _Offer(NamedTuple):
+    statements: str
+    """They set the code's variables from `paths`, which join the environment."""
+    paths: dict[str, str]
+    encoding: str = UTF8
+
+
+async def _offer_subject(script: Script, folder: Path) -> _Offer:
+    subject, copy, encoding = script.subject, folder / "text", UTF8
     if subject is None:
-        return "", {}
+        return _Offer("", {})
     # Code that streams a huge or binary file by its path does not pay for the content.
     wants_text = "file_content" in script.code.lower().replace("file_content_path", "")
     if isinstance(subject, bytes):
         await asyncio.to_thread(copy.write_bytes, subject)
-    elif wants_text and subject.stat().st_size > _QUICK_BYTES:
-        await asyncio.to_thread(_copy_text, subject, copy)
     elif wants_text:
-        _copy_text(subject, copy)
+        encoding = await asyncio.to_thread(_copy_text, subject, copy)
     paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
-    return script.language.set_path + script.language.set_content * wants_text, paths
+    language = script.language
+    return _Offer(language.set_path + language.set_content * wants_text, paths, encoding)
 
 
-def _copy_text(file: Path, copy: Path) -> None:
+def _copy_text(file: Path, copy: Path) -> str:
     try:
         with copy.open("wb") as target:
-            target.writelines(plain.read_utf8(file))
-    except plain.NotText as error:
+            return plain.copy_as_utf8(file, target)
+    except NotText as error:
         raise UserError(f"{error}: open FILE_CONTENT_PATH instead of using FILE_CONTENT") from error
 
 

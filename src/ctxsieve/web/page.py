@@ -8,6 +8,7 @@ from w3lib.encoding import http_content_type_encoding
 
 from ctxsieve import documents
 from ctxsieve.base.errors import UserError
+from ctxsieve.documents.forms import Saved
 from ctxsieve.text import plain
 from ctxsieve.web.download import Download
 
@@ -20,6 +21,7 @@ class Page(NamedTuple):
     text: bytes
     name: str
     """Hints at the format."""
+    encoding: str
 
 
 def to_page(download: Download) -> Page:
@@ -41,15 +43,17 @@ def _converted(download: Download) -> Page:
     name = download.file_name or urlsplit(download.url).path.rpartition("/")[2]
     # Some servers add a charset to every type, images included.
     is_text = _TEXT_TYPE.search(media_type)
-    charset = http_content_type_encoding(download.content_type) if is_text else None
+    charset = (is_text and http_content_type_encoding(download.content_type)) or ""
     if kind := _format(download.body, name, media_type):
-        details = {"url": download.url, "charset": charset} if kind is documents.HTML else {}
         subject = "the page" if kind is documents.HTML else "the file"
-        return Page(documents.convert(download.body, kind, subject, **details), "page.md")
-    text = plain.from_string(plain.decode(download.body, "the body", charset))
+        text, encoding = documents.convert(download.body, kind, subject, download.url, charset)
+        return Page(text, "page.md", encoding)
+    content, encoding = Saved(download.body, charset=charset).decoded()
     if media_type.endswith(("/json", "+json")):
-        return Page(text, "page.json")
-    return Page(text, "page.md" if media_type == "text/markdown" else name)
+        name = "page.json"
+    elif media_type == "text/markdown":
+        name = "page.md"
+    return Page(plain.from_string(content), name, encoding)
 
 
 def _format(body: bytes, name: str, media_type: str) -> documents.Format | None:

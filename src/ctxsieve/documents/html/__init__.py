@@ -6,16 +6,21 @@ from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
 
 from ctxsieve.documents.errors import NoText
+from ctxsieve.documents.forms import Markdown, Saved
 from ctxsieve.documents.html.simplify import Simplifier
-from ctxsieve.text import plain
 
 _FEED = 1 << 16
 _STUB_CHARACTERS = 200  # "Loading…" or "Please enable JavaScript" is shorter, and an article longer
 _STUB_NOTE = "[This is all of the page's text. Its scripts, which are not run, may add more.]"
 
 
-def convert(data: bytes, url: str = "", charset: str | None = None) -> str:
-    source = plain.decode(data, "it", charset or html_body_declared_encoding(data))
+def convert(saved: Saved) -> Markdown:
+    charset = saved.charset or html_body_declared_encoding(saved.data) or ""
+    source, encoding = saved._replace(charset=charset).decoded()
+    return Markdown(_whole_page(source, saved.url), encoding)
+
+
+def _whole_page(source: str, url: str) -> str:
     page = _parsed(source, Simplifier(url))
     if len(page.body) >= _STUB_CHARACTERS or not (page.has_scripts or not page.body):
         return _titled(page)

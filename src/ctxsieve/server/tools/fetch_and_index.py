@@ -20,6 +20,7 @@ from ctxsieve.server.tools import running
 from ctxsieve.store.condense import Produced, condense
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
+from ctxsieve.text.encoding import encoding_note
 
 MAX_REQUESTS = 50
 
@@ -61,7 +62,7 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
             async with slots:
                 return await _fetch(call.workspace, request.url.strip(), label, ttl, budget)
         except UserError as error:
-            return Reply(plain.from_string(f"{label}: {error}").decode(), failed=True)
+            return Reply(plain.as_name(f"{label}: {error}"), failed=True)
 
     with running.heartbeat(call):
         return running.combined(await asyncio.gather(*map(fetch_one, requests)))
@@ -92,7 +93,7 @@ async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: i
 
     check_redirect = partial(_check, workspace, redirected_from=url)
     page = await asyncio.to_thread(to_page, await download(url, workspace.settings, check_redirect))
-    status = f'fetched; source "{label}"'
+    status = "; ".join(filter(None, ("fetched", encoding_note(page.encoding), f'source "{label}"')))
     return await asyncio.to_thread(preview, page.text, status, page.name, is_new=True)
 
 
@@ -118,7 +119,7 @@ def _label(request: Request) -> str:
     """The label is also the cache's key, so a masked or shortened one gets a hash of the whole."""
     url = request.url.strip()
     given = f"{request.source}::{url}" if request.source else url
-    label = " ".join(plain.from_string(given).decode().split())[:_LABEL_CHARACTERS]
+    label = " ".join(plain.as_name(given).split())[:_LABEL_CHARACTERS]
     if label == given:
         return label
     return f"{label}#{hashlib.sha256(given.encode(errors='replace')).hexdigest()[:6]}"

@@ -88,7 +88,7 @@ async def check_code(rules: Rules, script: Script) -> None:
 
 
 def new_label(kind: str, name: str) -> str:
-    name = " ".join(plain.from_string(name).decode().split())
+    name = " ".join(plain.as_name(name).split())
     return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}")
 
 
