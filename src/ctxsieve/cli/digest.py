@@ -32,14 +32,20 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.store import inbox
     from ctxsieve.store.condense import Produced
     from ctxsieve.text import plain
+    from ctxsieve.text.encoding import encoding_note
 
     workspace = open_workspace(args, settings)
     if args.file and args.file != Path("-"):
         load_rules(settings, workspace.project).check_read(args.file.absolute())
-        content = documents.read(args.file)
+        content, encoding = documents.read_text(args.file)
     else:
-        content = plain.from_output(sys.stdin.buffer)
-    produced = Produced(content, inbox.new_label("digest"), baseline=shown_by_host(len(content)))
+        content, encoding = plain.read_output(sys.stdin.buffer)
+    produced = Produced(
+        content,
+        inbox.new_label("digest"),
+        status=encoding_note(encoding),
+        baseline=shown_by_host(len(content)),
+    )
     show(workspace, "digest", produced, args)
     return 0
 

@@ -69,20 +69,21 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
     from ctxsieve.hosts.rivals import rival
     from ctxsieve.store.condense import Produced, condense, is_left_alone
     from ctxsieve.text import plain
+    from ctxsieve.text.encoding import NotText
 
     if is_left_alone(hook.settings, run.command or use.tool) or rival(
         hook.host, hook.settings, hook.project, use.tool
     ):
         return ""
     try:
-        text = plain.from_output(output)
-    except plain.NotText:
+        text = plain.read_output(output, "utf-8").content  # as the host reads it
+    except NotText:
         return ""
     if use.shown < min(len(text), MIN_BUDGET):
         return ""
     kind = "mcp" if use.is_mcp else "bash"
     label = inbox.new_label(kind)
-    run = run._replace(command=plain.from_string(run.command).decode())
+    run = run._replace(command=plain.as_name(run.command))
     # A command can print failures and still exit 0, so success says little.
     produced = Produced(
         text, label, None if use.is_mcp else run, use.status, use.failed or None, use.shown

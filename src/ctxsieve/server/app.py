@@ -29,6 +29,7 @@ from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
 from ctxsieve.store import chores, ledger
+from ctxsieve.store.condense import noted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip, size
 
@@ -102,7 +103,8 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress)
         reply = await _run(tool, call, arguments)
-        text = _bounded(warning + reply.text)
+        has_room = "maxBytes" not in arguments  # or the reader's budget may be spent
+        text = _bounded(warning + (noted(reply.text) if has_room else reply.text))
         ledger.record(
             workspace.project.ledger,
             workspace.session,

@@ -14,6 +14,8 @@ from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.digest import WHOLE_BYTES, Digest, Outcome, Output, asks_about_failures
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
+from ctxsieve.text.secrets import MASKING_NOTE, masking_note
+from ctxsieve.text.secrets.values import MARK
 
 _SWITCH = "CTXSIEVE_CONDENSE"
 _LEFT_ALONE_BYTES = 40_000  # hosts cut a larger reply
@@ -84,7 +86,9 @@ def condense(
         budget = _LEFT_ALONE_BYTES
     output = Output(text, failed=produced.failed, stdout_bytes=produced.stdout_bytes)
     lead = f"{produced.status}\n" if produced.status else ""
-    is_whole = _is_whole(output, len(text), budget and budget - size(lead), keeper.settings)
+    reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
+    room_for_whole = budget and budget - size(lead) - reserved
+    is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings)
     previous = _swap_outcome(keeper, produced, output, is_whole)
 
     problem, stored = "", 0
@@ -95,10 +99,10 @@ def condense(
         except OSError as error:
             problem = f"[Not stored: {error.strerror}]\n"
     if is_whole:
-        return Condensed(problem + lead + text.decode(), stored)
+        return Condensed(noted(problem + lead + text.decode()), stored)
 
     budget = budget or keeper.settings.digest_bytes
-    budget = min(budget, room or budget) - size(problem)
+    budget = min(budget, room or budget) - size(problem) - reserved
     follow_up = "" if problem else follow_up or f'the rest: ctx_read or ctx_search source "{label}"'
 
     def write(
@@ -115,7 +119,7 @@ def condense(
         )
 
     if problem:
-        return Condensed(problem + write(budget).text)
+        return Condensed(noted(problem + write(budget).text))
     found = Digest("", [])
     # A search for failures would bring up passing tests, which the digest knows to leave out.
     if intent and not (produced.failed and asks_about_failures(intent.words) and output.outcome):
@@ -124,7 +128,7 @@ def condense(
             found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
     passages = f"\n{found.text}" if found.text else ""
     digest = write(budget - size(passages), found.lines)
-    reply = Digest(digest.text + passages, sorted([*digest.lines, *found.lines]))
+    reply = Digest(noted(digest.text + passages), sorted([*digest.lines, *found.lines]))
     _keep_reply(keeper, produced, reply)
     return Condensed(reply.text, stored, is_digest=True)
 
@@ -138,6 +142,12 @@ def is_left_alone(settings: Settings, command: str) -> bool:
 
     is_off = (assigned(command, _SWITCH) or "").lower() in ("off", "0", "false")
     return is_off or is_listed(command, settings.leave_alone)
+
+
+def noted(reply: str) -> str:
+    """With a last line that explains the masks, if it shows any."""
+    note = masking_note(reply)
+    return reply if note in reply else reply.removesuffix("\n") + f"\n{note}"
 
 
 def _is_whole(output: Output, total: int, budget: int | None, settings: Settings) -> bool:
