@@ -12,7 +12,6 @@ _TITLE_LINES = 10  # a header stands within these
 _SAMPLE_ROWS = 25  # under the header, and as many from all over the text
 _LEAST_ROWS = 5
 _MAX_WIDTH = 2000
-_NAMES_SHARE = 0.7  # of the words of a header hold letters
 _GUTTER_SHARE = 0.85  # of the rows have a space where two columns meet
 _LS_NAMES = ["mode", "links", "owner", "group", "size", "date", "name"]
 _LS_ROW = r"[-dlbcps][-rwxsStT]{9}\S? +\d+ +\S+ +\S+ +\S+ +(?:(\d{4}-)\S+ \d\d:\d\d )?"
@@ -27,9 +26,8 @@ def aligned(lines: Lines) -> Layout | None:
         return Layout(partial(_read_files, 2 if files[0][1] else 3), _LS_NAMES, 0, 1, pads=False)
     for number, header in enumerate(opening[:_TITLE_LINES], 1):
         words = header.split()
-        stands_out = "  " in header.strip() or header.isupper()
-        are_names = sum(word.lower() != word.upper() or word.isalpha() for word in words)
-        if stands_out and are_names > max(1, len(words) * _NAMES_SHARE) and is_header(words):
+        stands_out = "  " in header.strip() or (header.isupper() and len(words) > 1)
+        if stands_out and is_header(words):
             below = opening[number : number + _SAMPLE_ROWS] + probes
             rows = [line for line in below if not (is_filler([line]) or line == header)]
             if len(rows) >= _LEAST_ROWS and (layout := _under(header, number, rows)):

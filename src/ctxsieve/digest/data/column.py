@@ -92,6 +92,11 @@ class _Tally:
             rows, values = zip(*filter(None, chain.from_iterable(turns)), strict=True)
             yield Oddity(urgency, claim, sum(map(self.counts.__getitem__, ranked)), rows, values)
 
+    def _spelling(self, key: str) -> str:
+        """In place of a pattern that stands for one value only, that value."""
+        values = [value for _, value in self.examples.get(key, ())]
+        return values[0] if len(values) == self.counts[key] and len(set(values)) == 1 else key
+
     def listed(self, room: int) -> str:
         """The commonest keys. If not all fit, failures come early, so as not to be hidden."""
         counts = self.counts.most_common(_MAX_KINDS)
@@ -99,7 +104,7 @@ class _Tally:
             room = min(room, _LONG_TAIL_BYTES)
             counts = [pair for pair in counts if pair[1] > 1 or is_grave(pair[0])] or counts
         width = max(_VALUE_CHARS, room // (len(counts) or 1))
-        items = times((brief(key, width), count) for key, count in counts)
+        items = times((brief(self._spelling(key), width), count) for key, count in counts)
         joint = " | " if any(", " in item for item in items) else ", "
         if len(items) < len(self.counts) or size(joint.join(items)) > room + _OTHERS_BYTES:
             items[1:] = sorted(items[1:], key=lambda item: not is_grave(item))

@@ -23,7 +23,7 @@ def abridged(value: Any, room: int, path: Path = (), wanted: str = "") -> str:
         return _array(value, room, path, wanted)
     if isinstance(value, dict):
         return _object(value, room, path, wanted)
-    return _cut(value, max(room, _LEAST_VALUE))
+    return _cut(value, max(room - size('"…"'), _LEAST_VALUE))
 
 
 def _array(items: list[Any], room: int, path: Path, wanted: str) -> str:

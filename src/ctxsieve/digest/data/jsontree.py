@@ -1,6 +1,6 @@
 """The shape of JSON values: a node for each path, with a column for the scalars found there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress, count, repeat
 from typing import Any, NamedTuple
 
@@ -14,10 +14,11 @@ LITERALS = {True: "true", False: "false", None: "null"}
 
 _MAX_DEPTH = 12
 _MAX_NESTING = 50  # each level of a broken document parses the window again
+_BATCH_WINDOWS = 2  # parsed values take many times the memory of their text
 _MAX_NODES = 400
 _MAP_KEYS = 60  # an object with more keys uses them as ids, not as names of fields
 _ALIKE_MEMBERS = 8  # so does one with this many members of one form
-_KEPT_RECORDS = 100  # more than a page shows
+_KEPT_RECORDS = 1000  # more than a page shows
 _EXCEPTION_SHARE = 0.05
 _ENOUGH_RECORDS = 12
 
@@ -77,8 +78,9 @@ class Node:
                 self._column.add(some, rows)
 
     def add_records(self, values: Sequence[Any], records: Sequence[Record]) -> None:
-        self.records += records[: _KEPT_RECORDS - len(self.records)]
-        self.add(values, records)
+        if len(self.records) < _ENOUGH_RECORDS:  # one batch more is all that memory should hold
+            self.records += records[:_KEPT_RECORDS]
+        self.add(values, records if len(records) == len(values) else None)
 
     def read(self, stream: Stream) -> None:
         """Adds an array or object that is too long to parse at once, or ends too early.
@@ -88,9 +90,16 @@ class Node:
         if len(self.path) > _MAX_NESTING:
             raise ValueError("nested too deeply")
         is_array = stream.take("[{") == "["
-        self.add([[] if is_array else {}], None)
-        batch: list[Any] = []
+        ends = ",]" if is_array else ",}"
+        self._read_parts(stream, [], is_array, lambda: stream.take(ends) == ",")
 
+    def read_series(self, stream: Stream, first: Any) -> None:
+        """Adds values that follow one another, as if they were an array."""
+        self._read_parts(stream, [first], True, stream.is_followed_by_collection)
+
+    def _read_parts(
+        self, stream: Stream, batch: list[Any], is_array: bool, goes_on: Callable[[], bool]
+    ) -> None:
         def flush() -> None:
             if is_array:
                 self._add_items([batch], None)
@@ -98,6 +107,7 @@ class Node:
                 self._add_members([dict(batch)], None)
             batch.clear()
 
+        self.add([[] if is_array else {}], None)
         refills = stream.refills
         try:
             while True:
@@ -110,9 +120,9 @@ class Node:
                     flush()
                     step = ITEMS if is_array else MEMBERS if self._keys else f".{key}"
                     (self._child(step) or Node((*self.path, step), [])).read(stream)
-                if stream.take(",]" if is_array else ",}") != ",":
+                if not goes_on():
                     return
-                if stream.refills > refills:
+                if stream.refills > refills + _BATCH_WINDOWS:
                     flush()
                     refills = stream.refills
         finally:
@@ -133,9 +143,10 @@ class Node:
             if records:
                 child.add(items, _spread(records, arrays))
             else:
-                child.add_records(
-                    items, list(map(Record, repeat(child.path), count(child.count), items))
-                )
+                # A record for each of a million numbers would take longer than all else.
+                some = items if isinstance(items[0], dict | list) else items[:_KEPT_RECORDS]
+                own = list(map(Record, repeat(child.path), count(child.count), some))
+                child.add_records(items, own)
 
     def _add_members(self, objects: Sequence[dict[str, Any]], records: Records) -> None:
         keys = list(dict.fromkeys(chain.from_iterable(objects)))

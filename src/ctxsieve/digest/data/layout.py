@@ -1,6 +1,7 @@
 """Works out how a table's lines divide into cells, and which of them name the columns."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -20,6 +21,8 @@ _LEAST_ROWS = 5
 _TITLE_ROWS = 10  # a table starts within these
 _REGULAR_SHARE = 0.85  # of the sampled rows have the table's width
 _TYPED_SHARE = 0.8  # of a column's sampled cells hold figures
+_NAME = r"[%#]?[^\W\d][\w %#/+.?-]*(?:\([\w%$€/]+\))?"
+_NAMES_SHARE = 0.7  # of a header's cells look like names
 _NAME_CHARS = 60
 _PROBES = 20  # lines from all over the text that must be rows too
 _YEARS = range(1800, 2101)
@@ -100,9 +103,12 @@ def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Lay
         return None
     heads = _head_rows([cells for _, cells in rows[opening[0] :]], usual)
     names = _names(heads)
+    if names[-1:] == [""] and not any(cells[-1] for _, cells in rows if len(cells) == usual):
+        names.pop()  # each line ends in a delimiter
     width = len(names) or usual
     pads = pads and bool(names)
     widths = {n for n in (usual, width - 1) if pads and width // 2 < n < width} | {width}
+    widths |= {usual} if usual == len(max(heads, key=len, default=[])) else set()
     body = rows[opening[0] + len(heads) :]
     if sum(len(cells) in widths for _, cells in body) < _REGULAR_SHARE * len(body):
         return None
@@ -172,7 +178,9 @@ def _distinct(cells: Sequence[str]) -> int:
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    return not any(_are_figures(cells)) and all(len(cell) <= _NAME_CHARS for cell in cells)
+    """Whether these are names, as far as they alone can tell."""
+    names = sum(len(cell) <= _NAME_CHARS and bool(re.fullmatch(_NAME, cell)) for cell in cells)
+    return names > len(cells) * _NAMES_SHARE and not any(_are_figures(cells))
 
 
 def _is_prose(cells: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 # These patterns read a value's outline, in which every digit is 0. A column has few outlines.
 _NUMBER = (
     r"(?P<sign>[-+−(]?)(?P<currency>[A-Z]{0,2}[$€£¥₩₹] ?|[A-Z]{3} )?(?P<minus>-?)"
-    r"(?P<digits>(?:0|[.,](?=0)|(?<=0)[ '’\xa0\u202f](?=000))+(?:[eE][-+]0{1,3})?)"
+    r"(?P<digits>(?:0|[.,](?=0)|(?<=0)[ '’\xa0\u202f](?=000))+(?:[eE][-+]?0{1,2}|[eE]-000)?)"
     r"\s?(?P<unit>[^\W\d][^\W\d]{0,7}(?:/[a-z]+)?|[%€$£]|°[CF]?)?(?P<close>\)?)"
 )
 _DIGITS = (

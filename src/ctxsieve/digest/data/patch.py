@@ -21,7 +21,7 @@ _FATES = {
     b"rename to": "renamed",
     b"Binary": "binary",
 }
-_KEPT_LINES = 1000  # of a file: more than a page holds
+_KEPT_LINES = 2000  # of a file: more than a page holds
 _KEPT_FILES = 300
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6

@@ -1,7 +1,6 @@
 """The digests of JSON and JSON Lines: a line for each path, the odd records, and the first ones."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -21,8 +20,8 @@ Shown = tuple[str, Sequence[Span]]
 _LEAST_RECORD = 120  # bytes; if all records fit at this size, all are shown
 _OTHER_TEXT_SHARE = 0.3
 _FEW_RECORDS = 2  # the lines for their paths already show all of them
+_PLACE_BYTES = 12
 _OTHER_LINES = 100
-_SERIES_BATCH = 200
 
 
 class Json:
@@ -105,19 +104,16 @@ class JsonLines:
 def _read(stream: Stream, root: Node) -> None:
     """A series of objects is read as an array of them, and a series of arrays as one."""
     try:
-        values = [stream.value()]
+        first = stream.value()
     except ValueError:
         root.read(stream)
-        return
-    while True:
-        with suppress(ValueError):
-            while len(values) < _SERIES_BATCH and stream.is_followed_by_collection():
-                values.append(stream.value())
-        is_series = isinstance(values[0], dict) and (len(values) > 1 or root.count)
-        root.add([values] if is_series else values, None)
-        if len(values) < _SERIES_BATCH or not stream.is_followed_by_collection():
-            return
-        values = [stream.value()]
+    else:
+        if isinstance(first, dict) and stream.is_followed_by_collection():
+            root.read_series(stream, first)
+        else:
+            root.add([first], None)
+    while stream.is_followed_by_collection():
+        root.read(stream)
 
 
 def _summarise(
@@ -153,11 +149,10 @@ def _write_samples(page: Page, root: Node) -> None:
     heading = "[the first records]\n"
     for at, node in enumerate(nodes):
         with within(page, 1 / (len(nodes) - at)):
-            each = page.room // node.count - len("".join(node.path)) - len("[000]: \n")
             for rank, record in enumerate(node.records):
-                text, _ = _show_record(
-                    node.path, record, "", each if each >= _LEAST_RECORD else WIDTH
-                )
+                each = page.room // (node.count - rank) - len("".join(node.path)) - _PLACE_BYTES
+                room = each if each >= _LEAST_RECORD else WIDTH
+                text, _ = _show_record(node.path, record, "", room)
                 if not page.put((SAMPLES, at, rank), heading + text):
                     break
                 heading = ""

@@ -33,7 +33,7 @@ _DATE_WORDS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu F
 _CALENDAR = dict.fromkeys(_DATE_WORDS.split(), "")
 
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
-_MAX_CACHED_BYTES = 1 << 22  # of skeletons, and again of shapes; memory is bounded by this
+_MAX_CACHED_BYTES = 1 << 22  # of skeletons, and of the shapes of a label; memory is bounded by this
 _MAX_LINE_BYTES = 1 << 14  # a longer line is a group of its own
 _MAX_MERGED_TOKENS = 80
 _LONG_TOKEN = 30
@@ -115,26 +115,29 @@ class Template:
 class Grouping(Generic[Label]):
     """Lines are grouped only if `label` gives them the same label; None leaves a line out.
 
-    Of lines that differ only in digits and hex letters just one is labelled, unless they differ in
-    one of the `cues`.
+    Lines are taken to be alike without a look if they differ only in digits and hex letters, after
+    `key` has rewritten their block. It must leave the tokens of each line in their places.
     """
 
     def __init__(
-        self, lines: Lines, label: Callable[[str], Label | None], cues: Sequence[bytes] = ()
+        self,
+        lines: Lines,
+        label: Callable[[str], Label | None],
+        key: Callable[[bytes], bytes] = bytes,
     ) -> None:
         self._data, self._label = lines.data, label
         self._starts = array("I", [0])
         self._shapes: dict[tuple[Label, Shape], array[int]] = {}
-        self._shape_room = _MAX_CACHED_BYTES
+        self._shape_bytes: Counter[Label] = Counter()  # routine lines must not crowd out grave ones
         self.left_out = array("I")
         self.ungrouped: dict[Label, array[int]] = defaultdict(lambda: array("I"))
-        """Lines that came when there were too many shapes. With any, counts are lower bounds."""
+        """Lines that came when there were too many shapes. The counts of their label are too low."""
         known: dict[bytes, array[int]] = {}
         room = _MAX_CACHED_BYTES
         for first, block in lines.blocks():
             rows = block.split(b"\n")
             self._starts.extend(accumulate([len(x) + 1 for x in rows], initial=self._starts.pop()))
-            for number, skeleton in enumerate(_skeletons(block, cues), first):
+            for number, skeleton in enumerate(_skeletons(key(block)), first):
                 if (numbers := known.get(skeleton)) is None:
                     row = rows[number - first]
                     numbers = self._numbers_like(row, number)
@@ -149,10 +152,10 @@ class Grouping(Generic[Label]):
         tokens = re.findall(_SHAPE, line) if len(row) <= _MAX_LINE_BYTES else [str(number)]
         key = label, tuple(map(_CALENDAR.get, tokens, tokens))
         if key not in self._shapes:
-            if self._shape_room < 0:
+            if self._shape_bytes[label] > _MAX_CACHED_BYTES:
                 return self.ungrouped[label]
             self._shapes[key] = array("I")
-            self._shape_room -= 16 * len(tokens) + 100
+            self._shape_bytes[label] += 16 * len(tokens) + 100
         return self._shapes[key]
 
     @cached_property
@@ -179,10 +182,8 @@ class Grouping(Generic[Label]):
         )
 
 
-def _skeletons(block: bytes, cues: Sequence[bytes]) -> list[bytes]:
+def _skeletons(block: bytes) -> list[bytes]:
     """The lines with each run of digits and hex letters written as one 0, or nearly so."""
-    for at, cue in enumerate(cues):
-        block = block.replace(cue, cue + b"\xff" * (at + 1))
     block = block.translate(_HEX_TO_ZERO)
     for run in (8, 3, 2, 2):
         block = block.replace(b"0" * run, b"0")

@@ -24,6 +24,8 @@ _RECURRING = 8  # lines of one template
 _TEMPLATES = 12
 _EXCEPTIONS = 25  # more rare lines than this are no exceptions
 _MAX_PICKS = 400  # more than a page holds
+_MAX_INDENT = 24
+_MAX_FOLDERS = 10_000
 _PARENT_LINES = 100
 _DEEPER = 1.6  # a line counts as this much later for each level of indentation
 
@@ -78,13 +80,17 @@ class Listing:
         patterns = [rb"(?m)^([^\s:]++):(?!$)"]
         if not self._of_matches:
             patterns = [rb"(?m)^((?:[^/\n]*+/){0,%d})(?=.)" % depth for depth in range(1, 9)]
+        best: Counter[bytes] = Counter()
         for pattern in patterns:
             counts: Counter[bytes] = Counter()
             for _, block in self._lines.blocks():
                 counts.update(name or b"./" for name in re.findall(pattern, block))
+                if best and len(counts) > _MAX_FOLDERS:
+                    return best
+            best = counts
             if max(counts.values(), default=0) * 2 < self._lines.total:
                 break
-        return counts
+        return best
 
 
 class Patterned:
@@ -110,11 +116,11 @@ class Patterned:
     def write(self, page: Page, wish: Wish) -> None:
         if wish.essentials:
             return
-        at_least = "at least " * bool(self._grouping.ungrouped)
         with within(page, _TEMPLATE_SHARE):
             heading = "[recurring lines; <…> is what varies]\n"
             for rank, (group, template) in enumerate(self._templates):
                 text = template.render(_TEMPLATE_BYTES, _SLOT_BYTES).strip()
+                at_least = "at least " * (group.label in self._grouping.ungrouped)
                 count = f"{at_least}{len(group.numbers):,}"
                 if page.put((0, rank), f"{heading}[{count} like line {group.numbers[0]}] {text}"):
                     heading = ""
@@ -167,7 +173,7 @@ def _indent(line: str | bytes) -> int:
 
 def _indent_and_gravity(line: str) -> tuple[int, bool] | None:
     """None for a line without words."""
-    return (_indent(line), is_grave(line)) if re.search(r"[^\W_]", line) else None
+    return (min(_indent(line), _MAX_INDENT), is_grave(line)) if re.search(r"[^\W_]", line) else None
 
 
 def is_patterned(lines: Lines) -> bool:

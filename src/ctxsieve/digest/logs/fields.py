@@ -9,13 +9,6 @@ from ctxsieve.digest.data.column import is_grave
 FATAL, ERROR, WARNING, SUSPECT, ROUTINE = range(5)
 """Ranks, gravest first. A suspect line has a routine level, but speaks of a failure."""
 
-CUES = [
-    cue + digit
-    for cue in (b'" ', b"status=", b'status":', b'status": ', b'Code":', b'"level":')
-    for digit in (b"4", b"5")
-] + [b'"level":6']
-"""Where a digit changes a line's rank: an HTTP status, or a level written as a number."""
-
 _HEADER_CHARS = 160  # a time or a level after these is part of the message
 _CLOCK = r"\d\d?:\d\d:\d\d"
 _DAY = r"(?:\d\d[ /-])?[A-Z][a-z]{2}[ /-] ?\d\d?(?:\d\d)?|\d{2,4}[-/.]\d\d?(?:[-/.]\d{1,4})?|\d{8}"
@@ -43,6 +36,10 @@ _BARE_LEVEL = (
 _STATUS = r'(?:" |status=|status": ?|Code":)([45])\d\d\b'
 _DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
 _FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most| (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
+
+# Where a digit decides a line's rank: an HTTP status, or a level written as a number.
+_CODES = [rb'" [45]', rb'status(?:=|": ?)[45]', rb'Code":[45]', rb'"level":[456]']
+_NAMED_WORD = rb"%b(?<!evel%b)(?<!lvl%b)(?<!rity%b)(?<!lname%b)(?!fail|err)[\w-]++(?=%b)"
 
 
 class Level(NamedTuple):
@@ -76,6 +73,16 @@ def named_level(line: str) -> Level | None:
         if (rank := _RANK_OF.get(word.lower())) is not None:
             return Level(rank, word)
     return Level(ROUTINE, "") if named and named[0] in ("10", "20", "30") else None
+
+
+def sorting_key(block: bytes) -> bytes:
+    """The lines with what decides their rank made plain, and named values such as ids blanked."""
+    for code in _CODES:
+        block = re.sub(code, lambda match: match[0] + b"\xff" * (match[0][-1] % 4 + 1), block)
+    for sign, end in (b"=", rb"\s"), (b'":"', b'"'), (b'": "', b'"'):
+        if sign in block:
+            block = re.sub(_NAMED_WORD % (*[sign] * 5, end), sign + b"_", block)
+    return block
 
 
 def is_record(line: str) -> bool:

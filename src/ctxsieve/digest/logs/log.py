@@ -12,7 +12,6 @@ from ctxsieve.digest.data.templates import Group, Grouping, Template
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.logs.fields import (
-    CUES,
     ERROR,
     FATAL,
     ROUTINE,
@@ -20,6 +19,7 @@ from ctxsieve.digest.logs.fields import (
     Level,
     Time,
     level_of,
+    sorting_key,
     time_of,
 )
 from ctxsieve.digest.page import WIDTH, Page
@@ -83,7 +83,7 @@ class Log:
 
     @cached_property
     def _grouping(self) -> Grouping[Level]:
-        return Grouping(self._lines, level_of, CUES)
+        return Grouping(self._lines, level_of, sorting_key)
 
     @cached_property
     def _kinds(self) -> list[Kind]:
@@ -151,7 +151,8 @@ class Log:
         if kind.count <= _FEW and sum(len(self._lines[n]) for n in kind.numbers) <= room:
             text = "\n".join(numbered(self._lines, number, room) for number in kind.numbers)
             return page.put(kind.position, text, [(number, number) for number in kind.numbers])
-        facts = "at least " * bool(self._grouping.ungrouped) + counted(kind.count, "line")
+        facts = "at least " * ((kind.rank, kind.word) in self._grouping.ungrouped)
+        facts += counted(kind.count, "line")
         near = [self._time_near(number, -1) for number in kind.ends() if self._outer_times]
         if len(ends := [self._short(time) for time in near if time]) == 2:
             facts += ", " + " to ".join(dict.fromkeys(ends))

@@ -1,0 +1,88 @@
+"""Digests of JSON and JSON Lines."""
+
+import json
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+
+from ctxsieve.digest.data import jsonstream
+
+FORMS = {
+    "minified": lambda records: json.dumps(records, separators=(",", ":")),
+    "nested": lambda records: json.dumps({"page": 1, "data": {"orders": records}}, indent=2),
+    "keyed": lambda records: json.dumps({f"order-{x['id']}": x for x in records}),
+    "lines": lambda records: "\n".join(map(json.dumps, records)),
+    "indented lines": lambda records: "\n".join(
+        " " * (x["id"] % 3) + json.dumps(x) for x in records
+    ),
+    "series": lambda records: "\n".join(json.dumps(record, indent=2) for record in records),
+    "pages": lambda records: json.dumps(records[:40]) + json.dumps(records[40:]),
+    "amid text": lambda records: "> app export\n\n" + json.dumps(records) + "\ndone\n",
+}
+
+
+def orders(count, seed=0):
+    random = Random(seed)
+    records = [
+        {"id": n, "state": random.choice(["paid", "sent"]), "total": random.randrange(10, 99)}
+        | {"to": {"city": "Oslo"}, "tags": random.sample(['a,{"id"', "b]", "é"], n % 3)}
+        for n in range(count)
+    ]
+    records[31]["state"] = "disputed"
+    records[52]["total"] = 987654
+    records[73]["note"] = "left at the door"
+    del records[94]["to"]
+    return records
+
+
+@pytest.mark.parametrize("window", [1 << 9, 1 << 12, 1 << 18])
+@pytest.mark.parametrize("form", FORMS)
+def test_counts_are_exact_and_odd_records_show(digest_of, monkeypatch, form, window):
+    monkeypatch.setattr(jsonstream, "_WINDOW", window)
+    records = orders(700, seed=window)
+    reply = digest_of(FORMS[form](records))
+    states = Counter(record["state"] for record in records).most_common(2)
+    assert ", ".join(f"{state} ×{count}" for state, count in states) + ", disputed\n" in reply
+    assert f".tags[]: {sum(len(record['tags']) for record in records)} items" in reply
+    assert f".total: {min(record['total'] for record in records)} to 987654" in reply
+    assert ".note: in 1 of 700" in reply
+    assert all(f'"id":{n},' in reply.replace(" ", "") for n in (31, 52, 73, 94))
+
+
+def test_a_failure_deep_in_a_report_keeps_what_names_it(digest_of):
+    cases = [{"title": f"case {n}", "status": "passed"} for n in range(40)]
+    files = [{"file": f"suite{n}.js", "cases": [*cases]} for n in range(9)]
+    files[6]["cases"][33] = cases[33] | {"status": "failed", "messages": ["expected 21, got 19"]}
+    reply = digest_of(json.dumps({"results": files}))
+    (line, *_) = (line for line in reply.split("\n") if '"failed"' in line)
+    assert all(fact in line for fact in ("suite6.js", "case 33", "expected 21, got 19"))
+
+
+def test_numbers_stay_as_written_and_long_text_gets_the_spare_room(digest_of):
+    text = "word " * 100_000
+    reply = digest_of(f'{{"id": 12345678901234567890, "price": 1.10, "text": "{text}", "n": NaN}}')
+    assert all(x in reply for x in (".id: 12345678901234567890", ".price: 1.10", ".n: NaN"))
+    assert "word " * 650 in reply
+
+
+def test_a_few_large_records_all_show_their_names(digest_of):
+    issues = [{"body": "text " * 500, "number": n, "title": f"The {n}th fault"} for n in range(20)]
+    reply = digest_of(json.dumps(issues))
+    assert all(f'"number":{n},"title":"The {n}th fault"' in reply for n in range(20))
+
+
+def test_figures_of_json_that_is_cut_off_say_so(digest_of):
+    text = json.dumps(orders(400), indent=2)
+    reply = digest_of(text[: text.index('"id": 300')])
+    assert re.search("cut off .*: figures are for the part before", reply)
+    assert ".id: in 300 of 301; 0 to 299" in reply
+
+
+def test_lines_that_are_no_records_come_first(digest_of):
+    lines = [json.dumps(record) for record in orders(400)]
+    lines[250] = lines[250][:30]
+    reply = digest_of("\n".join(lines))
+    assert "399 records" in reply
+    assert reply.split("\n")[2:4] == ["[not counted: 1 line of another form]", f"251: {lines[250]}"]

@@ -1,0 +1,194 @@
+"""Digests of tables, checked against counts made from the rows before they were written."""
+
+import csv
+import io
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+
+HEADER = ["id", "city", "amount", "state"]
+
+
+def orders(seed=0, count=400):
+    random = Random(seed)
+    cities = ["Oslo", "New York", "São Paulo", "Washington, D.C."]
+    states = ["paid"] * 3 + ["sent"]
+    return [
+        [f"A{n}", random.choice(cities), f"{random.uniform(5, 4e4):.2f}", random.choice(states)]
+        for n in range(count)
+    ]
+
+
+def saved(rows, delimiter=","):
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return file.getvalue()
+
+
+def aligned(rows):
+    widths = [max(map(len, column)) + 3 for column in zip(*rows, strict=True)]
+    return "".join("".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+def ruled(rows, frame=""):
+    lines = [f"{frame} {' | '.join(row)} {frame}" for row in rows]
+    return "\n".join([lines[0], frame + "---|---|---|---" + frame, *lines[1:]])
+
+
+def field(reply, name):
+    return re.search(rf"(?m)^{re.escape(name)}: (.*)", reply)[1]
+
+
+def summary(reply, names=HEADER):
+    return [re.search(r"[\d,]+ rows and \d+ columns", reply)[0], *(field(reply, x) for x in names)]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_counts_and_ranges_are_exact(digest_of, seed):
+    random = Random(seed)
+    rows = orders(seed, random.choice([40, 300, 9000]))
+    for row in random.sample(rows, random.randrange(4)):
+        row[3] = random.choice(["lost", "failed"])
+    write = [saved, lambda x: saved(x, ";"), lambda x: saved(x, "\t"), aligned, ruled][seed % 5]
+    reply = digest_of(write([HEADER, *rows]))
+    assert f"table of {len(rows):,} rows" in reply
+    amounts = sorted((row[2] for row in rows), key=float)
+    mean = sum(map(float, amounts)) / len(rows)
+    assert field(reply, "amount") == f"{amounts[0]} to {amounts[-1]}, mean {mean:.0f}"
+    for at in (1, 3):
+        for value, count in Counter(row[at] for row in rows).items():
+            assert value + f" ×{count:,}" * (count > 1) in field(reply, HEADER[at])
+    assert all(re.search(rf"\b{x[0]}\b.*{x[3]}", reply) for x in rows if x[3] in ("lost", "failed"))
+
+
+def total_of(rows):
+    return f"{sum(float(row[2]) for row in rows):.2f}"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda rows: "Orders of the year, all\n\n" + saved([HEADER, *rows]),
+        lambda rows: saved([["Orders", "", "", ""], [""] * 4, HEADER, *rows]),
+        lambda rows: saved([["Order", "", "Payment", ""], HEADER, *rows]),
+        lambda rows: saved([HEADER, ["", "", "EUR", ""], *rows]),
+        lambda rows: saved([HEADER, *rows, ["Total", "", total_of(rows), ""]]),
+        lambda rows: saved([HEADER, ["TOTAL", "", total_of(rows), ""], *rows]),
+        lambda rows: saved([HEADER, *rows, ["Alles", "", total_of(rows), ""]]),
+        lambda rows: saved(
+            [HEADER, *rows, ["", "", total_of(rows), ""], ["Source: us", "", "", ""]]
+        ),
+        lambda rows: saved([HEADER, *rows[:99], ["Subtotal", "", "1999999", ""], *rows[99:]]),
+        lambda rows: saved([HEADER, *rows[:99], [], [""] * 4, HEADER, *rows[99:]]),
+        lambda rows: saved([[*row, ""] for row in [HEADER, *rows]], ";"),
+        lambda rows: "sep=;\n" + saved([HEADER, *rows], ";"),
+        lambda rows: ruled([HEADER, *rows], "|"),
+        lambda rows: ruled([HEADER, *rows]) + "\n(400 rows)\n",
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_clean_summary(digest_of, write):
+    rows = orders()
+    assert summary(digest_of(write(rows))) == summary(digest_of(saved([HEADER, *rows])))
+
+
+def test_a_table_without_a_header_counts_its_first_row(digest_of):
+    rows = orders()
+    names = [f"column {n}" for n in range(1, 5)]
+    assert summary(digest_of(saved(rows)), names) == summary(digest_of(saved([HEADER, *rows])))
+
+
+def test_years_can_be_names(digest_of):
+    rows = [[f"land {n}", str(n), str(2 * n)] for n in range(300)]
+    reply = digest_of(saved([["country", "2022", "2023"], *rows]))
+    assert field(reply, "2023").startswith("0 to 598")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["978.10", "35,029.44", "12.00"], "12.00 to 35,029.44"),
+        (["978,10", "35.029,44", "12,00"], "12,00 to 35.029,44"),
+        (["978", "35 029", "12"], "12 to 35 029"),
+        (["$978", "$1,235,029", "($12)"], "($12) to $1,235,029"),
+        (["978", "35,029", "12"], '12 to 35,029 if "," groups thousands'),
+        (["978", "35.029", "12"], "no range"),
+        (["978", "35.029", "0.125"], "0.125 to 978"),
+        (["978ms", "1.5s", "12ms"], "12ms to 1.5s"),
+        (["978Mi", "2Gi", "12Mi"], "12Mi to 2Gi"),
+        (["978 kg", "2 lb", "12 kg"], "no range"),
+        (["9.5", "1e3", "-2.5E-1"], "-2.5E-1 to 1e3"),
+    ],
+)
+def test_a_range_is_true_or_absent(digest_of, values, expected):
+    unit = re.sub(r"[\d.,]+", "{}", values[0])
+    values = [*values, *(unit.format(n) for n in range(100, 400))]
+    reply = digest_of(saved([["name", "size"], *(["x", value] for value in values)], ";"))
+    assert field(reply, "size").startswith(expected)
+
+
+def test_unreadable_rows_are_counted_and_come_first(digest_of):
+    lines = saved([HEADER, *orders()]).splitlines()
+    lines[200] += ",one,too many"
+    lines[300] = 'A9,"Oslo" east,1,paid'
+    reply = digest_of("\n".join(lines))
+    assert "398 rows" in reply
+    assert reply.split("\n")[2:5] == [
+        "[not counted: 2 lines of another form]",
+        f"201: {lines[200]}",
+        f"301: {lines[300]}",
+    ]
+
+
+@pytest.mark.parametrize("share", [0.03, 0.8])
+def test_a_row_that_leaves_off_its_last_cell_is_counted(digest_of, share):
+    rows = [row[: 3 if n % 100 < share * 100 else 4] for n, row in enumerate(orders())]
+    reply = digest_of(saved([HEADER, *rows], "\t"))
+    assert "400 rows" in reply
+    assert f'"" ×{round(400 * share)}' in field(reply, "state")
+
+
+def test_a_cell_may_hold_line_breaks(digest_of):
+    rows = [[*row, "one\ntwo, three"] for row in orders()]
+    rows[100][3] = "lost"
+    reply = digest_of(saved([[*HEADER, "note"], *rows]))
+    assert "400 rows" in reply
+    assert "\n202: A100," in reply
+
+
+def test_cells_with_spaces_stay_in_their_columns(digest_of):
+    pods = [[f"web-{n}", "1/1", "Running", "0", "3d", "<none>"] for n in range(150)]
+    for pod in pods[90:100]:
+        pod[1:4] = "0/1", "CrashLoopBackOff", "7 (3m ago)"
+    names = ["NAME", "READY", "STATUS", "RESTARTS", "AGE", "NOMINATED NODE"]
+    reply = digest_of(aligned([names, *pods]))
+    assert field(reply, "STATUS") == "Running ×140, CrashLoopBackOff ×10"
+    assert field(reply, "NOMINATED NODE") == "<none> ×150"
+    assert all(f"web-{n} " in reply for n in range(90, 100))
+
+
+def test_a_row_that_is_pushed_out_of_line_is_counted(digest_of):
+    rows = [f"root {n:5} {n * 7:6} {n:5} worker --id {n}" for n in range(1, 300)]
+    rows[150] = "root   151 98765432 7654321 java -Xmx8g"
+    reply = digest_of("\n".join(["USER   PID    VSZ   RSS COMMAND", *rows]))
+    assert "299 rows" in reply
+    assert field(reply, "RSS").startswith("1 to 7654321")
+
+
+def test_file_names_may_hold_spaces(digest_of):
+    names = [f"scan{n}.pdf" if n % 9 else f"my scan {n}.pdf" for n in range(300)]
+    rows = [f"-rw-r--r-- 1 ann staff {len(x) * n:6} Jan  2 10:15 {x}" for n, x in enumerate(names)]
+    reply = digest_of("\n".join(["total 48", *rows]))
+    assert "300 rows" in reply
+    assert field(reply, "size").startswith(f"0 to {len(names[297]) * 297}")
+
+
+def test_a_benchmark_shows_its_range_and_its_slowest(digest_of):
+    rows = [
+        f"BenchmarkStep{n}-2 \t 3000\t {50 + n * 7 % 300}.5 ns/op\t 16 B/op" for n in range(300)
+    ]
+    rows[170] = "BenchmarkSort-2 \t 3000\t 9120 ns/op\t 16 B/op"
+    reply = digest_of("\n".join(["goos: linux", *rows, "PASS", "ok  \texample.com/shop\t1.381s"]))
+    assert "50.5 ns/op to 9120 ns/op" in reply
+    assert "BenchmarkSort" in reply

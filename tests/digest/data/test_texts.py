@@ -1,0 +1,164 @@
+"""Digests of diffs, histories, documents and other texts that were asked for."""
+
+import difflib
+import json
+import re
+from random import Random
+
+import pytest
+
+from ctxsieve.digest import Output
+
+NAMES = [a + b for a in ("cart", "stock", "wallet", "badge", "inbox") for b in "ghijklmnopqrstuv"]
+
+
+def diff(name, old, new):
+    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}"))
+
+
+def commits(count):
+    return "".join(
+        f"commit {n:040x}\nAuthor: {'Ann' if n % 4 else 'Bo'} <a@example.com>\n"
+        f"Date:   Sat Jan 2 10:27:18 2027 +0000\n\n    Mend error {n}\n\n    3 tests failed.\n\n"
+        for n in range(count, 0, -1)
+    )
+
+
+def plan():
+    lines = [f"store.{name}: Refreshing state... [id={n}]" for n, name in enumerate(NAMES)]
+    fates = {NAMES[41]: "must be replaced", NAMES[66]: "will be destroyed"}
+    for name in NAMES:
+        lines += [f"  # store.{name} {fates.get(name, 'will be updated in-place')}"]
+        lines += [
+            f'  ~ resource "store" "{name}" {{',
+            '      ~ owner = "core" -> "web"',
+            "    }",
+            "",
+        ]
+    return "\n".join([*lines, "Plan: 1 to add, 78 to change, 2 to destroy."])
+
+
+def guide():
+    section = "\n\n```sh\n\n# not a heading\n```\n\n" + "Error: it may fail. Retry.\n" * 30
+    return "# Guide\n\n" + "\n".join(f"## Part {name}{section}The end.\n" for name in NAMES)
+
+
+def source():
+    return "".join(f"def load_{name}(order):\n" + "    step(order)\n" * 20 for name in NAMES)
+
+
+def report():
+    months = (f"Month {n}:\n  rain {n * 37 % 211}.5 mm over {n % 28} days\n" for n in range(600))
+    return "Weather\n" + "".join(months)
+
+
+def prose():
+    random = Random(0)
+    return "\n\n".join(" ".join(random.choices(NAMES, k=random.randrange(5, 200))) for _ in NAMES)
+
+
+TEXTS = {
+    "plan": plan(),
+    "guide": guide(),
+    "source": source(),
+    "report": report(),
+    "prose": prose(),
+    "one line": prose().replace("\n", " "),
+    "history": commits(400),
+    "diff": diff("a.txt", [f"{n}\n" for n in range(3000)], [f"{n * 2}\n" for n in range(3000)]),
+    "table": "name,size\n" + "".join(f"{name},{n}\n" for n, name in enumerate(NAMES * 30)),
+    "json": json.dumps([{"name": name, "size": n} for n, name in enumerate(NAMES * 30)]),
+    "numbers": json.dumps([n * 37 % 1000 for n in range(9000)]),
+    "matches": "".join(f"src/{name}.py:{n}:    use(x)\n" for name in NAMES for n in range(9)),
+    "paths": "".join(f"./src/{name}/file{n}.py\n" for name in NAMES for n in range(9)),
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_large_text_uses_its_budget_and_no_more(digest_of, name):
+    for budget in (1500, 4000, 7000):
+        assert budget * 0.85 < len(digest_of(TEXTS[name], budget=budget).encode()) <= budget
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_data_comes_back_whole_up_to_12_kb(name):
+    assert Output(TEXTS[name].encode(), failed=False).whole_bytes == 12_000
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_damaged_text_still_gets_a_digest_whose_numbered_lines_are_true(seed):
+    random = Random(seed)
+    text = bytearray(list(TEXTS.values())[seed % len(TEXTS)].encode()[: random.randrange(20_000)])
+    for _ in range(random.randrange(30)):
+        at = random.randrange(len(text) + 1)
+        text[at : at + random.randrange(3)] = random.choice([b'"', b"\n", b",", b"[", b"\0", b"\t"])
+    budget = random.choice([60, 300, 4000])
+    reply = Output(bytes(text), failed=False).digest(budget=budget).text
+    assert len(reply.encode()) <= budget
+    lines = text.decode().split("\n")
+    for number, shown in re.findall(r"(?m)^(\d+): (.{0,30})", reply):
+        assert lines[int(number) - 1].startswith(shown)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_counts_of_a_diff_are_exact(digest_of, seed):
+    random, text, expected = Random(seed), "", []
+    for name in NAMES[:6]:
+        old = [f"{random.choice(['-- ', '++ ', ''])}line {n}\n" for n in range(200)]
+        new = [line for line in old if random.random() < 0.9]
+        added = [f"++ b/{name} {n}\n" for n in range(random.randrange(1, 40))]
+        text += diff(name, old, new + added)
+        expected.append(f"[{name} +{len(added)} -{len(old) - len(new)};")
+    reply = digest_of(text, failed=True)
+    assert "diff of 6 files" in reply
+    assert all(heading in reply for heading in expected)
+
+
+def test_a_diff_shows_each_change_under_the_line_that_places_it(digest_of):
+    old = [
+        f"{line}\n" for name in NAMES for line in (f"{name}:", "  limit: 1", *[f"  x: {name}"] * 9)
+    ]
+    reply = digest_of(diff("a.yml", old, [line.replace("1", "2") for line in old]), failed=True)
+    assert all(f" {name}:\n-  limit: 1\n+  limit: 2" in reply for name in NAMES)
+
+
+def test_a_lock_file_does_not_crowd_out_the_code(digest_of):
+    text = diff("uv.lock", [], [f"hash {n}\n" for n in range(2000)])
+    code = [f"step({n})\n" for n in range(250)]
+    assert "+step(249)" in digest_of(text + diff("z.py", [], code))
+
+
+def test_a_history_shows_its_newest_subjects(digest_of):
+    reply = digest_of(commits(400))
+    assert "400 commits" in reply
+    assert "Ann ×300, Bo ×100" in reply
+    shown = re.findall(r"Mend error (\d+)", reply)
+    assert shown == [str(400 - n) for n in range(len(shown))]
+    assert f"[and {400 - len(shown)} more commits" in reply
+
+
+def test_a_plan_shows_its_exceptions(digest_of):
+    reply = digest_of(plan())
+    assert f"{NAMES[41]} must be replaced" in reply
+    assert f"{NAMES[66]} will be destroyed" in reply
+    assert re.search(r"\[78 like line \d+\] # <.*> will be updated in-place", reply)
+
+
+def test_a_report_shows_the_range_of_its_figures(digest_of):
+    assert "rain <0.5 to 210.5> mm over <0 to 27> days" in digest_of(report())
+
+
+def test_a_document_shows_its_outline(digest_of):
+    reply = digest_of(guide())
+    assert all(f": ## Part {name}\n" in reply for name in NAMES)
+    assert ": # not a heading" not in reply
+
+
+def test_source_code_shows_its_definitions(digest_of):
+    reply = digest_of(source())
+    assert all(f"{21 * n + 1}: def load_{name}(" in reply for n, name in enumerate(NAMES))
+
+
+def test_matches_are_counted_by_file_and_paths_by_folder(digest_of):
+    assert f"80 files] src/{NAMES[0]}.py ×9" in digest_of(TEXTS["matches"])
+    assert f"80 folders] ./src/{NAMES[0]}/ ×9" in digest_of(TEXTS["paths"])

@@ -1,0 +1,140 @@
+"""Digests of service logs, checked against the events from which the logs were written."""
+
+import json
+import re
+from collections import defaultdict
+from random import Random
+
+import pytest
+
+from ctxsieve.digest.data import templates
+
+USERS = ["root", "admin", "oracle", "git", "deploy", "guest"]
+THREADS = ["main", "pool 2 worker 7", "Lease:ann@host"]
+EVENTS = [
+    ("INFO", "served /items/{n} in {n}ms"),
+    ("INFO", "session opened for {user} from 203.0.113.{n}"),
+    ("WARN", "address change detected, retry {n} of many"),
+    ("ERROR", "upstream {id} refused the connection"),
+]
+FORMATS = {
+    "java": "2027-01-02 {clock},123 {level} [{thread}] app.Main: {message}",
+    "bracketed": "[2027-01-02T{clock}-0800] {level} {message}",
+    "syslog": "Jan  2 {clock} web-1 app[4242]: {level} {message}",
+    "rust": "[2027-01-02T{clock}Z {level} app::main] {message}",
+    "compose": "web-1  | 2027-01-02 {clock} | {level} | {message}",
+    "tabs": "2027-01-02T{clock}.000Z\t{level}\tapp/main.go:12\t{message}",
+    "logfmt": 'time=2027-01-02T{clock}Z level={level} msg="{message}"',
+    "json": '{{"time": "2027-01-02T{clock}Z", "level": "{level}", "msg": "{message}"}}',
+}
+
+
+def clock(tick):
+    return f"{tick // 3600:02}:{tick // 60 % 60:02}:{tick % 60:02}"
+
+
+def log(form, count, seed=0):
+    """The lines, and the ticks and numbers of each event."""
+    random, lines, seen = Random(seed), [], defaultdict(list)
+    for tick in range(count):
+        [(level, event)] = random.choices(EVENTS, (60, 25, 10, 5))
+        n, id = random.randrange(1, 250), f"{random.getrandbits(40):x}7"
+        message = event.format(n=n, id=id, user=random.choice(USERS))
+        thread = random.choice(THREADS)
+        lines.append(FORMATS[form].format(clock=clock(tick), **locals()))
+        seen[event].append((tick, n))
+    return lines, seen
+
+
+@pytest.mark.parametrize("count", [400, 5000])
+@pytest.mark.parametrize("form", FORMATS)
+def test_each_kind_has_its_exact_count_span_and_range(digest_of, form, count):
+    lines, seen = log(form, count, seed=count)
+    reply = digest_of("\n".join(lines))
+    for event, occurrences in seen.items():
+        ticks, numbers = zip(*occurrences, strict=True)
+        span = f"{clock(ticks[0])} to {clock(ticks[-1])}"
+        marker = f"[{len(ticks):,} lines, {span}; first: line {ticks[0] + 1}]\n"
+        template = reply.partition(marker)[2].partition("\n")[0]
+        assert event.split()[0] in template
+        if "retry" in event:
+            assert f"retry <{min(numbers)} to {max(numbers)}" in template
+    assert f"ERROR ×{len(seen[EVENTS[3][1]])}, WARN ×{len(seen[EVENTS[2][1]])}," in reply
+
+
+@pytest.mark.parametrize("options", [{}, {"budget": 600}, {"essentials": True}, {"failed": True}])
+def test_the_gravest_line_always_shows_whole(digest_of, options):
+    lines, _ = log("bracketed", 700)
+    lines[350] = "[2027-01-02T00:05:50-0800] FATAL ledger 7 is out of balance by 12.50"
+    assert f"\n351: {lines[350]}\n" in digest_of("\n".join(lines), **options) + "\n"
+
+
+def test_a_rare_event_and_an_outlier_show_whole(digest_of):
+    lines, _ = log("java", 900)
+    lines[300] = "2027-01-02 00:05:00,123 INFO [main] app.Main: config reloaded by ann"
+    lines[600] = "2027-01-02 00:10:00,123 INFO [main] app.Main: served /items/7 in 48000ms"
+    reply = digest_of("\n".join(lines))
+    assert f"301: {lines[300]}" in reply
+    assert f"601: {lines[600]}" in reply
+
+
+def test_an_exception_is_counted_and_shows_its_own_frame(digest_of):
+    lines, _ = log("java", 900)
+    for at in (800, 500, 200):
+        lines[at:at] = [
+            "Traceback (most recent call last):",
+            '  File "/app/cart.py", line 19, in add',
+            "    prices[sku]",
+            '  File "/env/site-packages/cache.py", line 3, in get',
+            "    raise KeyError(key)",
+            "KeyError: 'sku'",
+        ]
+    reply = digest_of("\n".join(lines))
+    assert reply.count("KeyError: 'sku'") == 3
+    assert '202:   File "/app/cart.py", line 19, in add' in reply
+
+
+def test_server_errors_in_an_access_log_are_a_kind_of_their_own(digest_of):
+    lines = [
+        f'192.0.2.{n % 200} - - [02/Jan/2027:{clock(n)} +0000] "GET /a/{n} HTTP/1.1" '
+        f"{502 if 600 <= n < 640 else 200} {n}"
+        for n in range(900)
+    ]
+    reply = digest_of("\n".join(lines))
+    assert re.search(
+        r"\[40 lines, 00:10:00 to 00:10:39; first: line 601\]\n.* 502 <600 to 639", reply
+    )
+
+
+def test_levels_and_times_may_be_numbers(digest_of):
+    records = [{"level": 30, "time": 1798848000000 + n * 1000, "msg": "tick"} for n in range(400)]
+    for record in records[60:70]:
+        record["level"] = 50
+    reply = digest_of("\n".join(json.dumps(x, separators=(",", ":")) for x in records))
+    assert reply.split("\n")[2] == "[10 lines, 00:01:00Z to 00:01:09Z; first: line 61]"
+
+
+def test_a_span_is_true_of_a_log_that_is_out_of_order(digest_of):
+    lines = [f"2027-01-02 {clock((n + 200) % 400)} INFO served item {n}" for n in range(400)]
+    assert "[400 lines, 00:00:00 to 00:06:39;" in digest_of("\n".join(lines))
+
+
+def test_what_is_not_shown_is_counted(digest_of):
+    random = Random(0)
+    words = [a + b for a in "ghijklmnop" for b in "qrstuvwxyz"]
+    lines = [f"2027-01-02 {clock(n)} INFO {' '.join(random.sample(words, 5))}" for n in range(500)]
+    reply = digest_of("\n".join(lines))
+    shown = sum(line in reply for line in lines)
+    assert f"[not shown: {500 - shown} lines of {500 - shown} kinds: INFO ×{500 - shown}]" in reply
+
+
+def test_past_the_limit_of_kinds_counts_are_lower_bounds_and_grave_lines_still_show(
+    digest_of, monkeypatch
+):
+    monkeypatch.setattr(templates, "_MAX_CACHED_BYTES", 500)
+    lines, _ = log("java", 900)
+    lines.insert(800, "2027-01-02 00:13:20,123 FATAL [main] app.Main: disk is full")
+    reply = digest_of("\n".join(lines))
+    assert "[at least " in reply
+    assert re.search(r"not shown: [\d,]+ lines of many kinds", reply)
+    assert "disk is full" in reply
