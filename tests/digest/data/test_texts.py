@@ -108,7 +108,7 @@ def test_the_counts_of_a_diff_are_exact(digest_of, seed):
         new = [line for line in old if random.random() < 0.9]
         added = [f"++ b/{name} {n}\n" for n in range(random.randrange(1, 40))]
         text += diff(name, old, new + added)
-        expected.append(f"[{name} +{len(added)} -{len(old) - len(new)};")
+        expected.append(f"\n{name} +{len(added)} -{len(old) - len(new)}")
     reply = digest_of(text, failed=True)
     assert "diff of 6 files" in reply
     assert all(heading in reply for heading in expected)

@@ -54,8 +54,8 @@ def test_each_kind_has_its_exact_count_span_and_range(digest_of, form, count):
     for event, occurrences in seen.items():
         ticks, numbers = zip(*occurrences, strict=True)
         span = f"{clock(ticks[0])} to {clock(ticks[-1])}"
-        marker = f"[{len(ticks):,} lines, {span}; first: line {ticks[0] + 1}]\n"
-        template = reply.partition(marker)[2].partition("\n")[0]
+        place = f"; first: line {ticks[0] + 1}" * (event in (EVENTS[2][1], EVENTS[3][1]))
+        template = reply.partition(f"[{len(ticks):,} lines, {span}{place}] ")[2].split("\n")[0]
         assert event.split()[0] in template
         if "retry" in event:
             assert f"retry <{min(numbers)} to {max(numbers)}" in template
@@ -102,7 +102,7 @@ def test_server_errors_in_an_access_log_are_a_kind_of_their_own(digest_of):
     ]
     reply = digest_of("\n".join(lines))
     assert re.search(
-        r"\[40 lines, 00:10:00 to 00:10:39; first: line 601\]\n.* 502 <600 to 639", reply
+        r"\[40 lines, 00:10:00 to 00:10:39; first: line 601\] .* 502 <600 to 639", reply
     )
 
 
@@ -111,12 +111,12 @@ def test_levels_and_times_may_be_numbers(digest_of):
     for record in records[60:70]:
         record["level"] = 50
     reply = digest_of("\n".join(json.dumps(x, separators=(",", ":")) for x in records))
-    assert reply.split("\n")[2] == "[10 lines, 00:01:00Z to 00:01:09Z; first: line 61]"
+    assert reply.split("\n")[2].startswith("[10 lines, 00:01:00Z to 00:01:09Z; first: line 61]")
 
 
 def test_a_span_is_true_of_a_log_that_is_out_of_order(digest_of):
     lines = [f"2027-01-02 {clock((n + 200) % 400)} INFO served item {n}" for n in range(400)]
-    assert "[400 lines, 00:00:00 to 00:06:39;" in digest_of("\n".join(lines))
+    assert "[400 lines, 00:00:00 to 00:06:39]" in digest_of("\n".join(lines))
 
 
 def test_what_is_not_shown_is_counted(digest_of):

@@ -35,11 +35,12 @@ _VALUE_CHARS = 60
 _READ_CHARS = 200  # of a value, for its pattern
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _DATE = "0000-00-00"
-_GRAVE_WORDS = (
-    r"(?<!no )(?<!\b0 )(?<![/.])(?:fail|error|fatal|panic|crash|critical|unhealthy|restarting"
-    r"|backoff|oomkill|evicted|notready|denied|refused|timeout|timed out|exception)"
+_GRAVE_WORD = (
+    r"(?<!no )(?<!\b0 )(?<![a-z/.-])(?:fail|error|fatal|panic|crash|critical|unhealthy|restarting"
+    r"|oomkill|evicted|notready|denied|refused|timeout|timed out|exception)"
     r"(?!\w*\W{1,3}(?:0|false|null|none)\b)"
 )
+_GRAVE_ENDING = r"[a-z](?:Error|Exception|BackOff|Failed|-fail)\b"
 
 
 class Oddity(NamedTuple):
@@ -82,6 +83,8 @@ class _Tally:
         if not (self.examples and self.is_category()) or self.counts.total() < _ENOUGH_ROWS:
             return set()
         few = max(self.counts.values()) * _RARE_SHARE
+        if len(self.counts) > _LONG_TAIL:
+            few = min(few, _FEW)
         rare = {key for key, count in self.counts.items() if count <= few}
         return rare if len(rare) <= _RARE_KINDS else set()
 
@@ -206,6 +209,8 @@ class Column:
             return f"{brief(self.first, room)}, …"
         if values.is_category() or 0 < len(values.counts) <= _FEW or is_terse:
             return values.listed(room)
+        if 0 < len(values.counts) <= _LONG_TAIL and sum(map(len, values.counts)) <= room * 0.8:
+            return values.listed(room)
         distinct = f"over {_MAX_DISTINCT:,}" if values.overflowed else f"{len(values.counts):,}"
         if has_patterns and patterns.is_category():
             return f"{distinct} distinct: {patterns.listed(room)}"
@@ -265,7 +270,8 @@ def _pattern(outline: str) -> str:
 
 
 def is_grave(text: str) -> bool:
-    return bool(re.search(_GRAVE_WORDS, text[:_READ_CHARS].lower()))
+    text = text[:_READ_CHARS]
+    return bool(re.search(_GRAVE_WORD, text.lower()) or re.search(_GRAVE_ENDING, text))
 
 
 def brief(value: str, width: int = _VALUE_CHARS) -> str:

@@ -22,6 +22,8 @@ _DEFINITION = (
     rb"\n(?P<indent>[ \t]{0,8}+)(?:(?:%b)*+(?:def|class|function|func|fun|fn|interface|struct|enum"
     rb"|impl|trait|module|type(?= \w+ )|CREATE(?: [A-Z]+)+)[ <][\w(\"]"
     rb"|(?:%b)++[^=(\n]*+(?:\(|= (?:async )?\()"  # a method, or an exported arrow function
+    rb"|(?:(?:const|let|var) )?[\w.$]++ = (?:async )?(?:function\b|\([^)\n]*+\) =>)"
+    rb"|\w++\([^;\n]*\)(?:: [^\n{]++| )\{"  # a bare method
     rb"|(?<=\n)\w[\w *:<>]*+\([^;\n]*\)(?= ?\{|\n\{))"  # a function of C or of the shell
 ) % (_MODIFIER, _MODIFIER)
 

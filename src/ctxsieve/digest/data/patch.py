@@ -23,6 +23,7 @@ _FATES = {
 }
 _KEPT_LINES = 2000  # of a file: more than a page holds
 _KEPT_FILES = 300
+_FEW_FILES = 20
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6
 _LEAST_ROOM = 250  # bytes of one file's changes; less tells nothing
@@ -39,13 +40,15 @@ class Change:
         self.body: list[tuple[int, bytes]] = []
         """The first lines of its hunks, with their numbers."""
 
-    def heading(self, shown: int | None = None) -> str:
-        counts = f" +{self.added:,} -{self.removed:,}" * bool(self.added + self.removed)
-        part = (
-            f"; the first {shown:,} follow" if shown and shown < self.added + self.removed else ""
-        )
-        place = line_range((self.first, self.last))
-        return f"[{self.name}{f' ({self.fate})' * bool(self.fate)}{counts}; {place}{part}]"
+    def heading(self, shown: int = 0, *, with_place: bool = True) -> str:
+        """`shown` counts the changed lines that follow."""
+        text = self.name + f" ({self.fate})" * bool(self.fate)
+        if changed := self.added + self.removed:
+            text += f" +{self.added:,} -{self.removed:,}"
+        if shown < changed and with_place:
+            part = f"the first {shown:,} follow; all in " * bool(shown)
+            text += f" [{part}{line_range((self.first, self.last))}]"
+        return text
 
     def rows(self, *, in_full: bool) -> Iterator[tuple[int, str]]:
         """If not in full: changed lines, the line above, and hunk headers that name a place."""
@@ -78,12 +81,13 @@ class Patch:
                 quote_ends(page, *span, WIDTH)
         page.room -= _FOOTER_BYTES
         with within(page, _NAMES_SHARE):
+            are_few = len(changes) <= _FEW_FILES
             by_size = sorted(changes[:_KEPT_FILES], key=lambda x: -x.added - x.removed)
-            named = [x for x in by_size if page.put((x.first,), x.heading())]
+            named = [x for x in by_size if page.put((x.first,), x.heading(with_place=are_few))]
         page.room += _FOOTER_BYTES
         if rest := len(changes) - len(named):
             page.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
-        named.sort(key=lambda change: change.first)
+        named.sort(key=lambda change: (change.fate == "new", change.first))
         wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
         _write_changes(page, wanted)
         _write_changes(page, [change for change in named if change not in wanted])
@@ -127,7 +131,7 @@ def _read_header(change: Change, number: int, line: bytes) -> None:
 
 def _write_changes(page: Page, changes: list[Change]) -> None:
     """Every file gets the same room, or the first files do if that would be too little."""
-    part = len("; the first 100 follow")
+    part = len(" [the first 100 follow; all in lines 1000-2000]")
     for in_full in (True, False):
         rows = [list(change.rows(in_full=in_full)) for change in changes[: page.room // 50]]
         needs = [sum(size(text) + 1 for _, text in some) + part for some in rows]

@@ -12,14 +12,14 @@ from ctxsieve.digest.data.jsontree import ITEMS, MEMBERS, Node, Path, Record
 from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines, Span
-from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.wording import counted, line_range
+from ctxsieve.digest.page import WIDTH, Page, Position
+from ctxsieve.digest.wording import counted, line_range, listing
 
 Shown = tuple[str, Sequence[Span]]
 
 _LEAST_RECORD = 120  # bytes; if all records fit at this size, all are shown
 _OTHER_TEXT_SHARE = 0.3
-_FEW_RECORDS = 2  # the lines for their paths already show all of them
+_FEW_RECORDS, _FEW_SCALARS = 2, 8  # the lines for their paths already show all of them
 _PLACE_BYTES = 12
 _OTHER_LINES = 100
 
@@ -146,13 +146,20 @@ def _write_samples(page: Page, root: Node) -> None:
     """The first records of each collection: all of them in brief, or else some at length."""
     nodes = [node for node in root.walk() if node.records and node.count > _FEW_RECORDS]
     nodes.sort(key=lambda node: node.count)  # a short one leaves its room to the longer
-    heading = "[the first records]\n"
     for at, node in enumerate(nodes):
+        name = brief("".join(node.path), WIDTH // 2)
         with within(page, 1 / (len(nodes) - at)):
-            for rank, record in enumerate(node.records):
-                each = page.room // (node.count - rank) - len("".join(node.path)) - _PLACE_BYTES
-                room = each if each >= _LEAST_RECORD else WIDTH
-                text, _ = _show_record(node.path, record, "", room)
-                if not page.put((SAMPLES, at, rank), heading + text):
-                    break
-                heading = ""
+            if isinstance(node.records[0].value, dict | list) or node.path[-1] == MEMBERS:
+                _write_records(page, (SAMPLES, at), node, f"[the first of {name}]\n")
+            elif node.count > _FEW_SCALARS:
+                items = [abridged(record.value, WIDTH) for record in node.records]
+                text = listing(items, page.room - len(name) - _LEAST_RECORD // 2, node.count)
+                page.put((SAMPLES, at), f"[the first of {name}] {text}")
+
+
+def _write_records(page: Page, at: Position, node: Node, heading: str) -> None:
+    for rank, record in enumerate(node.records):
+        each = page.room // (node.count - rank) - len("".join(node.path)) - _PLACE_BYTES
+        text, _ = _show_record(node.path, record, "", each if each >= _LEAST_RECORD else WIDTH)
+        if not page.put((*at, rank), heading * (not rank) + text):
+            break

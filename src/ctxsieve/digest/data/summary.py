@@ -13,7 +13,7 @@ from ctxsieve.text.budget import size
 # The parts of the page, from the top.
 TITLE, UNREAD, FIELDS, ODD, SAMPLES = range(5)
 
-_FIELD_SHARE = 0.55
+_FIELD_SHARE = 0.65
 _FIELD_ROOMS = (50, 120, 300)  # every field gets the least before any gets more
 # Of the room that is left, the share that rows of each urgency may take.
 _ODD_SHARES = {UNREADABLE: 0.35, GRAVE: 0.7, RARE: 0.6, EXTREME: 0.3}

@@ -104,6 +104,8 @@ class Template:
             text = brief(token[0], room)
             if place in self._clock:
                 text = "<time>"
+            elif place in self.slots and text[0] == "[" and slot_room < _LONG_TOKEN * 2:
+                text = "<…>"  # a thread or a process, which tells little
             elif place in self.slots:
                 text = f"<{self.slots[place].describe(slot_room)}>"
             gap = self._example[done : token.start()]

@@ -1,7 +1,7 @@
 """The digest of a log: the gravest kinds of line first, then the commonest and the rarest."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, islice, takewhile
@@ -16,13 +16,14 @@ from ctxsieve.digest.logs.fields import (
     FATAL,
     ROUTINE,
     SUSPECT,
+    WARNING,
     Level,
     Time,
     level_of,
     sorting_key,
     time_of,
 )
-from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.page import WIDTH, Page, Position
 from ctxsieve.digest.wording import counted
 
 # The parts of the page, from the top. Within its part, a kind stands where its first line does.
@@ -37,6 +38,7 @@ _ODD_SHARE = 0.25
 _ESSENTIAL_SHARE = 0.5
 
 _TERSE, _FULL = (220, 30), (600, 100)  # bytes for a template, and for each thing that varies
+_WIDER = {FATAL: 2.5, ERROR: 1.5, WARNING: 1.5}
 _FEW = 3  # lines of a kind, which are shown whole if they are short
 _UNUSUAL_SHARE = 0.02
 _COMMON_KINDS = 5
@@ -67,7 +69,13 @@ class Kind:
                 if start < time.end and end > time.start:
                     outside = group.example[start : time.start] + group.example[time.end : end]
                     places += [place] * (not any(map(str.isalpha, outside)))
-        return Template(group, range(places[0], places[-1] + 1) if places else range(0))
+        clock = range(places[0], places[-1] + 1) if places else range(0)
+        if clock.start == 1 and [x[0] for x in group.tokens[: clock.stop + 1 : clock.stop]] == [
+            "[",
+            "]",
+        ]:
+            clock = range(clock.stop + 1)
+        return Template(group, clock)
 
     def ends(self) -> tuple[int, int]:
         """The earliest line and the latest: by time where that sorts as text, or else by place."""
@@ -112,8 +120,7 @@ class Log:
             return
         page.room -= _FOOTER_BYTES
         show(grave, _GRAVE_SHARE)
-        if not any(x.numbers[-1] == self._lines.total and x.count > _FEW for x in self._kinds):
-            page.quote(self._lines.total)
+        show((x for x in self._kinds if x.numbers[-1] == self._lines.total), _TRACE_SHARE)
         with within(page, _TRACE_SHARE):
             for kind in list(shown):
                 self._put_trace(page, kind)
@@ -134,7 +141,7 @@ class Log:
 
     def _title(self) -> str:
         ends = zip(("first", "last"), self._outer_times, strict=False)
-        span = "".join(f", {end} at {_spelt(time)}" for end, time in ends)
+        span = "".join(f", {end} line at {_spelt(time)}" for end, time in ends)
         return f"[log{span}{self._levels(self._kinds)}. Like lines are grouped; <…> is what varies]"
 
     def _footer(self, kinds: Sequence[Kind]) -> str:
@@ -145,26 +152,23 @@ class Log:
         return f"[not shown: {counted(lines, 'line')} of {many}{self._levels(kinds)}]"
 
     def _put(self, page: Page, kind: Kind, room: int, slot_room: int) -> bool:
-        room = room if kind.rank == ROUTINE else room * 3 // 2
-        if kind.count == 1:
-            return self._put_line(page, kind.position, kind.first, width=room)
-        if kind.count <= _FEW and sum(len(self._lines[n]) for n in kind.numbers) <= room:
-            text = "\n".join(numbered(self._lines, number, room) for number in kind.numbers)
-            return page.put(kind.position, text, [(number, number) for number in kind.numbers])
+        room = int(room * _WIDER.get(kind.rank, 1))
+        size = sum(len(self._lines[number]) for number in kind.numbers[:_FEW])
+        if kind.count == 1 or (kind.count <= _FEW and size <= room):
+            return self._put_lines(page, kind.position, kind.numbers, room)
         facts = "at least " * ((kind.rank, kind.word) in self._grouping.ungrouped)
         facts += counted(kind.count, "line")
         near = [self._time_near(number, -1) for number in kind.ends() if self._outer_times]
-        if len(ends := [self._short(time) for time in near if time]) == 2:
-            facts += ", " + " to ".join(dict.fromkeys(ends))
-        text = f"[{facts}; first: line {kind.first}]\n{kind.template.render(room, slot_room)}"
-        return page.put(kind.position, text)
+        if len(ends := [time for time in near if time]) == 2:
+            facts += f", {self._span(*ends)}"
+        facts += f"; first: line {kind.first}" * (kind.rank < ROUTINE)
+        return page.put(kind.position, f"[{facts}] {kind.template.render(room, slot_room)}")
 
-    def _put_line(
-        self, page: Page, at: tuple[int, ...], number: int, heading: str = "", width: int = WIDTH
+    def _put_lines(
+        self, page: Page, at: Position, numbers: Sequence[int], width: int, heading: str = ""
     ) -> bool:
-        if heading and page.shows(number):
-            return True
-        return page.put(at, heading + numbered(self._lines, number, width), [(number, number)])
+        text = "\n".join(numbered(self._lines, number, width) for number in numbers)
+        return page.put(at, heading + text, [(number, number) for number in numbers])
 
     def _put_trace(self, page: Page, kind: Kind) -> None:
         """The frames of the first line's stack trace that are nearest to the fault."""
@@ -181,27 +185,29 @@ class Log:
             frames = [n for n in above if ' File "' in self._text(n)] or frames
         own = [n for n in frames if not re.search(_LIBRARY, self._text(n))]
         if chosen := sorted((own or frames)[:_SHOWN_FRAMES]):
-            text = "\n".join(numbered(self._lines, n, WIDTH // 2) for n in chosen)
             at = (*kind.position, 0) if chosen[0] > kind.first else (kind.position[0], chosen[0])
-            page.put(at, text, [(n, n) for n in chosen])
+            self._put_lines(page, at, chosen, WIDTH // 2)
 
     def _put_odd_lines(self, page: Page, kinds: Sequence[Kind]) -> None:
         """Lines that hold a failure, a rare value or an outlier where their like hold none."""
         found = [
             (turn, oddity.urgency, oddity.total, kind.rank, at, number)
             for at, kind in enumerate(kinds)
-            if kind.count > 1
+            if kind.count > _FEW
             for column in kind.template.slots.values()
+            if not column.first.startswith("[")
             for oddity in column.oddities()
             if oddity.urgency <= RARE and oddity.total <= max(1, kind.count * _UNUSUAL_SHARE)
             for turn, number in enumerate(oddity.rows)
         ]
-        taken: Counter[int] = Counter()
+        taken: dict[int, set[int]] = defaultdict(set)
         for *_, at, number in sorted(found):
-            taken[at] += 1
-            if taken[at] <= _ODD_LINES:
-                heading = "[unusual among these]\n" * (taken[at] == 1)
-                self._put_line(page, (*kinds[at].position, number), number, heading)
+            numbers, position = sorted(taken[at] | {number}), (*kinds[at].position, 1)
+            heading = "[unusual among these]\n"
+            if len(numbers) <= _ODD_LINES and self._put_lines(
+                page, position, numbers, WIDTH, heading
+            ):
+                taken[at].add(number)
 
     def _text(self, number: int) -> str:
         return self._lines[number][: 4 * WIDTH].decode("utf-8", "replace")
@@ -212,9 +218,13 @@ class Log:
         found = (time_of(self._text(n)) for n in numbers if 0 < n <= self._lines.total)
         return next(filter(None, found), None)
 
-    def _short(self, time: Time) -> str:
-        """Without the day, where it is the one on which the log both starts and ends."""
-        return time.clock if {x.day for x in self._outer_times} == {time.day} else _spelt(time)
+    def _span(self, early: Time, late: Time) -> str:
+        """Names no day where that is the one on which the log both starts and ends."""
+        if early.day != late.day:
+            return f"{_spelt(early)} to {_spelt(late)}"
+        is_known = {time.day for time in self._outer_times} == {early.day}
+        start = early.clock if is_known else _spelt(early)
+        return start + f" to {late.clock}" * (late.clock != early.clock)
 
     @cached_property
     def _outer_times(self) -> list[Time]:
