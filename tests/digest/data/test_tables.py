@@ -186,9 +186,10 @@ def test_file_names_may_hold_spaces(digest_of):
 
 def test_a_benchmark_shows_its_range_and_its_slowest(digest_of):
     rows = [
-        f"BenchmarkStep{n}-2 \t 3000\t {50 + n * 7 % 300}.5 ns/op\t 16 B/op" for n in range(300)
+        f"BenchmarkStep{n}-2 \t    3000\t    {50 + n * 7 % 300}.5 ns/op\t 16 B/op"
+        for n in range(300)
     ]
-    rows[170] = "BenchmarkSort-2 \t 3000\t 9120 ns/op\t 16 B/op"
+    rows[170] = "BenchmarkSort-2 \t    3000\t    9120 ns/op\t 16 B/op"
     reply = digest_of("\n".join(["goos: linux", *rows, "PASS", "ok  \texample.com/shop\t1.381s"]))
     assert "50.5 ns/op to 9120 ns/op" in reply
     assert "BenchmarkSort" in reply

@@ -40,7 +40,9 @@ def plan():
 
 def guide():
     section = "\n\n```sh\n\n# not a heading\n```\n\n" + "Error: it may fail. Retry.\n" * 30
-    return "# Guide\n\n" + "\n".join(f"## Part {name}{section}The end.\n" for name in NAMES)
+    return "# Guide\n\n" + "\n".join(
+        f"## Part {name}{section}\nDo so\nat once.\nThe end.\n" for name in NAMES
+    )
 
 
 def source():
@@ -68,7 +70,7 @@ TEXTS = {
     "diff": diff("a.txt", [f"{n}\n" for n in range(3000)], [f"{n * 2}\n" for n in range(3000)]),
     "table": "name,size\n" + "".join(f"{name},{n}\n" for n, name in enumerate(NAMES * 30)),
     "json": json.dumps([{"name": name, "size": n} for n, name in enumerate(NAMES * 30)]),
-    "numbers": json.dumps([n * 37 % 1000 for n in range(9000)]),
+    "numbers": json.dumps([n * 37 % 1000 + 0.125 for n in range(9000)]),
     "matches": "".join(f"src/{name}.py:{n}:    use(x)\n" for name in NAMES for n in range(9)),
     "paths": "".join(f"./src/{name}/file{n}.py\n" for name in NAMES for n in range(9)),
 }

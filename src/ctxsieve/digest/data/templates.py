@@ -130,7 +130,7 @@ class Grouping(Generic[Label]):
         self._data, self._label = lines.data, label
         self._starts = array("I", [0])
         self._shapes: dict[tuple[Label, Shape], array[int]] = {}
-        self._shape_bytes: Counter[Label] = Counter()  # routine lines must not crowd out grave ones
+        self._shape_bytes: Counter[Label] = Counter()  # or routine lines crowd out grave ones
         self.left_out = array("I")
         self.ungrouped: dict[Label, array[int]] = defaultdict(lambda: array("I"))
         """Lines that came when there were too many shapes. The counts of their label are too low."""
