@@ -25,12 +25,12 @@ _MAX_KINDS = 100  # a column with more values is no category, and none of them i
 _ENOUGH_ROWS = 12  # among fewer, nothing is odd
 _FEW = 3
 _RARE_SHARE = 0.1  # of the commonest value's count
+_COMMON_SHARE = 0.03  # of the rows; a value in fewer is no news
 _RARE_KINDS = 8  # more rare values than this are a long tail, not exceptions
 _WORDS_SHARE = 0.25  # a column with more is not one of numbers
 _OUTLIER_DEVIATIONS = 4
 _LONG_TAIL, _LONG_TAIL_BYTES = 25, 150  # of more values than this, the first few tell enough
 _OTHERS_BYTES = len(" and 2 others")
-_TERSE_BYTES = 50  # with less room, a description has only what matters most
 _VALUE_CHARS = 60
 _READ_CHARS = 200  # of a value, for its pattern
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -79,12 +79,18 @@ class _Tally:
     def is_category(self) -> bool:
         return 0 < len(self.counts) * 3 <= self.counts.total()
 
+    def fits(self, room: int) -> bool:
+        count = len(self.counts)
+        return 0 < count <= _LONG_TAIL and sum(map(len, self.counts)) + 2 * count <= room
+
     def rare(self) -> set[str]:
-        if not (self.examples and self.is_category()) or self.counts.total() < _ENOUGH_ROWS:
+        if (
+            not self.is_category()
+            or len(self.counts) > _LONG_TAIL
+            or self.counts.total() < _ENOUGH_ROWS
+        ):
             return set()
         few = max(self.counts.values()) * _RARE_SHARE
-        if len(self.counts) > _LONG_TAIL:
-            few = min(few, _FEW)
         rare = {key for key, count in self.counts.items() if count <= few}
         return rare if len(rare) <= _RARE_KINDS else set()
 
@@ -182,53 +188,63 @@ class Column:
 
     def describe(self, room: int) -> str:
         """In about `room` bytes. Every figure is exact."""
-        values, is_terse = self._values, room < _TERSE_BYTES
+        values, patterns = self._values, self._patterns
         if self.is_constant():
             return times([(brief(self.first, room), self.count)])[0]
-        if (numbers := self._quantities()) and (numbers.spread() or not is_terse):
-            has_mean = not is_terse and self.count >= _ENOUGH_ROWS and not self._is_serial(numbers)
+        if numbers := self._quantities():
+            has_mean = self.count >= _ENOUGH_ROWS and not self._is_serial(numbers)
             text = numbers.describe(with_mean=has_mean)
-            if self._patterns.overflowed:
+            if patterns.overflowed:
                 return f"{text}; {self.count - numbers.count:,} are not numbers"
-            if numbers.count < self.count:
-                return f"{text}; not numbers: {self._patterns.listed(room // 2)}"
-            return text
+            return text + f"; not numbers: {patterns.listed(room // 2)}" * bool(patterns.counts)
         blanks = f"; {self._blanks:,} blank" * bool(self._blanks)
         if self._dates and not 0 < len(values.counts) <= _FEW:
             return " to ".join(self._dates) + blanks
-        repeats = max(values.counts.values(), default=0)
-        if self._numbers and 0 < len(values.counts) <= _RARE_KINDS:  # codes, short and all needed
+        if self._are_codes():
             return values.listed(max(room, _LONG_TAIL_BYTES))
-        patterns = self._patterns
-        has_patterns = not self._numbers and 1 < len(patterns.counts) <= _LONG_TAIL
-        if (
-            is_terse
-            and repeats * 3 <= self.count + 1
-            and not (values.is_category() and values.examples)
-        ):
-            return f"{brief(self.first, room)}, …"
-        if values.is_category() or 0 < len(values.counts) <= _FEW or is_terse:
-            return values.listed(room)
-        if 0 < len(values.counts) <= _LONG_TAIL and sum(map(len, values.counts)) <= room * 0.8:
+        if values.is_category() or values.fits(room):
             return values.listed(room)
         distinct = f"over {_MAX_DISTINCT:,}" if values.overflowed else f"{len(values.counts):,}"
-        if has_patterns and patterns.is_category():
+        if self._has_patterns():
             return f"{distinct} distinct: {patterns.listed(room)}"
-        if repeats > 1:
+        if 0 < len(values.counts) < self.count:
             return f"{distinct} distinct: {values.listed(room // 2)}"
         return f"{distinct} distinct, such as {brief(self.first, min(room, _VALUE_CHARS))}{blanks}"
 
+    def sketch(self, room: int) -> str:
+        """For use within a line: where no figure would tell anything, one value stands for all."""
+        values, numbers = self._values, self._quantities()
+        if numbers and numbers.spread() and numbers.count == self.count:
+            return numbers.describe(with_mean=False)
+        is_skewed = max(values.counts.values(), default=0) > max(_FEW, self.count * _COMMON_SHARE)
+        if self._are_codes() or self._dates or (numbers and numbers.spread()):
+            return self.describe(room)
+        if is_skewed or values.fits(room):
+            return values.listed(room)
+        if self._has_patterns() and room > _VALUE_CHARS:
+            return self._patterns.listed(room)
+        return f"{brief(self.first, room)}, …"
+
+    def _are_codes(self) -> bool:
+        """A few numbers, such as 200 and 404, are better counted than given as a range."""
+        numbers = self._numbers
+        return bool(numbers and numbers.count) and 0 < len(self._values.counts) <= _RARE_KINDS
+
+    def _has_patterns(self) -> bool:
+        patterns = self._patterns
+        return (
+            not self._numbers and patterns.is_category() and 1 < len(patterns.counts) <= _LONG_TAIL
+        )
+
     def _quantities(self) -> Numbers | None:
-        """The numbers, unless they are a few codes such as 200 and 404."""
-        numbers, are_codes = self._numbers, 0 < len(self._values.counts) <= _RARE_KINDS
-        return numbers if numbers and numbers.count and not are_codes else None
+        numbers = self._numbers
+        return numbers if numbers and numbers.count and not self._are_codes() else None
 
     def _is_serial(self, numbers: Numbers) -> bool:
         """Whether they look like ids, of which the mean and the highest say nothing."""
         spread, repeats = numbers.spread(), 0 < len(self._values.counts) < self.count
-        return bool(
-            spread and spread.ends[0].written == self.first.isdigit() * self.first and not repeats
-        )
+        starts_lowest = bool(spread and spread.ends[0].written == self.first)
+        return starts_lowest and self.first.isdigit() and not repeats
 
     def oddities(self) -> Iterator[Oddity]:
         if self.is_constant():

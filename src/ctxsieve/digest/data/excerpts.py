@@ -53,12 +53,3 @@ def _fitting(page: Page, numbers: Iterable[int], room: int, width: int) -> int:
             break
         count += 1
     return count
-
-
-def shares(needs: list[int], room: int) -> list[int]:
-    """Divides `room` evenly, passing on to the larger needs what the smaller leave."""
-    given = [0] * len(needs)
-    for rank, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
-        given[at] = min(needs[at], max(room, 0) // (len(needs) - rank))
-        room -= given[at]
-    return given

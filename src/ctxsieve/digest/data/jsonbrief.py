@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctxsieve.digest.data.column import brief
-from ctxsieve.digest.data.excerpts import shares
 from ctxsieve.digest.data.jsonstream import Number
 from ctxsieve.digest.data.jsontree import ITEMS, LITERALS, MEMBERS, Path
 from ctxsieve.text.budget import clip, size
@@ -59,10 +58,19 @@ def _object(members: dict[str, Any], room: int, path: Path, wanted: str) -> str:
             if spare < 0 and (needs or not (lead or room >= _LEAST_VALUE)):
                 break
             needs[key] = need
-    given = shares(list(needs.values()), room - sum(size(key) + 4 for key in needs))
+    given = _shares(list(needs.values()), room - sum(size(key) + 4 for key in needs))
     texts |= {key: abridged(members[key], share) for key, share in zip(needs, given, strict=True)}
     parts = [f'"{brief(key)}":{texts[key]}' for key in members if key in texts]
     return "{" + ",".join(parts + ["…"] * (len(texts) < len(members))) + "}"
+
+
+def _shares(needs: list[int], room: int) -> list[int]:
+    """Divides `room` evenly, passing on to the larger needs what the smaller leave."""
+    given = [0] * len(needs)
+    for rank, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        given[at] = min(needs[at], max(room, 0) // (len(needs) - rank))
+        room -= given[at]
+    return given
 
 
 def _dullness(key: str, member: Any) -> int:

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.column import brief
-from ctxsieve.digest.data.excerpts import quote_ends, shares, within
+from ctxsieve.digest.data.excerpts import quote_ends, within
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.wording import counted, line_range
-from ctxsieve.text.budget import size
 
+Piece = list[tuple[int, str]]
+"""Lines as they are shown, with their numbers."""
+
+_SIGNS = (b"+", b"-")
 _HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@ ?(.?)"
 _GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
 _FATES = {
@@ -26,7 +30,7 @@ _KEPT_FILES = 300
 _FEW_FILES = 20
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6
-_LEAST_ROOM = 250  # bytes of one file's changes; less tells nothing
+_PIECE_BYTES = 500
 _FOOTER_BYTES = 60
 
 
@@ -46,22 +50,28 @@ class Change:
         if changed := self.added + self.removed:
             text += f" +{self.added:,} -{self.removed:,}"
         if shown < changed and with_place:
-            part = f"the first {shown:,} follow; all in " * bool(shown)
+            part = f"{shown:,} of {changed:,} shown; all in " * bool(shown)
             text += f" [{part}{line_range((self.first, self.last))}]"
         return text
 
-    def rows(self, *, in_full: bool) -> Iterator[tuple[int, str]]:
-        """If not in full: changed lines, the line above, and hunk headers that name a place."""
-        for at, (number, line) in enumerate(self.body):
-            following = self.body[at + 1][1][:1] if at + 1 < len(self.body) else b""
-            if line.startswith(b"@@"):
-                is_kept = not line.endswith(b"@@")
-            else:
-                is_kept = line[:1] in (b"+", b"-") or (
-                    following in (b"+", b"-") and line.strip() != b""
-                )
-            if in_full or is_kept:
-                yield number, shorten(line, WIDTH)
+    def pieces(self, *, in_full: bool) -> Iterator[Piece]:
+        """Its rows, cut only after a run of changes unless that is very long."""
+        piece: Piece = []
+        filled = 0
+        for (number, line), (_, following) in pairwise([*self.body, (0, b"")]):
+            is_change, precedes_change = line.startswith(_SIGNS), following.startswith(_SIGNS)
+            # What places a change: the line above it, and a hunk's header that names a section.
+            places = (
+                not line.endswith(b"@@") if line[:1] == b"@" else precedes_change and line.strip()
+            )
+            if in_full or is_change or places:
+                piece.append((number, shorten(line, WIDTH)))
+                filled += min(len(line), WIDTH)
+            if (
+                is_change and (filled > _PIECE_BYTES or not precedes_change)
+            ) or number == self.last:
+                yield piece
+                piece, filled = [], 0
 
 
 class Patch:
@@ -130,25 +140,13 @@ def _read_header(change: Change, number: int, line: bytes) -> None:
 
 
 def _write_changes(page: Page, changes: list[Change]) -> None:
-    """Every file gets the same room, or the first files do if that would be too little."""
-    part = len(" [the first 100 follow; all in lines 1000-2000]")
-    for in_full in (True, False):
-        rows = [list(change.rows(in_full=in_full)) for change in changes[: page.room // 50]]
-        needs = [sum(size(text) + 1 for _, text in some) + part for some in rows]
-        if sum(needs) <= page.room:
-            break
-    while len(needs) > 1 and sum(min(need, _LEAST_ROOM) for need in needs) > page.room:
-        needs.pop()
-    spare = 0
-    for change, some, room in zip(changes, rows, shares(needs, page.room), strict=False):
-        kept, spare = [], spare + room - part
-        for number, text in some:
-            if size(text) >= spare:
-                break
-            kept.append((number, text))
-            spare -= size(text) + 1
-        while len(kept) < len(some) and kept and not kept[-1][1].startswith(("+", "-")):
-            spare += size(kept.pop()[1]) + 1
-        shown = sum(text.startswith(("+", "-")) for _, text in kept)
-        text = "\n".join([change.heading(shown), *(text for _, text in kept)])
-        page.put((change.first,), text, [(number, number) for number, _ in kept])
+    """Each file shows a change before any shows a second."""
+    in_full = sum(len(line) + 1 for change in changes for _, line in change.body) <= page.room
+    pending = {change: (change.pieces(in_full=in_full), Piece()) for change in changes}
+    while pending:
+        for change, (pieces, rows) in list(pending.items()):
+            rows += (piece := next(pieces, None)) or []
+            shown = sum(text.startswith(("+", "-")) for _, text in rows)
+            text = "\n".join([change.heading(shown), *(text for _, text in rows)])
+            if piece is None or not page.put((change.first,), text, [(n, n) for n, _ in rows]):
+                del pending[change]

@@ -104,10 +104,10 @@ class Template:
             text = brief(token[0], room)
             if place in self._clock:
                 text = "<time>"
-            elif place in self.slots and text[0] == "[" and slot_room < _LONG_TOKEN * 2:
-                text = "<…>"  # a thread or a process, which tells little
+            elif place in self.slots and _is_origin(text, slot_room):
+                text = "<…>"
             elif place in self.slots:
-                text = f"<{self.slots[place].describe(slot_room)}>"
+                text = f"<{self.slots[place].sketch(slot_room)}>"
             gap = self._example[done : token.start()]
             parts.append((gap[:1] if place else gap) + text)
             done = token.end()
@@ -133,7 +133,7 @@ class Grouping(Generic[Label]):
         self._shape_bytes: Counter[Label] = Counter()  # or routine lines crowd out grave ones
         self.left_out = array("I")
         self.ungrouped: dict[Label, array[int]] = defaultdict(lambda: array("I"))
-        """Lines that came when there were too many shapes. The counts of their label are too low."""
+        """Lines that came after too many shapes: the counts under their label are too low."""
         known: dict[bytes, array[int]] = {}
         room = _MAX_CACHED_BYTES
         for first, block in lines.blocks():
@@ -182,6 +182,11 @@ class Grouping(Generic[Label]):
         return b"".join([data[starts[n - 1] : starts[n]] for n in numbers]).decode(
             "utf-8", "replace"
         )
+
+
+def _is_origin(token: str, room: int) -> bool:
+    """Brackets mostly hold a process's id, or a thread's name, which is worth only spare room."""
+    return token[0] == "[" and (token[1:-1].isdigit() or room < 2 * _LONG_TOKEN)
 
 
 def _skeletons(block: bytes) -> list[bytes]:

@@ -5,24 +5,31 @@ from ctxsieve.digest.lines import Lines
 
 _PROBES = 24
 _PROBE_BYTES = 1000
-_LEAST_SHARE = 0.15  # of the lines are records, even where long stack traces fill the rest
+_LINES_PER_RECORD = 4  # that are not frames, in a log that is mostly exceptions
 
 
 def recognise(lines: Lines, *, failed: bool) -> Writer | None:
-    """A log, if most lines carry a time, or most that are not indented carry a level."""
-    from ctxsieve.digest.data.layout import delimited
-    from ctxsieve.digest.logs.fields import named_level, time_of
-
-    numbers = range(1, lines.total + 1, lines.total // _PROBES + 1)
-    probes = [lines[number][:_PROBE_BYTES].decode("utf-8", "replace") for number in numbers]
-    signs = [(line, bool(time_of(line)), bool(named_level(line))) for line in probes if line]
-    # A build names levels too, but seldom times.
-    records = sum(level and (timed or not failed) for _, timed, level in signs)
-    others = sum(not (timed or level or line[0].isspace()) for line, timed, level in signs)
-    if records <= max(others, len(signs) * _LEAST_SHARE):
-        is_timed = sum(timed for _, timed, _ in signs) * 3 > len(signs) * 2
-        if not is_timed or delimited(lines):
-            return None
+    if not _has_records(lines, failed):
+        return None
     from ctxsieve.digest.logs.log import Log
 
     return Log(lines)
+
+
+def _has_records(lines: Lines, failed: bool) -> bool:
+    """Whether most lines carry a time, or most that are not part of a trace carry a level."""
+    from ctxsieve.digest.data.layout import delimited
+    from ctxsieve.digest.logs.fields import continues, named_level, time_of
+
+    numbers = range(1, lines.total + 1, lines.total // _PROBES + 1)
+    probes = [lines[number][:_PROBE_BYTES].decode("utf-8", "replace") for number in numbers]
+    signs = [(bool(time_of(x)), bool(named_level(x))) for x in probes if not continues(x)]
+    # A build names levels too, but seldom times.
+    records = sum(level and (timed or not failed) for timed, level in signs)
+    others = signs.count((False, False))
+    if probes and time_of(probes[0]) and named_level(probes[0]):
+        others //= _LINES_PER_RECORD
+    if records > max(others, 1):
+        return True
+    timed = sum(timed for timed, _ in signs)
+    return timed * 3 > sum(map(bool, probes)) * 2 and not delimited(lines)

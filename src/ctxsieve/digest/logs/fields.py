@@ -29,13 +29,14 @@ _RANK_OF |= {"60": FATAL, "50": ERROR, "40": WARNING}
 _NAMED_LEVEL = r'(?:[lL]evel(?:name)?|lvl|severity)"?[=:] ?"?(\w+)'
 _BARE_LEVEL = (
     r"(?<![\w/.=])([A-Z]{3,8})(?![\w.=])"  # ERROR
+    r"|\.([A-Z]{4,9}): "  # production.ERROR:
     r"|[\[<](?:\w+:)?([A-Za-z]{3,8}) *[]>]"  # [error], [core:warn]
     r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
     r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
 )
 _STATUS = r'(?:" |status=|status": ?|Code":)([45])\d\d\b'
 _DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
-_FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most| (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
+_FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most|^#\d+ | (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
 
 # Where a digit decides a line's rank: an HTTP status, or a level written as a number.
 _CODES = [rb'" [45]', rb'status(?:=|": ?)[45]', rb'Code":[45]', rb'"level":[456]']
@@ -85,13 +86,16 @@ def sorting_key(block: bytes) -> bytes:
     return block
 
 
-def is_record(line: str) -> bool:
-    return bool(named_level(line) or time_of(line))
+def continues(line: str) -> bool:
+    """Whether the line is part of the record above it, as a frame of a stack trace is."""
+    if line[:1].isspace() and not (named_level(line) or time_of(line)):
+        return True
+    return not line or bool(re.search(_FRAME, line))
 
 
 def level_of(line: str) -> Level | None:
-    """None for a line that continues a record, such as a frame of a stack trace."""
-    if not line.strip() or (line[0].isspace() and not is_record(line)) or re.search(_FRAME, line):
+    """None for a line that continues a record."""
+    if continues(line):
         return None
     level = named_level(line)
     if level and level.rank < ROUTINE:

@@ -19,6 +19,7 @@ from ctxsieve.digest.logs.fields import (
     WARNING,
     Level,
     Time,
+    continues,
     level_of,
     sorting_key,
     time_of,
@@ -37,8 +38,9 @@ _WARNING_SHARE = 0.6
 _ODD_SHARE = 0.25
 _ESSENTIAL_SHARE = 0.5
 
-_TERSE, _FULL = (220, 30), (600, 100)  # bytes for a template, and for each thing that varies
+_TERSE, _FULL = (220, 45), (600, 100)  # bytes for a template, and for each thing that varies
 _WIDER = {FATAL: 2.5, ERROR: 1.5, WARNING: 1.5}
+_CROWD_LINES = 8
 _FEW = 3  # lines of a kind, which are shown whole if they are short
 _UNUSUAL_SHARE = 0.02
 _COMMON_KINDS = 5
@@ -130,7 +132,7 @@ class Log:
         with within(page, _ODD_SHARE):
             self._put_odd_lines(page, list(shown))
         show([kind for kind in grave if kind in shown], _TRACE_SHARE, _FULL)
-        show(unseen(_alternately(by_count, by_count[::-1])), 1)
+        show(unseen(_alternately(by_count, _rarest_first(by_count))), 1)
         show(list(shown), 1, _FULL)
         self._put_odd_lines(page, list(shown))
         for number in range(self._lines.total, max(self._lines.total - _LAST_LINES, 0), -1):
@@ -165,22 +167,22 @@ class Log:
         return page.put(kind.position, f"[{facts}] {kind.template.render(room, slot_room)}")
 
     def _put_lines(
-        self, page: Page, at: Position, numbers: Sequence[int], width: int, heading: str = ""
+        self, page: Page, at: Position, numbers: Sequence[int], width: int, marker: str = ""
     ) -> bool:
-        text = "\n".join(numbered(self._lines, number, width) for number in numbers)
-        return page.put(at, heading + text, [(number, number) for number in numbers])
+        text = "\n".join(marker + numbered(self._lines, number, width) for number in numbers)
+        return page.put(at, text, [(number, number) for number in numbers])
 
     def _put_trace(self, page: Page, kind: Kind) -> None:
         """The frames of the first line's stack trace that are nearest to the fault."""
 
-        def continues(number: int) -> bool:
-            return 0 < number <= self._lines.total and not level_of(self._text(number))
+        def is_trace(number: int) -> bool:
+            return 0 < number <= self._lines.total and continues(self._text(number))
 
-        below = takewhile(continues, range(kind.first + 1, kind.first + _TRACE_LINES))
+        below = takewhile(is_trace, range(kind.first + 1, kind.first + _TRACE_LINES))
         frames = [n for n in below if self._text(n).strip()]
         if any(self._text(n).startswith("Traceback") for n in frames[:1]):
             return  # Python names the error under its frames, and that line is a kind of its own
-        above = takewhile(continues, range(kind.first - 1, kind.first - _TRACE_LINES, -1))
+        above = takewhile(is_trace, range(kind.first - 1, kind.first - _TRACE_LINES, -1))
         if not time_of(self._text(kind.first)):
             frames = [n for n in above if ' File "' in self._text(n)] or frames
         own = [n for n in frames if not re.search(_LIBRARY, self._text(n))]
@@ -203,9 +205,9 @@ class Log:
         taken: dict[int, set[int]] = defaultdict(set)
         for *_, at, number in sorted(found):
             numbers, position = sorted(taken[at] | {number}), (*kinds[at].position, 1)
-            heading = "[unusual among these]\n"
+            marker = "[an odd one] "
             if len(numbers) <= _ODD_LINES and self._put_lines(
-                page, position, numbers, WIDTH, heading
+                page, position, numbers, WIDTH, marker
             ):
                 taken[at].add(number)
 
@@ -248,6 +250,16 @@ class Log:
 
 def _spelt(time: Time) -> str:
     return f"{time.day} {time.clock}".strip()
+
+
+def _rarest_first(kinds: Sequence[Kind]) -> list[Kind]:
+    """A rare line amid routine ones is an event. A crowd of them is mostly a start-up."""
+    rare = {kind.first for kind in kinds if kind.count <= _FEW}
+
+    def crowd(kind: Kind) -> int:
+        return len(rare.intersection(range(kind.first - _CROWD_LINES, kind.first + _CROWD_LINES)))
+
+    return sorted(kinds, key=lambda kind: (max(kind.count, _FEW), crowd(kind)))
 
 
 def _alternately(some: Sequence[Kind], others: Sequence[Kind]) -> Iterable[Kind]:
