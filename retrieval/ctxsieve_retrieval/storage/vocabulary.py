@@ -11,26 +11,44 @@ import apsw
 
 from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.storage.scope import Scope
-from ctxsieve_retrieval.terms import CJK_RUN, ONLY_WORDS
+from ctxsieve_retrieval.terms import CJK_RUN, composed
 
-_CHUNKS_PER_ROW = 50
+_WORDS_PER_ROW = 400
 _MAX_REMEMBERED = 200_000  # past this, a word may be listed twice, which is harmless
-_ONLY_LETTERS = bytes(32 if chr(byte) in "0123456789" else ONLY_WORDS[byte] for byte in range(256))
+_ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _LETTERS = re.compile(r"[^\W\d_]{3,48}")
+
+# Base64 would add a "word" for every ten bytes, none of which anyone will misspell.
+_ENCODED_FROM = 60
+_BASE64_AS_X = bytes(
+    ord("x") if byte < 128 and (chr(byte).isalnum() or chr(byte) in "+/=_-") else 32
+    for byte in range(256)
+)
+_DIGIT_BEFORE_LETTER = re.compile(rb"\d[A-Za-z]")
 
 
 def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tuple[int, str]]:
     """Rows of the words not in `seen`, each under the id of a chunk of the same source."""
     if len(seen) > _MAX_REMEMBERED:
         seen.clear()
-    rows = []
-    for at in range(0, len(chunks), _CHUNKS_PER_ROW):
-        text = b" ".join([piece.text for piece in chunks[at : at + _CHUNKS_PER_ROW]])
-        fresh = set(text.translate(_ONLY_LETTERS).split()) - seen
-        seen |= fresh
-        if found := _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode())):
-            rows.append((ids[at], " ".join(found)))
-    return rows
+    text = _without_encoded(composed(b" ".join([piece.text for piece in chunks])))
+    fresh = set(text.translate(_ONLY_LETTERS).split()) - seen
+    seen |= fresh
+    found = _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode()))
+    step = max(_WORDS_PER_ROW, -(-len(found) // len(ids)))
+    return [(ids[at // step], " ".join(found[at : at + step])) for at in range(0, len(found), step)]
+
+
+def _without_encoded(text: bytes) -> bytes:
+    """A long path or identifier has the same characters, but hardly a digit inside a word."""
+    shape = text.translate(_BASE64_AS_X)
+    kept, end = [], 0
+    while (start := shape.find(b"x" * _ENCODED_FROM, end)) >= 0:
+        stop = shape.find(b" ", start) % (len(shape) + 1)
+        is_encoded = len(_DIGIT_BEFORE_LETTER.findall(text, start, start + _ENCODED_FROM)) >= 3
+        kept.append(text[end : start if is_encoded else stop])
+        end = stop
+    return b"".join([*kept, text[end:]])
 
 
 def words_in(db: apsw.Connection, scope: Scope, containing: str = "") -> list[str]:

@@ -45,8 +45,8 @@ def _attempt(chore: Callable[[Workspace], bool | None], workspace: Workspace) ->
 
 
 def _warm_up(workspace: Workspace) -> None:
-    if encoder := workspace.index.models.encoder:
-        encoder.encode([""])
+    """The rescoring model is left until a search needs it, as it would double an idle server."""
+    _ = workspace.index
 
 
 def _index_own(workspace: Workspace) -> None:
