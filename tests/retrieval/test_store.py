@@ -1,3 +1,5 @@
+import base64
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +11,9 @@ from hypothesis import strategies as st
 from model2vec import StaticModel
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from ctxsieve_retrieval import Document, Embedder, Index, Models, StoreBusy, StoreError
+from ctxsieve_retrieval import Document, Embedder, Filter, Index, Models, StoreBusy, StoreError
+from ctxsieve_retrieval.storage.scope import resolve
+from ctxsieve_retrieval.storage.vocabulary import words_in
 
 TEXT = "".join(f"line {n} {'한글 ' * (n % 900 if n % 50 == 0 else 2)}\n" for n in range(1, 400))
 
@@ -102,3 +106,12 @@ def test_a_newer_format_and_a_foreign_file_are_named_and_left_alone(tmp_path):
         with pytest.raises(StoreError, match=cause):
             Index(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_base64_stays_out_of_the_vocabulary_and_long_paths_do_not(lexical):
+    encoded = base64.encodebytes(random.Random(0).randbytes(57 * 100))
+    path = b"src/main/java/org/example/warehouse/replenishment/Forecaster2.java"
+    lexical.add(Document("mail", b"attachment\n" + encoded + path))
+    with lexical.store.reading() as db:
+        words = words_in(db, resolve(db, Filter()))
+    assert {"attachment", "replenishment"} < set(words) and len(words) < 60

@@ -68,7 +68,8 @@ def test_denied_files_are_never_searchable(workspace, project_dir):
 def test_a_file_as_people_save_it_is_stored_like_the_clean_one(workspace, project_dir, encoding):
     clean = "# 안내\n\n인증이 실패했습니다. 다시 시도해 주세요.\n"
     (project_dir / "a.md").write_bytes(clean.replace("\n", "\r\n").encode(encoding))
-    index_path(workspace, project_dir / "a.md", "a", Selection())
+    reply = report(index_path(workspace, project_dir / "a.md", "a"), as_parameters)
+    assert ("read as" in reply) == (encoding != "utf-8-sig")
     assert workspace.index.read("a").decode() == clean
 
 

@@ -61,6 +61,10 @@ def test_order_does_not_depend_on_the_clock(workspace, monkeypatch):
     assert [source.label for source in workspace.index.sources()] == ["job", "later"]
 
 
+def test_labels_do_not_repeat(workspace):
+    assert len({inbox.new_label("bash", workspace.project.inbox) for _ in range(20_000)}) == 20_000
+
+
 def test_the_write_ahead_log_shrinks_when_the_server_is_idle(server, workspace):
     server.call("ctx_index", content="some words\n" * 50_000)
     wait_until(lambda: not workspace.project.store.with_name("store.db-wal").stat().st_size)

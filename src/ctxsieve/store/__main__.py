@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.settings import Settings, in_project, load_settings
-from ctxsieve.store import chores, errands, limits, sweep, upkeep
+from ctxsieve.store import errands, limits, sweep, upkeep
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import StoreError
 from ctxsieve_retrieval.storage.catalog import Catalog
@@ -22,7 +22,7 @@ def _run(errand: str, settings: Settings, project: Project) -> None:
     if errand == errands.INDEX:
         workspace = Workspace(in_project(settings, project.root), project)
         while upkeep.work_off(workspace):
-            time.sleep(chores.PAUSE_SECONDS)
+            time.sleep(errands.PAUSE_SECONDS)
         workspace.rest()
     else:
         with closing(Catalog(project.store)) as catalog:

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable
 
 from ctxsieve.store import retention
+from ctxsieve.store.errands import PAUSE_SECONDS
 from ctxsieve.store.workspace import Workspace
 
 _IDLE_SECONDS = 1.0  # after this long without a write, old work is taken up
-PAUSE_SECONDS = 0.05  # between portions of it, so that other writers get their turn
 _log = logging.getLogger(__name__)
 
 

@@ -12,6 +12,9 @@ SWEEP = "sweep"
 INDEX = "index"
 """Takes the root of a project."""
 
+PAUSE_SECONDS = 0.12
+"""Between portions of long work. A writer that waits for its turn looks ten times a second."""
+
 _NO_CONSOLE = 0x8 if sys.platform == "win32" else 0  # DETACHED_PROCESS
 
 

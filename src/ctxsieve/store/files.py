@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,9 +27,23 @@ Progress = Callable[[int, int], object]
 """Is told how many files are done, of how many. It cancels the work by raising."""
 
 
+def _unwatched(done: int, total: int) -> None:
+    pass
+
+
+class Updated(NamedTuple):
+    sources: list[Source]
+    """Those whose text has changed."""
+    left_out: dict[str, LeftOut]
+    """By label."""
+    encodings: dict[str, str]
+    """By the file's name."""
+
+
 class Indexed(NamedTuple):
     label: str
     sources: list[Source]
+    encodings: Mapping[str, str] = {}
     is_folder: bool = False
     unchanged: int = 0
     left_out: Mapping[Reason, list[str]] = {}
@@ -51,11 +65,12 @@ class Changes(NamedTuple):
 def index_content(workspace: Workspace, content: str, label: str | None) -> Indexed:
     if len(content) > plain.MAX_BYTES:
         raise UserError(f"the content is over the limit of {plain.MAX_BYTES >> 20} MiB")
-    label = _checked(label) or inbox.new_label("untitled")
+    label = _checked(label) or inbox.new_label("untitled", workspace.project.inbox)
     cleaned = plain.from_string(content)
     if not cleaned.strip():
         raise UserError("the content is blank, so nothing was indexed or replaced")
-    return _replace(workspace, Document(label, cleaned, session=workspace.session, kept=True))
+    document = Document(label, cleaned, session=workspace.session, kept=True)
+    return Indexed(label, _replace(workspace, document))
 
 
 def index_path(
@@ -63,7 +78,7 @@ def index_path(
     path: Path,
     label: str | None,
     selection: Selection = Selection(),
-    progress: Progress = lambda done, total: None,
+    progress: Progress = _unwatched,
 ) -> Indexed:
     if "\0" in str(path):
         raise UserError("a path cannot hold a NUL character")
@@ -73,8 +88,10 @@ def index_path(
     watch = Watch(str(path), _checked(label), str(project.root), workspace.session)
     if path.is_dir():
         return _index_folder(workspace, watch._replace(selection=selection), progress)
-    watch = watch._replace(label=watch.title)
-    return _replace(workspace, _document(watch.label, File(watch.path, watch)), watch)
+    file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
+    text = file.read()
+    sources = _replace(workspace, _document(watch.title, file, text.content, version), file.watch)
+    return Indexed(watch.title, sources, {file.name: text.encoding})
 
 
 def changes(workspace: Workspace) -> Changes:
@@ -94,47 +111,40 @@ def changes(workspace: Workspace) -> Changes:
 
 
 def update(
-    workspace: Workspace, files: Mapping[str, File], wait: float, progress: Progress | None = None
-) -> tuple[list[Source], dict[str, LeftOut]]:
-    """Store what `files` hold now. Returns the sources whose text changed, and what has none."""
-    left_out: dict[str, LeftOut] = {}
-    versions: dict[str, str] = {}
-
-    def batches() -> Iterator[list[Document]]:
-        batch, size = [], 0
-        for done, (label, file) in enumerate(files.items()):
-            if progress:
-                progress(done, len(files))
-            versions[label] = version_of(file.path)
-            try:
-                batch.append(_document(label, file))
-                size += len(batch[-1].text)
-            except LeftOut as error:
-                left_out[label] = error
-            if size > _BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        yield batch
-
-    index = workspace.index
-    changed = [source for batch in batches() for source in index.update(*batch, wait=wait)]
-    if left_out:
-        index.remove(left_out, wait)
-        _pass_over(workspace, {label: versions[label] for label in left_out})
-    return changed, left_out
+    workspace: Workspace, files: Mapping[str, File], wait: float, progress: Progress = _unwatched
+) -> Updated:
+    """Store what `files`, which are by label, hold now."""
+    index, updated = workspace.index, Updated([], {}, {})
+    batch: list[Document] = []
+    batch_bytes, passed_over = 0, {}
+    for done, (label, file) in enumerate(files.items()):
+        progress(done, len(files))
+        version = version_of(file.path)  # before reading, so that an edit in between shows later
+        try:
+            text = file.read()
+        except LeftOut as error:
+            updated.left_out[label], passed_over[label] = error, version
+            continue
+        updated.encodings[file.name] = text.encoding
+        batch.append(_document(label, file, text.content, version))
+        if (batch_bytes := batch_bytes + len(text.content)) > _BATCH_BYTES:
+            updated.sources.extend(index.update(*batch, wait=wait))
+            batch, batch_bytes = [], 0
+    updated.sources.extend(index.update(*batch, wait=wait))
+    if passed_over:
+        index.remove(passed_over, wait)
+        _pass_over(workspace, passed_over)
+    return updated
 
 
-def _replace(workspace: Workspace, document: Document, *watch: Watch) -> Indexed:
+def _replace(workspace: Workspace, document: Document, *watch: Watch) -> list[Source]:
     """Give the document its label, whatever had it before."""
-    project, index = workspace.project, workspace.index
+    project, index, label = workspace.project, workspace.index, document.label
     with index.store.writing():
-        sequence = inbox.next_sequence(project.inbox)
-        sources = index.add(document._replace(sequence=sequence))
-        watches.change(
-            project, index, lambda old: [*watches.without(old, {document.label}), *watch]
-        )
-    inbox.remove(project.inbox, document.label)
-    return Indexed(document.label, sources)
+        sources = index.add(document._replace(sequence=inbox.next_sequence(project.inbox)))
+        watches.change(project, index, lambda old: [*watches.without(old, {label}), *watch])
+    inbox.remove(project.inbox, label)
+    return sources
 
 
 def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Indexed:
@@ -146,51 +156,44 @@ def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Ind
         )
     files, stored = survey.files_in(watch, found), workspace.index.file_versions()
     stale = {key: file for key, file in files.items() if version_of(file.path) != stored.get(key)}
-    added: list[Source] = []
-    left_out: dict[str, LeftOut] = {}
-    if files:
-        with workspace.shared.indexing_folder:
-            before = _follow(workspace, watch, set(files))
-            try:
-                added, left_out = update(workspace, stale, WRITE_WAIT, progress)
-            except BaseException:  # or else the next search would go on with what was cancelled
-                _follow_no_more(workspace, watch, before)
-                raise
+    with workspace.shared.indexing_folder, _following(workspace, watch, files):
+        sources, left_out, encodings = update(workspace, stale, WRITE_WAIT, progress)
     for label, error in left_out.items():
         name = label.removeprefix(watch.prefix)
         cause = printable(str(error)).replace(files[label].path, name)
         found.left_out[error.reason].append(cause if error.reason is Reason.UNREADABLE else name)
-    unchanged = len(files) - len(added) - len(left_out)
-    return Indexed(watch.title, added, True, unchanged, found.left_out)
+    unchanged = len(files) - len(sources) - len(left_out)
+    return Indexed(watch.title, sources, encodings, True, unchanged, found.left_out)
 
 
-def _follow(workspace: Workspace, watch: Watch, labels: set[str]) -> list[Watch]:
-    """Add a folder to the list. Returns the entries that it has made needless."""
+@contextmanager
+def _following(workspace: Workspace, watch: Watch, labels: Collection[str]) -> Iterator[None]:
+    """Add a folder to the list, and take it off again if its indexing is cancelled or fails.
+
+    Otherwise the next search would go on with that work.
+    """
+    project, catalog = workspace.project, workspace.catalog
     replaced: list[Watch] = []
 
-    def edit(old: list[Watch]) -> list[Watch]:
+    def add(old: list[Watch]) -> list[Watch]:
         same = (watch.path, watch.label, watch.selection)
-        kept = [w for w in watches.without(old, labels) if (w.path, w.label, w.selection) != same]
-        replaced.extend(set(old).difference(kept))
-        return [*kept, watch]
+        rest = [w for w in watches.without(old, labels) if (w.path, w.label, w.selection) != same]
+        replaced.extend(set(old).difference(rest))
+        return [*rest, watch] if labels else old
 
-    watches.change(workspace.project, workspace.catalog, edit)
-    return replaced
-
-
-def _follow_no_more(workspace: Workspace, watch: Watch, replaced: list[Watch]) -> None:
-    catalog = workspace.catalog
-    with suppress(StoreError, OSError):
-        watches.change(
-            workspace.project, catalog, lambda old: [*(w for w in old if w != watch), *replaced]
-        )
-        catalog.remove(changes(workspace).gone)
+    watches.change(project, catalog, add)
+    try:
+        yield
+    except BaseException:
+        with suppress(StoreError, OSError):
+            watches.change(project, catalog, lambda old: [w for w in old if w != watch] + replaced)
+            catalog.remove(changes(workspace).gone)
+        raise
 
 
-def _document(label: str, file: File) -> Document:
-    version = version_of(file.path)  # before reading, so that an edit in between shows up next time
+def _document(label: str, file: File, text: bytes, version: str) -> Document:
     origin = watches.origin_of(file.path)
-    return Document(label, file.read(), file.name, origin, version, file.watch.session, kept=True)
+    return Document(label, text, file.name, origin, version, file.watch.session, kept=True)
 
 
 def _passed_over(workspace: Workspace) -> dict[str, str]:
@@ -210,4 +213,4 @@ def _checked(label: str | None) -> str:
     """One line of valid text, without credentials."""
     if label and len(label) > _MAX_LABEL:
         raise UserError(f"the label has {len(label):,} characters; the limit is {_MAX_LABEL}")
-    return plain.from_string(printable((label or "").replace("\n", " "))).decode()
+    return plain.as_name(printable((label or "").replace("\n", " ")))

@@ -20,6 +20,8 @@ from ctxsieve.base.run import Run
 
 # Release 0.1 wrote `.item`. A server of it that is still running would delete what it cannot parse.
 _SUFFIX, _OLD_SUFFIX = ".output", ".item"
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+_SCATTER = 0x9E3779  # odd, so no id repeats; large, so that a slip of one digit names nothing
 
 
 class Item(NamedTuple):
@@ -36,9 +38,24 @@ class Damaged(ValueError):
     """An item without a readable first line, as a power cut can leave one."""
 
 
-def new_label(stem: str) -> str:
-    """A short label of its own for one run, which a search for `stem` still finds."""
-    return f"{stem}#{os.urandom(3).hex()}"
+def new_label(stem: str, inbox: Path | None = None) -> str:
+    """A short label of its own for one run, which a search for `stem` still finds.
+
+    Among thousands of random ids this short, some would be equal. So they are counted, by a file
+    that grows a byte for each: appending needs no lock.
+    """
+    id = int.from_bytes(os.urandom(3))
+    if inbox:
+        with suppress(OSError):  # as in a sandbox
+            make_folder(inbox.parent)
+            with open(os.open(count_file(inbox), _APPEND, 0o600), "ab", buffering=0) as count:
+                count.write(b".")
+                id = (count.tell() * _SCATTER + crc32(os.fsencode(inbox))) % (1 << 24)
+    return f"{stem}#{id:06x}"
+
+
+def count_file(inbox: Path) -> Path:
+    return inbox.with_name("labels")
 
 
 def sequence_file(inbox: Path) -> Path:

@@ -1,11 +1,14 @@
 """Says what was indexed, what was left out, and how to get that too."""
 
+from collections import defaultdict
+
 from ctxsieve.base.errors import UserError
 from ctxsieve.store.files import Indexed
 from ctxsieve.store.skips import Reason
 from ctxsieve.store.watches import printable
 from ctxsieve.store.wording import Spell, counted
 from ctxsieve.text.budget import clip
+from ctxsieve.text.encoding import encoding_note
 
 _EXAMPLES = 3
 _CAUSES = 5
@@ -15,19 +18,33 @@ _NAME_BYTES = 240
 def report(indexed: Indexed, spell: Spell) -> str:
     """Raises `UserError` for a folder that gave nothing."""
     amount = f"{indexed.size:,} B in {sum(source.chunks for source in indexed.sources)} sections"
+    guessed = _by_encoding(indexed)
     if not indexed.is_folder:
-        return f"Indexed {amount} as {indexed.label}"
+        return ", ".join([f"Indexed {amount} as {indexed.label}", *guessed])
     left_out = [
         _line(reason, names, spell) for reason in Reason if (names := indexed.left_out.get(reason))
     ]
     lines = ["Left out:", *left_out] if left_out else []
     if not (indexed.sources or indexed.unchanged):
         raise UserError("\n".join([f"{indexed.label} has no file to index.", *lines]))
+    lines[:0] = [
+        f"{counted(len(names), 'file')} {note} ({_examples(names)})"
+        for note, names in guessed.items()
+    ]
     if indexed.unchanged:
         lines.insert(0, f"{indexed.unchanged} more were unchanged.")
     return "\n".join(
         [f"Indexed {len(indexed.sources)} files ({amount}) as {indexed.label}", *lines]
     )
+
+
+def _by_encoding(indexed: Indexed) -> dict[str, list[str]]:
+    """The files that are not in UTF-8, by what is to be said of them."""
+    names = defaultdict(list)
+    for name, encoding in indexed.encodings.items():
+        if note := encoding_note(encoding):
+            names[note].append(name)
+    return names
 
 
 def _line(reason: Reason, names: list[str], spell: Spell) -> str:
@@ -36,12 +53,15 @@ def _line(reason: Reason, names: list[str], spell: Spell) -> str:
     folders = sum(name.endswith("/") for name in names)
     amounts = ((len(names) - folders, "file"), (folders, "folder"))
     amount = " and ".join(counted(number, noun) for number, noun in amounts if number)
-    most, separator = (_CAUSES, "; ") if reason is Reason.UNREADABLE else (_EXAMPLES, ", ")
-    # A folder near the top is likely to hold the most.
+    examples = _examples(names, _CAUSES, "; ") if reason is Reason.UNREADABLE else _examples(names)
+    return f"- {amount}, {reason} ({examples}){_remedy(reason, spell)}"
+
+
+def _examples(names: list[str], most: int = _EXAMPLES, separator: str = ", ") -> str:
+    """A folder near the top comes first, as it is likely to hold the most."""
     ordered = sorted(names, key=lambda name: (not name.endswith("/"), name.count("/")))
-    examples = [clip(printable(name), _NAME_BYTES) for name in ordered[:most]]
-    examples += ["…"] * (len(names) > most)
-    return f"- {amount}, {reason} ({separator.join(examples)}){_remedy(reason, spell)}"
+    shown = [clip(printable(name), _NAME_BYTES) for name in ordered[:most]]
+    return separator.join(shown + ["…"] * (len(names) > most))
 
 
 def _remedy(reason: Reason, spell: Spell) -> str:

@@ -53,7 +53,8 @@ def forget(workspace: Workspace, name: str) -> str:
 def _purge_project(workspace: Workspace) -> str:
     project = workspace.project
     labels = {item.label for _, item in inbox.headers(project.inbox)}
-    lasting = (project.nameplate, limits.file_of(project), inbox.sequence_file(project.inbox))
+    counters = (inbox.sequence_file(project.inbox), inbox.count_file(project.inbox))
+    lasting = (project.nameplate, limits.file_of(project), *counters)
     for path in project.folder.iterdir():
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)

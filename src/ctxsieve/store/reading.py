@@ -189,7 +189,7 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     if walk.version_of(path) == source.version:
         return _Indexed(workspace, source)
     file = survey.file_at(watches.load(project, catalog), source.label, path)
-    stored = Stored(source.label, file.read, source.created, source.sequence)
+    stored = Stored(source.label, file.content, source.created, source.sequence)
     stored.is_ahead_of_index = True
     return stored
 
@@ -207,7 +207,7 @@ def _files(workspace: Workspace, part: str) -> Iterator[Stored]:
             yield _Indexed(workspace, source)
     for label, file in stale.items():
         if part.lower() in label.lower():
-            yield Stored(label, file.read)
+            yield Stored(label, file.content)
 
 
 def _memory(workspace: Workspace, part: str) -> Iterator[Stored]:

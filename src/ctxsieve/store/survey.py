@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -16,6 +17,7 @@ from ctxsieve.store.walk import Found, version_of, walk
 from ctxsieve.store.watches import Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
+from ctxsieve.text.encoding import NotText
 
 _TEMPLATE_SYNTAX = re.compile(rb"\{%|<%|<\?php|\sth:\w+=|\s\*ng[A-Z]|\sv-(?:if|for)=")
 
@@ -37,34 +39,36 @@ class File(NamedTuple):
         is_inside = self.path.startswith(root)
         return printable(self.path[len(root) :] if is_inside else os.path.basename(self.path))
 
-    def read(self) -> bytes:
+    def read(self) -> plain.Text:
         """The text to store. Raises `LeftOut` if there is none."""
         try:
             text = self._text()
-        except plain.NotText as error:
+        except NotText as error:
             raise LeftOut(Reason.BINARY, str(error)) from error
         except (UserError, OSError) as error:
             raise LeftOut(Reason.UNREADABLE, str(error)) from error
-        if not text or text.isspace():
+        if not text.content or text.content.isspace():
             raise LeftOut(Reason.BLANK, f"{self.path} is blank")
-        if self._is_unasked and skips.is_generated(self.path, text):
+        selection = self.watch.selection
+        if selection and not selection.include and skips.is_generated(self.path, text.content):
             raise LeftOut(Reason.GENERATED, f"{self.path} is generated")
         return text
 
-    @property
-    def _is_unasked(self) -> bool:
-        return bool(self.watch.selection and not self.watch.selection.include)
+    def content(self) -> bytes:
+        return self.read().content
 
-    def _text(self) -> bytes:
+    def _text(self) -> plain.Text:
         path = Path(self.path)
-        if not self.watch.selection or documents.format_of(path) != documents.HTML:
-            return documents.read(path)
-        # In a repository, a template or an application's empty shell is source code.
-        source = plain.from_file(path)
-        try:
-            return source if _TEMPLATE_SYNTAX.search(source) else documents.read(path)
-        except documents.NoText:
+        if not (kind := documents.format_of(path)):
+            return plain.read_file(path)
+        if self.watch.selection and kind is documents.HTML:
+            # In a repository, a template or an application's empty shell is source code.
+            source = plain.read_file(path)
+            with suppress(documents.NoText):
+                if not _TEMPLATE_SYNTAX.search(source.content):
+                    return plain.Text(documents.read(path), "utf-8")
             return source
+        return plain.Text(documents.read(path), "utf-8")
 
 
 class Survey(NamedTuple):

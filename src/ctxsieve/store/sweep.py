@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.base.private import read_records, write_atomically
 from ctxsieve.base.project import Project
-from ctxsieve.store import inbox, limits, runs
+from ctxsieve.store import errands, inbox, limits, runs
 from ctxsieve.store.limits import Limits
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _ABANDONED_SECONDS = 600  # no live writer takes this long over a draft
 _FILL = 0.9  # of the cap, after a sweep for size; the room left spares the next few
-_REMOVED_AT_ONCE = 100  # sources; between these, other writers get their turn
+_REMOVED_AT_ONCE = 50  # sources; between these, other writers get their turn
 _LONG_WAIT = 30.0
 
 
@@ -132,6 +132,7 @@ def _erase(project: Project, catalog: Catalog, labels: list[str], wait: float) -
         unfinished.touch(0o600)
     for at in range(0, len(labels), _REMOVED_AT_ONCE):
         catalog.remove(labels[at : at + _REMOVED_AT_ONCE], wait)
+        time.sleep(errands.PAUSE_SECONDS * bool(wait))
     if unfinished.exists():
         catalog.store.erase_deleted(wait)
         unfinished.unlink(missing_ok=True)

@@ -15,8 +15,9 @@ from ctxsieve_retrieval import Document, Source, StoreError
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
 _BRIEF_WAIT = 0.5  # seconds that a reader waits for another process's write lock
-# Indexing takes about a quarter of a second for each MiB, and for each 500 texts however small.
-_LEAST_COST = 2048
+# Indexing takes about a quarter of a second for each MiB, and for each 1,700 texts however small.
+_LEAST_COST = 600
+_COMPARING_GAIN = 8  # times quicker it is to find that a file's text is what it was
 _PORTION = 1 << 20
 _WORTH_FINISHING = 6 << 20
 _NEWEST = 3  # outputs that a question is likely to be about, and so waits for at any size
@@ -222,16 +223,18 @@ def _update_files(workspace: Workspace, notes: list[str]) -> int:
     if not (stale or gone) or shared.indexing_folder.locked():
         return len(stale)
     stored = index.file_versions()
-
-    def size(label: str) -> int:
-        return _size(stale[label].path)
-
+    sizes = {label: _size(file.path) for label, file in stale.items()}
     # A file that has kept its size was most likely only touched, so it comes last.
-    labels = sorted(stale, key=lambda label: stored.get(label, "").endswith(f":{size(label)}"))
-    due = _soon(labels, size)
+    touched = {label for label in stale if stored.get(label, "").endswith(f":{sizes[label]}")}
+    due = _soon(
+        sorted(stale, key=touched.__contains__),
+        lambda label: sizes[label] // (_COMPARING_GAIN if label in touched else 1),
+    )
     with shared.indexing:
         index.remove(gone, _BRIEF_WAIT)
-        changed, left_out = files.update(workspace, {key: stale[key] for key in due}, _BRIEF_WAIT)
+        changed, left_out, _ = files.update(
+            workspace, {key: stale[key] for key in due}, _BRIEF_WAIT
+        )
     edited = sum(source.label in stored for source in changed)
     for note, number in (
         ("Re-indexed {} edited", edited),
