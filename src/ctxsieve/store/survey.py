@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -59,16 +58,14 @@ class File(NamedTuple):
 
     def _text(self) -> plain.Text:
         path = Path(self.path)
-        if not (kind := documents.format_of(path)):
-            return plain.read_file(path)
-        if self.watch.selection and kind is documents.HTML:
-            # In a repository, a template or an application's empty shell is source code.
-            source = plain.read_file(path)
-            with suppress(documents.NoText):
-                if not _TEMPLATE_SYNTAX.search(source.content):
-                    return plain.Text(documents.read(path), "utf-8")
+        if not (self.watch.selection and documents.format_of(path) is documents.HTML):
+            return documents.read_text(path)
+        # In a repository, a template or an application's empty shell is source code.
+        source = plain.read_file(path)
+        try:
+            return source if _TEMPLATE_SYNTAX.search(source.content) else documents.read_text(path)
+        except documents.NoText:
             return source
-        return plain.Text(documents.read(path), "utf-8")
 
 
 class Survey(NamedTuple):
