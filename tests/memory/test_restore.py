@@ -1,5 +1,8 @@
+import os
+import shutil
 import subprocess
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given
@@ -8,7 +11,7 @@ from hypothesis import strategies as st
 
 from ctxsieve.base.project import project_at
 from ctxsieve.hosts.wire import ToolUse
-from ctxsieve.memory.capture import facts
+from ctxsieve.memory.capture import facts, users_words
 from ctxsieve.memory.event import Details, Step, Task
 from ctxsieve.memory.journal import forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
@@ -24,8 +27,8 @@ class Conversation:
     def say(self, text):
         remember(self.project, self.session, "user-prompt", text)
 
-    def use(self, tool, output="", failed=False, **arguments):
-        for fact in facts(ToolUse(tool, arguments, output, failed), self.project):
+    def use(self, tool, output="", failed=False, cwd="", **arguments):
+        for fact in facts(ToolUse(tool, arguments, output, failed), self.project, cwd=cwd):
             remember(self.project, self.session, *fact)
 
     def restored(self):
@@ -97,22 +100,86 @@ def test_an_instruction_after_a_pasted_log_survives(chat):
     assert "Why does this fail?" in chat.restored() and "databasschemat" in chat.restored()
 
 
+PYTEST = "pytest -x tests/test_a.py"
+
+
 @pytest.mark.parametrize(
-    ("later", "resolved"),
+    ("failed", "later", "resolved"),
     [
-        ("python -m pytest -q tests/test_a.py 2>&1", True),
-        ("ruff check && pytest", True),
-        ("pytest tests/test_b.py", False),
-        ("pytest tests/test_a.py | tail", False),
-        ("pytest tests/test_a.py || true", False),
-        ("pytest --version", False),
+        (PYTEST, "python -m pytest -q tests/test_a.py 2>&1", True),
+        (PYTEST, "ruff check && uv run pytest", True),
+        (PYTEST, "pytest -v tests/", True),
+        (PYTEST, "set -eo pipefail\npytest | tail\necho done", True),
+        ("go test -run TestA ./cart", "go test ./...", True),
+        ("npm install && npm test -- cart", "npm test", True),
+        ("cd web && npm test", "(cd web && npm test)", True),
+        ("cat input | ./solver", "cat input | ./solver", True),
+        *((PYTEST, f"pytest {rest}", False) for rest in ("tests/test_b.py", "--version", "--co")),
+        *((PYTEST, f"pytest {rest}", False) for rest in ("| tail", "|| true", "&", "; echo $?")),
+        *((PYTEST, f"pytest {rest}", False) for rest in ("-k other", "--ignore tests/test_a.py")),
+        (PYTEST, "(pytest) | tail", False),
+        (PYTEST, "if pytest; then echo ok; fi", False),
+        ("pytest", "pytest tests/test_a.py", False),
+        *(("npm test", f"npm {rest}", False) for rest in ("-v", "ls", "run lint", "test --help")),
+        ("jest cart", "jest -v", False),
+        ("node app.js", "node -v", False),
+        ("make test", "make", False),
+        ("go test -race ./...", "go test ./...", False),
+        ("CI=1 npm test", "npm test", False),
+        ("npm test", "cd web && npm test", False),
+        ("cd web && npm test", "npm test", False),
+        ("ruff check && pytest", "pytest", False),
+        ("python - <<E\n1 / 0\nE", "python - <<E\nprint(1)\nE", False),
     ],
 )
-def test_an_error_is_open_until_its_command_succeeds(chat, later, resolved):
-    chat.use("Bash", "KeyError: 'total'", failed=True, command="pytest -x tests/test_a.py")
+def test_an_error_is_open_until_its_command_succeeds(chat, failed, later, resolved):
+    (chat.project.workdir / "web").mkdir()
+    chat.use("Bash", "KeyError: 'total'", failed=True, command=failed)
     chat.use("Bash", command=later)
     assert ("KeyError: 'total'" not in chat.restored()) == resolved
     assert ("error-resolution" in {e.category for e in events(chat.project)}) == resolved
+
+
+def test_a_success_counts_only_in_the_folder_of_the_failure(chat):
+    (chat.project.workdir / "web").mkdir()
+    chat.use("Bash", "1 failing", failed=True, cwd="web", command="npm test")
+    chat.use("Bash", command="npm test")
+    assert "`npm test` failed in web: 1 failing" in chat.restored()
+    chat.use("Bash", cwd="web", command="cd web && npm test")  # the host tells the folder after it
+    assert "failing" not in chat.restored()
+
+
+def test_a_file_that_a_command_has_written_counts_as_changed(chat):
+    for name in ("edited.py", "untouched.py"):
+        (chat.project.workdir / name).touch()
+    os.utime(chat.project.workdir / "untouched.py", (0, 0))
+    chat.use("Bash", command="sed -i s/a/b/ edited.py >/dev/null; true || echo > untouched.py")
+    assert chat.restored().endswith("Changed files, newest first: edited.py")
+
+
+def test_a_journal_in_the_first_format_opens_whole(chat):
+    chat.project.memory.mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("first_format.jsonl"), chat.project.memory / "s1.jsonl")
+    assert "Port the billing job." in chat.restored()
+    assert chat.restored().splitlines()[3:] == [
+        "Changed files, newest first: billing.py",
+        "Errors not seen resolved: `npm test` failed: Exit code 1 TypeError: 2",
+        "Open tasks: port (in progress); ship",
+    ]
+    chat.use("Bash", command="npm test")
+    chat.use("TaskUpdate", taskId="1", status="completed")
+    assert chat.restored().endswith("billing.py\nOpen tasks: port (in progress)")
+
+
+def test_private_text_and_secrets_in_arguments_are_not_kept(chat):
+    chat.say(users_words("Use <private>the walrus</private> plan. <private>Or the walrus"))
+    chat.use("Bash", "<private>walrus</private>", True, command="./a '<private>walrus</private>'")
+    chat.use("TodoWrite", todos=[{"content": "call <private>walrus</private>"}])
+    arguments = {"body": '{"password": "walrus7"}', "apiKey": "walrus", "author": "Ann"}
+    for fact in facts(ToolUse("mcp__x__post", arguments, is_mcp=True), chat.project):
+        remember(chat.project, chat.session, *fact)
+    kept = (chat.project.memory / "s1.jsonl").read_text()
+    assert "walrus" not in kept and "Use [private] plan. [private]" in kept and "Ann" in kept
 
 
 def test_only_open_tasks_are_listed(chat):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import project_at
+from ctxsieve.base.project import followed, project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.policy.rules import load_rules
 
@@ -48,7 +48,9 @@ def refuses(check, *arguments):
         ("Bash(* > /etc/*)", ["true\necho a > /etc/x"], ["echo a > x"]),
         ("Bash(*)", ["true"], []),
         ("Bash", ["true"], []),
-        ("Edit(*)", [], ["true"]),
+        ("Edit(*)", ["echo a > b", "sed -i x b"], ["true", "echo a >&2", "sed x b"]),
+        ("PowerShell(Remove-Item *)", ["rm a", r"pwsh -c 'ls C:\ | % { DEL $_ }'"], ["ls"]),
+        ("PowerShell", ["pwsh -File a.ps1", "powershell.exe"], ["ls"]),
     ],
 )
 def test_command_patterns(rules, rule, denied, allowed):
@@ -104,6 +106,50 @@ def test_literal_commands_in_other_languages(rules, language, code):
 def test_path_patterns(rules, pattern, denied, allowed):
     denies = rules(f"Read({pattern})").denies_read
     assert [path for path in denied + allowed if denies(Path(path))] == denied
+
+
+def test_a_rule_against_all_commands_leaves_no_language(rules):
+    assert refuses(rules("Bash").check_code, "python", "print(1)")
+
+
+def test_what_the_user_was_not_asked_about_is_refused(rules, project_dir):
+    asked = {"ask": ["Read(hr/**)", "WebFetch(domain:*.corp.test)"]}
+    loaded = rules(content=json.dumps({"permissions": asked}).encode())
+    (project_dir / "hr").mkdir()
+    file, url = project_dir / "hr/pay.csv", "https://wiki.corp.test/"
+    loaded.check_read(file)
+    loaded.check_read(file, found_in=project_dir / "hr")
+    loaded.check_fetch(url, redirected_from="https://www.corp.test/")
+    with pytest.raises(UserError, match="a call of its own"):
+        loaded.check_read(file, found_in=project_dir)
+    with pytest.raises(UserError, match="a call of its own"):
+        loaded.check_fetch(url, redirected_from="https://short.test/")
+
+
+@pytest.mark.parametrize(
+    ("rule", "url"),
+    [
+        ("WebFetch", "https://a.test"),
+        ("WebFetch(domain:*)", "https://a.test"),
+        ("WebFetch(domain:bücher.test)", "http://me@XN--BCHER-KVA.test.:81/"),
+        ("WebFetch(domain:a.test)", "http://ａ。test/"),
+    ],
+)
+def test_no_spelling_of_a_host_gets_past_its_rule(rules, rule, url):
+    assert refuses(rules(rule).check_fetch, url)
+
+
+def test_added_folders_count_as_the_project(rules, tmp_path):
+    loaded = rules(content=b'{"permissions": {"additionalDirectories": ["../docs", "~/lib"]}}')
+    names = ("docs/a", "home/lib/a", "other/a")
+    assert [refuses(loaded.check_inside, tmp_path / name) for name in names] == [False, False, True]
+
+
+def test_rules_stay_in_force_when_the_agent_leaves_its_folder(rules, project_dir, tmp_path):
+    rules("Bash(a)", "Read(.env)")
+    settings = load_settings({"HOME": str(tmp_path / "home")})
+    moved = load_rules(settings, followed(project_at(settings, project_dir), settings, tmp_path))
+    assert refuses(moved.check_command, "a") and moved.denies_read(project_dir / ".env")
 
 
 def test_links_count_from_both_ends(rules, project_dir, tmp_path):

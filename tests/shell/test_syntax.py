@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.shell.invocations import invocations
+from ctxsieve.shell.invocations import assigned, invocations
+from ctxsieve.shell.patterns import is_listed
 from ctxsieve.shell.syntax import split
 
 RUN_TOUCH = [
@@ -55,6 +56,27 @@ def test_finds_what_would_run(script):
 @pytest.mark.parametrize("script", MENTION_TOUCH)
 def test_text_is_not_a_command(script):
     assert "touch" not in programs(script)
+
+
+@pytest.mark.parametrize(
+    ("script", "value"),
+    [
+        ("SWITCH=off make", "off"),
+        ("cd a && B=1 SWITCH='0' make | tee log", "0"),
+        ("env SWITCH=off make", "off"),
+        ("export SWITCH=off; make", "off"),
+        ("make SWITCH=off", None),
+        ("echo 'SWITCH=off make'; MY_SWITCH=off make", None),
+    ],
+)
+def test_an_assignment_counts_only_in_front_of_a_command(script, value):
+    assert assigned(script, "SWITCH") == value
+
+
+def test_a_listed_command_is_found_by_its_first_words():
+    listed = ["terraform plan", "npm run *:watch"]
+    assert all(is_listed(s, listed) for s in ("cd a && nice terraform plan -x", "npm run a:watch"))
+    assert not any(is_listed(s, listed) for s in ("terraform planet", "echo terraform plan"))
 
 
 @given(st.lists(st.lists(st.text(), max_size=4), min_size=1, max_size=4))

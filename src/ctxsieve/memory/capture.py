@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from ctxsieve.hosts.tools import command_of, is_ours, kind_of
 from ctxsieve.hosts.wire import Json, ToolUse, first
 from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
 from ctxsieve.memory.steps import steps_of
+from ctxsieve.shell.files import files_written
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
 from ctxsieve.text.plain import as_name, from_string
@@ -21,6 +23,7 @@ from ctxsieve.text.secrets.names import kind_named
 from ctxsieve.text.secrets.private import PLACEHOLDER
 
 _SLOW_SECONDS = 5
+_HOOK_DELAY_SECONDS = 5
 _COMMAND_CHARS = 150
 _ERROR_CHARS = 400
 _SEARCHED_CHARS = 100_000
@@ -60,6 +63,8 @@ def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") ->
     if command := command_of(call):
         folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
         yield _of_command(call, as_name(command), folder, project)
+        for path in _written_by(command, folder, project, seconds):
+            yield _changed(path)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
         return  # a search must not find itself
     elif call.failed:
@@ -78,11 +83,8 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
     match kind_of(call):
         case "read" | "edit" as kind:
             for path in _paths(given, project):
-                category: Category = "rule" if path.endswith(_RULE_FILES) else "file"
-                if kind == "edit" and given.get("command") != "view":
-                    yield Fact(category, f"changed {path}", Details(changed=as_name(path)))
-                else:
-                    yield Fact(category, f"read {path}")
+                is_change = kind == "edit" and given.get("command") != "view"
+                yield _changed(path) if is_change else Fact(_file_category(path), f"read {path}")
         case "todos":
             items = first(given, "todos", "plan", "todoList") or ()
             tasks = tuple(_task(f"list {number}", item) for number, item in enumerate(items))
@@ -113,14 +115,31 @@ def _of_command(call: ToolUse, command: str, folder: Path, project: Project) -> 
     if call.failed is not None:
         details = Details(steps=steps_of(command, folder, project.root, failed=call.failed))
     if not call.failed:
-        return Fact(_category(command), command, details)
-    place = os.path.relpath(folder, project.root) if folder.drive == project.root.drive else folder
-    where = "" if place == "." else f" in {place}"
+        return Fact(_command_category(command), command, details)
+    where = "" if folder == project.workdir else f" in {_shown(folder, project)}"
     outcome = f"{call.status} {_gist(call.output)}".strip()
     return Fact("error", f"`{command[:_COMMAND_CHARS]}` failed{where}: {outcome}", details)
 
 
-def _category(command: str) -> Category:
+def _written_by(command: str, folder: Path, project: Project, seconds: float) -> Iterator[str]:
+    """The project's files that the command names as its targets, if they have indeed changed."""
+    since = time.time() - seconds - _HOOK_DELAY_SECONDS
+    commands = (each._replace(words=bare(each)) for stages in pipelines(command) for each in stages)
+    for name in dict.fromkeys(name for each in commands for name in files_written(each)):
+        path = Path(os.path.normpath(folder / name))
+        if project.holds(path) and os.path.isfile(path) and os.path.getmtime(path) > since:
+            yield _shown(path, project)
+
+
+def _changed(path: str) -> Fact:
+    return Fact(_file_category(path), f"changed {path}", Details(changed=as_name(path)))
+
+
+def _file_category(path: str) -> Category:
+    return "rule" if path.endswith(_RULE_FILES) else "file"
+
+
+def _command_category(command: str) -> Category:
     started = [words for stages in pipelines(command) if (words := bare(stages[0]))]
     programs = {words[0] for words in started}
     if programs & {"git", "gh"}:
@@ -144,8 +163,11 @@ def _paths(given: Json, project: Project) -> list[str]:
     named = [path] if (path := first(given, *_PATH_FIELDS)) else given.get("files") or []
     if not named and (patch := first(given, "patchText", "patch", "input", "command")):
         named = re.findall(_PATCHED, str(patch))
-    paths = (os.path.normpath(os.path.join(project.workdir, name)) for name in named)
-    return [path.removeprefix(f"{project.workdir}{os.sep}") for path in paths]
+    return [_shown(project.workdir / name, project) for name in named]
+
+
+def _shown(path: Path, project: Project) -> str:
+    return os.path.normpath(path).removeprefix(f"{project.workdir}{os.sep}")
 
 
 def _task(task_id: str, item: Json) -> Task:
