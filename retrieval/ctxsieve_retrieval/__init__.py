@@ -9,14 +9,14 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.index import Index as Index
     from ctxsieve_retrieval.models.embedding import Embedder as Embedder
     from ctxsieve_retrieval.models.encoder import Encoder as Encoder
-    from ctxsieve_retrieval.passages import Page as Page
-    from ctxsieve_retrieval.passages import Passage as Passage
-    from ctxsieve_retrieval.passages import compose as compose
-    from ctxsieve_retrieval.passages import render as render
-    from ctxsieve_retrieval.passages import select as select
-    from ctxsieve_retrieval.search import Hit as Hit
+    from ctxsieve_retrieval.reply.page import Page as Page
+    from ctxsieve_retrieval.reply.page import Passage as Passage
+    from ctxsieve_retrieval.reply.page import compose as compose
+    from ctxsieve_retrieval.reply.page import render as render
+    from ctxsieve_retrieval.reply.page import select as select
+    from ctxsieve_retrieval.result import Hit as Hit
+    from ctxsieve_retrieval.result import Result as Result
     from ctxsieve_retrieval.search import Models as Models
-    from ctxsieve_retrieval.search import Result as Result
     from ctxsieve_retrieval.storage.scope import Filter as Filter
     from ctxsieve_retrieval.storage.sources import Document as Document
     from ctxsieve_retrieval.storage.sources import Source as Source
@@ -29,8 +29,9 @@ _NAMES_BY_MODULE = {
     "index": ("Index",),
     "models.embedding": ("Embedder",),
     "models.encoder": ("Encoder",),
-    "passages": ("Page", "Passage", "compose", "render", "select"),
-    "search": ("Hit", "Models", "Result"),
+    "reply.page": ("Page", "Passage", "compose", "render", "select"),
+    "result": ("Hit", "Result"),
+    "search": ("Models",),
     "storage.scope": ("Filter",),
     "storage.sources": ("Document", "Source"),
     "storage.store": ("StoreBusy", "StoreError"),

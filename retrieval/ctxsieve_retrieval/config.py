@@ -16,7 +16,7 @@ class Chunking:
     rows: int = 450
     record: int = 200
     """Smaller records share a chunk."""
-    whole_record: int = 1500
+    whole_record: int = 2000
     """A larger record is cut into its fields."""
     limit: int = 2400
     """No chunk is larger, whatever it holds."""
@@ -39,20 +39,19 @@ class Weights:
 
 
 LISTS = tuple(field.name for field in fields(Weights))
-LEXICAL = LISTS[:3]
 
 
 @dataclass(frozen=True)
 class Fusion:
-    k: float = 12.6
+    k: float = 15.0
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: Weights = Weights(1.54, 2.75, 2.85, 1.88, 2.52, 1.46)
+    sureness: Weights = Weights(2.0, 3.0, 4.0, 4.0, 4.0, 2.0)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(2.61, 1.16, 0.859, 0.2, 1.13, 0.0)
+    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 1.3, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.54, 0.0505, 0.597, 0.266, 0.505, 1.41)
+    question: Weights = Weights(0.5, 0.05, 0.7, 0.25, 0.6, 1.3)
     """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.0695, 0.0211, 0.0998, 1.07, 0.278, 5.31)
+    paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.3, 4.0)
     """For one that describes it in other words."""
 
     @property

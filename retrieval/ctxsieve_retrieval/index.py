@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.query.corrections import Speller
-from ctxsieve_retrieval.search import Models, Result, search
+from ctxsieve_retrieval.result import Result
+from ctxsieve_retrieval.search import Models, search
 from ctxsieve_retrieval.storage import indexing
 from ctxsieve_retrieval.storage.catalog import Catalog
 from ctxsieve_retrieval.storage.scope import Filter, resolve

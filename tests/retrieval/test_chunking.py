@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve_retrieval.chunking import Kind, chunk
+from ctxsieve_retrieval.chunking.lines import lines_of
 from ctxsieve_retrieval.config import Chunking
-from ctxsieve_retrieval.ranking.focus import lines_of
 
 SIZES = Chunking()
 TINY = Chunking(prose=100, code=100, log=100, rows=100, record=100, whole_record=120, limit=160)

@@ -26,7 +26,7 @@ LOG = NOISE.join(
 
 def best_line(result):
     hit = result.hits[0]
-    return hit.focus.lines[hit.line].decode()
+    return hit.focus.lines[hit.focus.best].decode()
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_what_is_nowhere_is_said_plainly_and_digits_are_never_corrected(index, q
     index.add(Document("log", LOG))
     result = index.search(query)
     assert not result.corrected
-    assert render(result, 2000).startswith(("No match", f"No exact match for {query}"))
+    assert render(result, 2000).startswith(("No match", "No good match"))
 
 
 def test_only_hybrid_search_answers_a_paraphrase(lexical, hybrid):

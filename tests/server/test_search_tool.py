@@ -104,19 +104,20 @@ def test_stats_count_follow_ups_and_fixed_cost_and_can_show_a_loss(server):
     assert all(words in report for words in ("ctx_search", "tool definitions", "a loss of"))
 
 
-def test_under_a_write_lock_only_a_call_that_names_waiting_output_waits(server, workspace):
+def test_under_a_write_lock_only_a_search_that_names_waiting_output_waits(server, workspace):
     server.call("ctx_index", content=SECTIONS)
     other = apsw.Connection(str(workspace.project.store))
     other.set_busy_timeout(5000)
     other.execute("BEGIN IMMEDIATE")
     inbox.deposit(workspace.project.inbox, "bash#1", b"a tapir", "s")
-    read = server.send("tools/call", name="ctx_read", arguments={"source": "bash#1"})
     reply = server.call("ctx_search", queries=["widget", "topic"])
+    arguments = {"query": "tapir", "source": "bash#1"}
+    named = server.send("tools/call", name="ctx_search", arguments=arguments)
     assert reply.count("not searchable yet") == 1
     assert "is fine" in reply
-    assert not server.has_answered(read)
+    assert not server.has_answered(named)
     other.close()
-    assert server.receive(read)["content"][0]["text"] == "a tapir"
+    assert "a tapir" in server.receive(named)["content"][0]["text"]
 
 
 @pytest.mark.parametrize("count", [2, 3, 49])

@@ -96,7 +96,9 @@ def _load_spans(folder: Path) -> Suite:
         )
     # No file name is passed on: output comes without one, so its format has to be recognised.
     names = sorted({question.source for question in questions})
-    documents = [Document(name, plain.from_file(folder / "outputs" / name)) for name in names]
+    documents = [
+        Document(name, plain.read_file(folder / "outputs" / name).content) for name in names
+    ]
     return Suite(folder.resolve().name, documents, questions, {})
 
 

@@ -1,4 +1,4 @@
-"""Markdown and plain prose: by heading path and paragraph, with fences intact."""
+"""Markdown and reStructuredText: by heading path and paragraph, with fences intact."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ _BLOCK_START = (
     rb"(?P<level>#{1,6}) +(?P<heading>[^\n]+)"
     rb"|[ \t]{0,8}(?P<fence>`{3,}+(?![^\n`]*`)|~{3,})"
     rb"|(?P<columns>\|[^\n]+)\n\|? *:?--[-:| ]*(?=\n)"
-    rb"|(?P<underlined>\w[^\n]{0,100}+)\n(?P<rule>={3,}|-{3,})(?=\n)"
+    rb"|(?P<underlined>\w[^\n]{0,100}+)\n(?P<rule>={3,}|-{3,}|~{4,}|\^{3,})(?=\n)"
 )
 _FIRST_BLOCK = re.compile(_BLOCK_START)
 _BLOCK = re.compile(rb"\n(?:%s)" % _BLOCK_START)
-_PARAGRAPH = re.compile(rb"\n(?:\n+|(?=[-*] |\d+\. ))")
+_PARAGRAPH = re.compile(rb"(?<![:\n])\n(?:\n+|(?=[-*] |\d+\. ))")  # never after a lead-in
 _ROW = re.compile(rb"\n")
 _TABLE_END = re.compile(rb"\n(?!\|)")
 
@@ -26,9 +26,10 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
     for block, end, opens_section in _blocks(text, sizes):
         held = text[pending.offset : min(block.offset, pending.offset + sizes.prose)].strip()
         only_heading = not held or (held.startswith(b"#") and b"\n" not in held)
+        is_full = end - pending.offset > sizes.prose and not held.endswith(b":")
         if only_heading:
             pending = block._replace(offset=pending.offset)
-        elif opens_section or block.header or end - pending.offset > sizes.prose:
+        elif opens_section or block.header or is_full:
             yield pending
             pending = block
         elif block.kind == Kind.CODE:
@@ -65,7 +66,7 @@ def _blocks(text: bytes, sizes: Chunking) -> Iterator[tuple[Cut, int, bool]]:
             rows = Cut(start, Kind.PROSE, title, found["columns"].decode())
             yield from runs(rows, done, _ROW, sizes.rows)
         else:
-            level = len(found["level"] or b"") or (1 if found["rule"].startswith(b"=") else 2)
+            level = len(found["level"] or b"") or 1 + b"=-~^".index(found["rule"][:1])
             path = {depth: name for depth, name in path.items() if depth < level}
             path[level] = caption(
                 without_addresses(found["heading"] or found["underlined"]), 160

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice, product
 
 import apsw
 
@@ -12,55 +14,74 @@ from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
 # A word of its own, or a long one beside digits; never a piece of `TS2322` or of a hash.
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{4,48}(?![^\W_])|(?![a-fA-F]+(?![^\W\d_]))[^\W\d_]{6,48}")
-_TWO_EDITS_FROM = 7  # letters; two edits turn a shorter word into too many others
+_WORD = r"(?<![^\W_])[^\W\d_]{4,48}(?![^\W_])|(?![a-fA-F]+(?![^\W\d_]))[^\W\d_]{6,48}"
+_TWO_EDITS_FROM = 9  # letters; two edits turn a shorter word into too many others
+_MAX_CHOICES = 3  # for each word of a name; `extend_laese` is not `extend_lasse`
+_MAX_TRIES = 9
+_SCOPES_KEPT = 4  # the whole store, and the few sources that are being asked about
+
+
+class _Dictionary:
+    """The words of one scope. It only grows, so a word in it may have been deleted since."""
+
+    def __init__(self) -> None:
+        self.by_length: dict[int, list[str]] = defaultdict(list)
+        self.as_written: dict[str, str] = {}
+        self._last_source = 0
+
+    def catch_up(self, db: apsw.Connection, scope: Scope) -> None:
+        """Read only what was stored since the last time: chunk ids rise with source ids."""
+        first, last_source = db.execute(
+            f"SELECT min(first_chunk), max(id) FROM sources WHERE id > ? AND {scope.on_sources()}",
+            (self._last_source,),
+        ).get
+        if last_source:
+            stored = words_in(db, scope._replace(first=first) if scope.sources is None else scope)
+            parts = words(" ".join(word for word in stored if not word[1:].islower()))
+            for word in (*stored, *parts):
+                if (lowered := word.lower()) not in self.as_written:
+                    self.as_written[lowered] = word
+                    self.by_length[len(lowered)].append(lowered)
+            self._last_source = last_source
 
 
 class Speller:
-    """Keeps the vocabulary of the last scope, which the next query usually shares."""
-
     def __init__(self) -> None:
-        self._key: tuple[int, ...] | None = None
-        self._by_length: dict[int, list[str]] = {}
-        self._as_written: dict[str, str] = {}
+        self._dictionary = lru_cache(_SCOPES_KEPT)(lambda _sources: _Dictionary())
 
     def corrections(
         self, db: apsw.Connection, scope: Scope, unknown: Iterable[Token]
     ) -> dict[Token, Token]:
         corrected = {}
         for token in unknown:
-            text = _WORD.sub(lambda word: self._nearest(db, scope, word[0]), token.text)
-            if text.lower() != token.text.lower():
-                term = look_up(db, scope, words(text))
-                if term.matches:
+            # Words, at the odd places, and what stands between them.
+            parts = re.split(f"({_WORD})", token.text)
+            choices = (
+                self._nearest(db, scope, part) if at % 2 else [part]
+                for at, part in enumerate(parts)
+            )
+            for text in islice(map("".join, product(*choices)), _MAX_TRIES):
+                if (term := look_up(db, scope, words(text))).matches and text != token.text:
                     corrected[token] = Token(text, (term,))
+                    break
         return corrected
 
-    def _nearest(self, db: apsw.Connection, scope: Scope, typed: str) -> str:
+    def _nearest(self, db: apsw.Connection, scope: Scope, typed: str) -> list[str]:
+        """The likeliest first."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        self._load(db, scope)
+        dictionary = self._dictionary(scope.sources)
+        dictionary.catch_up(db, scope)
         word = typed.lower()
         edits = 1 + (len(word) >= _TWO_EDITS_FROM)
-        near = [
+        near = sorted(
             (distance, other[0] != word[0], -len(set(other) & set(word)), other)
             for length in range(len(word) - edits, len(word) + edits + 1)
             for other, distance, _ in process.extract(
-                word, self._by_length.get(length, ()), scorer=OSA.distance, score_cutoff=edits
+                word, dictionary.by_length[length], scorer=OSA.distance, score_cutoff=edits
             )
-        ]
+        )
         # Two edits that include the first letter make another word: `unsupported`, `supported`.
-        near = [found for found in near if found[:2] != (2, True)]
-        return self._as_written[min(near)[-1]] if near else typed
-
-    def _load(self, db: apsw.Connection, scope: Scope) -> None:
-        if scope.key == self._key:
-            return
-        stored = words_in(db, scope)
-        parts = words(" ".join(word for word in stored if not word[1:].islower()))
-        self._as_written = {word.lower(): word for word in (*parts, *stored)}
-        self._by_length = defaultdict(list)
-        for word in self._as_written:
-            self._by_length[len(word)].append(word)
-        self._key = scope.key
+        written = [dictionary.as_written[found[-1]] for found in near if found[:2] != (2, True)]
+        return written[:_MAX_CHOICES] or [typed]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import apsw
 
 from ctxsieve_retrieval.storage.scope import Scope
-from ctxsieve_retrieval.terms import CJK_RUN, STOP_WORDS, words
+from ctxsieve_retrieval.terms import CJK_RUN, STOP_WORDS, composed, words
 
 MAX_CHARACTERS = 2000
 MAX_TERMS = 64
@@ -16,6 +16,7 @@ COMMON = 4000
 
 _EDGE_PUNCTUATION = "\"'`,.;:?!()[]{}“”‘’…。？、"
 _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
+_UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{4}")  # Japanese and Chinese
 
 
 class Term(NamedTuple):
@@ -38,12 +39,20 @@ class Token(NamedTuple):
 
     @property
     def found(self) -> bool:
+        if self.is_cjk:  # its terms are pairs of characters, and those of its ending vary
+            return sum(term.matches > 0 for term in self.terms) * 2 >= max(1, len(self.terms))
         return bool(self.terms) and self.terms[0].matches > 0
 
     @property
     def is_plain(self) -> bool:
         """An ordinary word, as opposed to an identifier, a number or an operator."""
         return bool(_PLAIN.fullmatch(self.text))
+
+    @property
+    def is_name(self) -> bool:
+        """Such as `useEffect`, `E0502` or `dry-run`: likely to stand in the text as it is."""
+        is_small_number = self.text.isdecimal() and len(self.text) < 3  # found anywhere by chance
+        return not (self.is_cjk or is_small_number) and (not self.is_plain or "-" in self.text)
 
     @property
     def is_cjk(self) -> bool:
@@ -58,6 +67,11 @@ class Query(NamedTuple):
     @property
     def terms(self) -> list[Term]:
         return list(dict.fromkeys(term for token in self.tokens for term in token.terms))
+
+    @property
+    def length(self) -> int:
+        """In words."""
+        return len(self.text.split()) + len(_UNSPACED_WORD.findall(self.text))
 
     @property
     def is_short(self) -> bool:
@@ -78,10 +92,12 @@ def look_up(db: apsw.Connection, scope: Scope, parts: Iterable[str]) -> Term:
 def parse(db: apsw.Connection, scope: Scope, text: str) -> Query:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-    text = " ".join(text.encode("utf-8", "replace").decode().replace("\0", " ").split())
+    text = " ".join(composed(text.encode("utf-8", "replace")).decode().replace("\0", " ").split())
     if not text:
         raise ValueError("the query is blank")
-    pieces = dict.fromkeys(piece.strip(_EDGE_PUNCTUATION) for piece in text.split())
+    pieces = dict.fromkeys(
+        piece.strip(_EDGE_PUNCTUATION).removesuffix("'s") for piece in text.split()
+    )
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
     tokens, room = [], MAX_TERMS
     for piece in telling or [piece for piece in pieces if piece] or [text]:

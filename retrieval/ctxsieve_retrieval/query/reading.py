@@ -1,8 +1,8 @@
 """How a query is to be understood, given what the scope holds."""
 
-from dataclasses import astuple, replace
+from dataclasses import astuple, dataclass, field
+from functools import cached_property
 from operator import mul
-from typing import NamedTuple
 
 import apsw
 
@@ -10,56 +10,85 @@ from ctxsieve_retrieval.config import Config, Fusion, Weights
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.query import completions
 from ctxsieve_retrieval.query.corrections import Speller
+from ctxsieve_retrieval.query.language import is_english
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, parse
 from ctxsieve_retrieval.storage.scope import Scope
 
-_SENTENCE = 3  # plain words, from which a query counts as wholly descriptive
+_SENTENCE = 3  # words, from which a query can count as wholly descriptive
+_NAME_WEIGHT = 2  # a name that is found says as much as this many ordinary words
+_DESCRIPTIVE = 0.55  # below this, a query is a look-up
+_WHOLLY_OTHER = 2 / 3  # with this share of its words absent, a query is a paraphrase
 
 
-class Reading(NamedTuple):
+@dataclass
+class Reading:
     query: Query
-    completions: dict[Token, list[Term]]
-    verbatim: dict[Token, list[int]]
-    corrections: dict[Token, Token]
+    embedder: Embedder | None
+    completions: dict[Token, list[Term]] = field(default_factory=dict)
+    verbatim: dict[Token, list[int]] = field(default_factory=dict)
+    corrections: dict[Token, Token] = field(default_factory=dict)
 
     def is_met(self, token: Token) -> bool:
-        return token.found or any(token in found for found in self[1:])
+        stand_ins = (self.completions, self.verbatim, self.corrections)
+        return token.found or any(token in found for found in stand_ins)
+
+    @cached_property
+    def absent(self) -> list[Token]:
+        return [token for token in self.query.tokens if not self.is_met(token)]
 
     @property
     def missing(self) -> list[str]:
         """What the query names in vain. A sentence may well have words that the text has not."""
-        tokens = self.query.tokens
-        absent = [token for token in tokens if not self.is_met(token)]
-        if len(absent) < len(tokens) and len(self.query.text.split()) > 2:
-            absent = [token for token in absent if not token.is_plain]
-        return [t.text for t in absent if not (t.is_cjk and any(term.matches for term in t.terms))]
+        is_sentence = len(self.query.text.split()) >= _SENTENCE
+        is_partly_met = is_sentence and len(self.absent) < len(self.query.tokens)
+        return [token.text for token in self.absent if not (is_partly_met and token.is_plain)]
 
     @property
+    def names_something_absent(self) -> bool:
+        """Such as `Kafka` or `buntdb`. An everyday word may just be another word for the text's."""
+        return any(
+            not token.text.islower() or (self.embedder and not self.embedder.knows(token.text))
+            for token in self.absent
+        )
+
+    @cached_property
+    def is_other_language(self) -> bool:
+        """Whether the model knows only English, and the query is in another language."""
+        knows_only_english = bool(self.embedder and not self.embedder.is_multilingual)
+        return knows_only_english and not is_english(self.query.text)
+
+    @cached_property
     def described(self) -> float:
-        """0 for a query that names what it wants, 1 for one that describes it in English."""
-        tokens = self.query.tokens
-        names = sum(self.is_met(t) and (not t.is_plain or "-" in t.text) for t in tokens)
-        plain = sum(t.is_plain and t.text.isascii() for t in tokens)
-        if plain < len(tokens) / 2 or (len(tokens) == 1 and self.is_met(tokens[0])):
+        """0 for a query that names what it wants, 1 for one that describes it to the model."""
+        tokens, length = self.query.tokens, self.query.length
+        if self.is_other_language or (length == 1 and not self.absent):
             return 0.0
-        wordy = 1.0 if self.foreign else min(1.0, len(self.query.text.split()) / _SENTENCE)
-        return wordy * plain / (plain + 2 * names)
+        names = sum(token.is_name and self.is_met(token) for token in tokens)
+        others = sum(not (token.is_plain or token.is_cjk) for token in tokens)
+        if others * 2 > length or not (self.embedder or self.query.text.isascii()):
+            return 0.0
+        plain = len(tokens) - others
+        wordy = 1.0 if self.absent else min(1.0, length / _SENTENCE)
+        return wordy * plain / max(1, plain + _NAME_WEIGHT * names)
 
     @property
-    def foreign(self) -> float:
-        """The share of the query that is not in the text's own words."""
-        tokens = self.query.tokens
-        return sum(not (t.found or t in self.corrections) for t in tokens) / len(tokens)
+    def is_lookup(self) -> bool:
+        return self.described < _DESCRIPTIVE
 
-    def weights(self, fusion: Fusion, is_lexical: bool) -> Weights:
-        """A blend of the three profiles."""
-        described, foreign = self.described, min(1.0, 1.5 * self.foreign)
-        shares = (1 - described, described * (1 - foreign), described * foreign)
+    @cached_property
+    def other_words(self) -> float:
+        """The share of the query's ordinary words that the text does not use."""
+        tokens = self.query.tokens
+        ordinary = [t for t in tokens if t.is_plain and (t.text.islower() or t is tokens[0])]
+        counted = ordinary or tokens
+        return sum(not (t.found or t in self.corrections) for t in counted) / len(counted)
+
+    def weights(self, fusion: Fusion) -> Weights:
+        """A blend of the three profiles. Without a model, other words cannot be matched at all."""
+        other = min(1.0, self.other_words / _WHOLLY_OTHER) if self.embedder else 0.0
+        shares = (1 - self.described, self.described * (1 - other), self.described * other)
         by_list = zip(*map(astuple, fusion.profiles), strict=True)
-        blend = Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
-        if is_lexical and blend.bm25 and described == 1:  # BM25 stands in for the missing lists
-            return replace(blend, bm25=blend.bm25 + blend.vector + blend.rescore)
-        return blend
+        return Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
 
 
 def read(
@@ -71,16 +100,14 @@ def read(
     speller: Speller,
 ) -> Reading:
     query = parse(db, scope, text)
-    reading = Reading(query, {}, {}, {})
+    reading = Reading(query, embedder)
     if any(weights.trigram for weights in config.fusion.profiles):
-        reading.completions.update(completions.completions(db, scope, query))
+        reading.completions = completions.completions(db, scope, query)
         completed = set(reading.completions)
-        reading.verbatim.update(
-            completions.verbatim(db, scope, query, completed, config.ranking.depth)
-        )
+        reading.verbatim = completions.verbatim(db, scope, query, completed, config.ranking.depth)
     if any(weights.fuzzy for weights in config.fusion.profiles):
         unknown = [token for token in query.tokens if not (reading.is_met(token) or token.is_cjk)]
         if embedder and len(query.tokens) > 1:  # among others, a real word is meant as it stands
             unknown = [token for token in unknown if not embedder.knows(token.text)]
-        reading.corrections.update(speller.corrections(db, scope, unknown))
+        reading.corrections = speller.corrections(db, scope, unknown)
     return reading

@@ -27,7 +27,7 @@ def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: 
         )
         values = {"title": ranking.title_weight, "match": match, "depth": ranking.depth}
         top = db.execute(
-            f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid LIMIT :depth", values
+            f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid DESC LIMIT :depth", values
         )
         return dict(top)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ctxsieve_retrieval.models.embedding import Embedder, similarities
 from ctxsieve_retrieval.query.needs import Need
-from ctxsieve_retrieval.terms import ONLY_WORDS, with_bigrams
+from ctxsieve_retrieval.terms import CJK_RUN, ONLY_WORDS, composed, with_bigrams
 
 Matrix = NDArray[np.float32]
 
@@ -47,7 +47,7 @@ def coverage(
                 by_word[place[form], column] = 1
     found: Matrix = np.maximum.reduceat(by_word[sequence], np.flatnonzero(sequence == 0))
 
-    lowered = b"".join(lines).lower()
+    lowered = composed(b"".join(lines)).lower()
     for column, need in enumerate(needs):
         for wanted, share in need.verbatim:
             if wanted.encode().lower() in lowered:
@@ -60,7 +60,9 @@ def _likeness(
     words: list[str], needs: Sequence[Need], embedder: Embedder | None, related: float
 ) -> Matrix:
     likeness = np.zeros((len(words), len(needs)), np.float32)
-    columns = [at for at, need in enumerate(needs) if need.word.isascii() and need.word.isalpha()]
+    columns = [
+        at for at, need in enumerate(needs) if need.word.isalpha() and not CJK_RUN.match(need.word)
+    ]
     if embedder and columns:
         rows = [at for at, word in enumerate(words) if word.isalpha()]
         vectors = embedder.encode([needs[at].word for at in columns] + [words[at] for at in rows])
@@ -79,4 +81,4 @@ def _exactness(wanted: bytes, lines: Sequence[bytes]) -> Matrix:
             return 1.0 if alone.search(line) else _INSIDE_A_WORD
         return _OTHER_CASE * (lowered in line.lower())
 
-    return np.array([of(line) for line in lines], np.float32)
+    return np.array([of(line) for line in map(composed, lines)], np.float32)

@@ -4,6 +4,7 @@ Its time goes by the token, so it reads many short excerpts rather than a few wh
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -14,12 +15,18 @@ from ctxsieve_retrieval.ranking.focus import Focus
 from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
 from ctxsieve_retrieval.terms import split_identifiers, without_addresses
 
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # in output, ids only cost tokens
-_DOCUMENTS = (Kind.PROSE, Kind.CODE)
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # ids and punctuation only cost tokens
+_KEY = re.compile(rb'"\w+":')
+_OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # up to the first nested value
+_MAX_EXCERPT = 200  # bytes, of a single line that is longer than an excerpt should be
+
 # A chunk's nth excerpt waits until the chunk this many times further down has had its first.
+# Lines of output stand alone, and each deserves a reading. A document's say much the same.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
-_SAY_OVER_LINES = 3  # the weight of its verdict in choosing a chunk's best line
+_RECORD_TURNS = (3, 6, 9)  # after its opening, which says what the record is
+_OPENING = 0.5  # the part of a record's score that is its opening's
+_LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
 
 
 class _Excerpt(NamedTuple):
@@ -30,57 +37,73 @@ class _Excerpt(NamedTuple):
 
 
 def rescore(
-    encoder: Encoder, query: str, candidates: Mapping[int, tuple[Chunk, Focus]], ranking: Ranking
+    encoder: Encoder,
+    query: str,
+    candidates: Mapping[int, tuple[Chunk, Focus]],
+    ranking: Ranking,
+    tokens: int,
 ) -> Ranked:
-    """`candidates` come best first. The scores of the lines it reads are raised in place."""
+    """`candidates` come best first. The scores of the lines that it reads change in place."""
     excerpts = sorted(
         excerpt
         for place, (id, (chunk, lines)) in enumerate(candidates.items(), 2)
         for excerpt in _excerpts(place, id, chunk, lines, ranking)
     )
-    readers: dict[str, list[_Excerpt]] = {}
-    room = ranking.rescored
+    read: list[tuple[_Excerpt, str]] = []
+    texts: dict[str, None] = {}  # a repeat costs nothing, so it is read even when tokens are out
     for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
-        words = split.decode().lower()
-        is_document = candidates[excerpt.chunk][0].kind in _DOCUMENTS
-        text = " ".join(words.split() if is_document else _WORD.findall(words))
-        if text in readers:
-            readers[text].append(excerpt)
-        elif text and room > 0:
-            readers[text] = [excerpt]
-            room -= encoder.cost(text)
+        text = " ".join(_WORD.findall(without_addresses(split).decode(errors="ignore").lower()))
+        if text and text not in texts and tokens > 0:
+            texts[text] = None
+            tokens -= encoder.cost(text)
+        if text in texts:
+            read.append((excerpt, text))
 
-    asked, *vectors = encoder.encode([query, *readers])
-    best: dict[int, float] = {}
-    for vector, alike in zip(vectors, readers.values(), strict=True):
-        similarity = max(0.0, float(vector @ asked))
-        for _, id, line, _ in alike:
-            candidates[id][1].scores[line] += _SAY_OVER_LINES * similarity
-            best[id] = max(best.get(id, 0.0), similarity)
-    return ranked(best.items())
+    asked, *vectors = encoder.encode([query, *texts])
+    similarity = {t: max(0.0, float(v @ asked)) for t, v in zip(texts, vectors, strict=True)}
+    by_chunk = defaultdict(list)
+    for excerpt, text in read:
+        by_chunk[excerpt.chunk].append((similarity[text], excerpt.line))
+    return ranked((id, _judged(*candidates[id], found)) for id, found in by_chunk.items())
+
+
+def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]]) -> float:
+    """A chunk's score, from the similarity and line of each excerpt, in the order of reading."""
+    best = max(found)[0]
+    for line, similarity in {line: similarity for similarity, line in sorted(found)}.items():
+        lines.scores[line] += _LINE_WEIGHT * (similarity - best / 2)
+    return best + _OPENING * (found[0][0] - best) if chunk.kind == Kind.RECORD else best
 
 
 def _excerpts(
     place: int, id: int, chunk: Chunk, lines: Focus, ranking: Ranking
 ) -> Iterator[_Excerpt]:
-    """Lines of output stand alone and each deserves a reading. A document's belong together."""
-    is_document = chunk.kind in _DOCUMENTS
-    size = ranking.document_excerpt if is_document else ranking.output_excerpt
-    title = chunk.title.encode() + b" " if is_document else b""
-    heading = title.rpartition(b" > ")[2]
-    if heading.count(b" ") > 2:
-        yield _Excerpt(place, id, lines.best, heading)
-    if chunk.kind == Kind.RECORD and len(chunk.text) > 2 * ranking.document_excerpt:
-        # A record of some length starts with its name and what it is.
-        opening = lines.text(lines.window(0, ranking.document_excerpt))
-        yield _Excerpt(place, id, lines.best, without_addresses(opening))
-        place *= 3
+    heading, size, turns = b"", ranking.output_excerpt, list(_OUTPUT_TURNS)
+    if chunk.kind in (Kind.PROSE, Kind.CODE):
+        heading = chunk.title.encode().rpartition(b" > ")[2]
+        size, turns = ranking.document_excerpt, list(_DOCUMENT_TURNS)
+        if heading.count(b" ") > 2:  # long enough to say something by itself
+            yield _Excerpt(place, id, lines.best, heading)
+    elif chunk.kind == Kind.RECORD and len(chunk.text) > 2 * size:
+        opening = _OWN_FIELDS.findall(chunk.header.encode() + chunk.text[:300])[0]
+        yield _Excerpt(place, id, lines.best, _KEY.sub(b"", opening))
+        turns = list(_RECORD_TURNS)
     read: set[int] = set()
-    turns = iter(_DOCUMENT_TURNS if is_document else _OUTPUT_TURNS)
     for line in sorted(range(len(lines.lines)), key=lambda line: -lines.scores[line]):
-        if line not in read:
-            if not (turn := next(turns, 0)):
-                return
-            window = lines.window(line, size)
+        if turns and line not in read:
+            window = _around(lines, line, size)
             read.update(window)
-            yield _Excerpt(place * turn, id, line, title + without_addresses(lines.text(window)))
+            text = b" ".join(b"".join(lines.lines[window.start : window.stop]).split())
+            yield _Excerpt(place * turns.pop(0), id, line, heading + b" " + text[:_MAX_EXCERPT])
+
+
+def _around(focus: Focus, centre: int, size: int) -> range:
+    """The line at `centre`, and as many around it as fit in `size` bytes, the better first."""
+    lines, start, stop = focus.lines, centre, centre + 1
+    size -= len(lines[centre])
+    while fitting := [
+        at for at in (stop, start - 1) if 0 <= at < len(lines) and len(lines[at]) <= size
+    ]:
+        at = max(fitting, key=focus.scores.__getitem__)
+        start, stop, size = min(start, at), max(stop, at + 1), size - len(lines[at])
+    return range(start, stop)

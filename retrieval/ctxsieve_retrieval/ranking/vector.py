@@ -10,7 +10,7 @@ import numpy as np
 from ctxsieve_retrieval.models.embedding import Embedder, similarities
 from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
 from ctxsieve_retrieval.storage.scope import Scope
-from ctxsieve_retrieval.storage.vectors import SCALE, embed, is_prepared
+from ctxsieve_retrieval.storage.vectors import SCALE, embed, table_of
 from ctxsieve_retrieval.terms import split_identifiers
 
 _OVERSAMPLING = 3  # more finds nothing better
@@ -20,12 +20,12 @@ def retrieve(
     db: apsw.Connection, scope: Scope, embedder: Embedder, text: str, depth: int
 ) -> Ranked:
     [asked] = embed(embedder, split_identifiers([text.encode()]))
-    if not asked.any() or not is_prepared(db, embedder):
+    if not asked.any() or not (table := table_of(db, embedder)):
         return {}
     within = f"AND rowid IN (SELECT id FROM chunks WHERE {scope.on_chunks()})"
     nearest = dict(
         db.execute(
-            "SELECT rowid, exact FROM vectors WHERE signs MATCH vec_bit(?) AND k = ? "
+            f"SELECT rowid, exact FROM {table} WHERE signs MATCH vec_bit(?) AND k = ? "
             + within * (not scope.is_everything),
             (np.packbits(asked > 0).tobytes(), min(depth * _OVERSAMPLING, 4096)),
         )

@@ -1,11 +1,13 @@
 """The one filter, which every retriever applies before it cuts its list."""
 
 import json
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import apsw
 
 from ctxsieve_retrieval.chunking import Kind
+from ctxsieve_retrieval.storage.sources import Source
 
 
 class Filter(NamedTuple):
@@ -15,59 +17,98 @@ class Filter(NamedTuple):
     """Exact labels."""
     content_type: str | None = None
     """`code` is source code, fences, diffs, JSON and YAML; `prose` is the rest."""
+    background: str = ""
+    """Sources whose labels start so are written all the time, and never count as the newest."""
 
 
 class Scope(NamedTuple):
-    """A filter, resolved to chunk ids."""
+    """A filter, resolved to ids."""
 
     first: int
     last: int
+    """No chunk outside these ids passes."""
     chunks: int
-    """How many chunks the matching sources have."""
-    sources: str
-    """An SQL condition on `chunks`, or empty if every chunk from `first` to `last` passes."""
-    kinds: str
-    """Likewise."""
-    key: tuple[int, ...]
-    """Differs whenever the matching sources do."""
-    is_everything: bool = False
+    """About how many chunks the matching sources have."""
+    sources: tuple[int, ...] | None
+    """None for all."""
+    kinds: str = ""
+    """An SQL condition on `chunks`, if there is one."""
+    background: str = ""
+
+    @property
+    def is_everything(self) -> bool:
+        return self.sources is None and not self.kinds
+
+    def on_sources(self, column: str = "id") -> str:
+        return "1" if self.sources is None else f"{column} IN ({','.join(map(str, self.sources))})"
 
     def on_chunks(self) -> str:
-        return " AND ".join(filter(None, (self._range("id"), self.sources, self.kinds)))
+        return " AND ".join([self._range("id"), *self._checks()])
 
     def on_index(self, table: str) -> str:
         """The condition for an FTS5 table whose row ids are chunk ids."""
-        checks = " AND ".join(filter(None, (self.sources, self.kinds)))
+        checks = " AND ".join(self._checks())
         probe = f" AND EXISTS (SELECT 1 FROM chunks WHERE id = {table}.rowid AND {checks})"
         return self._range("rowid") + (probe if checks else "")
 
     def _range(self, column: str) -> str:
         return f"{column} BETWEEN {self.first} AND {self.last}"
 
+    def _checks(self) -> list[str]:
+        has_gaps = self.chunks < self.last - self.first + 1
+        return [self.on_sources("source")] * has_gaps + [self.kinds] * bool(self.kinds)
+
 
 def resolve(db: apsw.Connection, wanted: Filter) -> Scope:
-    conditions = ["1"]
+    code = f"({Kind.CODE:d}, {Kind.RECORD:d})"
+    by_type = {None: "", "code": f"kind IN {code}", "prose": f"kind NOT IN {code}"}
+    kinds = by_type[wanted.content_type]
+    conditions = []
     if wanted.labels:
         conditions.append("label IN (SELECT value FROM json_each(:labels))")
     if wanted.source:
         exact = db.execute("SELECT 1 FROM sources WHERE label = ?", (wanted.source,)).get
         conditions.append("label = :source" if exact else "instr(lower(label), lower(:source))")
-    first, last, chunks, ids, count, newest = db.execute(
-        "SELECT min(first_chunk), max(last_chunk), sum(last_chunk - first_chunk + 1),"
-        f" group_concat(id), count(*), max(id) FROM sources WHERE {' AND '.join(conditions)}",
+    if not conditions:  # without reading every source, of which there may be tens of thousands
+        first, last = db.execute(
+            "SELECT coalesce((SELECT min(id) FROM chunks), 0),"
+            " coalesce((SELECT max(id) FROM chunks), -1)"
+        ).get
+        return Scope(first, last, last - first + 1, None, kinds, wanted.background)
+    rows = db.execute(
+        f"SELECT id, first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}",
         {"labels": json.dumps(wanted.labels), "source": wanted.source},
-    ).get
-    if not count:
-        return Scope(0, -1, 0, "", "", ())
-    gapless = len(conditions) == 1 or chunks == last - first + 1
-    code = f"({Kind.CODE:d}, {Kind.RECORD:d})"
-    kinds = {None: "", "code": f"kind IN {code}", "prose": f"kind NOT IN {code}"}
-    return Scope(
-        first,
-        last,
-        chunks,
-        sources="" if gapless else f"source IN ({ids})",
-        kinds=kinds[wanted.content_type],
-        key=(count, newest, hash(ids)),
-        is_everything=wanted == Filter(),
     )
+    return _spanning(rows, kinds)._replace(background=wanted.background)
+
+
+def narrowed(scope: Scope, sources: Sequence[Source]) -> Scope:
+    return _spanning([(s.id, s.first_chunk, s.last_chunk) for s in sources], scope.kinds)
+
+
+def newest_sources(db: apsw.Connection, scope: Scope, most: int) -> list[Source]:
+    """Newest first."""
+    rows = db.execute(
+        f"SELECT * FROM sources WHERE {scope.on_sources()} AND (?1 = '' OR instr(label, ?1) != 1)"
+        " ORDER BY sequence DESC LIMIT ?2",
+        (scope.background, most),
+    )
+    return list(map(Source._make, rows))
+
+
+def newer_run(db: apsw.Connection, source: Source) -> str | None:
+    """The label of the newest run of the same command in the same folder, if that is another."""
+    label: str | None = db.execute(
+        "SELECT label FROM sources WHERE command = ? AND command != '' AND folder = ?"
+        " AND sequence > ? ORDER BY sequence DESC LIMIT 1",
+        (source.command, source.folder, source.sequence),
+    ).get
+    return label
+
+
+def _spanning(sources: Iterable[Sequence[int]], kinds: str) -> Scope:
+    """From each source's id, first chunk and last chunk."""
+    if not (columns := list(zip(*sources, strict=True))):
+        return Scope(0, -1, 0, ())
+    ids, firsts, lasts = columns
+    return Scope(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, kinds)

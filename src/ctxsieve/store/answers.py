@@ -1,28 +1,29 @@
-"""Answers questions from a store: searches, and reads by line range."""
+"""Answers a query from a store, and logs what was sent."""
 
 import os
-import re
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
-from ctxsieve import memory
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import append_record
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import MIN_BUDGET
-from ctxsieve.store.upkeep import MEMORY_PREFIX, catch_up, stored_source
+from ctxsieve.memory.searchable import MEMORY_PREFIX, answering, events_in
+from ctxsieve.store.reading import renew
+from ctxsieve.store.upkeep import catch_up
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
-from ctxsieve_retrieval import Filter, Index, Page, Passage, Result, Source, StoreError, compose
+from ctxsieve.text.secrets import masking_note
+from ctxsieve_retrieval import Filter, Index, Page, Passage, Result, StoreError, compose
+from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
-_EVENT_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
-_MAX_LISTED = 100
 _MAX_SEARCH_LOG = 1 << 20
+_OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual matches by meaning."
 
 
 def find(
@@ -31,32 +32,17 @@ def find(
     """The hits, and notes on the state of the store."""
     notes = [] if caught_up else catch_up(workspace, scope.source, *scope.labels)
     index = workspace.index
-    source = scope.source
     try:
         result = index.search(query, _filter(index, scope))
     except ValueError as error:
         raise UserError(str(error)) from error
-    if not result.hits:
-        labels = [stored.label for stored in index.sources()]
-        if not labels:
-            notes.append("Nothing is stored for this project yet.")
-        elif not any(source.lower() in label.lower() for label in labels):
-            notes.append(f"No source matches {source!r}. The newest: {', '.join(labels[-3:])}")
-    _log_search(workspace, query, result)
+    if result.is_other_language:
+        notes.append(_OTHER_LANGUAGE)
+    if not (result.hits or _newest(index, 1, scope.source)):
+        newest = ", ".join(_newest(index, 3))
+        unknown = f"No source matches {scope.source!r}. The newest: {newest}"
+        notes.append(unknown if newest else "Nothing is stored for this project yet.")
     return result, notes
-
-
-def _filter(index: Index, scope: Scope) -> Filter:
-    """`source` may also name memory: all of it, or a category that is stored under another."""
-    wanted = Filter(scope.source, scope.labels, scope.content_type)
-    categories = memory.answering(scope.source)
-    if (len(categories) == 1 and scope.source != _ALL_MEMORY) or index.source(scope.source):
-        return wanted
-    starts = [f"{category}:" for category in categories] if len(categories) > 1 else [""]
-    prefixes = tuple(MEMORY_PREFIX + start for start in starts)
-    labels = (source.label for source in index.sources())
-    found = tuple(label for label in labels if label.startswith(prefixes) or scope.source in label)
-    return wanted._replace(source="", labels=found) if found else wanted
 
 
 def answer(
@@ -81,12 +67,16 @@ def ask(
     caught_up: bool = False,
 ) -> Page:
     """The reply to one query, in at most `budget` bytes, and the passages that it shows."""
-    budget = budget or workspace.settings.search_bytes
     result, notes = find(workspace, query, scope, caught_up)
-    lead = clip("\n".join(notes), budget // 2) + "\n" if notes else ""
-    room = budget - len(lead.encode())
-    page = compose(result, room, limit, _order(scope))
-    return page._replace(text=lead + page.text)
+    result = result._replace(remarks=tuple(notes))
+    budget, order = budget or workspace.settings.search_bytes, _order(workspace, scope)
+    page = compose(result, budget, limit, order)
+    if note := masking_note(page.text):
+        page = compose(result, budget - len(note.encode()) - 1, limit, order)
+        page = page._replace(text=f"{page.text}\n{masking_note(page.text)}".rstrip())
+    renew(workspace, [passage.hit.source for passage in page.passages])
+    _log(workspace, query, scope._asdict(), page, result.notes)
+    return page
 
 
 def across_projects(
@@ -107,94 +97,95 @@ def across_projects(
             try:
                 with closing(other.index):
                     other.index.models = home.index.models
-                    results[project.root] = find(other, query, scope)[0]
+                    results[other] = find(other, query, scope)[0]
             except StoreError as error:
                 notes.append(f"Not searched: {error}")
-    near = {root: found for root, found in results.items() if found.hits}
-    exact = {root: found for root, found in near.items() if not found.missing}
-    best = sorted((exact or near).items(), key=lambda pair: -max(pair[1].hits[0].focus.scores))
+    near = {other: found for other, found in results.items() if found.hits}
+    good = {other: found for other, found in near.items() if not (found.missing or found.is_weak)}
+    best = sorted((good or near).items(), key=lambda pair: -pair[1].hits[0].focus.covered)
     shown = best[: max(1, budget // MIN_BUDGET)]
     if len(shown) < len(best):
         notes.insert(0, f"The best {len(shown)} of {len(best)} projects:")
     replies = [clip("\n".join(notes), budget // 2)] if notes else []
     share = (budget - len("".join(replies).encode())) // (len(shown) or 1)
-    for root, found in shown:
-        room = max(1, share - len(os.fsencode(root)) - 4)
-        replies.append(f"# {root}\n{compose(found, room, limit, _order(scope)).text}")
-    return "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
+    for other, found in shown:
+        heading = f"# {other.project.root}\n"
+        room = max(1, share - len(os.fsencode(heading)) - 1)
+        replies.append(heading + compose(found, room, limit, _order(other, scope)).text)
+    reply = "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
+    # Other projects' text stays out of this one's log, where their purge would not reach it.
+    _log(home, query, scope._asdict() | {"project": which}, Page("", []), notes)
+    return reply
 
 
-def _order(scope: Scope) -> Callable[[list[Passage]], list[Passage]]:
-    return _by_time if scope.timeline else list
+def _filter(index: Index, scope: Scope) -> Filter:
+    """`source` may also name memory: all of it, or a category that is stored under another."""
+    wanted = Filter(scope.source, scope.labels, scope.content_type, background=MEMORY_PREFIX)
+    categories = answering(scope.source)
+    if (len(categories) == 1 and scope.source != _ALL_MEMORY) or index.source(scope.source):
+        return wanted
+    starts = [f"{category}:" for category in categories] if len(categories) > 1 else [""]
+    found = [source for start in starts for source in index.sources_starting(MEMORY_PREFIX + start)]
+    found += index.sources(containing=scope.source)
+    labels = tuple(source.label for source in found)
+    return wanted._replace(source="", labels=labels) if labels else wanted
 
 
-def _by_time(passages: list[Passage]) -> list[Passage]:
+def _newest(index: Index, most: int, containing: str = "") -> list[str]:
+    with index.store.reading() as db:
+        sources = newest_sources(db, resolve(db, Filter(containing)), most)
+    return [source.label for source in sources]
+
+
+def _order(workspace: Workspace, scope: Scope) -> Callable[[list[Passage]], list[Passage]]:
+    events = cache(partial(events_in, workspace.project))
+
     def dated(passage: Passage) -> tuple[float, Passage]:
         source = passage.hit.source
-        if source.label.startswith(MEMORY_PREFIX) and (event := _EVENT_TIME.match(passage.text)):
-            return datetime.fromisoformat(event[0]).timestamp(), passage
+        if source.label.startswith(MEMORY_PREFIX):
+            for event in events(source.label)[passage.first_line - 1 :]:
+                return event.time, passage  # which shows the time itself
         stored = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(source.created))
-        return source.created, passage._replace(title=f"{stored} {passage.title}")
+        return source.created, passage._replace(title=f"{stored} {passage.title}".rstrip())
 
-    in_order = sorted(map(dated, passages), key=lambda pair: (pair[0], pair[1].first_line))
-    return [passage for _, passage in in_order]
+    def by_time(passages: list[Passage]) -> list[Passage]:
+        in_order = sorted(map(dated, passages), key=lambda pair: (pair[0], pair[1].first_line))
+        return [passage for _, passage in in_order]
+
+    return by_time if scope.timeline else list
 
 
-def _log_search(workspace: Workspace, query: str, result: Result) -> None:
+def _log(
+    workspace: Workspace, query: str, within: dict[str, object], page: Page, notes: list[str]
+) -> None:
     """For the insight page."""
-    hits = [
-        {"label": hit.source.label, "line": hit.chunk.first_line, "ranks": hit.ranks}
-        for hit in result.hits[:5]
-    ]
-    record = {"time": time.time(), "query": plain.from_string(query).decode(), "hits": hits}
+
+    def masked(text: str) -> str:
+        return plain.from_string(text).decode()
+
+    if (safe_query := masked(query)) != query:
+        # A note may quote the secret without the name beside it, by which masking knows it.
+        page, notes = page._replace(text=page.body), []
+    record = {
+        "time": time.time(),
+        "query": safe_query,
+        "filter": {key: masked(v) if isinstance(v, str) else v for key, v in within.items() if v},
+        "reply": masked(page.text),
+        "notes": list(map(masked, notes)),
+        "passages": [
+            {
+                "label": passage.hit.source.label,
+                "first_line": passage.first_line,
+                "last_line": passage.last_line,
+                "title": passage.title,
+                "why": passage.hit.reasons,
+                "ranks": passage.hit.ranks,
+            }
+            for passage in page.passages
+        ],
+    }
     log = workspace.project.searches
     with suppress(OSError):
         append_record(log, record)
         if log.stat().st_size > _MAX_SEARCH_LOG:
             log.unlink()
-
-
-def read(
-    workspace: Workspace, label: str, first: int, last: int | None, offset: int, budget: int
-) -> str:
-    """Exactly those lines. If they do not fit, a last line says where to go on."""
-    source = named_source(workspace, label)
-    if first > source.lines or (last is not None and last < first):
-        wanted = f"{first}-{last or ''}"
-        raise UserError(f"{source.label} has lines 1-{source.lines}; {wanted} is not among them")
-    lines = workspace.index.read(source.label, first, last, offset + budget + 1)[offset:]
-    if len(lines) <= budget:
-        return lines.decode("utf-8", "ignore").removesuffix("\n")
-    shown = lines[: budget - 100]
-    if whole := shown[: shown.rfind(b"\n") + 1]:
-        return f"{whole.decode('utf-8', 'ignore')}[Continue with start={first + whole.count(10)}]"
-    part = shown.decode("utf-8", "ignore")
-    offset += len(part.encode())
-    return f"{part}\n[Line {first} goes on: continue with start={first} offset={offset}]"
-
-
-def named_source(workspace: Workspace, label: str) -> Source:
-    """The source with this label, else the only one with this in its label."""
-    catch_up(workspace)
-    if source := stored_source(workspace, label):
-        return source
-    sources = [s for s in workspace.index.sources() if label.lower() in s.label.lower()]
-    if len(sources) == 1:
-        return sources[0]
-    if not sources:
-        raise UserError(f"no source is labelled {label!r}; read without a source to list them")
-    newest = ", ".join(source.label for source in sources[::-1][:5])
-    raise UserError(f"{len(sources)} sources match {label!r}; the newest: {newest}")
-
-
-def listing(workspace: Workspace, budget: int) -> str:
-    """The newest sources first."""
-    notes = [note for note in catch_up(workspace) if note != workspace.model_note]
-    sources = workspace.index.sources()[::-1]
-    lines = [f"{s.label}  {s.lines:,} lines, {s.size:,} B" for s in sources[:_MAX_LISTED]]
-    while True:
-        more = [f"and {len(sources) - len(lines)} older ones"] * (len(lines) < len(sources))
-        reply = "\n".join([*notes, *lines, *more])
-        if len(reply.encode()) <= budget or not lines:
-            return reply or "Nothing is stored for this project yet."
-        lines.pop()

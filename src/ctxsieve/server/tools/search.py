@@ -73,7 +73,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
         return lead + clip(found, budget)
 
     def answer_all() -> str:
-        call.jobs.sync()
+        call.jobs.background.sync()
         return "\n\n".join(map(answer, queries, allowances)) + rest
 
     return Reply(await asyncio.to_thread(answer_all))
@@ -82,7 +82,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
 TOOL = Tool(
     "ctx_search",
     "Search stored output, indexed files and session memory, by words, fragments or meaning."
-    " Returns verbatim passages as [label:lines].",
+    " Favours the newest output. Returns verbatim passages as [label:lines].",
     SearchParams,
     run,
     read_only=True,

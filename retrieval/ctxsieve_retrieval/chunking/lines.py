@@ -1,0 +1,78 @@
+"""The lines of a chunk as a reader sees them, and which of them belong together."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.chunking.code import definitions
+
+# A longer line is cut. A piece of a row or of an event is hard to read alone, a sentence is not.
+_LONGEST = {Kind.PROSE: 400, Kind.CODE: 300, Kind.RECORD: 300, Kind.ROWS: 900, Kind.LOG: 600}
+_REST = rb"[^\n]*+(?:\n(?:[ \t]*+\n)*+|\Z)"  # of a line, with the blank ones after it
+_WRAPPED = {
+    Kind.PROSE: rb"[ \t]*+[^\s#|][^\n]{30,200}+\n(?! *+(?:[-*+] |[#|>\n]|\d+\. |\Z))",
+    Kind.CODE: rb"[^\n]{40,130}+(?<=[a-z,])\n(?=[^\n]{0,20}\w)",
+}
+_LINE = {
+    kind: re.compile(rb"(?=.|\n)\n*+(?:%s)*%s" % (_WRAPPED.get(kind, rb"(?!)"), _REST))
+    for kind in Kind
+}
+_PIECE_OF_LONG_LINE = re.compile(
+    rb".{1,100}\Z"
+    rb"|.{30,500}?(?:[.!?]\s|\xe3\x80\x82|\},)\n*"  # a sentence, or a record
+    rb"|.{1,300}\Z|.{60,200}\n|.{60,200}[ ,]|.{1,200}(?![\x80-\xbf])",
+    re.DOTALL,
+)
+_LIST_ITEM = re.compile(rb"\s*(?:[-*+]|\xe2\x80\xa2|\d+[.)]) ")
+_HEADING = re.compile(rb"\s*(?:#+ [^\n]+|[^\n]{1,70}(?<![.;!?])(?:\n[=~^-]{3,})?)\s*")
+_MAX_LIST = 500  # bytes that a lead-in brings along
+
+
+def lines_of(chunk: Chunk) -> list[bytes]:
+    """Joined, the chunk's text. A wrapped paragraph is one line; a long one is its sentences."""
+    longest = _LONGEST[chunk.kind]
+    return [
+        piece
+        for line in _LINE[chunk.kind].findall(chunk.text)
+        for piece in ((line,) if len(line) <= longest else _PIECE_OF_LONG_LINE.findall(line))
+    ]
+
+
+def wholes(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
+    """For each line, all that must be shown if it is: itself, and what it is not whole without."""
+    needed = [{at} for at in range(len(lines))]
+    if chunk.kind == Kind.CODE:
+        _add_signatures(needed, chunk.text, lines)
+    elif chunk.kind == Kind.PROSE:
+        _add_lists_and_bodies(needed, lines)
+    return needed
+
+
+def _add_signatures(needed: list[set[int]], text: bytes, lines: Sequence[bytes]) -> None:
+    ends = list(accumulate(map(len, lines)))
+    signatures = {
+        bisect_right(ends, found.start): bisect_right(ends, found.signature)
+        for found in definitions(text)
+    }
+    signature = None
+    for at, whole in enumerate(needed):
+        if (signature := signatures.get(at, signature)) is not None:
+            whole.add(signature)
+
+
+def _add_lists_and_bodies(needed: list[set[int]], lines: Sequence[bytes]) -> None:
+    """A lead-in goes with its list or example, and a heading with what it heads."""
+    for at in reversed(range(len(lines) - 1)):
+        if lines[at].rstrip().endswith(b":"):
+            end = at + 2
+            while end < len(lines) and _LIST_ITEM.match(lines[end]):
+                end += 1
+            sizes = accumulate(map(len, lines[at + 1 : end]), initial=0)
+            for item, before in zip(range(at + 1, end), sizes, strict=False):
+                needed[item].add(at)
+                if before < _MAX_LIST:
+                    needed[at].add(item)
+        elif _HEADING.fullmatch(lines[at]) and not _LIST_ITEM.match(lines[at]):
+            needed[at] |= {at + 1}

@@ -1,0 +1,154 @@
+"""Ranks the chunks of one scope: retrievers, a look inside their candidates, fusion."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate, chain
+
+import apsw
+
+from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.config import Config, Ranking, Weights
+from ctxsieve_retrieval.models.encoder import Encoder
+from ctxsieve_retrieval.query.needs import needs_of
+from ctxsieve_retrieval.query.parsing import Term
+from ctxsieve_retrieval.query.reading import Reading
+from ctxsieve_retrieval.ranking import bm25, vector
+from ctxsieve_retrieval.ranking.focus import Focus, focus
+from ctxsieve_retrieval.ranking.fusion import Ranked, fuse, ranked
+from ctxsieve_retrieval.ranking.rescore import rescore
+from ctxsieve_retrieval.storage.chunks import chunks_by_id, pieces_of_record
+from ctxsieve_retrieval.storage.scope import Scope, newer_run
+from ctxsieve_retrieval.storage.sources import Source, select_sources
+from ctxsieve_retrieval.terms import template
+
+# Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
+_FEW_OTHER_WORDS = 0.25
+_CLEAR_LEAD = 2.0
+_SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
+_OLDER_RUN = 0.5  # of its score: behind the newest run's like line, ahead of its unlike ones
+
+
+@dataclass
+class Shortlist:
+    """The leading chunks of one scope, by id."""
+
+    reading: Reading
+    config: Config
+    weights: Weights
+    lists: dict[str, Ranked]
+    chunks: dict[int, tuple[Source, Chunk]]
+    lines: dict[int, Focus]
+    newer_runs: dict[int, str]
+    """By source id, the label of the newest run of a command, for each older run."""
+
+    @property
+    def covered(self) -> float:
+        """The most of the query that any one line holds."""
+        return max((lines.covered for lines in self.lines.values()), default=0.0)
+
+    @property
+    def similarity(self) -> float | None:
+        """That of the excerpt nearest in meaning, if the rescorer has read any."""
+        return max(self.lists.get("rescore", {}).values(), default=None)
+
+    def scores(self) -> Ranked:
+        """Fused, with older runs and chunks whose best lines differ only in numbers held back."""
+        fused = ranked(
+            (id, score * (_OLDER_RUN if self.chunks[id][0].id in self.newer_runs else 1))
+            for id, score in fuse(self.lists, self.weights, self.config.fusion).items()
+            if id in self.chunks
+        )
+        seen: Counter[tuple[int, bytes]] = Counter()
+        for id in fused:
+            lines = self.lines[id]
+            look = look_of(*self.chunks[id], lines.lines[lines.best])
+            fused[id] *= self.config.ranking.repeat ** seen[look]
+            seen[look] += 1
+        return ranked(fused.items())
+
+    def ranks(self) -> dict[int, dict[str, int]]:
+        """Each chunk's place in each list that holds it."""
+        ranks: dict[int, dict[str, int]] = defaultdict(dict)
+        for name, order in self.lists.items():
+            for place, id in enumerate(order, 1):
+                ranks[id][name] = place
+        return ranks
+
+    def rescore(self, encoder: Encoder, tokens: int) -> None:
+        """Not for a look-up, nor where the query's own words have found a clear winner."""
+        if self.reading.is_lookup or not self.weights.rescore:
+            return
+        scores = self.scores()
+        best, second, *_ = [*scores.values(), 0.0, 0.0]
+        if self.reading.other_words > _FEW_OTHER_WORDS or best < _CLEAR_LEAD * second:
+            candidates = {id: (self.chunks[id][1], self.lines[id]) for id in scores}
+            text, ranking = self.reading.query.text, self.config.ranking
+            self.lists["rescore"] = rescore(encoder, text, candidates, ranking, tokens)
+
+
+def look_of(source: Source, chunk: Chunk, line: bytes) -> tuple[int, bytes]:
+    """Equal for repeats. Logs repeat each other; anything else only repeats itself."""
+    return (0 if chunk.kind == Kind.LOG else source.id), template(line)
+
+
+def shortlist(
+    db: apsw.Connection, scope: Scope, reading: Reading, config: Config, most_bytes: int
+) -> Shortlist:
+    """The lines of the leading `most_bytes` of chunks are scored."""
+    weights = reading.weights(config.fusion)
+    lists = _retrieve(db, scope, reading, weights, config.ranking)
+    chunks = _leading(db, fuse(lists, weights, config.fusion), most_bytes)
+    lines = focus(chunks, reading, needs_of(db, reading, scope.chunks), config.ranking)
+    lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
+    sources = {source for source, _ in chunks.values()}
+    newer_runs = {source.id: label for source in sources if (label := newer_run(db, source))}
+    return Shortlist(reading, config, weights, lists, chunks, lines, newer_runs)
+
+
+def _retrieve(
+    db: apsw.Connection,
+    scope: Scope,
+    reading: Reading,
+    weights: Weights,
+    ranking: Ranking,
+) -> dict[str, Ranked]:
+    """Completions and corrections are ranked together with the query's other terms."""
+
+    def with_terms(more: Iterable[Term]) -> Ranked:
+        terms = [*reading.query.terms, *more]
+        return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking))
+
+    lists = {"bm25": with_terms(())} if weights.bm25 else {}
+    if reading.completions or reading.verbatim:
+        scores = with_terms(chain.from_iterable(reading.completions.values()))
+        above_all = 2 * max(scores.values(), default=1.0)
+        for id in chain.from_iterable(reading.verbatim.values()):
+            scores[id] = scores.get(id, 0.0) + above_all
+        lists["trigram"] = ranked(scores.items())
+    if reading.corrections:
+        lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
+    if (embedder := reading.embedder) and weights.vector:
+        lists["vector"] = vector.retrieve(db, scope, embedder, reading.query.text, ranking.depth)
+    return lists
+
+
+def _with_whole_record(db: apsw.Connection, scores: Ranked) -> Ranked:
+    """If the best is part of a record, the rest follows: one field finds it, another is needed."""
+    leader, best = next(iter(scores.items()), (0, 0.0))
+    lifted = {
+        id: max(scores.get(id, 0), best * _SAME_RECORD) for id in pieces_of_record(db, leader)
+    }
+    return ranked((scores | lifted).items())
+
+
+def _leading(
+    db: apsw.Connection, order: Ranked, most_bytes: int
+) -> dict[int, tuple[Source, Chunk]]:
+    """The first chunks, as far as `most_bytes` of text go."""
+    stored = chunks_by_id(db, order)
+    before = accumulate((len(stored[id][1].text) for id in order), initial=0)
+    stored = {id: stored[id] for id, size in zip(order, before, strict=False) if size < most_bytes}
+    ids = ",".join({str(source) for source, _ in stored.values()})
+    sources = {source.id: source for source in select_sources(db, f"id IN ({ids})")}
+    return {id: (sources[source], chunk) for id, (source, chunk) in stored.items()}

@@ -1,0 +1,1 @@
+"""From hits to what the reader gets: which lines to show, and how."""

@@ -1,0 +1,72 @@
+"""What a search finds, and what a reader must know before trusting it."""
+
+from typing import NamedTuple
+
+from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.query.tally import Tally
+from ctxsieve_retrieval.ranking.focus import Focus
+from ctxsieve_retrieval.ranking.likely import Guess
+from ctxsieve_retrieval.storage.sources import Source
+
+_MAX_QUOTED = 70  # characters of the query in a note
+_RANKED_BY = {
+    "bm25": "by its words",
+    "trigram": "with a fragment completed",
+    "fuzzy": "with a typo corrected",
+    "vector": "by meaning",
+    "focus": "by its best line",
+    "rescore": "on a closer reading",
+}
+
+
+class Hit(NamedTuple):
+    id: int
+    """The chunk's. Neighbouring chunks of a source have consecutive ids."""
+    source: Source
+    chunk: Chunk
+    focus: Focus
+    score: float
+    """Its share of the evidence: the scores of a result add up to 1."""
+    ranks: dict[str, int]
+    """Its place in each list that holds it."""
+    guess: Guess | None
+    """Why its source was searched by itself, if the hit ranks chiefly by that."""
+    newer_run: str
+    """The label of the newest run of its command, if it is from an older one."""
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it ranks where it does, in plain words."""
+        places = sorted(self.ranks.items(), key=lambda item: item[1])
+        reasons = [f"no. {place} {_RANKED_BY[name]}" for name, place in places]
+        return [self.guess.value, *reasons] if self.guess else reasons
+
+
+class Result(NamedTuple):
+    hits: list[Hit]
+    corrected: dict[str, str]
+    missing: list[str]
+    """What the query names that is nowhere in scope. Any hits are then only near matches."""
+    is_weak: bool = False
+    """The best hit is no better than chance would give."""
+    is_other_language: bool = False
+    """The model knows only English and the query is not, so it was matched by its words."""
+    tally: Tally | None = None
+    """For a look-up."""
+    remarks: tuple[str, ...] = ()
+    """The caller's own notes, which follow those of the search."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        missing = f"No exact match for {' '.join(self.missing)[:_MAX_QUOTED]}. " * bool(
+            self.missing
+        )
+        if not self.hits:
+            notes.append("No match.")
+        elif self.is_weak or self.missing:
+            notes.append(f"{'No good match. ' * self.is_weak}{missing}Near matches:")
+        if self.corrected:
+            fixes = ", ".join(f"{typed} as {fix}" for typed, fix in self.corrected.items())
+            notes.append(f"Also read {fixes[: 2 * _MAX_QUOTED]}")
+        return [*notes, *self.remarks]
