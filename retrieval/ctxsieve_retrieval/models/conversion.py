@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper, save_model
 from safetensors.numpy import load_file
 
-from ctxsieve_retrieval.models.encoder import GRAPH_FILE, MAX_TOKENS, POOLING_FILE
+from ctxsieve_retrieval.models.encoder import MAX_TOKENS
+from ctxsieve_retrieval.models.files import GRAPH_FILE, POOLING_FILE
 
 Array = NDArray[Any]
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import model2vec_rs
 import numpy as np
 from numpy.typing import NDArray
+
+from ctxsieve_retrieval.models.files import read_static_model
 
 Vectors = NDArray[np.float32]
 
@@ -18,8 +19,7 @@ _ALIKE = 0.3  # an English model finds translations no more alike than any two t
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
-        # Model2Vec's own engine, without its Python wrapper, which takes 0.3 s to import.
-        self._model = model2vec_rs.StaticModel.from_pretrained(folder, normalize=True)
+        self._model = read_static_model(folder)
         self.dimensions = self._model.dim
         signs = np.packbits(self.encode(_PROBE) > 0)
         self.fingerprint = hashlib.sha256(signs.tobytes()).hexdigest()[:16]

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxsieve_retrieval.models.embedding import Vectors
+from ctxsieve_retrieval.models.files import GRAPH_FILE, POOLING_FILE
 
 MAX_TOKENS = 128
-GRAPH_FILE = "onnx/model_quantized.onnx"
-POOLING_FILE = "1_Pooling/config.json"
 
 
 class Encoder:

@@ -1,8 +1,9 @@
 """The command line. Each module registers its commands, and imports heavy things only to run."""
 
 import argparse
+import gc
 import io
-import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.cli import care, digest, install, model, run, statusline, store
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
 
+_COLLECTED_AFTER = 50_000  # new objects; at Python's 700, collecting is a tenth of a short command
 _COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
 
 
@@ -39,9 +41,12 @@ def main(argv: Sequence[str]) -> int:
     sys.setswitchinterval(0.0005)
     if isinstance(sys.stdout, io.TextIOWrapper):  # stored text need not fit the locale's encoding
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(format="ctxsieve: %(message)s")
+    gc.set_threshold(_COLLECTED_AFTER)
     try:
-        return int(args.run(args, settings_for(args)))
+        settings = settings_for(args)
+        # NumPy would start a thread a core, which we never use. `settings` is a snapshot.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        return int(args.run(args, settings))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -64,4 +69,4 @@ def _help(*_: object) -> int:
 def _serve(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.server.app import serve
 
-    serve(open_workspace(args, settings), with_options(load_settings(), args))
+    serve(open_workspace(args, settings), with_options(load_settings(settings.environ), args))

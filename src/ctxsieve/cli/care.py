@@ -1,8 +1,6 @@
 """`doctor`, `stats`, `insight`, `purge` and `upgrade`."""
 
 import argparse
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 
@@ -59,6 +57,9 @@ def _insight(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _upgrade(args: argparse.Namespace, settings: Settings) -> int:
+    import shlex
+    import subprocess
+
     from ctxsieve.install import refresh
     from ctxsieve.install.upgrade import upgrade_commands
 

@@ -42,7 +42,7 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
         content, encoding = plain.read_output(sys.stdin.buffer)
     produced = Produced(
         content,
-        inbox.new_label("digest"),
+        inbox.new_label("digest", workspace.project.inbox),
         status=encoding_note(encoding),
         baseline=shown_by_host(len(content)),
     )

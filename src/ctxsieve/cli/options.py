@@ -64,6 +64,12 @@ def open_workspace(args: argparse.Namespace, settings: Settings) -> "Workspace":
     return Workspace(settings, named_project(args, settings))
 
 
+def start_loading_models(settings: Settings) -> None:
+    from ctxsieve.store import models
+
+    models.start_loading(settings)
+
+
 def at_least(least: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if int(text) < least:

@@ -20,6 +20,7 @@ from ctxsieve.cli.options import (
     add_retrieval_options,
     at_least,
     open_workspace,
+    start_loading_models,
 )
 from ctxsieve.text.budget import size
 
@@ -90,6 +91,7 @@ def _label(argument: str) -> str:
 
 
 def _index(args: argparse.Namespace, settings: Settings) -> int:
+    start_loading_models(settings)
     from ctxsieve.store import retention
     from ctxsieve.store.files import index_path
     from ctxsieve.store.index_report import report
@@ -138,6 +140,7 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object]]:
 
 
 def _search(args: argparse.Namespace, settings: Settings) -> int:
+    start_loading_models(settings)
     from ctxsieve.store.answers import answer, find
     from ctxsieve.store.workspace import Scope
     from ctxsieve_retrieval import select

@@ -82,7 +82,7 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
     if use.shown < min(len(text), MIN_BUDGET):
         return ""
     kind = "mcp" if use.is_mcp else "bash"
-    label = inbox.new_label(kind)
+    label = inbox.new_label(kind, into.inbox)
     run = run._replace(command=plain.as_name(run.command))
     # A command can print failures and still exit 0, so success says little.
     produced = Produced(

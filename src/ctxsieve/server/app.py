@@ -47,6 +47,7 @@ def serve(workspace: Workspace, settings: Settings) -> NoReturn:
     if sys.platform == "win32":
         import numpy  # noqa: F401  Importing it while a thread reads stdin deadlocks there.
 
+    logging.basicConfig(format="ctxsieve: %(message)s")
     jobs, locator = Jobs(workspace), Locator(workspace, settings)
 
     def leave(*_: object) -> NoReturn:

@@ -1,10 +1,8 @@
 """Folders of model files that are either whole or known not to be."""
 
-import hashlib
 import json
-import shutil
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -27,6 +25,8 @@ def is_whole(folder: Path, *, thoroughly: bool = False) -> bool:
 
 def fill(folder: Path, write: Callable[[Path], None], check: Callable[[Path], object]) -> None:
     """Have `write` make the folder unless it is whole. `check` raises ValueError for a bad one."""
+    import shutil
+
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -53,6 +53,8 @@ def fill(folder: Path, write: Callable[[Path], None], check: Callable[[Path], ob
 
 def download(name: str, revision: str | None, files: Mapping[str, str], into: Path) -> None:
     """Each of the hub's `files`, which must have the SHA-256 given for it, if one is."""
+    import shutil
+
     from httpx2 import HTTPError
     from huggingface_hub import hf_hub_download
 
@@ -70,7 +72,18 @@ def download(name: str, revision: str | None, files: Mapping[str, str], into: Pa
             )
 
 
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    import tempfile
+
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
 def checksum(path: Path) -> str:
+    import hashlib
+
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -4,8 +4,9 @@ The setting `model` names either a sentence transformer, which rescores and is d
 static model, or a ready Model2Vec model, which the English transformer then rescores for.
 """
 
+from __future__ import annotations
+
 import json
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -13,12 +14,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+import ctxsieve_retrieval as library
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import key_of
 from ctxsieve.base.settings import DEFAULT_MODEL, Settings
 from ctxsieve.store import modelcache
-from ctxsieve_retrieval import Config, Embedder, Encoder, Models
-from ctxsieve_retrieval.models.encoder import GRAPH_FILE, POOLING_FILE
+from ctxsieve_retrieval.models.files import GRAPH_FILE, POOLING_FILE, read_ahead
 
 
 class Origin(NamedTuple):
@@ -74,20 +75,32 @@ def describe(settings: Settings) -> str:
     return static + f"; no rescoring: {_NO_ONNXRUNTIME}" * settings.rescore
 
 
-def load(settings: Settings, **encoder_options: int) -> Models:
+def start_loading(settings: Settings) -> None:
+    """Read the static model while the rest of search is being imported."""
+    if settings.retrieval != "bm25" and are_cached(settings):
+        read_ahead(_folders(settings).static)
+
+
+def load(settings: Settings, **encoder_options: int) -> library.Models:
     if settings.retrieval == "bm25" or not are_cached(settings):
-        return Models()
+        return library.Models()
     static, encoder = _folders(settings)
     try:
-        embedder = Embedder(static)
+        embedder = library.Embedder(static)
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(f"{static} is not a Model2Vec model: {error}") from error
-    return Models(embedder, Encoder(encoder, **encoder_options) if _rescores(settings) else None)
+    return library.Models(
+        embedder, library.Encoder(encoder, **encoder_options) if _rescores(settings) else None
+    )
 
 
-def load_tuning(settings: Settings) -> Config:
+def load_tuning(settings: Settings) -> library.Config:
     try:
-        return Config.from_toml(settings.tuning) if settings.tuning.exists() else Config()
+        return (
+            library.Config.from_toml(settings.tuning)
+            if settings.tuning.exists()
+            else library.Config()
+        )
     except ValueError as error:
         raise UserError(f"{settings.tuning}: {error}") from error
 
@@ -104,12 +117,12 @@ def pull(settings: Settings, *, show_progress: bool) -> None:
             static, encoder = _distilled_folders(settings, origin)
             if _rescores(settings) or not modelcache.is_whole(static, thoroughly=True):
                 _pull_encoder(origin, encoder)
-            modelcache.fill(static, partial(_distil, encoder, show_progress), Embedder)
+            modelcache.fill(static, partial(_distil, encoder, show_progress), library.Embedder)
             return
         if not _own_folder(settings):
             files = {"config.json": "", **origin.files}
             fetch = partial(modelcache.download, origin.name, origin.revision, files)
-            modelcache.fill(_cached(settings, origin.name), fetch, Embedder)
+            modelcache.fill(_cached(settings, origin.name), fetch, library.Embedder)
         if _rescores(settings):
             _pull_encoder(ENGLISH, _cached(settings, ENGLISH.name))
     except (ValueError, RuntimeError) as error:
@@ -159,9 +172,9 @@ def _is_transformer(settings: Settings, origin: Origin) -> bool:
     is_known = _own_folder(settings) or _cached(settings, origin.name).exists()
     if (folders := _folders(settings)) == _distilled_folders(settings, origin) or is_known:
         return folders == _distilled_folders(settings, origin)
-    with tempfile.TemporaryDirectory() as scratch:
-        modelcache.download(origin.name, origin.revision, {"config.json": ""}, Path(scratch))
-        return _holds_transformer(Path(scratch))
+    with modelcache.scratch(settings.cache_dir) as scratch:
+        modelcache.download(origin.name, origin.revision, {"config.json": ""}, scratch)
+        return _holds_transformer(scratch)
 
 
 def _holds_transformer(folder: Path) -> bool:
@@ -177,7 +190,7 @@ def _pull_encoder(origin: Origin, folder: Path) -> None:
     if not find_spec("onnxruntime"):
         raise UserError(f"{_NO_ONNXRUNTIME}; `--model` can name a ready Model2Vec model")
     write = partial(_download_as_it_is if GRAPH_FILE in origin.files else _convert, origin)
-    modelcache.fill(folder, write, lambda draft: Encoder(draft).encode(["trial"]))
+    modelcache.fill(folder, write, lambda draft: library.Encoder(draft).encode(["trial"]))
 
 
 def _download_as_it_is(origin: Origin, into: Path) -> None:
@@ -190,8 +203,7 @@ def _convert(origin: Origin, into: Path) -> None:
     if (own := Path(origin.name).expanduser()).is_dir():
         convert(own, into)
         return
-    with tempfile.TemporaryDirectory(dir=into) as scratch:
-        source = Path(scratch)
+    with modelcache.scratch(into) as source:
         modelcache.download(
             origin.name, origin.revision, {"config.json": "", **origin.files}, source
         )
