@@ -31,10 +31,7 @@ def test_after_entering_a_worktree_code_runs_there(checkout):
         yield ToolCall("EnterWorktree", {"name": "side"})
         yield TOUCH
         run = yield ToolCall("Bash", {"command": "sh build.sh 1"})
-        print(run.text)
-        yield ToolCall(
-            "Bash", {"command": run.text.split("or run ")[1].split("]")[0] + " | head -3"}
-        )
+        yield ToolCall("Bash", {"command": run.text.split("`")[1] + " | head -3"})
         yield ToolCall("mcp__ctxsieve__ctx_search", {"queries": ["libquartz"]})
 
     *_, read, search = checkout.converse("claude", script()).results

@@ -83,7 +83,7 @@ def test_an_agent_without_our_tools_can_follow_up_in_its_shell(hook, environ, pr
     reply = hook("posttooluse", tool_name="Bash", agent_type="tester", **fields)
     del environ["CTXSIEVE_DIR"]
     digest = reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
-    command = re.search(r"or run (.*)\]", digest)[1]
+    command = re.search(r"or `(.*)`", digest)[1]
     read = subprocess.run(
         f"{command} 300 301", shell=True, cwd=project_dir, env=environ, capture_output=True
     )

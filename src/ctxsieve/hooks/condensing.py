@@ -82,7 +82,7 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
     if use.shown < min(len(text), MIN_BUDGET):
         return ""
     kind = "mcp" if use.is_mcp else "bash"
-    label = inbox.new_label(kind, into.inbox)
+    label = inbox.new_label(kind, hook.project.inbox)
     run = run._replace(command=plain.as_name(run.command))
     # A command can print failures and still exit 0, so success says little.
     produced = Produced(
@@ -124,4 +124,4 @@ def _follow_up(hook: Hook, label: str, run: Run) -> str:
     unpinned = {name: value for name, value in settings.environ.items() if "_DIR" not in name}
     pin = "" if settings.dir == load_settings(unpinned).dir else shlex.quote(str(settings.dir))
     command = f"CTXSIEVE_DIR={pin} " * bool(pin) + shlex.join(words)
-    return f'the rest: ctx_read or ctx_search source "{label}", or run {command} {label}'
+    return f'the rest: ctx_read or ctx_search source "{label}", or `{command} {label}`'

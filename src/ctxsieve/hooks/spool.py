@@ -74,7 +74,7 @@ def _move(spooled: Project, project: Project) -> None:
         for entry in ledger.entries(spooled.ledger) if _is_plain_file(spooled.ledger) else ():
             sizes = {name: int(getattr(entry, name)) for name in ("stored", "returned", "baseline")}
             ledger.record(project.ledger, str(entry.session), str(entry.tool), source="", **sizes)
-    for path in (spooled.ledger, spooled.folder / "sequence"):
+    for path in (spooled.ledger, inbox.sequence_file(spooled.inbox)):
         path.unlink(missing_ok=True)
     for folder in (spooled.runs, spooled.inbox, spooled.folder):
         with suppress(OSError):  # another command may be writing there right now
