@@ -9,6 +9,7 @@ from ctxsieve.store.errands import PAUSE_SECONDS
 from ctxsieve.store.workspace import Workspace
 
 _IDLE_SECONDS = 1.0  # after this long without a write, old work is taken up
+_ROUND_SECONDS = 60.0  # between looks at what hooks have left
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +30,7 @@ def _work(workspace: Workspace) -> None:
         while _attempt(_work_off, workspace) and not written.wait(PAUSE_SECONDS):
             pass
         _attempt(_tidy, workspace)
-        written.wait()
+        written.wait(_ROUND_SECONDS)
 
 
 def _attempt(chore: Callable[[Workspace], bool | None], workspace: Workspace) -> bool | None:

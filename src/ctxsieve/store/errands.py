@@ -25,6 +25,7 @@ def start(settings: Settings, errand: str, folders: Sequence[Path]) -> None:
     subprocess.Popen(
         [sys.executable, "-P", "-m", "ctxsieve.store", errand, *map(os.fspath, folders)],
         env={**settings.environ, **flags, "CTXSIEVE_RESCORE": "false"},
+        cwd=settings.dir,
         # A host waits for whoever holds a hook's output open.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

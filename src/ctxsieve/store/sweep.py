@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ABANDONED_SECONDS = 600  # no live writer takes this long over a draft
 _FILL = 0.9  # of the cap, after a sweep for size; the room left spares the next few
+_MOST_FIXED = 0.7  # of the cap; however much was indexed on purpose, output keeps the rest
 _REMOVED_AT_ONCE = 50  # sources; between these, other writers get their turn
 _LONG_WAIT = 30.0
 
@@ -86,7 +87,7 @@ def _surplus(outputs: list[_Stored], own: Limits, fixed_bytes: int) -> list[_Sto
     cutoff = own.cutoff
     surplus = [each for each in outputs if each.used < cutoff]
     live = [each for each in outputs if each.used >= cutoff]
-    total = fixed_bytes + sum(each.disk_bytes for each in live)
+    total = min(fixed_bytes, own.max_bytes * _MOST_FIXED) + sum(each.disk_bytes for each in live)
     if total > own.max_bytes and live:
         live.remove(max(live, key=lambda each: each.sequence))
         for each in sorted(live, key=lambda each: (each.used, each.sequence)):
