@@ -14,7 +14,7 @@ import psutil
 from ctxsieve import memory
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
-from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store.upkeep import work_off
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_eval.bench.contender import Place
 from ctxsieve_eval.servers import McpServer
@@ -99,7 +99,7 @@ def _call(place: Place, server: McpServer, kind: str, number: int, promises: _Pr
         tool("ctx_search", queries=[f"is job {number // 2} done"])
     elif promises.texts:
         newest, written = list(promises.texts.items())[-1]
-        if tool("ctx_read", source=newest) + "\n" != written:
+        if tool("ctx_read", source=newest, start=1) + "\n" != written:
             promises.faults.append(f"{newest} was acknowledged, yet another server read otherwise")
     if label := _LABEL.search(reply):
         promises.texts[label[0]] = text
@@ -108,7 +108,8 @@ def _call(place: Place, server: McpServer, kind: str, number: int, promises: _Pr
 def _broken_promises(place: Place, promises: _Promises) -> Iterator[str]:
     settings = load_settings(place.environ)
     workspace = Workspace(settings, project_at(settings, place.project))
-    yield from catch_up(workspace)
+    while work_off(workspace):
+        pass
     index = workspace.index
     stored = {source.label: index.read(source.label) for source in index.sources()}
     for label, text in promises.texts.items():

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apsw
 
@@ -89,9 +88,3 @@ def read_lines(db: apsw.Connection, source: Source, first: int, last: int) -> It
         if last_line > last:
             text = text.removesuffix(text.split(b"\n", last - first_line + 1)[-1])
         yield text.split(b"\n", max(0, first - first_line))[-1]
-
-
-def __getattr__(name: str) -> Any:  # until the search imports these from `chunks`
-    if name not in ("chunks_by_id", "pieces_of_record", "chunks_of"):
-        raise AttributeError(name)
-    return getattr(import_module("ctxsieve_retrieval.storage.chunks"), name)

@@ -18,10 +18,6 @@ _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte
 _CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
 
-def is_prepared(db: apsw.Connection, embedder: Embedder) -> bool:
-    return table_of(db, embedder) == "vectors"
-
-
 def table_of(db: apsw.Connection, embedder: Embedder) -> str | None:
     """Each model has a table of its own, so vectors never mix and none is made twice."""
     return vector_tables(db).get(embedder.fingerprint)
@@ -34,7 +30,7 @@ def prepare(db: apsw.Connection, embedder: Embedder) -> str:
         return table
     if len(tables) >= _MAX_MODELS:
         drop_vectors(db, next(iter(tables)))
-    table = f"vectors_{embedder.fingerprint}" if tables else "vectors"
+    table = f"vectors_{embedder.fingerprint}"
     bits = -(-embedder.dimensions // 8) * 8
     db.execute(f"CREATE VIRTUAL TABLE {table} USING vec0 (signs bit[{bits}], +exact blob)")
     db.execute("INSERT INTO vector_model VALUES (?, ?)", (embedder.fingerprint, table))

@@ -160,6 +160,7 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
             "hits": [_as_data(passage) for passage in passages],
             "corrected": result.corrected,
             "missing": result.missing,
+            "weak": result.is_weak,
             "notes": notes,
         }
         print(json.dumps(found, ensure_ascii=False, indent=2))
@@ -184,6 +185,7 @@ def _as_data(passage: "Passage") -> dict[str, object]:
         "text": passage.text,
         "score": hit.score,
         "ranks": hit.ranks,
+        "newer_run": hit.newer_run,
     }
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ctxsieve.memory import searchable
-from ctxsieve.memory.searchable import MEMORY_PREFIX as MEMORY_PREFIX
+from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store import errands, files, inbox, watches
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
@@ -54,10 +54,6 @@ def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
     if failed := workspace.shared.unindexable:
         notes.append(f"Not searchable, but readable: {', '.join([*failed.values()][-3:])}")
     return notes
-
-
-def stored_source(workspace: Workspace, label: str) -> Source | None:
-    return _named_output(workspace, label)
 
 
 def index_own(workspace: Workspace) -> None:
