@@ -1,4 +1,4 @@
-"""Passwords that a command takes without a telling name, as in `mysql -pX` and `curl -u me:X`."""
+"""Passwords given without a telling name, as in `mysql -pX` and `curl -u me:X`."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,15 @@ _OPTIONS = {
     b"sqlcmd": _ARGUMENTS + rb" -P ?" + _WORD,
     b" pass:": rb"(?:(?<=-passin pass:)|(?<=-passout pass:)|(?<=-pass pass:))" + _WORD,
 }
-_IN_SQL = {b"IDENTIFIED ": rb"(?:WITH \w+ )?BY '([^'\n]{1,256})'"}
+_WITHOUT_OPTIONS = {
+    b"IDENTIFIED ": rb"(?:WITH \w+ )?BY '([^'\n]{1,256})'",
+    b"uth": rb"""(?<=[Aa]uth)=?\(["'][^"'\n]{1,256}["'], ?["']([^"'\s]{1,256})["']\)""",
+}
 
 
 def find(text: bytes, lowered: bytes) -> Iterator[Span]:
-    for program, options in (_IN_SQL | _OPTIONS if b" -" in text else _IN_SQL).items():
+    forms = _WITHOUT_OPTIONS | (_OPTIONS if b" -" in text else {})
+    for program, options in forms.items():
         for found in matches(program, program + options, text):
             password = found[found.lastindex or 0]
             # `docker run --name mysql -p3306:3306` publishes a port.

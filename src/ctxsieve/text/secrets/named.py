@@ -30,7 +30,7 @@ _ASSIGNED = rb"""(?x)
       | (?P<space> [ ]+ (?:is:?[ ])? ) )
     (?: [bur@]? (?P<quote> \\*+["'`] )
         (?P<quoted> (?: (?!(?P=quote)) (?:\\.|[^\n]) ){0,4096}+ ) (?P=quote)
-      | \\*+["']? (?P<bare> (?: [^\s"'`\\] | \\(?![\\nrt"]) ){1,4096}+ ) )
+      | (?:\\*+["'])? (?P<bare> (?: [^\s"'`\\] | \\(?![\\nrt"]) ){1,4096}+ ) )
 """
 _IN_ELEMENT = rb">([^<>\n]{1,4096})</"
 # How code starts: with a name and then an operator, or with nothing else.
@@ -63,10 +63,10 @@ class _Place(NamedTuple):
 
     @property
     def is_argument(self) -> bool:
-        """Of a command, a URL or a connection string, where a value is never code."""
+        """Of a command, a URL, a connection string or a log record, which hold no code."""
         if self.name.startswith(b"-"):
             return self.sign in (b"=", b" ")
-        return self.sign == b"=" and self.before.rstrip().endswith((b"?", b"&", b";"))
+        return self.sign == b"=" and bool(re.search(rb"(?:[?&;] ?|\w=[^\s,(]* )$", self.before))
 
     @property
     def starts_line(self) -> bool:
@@ -118,7 +118,7 @@ def _value_at(text: bytes, at: int, place: _Place) -> Iterator[Span]:
 def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
     """Whether a mere space gives this name its value. In prose it parts any two words."""
     value = found["quoted"] or found["bare"] or b""
-    if place.name.startswith(b"--"):
+    if place.name.startswith(b"-"):
         following = found.string[found.end() : found.end() + 2]
         is_prose = value.isalpha() and re.match(rb" [a-z`(]", following)
         is_usage = value.isupper() and not is_random(value)
@@ -126,7 +126,8 @@ def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
     if place.name == b"PASSWORD" and found["quote"]:  # SQL
         return True
     is_told = b"is" in found["space"] or place.before.endswith((b"ENV ", b"set "))
-    return has_digit(value) and (is_told or place.starts_line)
+    is_directive = place.starts_line and (place.name.islower() or place.name.isupper())
+    return has_digit(value) and (is_told or is_directive)
 
 
 def _bare_value(rest: bytes, place: _Place) -> bytes:
@@ -134,7 +135,7 @@ def _bare_value(rest: bytes, place: _Place) -> bytes:
     if place.before.endswith((b"?", b"&")) or (
         not place.is_variable and re.search(rb"&\w+=", rest)
     ):
-        return re.split(rb"[&#)>]", rest)[0]  # in a URL
+        return re.split(rb"[&)>]", rest)[0]  # in a URL
     if place.before.rstrip().endswith(b";") or re.search(rb";\w+=", rest):
         return rest.partition(b";")[0]  # in a connection string
     return rest.rstrip(b",;)}]")
@@ -161,13 +162,16 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
 def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     """Without quotes, a value may also be an expression, a type or the start of a sentence."""
     is_part_of_path = place.before.endswith((b"/", b":")) and place.sign.startswith(b":")
-    if is_part_of_path or (place.sign == b":" and not is_random(value)):
+    if is_part_of_path or (place.sign == b":" and not (is_random(value) or value[-2:].isdigit())):
         return False
     leaves_no_code = place.is_variable or place.is_argument
     if not (leaves_no_code or value[:1].isalnum()):
         return False
+    if value.isdigit():  # or else a constant
+        return leaves_no_code or place.sign == b": "
     expression = re.match(_EXPRESSION, value)
-    if not expression or is_random(expression[1] or value):
+    is_base64 = re.fullmatch(rb"[A-Za-z\d+/]{20,}=*", value) and is_random(value)
+    if not expression or is_base64 or is_random(expression[1] or value):
         return True
     is_word = bool(re.fullmatch(rb"[A-Za-z\d-]+|[\w.-]*\d[\d!?]!*", value))
     is_listed = after.startswith((b",", b")"))

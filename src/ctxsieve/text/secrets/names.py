@@ -13,14 +13,23 @@ STEMS = {
     b"pw": rb"d?",
     b"secret": rb"",
     b"token": rb"",
-    b"key": rb"(?<=[\w-]key)(?:_base|-data)?",
+    b"key": rb"(?:(?<=[\w?&-]key)|(?<=api key))(?:_base|-data)?",
     b"auth": rb"",
     b"credential": rb"s?",
-    b"sess": rb"(?:ion)?id",
+    b"sess": rb"(?:(?:ion)?id|ion(?==))",
 }
 """Each such name ends in one of these, in lower case, and what its pattern adds."""
 
-_PASSWORDS = (b"password", b"passwd", b"passphrase", b"sshpass", b"requirepass", b"dbpass")
+_PASSWORDS = (
+    b"password",
+    b"passwd",
+    b"passphrase",
+    b"sshpass",
+    b"requirepass",
+    b"dbpass",
+    b"storepass",
+    b"keypass",
+)
 _TOKENS = (b"token", b"secret", b"apikey", b"accesskey", b"secretkey", b"privatekey")
 # A `pass` is more often a compiler's, and a `key` a table's. These words in front make it a secret.
 _PASSWORD_OWNERS = frozenset(
@@ -35,7 +44,7 @@ _KEY_PURPOSES = frozenset(
 # An agent needs `nextPageToken` for its next request, and `has_password` holds none.
 _NO_SECRET = frozenset(
     b"public pub next page continuation cursor sync pagination cancel idempotency cache has is"
-    b" existing one".split()
+    b" existing one empty change forgot".split()
 )
 
 
@@ -45,6 +54,8 @@ def kind_named(name: bytes) -> Kind | None:
     *_, owner, last = b"", b"", *words
     is_variable = name.isupper()
     if owner in _NO_SECRET and not (is_variable and last in _PASSWORDS):
+        return None
+    if b"publickey" in name.lower():
         return None
     if last.endswith(_PASSWORDS) or (owner, last) == (b"secret", b"key"):
         return "password"
@@ -57,5 +68,5 @@ def kind_named(name: bytes) -> Kind | None:
         return "token"
     if last == b"key" and owner in _KEY_PURPOSES:
         return "token"
-    is_session = last.endswith((b"sessionid", b"sessid"))
-    return "key" if is_session or (last == b"key" and is_variable) else None
+    is_session = last.endswith((b"session", b"sessionid", b"sessid"))
+    return "key" if is_session or (last == b"key" and (is_variable or not owner)) else None

@@ -54,7 +54,7 @@ _AUTHORIZATION = (
 )
 _BEARER = rb"bearer +([\w.~+/-]{8,}=*)"
 _KEY_BEGINS = rb"-----BEGIN[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
-_KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----END"
+_KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----(?:END|BEGIN)"
 _KEY_LAST_LINE = rb"(?:\\n|\s|\")([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
 _KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
 
@@ -102,7 +102,7 @@ def _private_key(text: bytes, start: int) -> Iterator[Span]:
     """Only its lines of base64, so that code between two markers stays, as a log's prefixes do."""
     at = start
     while line := re.compile(_KEY_LINE).search(text, at, at + _KEY_GAP + _KEY_GAP):
-        if line[0] == b"-----END":
+        if line[0].startswith(b"-"):
             if at > start:
                 last_lines = re.compile(_KEY_LAST_LINE).finditer(text, at, line.end())
                 yield from (_joined(text, at, last.span(1)) for last in last_lines)

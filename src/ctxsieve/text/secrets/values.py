@@ -7,26 +7,32 @@ Span = tuple[int, int]
 
 MARK = b"[masked"
 
-_PLACEHOLDER = (
-    rb"(?is)\[masked|\[private\]"
-    rb"|.*?(?:\$[{(]|\{\{|#\{|%\(|<%|\{[\w.\[\]'!:]*\}|\*\*\*|xxxx|your[-_ ])"
-    rb"|\$[a-z_]+(?:$|\W)|(?-i:\$[A-Z_\d]+)$|[$%]\d$|(?:%[-\d.]*[a-z]\W?)+$|%\w+%$|@\w+@$|__\w+__$"
-    rb"|tiger$|my_?pass(?:word)?$|(?:\\x..)+$|.{1,2}$|-?0x[0-9a-f]{1,16}$"
-    rb"|<.*>$|\[[a-z_ -]*\]$|.{0,8}(?:\.\.\.|\xe2\x80\xa6)$|\W*$"
-)
-_LOCATION = (
-    rb"(?:~|\.{1,2}|\$\w+|[A-Za-z]:)[/\\]|[a-z][a-z+\d]*://|(?:arn|file|env|vault|classpath):"
-    rb"|[a-z]+(?:\.[\w$]+){2,}@[0-9a-f]+$"  # a Java object
-    rb"|/(?:[\w.-]{1,20}/|[a-z_.-]+$)|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|gpg|pub)$"
-)
+_STAND_IN = rb"""(?isx)
+    # Already masked, cut short, or too little to be a secret
+      \[masked | \[private\] | .*\*\*\* | .*xxxx | .{0,8}(?:\.\.\.|\xe2\x80\xa6)$ | \W*$ | .{1,2}$
+    # Filled in later: ${X}, $(x), {{ x }}, #{x}, {x}, %(x)s, %s, $x, %X%, @X@, __X__
+    | .*(?: \$[{(] | \{\{ | \#\{ | <% | \{[\w.\[\]'!:]*\} | %\( | %[sdv]$ ) | (?:%[-\d.]*[a-z]\W?)+$
+    | \$[a-z_]+(?:$|\W) | (?-i:\$[A-Z_\d]+)$ | %\d$ | %\w+%$ | @\w+@$ | __\w+__$
+    # Examples in manuals, Oracle's scott/tiger among them
+    | <.*>$ | \[[a-z_ -]*\]$ | .*your[-_ ] | my_?pass(?:word)?$ | tiger$
+    # Where the secret is
+    | (?: ~ | \.{1,2} | \$\w+ | [a-z]: ) [/\\] | /(?: [\w.-]{1,20}/ | [a-z_.-]+$ )
+    | [a-z][a-z+\d]*:// | (?:arn|file|env|vault|classpath):
+    | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|gpg|pub)$
+    # A constant, a version, an option, escaped text or a Java object
+    | -?0x[0-9a-f]{1,16}$ | \d+(?:\.\d+)+$ | --[a-z] | (?:\\x..)+$ | .*\\u[0-9a-f]{4}
+    | [a-z]+(?:\.[\w$]+){2,}@[0-9a-f]+$
+"""
 _PIECE = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _SECRET_WORDS = frozenset(
     b"password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys apikey"
     b" auth credential credentials".split()
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
-_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^secret$|^(?i:super|very|top|my|strong)[-_A-Z]"
+_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^secret$|^(?i:super|very|top|strong)[-_A-Z]"
+_TELLING_BYTES = 128  # so much of a value shows what it is
 _SHORTEST_RANDOM = 8
+_SHORTEST_PLAIN = 12  # without digits, or in capitals as CRAM-MD5 is
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
 _RANDOM_PIECE_LENGTH = 3
 _WORDY_SHARE = 0.7  # as in `s3_source`, whose other pieces are short
@@ -41,17 +47,21 @@ def matches(sign: bytes, pattern: bytes, text: bytes) -> Iterator[re.Match[bytes
 
 def is_stand_in(value: bytes) -> bool:
     """Whether it is a placeholder, or tells where the secret is."""
-    return bool(re.match(_PLACEHOLDER, value) or re.match(_LOCATION, value))
+    return bool(re.match(_STAND_IN, value[:_TELLING_BYTES]))
 
 
 def is_random(value: bytes) -> bool:
     """Whether a machine made it, as far as its changes of case and its digits tell."""
+    value = value[:_TELLING_BYTES]
     lengths = [len(piece) for piece in re.findall(_PIECE, value)]
     in_words = sum(map(len, re.findall(rb"[A-Z]?[a-z]{4,}|[A-Z]{5,}", value)))
-    if sum(lengths) < _SHORTEST_RANDOM or in_words > _WORDY_SHARE * sum(lengths):
+    shortest = _SHORTEST_RANDOM if has_digit(value) and not value.isupper() else _SHORTEST_PLAIN
+    if not has_digit(value) and (value.islower() or value.isupper()):
         return False
-    longest = _RANDOM_PIECE_LENGTH if has_digit(value) else _RANDOM_PIECE_LENGTH - 1
-    return sum(lengths) < longest * len(lengths) or bool(re.fullmatch(rb"[0-9a-f]{20,}", value))
+    if len(value) < shortest or in_words > _WORDY_SHARE * sum(lengths):
+        return False
+    is_hex = bool(re.fullmatch(rb"[0-9a-f]{20,}", value))
+    return is_hex or sum(lengths) < _RANDOM_PIECE_LENGTH * len(lengths)
 
 
 def has_digit(value: bytes) -> bool:
@@ -65,7 +75,9 @@ def words_in(name: bytes) -> list[bytes]:
 
 def is_name(value: bytes) -> bool:
     """Whether it names a secret, as `new-password` and `OAUTH2_TOKEN` do, rather than being one."""
-    if _SECRET_WORDS.isdisjoint(words_in(value)) or not re.fullmatch(rb"[A-Za-z_][\w.:/-]*", value):
+    if _SECRET_WORDS.isdisjoint(words_in(value[:_TELLING_BYTES])) or not re.fullmatch(
+        rb"[A-Za-z_][\w.:/-]*", value
+    ):
         return False
     return not (re.search(_CHOSEN, value) or is_random(value))
 
