@@ -1,36 +1,21 @@
 """What is worth remembering of a prompt or a tool call."""
 
 import json
-import os
 import re
-import time
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.project import Project
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
 from ctxsieve.hosts.wire import Json, ToolUse, first
-from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
-from ctxsieve.memory.steps import steps_of
-from ctxsieve.shell.files import files_written
-from ctxsieve.shell.invocations import bare
-from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
+from ctxsieve.memory.event import Details, Fact, Task, status_of
+from ctxsieve.memory.wording import changed, gist, read, shown
 from ctxsieve.text.plain import as_name, from_string
 from ctxsieve.text.secrets import marker
 from ctxsieve.text.secrets.names import kind_named
 from ctxsieve.text.secrets.private import PLACEHOLDER
 
 _SLOW_SECONDS = 5
-_HOOK_DELAY_SECONDS = 5
-_COMMAND_CHARS = 150
-_ERROR_CHARS = 400
-_SEARCHED_CHARS = 100_000
-_FAULT = (
-    r"\b(?:FAIL(?:ED)?|ERROR|not ok|panic(?:ked)?|fatal)\b"
-    r"|\berror(?:[:\[]| +[A-Z'])|(?:Error|Exception):"
-)
 _FROM_HOST = (
     r"(?s)<(task-notification|system-reminder|system_reminder|hook_context|session_context"
     r"|local-command-\w+|command-(?:name|message)|ide_\w+)>.*?(?:</\1>|\Z)"
@@ -41,7 +26,6 @@ _PATH_FIELDS = (
     *("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"),
     *("TargetFile", "AbsolutePath"),
 )
-_RULE_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "QWEN.md", ".mdc")
 _FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory", "Cwd")
 
 
@@ -55,22 +39,24 @@ def users_words(prompt: str) -> str:
 
 
 def floods(call: ToolUse) -> bool:
+    from ctxsieve.shell.purpose import asks_to_read
+
     return kind_of(call) == "shell" and not asks_to_read(command_of(call))
 
 
 def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
     """`cwd` is the agent's folder, where the host tells it."""
     if command := command_of(call):
+        from ctxsieve.memory import commands  # other hooks are spared the shell's syntax
+
         folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
-        yield _of_command(call, as_name(command), folder, project)
-        for path in _written_by(command, folder, project, seconds):
-            yield _changed(path)
+        yield from commands.facts(call, as_name(command), folder, project, seconds)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
         return  # a search must not find itself
     elif call.failed:
         was_turned_down = kind_of(call) in ("plan", "question")
         subject = " ".join([call.tool, *_paths(call.arguments, project)])
-        text = f"{subject} failed: {_gist(call.output)}"
+        text = f"{subject} failed: {gist(call.output)}"
         yield Fact("rejected-approach" if was_turned_down else "error", text)
     else:
         yield from _of_success(call, project)
@@ -84,7 +70,7 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
         case "read" | "edit" as kind:
             for path in _paths(given, project):
                 is_change = kind == "edit" and given.get("command") != "view"
-                yield _changed(path) if is_change else Fact(_file_category(path), f"read {path}")
+                yield changed(path) if is_change else read(path)
         case "todos":
             items = first(given, "todos", "plan", "todoList") or ()
             tasks = tuple(_task(f"list {number}", item) for number, item in enumerate(items))
@@ -110,64 +96,11 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
             yield Fact("mcp", f"{call.tool} {arguments}")
 
 
-def _of_command(call: ToolUse, command: str, folder: Path, project: Project) -> Fact:
-    details = Details()
-    if call.failed is not None:
-        details = Details(steps=steps_of(command, folder, project.root, failed=call.failed))
-    if not call.failed:
-        return Fact(_command_category(command), command, details)
-    where = "" if folder == project.workdir else f" in {_shown(folder, project)}"
-    outcome = f"{call.status} {_gist(call.output)}".strip()
-    return Fact("error", f"`{command[:_COMMAND_CHARS]}` failed{where}: {outcome}", details)
-
-
-def _written_by(command: str, folder: Path, project: Project, seconds: float) -> Iterator[str]:
-    """The project's files that the command names as its targets, if they have indeed changed."""
-    since = time.time() - seconds - _HOOK_DELAY_SECONDS
-    commands = (each._replace(words=bare(each)) for stages in pipelines(command) for each in stages)
-    for name in dict.fromkeys(name for each in commands for name in files_written(each)):
-        path = Path(os.path.normpath(folder / name))
-        if project.holds(path) and os.path.isfile(path) and os.path.getmtime(path) > since:
-            yield _shown(path, project)
-
-
-def _changed(path: str) -> Fact:
-    return Fact(_file_category(path), f"changed {path}", Details(changed=as_name(path)))
-
-
-def _file_category(path: str) -> Category:
-    return "rule" if path.endswith(_RULE_FILES) else "file"
-
-
-def _command_category(command: str) -> Category:
-    started = [words for stages in pipelines(command) if (words := bare(stages[0]))]
-    programs = {words[0] for words in started}
-    if programs & {"git", "gh"}:
-        return "git"
-    if programs & {"export", "source"} or any(map(installs, started)):
-        return "env"
-    return "cwd" if programs == {"cd"} else "command"
-
-
-def _gist(output: str) -> str:
-    """The first lines that name a fault, and the last line."""
-    text = from_string(output, output=True).decode()[-_SEARCHED_CHARS:]
-    lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
-    if len(text) > _ERROR_CHARS:
-        faults = (line for line in lines if re.search(_FAULT, line[:_ERROR_CHARS]))
-        lines = [line[: _ERROR_CHARS // 3] for line in (*islice(faults, 2), *lines[-1:])]
-    return " ".join(dict.fromkeys(lines))
-
-
 def _paths(given: Json, project: Project) -> list[str]:
     named = [path] if (path := first(given, *_PATH_FIELDS)) else given.get("files") or []
     if not named and (patch := first(given, "patchText", "patch", "input", "command")):
         named = re.findall(_PATCHED, str(patch))
-    return [_shown(project.workdir / name, project) for name in named]
-
-
-def _shown(path: Path, project: Project) -> str:
-    return os.path.normpath(path).removeprefix(f"{project.workdir}{os.sep}")
+    return [shown(project.workdir / name, project) for name in named]
 
 
 def _task(task_id: str, item: Json) -> Task:
@@ -185,6 +118,6 @@ def _without_secrets(value: Any, name: str = "") -> Any:
         return [_without_secrets(item, name) for item in value]
     if isinstance(value, dict):
         return {name: _without_secrets(item, name) for name, item in value.items()}
-    if value and kind_named(name.encode("utf-8", "replace")):
+    if value and kind_named(name.encode("utf-8", "replace")) in ("password", "token"):
         return marker(str(value).encode("utf-8", "replace")).decode().strip()
     return from_string(value).decode() if isinstance(value, str) else value

@@ -54,8 +54,6 @@ class Rules:
         tools: tuple[FileTool, ...] = ("Read", "Edit")
         return {tool: path_rules(self._for(tool), self._project, self._home) for tool in tools}
 
-    denied_commands = denied_reads = property(lambda self: self.restricts_code)
-
     def check_code(self, language: str, code: str, cwd: Path | None = None) -> None:
         """Check a script, or in another language the commands that its code spells out."""
         if self.restricts_code:

@@ -13,11 +13,9 @@ from typing import BinaryIO, NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.text.capture import BLOCK, Capture, trim
-from ctxsieve.text.encoding import Decoder, NotText
+from ctxsieve.text.encoding import Decoder
 from ctxsieve.text.secrets import mask, unfinished, untagged
 from ctxsieve.text.terminal import as_lines
-
-__all__ = ["NotText"]
 
 MAX_BYTES = 64 << 20
 """A longer file is refused."""
@@ -119,24 +117,3 @@ def _cleaned(chunks: Iterable[bytes], *, output: bool) -> Iterator[bytes]:
 
 def from_output(stream: BinaryIO) -> bytes:
     return read_output(stream).content
-
-
-def from_file(path: Path) -> bytes:
-    return read_file(path).content
-
-
-def from_capture(capture: Capture, *, release: bool) -> Iterator[bytes]:
-    decoder = Decoder("the output", capture.size)
-    return _cleaned(decoder.utf8(capture.chunks(release=release)), output=True)
-
-
-def read_utf8(path: Path) -> Iterator[bytes]:
-    copy_as_utf8(path, whole := io.BytesIO())
-    yield whole.getvalue()
-
-
-def decode(data: bytes, name: str, declared: str | None) -> str:
-    declared = (
-        None if data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)) else declared
-    )
-    return b"".join(Decoder(name, len(data), declared).utf8([data])).decode()

@@ -123,7 +123,7 @@ def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
         is_prose = value.isalpha() and re.match(rb" [a-z`(]", following)
         is_usage = value.isupper() and not is_random(value)
         return not (value.startswith(b"-") or is_prose or is_usage)
-    if place.name == b"PASSWORD" and found["quote"]:  # SQL
+    if found["quote"] and (place.name == b"PASSWORD" or place.starts_line):  # SQL, or Gradle
         return True
     is_told = b"is" in found["space"] or place.before.endswith((b"ENV ", b"set "))
     is_directive = place.starts_line and (place.name.islower() or place.name.isupper())
