@@ -1,5 +1,6 @@
 """A server's work on its store between calls."""
 
+import importlib
 import logging
 import threading
 from collections.abc import Callable
@@ -46,8 +47,12 @@ def _attempt(chore: Callable[[Workspace], bool | None], workspace: Workspace) ->
 
 
 def _warm_up(workspace: Workspace) -> None:
-    """The rescoring model is left until a search needs it, as it would double an idle server."""
+    """Load what the first call would wait for, but for the rescorer: it takes 80 MB."""
+    from ctxsieve.digest import Output
+
     _ = workspace.index
+    importlib.import_module("ctxsieve.store.answers")
+    Output(b"12:00:01 INFO worker 1 started\n" * 200).digest(budget=1000, follow_up="")
 
 
 def _index_own(workspace: Workspace) -> None:

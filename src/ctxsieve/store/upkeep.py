@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -11,7 +12,7 @@ from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store import errands, files, inbox, watches
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
-from ctxsieve_retrieval import Document, Source, StoreError
+from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
 _BRIEF_WAIT = 0.5  # seconds that a reader waits for another process's write lock
@@ -58,14 +59,14 @@ def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
 
 def index_own(workspace: Workspace) -> None:
     """What this process has deposited, which its next question is likely to be about."""
-    _index_items(workspace, list(workspace.shared.deposited.values()), _BRIEF_WAIT)
+    _index_items(workspace, list(workspace.shared.deposited.values()))
 
 
 def work_off(workspace: Workspace) -> bool:
     """Do a portion of what is waiting. Returns whether more is left."""
     names = _indexable(workspace, inbox.names(workspace.project.inbox))
     portion = _portion(names[::-1], _item_size(workspace), _PORTION)
-    _index_items(workspace, portion, _BRIEF_WAIT)
+    _index_items(workspace, portion)
     if len(portion) < len(names):
         return True
     _index_memory(workspace)
@@ -106,7 +107,7 @@ def _index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
     if len(due) < len(names):
         own = set(shared.deposited.values()).intersection(names)
         due = list({*fresh[:_NEWEST], *_portion(fresh, size, _PORTION), *own})
-    _index_items(workspace, due, WRITE_WAIT if parts else _BRIEF_WAIT)
+    _index_items(workspace, due, WRITE_WAIT if parts else 0)
     return len(names) - len(due)
 
 
@@ -118,21 +119,27 @@ def _item_size(workspace: Workspace) -> Callable[[str], int]:
     return lambda name: _size(os.path.join(workspace.project.inbox, name))
 
 
-def _index_items(workspace: Workspace, names: Sequence[str], wait: float) -> None:
-    """Move items from the inbox to the index."""
+def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0) -> None:
+    """Move items from the inbox to the index, trying for `patience` seconds if it is busy."""
     names = sorted(_indexable(workspace, names))
+    deadline = time.monotonic() + patience
     while batch := _portion(names, _item_size(workspace), _WORTH_FINISHING):
-        del names[: len(batch)]
-        with workspace.shared.indexing:  # this process's own work is waited for in full
-            _index_batch(workspace, batch, wait)
+        try:
+            with workspace.shared.indexing:  # this process's own work is waited for in full
+                _index_batch(workspace, batch)
+            del names[: len(batch)]
+        except StoreBusy:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(errands.PAUSE_SECONDS)  # a search with less patience goes ahead meanwhile
 
 
-def _index_batch(workspace: Workspace, names: Sequence[str], wait: float) -> None:
+def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
     project, index, shared = workspace.project, workspace.index, workspace.shared
     done = {name for name in names if (project.inbox / name).exists()}
     if done:
         # Loaded under the write lock, so that of several servers only one does the work.
-        with index.store.writing(wait):
+        with index.store.writing(_BRIEF_WAIT):
             due = {name: each for name in sorted(done) if (each := _due(workspace, name))}
             try:
                 index.add(*due.values())
