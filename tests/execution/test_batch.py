@@ -63,3 +63,8 @@ def test_cancelling_also_drops_the_waiting_commands(server, batch, project_dir):
         time.sleep(0.01)
     server.notify("notifications/cancelled", requestId=request)
     assert sections(batch(["sleep 0.8; ls"])) == ["exit 0\nstarted"]
+
+
+def test_short_output_is_not_repeated_for_its_queries(batch, server):
+    assert batch(["echo a pelican"], queries=["pelican", "bird"]).text.count("pelican") == 1
+    assert "a pelican" in server.call("ctx_search", queries=["pelican"])

@@ -82,8 +82,8 @@ class Jobs:
         job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox, self._trim)
         with ExitStack() as starting, ExitStack() as running:
             if sandbox:
-                running.enter_context(self._holding(sandbox.placeholders()))
-                launch = starting.enter_context(sandbox.around(launch))
+                placeholders = running.enter_context(self._holding(sandbox.placeholders()))
+                launch = starting.enter_context(sandbox.around(launch, placeholders))
             try:
                 stdin = starting.enter_context(open(launch.stdin or os.devnull, "rb", buffering=0))
                 await asyncio.get_running_loop().subprocess_exec(
@@ -129,11 +129,11 @@ class Jobs:
                 guard.wait(2)
 
     @contextmanager
-    def _holding(self, placeholders: Placeholders) -> Iterator[None]:
+    def _holding(self, placeholders: Placeholders) -> Iterator[list[str]]:
         self._placeholders.add(placeholders)
         try:
             self._tell_guard([placeholders.roots, placeholders.make()])
-            yield
+            yield placeholders.paths
         finally:
             self._placeholders.remove(placeholders)
             placeholders.remove()

@@ -81,7 +81,7 @@ _RECORDS = (
         ".py",
         _PYTHONS,
         "import os as _os; file_path = FILE_CONTENT_PATH = _os.environ['CTX_PATH'];",
-        "FILE_CONTENT = open(_os.environ['CTX_TEXT'], encoding='utf-8').read()",
+        "FILE_CONTENT = open(_os.environ['CTX_TEXT'], encoding='utf-8', newline='').read()",
         wrapping.python,
         environment.for_python,
     ),

@@ -20,6 +20,8 @@ from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import UTF8, NotText, encoding_note
 
+_CACHED_BYTES = 1 << 16  # a block that stays in the processor's cache while it is checked
+
 
 class Script(NamedTuple):
     language: Language
@@ -93,16 +95,21 @@ async def _offer_subject(script: Script, folder: Path) -> _Offer:
     if isinstance(subject, bytes):
         await asyncio.to_thread(copy.write_bytes, subject)
     elif wants_text:
-        encoding = await asyncio.to_thread(_copy_text, subject, copy)
+        copy, encoding = await asyncio.to_thread(_as_text, subject, copy)
     paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
     language = script.language
     return _Offer(language.set_path + language.set_content * wants_text, paths, encoding)
 
 
-def _copy_text(file: Path, copy: Path) -> str:
+def _as_text(file: Path, copy: Path) -> tuple[Path, str]:
+    """The file in UTF-8 with LF line ends, and its own encoding. Most need no `copy` for that."""
+    with file.open("rb", buffering=0) as source:
+        blocks = iter(lambda: source.read(_CACHED_BYTES), b"")
+        if all(each.isascii() and b"\r" not in each and b"\0" not in each for each in blocks):
+            return file, UTF8
     try:
         with copy.open("wb") as target:
-            return plain.copy_as_utf8(file, target)
+            return copy, plain.copy_as_utf8(file, target)
     except NotText as error:
         raise UserError(f"{error}: open FILE_CONTENT_PATH instead of using FILE_CONTENT") from error
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +64,10 @@ def boundary_for(
         # Within a writable folder it would add nothing, and confined code could make it a link.
         if not _is_within(path, writable) and os.path.exists(path):
             writable.append(os.path.realpath(path))
-    paths = dict.fromkeys(_real(map(str, profile.readable), unless_in=writable), Access.READ)
+    named = [str(path) for path in profile.readable]
+    # Confined code could have made such a path a link to what is hidden.
+    readable = _real(p for p in named if not _is_within(p, writable) or os.path.realpath(p) == p)
+    paths = dict.fromkeys(readable, Access.READ)
     paths = {own: Access.READ} | paths | dict.fromkeys(writable, Access.WRITE)
     if writable and ".git" not in profile.guarded and (git := shared_git_folder(project.root)):
         paths[str(git)] = Access.WRITE
@@ -125,5 +129,13 @@ def _is_within(path: str, folders: list[str]) -> bool:
     return any(each in folders for each in _upwards(path))
 
 
-def _real(paths: Iterable[str], unless_in: list[str] = []) -> list[str]:  # noqa: B006
-    return [os.path.realpath(path) for path in set(paths) if not _is_within(path, unless_in)]
+def _real(paths: Iterable[str]) -> list[str]:
+    """With links resolved. The paths have few folders among them, and each is resolved once."""
+    real_folder = cache(os.path.realpath)
+    return [
+        os.path.realpath(path)
+        if name in ("", ".", "..") or os.path.islink(path)
+        else os.path.join(real_folder(folder), name)
+        for path in set(paths)
+        for folder, name in [os.path.split(path)]
+    ]

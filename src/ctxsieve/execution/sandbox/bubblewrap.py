@@ -5,6 +5,7 @@ import os
 import platform
 import socket
 import struct
+from collections.abc import Container
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -17,7 +18,9 @@ _IO_URING_SETUP = 425
 _FIRST_X32_CALL = 0x40000000
 
 
-def options(boundary: Boundary, network: Network, cwd: Path) -> list[str]:
+def options(
+    boundary: Boundary, network: Network, cwd: Path, placeholders: Container[str]
+) -> list[str]:
     words = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
     words += ["--share-net"] * network.is_open
     words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
@@ -27,7 +30,9 @@ def options(boundary: Boundary, network: Network, cwd: Path) -> list[str]:
         words += ["--ro-bind-try", folder, folder]
     emptied = []
     for path, access in boundary.paths.items():
-        if access is not Access.NONE:
+        if path in placeholders:  # there is nothing to show, and this is the quickest mount
+            words += ["--perms", "0555", "--tmpfs", path]
+        elif access is not Access.NONE:
             words += ["--bind-try" if access is Access.WRITE else "--ro-bind-try", path, path]
         elif os.path.isdir(path):
             words += ["--perms", "0111", "--tmpfs", path]  # an error, and not an empty listing

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -72,7 +72,7 @@ class Sandbox:
         return Placeholders(filter(os.path.isdir, roots), guarded)
 
     @contextmanager
-    def around(self, launch: Launch) -> Iterator[Launch]:
+    def around(self, launch: Launch, placeholders: Container[str] = ()) -> Iterator[Launch]:
         """The launch that runs `launch` inside. It must be started within the block."""
         network = self.profile.network
         environ = {
@@ -90,7 +90,10 @@ class Sandbox:
         elif sys.platform == "darwin":
             words = [seatbelt.PROGRAM, *seatbelt.options(self.boundary, network), "--"]
         else:
-            words = [str(self._program), *bubblewrap.options(self.boundary, network, launch.cwd)]
+            words = [
+                str(self._program),
+                *bubblewrap.options(self.boundary, network, launch.cwd, placeholders),
+            ]
             if not network.unix_sockets:
                 descriptors.append(_descriptor_of(bubblewrap.socket_filter()))
                 words += ["--seccomp", str(descriptors[0])]

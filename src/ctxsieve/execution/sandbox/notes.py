@@ -16,7 +16,7 @@ _PATHS_BYTES = 120
 _SIGNS = {
     "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
     "write": rb"read-only file system|erofs|resource busy|ebusy",
-    "read": rb"permission denied|eacces|access to the path .{0,300} is denied",
+    "denied": rb"permission denied|eacces|access to the path .{0,300} is denied",
     "barred": rb"operation not permitted|eperm",
     "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
     rb"|enotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|name or service not known"
@@ -55,7 +55,7 @@ def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
     reading = "denied paths, credentials and ctxsieve's store cannot be read"
     return [
         ("write", [_writing(sandbox)]),
-        ("read", [reading]),
+        ("denied", [_writing(sandbox), reading]),
         # What macOS says of every limit, and Linux of a socket.
         ("barred", [_writing(sandbox), reading, "Unix sockets are blocked"]),
         ("network", [network(sandbox), "a server is reachable only in the call that started it"]),

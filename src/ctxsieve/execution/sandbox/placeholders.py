@@ -21,10 +21,7 @@ class Placeholders:
 
     def make(self) -> list[str]:
         """The paths at which a placeholder now stands."""
-        for path in self.paths:
-            with suppress(OSError):  # what we cannot make, confined code cannot either
-                _make(path)
-        self.paths = list(filter(_is_placeholder, self.paths))
+        self.paths = [path for path in self.paths if _make(path) or _is_placeholder(path)]
         return self.paths
 
     def remove(self) -> None:
@@ -41,18 +38,26 @@ class Placeholders:
             os.close(self._locks.pop())
 
 
-def _is_placeholder(path: str) -> bool:
-    return os.path.lexists(path) and bool(os.lstat(path).st_mode & stat.S_ISVTX)
-
-
-def _make(path: str) -> None:
-    if not os.path.lexists(path):
-        _make(os.path.dirname(path))
+def _make(path: str) -> bool:
+    """Whether it was made now. What we cannot make, confined code cannot either."""
+    try:
         os.mkdir(path, stat.S_ISVTX | 0o755)
+    except FileNotFoundError:
+        return _make(os.path.dirname(path)) and _make(path)
+    except OSError:
+        return False
+    return True
+
+
+def _is_placeholder(path: str) -> bool:
+    """The host may have put its settings into one meanwhile, which makes it the user's."""
+    with suppress(OSError):
+        return bool(os.lstat(path).st_mode & stat.S_ISVTX) and not os.listdir(path)
+    return False
 
 
 def _remove(path: str, below: str) -> None:
     with suppress(OSError):
-        while path.startswith(f"{below}/") and _is_placeholder(path):
+        while path.startswith(f"{below}/") and os.lstat(path).st_mode & stat.S_ISVTX:
             os.rmdir(path)
-            path = os.path.dirname(path)
+            path = path.rpartition("/")[0]

@@ -52,6 +52,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     parts = len(params.commands) + len(queries)
     share = running.share((params.max_bytes or _REPLY_BYTES) - parts * _HEADING_BYTES, parts)
     budget = share if params.max_bytes or share < WHOLE_BYTES else None
+    passage_bytes = min(share, settings.search_bytes)
     labels = [
         running.new_label("batch", each.label or f"cmd_{number}")
         for number, each in enumerate(params.commands, 1)
@@ -74,13 +75,18 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
     def search(query: str) -> str:
         scope = Scope() if params.query_scope == "global" else Scope(labels=tuple(labels))
-        found = try_search(call.workspace, query, scope, min(share, settings.search_bytes))
+        found = try_search(call.workspace, query, scope, passage_bytes)
         return _section(f"Query: {query}", found.text)
 
     with running.heartbeat(call):
         commands = (each.command for each in params.commands)
         replies = await asyncio.gather(*map(run_one, commands, labels))
-        answers = [await asyncio.to_thread(search, query) for query in queries]
+        # Passages would only repeat output that is so short.
+        is_short = sum(max(each.stored, len(each.text)) for each in replies) <= passage_bytes
+        if queries and is_short and params.query_scope == "batch":
+            answers = [_section("Queries", "All of the output is above.")]
+        else:
+            answers = [await asyncio.to_thread(search, query) for query in queries]
     sections = [
         replace(reply, text=_section(label, reply.text))
         for label, reply in zip(labels, replies, strict=True)

@@ -136,7 +136,7 @@ async def report(
         return Reply(text, bool(produced.failed), shown.stored, produced.baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
-    trivial = job.size <= WHOLE_BYTES and not (store or budget)
+    trivial = job.size <= WHOLE_BYTES and not budget
     try:
         return reply() if trivial else await asyncio.to_thread(reply)
     finally:
