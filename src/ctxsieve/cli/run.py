@@ -78,7 +78,8 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
         job, interruption = asyncio.run(_finished(jobs, workspace, launch, run, seconds))
     finally:
         jobs.close()
-    produced, note = result_of(job, inbox.new_label("run"), workspace.settings)
+    label = inbox.new_label("run", workspace.project.inbox)
+    produced, note = result_of(job, label, workspace.settings)
     show(workspace, "run", produced, args)
     if note:
         print(note)

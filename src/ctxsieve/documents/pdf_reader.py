@@ -13,8 +13,11 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
-_DIGIT_BEFORE_DIGIT = re.compile(r"\d(?=[-−]?\d)")
-_SMALLER = 0.85  # exponents and footnote marks are set at about 0.7 of the text's size
+_BEFORE_DIGIT = re.compile(r"[\w).](?=[-−]?\d)")
+_NUMBER = re.compile(r"[-−]?\d+")
+# Exponents, indices and footnote marks are set at about 0.7 of the text's size, and off its line.
+_SMALLER = 0.85
+_SHIFTED = 0.08
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _HYPHEN_AT_LINE_END = "\ufffe"  # PDFium has joined the two lines
 
@@ -33,22 +36,37 @@ def _pages(data: bytes) -> list[tuple[str, str]]:
 
 
 def _text(page: Any) -> str:
-    def mark_script(digit: re.Match[str]) -> str:
-        """2 to the 32nd would read as 232."""
-        first, second = (pdfium.FPDFText_GetCharIndexFromTextIndex(page, at) for at in digit.span())
-        size = pdfium.FPDFText_GetFontSize
-        if not 0 < size(page, second) < size(page, first) * _SMALLER:
-            return digit[0]
-        return digit[0] + ("^" if _baseline(page, second) > _baseline(page, first) else "_")
-
-    text: str = _DIGIT_BEFORE_DIGIT.sub(mark_script, page.get_text_range())
+    text: str = page.get_text_range()
+    parts, done = [], 0
+    for found in _BEFORE_DIGIT.finditer(text):  # 2 to the 32nd would read as 232
+        start = end = found.end()
+        if start <= done:
+            continue
+        size, line = _setting(page, start - 1)
+        while end < len(text) and not text[end].isspace():
+            next_size, next_line = _setting(page, end)
+            if next_size >= size * _SMALLER or abs(next_line - line) < size * _SHIFTED:
+                break
+            end += 1
+        if script := text[start:end]:
+            sign = "^" if _setting(page, start)[1] > line else "_"
+            parts += [
+                text[done:start],
+                sign,
+                script if _NUMBER.fullmatch(script) else f"({script})",
+            ]
+            done = end
+    text = "".join([*parts, text[done:]])
     return text.translate(str.maketrans({**_LIGATURES, _HYPHEN_AT_LINE_END: "-", "\r": ""}))
 
 
-def _baseline(page: Any, index: int) -> float:
-    x, y = ctypes.c_double(), ctypes.c_double()
+def _setting(page: Any, at: int) -> tuple[float, float]:
+    """The size and the baseline of the character at a place in the page's text."""
+    index = pdfium.FPDFText_GetCharIndexFromTextIndex(page, at)
+    x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX()
     pdfium.FPDFText_GetCharOrigin(page, index, x, y)
-    return y.value
+    pdfium.FPDFText_GetMatrix(page, index, matrix)  # some programs scale a font of size 1
+    return pdfium.FPDFText_GetFontSize(page, index) * abs(matrix.d), y.value
 
 
 if __name__ == "__main__":

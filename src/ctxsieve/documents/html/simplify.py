@@ -166,6 +166,9 @@ class Simplifier:
                 return self._begin_cell(tag, attributes, bool(_GUTTER.search(classes)))
             if in_code and classes and _GUTTER.search(classes):
                 return self._hold(lambda html: "" if _NUMBERS_ONLY.fullmatch(html) else html)
+        if tag == "br" and in_code:
+            self._write("\n")
+            return None
         if tag in _MARKED and len(self._marked) < _MAX_DEPTH and self._elements < _MAX_ELEMENTS:
             return self._begin_marked(tag, attributes)
         if tag in ("tr", "thead", "tbody", "tfoot") and self._tables and not in_code:

@@ -54,7 +54,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     budget = share if params.max_bytes or share < WHOLE_BYTES else None
     passage_bytes = min(share, settings.search_bytes)
     labels = [
-        running.new_label("batch", each.label or f"cmd_{number}")
+        running.new_label(project, "batch", each.label or f"cmd_{number}")
         for number, each in enumerate(params.commands, 1)
     ]
     limit = running.time_limit(settings, params.timeout)

@@ -33,7 +33,7 @@ async def run(call: Call, params: Execute) -> Reply:
         job = await run_script(
             call.jobs, call.workspace, script, seconds, background=params.background
         )
-        label = running.new_label("execute", language.name + ":error" * job.failed)
+        label = running.new_label(project, "execute", language.name + ":error" * job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
 
 

@@ -43,7 +43,7 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
         job = await run_script(call.jobs, call.workspace, script, seconds)
         # A label that held another whole would make that one ambiguous.
         name = params.path or params.source.replace("#", " ")
-        label = running.new_label("file", name + ":error" * job.failed)
+        label = running.new_label(project, "file", name + ":error" * job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from ctxsieve.base.project import Project
 from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.job import Job
@@ -87,9 +88,9 @@ async def check_code(rules: Rules, script: Script) -> None:
             await asyncio.to_thread(rules.check_code, *arguments)
 
 
-def new_label(kind: str, name: str) -> str:
+def new_label(project: Project, kind: str, name: str) -> str:
     name = " ".join(plain.as_name(name).split())
-    return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}")
+    return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}", project.inbox)
 
 
 @contextmanager
