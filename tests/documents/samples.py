@@ -36,13 +36,14 @@ def archive(parts):
     return file.getvalue()
 
 
-def word(body):
+def word(body, **more):
+    """`more` gives the content of further parts, such as `numbering`."""
     spaces = (
         f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main" '
         f'xmlns:m="{_SCHEMAS}/officeDocument/2006/math"'
     )
-    document = f"<w:document {spaces}><w:body>{body}</w:body></w:document>"
-    return archive({"word/document.xml": document})
+    parts = {"document": f"<w:body>{body}</w:body>"} | more
+    return archive({f"word/{k}.xml": f"<w:{k} {spaces}>{v}</w:{k}>" for k, v in parts.items()})
 
 
 def paragraph(text, properties="", more=""):

@@ -67,6 +67,37 @@ def test_word_keeps_headings_merged_cells_and_formulas(read):
     )
 
 
+def test_word_clauses_keep_their_numbers(read):
+    def value(**values):
+        return "".join(f'<w:{name} w:val="{value}"/>' for name, value in values.items())
+
+    def item(text, **values):
+        return paragraph(text, f"<w:numPr>{value(**values)}</w:numPr>")
+
+    forms = [("upperRoman", "%1."), ("lowerLetter", "%1(%2)"), ("bullet", "o")]
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}">{value(start=1, numFmt=form, lvlText=text)}</w:lvl>'
+        for n, (form, text) in enumerate(forms)
+    )
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        f'<w:num w:numId="1">{value(abstractNumId=0)}</w:num>'
+        f'<w:num w:numId="2">{value(abstractNumId=0)}'
+        f'<w:lvlOverride w:ilvl="0">{value(startOverride=9)}</w:lvlOverride></w:num>'
+    )
+    numbered = f"<w:pPr><w:numPr>{value(numId=1)}</w:numPr></w:pPr>"
+    styles = f'<w:style w:type="paragraph" w:styleId="Heading1">{numbered}</w:style>'
+    body = (
+        *(paragraph("Terms", value(pStyle="Heading1")), item("pay", ilvl=1, numId=1)),
+        *(paragraph("between"), item("deliver", ilvl=1, numId=1), item("soon", ilvl=2, numId=1)),
+        *(item("End", ilvl=0, numId=2), item("notice", ilvl=1, numId=2)),
+    )
+    text = read("a.docx", word("".join(body), numbering=numbering, styles=styles))
+    assert [line.strip(" -") for line in text.splitlines() if line] == [
+        *("# I. Terms", "I(a) pay", "between", "I(b) deliver", "soon", "IX. End", "IX(a) notice")
+    ]
+
+
 def test_excel_names_every_cell_and_shows_values_in_their_unit(read):
     cells = {"B1": "Stock", "B3": "Item", "C3": "Share", "E3": "Seen"}
     cells |= {"B4": "a|b\nc", "C4": (0.075, "0.0%"), "E4": datetime.date(2024, 2, 1)}

@@ -26,4 +26,4 @@ def test_large_output_is_digested_and_stored(cli):
     assert result.returncode == 2
     assert "error: disk full" in result.stdout
     assert len(result.stdout.encode()) <= 4001
-    assert "\n4500\n" in cli("read", re.search(r"run#\w+", result.stdout)[0]).stdout
+    assert "\n4500\n" in cli("read", re.search(r"run#\w+", result.stdout)[0], 4499).stdout

@@ -23,7 +23,6 @@ __all__ = [
     "Unreadable",
     "convert",
     "format_of",
-    "read",
     "read_text",
 ]
 
@@ -54,10 +53,6 @@ _BY_MEDIA_TYPE = {media_type: each for each in FORMATS for media_type in each.me
 def format_of(name: str | Path, media_type: str = "") -> Format | None:
     """None for a file that needs no conversion. This opens nothing."""
     return _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(os.path.splitext(name)[1].lower())
-
-
-def read(path: Path) -> bytes:
-    return read_text(path).content
 
 
 def read_text(path: Path) -> Text:

@@ -115,9 +115,6 @@ class Jobs:
                 return f"true{code[command.end() :]}"
         return code
 
-    def sync(self) -> None:
-        self.background.sync()
-
     def close(self) -> None:
         """End every process and remove every scratch file. Safe in a signal handler."""
         guard, self._guard = self._guard, None
