@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from ctxsieve import memory
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
+from ctxsieve.memory.searchable import events
 from ctxsieve.store.upkeep import work_off
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_eval.bench.contender import Place
@@ -118,7 +118,7 @@ def _broken_promises(place: Place, promises: _Promises) -> Iterator[str]:
     for source in index.sources():
         if len(stored[source.label]) != source.size:
             yield f"{source.label} is half-written"
-    remembered = {event.text for event in memory.events(workspace.project)}
+    remembered = {event.text for event in events(workspace.project)}
     yield from (f"{prompt!r} is lost" for prompt in promises.prompts if prompt not in remembered)
     with index.store.writing() as db:
         if (verdict := db.pragma("integrity_check")) != "ok":  # covers the FTS5 tables too
