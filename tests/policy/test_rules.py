@@ -189,5 +189,5 @@ def test_settings_as_people_save_them(rules, encoding):
 
 def test_broken_settings_refuse_only_if_they_may_hold_a_deny_rule(rules):
     assert not refuses(rules(content=b'{"model": ').check_command, "true")
-    with pytest.raises(UserError, match=r"settings\.json"):
+    with pytest.raises(UserError, match=r"settings\.json: invalid JSON: line 1"):
         rules(content=b'{"permissions": {"deny": ["Bash(rm:*)"')
