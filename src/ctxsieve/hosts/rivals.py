@@ -19,7 +19,8 @@ from ctxsieve.hosts.settings import member, read_settings, settings_files, value
 from ctxsieve.hosts.wire import Json
 
 _AFTER_TOOL = ("posttooluse", "aftertool")
-_OUR_OWN = r"(?i)(\S*/)?ctxsieve(\.exe)? hook [\w -]+"  # the usual spelling needs no closer look
+# Our own hook, as `install` usually spells it, needs no closer look.
+_OUR_OWN = r"([\w./:-]*/|[\w./:-]+ -P -m )?ctxsieve hook [\w -]+"
 
 
 class Rival(NamedTuple):

@@ -32,7 +32,8 @@ class Launcher(NamedTuple):
 
 def launcher(host: Host, settings: Settings, present: Mapping[str, str]) -> Launcher:
     """`present` is what the host's settings already give the server."""
-    script = Path(sys.executable).with_name(f"ctxsieve{'.exe' * (sys.platform == 'win32')}")
+    # Not ctxsieve.exe: it costs one more process, and cannot be upgraded while a host runs it.
+    script = Path(sys.executable).with_name("ctxsieve")
     program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "ctxsieve"]
     variables = {PLATFORM_VARIABLE: host.id}
     if host.workspace:
