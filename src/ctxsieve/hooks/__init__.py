@@ -8,33 +8,36 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from ctxsieve.hooks.handlers import HANDLERS
-from ctxsieve.hooks.hook import Hook, open_hook
-from ctxsieve.hosts.records import HOSTS
-from ctxsieve.hosts.wire import MOMENTS, Json
+if TYPE_CHECKING:
+    from ctxsieve.hooks.hook import Hook
 
 TRAP_EVENT = "exit"
 _IDLE_SECONDS, _PATIENT_SECONDS = 1.5, 10
 _READ_BYTES = 1 << 20
 
 
-def main(argv: Sequence[str]) -> int:
+def main(argv: list[str]) -> NoReturn:
     """Always succeeds: to a host, any other status may mean that the agent must stop."""
+    gc.disable()  # before the imports: collecting costs a short process more than it frees
     try:
-        if len(argv) >= 2 and argv[0] in HOSTS:
+        if len(argv) >= 2:
             # Settings that `install` has pinned, so that the hooks and the server share a store.
             os.environ.update(pin.partition("=")[::2] for pin in argv[2:])
             _run(argv[0], argv[1].lower())
     except Exception as error:
-        print(f"ctxsieve hook: {error!r}", file=sys.stderr)
-    gc.freeze()  # spares the collection at exit
-    return 0
+        print(f"ctxsieve hook: {error!r}", file=sys.stderr, flush=True)
+    os._exit(0)  # all is written, and taking the interpreter apart is a tenth of a hook's time
 
 
 def _run(platform: str, event: str) -> None:
-    host = HOSTS[platform]
+    from ctxsieve.hooks.hook import open_hook
+    from ctxsieve.hosts.records import HOSTS
+    from ctxsieve.hosts.wire import MOMENTS
+
+    if not (host := HOSTS.get(platform)):
+        return
     if event == TRAP_EVENT:
         from ctxsieve.hooks import trap
 
@@ -46,16 +49,20 @@ def _run(platform: str, event: str) -> None:
     if name := registered.get(event) or next(synonyms, None):
         hook = open_hook(host, _read_payload())
         if not hook.dialect.is_foreign(hook.payload, hook.settings.environ):
-            sys.stdout.buffer.write(_respond(hook, name).encode())
+            _respond(hook, name, MOMENTS[name.lower()])
 
 
-def _respond(hook: Hook, event: str) -> str:
-    reply = HANDLERS[MOMENTS[event.lower()]](hook)
-    written = hook.dialect.write(event, hook.payload, reply)
-    return written if isinstance(written, str) else json.dumps(written)
+def _respond(hook: "Hook", event: str, moment: str) -> None:
+    from ctxsieve.hooks.handlers import HANDLERS
+    from ctxsieve.store.retention import keep_limits
+
+    written = hook.dialect.write(event, hook.payload, HANDLERS[moment](hook))
+    sys.stdout.buffer.write((written if isinstance(written, str) else json.dumps(written)).encode())
+    sys.stdout.flush()
+    keep_limits(hook.settings, hook.project)  # there may never be a server to do so
 
 
-def _read_payload() -> Json:
+def _read_payload() -> dict[str, Any]:
     """Some hosts never close a hook's input, and on Windows only a thread can wait for a pipe."""
     received, finished = bytearray(), _thread.allocate_lock()
 
