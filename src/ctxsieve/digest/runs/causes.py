@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.patterns import any_of
 from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
+from ctxsieve.text.secrets import untagged
 
 T = TypeVar("T")
 
@@ -17,6 +18,7 @@ FEW = 8
 
 _SITES = 3  # a message that comes from more places than this is the cause, and not each place
 _SHAPE_WORDS = 10
+_COMMON = 0.2  # of a cause's events
 _VARYING = re.compile(
     r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
     r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+"""
@@ -27,6 +29,8 @@ _INCIDENTAL = any_of(
     r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
     r"(?:/tmp|/var/folders)/[^\s'\"]+",
 )
+_ADDRESS = re.compile(r"(?<= at 0x)[\da-f]+")
+_LAST_WORD = re.compile(r"[\[(].*|(?<![^\W_])[^\W_]++$")
 _ASSERTION = re.compile(r"(?i)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
 _BREAKING = re.compile(r"(?i)undefined|not defined|syntax|pars(?:e|ing) error")
 _ORDER = {Gravity.ERROR: 0, Gravity.TROUBLE: 1, Gravity.WARNING: 2, Gravity.CALM: 3}
@@ -75,7 +79,7 @@ def file_of(event: Event) -> str:
 
 def shape(message: str) -> str:
     """A message without the values in it."""
-    return " ".join(_VARYING.sub("*", message).split()[:_SHAPE_WORDS])
+    return " ".join(re.findall(r"\w+|[=!]=", _VARYING.sub(" ", message))[:_SHAPE_WORDS])
 
 
 def wording(event: Event) -> str:
@@ -84,7 +88,7 @@ def wording(event: Event) -> str:
 
 def lasting(text: str) -> str:
     """`text` without what differs from run to run: times, ports, addresses and line numbers."""
-    return _INCIDENTAL.sub("", text)
+    return _INCIDENTAL.sub("", untagged(text))
 
 
 def by_sort(events: Sequence[Event]) -> list[list[Event]]:
@@ -106,9 +110,13 @@ def in_turns(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 
 
 def _wordings(events: list[Event]) -> list[list[Event]]:
-    """Objects' addresses set no two messages apart."""
-    same = grouped(events, lambda event: re.sub(r"(?<= at 0x)[\da-f]+", "", wording(event)))
-    return [same[0], *(x for x in in_turns(same, lambda x: file_of(x[0])) if x is not same[0])]
+    """The common ones, then one from each file and each family of tests before a second."""
+    same = grouped(events, lambda event: _ADDRESS.sub("", wording(event)))
+    common = 1 + sum(len(each) > max(_COMMON * len(events), 1) for each in same[1:])
+    rest = in_turns(same, lambda each: _LAST_WORD.sub("", each[0].name))
+    rest = in_turns(rest, lambda each: file_of(each[0]))
+    taken = set(map(id, same[:common]))
+    return [*same[:common], *(each for each in rest if id(each) not in taken)]
 
 
 def _rank(cause: Cause) -> tuple[object, ...]:

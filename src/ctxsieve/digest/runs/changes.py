@@ -10,6 +10,7 @@ from ctxsieve.digest.kind import Outcome
 from ctxsieve.digest.runs.causes import file_of, lasting, wording
 from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.repeats import Names
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.runs.titles import plain_name
@@ -42,7 +43,7 @@ class Changes(NamedTuple):
 
 
 def outcome_of(report: Report) -> Outcome | None:
-    if report.transcript.partial or len(report.failures) + len(report.findings) > _MOST:
+    if report.transcript.partial_from or len(report.failures) + len(report.findings) > _MOST:
         return None
     return Outcome(
         failures=[(lasting(event.name), _checksum(event)) for event in report.failures],
@@ -90,20 +91,22 @@ def _split(
 def _shown_to_pass(
     gone: list[str], previous: Outcome, report: Report, newly_failing: int
 ) -> set[str]:
-    """A test is fixed if a line says that it passed, or the tally leaves no room for doubt."""
-    if not gone:
+    """A test is fixed if the tally has risen to match, and any list of passes names it.
+
+    Either alone can mislead: a new test raises the tally, and two suites may share a name.
+    """
+    tallies, data = report.tallies, report.transcript.lines.data
+    if not gone or 0 < tallies.passed < previous["passed"] + len(gone) - newly_failing:
         return set()
-    tallies = report.tallies
     passes, skips = _results(report.transcript)
     if passes and len(passes) >= tallies.passed:  # every pass is listed
         passing, skipped = Names(passes), Names(skips)
         return {name for name in gone if name in passing and name not in skipped}
     all_ran = (
         (report.sure or not report.failed)
-        and tallies.passed >= previous["passed"] + len(gone) - newly_failing
         and tallies.passed >= len(gone)
         and tallies.sums["skipped"] <= previous["skipped"]
-        and not _STOPPED.search(report.transcript.lines.data[-_CLOSING_BYTES:])
+        and not _STOPPED.search(data[-_CLOSING_BYTES:])
     )
     return set(gone) if all_ran else set()
 
@@ -111,7 +114,7 @@ def _shown_to_pass(
 def _results(transcript: Transcript) -> tuple[list[str], list[str]]:
     """The names of the tests that a line reports as passed, and as skipped."""
     results: tuple[list[str], list[str]] = [], []
-    for number in transcript.passes():
+    for number in transcript.with_role(Role.PASS):
         text = transcript[number].text
         results[bool(_SKIPPED.search(text))].append(lasting(plain_name(_PASSED.sub("", text))))
     return results

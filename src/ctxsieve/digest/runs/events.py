@@ -43,8 +43,10 @@ class Event(NamedTuple):
     """How many of those hold the message."""
     values: tuple[str, ...] = ()
     """What was expected and what came."""
-    trail: tuple[int, ...] = ()
-    """The lines of the code that failed, and of its callers in the project."""
+    code: int | None = None
+    """The line that quotes the code which failed."""
+    trace: tuple[int, ...] = ()
+    """The lines of the deepest frames in the project, and of the test that made the call."""
     name: str = ""
     """Of the test, or of the linter's rule."""
     gravity: Gravity = Gravity.ERROR
@@ -79,7 +81,6 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
     if line.place and not line.place.library and (line.place.start == 0 or not own):
         own.insert(0, body[at])
         message = message[line.place.end :].lstrip(": ") if line.place.start == 0 else message
-    pointed = [n for n, x in body if x.role is Role.SOURCE and x.text.startswith(_POINTED)]
     return event._replace(
         last=max([number, *(n for n, _ in (*rest, *frames)), *_attached(body, at)]),
         message=message,
@@ -87,7 +88,8 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
         statement=(*(n for n, _ in opening), *causes, *(n for n, _ in rest)),
         opening=len(opening) + len(causes),
         values=tuple(each.text for number, each in rest[:_VALUES] if number in values),
-        trail=(*pointed[-1:], *(n for n, _ in _callers(own))),
+        code=_failing_code(body, own[0][0] if own and python else None),
+        trace=_trace(own),
     )
 
 
@@ -189,10 +191,21 @@ def _own(frames: list[Numbered]) -> list[Numbered]:
     return [each for each in frames if each[1].place and not each[1].place.library]
 
 
-def _callers(own: list[Numbered]) -> list[Numbered]:
-    """The deepest frames, and the test that made the call."""
-    tests = [each for each in own if each[1].place and each[1].place.in_tests]
-    return [*own[:_CALLERS], *tests[:1]]
+def _trace(own: list[Numbered]) -> tuple[int, ...]:
+    tests = [number for number, line in own if line.place and line.place.in_tests]
+    return (*(number for number, _ in own[:_CALLERS]), *tests[:1])
+
+
+def _failing_code(body: Sequence[Numbered], python_frame: int | None) -> int | None:
+    """Python quotes each frame's code: under the frame, or above it with a pointer."""
+    pointed = [n for n, x in body if x.role is Role.SOURCE and x.text.startswith(_POINTED)]
+    if python_frame is None:
+        return pointed[0] if pointed else None
+    lines = dict(body)
+    below = lines.get(python_frame + 1)
+    if below and below.indent > lines[python_frame].indent and not below.level:
+        return python_frame + 1
+    return max((number for number in pointed if number < python_frame), default=None)
 
 
 def _attached(body: Sequence[Numbered], at: int) -> list[int]:

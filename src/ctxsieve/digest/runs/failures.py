@@ -7,6 +7,7 @@ Each comes in a style of its own. The style with the fullest reports stands for 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from ctxsieve.digest.runs.transcript import Transcript
 
 _ENDS = (Role.TITLE, Role.START, Role.PASS, Role.HEADING, Role.TALLY, Role.EXIT)
 _LONGEST = 3000  # lines of one report
-_MOST_LINES = 200_000  # of all reports together
+_MOST_LINES = 150_000  # of all reports together
 _START_REACH = 5000  # lines from a test's start to its verdict
 _LEARNED_LINES, _LEARNED_STYLES = 30_000, 6
 _OPENING_CHARACTERS = 3
@@ -53,8 +54,6 @@ class _Cutter:
         self._transcript, self._titles = transcript, titles
         self._spans: list[Span] = []
         self._allowance = _MOST_LINES
-        self._starts: dict[str, list[int]] = defaultdict(list)
-        self._searched = 0
 
     def failures(self, tallies: Tallies) -> Failures:
         styles: dict[str, list[int]] = defaultdict(list)
@@ -126,7 +125,7 @@ class _Cutter:
             if at in self._titles or (line.role in _ENDS and not self._is_quoted(at, body)):
                 break
             if (allowance := self._allowance - 1) < 0:
-                self._transcript.partial = True
+                self._transcript.give_up(number)
                 break
             self._allowance = allowance
             body.append((at, line))
@@ -153,15 +152,17 @@ class _Cutter:
 
     def _since_start(self, number: int) -> list[Numbered]:
         """What a test printed under the line that announced it, where it gets its verdict later."""
-        transcript = self._transcript
-        if not self._searched:
-            self._searched = 1
-            for at in transcript.starts():
-                if title := transcript[at].title:
-                    self._starts[title.name].append(at)
         starts = self._starts.get(self._titles[number].name, [])
         near = [at for at in starts[-_NAME_LINES:] if 0 < number - at < _START_REACH]
         return next(filter(None, (self._body(at, 1) for at in reversed(near))), [])
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        starts = defaultdict(list)
+        for number in self._transcript.with_role(Role.START):
+            if title := self._transcript[number].title:
+                starts[title.name].append(number)
+        return starts
 
 
 def _whole_name(line: Line, title: Title, body: list[Numbered]) -> tuple[str, list[Numbered]]:

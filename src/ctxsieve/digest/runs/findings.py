@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
@@ -39,8 +40,11 @@ _RULE = any_of(
     r"^(lint/\S+)|^\S [\w-]+\(([\w/-]+)\):",
     r"\[(-W[\w=+-]+|[a-z][\w/.-]+)\]$",  # [-Wunused], [arg-type]
     r"  ([@a-z][\w/@-]+)$",  # in a column of its own
-    r" \(([a-z@][\w@]*[-/][\w/-]+|[a-z]{5,})\)$",
+    r" \(([a-z@][\w@]*[-/][\w/-]+|[a-z]{5}[A-Za-z]*)\)$",
 )
+_LATE_RULE = re.compile(r" \(([a-z]+[A-Z]\w+)\)$")  # after the lines that explain the message
+# "mismatched types" and "cannot find symbol" say further down which are meant.
+_PARTICULARS = re.compile(r"(?:(?<=\^ )expected .*, found|^symbol:) .*")
 _CLOSING_RULE = re.compile(r"(?:^| )\[[a-z-]+\]$")
 
 
@@ -121,18 +125,22 @@ class _Reader:
         message = re.sub(
             " {3,}", "  ", " ".join([message, *(self._transcript[at].text for at in rest)])
         )
-        rule = _RULE.search(message)
+        end = max([number, *rest])
+        below = list(self._hanging(end, line, stop))
+        texts = [each.text for _, each in below]
+        rule = _RULE.search(message) or _LATE_RULE.search("".join(texts[-1:]))
+        particulars = (found[0] for text in texts if (found := _PARTICULARS.search(text)))
         labels = (_SEVERITY.match(text) for text in (message, line.level, line.text))
         severity = next(filter(None, labels), None)
-        end = max([number, *rest])
         return Event(
             Sort.FINDING,
             first=number,
-            last=max([end, *(at for at, _ in self._hanging(end, line, stop))]),
+            last=below[-1][0] if below else end,
             message=re.sub(" ?━+", "", message),
             place=place,
             statement=(number, *rest),
             opening=1 + len(rest),
+            values=tuple(islice(particulars, 1)),
             name=rule[rule.lastindex or 0] if rule else "",
             gravity=Gravity[severity.lastgroup or ""] if severity else Gravity.TROUBLE,
         )

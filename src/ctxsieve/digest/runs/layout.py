@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 
 from ctxsieve.digest.page import Page
 from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, file_of, grouped
-from ctxsieve.digest.runs.entries import Depth, Detail, Entries, list_names
+from ctxsieve.digest.runs.entries import Depth, Detail, Entries, list_names, list_places
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.reading import Gravity
 from ctxsieve.digest.wording import counted, listing, times
@@ -66,7 +66,7 @@ class Layout:
             gravities = grouped(findings, lambda event: event.gravity in labelled and event.gravity)
             total = " and ".join(map(self._entries.count, gravities))
             room = min(self._page.room // 4, _LONG_LIST)
-            self._page.put((Part.FILES,), f"[{total}, by file: {listing(times(files), room)}]")
+            self._page.put((Part.FILES,), f"[{total}, by file: {list_places(files, room)}]")
 
     def elaborate(self, events: Sequence[Event], *parts: Part) -> None:
         """Spends what is left on the causes of `events`, a round at a time."""

@@ -15,7 +15,9 @@ _LAST_WORDS = 3  # lines
 _FINDING = re.compile(
     r"[:\s-]*(?:(?:fatal error|error|warning)(?::|\[| [A-Z]+\d)|[A-Z]{1,4}\d{3,5}\b)"
 )
-_FIGURE = re.compile(r"(?:  |\t|\| ?)[\d.,]+\b")
+_FIGURES = re.compile(
+    r"(?:  |\t|\|) ?[\d.,]++\b.*?(?:  |\t|\|) ?\d|\d (?:[mµn]?s/(?:op|iter)|ops/s)"
+)
 _GIVING_UP = re.compile(r"(?i)(?:[\w.-]+: )?(?:error|fatal|panic|npm err)\b")
 
 
@@ -31,14 +33,11 @@ class Signs:
     @cached_property
     def measures(self) -> bool:
         """It passed, and its figures are what was asked for: a benchmark, or coverage."""
-        rows = [
-            line
-            for line in self._sample
-            if line.role is Role.TEXT and len(_FIGURE.findall(line.text)) > 1
-        ]
-        return len(rows) > _FIGURES_SHARE * len(self._sample) and not any(
-            line.role is Role.TALLY and is_bad(line.text) for line in self._last
+        rows = sum(
+            line.role is Role.TEXT and bool(_FIGURES.search(line.text)) for line in self._sample
         )
+        bad = any(line.role is Role.TALLY and is_bad(line.text) for line in self._last)
+        return rows > _FIGURES_SHARE * len(self._sample) and not bad
 
     @cached_property
     def lists_results(self) -> bool:

@@ -5,153 +5,133 @@ for a sign of trouble, so that a long run of routine lines costs little.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import compress, islice
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, islice
 
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.runs.reading import STEMS, Line, Role, read_line
+from ctxsieve.digest.runs.reading import ARROWS, STEMS, Gravity, Line, Role, read_line
 
+# As they look in a shape, in lower case.
+_SIGNS = (
+    *STEMS,
+    *(":0", "(0", ": 0", ":[0", "line 0", "@ 0"),  # places
+    *("0)", "_ ", "stdout -", "** (", *"●✖✕×✗✘⨯❌"),  # titles
+    *("0 pass", "0 test", "0 example", "0 spec", "0 problem", "0 offense", "0 issue"),  # tallies
+    *("0 skip", "0 pending", "pass 0", "tests 0", "skipped 0", "ok  \t", "total "),
+)
+_START_SIGNS = ("=== ", "[ run")
+_PASS_SIGNS = ("ok", "pass", "skip", "ignored", *"✓✔√✅○↓﹣")
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_SIGNS = [
-    *(stem.encode() for stem in STEMS),
-    *(b"n't ", b"cannot"),
-    *(sign.encode() for sign in "●✖✕×✗✘⨯❌"),
-    *(
-        b":0",
-        b"(0",
-        b": 0",
-        b":[0",
-        b"line 0",
-        b"0)",
-        b"_ ",
-        b"stdout -",
-        b"** (",
-    ),  # places, titles
-    *(
-        b"0 pass",
-        b"0 test",
-        b"0 example",
-        b"0 spec",
-        b"pass 0",
-        b"tests 0",
-        b"0 problem",
-    ),  # tallies
-    *(b"0 offense", b"0 issue", b"0 skip", b"0 pending", b"skipped 0", b"ok  \t", b"total "),
-]
-_MOST_READ = 60_000  # lines read one by one: about a second's work
-_MOST_NEW = 4000  # past that, first lines of new shapes that are still read
-_MOST_SHAPES = 50_000  # remembered at one time
-_LAST_LINES = 200  # always read, since runs sum up at their end
+
+_MOST_NOTABLE = 20_000  # lines: about a second's work
+_MOST_LATE = 2000  # past that, the first lines of new shapes that are still taken
+_MOST_READ = 100_000  # first lines of shapes
+_MOST_KNOWN = 50_000  # shapes or lines that are remembered at one time
+_BLOCK_BYTES = 1 << 17  # only a block's last line can be so long, and that is cut
+_LAST_LINES = 200  # always notable, since runs sum up at their end
+_BLANK = Line(Role.BLANK)
 
 
 class Transcript:
     def __init__(self, lines: Lines) -> None:
-        self.lines = lines
-        self.total = lines.total
-        self.partial = False
-        """Whether there was too much to read, so that counts are lower bounds."""
+        self.lines, self.total = lines, lines.total
+        self.partial_from: int | None = None
+        """The line from which there was too much to read, so that counts are lower bounds."""
         self._known: dict[bytes, Line] = {}
         self._shapes: Counter[bytes] = Counter()
         self._firsts: dict[bytes, int] = {}
+        last = range(max(self.total - _LAST_LINES, 0) + 1, self.total + 1)
+        self.notable = sorted({*self._scan(), *last})
+        """The numbers of the lines that may be a title, a tally, a finding or an error."""
 
     def __getitem__(self, number: int) -> Line:
         if not 1 <= number <= self.total:
-            return Line(Role.BLANK)
+            return _BLANK
         raw = self.lines[number]
         if (line := self._known.get(raw)) is None:
-            if len(self._known) > _MOST_SHAPES:
+            if len(self._known) > _MOST_KNOWN:
                 self._known.clear()
             line = self._known[raw] = read_line(raw)
         return line
 
-    @cached_property
-    def notable(self) -> list[int]:
-        """The numbers of the lines that may be a title, a tally, a finding or an error."""
-        numbers: list[int] = []
-        signed: set[bytes] = set()
-        for first, block in self.lines.blocks():
-            shapes = _shape(block).split(b"\n")
-            if len(self._shapes) > _MOST_SHAPES:
-                self._forget(signed)
-            new = set(shapes).difference(self._shapes)
-            self._shapes.update(shapes)
-            signed.update(fresh := _with_signs(list(new)))
-            if new:
-                firsts = dict(
-                    zip(shapes[::-1], range(first + len(shapes) - 1, 0, -1), strict=False)
-                )
-                self._firsts.update((shape, firsts[shape]) for shape in new)
-            if len(numbers) < _MOST_READ:
-                if not signed.isdisjoint(shapes):
-                    numbers += compress(
-                        range(first, self.total + 1), map(signed.__contains__, shapes)
-                    )
-            else:
-                self.partial = True
-                room = _MOST_READ + _MOST_NEW - len(numbers)
-                numbers += sorted(self._firsts[shape] for shape in fresh)[: max(room, 0)]
-        last = range(max(self.total - _LAST_LINES, 0) + 1, self.total + 1)
-        return sorted({*numbers, *last})
+    def give_up(self, number: int) -> None:
+        self.partial_from = min(number, self.partial_from or number)
 
     def with_role(self, role: Role) -> list[int]:
-        return self._roles.get(role, [])
-
-    def starts(self) -> list[int]:
-        """The lines that announce a test. Like passes, they are read only if they are needed."""
-        return self._search(Role.START, "=== ", "[ RUN")
-
-    def passes(self) -> list[int]:
-        return self._search(
-            Role.PASS, "ok", "OK", "PASS", "ass", "SKIP", "kip", "ignored", *"✓✔√✅○↓﹣"
-        )
+        """Passes and starts are not notable, so they are searched for when they are asked for."""
+        signs = {Role.PASS: _PASS_SIGNS, Role.START: _START_SIGNS}.get(role)
+        numbers = sorted({*islice(self._holding(signs), _MOST_READ)}) if signs else self.notable
+        return [number for number in numbers if self[number].role is role]
 
     def repeats(self, number: int) -> int:
         """About how many lines have this line's shape. It guides choices and is never shown."""
-        return self._shapes[_shape(self.lines[number])] if self.notable else 0
+        return self._shapes[_shape(self.lines[number])]
 
     def rare(self) -> list[int]:
         """The lines whose shape occurs once."""
-        counts = self._shapes if self.notable else {}
-        return sorted(self._firsts[shape] for shape, count in counts.items() if count == 1)
+        return sorted(self._firsts[shape] for shape, times in self._shapes.items() if times == 1)
 
-    @cached_property
-    def _roles(self) -> dict[Role, list[int]]:
-        roles: dict[Role, list[int]] = {}
-        for number in self.notable:
-            roles.setdefault(self[number].role, []).append(number)
-        return roles
+    def _scan(self) -> list[int]:
+        numbers: list[int] = []
+        late: list[int] = []
+        eventful: set[bytes] = set()
+        read = 0
+        for first, block in self.lines.blocks():
+            shapes = _shape(block).split(b"\n")
+            signed = _with_signs(self._new(shapes, first, eventful))
+            if read > _MOST_READ or len(numbers) > _MOST_NOTABLE:
+                self.give_up(first)
+                grave = (self._firsts[shape] for shape in _with_signs(signed, STEMS))
+                late += islice(grave, _MOST_LATE - len(late))
+                continue
+            read += len(signed)
+            eventful.update(x for x in signed if _is_eventful(self[self._firsts[x]]))
+            if not eventful.isdisjoint(shapes):
+                numbers += compress(count(first), map(eventful.__contains__, shapes))
+        return numbers + late
 
-    def _search(self, role: Role, *signs: str) -> list[int]:
-        found = (
-            first + index
-            for first, block in self.lines.blocks()
-            for sign in signs
-            for index in _lines_with(block, sign.encode())
-        )
-        return [
-            number for number in sorted({*islice(found, _MOST_READ)}) if self[number].role is role
-        ]
+    def _new(self, shapes: list[bytes], first: int, eventful: set[bytes]) -> list[bytes]:
+        """Counts a block's shapes, and returns those not seen before."""
+        if len(self._shapes) > _MOST_KNOWN:
+            for known in (self._shapes, self._firsts, eventful):
+                known.clear()
+        before = len(self._shapes)
+        self._shapes.update(shapes)
+        new = [*islice(reversed(self._shapes), len(self._shapes) - before)][::-1]
+        if new:
+            firsts = dict(zip(reversed(shapes), count(first + len(shapes) - 1, -1), strict=False))
+            self._firsts.update((shape, firsts[shape]) for shape in new)
+        return new
 
-    def _forget(self, signed: set[bytes]) -> None:
-        for known in (self._shapes, self._firsts, signed):
-            known.clear()
+    def _holding(self, signs: Iterable[str]) -> Iterator[int]:
+        for first, block in self.lines.blocks():
+            yield from (first + index for index in _lines_with(block[:_BLOCK_BYTES], signs))
+
+
+def _is_eventful(line: Line) -> bool:
+    """Whether lines of this one's shape matter. Another number can make an exit a failure."""
+    if line.role is Role.TEXT:
+        located = line.place or line.text.startswith(("^", *"0123456789"))
+        grave = line.gravity > Gravity.TROUBLE or line.level.startswith(("err", "warn"))
+        return bool(located or grave or "exit" in line.text.lower())
+    return line.role in (Role.TITLE, Role.TALLY, Role.EXIT) or line.text.startswith(ARROWS)
 
 
 def _shape(text: bytes) -> bytes:
-    """Times go, as they would look like the position in a file."""
-    return text.translate(_ZEROS).replace(b"00:00:00", b"")
+    """Times go, as they would look like a position in a file."""
+    return text[:_BLOCK_BYTES].translate(_ZEROS).replace(b"00:00:00", b"")
 
 
-def _with_signs(shapes: list[bytes]) -> set[bytes]:
-    joined = b"\n".join(shapes).lower()
-    return {shapes[index] for sign in _SIGNS for index in _lines_with(joined, sign)}
+def _with_signs(shapes: list[bytes], signs: Iterable[str] = _SIGNS) -> list[bytes]:
+    return [shapes[index] for index in sorted({*_lines_with(b"\n".join(shapes), signs)})]
 
 
-def _lines_with(block: bytes, sign: bytes) -> Iterator[int]:
-    index = at = 0
-    while (hit := block.find(sign, at)) >= 0:
-        index += block.count(b"\n", at, hit)
-        yield index
-        if (at := block.find(b"\n", hit)) < 0:
-            return
+def _lines_with(block: bytes, signs: Iterable[str]) -> Iterator[int]:
+    """The index of a line, once for each sign in it."""
+    block = block.lower() + b"\n"
+    for sign in map(str.encode, signs):
+        index = at = 0
+        while (hit := block.find(sign, at)) >= 0:
+            index += block.count(b"\n", at, hit)
+            yield index
+            at = block.index(b"\n", hit)

@@ -26,20 +26,23 @@ _SURROUNDED = 3 * FEW  # with more events than this, their own lines are not quo
 _LATE_LINES, _LATE_FACTOR, _TRACED_FACTOR = 50, 20, 3
 
 # Shares of the room that is left.
-_MOST, _HALF = 0.8, 0.5
+_NEARLY_ALL, _MOST, _HALF = 0.95, 0.8, 0.5
 
 # Bytes of a whole reply. A rerun's reader has seen the failures that remain.
-_PASSED, _UNCHANGED, _PER_CHANGE = 900, 1000, 800
+_PASSED, _UNCHANGED, _PER_CHANGE = 900, 950, 800
 
 
 class RunPage:
     def __init__(self, report: Report, page: Page, *, essentials: bool) -> None:
         self._report, self._page, self._essentials = report, page, essentials
         self._transcript = report.transcript
-        self._entries = Entries(report.transcript, sure=report.sure)
+        self._entries = Entries(report)
         self._layout = Layout(page, self._entries)
 
     def write(self, changes: Changes | None) -> None:
+        if start := self._transcript.partial_from:
+            said = f"[too much to count: from line {start} on, counts leave most lines out]"
+            self._page.put((Part.CHANGES,), said)
         self._tally()
         if changes:
             self._summarise(changes)
@@ -52,13 +55,13 @@ class RunPage:
 
     def _passed(self) -> None:
         report, layout = self._report, self._layout
-        if not report.findings:
+        if report.tallies.passed or not report.findings:
             self._limit(_PASSED)
         self._stderr()
         if not report.tallies.lines:
             quote_last(self._page, self._transcript, self._transcript.total + 1, _LAST_LINES)
         layout.count_by_file(report.findings)
-        layout.introduce(Part.CAUSES, report.findings, _MOST)
+        layout.introduce(Part.CAUSES, report.findings, _NEARLY_ALL)
         layout.introduce(Part.ERRORS, report.errors, _HALF)
         if not self._essentials:
             layout.introduce(Part.WARNINGS, report.warnings, _HALF)
@@ -70,7 +73,9 @@ class RunPage:
         self._stderr()
         if told or not exits:
             layout.count_by_file(report.findings)
-        layout.introduce(Part.CAUSES, main, _MOST if told or report.failures else _HALF)
+        layout.introduce(
+            Part.CAUSES, main, _MOST if report.failures else _NEARLY_ALL if told else _HALF
+        )
         errors = self._other_errors(report.errors, _ERRORS_BESIDE if told else _ERRORS_ALONE)
         if not (told and report.ends_plainly):
             end = exits[0] if exits else self._transcript.total + 1
@@ -84,9 +89,6 @@ class RunPage:
             near = [*main[:FEW], *errors] if len(main) <= _SURROUNDED else errors
             quote_surroundings(page, self._transcript, exits, near)
             quote_all(page, lines_of(main))
-        else:
-            with layout.using(_HALF):
-                quote_all(page, lines_of(errors))
 
     def _rerun(self, changes: Changes) -> None:
         layout, fresh = self._layout, [*changes.new, *changes.changed]
@@ -119,7 +121,7 @@ class RunPage:
             rows.append(f"[fixed: {list_names(changes.fixed, room)}]")
         if changes.unseen:
             names = list_names(changes.unseen, room)
-            rows.append(f"[failed last time, and nothing here shows that they ran: {names}]")
+            rows.append(f"[no longer reported, but they may not have run: {names}]")
         self._page.put((Part.CHANGES,), "\n".join(rows))
 
     def _tally(self) -> None:
@@ -161,9 +163,11 @@ class RunPage:
             for at, cause in enumerate(causes):
                 if len(cause.events) >= _REPEATED:
                     self._layout.show((Part.ERRORS, at), cause, Detail(wordings=2))
+                elif report.told and not report.exits:
+                    self._page.put((Part.ERRORS, at), *self._entries.aside(cause.events[-1]))
                 else:
                     for event in cause.events:
-                        quote_all(self._page, (*event.statement[: event.opening], *event.trail[:1]))
+                        quote_all(self._page, (*event.statement[: event.opening], *event.trace[:1]))
         return [cause.events[-1] for cause in causes]
 
 

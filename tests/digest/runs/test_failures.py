@@ -1,0 +1,123 @@
+"""What the digest of a test run says, held against what is known of the run."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from digest.runs import reporters
+from digest.runs.reporters import STYLES, crashes, plan, printed
+
+from ctxsieve.digest import Output
+
+HEAD = re.compile(
+    r"^\[(?:([\d,]+) failure|failed: )[^\n]*?(?: at (.+))?; see lines? (\d+)(?:-(\d+))?\]$", re.M
+)
+
+
+def digest(text, failed=True, **options):
+    return Output(text, failed=failed).digest(**options).text
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(("seed", "failures"), [(1, 2), (2, 7), (3, 12), (4, 40), (5, 800)])
+def test_each_cause_comes_once_with_its_exact_count(style, seed, failures):
+    cases = plan(seed, failures)
+    text = printed(style, cases)
+    reply = digest(text)
+    heads = HEAD.findall(reply)
+    assert sum(int(count or 1) for count, *_ in heads) == failures
+    for source, count in crashes(cases).items():
+        ((said, _, first, last),) = [head for head in heads if re.search(rf"\b{source}\b", head[1])]
+        assert int(said or 1) == count
+        message = reporters.CRASHES[source - 700][1]
+        assert message in reply
+        assert message.encode() in b"".join(text.split(b"\n")[int(first) - 1 : int(last or first)])
+    in_source = [
+        bool(re.search(r"\b70[012]\b", place)) and "est" not in place for _, place, *_ in heads
+    ]
+    assert in_source == sorted(in_source, reverse=True)
+    assert len(reply.encode()) <= (3000 if failures > 40 else 4000)
+    assert failures > 40 or all(case.name in reply for case in cases if case.error)
+    assert not any(case.name in reply for case in cases if not case.error)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("budget", [300, 500, 900])
+def test_what_does_not_fit_is_counted(style, budget):
+    reply = digest(printed(style, plan(6, 90)), budget=budget)
+    rest = re.findall(r"^\[(\d+) failure[^\n]* kinds?, from line", reply, re.M)
+    assert sum(int(count or 1) for count, *_ in HEAD.findall(reply)) + sum(map(int, rest)) == 90
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("failed", [False, None])
+def test_a_passing_run_takes_a_few_lines(style, failed):
+    text = printed(style, plan(1, 0, passes=600))
+    assert len(digest(text, failed).splitlines()) <= 5
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_failure_hidden_by_a_pipe_is_still_explained(style):
+    text = printed(style, plan(3, 12, passes=300))
+    assert digest(text, failed=False) == digest(text, failed=True)
+
+
+def test_the_wordings_of_a_cause_are_counted_apart():
+    cases = [
+        reporters.Case(f"test_{n}x", n, "TypeError", f"'{'str' if n < 3 else 'Box'}' is odd", 700)
+        for n in range(20)
+    ]
+    reply = digest(printed(reporters.pytest, cases))
+    assert "[20 failures at shop/cart.py:700;" in reply
+    assert "[17 of them] TypeError: 'Box' is odd" in reply
+    assert "[3 of them, e.g. test_0x] TypeError: 'str' is odd" in reply
+
+
+def test_long_names_are_all_given_by_leaving_out_what_they_share():
+    stem = "the checkout page for a returning customer with a saved card and an expired coupon"
+    cases = [
+        reporters.Case(f"{stem} shows no{n}", n, *reporters.CRASHES[0], 700) for n in range(40)
+    ]
+    reply = digest(printed(reporters.tap, cases))
+    assert all(re.search(rf"no{n}[;\]]", reply) for n in range(40))
+
+
+def test_without_a_tally_reports_are_not_called_failed_tests():
+    text = printed(reporters.cargo, plan(5, 60)).rpartition(b"\nfailures:")[0]
+    assert "failure reports" in digest(text)
+
+
+def test_the_essentials_hold_every_cause_in_less_room():
+    text = printed(reporters.jest, plan(4, 40))
+    essentials = digest(text, essentials=True)
+    assert all(message in essentials for _, message in reporters.CRASHES)
+    assert len(essentials) < len(digest(text)) / 2
+
+
+SUITE = """
+import pytest
+
+@pytest.mark.parametrize("case", range(238))
+def test_shipping_rate_for_each_destination_zone(case):
+    assert case + (1000 if case == 97 else 0) == case
+
+@pytest.mark.parametrize("year", [2025, 2026])
+def test_rates(year):
+    published = {f"shipping_rate_zone_{n:04}": n * 3 for n in range(400)}
+    assert published | {"shipping_rate_zone_0271": 813 if year == 2025 else 86420} == published
+"""
+
+
+def test_a_real_pytest_run_with_one_differing_key(tmp_path):
+    (tmp_path / "test_rates.py").write_text(SUITE)
+    command = [sys.executable, "-m", "pytest", "-vv", "-p", "no:cacheprovider", "--color=no"]
+    output = subprocess.run(command, cwd=tmp_path, capture_output=True).stdout
+    assert len(output) > 130_000
+    reply = digest(output.replace(b"\r", b""))
+    for fact in (
+        *("destination_zone[97]", "1000", "test_rates.py:6"),
+        *("test_rates[2026]", "0271': 86420", "0271': 813", "test_rates.py:11"),
+        "2 failed, 238 passed",
+    ):
+        assert fact in reply

@@ -1,0 +1,120 @@
+"""What the digest of a compiler or linter says, held against an independent count."""
+
+import random
+import re
+import textwrap
+from collections import Counter
+from itertools import groupby
+
+import pytest
+
+from ctxsieve.digest import Output
+
+MESSAGE = "the name '{}' is read before anything has been stored in it, on some path"
+
+
+def findings(seed, count, rules):
+    pick = random.Random(seed)
+    rows = [
+        (f"src/m{pick.randrange(6)}.c", 1 + n, int(pick.triangular(0, rules, 0)))
+        for n in range(count)
+    ]
+    return sorted(
+        (file, line, rule, "error" if rule % 3 == 2 else "warning") for file, line, rule in rows
+    )
+
+
+def name(rule):
+    return f"rule-{chr(97 + rule // 26)}{chr(97 + rule % 26)}"
+
+
+def gcc(rows):
+    for file, line, rule, level in rows:
+        yield f"{file}:{line}:3: {level}: {MESSAGE.format(line)} [-W{name(rule)}]\n"
+        yield f'  {line} |   fail("error: quoted");\n      |   ^~~~\n{file}:1:1: note: declared here\n'
+
+
+def rustc(rows):
+    for file, line, rule, level in rows:
+        yield f"{level}[E{rule:04}]: {MESSAGE.format(line)}\n --> {file}:{line}:3\n  |\n"
+        yield f"{line} |   total()\n  |   ^^^^^\n  = note: error: not one\n\n"
+
+
+def wrapped(rows):
+    for file, line, rule, level in rows:
+        said = f"{file}:{line}: {level}: {MESSAGE.format(line)}  [{name(rule)}]"
+        yield (
+            textwrap.fill(said, 50 + line % 40, break_on_hyphens=False)
+            + "\n    total()\n    ^~~~~\n"
+        )
+
+
+def stylish(rows):
+    for file, same in groupby(rows, lambda row: row[0]):
+        yield f"\n{file}\n"
+        yield from (
+            f"  {line}:3  {level}  {MESSAGE.format(line)}  {name(rule)}\n"
+            for _, line, rule, level in same
+        )
+
+
+def twice(rows):
+    listed = [
+        f"{f}({line},3): {level} CS{rule:04}: {MESSAGE.format(line)}\n"
+        for f, line, rule, level in rows
+    ]
+    yield from (*listed, "\nBuild FAILED.\n\n", *listed)
+
+
+STYLES = {
+    gcc: lambda rule: f"-W{name(rule)}",
+    rustc: "E{:04}".format,
+    wrapped: name,
+    stylish: name,
+    twice: "CS{:04}".format,
+}
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(("seed", "count", "rules"), [(1, 30, 3), (2, 400, 9), (3, 900, 45)])
+def test_every_rule_and_file_has_its_exact_count(style, seed, count, rules):
+    rows = findings(seed, count, rules)
+    reply = Output("".join(style(rows)).encode(), failed=True).digest().text
+    heads = re.findall(r"^\[(\d+) (error|warning)s? (\S+); see", reply, re.M)
+    said = {rule: int(count) for count, _, rule in heads}
+    for rest in re.findall(r"other kinds?, from line \d+: (.*)\]", reply):
+        said |= {rule: int(count or 1) for rule, count in re.findall(r"([\w-]+)(?: ×(\d+))?", rest)}
+    assert said == Counter(STYLES[style](rule) for _, _, rule, _ in rows)
+    assert all(
+        f"{file} ×{count}" in reply for file, count in Counter(row[0] for row in rows).items()
+    )
+    assert [level for _, level, _ in heads] == sorted(level for _, level, _ in heads)
+    assert "is read before anything has been stored in it, on some path" in reply
+
+
+def test_one_error_among_many_warnings_comes_first_with_its_file():
+    rows = [(f"src/{x}.js", n, 0, "warning") for x in "abcdefg" for n in range(1, 21)]
+    rows.insert(70, ("src/d.js", 88, 1, "error"))
+    reply = Output("".join(stylish(rows)).encode(), failed=True).digest(budget=600).text
+    assert "src/d.js:88:3" in reply
+
+
+def test_a_message_that_says_little_is_told_apart_by_its_particulars():
+    text = "".join(
+        f"A.java:{n}: error: cannot find symbol\n    f();\n    ^\n  symbol:   method {'tax' if n % 9 else 'fee'}()\n"
+        for n in range(1, 91)
+    )
+    reply = Output(text.encode(), failed=True).digest().text
+    assert re.search(r"\[80 of them[^\[]*method tax\(\)", reply)
+    assert re.search(r"\[10 of them[^\[]*method fee\(\)", reply)
+
+
+def test_past_what_can_be_read_counts_are_marked_and_a_late_error_still_shows():
+    rows = "".join(f"a.c:{n}:1: warning: unused variable [-Wunused]\n" for n in range(15_000))
+    text = rows * 2 + "b.c:7:1: error: unknown type name 'port_t'\n" + rows
+    reply = Output(text.encode(), failed=True).digest().text
+    assert "too much to count" in reply
+    assert "port_t" in reply
+    assert (
+        20_000 < int(re.search(r"at least ([\d,]+) warnings", reply)[1].replace(",", "")) < 45_000
+    )
