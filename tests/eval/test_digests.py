@@ -23,9 +23,12 @@ def evaluate(environ, tmp_path):
 
 @pytest.mark.parametrize("split", ["dev", "test"])
 def test_digests_keep_the_facts_of_real_failed_runs(evaluate, split):
-    (scores,) = evaluate("digest", DATASETS, "--split", split)["suites"].values()
-    assert scores["ctxsieve"]["shown"] >= 0.9
-    assert scores["ctxsieve"]["shown"] > scores["error-word grep"]["shown"]
+    suites = evaluate("digest", DATASETS, "--split", split)["suites"]
+    assert suites["datasets, many failures"]["ctxsieve"]["median_bytes"] <= 3000
+    for scores in suites.values():
+        ours = scores.pop("ctxsieve")
+        assert ours["shown"] >= 0.93
+        assert ours["shown"] > max(baseline["shown"] for baseline in scores.values())
 
 
 def test_logchunks_lines_count_as_a_terminal_shows_them(tmp_path):

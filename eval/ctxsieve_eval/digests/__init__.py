@@ -38,7 +38,10 @@ def _digest(args: argparse.Namespace) -> int:
     from ctxsieve_eval.digests import failures, methods, report
     from ctxsieve_eval.search.report import show
 
-    suites = {str(folder): failures.load(folder, args.split) for folder in args.data}
+    suites: dict[str, list[failures.Run]] = {}
+    for folder in args.data:
+        for run in failures.load(folder, args.split):
+            suites.setdefault(f"{folder.name}, {run.group}", []).append(run)
     with ExitStack() as stack:
         chosen = dict(methods.LOCAL)
         if args.incumbent:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple, TypedDict
 
 from ctxsieve.base.errors import UserError
@@ -15,6 +15,8 @@ class Run(NamedTuple):
     text: bytes
     exit_code: int
     facts: list[str]
+    group: str
+    """Runs are scored by group."""
 
 
 Method = Callable[[Run, int], str]
@@ -25,7 +27,7 @@ class Score(TypedDict):
     runs: int
     shown: float  # the mean over runs of the share of facts shown
     complete: float  # the share of runs with every fact shown
-    mean_bytes: float
+    median_bytes: float
     missed: dict[str, list[str]]
 
 
@@ -53,7 +55,7 @@ def score(runs: list[Run], method: Method, budget: int) -> Score:
         runs=len(runs),
         shown=fmean(shares),
         complete=fmean(not lost for lost in missed),
-        mean_bytes=fmean(map(len, replies)),
+        median_bytes=median(map(len, replies)),
         missed={run.name: lost for run, lost in zip(runs, missed, strict=True) if lost},
     )
 
@@ -65,7 +67,8 @@ def _labelled_runs(folder: Path, split: str) -> Iterator[Run]:
         known = about.get(row["file"], {}) | row
         if split in ("all", known.get("split", "test")):
             output = _as_captured(folder / "outputs" / row["file"])
-            yield Run(row["file"], output, known.get("exit_code", 1), row["facts"])
+            group = "many failures" if row.get("many") else "few failures"
+            yield Run(row["file"], output, known.get("exit_code", 1), row["facts"], group)
 
 
 def _logchunks(folder: Path, split: str) -> Iterator[Run]:
@@ -73,11 +76,10 @@ def _logchunks(folder: Path, split: str) -> Iterator[Run]:
     for row in read_rows(folder / "labels.jsonl", "log", "lines", "split"):
         if split in ("all", row["split"]):
             lines = (plain.from_string(line, output=True).decode().strip() for line in row["lines"])
-            yield Run(
-                row["log"], _as_captured(folder / "logs" / row["log"]), 1, [*filter(None, lines)]
-            )
+            output = _as_captured(folder / "logs" / row["log"])
+            yield Run(row["log"], output, 1, [*filter(None, lines)], "CI logs")
 
 
 def _as_captured(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return plain.from_output(stream)
+        return plain.read_output(stream).content

@@ -1,10 +1,12 @@
 """Ways to reply to a failed run when no question was asked."""
 
 import re
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
 from ctxsieve.digest import Output
+from ctxsieve.text.budget import size
 from ctxsieve_eval.digests.failures import Method, Run
 from ctxsieve_eval.servers import McpServer
 
@@ -12,6 +14,7 @@ _FOLLOW_UP = 'the rest: ctx_read or ctx_search source "execute:shell#000000"'
 _QUERY = "error failed failure exception"
 _ERROR_WORD = re.compile(rb"error|fail|fatal|panic|exception|not ok", re.IGNORECASE)
 _BEFORE, _AFTER = 1, 3
+_COUNTED_SHARE = 0.6  # of the budget, at most; the tally and the last failure are in the tail
 
 
 def ours(run: Run, budget: int) -> str:
@@ -33,7 +36,20 @@ def grep(run: Run, budget: int) -> str:
     return b"\n".join(rest + found)[-budget:].decode("utf-8", "ignore")
 
 
-LOCAL: dict[str, Method] = {"ctxsieve": ours, "tail": tail, "error-word grep": grep}
+def uniq(run: Run, budget: int) -> str:
+    """The lines with an error word through `sort | uniq -c | sort -rn`, then the tail."""
+    counts = Counter(line.strip() for line in run.text.split(b"\n") if _ERROR_WORD.search(line))
+    rows = b"".join(b"%d %s\n" % (count, line) for line, count in counts.most_common())
+    counted = rows[: int(budget * _COUNTED_SHARE)].decode("utf-8", "ignore")
+    return counted + tail(run, budget - size(counted))
+
+
+LOCAL: dict[str, Method] = {
+    "ctxsieve": ours,
+    "tail": tail,
+    "error-word grep": grep,
+    "uniq -c of error lines": uniq,
+}
 
 
 def routes(server: McpServer, project: Path) -> dict[str, Method]:

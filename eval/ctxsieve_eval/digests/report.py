@@ -12,9 +12,9 @@ def of_failures(suite: str, split: str, budget: int, scores: dict[str, Score]) -
     runs = next(iter(scores.values()))["runs"]
     return Grid(
         f"{suite}, {split}: {runs} failed runs, within {budget:,} B",
-        ["Method", "Facts shown", "Runs with every fact", "Mean bytes"],
+        ["Method", "Facts shown", "Runs with every fact", "Median bytes"],
         [
-            [method, f"{s['shown']:.1%}", f"{s['complete']:.0%}", f"{s['mean_bytes']:,.0f}"]
+            [method, f"{s['shown']:.1%}", f"{s['complete']:.0%}", f"{s['median_bytes']:,.0f}"]
             for method, s in scores.items()
         ],
     )

@@ -139,9 +139,11 @@ def cargo(cases):
     yield from (f"test {c.name} ... {'FAILED' if c.error else 'ok'}\n" for c in cases)
     for c in bad:
         place = f"src/cart.rs:{c.source}" if c.source else f"tests/cart.rs:{c.line}"
-        yield f"\n---- {c.name} stdout ----\nthread '{c.name}' panicked at {place}:5:\n{c.message}\n"
+        yield f"\n---- {c.name} stdout ----\n"
+        yield f"thread '{c.name}' panicked at {place}:5:\n{c.message}\n"
     yield from ("\nfailures:\n" * bool(bad), *(f"    {c.name}\n" for c in bad))
-    yield f"\ntest result: {'FAILED' if bad else 'ok'}. {len(good)} passed; {len(bad)} failed; 0 ignored\n"
+    yield f"\ntest result: {'FAILED' if bad else 'ok'}. "
+    yield f"{len(good)} passed; {len(bad)} failed; 0 ignored\n"
 
 
 def go(cases):
@@ -168,9 +170,11 @@ def maven(cases):
     bad, _ = _split(cases)
     errors = crashes(cases).total()
     tally = f"Tests run: {len(cases)}, Failures: {len(bad) - errors}, Errors: {errors}, Skipped: 0"
-    yield f"[INFO] Running shop.CartTest\n[ERROR] {tally}, Time elapsed: 0.1 s -- in shop.CartTest\n"
+    yield "[INFO] Running shop.CartTest\n"
+    yield f"[ERROR] {tally}, Time elapsed: 0.1 s -- in shop.CartTest\n"
     for c in bad:
-        yield f"[ERROR] shop.CartTest.{c.name} -- Time elapsed: 0.01 s <<< {'ERROR' if c.source else 'FAILURE'}!\n"
+        yield f"[ERROR] shop.CartTest.{c.name} -- Time elapsed: 0.01 s "
+        yield f"<<< {'ERROR' if c.source else 'FAILURE'}!\n"
         yield f"java.lang.{c.error}: {c.message}\n{_java_trace(c)}\n"
     yield "[INFO] Results:\n[INFO] \n" + "[ERROR] Errors: \n" * bool(bad)
     yield from (f"[ERROR]   CartTest.{c.name}:{c.line} » {c.message}\n" for c in bad)
@@ -180,7 +184,8 @@ def maven(cases):
 def gradle(cases):
     bad, _ = _split(cases)
     for c in bad:
-        yield f"CartTest > {c.name}() FAILED\n    java.lang.{c.error}: {c.message}\n{_java_trace(c)}\n"
+        yield f"CartTest > {c.name}() FAILED\n"
+        yield f"    java.lang.{c.error}: {c.message}\n{_java_trace(c)}\n"
     yield f"{len(cases)} tests completed, {len(bad)} failed\n\n> Task :test FAILED\n\n" * bool(bad)
     yield (
         "FAILURE: Build failed with an exception.\n\nBUILD FAILED in 3s\n"

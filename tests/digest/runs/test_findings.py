@@ -31,7 +31,8 @@ def name(rule):
 def gcc(rows):
     for file, line, rule, level in rows:
         yield f"{file}:{line}:3: {level}: {MESSAGE.format(line)} [-W{name(rule)}]\n"
-        yield f'  {line} |   fail("error: quoted");\n      |   ^~~~\n{file}:1:1: note: declared here\n'
+        yield f'  {line} |   fail("error: quoted");\n      |   ^~~~\n'
+        yield f"{file}:1:1: note: declared here\n"
 
 
 def rustc(rows):
@@ -101,7 +102,8 @@ def test_one_error_among_many_warnings_comes_first_with_its_file():
 
 def test_a_message_that_says_little_is_told_apart_by_its_particulars():
     text = "".join(
-        f"A.java:{n}: error: cannot find symbol\n    f();\n    ^\n  symbol:   method {'tax' if n % 9 else 'fee'}()\n"
+        f"A.java:{n}: error: cannot find symbol\n    f();\n    ^\n"
+        f"  symbol:   method {'tax' if n % 9 else 'fee'}()\n"
         for n in range(1, 91)
     )
     reply = Output(text.encode(), failed=True).digest().text
