@@ -112,10 +112,10 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
 def _follow_up(hook: Hook, label: str, run: Run) -> str:
     """Names a command too, since a subagent or a strict MCP configuration may lack our tools."""
     import shlex
-    import shutil
 
     settings, root = hook.settings, hook.project.root
-    is_on_path = shutil.which("ctxsieve", path=settings.environ.get("PATH", os.defpath))
+    folders = os.get_exec_path(settings.environ)
+    is_on_path = any(os.access(f"{folder}/ctxsieve", os.X_OK) for folder in folders)
     words = ["ctxsieve"] if is_on_path else [sys.executable, "-m", "ctxsieve"]
     words.append("read")
     if project_at(settings, Path(run.folder)).root != root:

@@ -3,8 +3,6 @@
 Each record is a small file of its own, because hooks write them and hooks open no database.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -56,7 +54,7 @@ def has_run(project: Project, session: str, run: Run) -> bool:
     return os.path.exists(_outcome_file(project, session, run))
 
 
-def last_outcome(project: Project, session: str, run: Run) -> Outcome | None:
+def last_outcome(project: Project, session: str, run: Run) -> "Outcome | None":
     """How the same command ended last time, in the same folder and conversation."""
     record = _read(_outcome_file(project, session, run))
     is_recent = time.time() - record.get("time", 0) < _COMPARABLE_SECONDS
@@ -64,7 +62,7 @@ def last_outcome(project: Project, session: str, run: Run) -> Outcome | None:
 
 
 def keep_outcome(
-    project: Project, session: str, run: Run, label: str, outcome: Outcome | None
+    project: Project, session: str, run: Run, label: str, outcome: "Outcome | None"
 ) -> None:
     path = _outcome_file(project, session, run)
     if outcome is None:
