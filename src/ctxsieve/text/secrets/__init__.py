@@ -14,7 +14,7 @@ from itertools import chain
 from ctxsieve.text.secrets import commands, files, named, private, tokens
 from ctxsieve.text.secrets.values import MARK, Span
 
-MASKING_NOTE = "[masked:…] stands for a credential, the same tag for the same value"
+MASKING_NOTE = "[masked:TAG] hides a credential. Compare tags only within one output."
 
 _TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
