@@ -108,7 +108,7 @@ def test_grep_without_a_source_covers_all_from_the_newest(read, workspace, proje
     totals, heading, first, *_, others = read(grep="ERROR", max_bytes=2000).split("\n")
     assert re.fullmatch(r"\[287 matches in 3 of 3 sources, \d+ shown\]", totals)
     assert re.fullmatch(r"\[new .*: make\]", heading) and first == "1:ERROR now"
-    assert re.fullmatch(r"\[More in 2 sources: old \(\d+\), .*a\.md \(1\)\]", others)
+    assert re.fullmatch(r"\[For more.*: old \(285\), new \(1\), a\.md \(1\)\]", others)
 
 
 @pytest.mark.parametrize("pattern", ["(", "(a|aa)+$", "((a{999}){999}){999}", "(?:a?){50}(?R)b"])
@@ -149,14 +149,25 @@ def test_a_read_waits_for_a_pattern_and_then_for_the_end(server, project_dir):
     started = server.call("ctx_execute", language="shell", code=code, background=True, timeout=50)
     label = re.search(r"execute:\S*#\w+", started)[0]
     assert server.call("ctx_read", source=label, waitFor="listen") == (
-        "listening\n[Awaited, at line 1]\n[Running. Continue with start=2]"
+        "listening\n[Awaited line 1: listening]\n[Running. Continue with start=2]"
     )
     assert server.call("ctx_read", source=label, start=2, timeout=50) == (
         "[No lines after 1]\n[Running. Continue with start=2]"
     )
     assert "running" in server.call("ctx_read")
     (project_dir / "stop").touch()
-    assert server.call("ctx_read", source=label, start=2, timeout=60_000) == "bye\n[exit 3]"
+    assert (
+        server.call("ctx_read", source=label, start=2, timeout=60_000)
+        == "bye\n[exit 3]\n[Ended with exit 3]"
+    )
+
+
+def test_a_wait_shows_the_outcome_rather_than_the_beginning(read, workspace):
+    workspace.deposit("job", TEXT, run=Run("serve", "/", 4))
+    assert LINES[1499] + "\n" in read("job", wait_for="step 1500 ")
+    assert read("job", timeout=1).endswith(
+        f"{LINES[-1]}\n[Shown from line 1971]\n[Ended with exit 4]"
+    )
 
 
 def test_the_command_words_its_own_way_on(cli, workspace):

@@ -4,10 +4,12 @@ import math
 import re
 import time
 from collections.abc import Iterator
-
-import regex
+from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
+
+if TYPE_CHECKING:
+    import regex
 
 _MAX_LENGTH = 2000
 _MAX_REPEATS = 100_000  # counted repeats are written out in compiling, which has no timeout
@@ -30,6 +32,8 @@ class OutOfTime(Exception):
 
 class Pattern:
     def __init__(self, text: str) -> None:
+        import regex  # unlike `re`, it takes a timeout
+
         counts = [(bool(nested), int(count[:9])) for nested, count in _COUNT.findall(text)]
         repeats = math.prod(count or 1 for nested, count in counts if nested)
         repeats *= sum(count for nested, count in counts if not nested) or 1
@@ -42,7 +46,7 @@ class Pattern:
         self.text = text
         self._can_skip_blocks = not _LOOKS_PAST_ITS_LINE.search(text)
 
-    def matches(self, text: bytes, first: int = 1, deadline: float = math.inf) -> Iterator[int]:
+    def matches(self, text: bytes, first: int, deadline: float) -> Iterator[int]:
         """The numbers of the matching lines, from `first`. `deadline` is a monotonic time."""
         start = 0
         while start < len(text):

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from ctxsieve.memory import searchable
 from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored
 from ctxsieve.store.wording import counted
@@ -27,11 +26,9 @@ def listing(workspace: Workspace, budget: int, is_running: Callable[[str], bool]
 
 
 def caption(stored: Stored) -> str:
-    """The label, and for a run its command and age."""
+    """The name, and for a run its age and command."""
     return (
-        f"{stored.label}  {_age(stored.created)}: {_command(stored)}"
-        if stored.run
-        else stored.label
+        f"{stored.name}  {_age(stored.created)}: {_command(stored)}" if stored.run else stored.name
     )
 
 
@@ -78,6 +75,8 @@ def _indexed_paths(workspace: Workspace) -> list[str]:
 
 
 def _memory(workspace: Workspace) -> list[str]:
+    from ctxsieve.memory import searchable
+
     sessions = len(searchable.journals(workspace.project))
     row = f"{searchable.MEMORY_PREFIX}  what happened in {counted(sessions, 'session')}"
     return [row] * bool(sessions)

@@ -1,10 +1,13 @@
 """Answers exact questions, for `ctx_read` and `ctxsieve read`: which sources, lines or matches."""
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import reading
+from ctxsieve.store import matches, reading
+from ctxsieve.store.grep import OutOfTime, Pattern
+from ctxsieve.store.listing import listing
 from ctxsieve.store.reading import Stored
 from ctxsieve.store.wording import Spell
 from ctxsieve.store.workspace import Workspace
@@ -12,7 +15,10 @@ from ctxsieve.text.budget import size
 
 DEFAULT_BYTES = 8000
 WAIT_MS = 30_000
-_WAY_ON_BYTES = 100
+_LINES_BEFORE_OUTCOME = 30
+_AWAITED_BYTES = 200
+_WAY_ON_WORDS = 60  # bytes, for the state of a job, the number of lines or an offset
+_LEAST_BYTES = 100  # of text, so that each read gets somewhere
 
 
 class Question(NamedTuple):
@@ -50,24 +56,16 @@ class Answer(NamedTuple):
     label: str = ""
 
     def __str__(self) -> str:
-        return "\n".join(
-            [self.text] * bool(self.text or not self.notes) + [f"[{n}]" for n in self.notes]
-        )
+        return "\n".join(filter(None, [self.text, *(f"[{note}]" for note in self.notes)]))
 
 
 def answer(workspace: Workspace, question: Question, asker: Asker) -> Answer:
     has_range = question.start is not None or question.end is not None
-    budget = question.max_bytes or (
-        asker.range_bytes if has_range and not question.grep else DEFAULT_BYTES
-    )
+    is_long = has_range and not question.grep
+    budget = question.max_bytes or (asker.range_bytes if is_long else DEFAULT_BYTES)
     if not (question.source or question.grep):
-        from ctxsieve.store.listing import listing
-
         return Answer(listing(workspace, budget, lambda label: bool(asker.next_line(label))), [])
     if question.grep and not has_range:
-        from ctxsieve.store import matches
-        from ctxsieve.store.grep import Pattern
-
         pattern = Pattern(question.grep)
         sources = reading.matching(workspace, question.source)
         if len(sources) > 1 or not question.source:
@@ -95,47 +93,40 @@ def _source(workspace: Workspace, name: str, asker: Asker) -> Stored:
 def _from_one(
     workspace: Workspace, stored: Stored, question: Question, asker: Asker, budget: int
 ) -> Answer:
-    next_line = asker.next_line(stored.label)
+    next_line, lines = asker.next_line(stored.label), _range(stored, question)
+    if not (lines or next_line or (stored.run and lines.start == stored.lines + 1)):
+        wanted = f"{question.start or 1}-{question.end or ''}"
+        raise UserError(f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them")
+
     notes = _index_note(workspace) if stored.is_ahead_of_index else []
-    if question.wait_for:
-        found = _awaited(stored, question)
-        notes.append(
-            f"Awaited, at line {found}" if found else "No line matches the awaited pattern"
-        )
-    lines = _range(stored, question)
-    budget -= sum(size(note) + len("\n[]") for note in notes)
-    way_on = ""
+    awaited = _awaited(stored, question) if question.wait_for else None
+    if question.seconds_to_wait and question.start is None and not question.grep:
+        # Whoever waits wants the outcome, which is not at the beginning.
+        lines = range(max(1, (awaited or lines.stop) - _LINES_BEFORE_OUTCOME), lines.stop)
+        notes += [f"Shown from line {lines.start}"] * (lines.start > 1)
+    if awaited:
+        line = stored.read(awaited, awaited, _AWAITED_BYTES).decode("utf-8", "ignore").rstrip()
+        notes.append(f"Awaited line {awaited}: {line}")
+    elif question.wait_for:
+        notes.append("No line matches the awaited pattern")
+    exit_code = stored.run.exit_code if stored.run else None
+    if exit_code is not None and (question.seconds_to_wait or not lines):
+        notes.append(f"Ended with exit {exit_code}")
+
+    text, way_on = "", ""
+    room = budget - sum(size(note) + len("\n[]") for note in notes)
     if not lines:
-        if not (next_line or (stored.run and lines.start == stored.lines + 1)):
-            wanted = f"{question.start or 1}-{question.end or ''}"
-            raise UserError(
-                f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them"
-            )
-        text = ""
         notes.append(f"No lines after {stored.lines}" if stored.lines else "No output yet")
     elif question.grep:
-        from ctxsieve.store import matches
-        from ctxsieve.store.grep import Pattern
-
-        pattern = Pattern(question.grep)
-        text, resume = matches.in_one(stored, pattern, lines, question.context, budget)
-        way_on = _continue(asker.spell, question, resume) if resume else ""
+        room -= _way_on_bytes(stored, question, asker.spell)
+        text, resume = matches.in_one(stored, Pattern(question.grep), lines, question.context, room)
+        way_on = _continue(asker.spell, resume, question.end) if resume else ""
     else:
-        text, way_on = _lines(
-            stored, lines, question, budget - _WAY_ON_BYTES * bool(next_line), asker.spell
-        )
+        text, way_on = _lines(stored, lines, question, room, asker.spell, bool(next_line))
     if next_line:
         resume = min(next_line, max(lines.stop, lines.start))
-        notes.append(f"Running. {way_on or _continue(asker.spell, Question(), resume)}")
-    elif way_on:
-        notes.append(way_on)
-    elif (
-        stored.run
-        and stored.run.exit_code is not None
-        and (not lines or (question.grep and question.seconds_to_wait))
-    ):
-        notes.append(f"Ended with exit {stored.run.exit_code}")
-    return Answer(text, notes, stored.label)
+        way_on = f"Running. {way_on or _continue(asker.spell, resume)}"
+    return Answer(text, notes + [way_on] * bool(way_on), stored.label)
 
 
 def _range(stored: Stored, question: Question) -> range:
@@ -147,38 +138,43 @@ def _range(stored: Stored, question: Question) -> range:
 
 
 def _lines(
-    stored: Stored, lines: range, question: Question, budget: int, spell: Spell
+    stored: Stored, lines: range, question: Question, budget: int, spell: Spell, will_grow: bool
 ) -> tuple[str, str]:
     """Exactly those lines, and if they do not fit, where to go on."""
-    first, offset = lines.start, question.offset
-    text = stored.read(first, lines[-1], offset + budget + 1)
-    first, text = first + text.count(b"\n", 0, offset), text[offset:]
-    if len(text) <= budget:
+    offset = question.offset
+    text = stored.read(lines.start, lines[-1], offset + budget + 1)
+    first, text = lines.start + text.count(b"\n", 0, offset), text[offset:]
+    room = max(budget - _way_on_bytes(stored, question, spell), _LEAST_BYTES)
+    if len(text) <= (room if will_grow else budget):
         return text.decode("utf-8", "ignore").removesuffix("\n"), ""
-    shown = text[: budget - _WAY_ON_BYTES]
-    if b"\n" in shown:
-        whole = shown[: shown.rfind(b"\n")]
-        following = first + whole.count(b"\n") + 1
-        way_on = _continue(spell, question, following) + f"; there are {stored.lines} lines"
-        return whole.decode("utf-8", "ignore"), way_on
-    part = shown.decode("utf-8", "ignore")
+    whole, has_line_end, _ = text[:room].rpartition(b"\n")
+    if has_line_end:
+        way_on = _continue(spell, first + whole.count(b"\n") + 1, question.end)
+        return whole.decode("utf-8", "ignore"), f"{way_on}; there are {stored.lines} lines"
+    part = text[:room].decode("utf-8", "ignore")
     rest = spell(start=lines.start, offset=offset + size(part))
-    return (part, f"Line {first} goes on: continue with {rest}")
+    return part, f"Line {first} goes on: continue with {rest}"
 
 
-def _continue(spell: Spell, question: Question, start: int) -> str:
-    end = {} if question.end is None else {"end": question.end}
-    return f"Continue with {spell(start=start, **end)}"
+def _continue(spell: Spell, start: int, end: int | None = None) -> str:
+    return f"Continue with {spell(start=start) if end is None else spell(start=start, end=end)}"
+
+
+def _way_on_bytes(stored: Stored, question: Question, spell: Spell) -> int:
+    """The most that the last note can take."""
+    return size(_continue(spell, stored.lines, question.end)) + _WAY_ON_WORDS
 
 
 def _awaited(stored: Stored, question: Question) -> int | None:
     """The number of the first line that has what is waited for."""
     if not (text := question.wait_for or question.grep):
         return None
-    from ctxsieve.store.grep import Pattern
-
-    lines = _range(stored, question)
-    return next(Pattern(text).matches(stored.read(lines.start, stored.lines), lines.start), None)
+    first = _range(stored, question).start
+    deadline = time.monotonic() + matches.SECONDS
+    try:
+        return next(Pattern(text).matches(stored.read(first, stored.lines), first, deadline), None)
+    except OutOfTime:
+        raise UserError(f"{text!r} takes too long on {stored.label}") from None
 
 
 def _index_note(workspace: Workspace) -> list[str]:
@@ -189,6 +185,4 @@ def _index_note(workspace: Workspace) -> list[str]:
         with workspace.catalog.store.writing(0):
             return []
     except StoreError as error:
-        return [
-            f"This is the file as it is now. The newest changes are not searchable yet: {error}"
-        ]
+        return [f"This is the file now. The newest changes are not searchable yet: {error}"]

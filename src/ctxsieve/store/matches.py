@@ -11,9 +11,10 @@ from ctxsieve.store.reading import Stored, Unavailable
 from ctxsieve.store.wording import counted
 from ctxsieve.text.budget import clip, size
 
-_SECONDS = 10.0
-_FRAME_BYTES = 200  # the lines of totals and of where to go on
-_OTHERS_SHARE = 8  # one part in this many of a reply names the sources that are not shown
+SECONDS = 10.0
+"""The most that one pattern may take."""
+_FRAME_BYTES = 170  # the line of totals, and the words around the list of sources
+_OTHERS_SHARE = 8  # one part in this many of a reply lists the sources that have most matches
 
 
 @dataclass
@@ -21,6 +22,7 @@ class _Found:
     stored: Stored
     total: int = 0
     shown: int = 0
+    last: int = 0
     rows: list[str] = field(default_factory=list)
     resume: int = 0
     """The first line that was not shown or not looked at, if there is one."""
@@ -31,16 +33,18 @@ def in_one(
     stored: Stored, pattern: Pattern, lines: range, context: int, budget: int
 ) -> tuple[str, int]:
     """The reply, and the line to go on from if it is not complete."""
-    deadline = time.monotonic() + _SECONDS
+    deadline = time.monotonic() + SECONDS
     found = _scan(stored, pattern, lines, context, budget - _FRAME_BYTES, deadline)
     where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
     totals = _totals([found], pattern, found.is_counted, where)
+    if found.is_counted and found.shown < found.total:
+        totals += f"; the last is line {found.last}"
     return "\n".join([f"[{totals}]", *found.rows]), found.resume
 
 
 def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: int) -> str:
     """`sources` come newest first, and so do their matches."""
-    deadline, others_room = time.monotonic() + _SECONDS, budget // _OTHERS_SHARE
+    deadline, others_room = time.monotonic() + SECONDS, budget // _OTHERS_SHARE
     room = budget - _FRAME_BYTES - others_room
     results: list[_Found] = []
     reply = []
@@ -55,17 +59,25 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
             room *= found.shown == found.total  # what is shown has no gap
             if not found.is_counted:
                 break
-    others = [f"{r.stored.label} ({r.total - r.shown:,})" for r in results if r.total > r.shown]
-    if others:
-        named = ", ".join(others)
-        if size(named) > others_room:
-            named = f"{clip(named, others_room).rpartition('), ')[0]}), …".removeprefix("), ")
-        reply.append(f"[More in {counted(len(others), 'source')}: {named}]")
     is_counted = all(found.is_counted for found in results)
-    holding = sum(bool(found.total) for found in results)
-    where = f" in {holding:,} of " if holding else " in "
-    where += counted(len(sources), "source")
-    return "\n".join([f"[{_totals(results, pattern, is_counted, where)}]", *reply])
+    holding = [found for found in results if found.total]
+    where = f" in {len(holding):,} of " if holding else " in "
+    where += counted(len(results if is_counted else sources), "source")
+    totals = _totals(results, pattern, is_counted, where)
+    if any(found.shown < found.total for found in holding):
+        reply.append(_by_source(holding, others_room))
+    return "\n".join([f"[{totals}]", *reply])
+
+
+def _by_source(holding: Sequence[_Found], room: int) -> str:
+    named: list[str] = []
+    for found in sorted(holding, key=lambda found: -found.total):
+        entry = f"{found.stored.name} ({found.total:,})"
+        if (room := room - size(entry) - len(", ")) < 0:
+            named.append("…")
+            break
+        named.append(entry)
+    return f"[For more, name a source. Most matches: {', '.join(named)}]"
 
 
 def _scan(
@@ -77,7 +89,7 @@ def _scan(
     numbers: list[int] = []
     try:
         for number in pattern.matches(text, first, deadline):
-            found.total += 1
+            found.total, found.last = found.total + 1, number
             if len(numbers) < room:
                 numbers.append(number)
     except OutOfTime as stop:
@@ -114,7 +126,7 @@ def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where
     total, shown = sum(found.total for found in results), sum(found.shown for found in results)
     line = counted(total, "match", "matches") + where + f", {shown:,} shown" * (shown < total)
     if not is_counted:
-        return f"Stopped after {_SECONDS:.0f} s. So far {line}"
+        return f"Stopped after {SECONDS:.0f} s. So far {line}"
     if not total and "\\|" in pattern.text:
         line += r". As in grep -E, | separates alternatives and \| is a bar"
     return line

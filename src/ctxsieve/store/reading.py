@@ -40,6 +40,8 @@ class Stored:
     ) -> None:
         self.label, self.created, self.sequence, self.run = label, created, sequence, run
         self._load = load
+        self.name = label
+        """The shortest way to ask for it."""
         self.is_ahead_of_index = False
         """Whether this is a file that has changed since it was indexed."""
 
@@ -199,15 +201,22 @@ def _files(workspace: Workspace, part: str) -> Iterator[Stored]:
         return
     from ctxsieve.store import files, survey
 
+    root = os.path.join(workspace.project.root, "")
     stale = files.changes(workspace).stale
     present = survey.take(workspace).files
     for source in workspace.catalog.sources(with_origin=True, containing=part):
         file = present.get(source.label)
         if file and source.label not in stale and os.path.exists(file.path):
-            yield _Indexed(workspace, source)
+            yield _with_name(_Indexed(workspace, source), file.path, root)
     for label, file in stale.items():
         if part.lower() in label.lower():
-            yield Stored(label, file.content)
+            yield _with_name(Stored(label, file.content), file.path, root)
+
+
+def _with_name(stored: Stored, path: str, root: str) -> Stored:
+    if path.startswith(root) and path.isprintable():
+        stored.name = path.removeprefix(root)
+    return stored
 
 
 def _memory(workspace: Workspace, part: str) -> Iterator[Stored]:

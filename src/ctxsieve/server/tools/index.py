@@ -70,7 +70,7 @@ def _selection(params: IndexParams) -> Selection:
 TOOL = Tool(
     "ctx_index",
     "Store content, a file (PDF, Office too) or a whole repository for ctx_search, unread."
-    " Files stay current.",
+    " Files stay current; Git-ignored ones are skipped.",
     IndexParams,
     run,
 )

@@ -13,7 +13,7 @@ class PurgeParams(Params):
     confirm: bool
     scope: Literal["session", "project"] | None = None
     session_id: str | None = Field(None, alias="sessionId")
-    source: str = ""
+    source: str = Field("", description="Label, or indexed path")
 
 
 async def run(call: Call, params: PurgeParams) -> Reply:
