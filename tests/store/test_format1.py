@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from ctxsieve.memory.searchable import events
-from ctxsieve.store import ledger, reading, watches
+from ctxsieve.store import ledger, reading
 from ctxsieve.store.answers import answer
+from ctxsieve.store.files import watches
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Index, StoreError
 

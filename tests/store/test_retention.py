@@ -6,7 +6,7 @@ import pytest
 from ctxsieve.base.project import project_at
 from ctxsieve.store import inbox, reading
 from ctxsieve.store.answers import answer
-from ctxsieve.store.files import index_content
+from ctxsieve.store.files.indexing import index_content
 from ctxsieve.store.retention import keep_limits
 from ctxsieve.store.upkeep import catch_up
 from ctxsieve.store.workspace import Workspace

@@ -93,9 +93,9 @@ def _label(argument: str) -> str:
 def _index(args: argparse.Namespace, settings: Settings) -> int:
     start_loading_models(settings)
     from ctxsieve.store import retention
-    from ctxsieve.store.files import index_path
-    from ctxsieve.store.index_report import report
-    from ctxsieve.store.walk import Selection
+    from ctxsieve.store.files.indexing import index_path
+    from ctxsieve.store.files.report import report
+    from ctxsieve.store.files.walk import Selection
 
     path = Path(os.path.abspath(args.path))
     # A path outside the current project is a project of its own.
@@ -198,7 +198,7 @@ def _account(workspace: "Workspace", tool: str, reply: str, source: str) -> None
 
 
 def _read(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.store import lookup
+    from ctxsieve.store.reading import lookup
 
     workspace = open_workspace(args, settings)
     question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.settings import Settings, in_project, load_settings
-from ctxsieve.store import errands, limits, sweep, upkeep
+from ctxsieve.store import upkeep
+from ctxsieve.store.retention import errands, limits, sweep
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import StoreError
 from ctxsieve_retrieval.storage.catalog import Catalog

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 
 from ctxsieve.store import retention
-from ctxsieve.store.errands import PAUSE_SECONDS
+from ctxsieve.store.retention.errands import PAUSE_SECONDS
 from ctxsieve.store.workspace import Workspace
 
 _IDLE_SECONDS = 1.0  # after this long without a write, old work is taken up

@@ -9,8 +9,10 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.memory import journal
 from ctxsieve.memory.searchable import MEMORY_PREFIX
-from ctxsieve.store import inbox, ledger, limits, runs, survey, sweep, watches
-from ctxsieve.store.watches import Watch
+from ctxsieve.store import inbox, ledger, runs
+from ctxsieve.store.files import survey, watches
+from ctxsieve.store.files.watches import Watch
+from ctxsieve.store.retention import limits, sweep
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Source, StoreBusy, StoreError

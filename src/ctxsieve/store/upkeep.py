@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from ctxsieve.memory import searchable
 from ctxsieve.memory.searchable import MEMORY_PREFIX
-from ctxsieve.store import errands, files, inbox, watches
+from ctxsieve.store import inbox
+from ctxsieve.store.files import indexing, watches
+from ctxsieve.store.retention import errands
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
@@ -222,7 +224,7 @@ def _index_memory(workspace: Workspace) -> None:
 def _update_files(workspace: Workspace, notes: list[str]) -> int:
     """Returns how many changed files are left for later."""
     shared, index = workspace.shared, workspace.index
-    stale, gone = files.changes(workspace)
+    stale, gone = indexing.changes(workspace)
     if not (stale or gone) or shared.indexing_folder.locked():
         return len(stale)
     stored = index.file_versions()
@@ -235,7 +237,7 @@ def _update_files(workspace: Workspace, notes: list[str]) -> int:
     )
     with shared.indexing:
         index.remove(gone, _BRIEF_WAIT)
-        changed, left_out, _ = files.update(
+        changed, left_out, _ = indexing.update(
             workspace, {key: stale[key] for key in due}, _BRIEF_WAIT
         )
     edited = sum(source.label in stored for source in changed)

@@ -12,7 +12,7 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.store import inbox, retention
-from ctxsieve.store.limits import Limits
+from ctxsieve.store.retention.limits import Limits
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Index

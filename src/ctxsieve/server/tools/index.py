@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import Call, Params, Reply, Strings, Tool
-from ctxsieve.store.walk import Selection
+from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.wording import as_parameters
 
 _PROGRESS_SECONDS = 0.5
@@ -43,14 +43,16 @@ async def run(call: Call, params: IndexParams) -> Reply:
             asyncio.run_coroutine_threadsafe(send(done, total), loop)
 
     def index() -> Reply:
-        from ctxsieve.store import files
-        from ctxsieve.store.index_report import report
+        from ctxsieve.store.files import indexing
+        from ctxsieve.store.files.report import report
 
         path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
         if path and (not params.content or path.is_dir()):
-            indexed = files.index_path(workspace, path, params.source, _selection(params), advance)
+            indexed = indexing.index_path(
+                workspace, path, params.source, _selection(params), advance
+            )
         elif params.content is not None:
-            indexed = files.index_content(workspace, params.content, params.source)
+            indexed = indexing.index_content(workspace, params.content, params.source)
         else:
             raise UserError("give either content or path")
         workspace.shared.written.set()

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field
 
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools.running import heartbeat
-from ctxsieve.store import lookup
+from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 
 _RANGE_BYTES = 40_000  # hosts cut a larger result

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store.files import Indexed
-from ctxsieve.store.skips import Reason
-from ctxsieve.store.watches import printable
+from ctxsieve.store.files.indexing import Indexed
+from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.watches import printable
 from ctxsieve.store.wording import Spell, counted
 from ctxsieve.text.budget import clip
 from ctxsieve.text.encoding import encoding_note

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store.skips import Reason
-from ctxsieve.store.walk import Selection, walk
+from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.walk import Selection, walk
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ctxsieve.store.grep import OutOfTime, Pattern
-from ctxsieve.store.listing import caption
 from ctxsieve.store.reading import Stored, Unavailable
+from ctxsieve.store.reading.grep import OutOfTime, Pattern
+from ctxsieve.store.reading.listing import caption
 from ctxsieve.store.wording import counted
 from ctxsieve.text.budget import clip, size
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
-from ctxsieve.store import inbox, lookup, upkeep
-from ctxsieve.store.files import index_path
+from ctxsieve.store import inbox, upkeep
+from ctxsieve.store.files.indexing import index_path
+from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 
 LINES = [f"{'ERROR' if n % 7 == 0 else 'INFO'} step {n} 한글" for n in range(1, 2001)]

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import ignores, skips
-from ctxsieve.store.ignores import Ignores
-from ctxsieve.store.skips import Reason
+from ctxsieve.store.files import ignores, skips
+from ctxsieve.store.files.ignores import Ignores
+from ctxsieve.store.files.skips import Reason
 
 MAX_FILES = 100_000
 _SETTLED_NS = 100_000_000  # file times are coarse, so a change this recent can hide a second one

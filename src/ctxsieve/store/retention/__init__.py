@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.store import errands, limits
-from ctxsieve.store.limits import DAY, Limits
+from ctxsieve.store.retention import errands, limits
+from ctxsieve.store.retention.limits import DAY, Limits
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
@@ -50,7 +50,7 @@ def _is_over(catalog: Catalog, own: Limits) -> bool:
 
 def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None) -> bool:
     """Returns whether an errand is to do the rest."""
-    from ctxsieve.store import sweep
+    from ctxsieve.store.retention import sweep
 
     database = sweep.database_bytes(project)
     if catalog and database <= _QUICK_BYTES:
@@ -71,7 +71,7 @@ def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None
 
 def _sweep_others(settings: Settings, current: Project) -> list[Path]:
     """Returns the folders whose databases an errand is to sweep."""
-    from ctxsieve.store import sweep
+    from ctxsieve.store.retention import sweep
 
     folders = []
     for folder in current.folder.parent.iterdir():

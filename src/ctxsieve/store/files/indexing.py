@@ -10,11 +10,12 @@ from typing import NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import write_atomically
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.store import inbox, survey, watches
-from ctxsieve.store.skips import Reason
-from ctxsieve.store.survey import File, LeftOut
-from ctxsieve.store.walk import MAX_FILES, Selection, version_of
-from ctxsieve.store.watches import Watch, printable
+from ctxsieve.store import inbox
+from ctxsieve.store.files import survey, watches
+from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.survey import File, LeftOut
+from ctxsieve.store.files.walk import MAX_FILES, Selection, version_of
+from ctxsieve.store.files.watches import Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve_retrieval import Document, Source, StoreError

@@ -7,10 +7,10 @@ import pytest
 from ctxsieve.base.errors import UserError
 from ctxsieve.store import reading, upkeep
 from ctxsieve.store.answers import answer
-from ctxsieve.store.files import index_path
-from ctxsieve.store.index_report import report
+from ctxsieve.store.files.indexing import index_path
+from ctxsieve.store.files.report import report
+from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.purge import forget
-from ctxsieve.store.walk import Selection
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.store.workspace import Workspace
 

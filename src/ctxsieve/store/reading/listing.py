@@ -58,7 +58,7 @@ def _age(moment: float) -> str:
 def _indexed_paths(workspace: Workspace) -> list[str]:
     if not workspace.project.store.exists():
         return []
-    from ctxsieve.store import survey
+    from ctxsieve.store.files import survey
 
     known, rows = survey.take(workspace), {}
     for watch in reversed(known.watches):

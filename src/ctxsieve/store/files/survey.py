@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 from ctxsieve import documents
 from ctxsieve.base.errors import UserError
 from ctxsieve.policy.rules import Refusal, Rules, load_rules
-from ctxsieve.store import skips, watches
-from ctxsieve.store.skips import Reason
-from ctxsieve.store.walk import Found, version_of, walk
-from ctxsieve.store.watches import Watch, printable
+from ctxsieve.store.files import skips, watches
+from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.walk import Found, version_of, walk
+from ctxsieve.store.files.watches import Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import NotText

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import matches, reading
-from ctxsieve.store.grep import OutOfTime, Pattern
-from ctxsieve.store.listing import listing
-from ctxsieve.store.reading import Stored
+from ctxsieve.store import reading
+from ctxsieve.store.reading import Stored, matches
+from ctxsieve.store.reading.grep import OutOfTime, Pattern
+from ctxsieve.store.reading.listing import listing
 from ctxsieve.store.wording import Spell
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.base.private import read_records, write_atomically
 from ctxsieve.base.project import Project
-from ctxsieve.store import errands, inbox, limits, runs
-from ctxsieve.store.limits import Limits
+from ctxsieve.store import inbox, runs
+from ctxsieve.store.retention import errands, limits
+from ctxsieve.store.retention.limits import Limits
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog

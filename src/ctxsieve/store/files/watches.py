@@ -14,7 +14,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project
-from ctxsieve.store.walk import Selection
+from ctxsieve.store.files.walk import Selection
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog

@@ -176,7 +176,7 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     if not workspace.project.store.exists():
         return None
     from ctxsieve.policy.rules import load_rules
-    from ctxsieve.store import survey, walk, watches
+    from ctxsieve.store.files import survey, walk, watches
 
     catalog, project = workspace.catalog, workspace.project
     source = catalog.source(name) or catalog.from_origin(
@@ -199,10 +199,10 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
 def _files(workspace: Workspace, part: str) -> Iterator[Stored]:
     if not workspace.project.store.exists():
         return
-    from ctxsieve.store import files, survey
+    from ctxsieve.store.files import indexing, survey
 
     root = os.path.join(workspace.project.root, "")
-    stale = files.changes(workspace).stale
+    stale = indexing.changes(workspace).stale
     present = survey.take(workspace).files
     for source in workspace.catalog.sources(with_origin=True, containing=part):
         file = present.get(source.label)

@@ -1,0 +1,1 @@
+"""What is indexed on purpose: which files a folder stands for, and keeping up with them."""
