@@ -19,7 +19,17 @@ _SAID = ("user-prompt", "decision")
 _WORK = ("file", "command", "error", "git", "env", "mcp", "subagent")
 _SENTENCE_BYTES = 320
 _REQUEST_BYTES = 200  # of the first and the latest request, this much is quoted whatever it says
-_MAX_SENTENCES = 3000
+_MAX_SENTENCES = 3000  # the newest that are ranked, so that a restore stays quick
+
+# Factors of a sentence's worth. They are judgement, and the tests show what each has to achieve.
+_OBLIGATION_FACTOR = 2.5  # lets an instruction beat a request that is twice as novel
+_STANDING_FACTOR = 1.5  # a message that set off no work was probably meant to last
+_QUESTION_FACTOR = 0.4  # it has been answered by now
+_LEAST_NOVELTY = 0.1  # so that the other factors still order sentences with nothing new
+_LONG_MESSAGE = 10  # sentences; past this, ever more of a message is pasted
+# Common letters are no sign of sameness, so only a trigram in many sentences counts as used up.
+_USED_UP_SHARE = 1 / 8
+_USED_UP_SENTENCES = 3
 
 _FENCED = r"(?s)```.*?(?:```|\Z)"
 _ITEM = r"[-*•]|\d+[.)]"
@@ -136,18 +146,16 @@ def _ranked(sentences: Sequence[_Sentence], led_to_work: set[int]) -> list[_Sent
     frequency = Counter(gram for found in distinct.values() for gram in found)
     copies = Counter(letters[each] for each in {each.text: each for each in letters}.values())
     lengths = Counter(each.message for each in letters)
-    # Common letters are no sign of sameness, so only a trigram in many sentences counts as used up.
-    common = max(3, len(distinct) / 8)
+    used_up = max(_USED_UP_SENTENCES, len(distinct) * _USED_UP_SHARE)
 
     def worth(sentence: _Sentence) -> tuple[float, int]:
         found, text = grams[sentence], sentence.text
-        fresh = sum(frequency[gram] <= common for gram in found) / (len(found) + 1)
-        prose = len(letters[sentence]) / len(text)
-        value = (0.1 + fresh) * prose**2 / copies[letters[sentence]]
-        value *= 2.5 if re.search(_OBLIGATION, text) else 1
-        value *= 1 if sentence.message in led_to_work else 1.5
-        value *= 0.4 if text.endswith(("?", "？", "؟")) else 1
-        # Most of a very long message is pasted.
-        return value / math.log10(10 + lengths[sentence.message]), sentence.message
+        novelty = sum(frequency[gram] <= used_up for gram in found) / (len(found) + 1)
+        letter_share = len(letters[sentence]) / len(text)  # low in code and logs
+        value = (_LEAST_NOVELTY + novelty) * letter_share**2 / copies[letters[sentence]]
+        value *= _OBLIGATION_FACTOR if re.search(_OBLIGATION, text) else 1
+        value *= 1 if sentence.message in led_to_work else _STANDING_FACTOR
+        value *= _QUESTION_FACTOR if text.endswith(("?", "？", "؟")) else 1
+        return value / math.log10(_LONG_MESSAGE + lengths[sentence.message]), sentence.message
 
     return sorted(letters, key=worth, reverse=True)

@@ -113,7 +113,3 @@ def _cleaned(chunks: Iterable[bytes], *, output: bool) -> Iterator[bytes]:
             pending = pending[cut - is_display :]
         pending += chunk
     yield clean(pending)
-
-
-def from_output(stream: BinaryIO) -> bytes:
-    return read_output(stream).content

@@ -16,7 +16,7 @@ _JSON_VALUE = rb'": ?\\*"((?:[^"\\]|\\[^"\\])+)'
 _KIND_DISTANCE = 4096  # the metadata between a manifest's kind and its data
 _COOKIES = rb"""cookie[\\"']*: *\[?[\\"']*((?:[\w.%-]+=[^\s;"'\\]*(?:; ?)?)++)"""
 _COOKIE = rb"(?i)(?<![\w.%-])(?!expires|domain|path|max-age)[\w.%-]+=([^;]+)"
-_NETRC = rb"machine \S+\s+(?:(?:login|account|port) +\S+\s+)*password +(\S+)"
+_NETRC = rb"(?:machine \S+|default(?= login))\s+(?:(?:login|account|port) +\S+\s+)*password +(\S+)"
 _PGPASS_PORT = rb":(?:543\d|6432|6543|\*):"
 _PGPASS = rb"(?m)^[\w.*-]+:(?:\d{4}|\*):(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):(\S+)$"
 
@@ -27,7 +27,7 @@ def find(text: bytes, lowered: bytes) -> Iterator[Span]:
     for header in matches(b"cookie", _COOKIES, lowered):
         cookies = re.compile(_COOKIE).finditer(text, *header.span(1))
         yield from (cookie.span(1) for cookie in cookies if is_token(cookie[1]))
-    entries = [*matches(b"machine ", _NETRC, text)]
+    entries = [*matches(b"machine ", _NETRC, text), *matches(b"default login", _NETRC, text)]
     if re.search(_PGPASS_PORT, text):
         entries += re.finditer(_PGPASS, text)
     yield from (e.span(1) for e in entries if not (is_stand_in(e[1]) or is_name(e[1])))

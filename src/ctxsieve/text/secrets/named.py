@@ -164,6 +164,9 @@ def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     is_part_of_path = place.before.endswith((b"/", b":")) and place.sign.startswith(b":")
     if is_part_of_path or (place.sign == b":" and not (is_random(value) or value[-2:].isdigit())):
         return False
+    is_prose = place.sign == b": " and re.match(rb" [a-z]+ [a-z]", after)
+    if is_prose and not is_random(value):
+        return False
     leaves_no_code = place.is_variable or place.is_argument
     if not (leaves_no_code or value[:1].isalnum()):
         return False

@@ -20,15 +20,8 @@ STEMS = {
 }
 """Each such name ends in one of these, in lower case, and what its pattern adds."""
 
-_PASSWORDS = (
-    b"password",
-    b"passwd",
-    b"passphrase",
-    b"sshpass",
-    b"requirepass",
-    b"dbpass",
-    b"storepass",
-    b"keypass",
+_PASSWORDS = tuple(
+    b"password passwd passphrase sshpass requirepass dbpass storepass keypass rootpw bindpw".split()
 )
 _TOKENS = (b"token", b"secret", b"apikey", b"accesskey", b"secretkey", b"privatekey")
 # A `pass` is more often a compiler's, and a `key` a table's. These words in front make it a secret.

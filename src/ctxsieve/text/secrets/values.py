@@ -20,7 +20,7 @@ _STAND_IN = rb"""(?isx)
     | [a-z][a-z+\d]*:// | (?:arn|file|env|vault|classpath):
     | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|gpg|pub)$
     # A constant, a version, an option, escaped text or a Java object
-    | -?0x[0-9a-f]{1,16}$ | \d+(?:\.\d+)+$ | --[a-z] | (?:\\x..)+$ | .*\\u[0-9a-f]{4}
+    | -?0x[0-9a-f]{1,16}$ | \d+u?<<\d+\W?$ | \d+(?:\.\d+)+$ | --[a-z] | (?:\\x..)+$ | .*\\u[0-9a-f]{4}
     | [a-z]+(?:\.[\w$]+){2,}@[0-9a-f]+$
 """
 _PIECE = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
