@@ -126,7 +126,7 @@ PYTEST = "pytest -x tests/test_a.py"
         ("make test", "make", False),
         ("go test -race ./...", "go test ./...", False),
         ("CI=1 npm test", "npm test", False),
-        ("npm test", "cd web && npm test", False),
+        *(("npm test", f"{go} && npm test", False) for go in ("cd web", "pushd web", "cd $APP")),
         ("cd web && npm test", "npm test", False),
         ("ruff check && pytest", "pytest", False),
         ("python - <<E\n1 / 0\nE", "python - <<E\nprint(1)\nE", False),

@@ -37,7 +37,7 @@ def loads(text: str) -> Any:
     try:
         return pyjson5.decode(text, _MAX_NESTING)
     except pyjson5.Json5Exception as error:
-        place = re.search(r"near (\d+)", error.message)  # its only way to tell, counted from 1
+        place = re.search(r"near (\d+)", str(error))  # its only way to tell, counted from 1
         at = max(int(place[1]) - 1, 0) if place else 0
         raise json.JSONDecodeError("invalid JSON", text, at) from error
 

@@ -119,5 +119,5 @@ def _without_secrets(value: Any, name: str = "") -> Any:
     if isinstance(value, dict):
         return {name: _without_secrets(item, name) for name, item in value.items()}
     if value and kind_named(name.encode("utf-8", "replace")) in ("password", "token"):
-        return marker(str(value).encode("utf-8", "replace")).decode().strip()
+        return marker(str(value).encode("utf-8", "replace")).decode()
     return from_string(value).decode() if isinstance(value, str) else value

@@ -40,8 +40,8 @@ def steps_of(script: str, folder: Path, root: Path, *, failed: bool) -> tuple[St
     joint = ""
     for stages in pipelines(script):
         first, ending = bare(stages[0]), stages[-1].ending
-        if first[:1] == ["cd"] and os.path.isdir(target := folder / os.path.expanduser(first[-1])):
-            folder = target  # where there is none, the host has told us the folder after the `cd`
+        if first[:1] in (["cd"], ["pushd"]):
+            folder = _entered(folder, os.path.expanduser(first[-1]))
         if joint in (";", "\n", "&") and first and not stops_early:
             chain.clear()
         is_piped_group = not first and len(stages) > 1
@@ -75,6 +75,12 @@ def settles(success: Step, failure: Step) -> bool:
     if not old_targets:  # all of them
         return all(target == "." for target in targets)
     return not targets or all(any(_holds(new, old) for new in targets) for old in old_targets)
+
+
+def _entered(folder: Path, target: str) -> Path:
+    """After a success, a host whose shell lives on tells the folder that `cd` has led to."""
+    is_there = folder.as_posix().endswith(f"/{os.path.normpath(target)}")
+    return folder if is_there and not os.path.isdir(folder / target) else folder / target
 
 
 def _is_work(command: Command) -> bool:

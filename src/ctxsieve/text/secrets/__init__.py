@@ -8,11 +8,10 @@ a literal, and is compiled only for a text that holds it.
 import os
 import re
 from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
-from collections.abc import Iterable
-from itertools import chain
 
 from ctxsieve.text.secrets import commands, files, named, private, tokens
-from ctxsieve.text.secrets.values import MARK, Span
+from ctxsieve.text.secrets.spans import replaced
+from ctxsieve.text.secrets.values import MARK
 
 MASKING_NOTE = "[masked:TAG] hides a credential. Compare tags only within one output."
 
@@ -27,17 +26,12 @@ def mask(text: bytes) -> bytes:
     text = private.without_private(text)
     lowered = text.lower()
     finders = (tokens.find, named.find, commands.find, files.find)
-    parts, done = [], 0
-    for start, end in _merged(chain.from_iterable(find(text, lowered) for find in finders)):
-        parts += text[done:start], marker(text[start:end])
-        done = end
-    return b"".join((*parts, text[done:])) if parts else text
+    return replaced(text, (span for find in finders for span in find(text, lowered)), marker)
 
 
 def marker(secret: bytes) -> bytes:
-    """What stands for `secret`, with as many line ends."""
     tag = blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
-    return b"%s:%s]%s" % (MARK, tag.encode(), b"\n" * secret.count(b"\n"))
+    return b"%s:%s]" % (MARK, tag.encode())
 
 
 def masking_note(reply: str) -> str:
@@ -53,23 +47,7 @@ def untagged(text: str) -> str:
 def unfinished(text: bytes) -> int:
     """Where to cut `text`, of which more is to come, so that no secret is parted from its sign."""
     floor = max(0, len(text) - _LONGEST_SECRET)
-    starts = (
-        text.rfind(b"-----BEGIN", floor),
-        *(text.rfind(sign, floor) for sign in files.OPENINGS),
-        private.last_opening(text),
-    )
+    starts = (text.rfind(sign, floor) for sign in (b"-----BEGIN", *files.OPENINGS))
     end = min((start for start in starts if start >= 0), default=len(text) - 1)
-    for separator in (b"\n", b"\r", b",", b" ", b'"'):
-        if (cut := text.rfind(separator, 0, end)) > 0:
-            return cut + 1
-    return end
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
+    cuts = (text.rfind(separator, 0, end) + 1 for separator in (b"\n", b"\r", b",", b" ", b'"'))
+    return min(next((cut for cut in cuts if cut > 1), end), private.recent_opening(text))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ctxsieve.text.secrets.values import Span, is_name, is_stand_in, matches
+from ctxsieve.text.secrets.spans import Span, matches
+from ctxsieve.text.secrets.values import is_name, is_stand_in
 
 _ARGUMENTS = rb"(?:[^\n|;&\\]|\\\n?){0,400}?"  # of the same command, perhaps over several lines
 _WORD = rb"""(?:'([^'\n]{1,256})'|\\?"([^"\\\n]{1,256})\\?"|([^\s"'`\\;|)-][^\s"'`\\;|)]{0,256}))"""

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ctxsieve.text.secrets.values import Span, is_name, is_stand_in, is_token, matches
+from ctxsieve.text.secrets.spans import Span, matches
+from ctxsieve.text.secrets.values import is_name, is_stand_in, is_token
 
 OPENINGS = (b"apiVersion", b"machine ")
 """How the layouts start that go over several lines."""

@@ -9,15 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxsieve.text.secrets.names import STEMS, Kind, kind_named
-from ctxsieve.text.secrets.values import (
-    Span,
-    has_digit,
-    is_name,
-    is_random,
-    is_stand_in,
-    is_token,
-    matches,
-)
+from ctxsieve.text.secrets.spans import Span, matches
+from ctxsieve.text.secrets.values import has_digit, is_name, is_random, is_stand_in, is_token
 
 _NAME_CHARACTERS = b"_.-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _NAME_ENDS = rb"""(?:_?\d)?(?=[\\"'\]]*+[ \t]*+[:=>]|["'],? ?["'v]|\n| \S|\\?",)"""

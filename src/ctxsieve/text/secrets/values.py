@@ -1,9 +1,6 @@
 """Whether a value could be a secret, judged by its looks alone."""
 
 import re
-from collections.abc import Iterator
-
-Span = tuple[int, int]
 
 MARK = b"[masked"
 
@@ -20,8 +17,8 @@ _STAND_IN = rb"""(?isx)
     | [a-z][a-z+\d]*:// | (?:arn|file|env|vault|classpath):
     | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|gpg|pub)$
     # A constant, a version, an option, escaped text or a Java object
-    | -?0x[0-9a-f]{1,16}$ | \d+u?<<\d+\W?$ | \d+(?:\.\d+)+$ | --[a-z] | (?:\\x..)+$ | .*\\u[0-9a-f]{4}
-    | [a-z]+(?:\.[\w$]+){2,}@[0-9a-f]+$
+    | -?0x[0-9a-f]{1,16}$ | \d+u?<<\d+\W?$ | \d+(?:\.\d+)+$ | --[a-z]
+    | (?:\\x..)+$ | .*\\u[0-9a-f]{4} | [a-z]+(?:\.[\w$]+){2,}@[0-9a-f]+$
 """
 _PIECE = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _SECRET_WORDS = frozenset(
@@ -37,12 +34,6 @@ _SHORTEST_PLAIN = 12  # without digits, or in capitals as CRAM-MD5 is
 _RANDOM_PIECE_LENGTH = 3
 _WORDY_SHARE = 0.7  # as in `s3_source`, whose other pieces are short
 _SHORTEST_TOKEN = 10
-
-
-def matches(sign: bytes, pattern: bytes, text: bytes) -> Iterator[re.Match[bytes]]:
-    """Of `pattern`, which cannot match before the first `sign` and is not compiled without one."""
-    start = text.find(sign)
-    return re.compile(pattern).finditer(text, start) if start >= 0 else iter(())
 
 
 def is_stand_in(value: bytes) -> bool:
