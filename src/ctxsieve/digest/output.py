@@ -79,23 +79,26 @@ class Output:
     def _kind(self) -> tuple[Writer, int]:
         """The surest signs are asked first."""
         from ctxsieve.digest import data, logs
-        from ctxsieve.digest.runs.recognition import Signs
 
-        stdout, failed, signs = self._lines.stdout, self._failed, Signs(self._lines)
-        run = RunWriter(self._lines, failed=failed), WHOLE_BYTES
-        if failed and (signs.sums_up or 2 * len(stdout.data) < len(self._lines.data)):
-            return run
-        if writer := data.recognise(stdout, failed=failed):
+        lines, stdout, failed = self._lines, self._lines.stdout, self._failed
+        if not failed and (writer := data.recognise(stdout, failed=False)):
             return writer, _WHOLE_DATA_BYTES
+
+        from ctxsieve.digest.runs.recognition import Signs  # which a table need not pay for
+
+        run, signs = (RunWriter(lines, failed=failed), WHOLE_BYTES), Signs(lines)
+        if failed:
+            if signs.sums_up or 2 * len(stdout.data) < len(lines.data):  # or mostly stderr
+                return run
+            if writer := data.recognise(stdout, failed=True):
+                return writer, _WHOLE_DATA_BYTES
         if (signs.sums_up and not signs.measures) or signs.lists_results:
             return run
         if writer := logs.recognise(stdout, failed=failed):
-            return writer, WHOLE_BYTES
-        return (
-            run
-            if failed or signs.ends_badly or signs.holds_traces
-            else (data.plain(stdout), _WHOLE_DATA_BYTES)
-        )
+            return run if signs.is_job else (writer, WHOLE_BYTES)
+        if failed or signs.ends_badly or signs.holds_traces:
+            return run
+        return data.plain(stdout), _WHOLE_DATA_BYTES
 
 
 def asks_about_failures(intent: str) -> bool:

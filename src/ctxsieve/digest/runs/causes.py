@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
 from ctxsieve.digest.runs.events import Event, Sort
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
 from ctxsieve.text.secrets import untagged
 
@@ -19,20 +19,20 @@ FEW = 8
 _SITES = 3  # a message that comes from more places than this is the cause, and not each place
 _SHAPE_WORDS = 10
 _COMMON = 0.2  # of a cause's events
-_VARYING = re.compile(
+_VARYING = pattern(
     r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
     r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+"""
 )
-_INCIDENTAL = any_of(
+_INCIDENTAL = pattern(
     r"0x[\da-fA-F]{5,}|@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
     r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|\d\d:\d\d:[\d.]+|\b\d[\d.]*+ ?(?:[mµn]?s|seconds)\b",
     r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
     r"(?:/tmp|/var/folders)/[^\s'\"]+",
 )
-_ADDRESS = re.compile(r"(?<= at 0x)[\da-f]+")
-_LAST_WORD = re.compile(r"[\[(].*|(?<![^\W_])[^\W_]++$")
-_ASSERTION = re.compile(r"(?i)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
-_BREAKING = re.compile(r"(?i)undefined|not defined|syntax|pars(?:e|ing) error")
+_ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
+_LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
+_ASSERTION = pattern(r"(?ai)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
+_BREAKING = pattern(r"(?ai)undefined|not defined|syntax|pars(?:e|ing) error")
 _ORDER = {Gravity.ERROR: 0, Gravity.TROUBLE: 1, Gravity.WARNING: 2, Gravity.CALM: 3}
 
 
@@ -79,7 +79,8 @@ def file_of(event: Event) -> str:
 
 def shape(message: str) -> str:
     """A message without the values in it."""
-    return " ".join(re.findall(r"\w+|[=!]=", _VARYING.sub(" ", message))[:_SHAPE_WORDS])
+    plain = message.removeprefix("AssertionError: ")  # which pytest prints for only some
+    return " ".join(re.findall(r"\w+|[=!]=", _VARYING.sub(" ", plain))[:_SHAPE_WORDS])
 
 
 def wording(event: Event) -> str:

@@ -1,6 +1,5 @@
 """What changed since the last run of the same command."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
@@ -9,7 +8,7 @@ from zlib import crc32
 from ctxsieve.digest.kind import Outcome
 from ctxsieve.digest.runs.causes import file_of, lasting, wording
 from ctxsieve.digest.runs.events import Event
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.repeats import Names
 from ctxsieve.digest.runs.report import Report
@@ -19,14 +18,14 @@ from ctxsieve.digest.runs.transcript import Transcript
 T = TypeVar("T")
 
 _MOST = 2000  # failures and findings of a run that is remembered
-_SKIPPED = re.compile(
+_SKIPPED = pattern(
     r"^(?:[○↓﹣]|Skipped )|\bSKIP|\bXFAIL|# (?i:skip|todo)|\(skip\)|\.\. (?:skipped|ignored)"
 )
-_PASSED = any_of(
+_PASSED = pattern(
     r"^(?:[✓✔√✅]|--- PASS:|\[ *OK *\]|\(pass\)|Passed|PASSED|ok \d+(?: -)?|test) +",
     r" (?:PASSED|\.\.\. ok)\b.*",
 )
-_STOPPED = re.compile(rb"(?i)stopping after|\bbail(?:ed|ing)?\b|fail[- ]fast|interrupted")
+_STOPPED = pattern(r"(?ai)stopping after|\bbail(?:ed|ing)?\b|fail[- ]fast|interrupted")
 _CLOSING_BYTES = 2000
 
 
@@ -106,7 +105,7 @@ def _shown_to_pass(
         (report.sure or not report.failed)
         and tallies.passed >= len(gone)
         and tallies.sums["skipped"] <= previous["skipped"]
-        and not _STOPPED.search(data[-_CLOSING_BYTES:])
+        and not _STOPPED.search(data[-_CLOSING_BYTES:].decode("utf-8", "replace"))
     )
     return set(gone) if all_ran else set()
 

@@ -3,34 +3,33 @@
 import re
 from collections import Counter
 
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 
-_KINDS = {
-    "failed": r"fail(?:ed|ing|ures?)?",
-    "errors": r"errors?",
-    "passed": r"pass(?:ed|ing|es)?|successes",
-    "skipped": r"skip(?:ped|s)?|pending|ignored|todo|deselected|excluded|xfailed|filtered",
-    "warnings": r"warnings?",
-    "problems": r"problems?|offenses?|issues?",
-    "ran": r"tests?(?: run)?|examples?|runs|specs?",
-    "other": r"checks?|assertions?",
+_WORDS = {
+    "failed": "fail failed failing failure failures",
+    "errors": "error errors",
+    "passed": "pass passed passing passes successes",
+    "skipped": "skip skipped skips pending ignored todo deselected excluded xfailed filtered",
+    "warnings": "warning warnings",
+    "problems": "problem problems offense offenses issue issues",
+    "ran": "test tests example examples runs spec specs",
+    "other": "check checks assertion assertions",
 }
-_WORD = "|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items())
-_NUMBER = r"(?P<number>\d{1,12})"
+_KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _COUNTS = (
-    # Failures: 3, # fail 3. In "tests: 3 failed" the number belongs to the word after it.
-    re.compile(
-        rf"(?i)(?<!Failed )\b(?:{_WORD})(?:[:=] *+| ++(?=\d+$)){_NUMBER}"
-        r"(?![\w.:]| [a-z]+\b(?![:=]))"
+    # "failures: 3", "# fail 3". In "tests: 3 failed" the number belongs to the word after it.
+    pattern(
+        r"(?<!failed )\b(?P<word>[a-z]++)(?: run)?(?:[:=] *+| ++(?=\d+$))(?P<number>\d{1,12})"
+        r"(?![\w.:]| [a-z]++(?![:=]))"
     ),
-    # 3 failed, 3 previous errors
-    re.compile(
-        rf"(?i)(?<![\w.:#=/'\"-]){_NUMBER} (?:(?:sub)?tests? |previous )?"
-        rf"(?:{_WORD})\b(?![/_-]|\.\w)"
+    # "3 failed", "3 tests failed", "3 previous errors"
+    pattern(
+        r"(?<![\w.:#=/'\"-])(?P<number>\d{1,12}) (?:(?:sub)?tests? (?=[fps])|previous )?"
+        r"(?P<word>[a-z]++)(?![\w/-]|\.\w)"
     ),
 )
-_FAILED_OF = re.compile(r"(?:# failed (?=\d+ of)|\[ +FAILED +\] )(\d{1,12}) ")
-_VERDICT = any_of(
+_FAILED_OF = pattern(r"(?:# failed (?=\d+ of)|\[ +FAILED +\] )(\d{1,12}) ")
+_VERDICT = pattern(
     r"(?:FAIL|ok) *\t\S",  # of a Go package
     r"(?:PASS|FAIL|OK|FAILED|FAILURES!|ERRORS!)(?: \(.*\))?$",
     r"Result: (?:PASS|FAIL)|Test Run \w+\.|All (?:checks|tests) (?:passed|successful)",
@@ -41,13 +40,15 @@ _VERDICT = any_of(
     r"Successfully (?:installed|built)|added \d+ packages",
     r"TOTAL +\d.*%$|All files +\|",  # of coverage
 )
-_BAD_VERDICT = re.compile(r"FAIL|ERRORS!|Run Failed")
-_SURROUNDING = re.compile(
-    r"(?i)\b(?:tests?|files?|suites?|cases|results?|found|ran|run|in|of|and|totals?|with|to|no|all"
-    r"|finished|passed|failed|ok|seconds|ms|summary|out|w(?:as|ere)|completed|done|executed|checked"
-    r"|source|could not compile|due|generated|aborting|emitted|error|inspected|detected|measured"
-    r"|duration|time elapsed)\b|`[^`]*+`|\(\w+(?: test)?\)"
+_BAD_VERDICT = pattern(r"FAIL|ERRORS!|Run Failed")
+_USUAL_WORDS = (
+    "test tests file files suite suites cases result results found ran run in of and total totals "
+    "with to no all finished passed failed ok seconds ms summary out was were completed done "
+    "executed checked source could not compile due generated aborting emitted error inspected "
+    "detected measured duration time elapsed successful lib bin"
 )
+_USUAL = frozenset(_USUAL_WORDS.split())
+_OTHER_WORD = pattern(r"(?<![\w`-])[a-z]{2,}+(?![\w`])")
 _NOT_A_TALLY = ("✓", "✔", "ok ", "not ok", "# Looks like")
 
 
@@ -55,34 +56,37 @@ def is_tally(text: str) -> bool:
     """Counts of results, with few other words: "retries after 3 failures" is none."""
     if _VERDICT.match(text):
         return True
-    if text.startswith(_NOT_A_TALLY) or not re.search(r"\d", text):
+    if text.startswith(_NOT_A_TALLY) or not any(map(str.isdigit, text)):
         return False
-    counts = 0
-    for pattern in _COUNTS:
-        text, found = pattern.subn("", text)
-        counts += found
-    return (
-        counts > 0
-        and len(re.findall(r"\b[A-Za-z]{2,}\b", _SURROUNDING.sub("", text))) < 2 * counts - 1
-    )
+    counts, rest = _counts(text)
+    others = (word for word in _OTHER_WORD.findall(rest) if word not in _USUAL)
+    return bool(counts) and len([*others]) < 2 * len(counts) - 1
 
 
 def numbers_in(text: str) -> Counter[str]:
-    """What a tally counts, by the keys of `_KINDS`."""
+    """What a tally counts, by the keys of `_WORDS`."""
     if failed := _FAILED_OF.match(text):
         return Counter(failed=int(failed[1]))
-    counts: Counter[str] = Counter()
-    for pattern in _COUNTS:
-        for found in pattern.finditer(text):
-            kind = next(kind for kind in _KINDS if found[kind])
-            # "9 offenses detected, 8 offenses correctable" are 9, but skips come in several sorts.
-            counts[kind] = (
-                int(found["number"]) + counts[kind]
-                if kind == "skipped"
-                else max(counts[kind], int(found["number"]))
-            )
-        text = pattern.sub("", text)
-    return counts
+    numbers: Counter[str] = Counter()
+    for kind, number in _counts(text)[0]:
+        # "9 offenses detected, 8 offenses correctable" are 9, but skips come in several sorts.
+        numbers[kind] = numbers[kind] + number if kind == "skipped" else max(numbers[kind], number)
+    return numbers
+
+
+def _counts(text: str) -> tuple[list[tuple[str, int]], str]:
+    """Each count of results in `text`, and the text without them."""
+    counts = []
+
+    def take(found: re.Match[str]) -> str:
+        if kind := _KINDS.get(found["word"]):
+            counts.append((kind, int(found["number"])))
+        return "" if kind else found[0]
+
+    text = text.lower()
+    for count in _COUNTS:
+        text = count.sub(take, text)
+    return counts, text
 
 
 def is_bad(text: str) -> bool:

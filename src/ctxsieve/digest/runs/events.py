@@ -1,11 +1,11 @@
 """An event is one thing that went wrong. This finds its message and its place among its lines."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place
 from ctxsieve.digest.runs.reading import EXCEPTION, RAISED, Gravity, Line, Role
 
@@ -16,12 +16,12 @@ _EARLY = 12  # lines of text within which an exception is the event's own, and n
 _CALLERS = 3
 _VALUES = 4
 _OPENING_LINES = 2  # that may follow a label such as "KeyError:" before the message is whole
-_VALUE = re.compile(
-    r"(?i)[-+<>](?![-+=]) ?\S|[-+] |.{0,20}\b(?:expected|actual|received|got|want|left|right|but"
+_VALUE = pattern(
+    r"(?ai)[-+<>](?![-+=]) ?\S|[-+] |.{0,20}\b(?:expected|actual|received|got|want|left|right|but"
     r"|which is|where|values|with|passed in|differ\w*)\b|.* != "
 )
-_CAPTURED = re.compile(r"-{3,} .+ -{3,}$")
-_LABEL_ONLY = re.compile(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
+_CAPTURED = pattern(r"-{3,} .+ -{3,}$")
+_LABEL_ONLY = pattern(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
 _POINTED = (">", "=>", "❯", "➜", "Failure/Error:", "code:")
 
 

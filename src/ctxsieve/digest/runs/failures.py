@@ -235,4 +235,4 @@ def _learned(transcript: Transcript, tallies: Tallies) -> Iterator[dict[int, Tit
 
 def _opening(text: str) -> str:
     """One runner may open a report with either of these words."""
-    return re.sub(r"(?i)\d+|error|fail(?:ure|ed)?", "#", text)[:_OPENING_CHARACTERS]
+    return re.sub(r"(?ai)\d+|error|fail(?:ure|ed)?", "#", text)[:_OPENING_CHARACTERS]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place, is_path
 from ctxsieve.digest.runs.reading import ARROWS, Gravity, Line, Role
 from ctxsieve.digest.runs.transcript import Transcript
@@ -18,22 +18,22 @@ _WRAPPED_LINES = 5
 _INSIDE = (Role.TEXT, Role.FILLER, Role.SOURCE, Role.FRAME)
 _ASIDES = ("help:", "note:", "Caused by", "Call Stack")
 
-_POSITION = re.compile(r"(\d+:\d+):? +(?=\S)")
-_POINTER = re.compile(r"\^[-^~]* +(?=[A-Z]+\d+)")
-_BEFORE_PLACE = re.compile(r"(?:[ew]: |(?i:error|warning):? |\W{1,3} +)?(?:file:(?://)?)?")
-_NOT_A_FINDING = re.compile(r"(?:note|help|hint)\b|(?:In|in|required) |.{0,3}$")
-_GOES_ON = re.compile(r".*(?:(?:error|warning):(?: \[.*\])?|━)$")
+_POSITION = pattern(r"(\d+:\d+):? +(?=\S)")
+_POINTER = pattern(r"\^[-^~]* +(?=[A-Z]+\d+)")
+_BEFORE_PLACE = pattern(r"(?:[ew]: |(?i:error|warning):? |\W{1,3} +)?(?:file:(?://)?)?")
+_NOT_A_FINDING = pattern(r"(?:note|help|hint)\b|(?:In|in|required) |.{0,3}$")
+_GOES_ON = pattern(r".*(?:(?:error|warning):(?: \[.*\])?|━)$")
 _SEVERITIES = {
     Gravity.ERROR: r"(?i:(?:fatal |syntax |parse )?error)\b|\w+Error:|[eEF]:|[EF]\d{4}:|[✖×x❌] ",
     Gravity.WARNING: r"(?i:warn(?:ing)?)\b|[wW]:|W\d{4}:|[⚠!] ",
     Gravity.CALM: r"(?:style|info)\b|[CR]:|[CR]\d{4}:|i ",
 }
-_SEVERITY = re.compile(
+_SEVERITY = pattern(
     r"(?:[A-Z]+\d+ \(|.*━ )?(?:"
     + "|".join(f"(?P<{x.name}>{y})" for x, y in _SEVERITIES.items())
     + ")"
 )
-_RULE = any_of(
+_RULE = pattern(
     r"^(?:(?i:fatal |error|warning)[ \[:]*)?([A-Z]{1,6}\d{3,5})\b",  # error[E0308], TS2339, F401
     r"^warning: \[([\w-]+)\]",
     r"^[CWEFR]: (?:\[\w+\] )?(\w+/\w+):",  # C: Style/Not
@@ -42,10 +42,10 @@ _RULE = any_of(
     r"  ([@a-z][\w/@-]+)$",  # in a column of its own
     r" \(([a-z@][\w@]*[-/][\w/-]+|[a-z]{5}[A-Za-z]*)\)$",
 )
-_LATE_RULE = re.compile(r" \(([a-z]+[A-Z]\w+)\)$")  # after the lines that explain the message
+_LATE_RULE = pattern(r" \(([a-z]+[A-Z]\w+)\)$")  # after the lines that explain the message
 # "mismatched types" and "cannot find symbol" say further down which are meant.
-_PARTICULARS = re.compile(r"(?:(?<=\^ )expected .*, found|^symbol:) .*")
-_CLOSING_RULE = re.compile(r"(?:^| )\[[a-z-]+\]$")
+_PARTICULARS = pattern(r"(?:(?<=\^ )expected .*, found|^symbol:) .*")
+_CLOSING_RULE = pattern(r"(?:^| )\[[a-z-]+\]$")
 
 
 def find_findings(transcript: Transcript, reports: Sequence[Span], *, sure: bool) -> list[Event]:

@@ -2,6 +2,8 @@
 
 import re
 
+from ctxsieve.digest.runs.patterns import pattern
+
 _ORIGINS = (
     r"(?:[^\t]+\t[^\t]+\t)?\[?\d[-\d/:.,TZ+]{7,}(?: \d\d:[\d:.,]+)?\]? ",  # a job, a step, a time
     r"#\d+ [\d.]+ ",  # a step of an image's build
@@ -15,9 +17,9 @@ _LEVEL = (
     r"(?:\[ ?|npm )?(ERROR|error|ERR!|WARN(?:ING)?|warn|INFO|info|DEBUG|debug|E)"
     r"(?: ?\]|(?<!^error)(?<!^ERROR)(?= |$))"
 )
-_GUTTER = re.compile(f"(?:{'|'.join(_ORIGINS)})?(?:{_LEVEL})?")
-_PRINTED = re.compile(r'"Output": ?"((?:[^"\\]|\\.)*+)"')
-_ESCAPE = re.compile(r"\\(u[0-9a-f]{4}|.)")
+_GUTTER = pattern(f"(?:{'|'.join(_ORIGINS)})?(?:{_LEVEL})?")
+_PRINTED = pattern(r'"Output": ?"((?:[^"\\]|\\.)*+)"')
+_ESCAPE = pattern(r"\\(u[0-9a-f]{4}|.)")
 
 
 def unwrapped(line: str) -> tuple[str, str]:

@@ -50,6 +50,10 @@ class Layout:
 
     def introduce(self, part: Part, events: Sequence[Event], share: float) -> None:
         """Gives each cause its count, message and place."""
+        names = [event.name for event in events if event.sort is Sort.FAILURE]
+        if len(names) <= _ALL_NAMED:  # they keep their room, up to half of it
+            named = size(list_names(names, self._page.room, factored=True))
+            share = min(share, max(1 - named / max(self._page.room, 1), 1 / 2))
         with self.using(share):
             self._each(part, events, lambda at, cause: self.show((part, at), cause, Detail()))
 

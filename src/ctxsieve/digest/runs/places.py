@@ -3,16 +3,16 @@
 import re
 from typing import NamedTuple
 
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 
 # `a.py:3`, `a.ts(3,1)`, `A.java:[3,1]`, `a.py", line 3`, `a.pl line 3`, `A.cs:line 3`
-_POSITION = re.compile(
+_POSITION = pattern(
     r"\.[A-Za-z]\w{0,9}+(?P<position>: ?\d++(?::\d++)?(?!\.\d)|\(\d++(?:,\d++)*\)|:\[\d++,\d++\]"
     r"|(?:\"?,? (?:on )?|:)line \d++| @ \d++$)"
 )
-_PATH_BACKWARDS = re.compile(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
-_NO_FILE = re.compile(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
-_LIBRARY = any_of(
+_PATH_BACKWARDS = pattern(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
+_NO_FILE = pattern(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
+_LIBRARY = pattern(
     r"node_modules|-packages/|/rustc/|\.cargo/|/gems/|vendor/|/pkg/mod/|\bdeps/",
     r"\bnode:|\(internal/|<frozen|/lib/(?:python|ruby)|/src/(?:runtime|testing)/",
     r"/usr/(?:lib|include|share|local/(?:lib|go))|\((?:elixir|stdlib|kernel|ex_unit|mix) [\d.]",
@@ -21,7 +21,7 @@ _LIBRARY = any_of(
     r"|com\.(?:google|fasterxml)|org\.(?:junit|opentest4j|assertj|hamcrest|testng|mockito"
     r"|apache\.maven|gradle|springframework))\.\S+\(",
 )
-_TEST_FILE = re.compile(
+_TEST_FILE = pattern(
     r"(?:^|[/\\])(?:tests?|specs?|__tests__|t)[/\\]|(?:^|[/\\._-])(?:test|spec)s?[._-][^/\\]*$"
     r"|(?:Tests?|Spec|IT)\.\w+$"
 )

@@ -1,12 +1,11 @@
 """What one line says about itself, in the conventions that most tools share."""
 
-import re
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from ctxsieve.digest.runs.counts import is_tally
 from ctxsieve.digest.runs.gutters import unwrapped
-from ctxsieve.digest.runs.patterns import any_of
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place, find_place
 from ctxsieve.digest.runs.titles import Title, read_title
 
@@ -50,7 +49,7 @@ RAISED = "e"
 ARROWS = ("--> ", "┌─", "╭─", ",-[")
 """Point from a message to its place, on the next line."""
 
-EXCEPTION = any_of(
+EXCEPTION = pattern(
     r"(?:(?:Caused by|error|Uncaught|Unhandled exception\.|Exception in thread \S+|=>):? '?)?"
     r"[\w.:$\\]*(?:Error|Exception|Failure|Exit|Interrupt)(?: \[\w+\])?(?: ?:| \{|$)",
     r"panic:",
@@ -68,7 +67,7 @@ _HEAD_BYTES, _TAIL_BYTES = 450, 150  # of a longer line, the two ends are read
 _FRAME_WORDS = 3  # before its place: a function's name, perhaps with "async" or "new"
 _STROKES = " \t^~|-_=*+?#.>{}[](),;:`─━│⎯═╭╰·"
 
-_FILLER = any_of(
+_FILLER = pattern(
     r"(?i:(?:stack ?(?:back)?trace(?:back)?|(?:error )?message|stack|failures|failed \w+):$)",
     r"✖ failing tests:|⎯+\[|1\.\.\d+$|\.\.\. \d+ more|note: (?:run with|Some details)",
     # The fields of a TAP report that say nothing of the cause.
@@ -77,37 +76,37 @@ _FILLER = any_of(
     # The legend of a diff.
     r"[-+]{1,3} (?i:expected|actual|received)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
 )
-_SOURCE = any_of(
+_SOURCE = pattern(
     r"(?:[>❯➜] *)?\d+(?: +\d+)? *[|│▕]",  # > 12 | total()
     r"\d+ [-+](?:  |$)",  # a suggested fix
     r"[|│] |:  |> {3}|=> +\d+: |Failure/Error:|code: {1,2}\w",
 )
-_NUMBERED = re.compile(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
-_START = re.compile(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:) +(.*)")
-_HEADING = any_of(
+_NUMBERED = pattern(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
+_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:) +(.*)")
+_HEADING = pattern(
     r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
     r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
     r"test at \S+$",
 )
-_PASS = any_of(
+_PASS = pattern(
     r"^[✓✔√✅○↓﹣]",
     r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)(?:$|[\s:\]](?!in:))",
     r"^\((?:pass|skip|todo)\) ",
     r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|  Passed)(?:$| ++[\d(\[',])",
 )
-_EXIT = re.compile(r"(?i)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
-_BEFORE_FRAME = any_of(
+_EXIT = pattern(r"(?ai)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
+_BEFORE_FRAME = pattern(
     r"(?:at:?|from|❯|›|-->|location:|Error Trace:|# +at|#\d*)\s|[┌╭└]─|,-\[|File \"",
     r"\(\w+ [\d.]+",  # (shop 0.1.0) lib/shop.ex:2
     r"thread '.*panicked at \S+$",
 )
-_AFTER_FRAME = any_of(
+_AFTER_FRAME = pattern(
     r"[)\]:.']*$",
     r":? ?in [`'<\w]\S*$|:in [`']",  # a.py:3: in total
     r" \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
 )
-_UNPLACED_FRAME = re.compile(r"at \S.*[)>]$|at \S+:\d|[\w.]+ \(<anonymous>\)$")
-_ERROR = any_of(
+_UNPLACED_FRAME = pattern(r"at \S.*[)>]$|at \S+:\d|[\w.]+ \(<anonymous>\)$")
+_ERROR = pattern(
     r"(?<![\w/-])(?:ERROR|FAIL(?:ED|URES?)?|FATAL|PANIC|CRITICAL|SEVERE|panicked|Segmentation"
     r"|CMake Error|undefined reference|command not found)(?![a-z_/])",
     r"(?<![\w/-])(?i:error|fatal|failure|panic|failed|exception)"
@@ -115,11 +114,9 @@ _ERROR = any_of(
     r"(?:level|severity)\W{1,4}(?i:error|fatal)",
     r"\w(?:Error|Exception): |^Traceback \(",
 )
-_ERROR_AT_MARGIN = re.compile(
-    r"(?i)[\W\d]*(?:error|fail(?:ed|ure)?|fatal|killed|aborted)\b(?![-./])"
-)
-_WARNING = re.compile(r"(?i)(?<![\w/-])(?:warn(?:ing)?|deprecat(?:ed|ion))\b(?![/-])|\wWarning: ")
-_TROUBLE = re.compile(
+_ERROR_AT_MARGIN = pattern(r"(?ai)[\W\d]*(?:error|fail(?:ed|ure)?|fatal|killed|aborted)\b(?![-./])")
+_WARNING = pattern(r"(?ai)(?<![\w/-])(?:warn(?:ing)?|deprecat(?:ed|ion))\b(?![/-])|\wWarning: ")
+_TROUBLE = pattern(
     r"(?<![\w/-])(?:errors?|fail(?:s|ed|ure)?|abort|crash|can ?not|can't|could ?n[o']t|unable"
     r"|denied|refused|missing|undefined|unknown|invalid|illegal|(?:un)?expected|timed out|exceeded"
     r"|conflict|mismatch|no such|not (?:found|equal|\w+ed)|d(?:oes|id) ?n[o']t|assert\w*|want|got"

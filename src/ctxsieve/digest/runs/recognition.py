@@ -1,24 +1,25 @@
 """Tells from a sample of its lines whether a text reports on work done."""
 
-import re
 from functools import cached_property
 
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.runs.counts import is_bad
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, read_line
 
 _LAST_LINES = 12
+_CLOSING_LINES = 200  # a job cleans up after the step that failed
+_CI_MARKS = (b"##[group]", b"##[error]", b"travis_time:", b"section_start:")
+_CI_BYTES = 1 << 16
 _SAMPLED_LINES = 60
 _RESULTS_SHARE = 0.2  # of the sample
 _FIGURES_SHARE = 0.4
 _LAST_WORDS = 3  # lines
-_FINDING = re.compile(
+_FINDING = pattern(
     r"[:\s-]*(?:(?:fatal error|error|warning)(?::|\[| [A-Z]+\d)|[A-Z]{1,4}\d{3,5}\b)"
 )
-_FIGURES = re.compile(
-    r"(?:  |\t|\|) ?[\d.,]++\b.*?(?:  |\t|\|) ?\d|\d (?:[mµn]?s/(?:op|iter)|ops/s)"
-)
-_GIVING_UP = re.compile(r"(?i)(?:[\w.-]+: )?(?:error|fatal|panic|npm err)\b")
+_FIGURES = pattern(r"(?:  |\t|\|) ?[\d.,]++\b.*?(?:  |\t|\|) ?\d|\d (?:[mµn]?s/(?:op|iter)|ops/s)")
+_GIVING_UP = pattern(r"(?ai)(?:[\w.-]+: )?(?:error|fatal|panic|npm err)\b")
 
 
 class Signs:
@@ -29,6 +30,15 @@ class Signs:
     def sums_up(self) -> bool:
         """It closes with a tally or a verdict, as no data does."""
         return any(line.role is Role.TALLY for line in self._last)
+
+    @cached_property
+    def is_job(self) -> bool:
+        """It is a CI job or a build, however much its times and levels make it look like a log."""
+        data, total = self._lines.data, self._lines.total
+        if any(mark in data[:_CI_BYTES] or mark in data[-_CI_BYTES:] for mark in _CI_MARKS):
+            return True
+        closing = map(read_line, self._lines.between(total - _CLOSING_LINES, total))
+        return any(line.role is Role.TALLY and is_bad(line.text) for line in closing)
 
     @cached_property
     def measures(self) -> bool:

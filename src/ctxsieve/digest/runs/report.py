@@ -35,8 +35,11 @@ class Report:
 
         # A pipe hides the exit status, so the text can overrule it.
         grave = any(event.gravity is Gravity.ERROR for event in events)
-        troubled = bool(failures or grave or self.exits)
-        self.failed = failed or tallies.failed or (troubled and not tallies.lines)
+        last_tally = max(tallies.lines, default=0)
+        troubled = (bool(failures or grave) and not last_tally) or max(
+            self.exits, default=0
+        ) > last_tally
+        self.failed = failed or tallies.failed or troubled
         self.failures = failures if self.failed else []
 
     @cached_property

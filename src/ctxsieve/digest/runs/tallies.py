@@ -5,12 +5,13 @@ from collections import Counter
 from functools import cached_property
 
 from ctxsieve.digest.runs.counts import is_bad, numbers_in
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.transcript import Transcript
 
 _NEAR = 6  # lines between the parts of one summary
 _MOST = 12  # lines of one summary
-_OF_FILES = re.compile(r"Test (?:Suites|Files)|Snapshots|^\W*(?:\w+\] )?assertions:")
+_OF_FILES = pattern(r"Test (?:Suites|Files)|Snapshots|^\W*(?:\w+\] )?assertions:")
 
 
 class Tallies:

@@ -1,7 +1,8 @@
 """The ways in which test runners mark the name of a test that failed."""
 
-import re
 from typing import NamedTuple
+
+from ctxsieve.digest.runs.patterns import pattern
 
 _STYLES = {
     "ruled": r"_++ (?P<ruled>.+) _+$",
@@ -19,11 +20,11 @@ _STYLES = {
     "verdict": r"(?:test )?(?P<verdict>\S.*?)(?: (?:\.\.\. |<<< |\*\*\* |\[)?FAIL(?:ED|URE)?"
     r"| (?:\.\.\.|<<<) ERROR)(?:[!\]]| \*\*\*)?(?: +[(\[][^(\[]*[)\]])?$",
 }
-_TITLE = re.compile("|".join(_STYLES.values()))
-_DURATION = re.compile(
+_TITLE = pattern(*_STYLES.values())
+_DURATION = pattern(
     r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?[mµn]?s[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$"
 )
-_TWICE = re.compile(r"^(\w+) \(([\w.]+\.\1)\)")  # test_adds (tests.Cart.test_adds)
+_TWICE = pattern(r"^(\w+) \(([\w.]+\.\1)\)")  # test_adds (tests.Cart.test_adds)
 
 LOOSE_STYLES = frozenset(("numbered", "ruled", "above", "bullet"))
 """These also mark lists and headings, so they count only above the report of a failure."""
