@@ -32,10 +32,15 @@ def git(project_dir, tmp_path):
 
 
 @pytest.fixture
-def found(project_dir, tmp_path):
+def found(project_dir, tmp_path, settings):
     def look(folder="", path=os.environ["PATH"], **options):
         environ = {"PATH": path, "HOME": str(tmp_path)}
-        return walk(project_dir / folder, Selection(**options), project_dir, environ)
+        return walk(
+            project_dir / folder,
+            Selection(**options),
+            project_dir,
+            settings._replace(environ=environ, dir=project_dir / "stores"),
+        )
 
     return look
 
@@ -99,6 +104,15 @@ def test_git_decides_in_a_checkout(tree, git, found):
     tree(**{".gitignore": "build/\n*.log\n.gitignore"})
     git("add", "--force", "build/tracked.py")
     assert found().files == ["build/tracked.py", "inner/a.log"]
+
+
+def test_neither_a_worktree_inside_nor_the_store_itself_is_taken(tree, git, found):
+    git("init")
+    tree("a.py", "stores/ledger.jsonl")
+    git("add", "a.py")
+    git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "first")
+    git("worktree", "add", "trees/second")
+    assert found().files == ["a.py"]
 
 
 def test_a_first_file_in_a_folder_of_ignored_ones_is_noticed(project_dir, tree, git, found):

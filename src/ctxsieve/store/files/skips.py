@@ -12,6 +12,7 @@ class Reason(StrEnum):
     GENERATED = "generated or minified"
     LOCK = "lock files"
     CREDENTIALS = "credentials"
+    WORKTREE = "other worktrees"
     UNSELECTED = "not selected"
     TOO_DEEP = "too deep"
     TOO_MANY = "past the cap"

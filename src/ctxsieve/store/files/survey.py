@@ -105,7 +105,7 @@ def look_through(workspace: Workspace, watch: Watch) -> Found:
     """Walk a folder, leaving out what the host's rules bar."""
     assert watch.selection
     top, settings = Path(watch.path), workspace.settings
-    found = walk(top, watch.selection, Path(watch.root), settings.environ)
+    found = walk(top, watch.selection, Path(watch.root), settings)
     rules = load_rules(settings, workspace.project)
     allowed = []
     for name in found.files:

@@ -3,12 +3,14 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.git import main_checkout
+from ctxsieve.base.settings import Settings
 from ctxsieve.store.files import ignores, skips
 from ctxsieve.store.files.ignores import Ignores
 from ctxsieve.store.files.skips import Reason
@@ -53,18 +55,17 @@ def version_of(path: str) -> str:
     return f"{status.st_mtime_ns}:{status.st_size}"
 
 
-def walk(top: Path, selection: Selection, root: Path, environ: Mapping[str, str]) -> Found:
+def walk(top: Path, selection: Selection, root: Path, settings: Settings) -> Found:
     """The chosen files in name order. Outside a checkout, ignore files count from `root` down."""
-    return _Walk(top, selection, root, environ).found
+    return _Walk(top, selection, root, settings).found
 
 
 class _Walk:
-    def __init__(
-        self, top: Path, selection: Selection, root: Path, environ: Mapping[str, str]
-    ) -> None:
+    def __init__(self, top: Path, selection: Selection, root: Path, settings: Settings) -> None:
         self.found = Found([], defaultdict(list), {})
-        self._selection, self._root, self._environ = selection, root, environ
+        self._selection, self._root, self._settings = selection, root, settings
         self._top = os.path.join(top, "").replace(os.sep, "/")
+        self._stores = settings.dir.as_posix()  # which would index its own indexing, for ever
         self._started = time.time_ns()
         self._excludes = _matcher(selection.exclude)
         self._named = {part for pattern in selection.include for part in pattern.split("/")}
@@ -90,14 +91,17 @@ class _Walk:
             if not is_asked_for:
                 self.found.left_out[reason].append(name)
                 return
+        if name and ".git" in entries and main_checkout(Path(folder)) != Path(folder):
+            self.found.left_out[Reason.WORKTREE].append(name)
+            return
         if self._selection.respect_gitignore and (not name or ".git" in entries):
-            ignored = ignores.for_folder(folder, self._root, self._environ)
+            ignored = ignores.for_folder(folder, self._root, self._settings.environ)
         if ignored is not None and ".gitignore" in entries:
             self._mark(folder + ".gitignore")
             ignored = ignored.inside(folder)
 
         for base, entry in sorted(entries.items()):
-            if base in skips.VERSION_CONTROL:
+            if base in skips.VERSION_CONTROL or folder + base == self._stores:
                 continue
             if Reason.TOO_MANY in self.found.left_out:
                 return

@@ -182,7 +182,7 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     source = catalog.source(name) or catalog.from_origin(
         watches.origin_of(str(project.root / name))
     )
-    if not source:
+    if not (source and source.origin):
         return None
     path = watches.path_of(source.origin)
     if not os.path.isfile(path):
