@@ -193,3 +193,34 @@ def test_a_benchmark_shows_its_range_and_its_slowest(digest_of):
     reply = digest_of("\n".join(["goos: linux", *rows, "PASS", "ok  \texample.com/shop\t1.381s"]))
     assert "50.5 ns/op to 9120 ns/op" in reply
     assert "BenchmarkSort" in reply
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        ("{d}.{m}.{y}", "1.1.2019 to 28.12.2026"),
+        ("{m}/{d}/{y} 9:30", "1/1/2019 to 12/28/2026"),
+        ("{y}/{m}/{d}", "2019/1/1 to 2026/12/28"),
+        ("{y}-{m:02}-{d:02}", "2019-01-01 to 2026-12-28"),
+    ],
+)
+def test_dates_have_a_range_in_any_order_that_is_beyond_doubt(digest_of, form, expected):
+    days = [(y, m, d) for y in range(2019, 2027) for m in range(1, 13) for d in (1, 9, 28)]
+    Random(0).shuffle(days)
+    rows = [["x", form.format(y=y, m=m, d=d)] for y, m, d in days]
+    assert field(digest_of(saved([["name", "day"], *rows])), "day") == expected
+
+
+def test_dates_that_can_be_read_two_ways_have_no_range(digest_of):
+    rows = [["x", f"{a}/{b}/2026"] for a in range(1, 13) for b in range(1, 13) if 3 < a + b < 22]
+    assert " to " not in field(digest_of(saved([["name", "day"], *rows])), "day")
+
+
+def test_a_bullet_shifts_no_cell_and_a_legend_is_no_row(digest_of):
+    units = [[f"  unit{n}.service", "loaded", "active", f"The {n}th unit"] for n in range(200)]
+    for unit in units[50:55]:
+        unit[:3] = "●" + unit[0][1:], "not-found", "inactive"
+    legend = "\nLOAD   = Whether the definition of the unit was read.\n\n200 units are listed.\n"
+    reply = digest_of(aligned([["  UNIT", "LOAD", "ACTIVE", "DESCRIPTION"], *units]) + legend)
+    assert "200 rows" in reply
+    assert field(reply, "ACTIVE") == "active ×195, inactive ×5"

@@ -124,6 +124,23 @@ def test_a_diff_shows_each_change_under_the_line_that_places_it(digest_of):
     assert all(f" {name}:\n-  limit: 1\n+  limit: 2" in reply for name in NAMES)
 
 
+@pytest.mark.parametrize(
+    "opening", ["", "diff -r a/x b/x\n", "Only in a: y\n"], ids=["files", "folders", "only"]
+)
+def test_a_diff_in_the_older_form_is_data_despite_its_exit_status(digest_of, opening):
+    reply = digest_of(
+        opening + "".join(f"{n}c{n}\n< a {n}\n---\n> b {n}\n" for n in range(1, 900)), failed=True
+    )
+    assert "100c100\n< a 100\n---\n> b 100" in reply
+
+
+def test_a_diff_never_shows_a_removal_without_its_replacement(digest_of):
+    old = [f"{name} = {n}\n" if n % 8 == 4 else f"{n}\n" for n, name in enumerate(NAMES * 4)]
+    text = "".join(diff(x, old, [line.replace("=", "+=") for line in old]) for x in NAMES[:9])
+    reply = digest_of(text)
+    assert reply.count("\n-") == reply.count("\n+") > 40
+
+
 def test_a_lock_file_does_not_crowd_out_the_code(digest_of):
     text = diff("uv.lock", [], [f"hash {n}\n" for n in range(2000)])
     code = [f"step({n})\n" for n in range(250)]

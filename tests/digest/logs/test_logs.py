@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from ctxsieve.digest.data import templates
+from ctxsieve.digest.data import grouping
 
 USERS = ["root", "admin", "oracle", "git", "deploy", "guest"]
 THREADS = ["main", "pool 2 worker 7", "Lease:ann@host"]
@@ -119,19 +119,27 @@ def test_a_span_is_true_of_a_log_that_is_out_of_order(digest_of):
     assert "[400 lines, 00:00:00 to 00:06:39]" in digest_of("\n".join(lines))
 
 
+def test_many_kinds_of_failure_do_not_hide_the_one_success(digest_of):
+    words = ["key", "host", "port", "token", "cipher"]
+    events = [f"{a} check failed{' again' * n} for it" for a in words[:3] for n in range(9)]
+    lines = [f"Jan  2 {clock(n)} box sshd[{n}]: {events[n % 27]}" for n in range(900)]
+    lines[450] = "Jan  2 00:07:30 box sshd[7]: Accepted password for ann"
+    assert "Accepted password for ann" in digest_of("\n".join(lines), budget=3000)
+
+
 def test_what_is_not_shown_is_counted(digest_of):
     random = Random(0)
     words = [a + b for a in "ghijklmnop" for b in "qrstuvwxyz"]
     lines = [f"2027-01-02 {clock(n)} INFO {' '.join(random.sample(words, 5))}" for n in range(500)]
     reply = digest_of("\n".join(lines))
-    shown = sum(line in reply for line in lines)
+    shown = len(re.findall(r"(?m)^(?:line )?\d+: ", reply))
     assert f"[not shown: {500 - shown} lines of {500 - shown} kinds: INFO ×{500 - shown}]" in reply
 
 
 def test_past_the_limit_of_kinds_counts_are_lower_bounds_and_grave_lines_still_show(
     digest_of, monkeypatch
 ):
-    monkeypatch.setattr(templates, "_MAX_CACHED_BYTES", 500)
+    monkeypatch.setattr(grouping, "_MAX_CACHED_BYTES", 500)
     lines, _ = log("java", 900)
     lines.insert(800, "2027-01-02 00:13:20,123 FATAL [main] app.Main: disk is full")
     reply = digest_of("\n".join(lines))

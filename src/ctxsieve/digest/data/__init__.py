@@ -1,101 +1,98 @@
 """Data and text: tables, JSON, diffs, documents, and whatever else was itself asked for.
 
-Each form's module is imported only when a text has that form, because hooks pay for every import.
+A form's module is imported only when a text has that form, because hooks pay for every import.
 """
 
 import re
-from typing import TYPE_CHECKING
 
+from ctxsieve.digest.data.excerpts import Prose, probes
 from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
 
-if TYPE_CHECKING:
-    from ctxsieve.digest.data.layout import Layout
-
 _OPENING_BYTES = 4000  # a form shows itself within these, after a commit message or a tool's banner
-_JSON_START = rb'(?m)^(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
-_LOG_FIELD = rb'(?i)[{,] ?"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
-_MESSAGE_FIELD = rb'(?i)[{,] ?"(?:msg|message|event)":'
-_DIFF_START = rb"(?m)^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -)"
-_MATCH = rb"[\w./@-]*[./]\w+(?::\d+:|:\S|-\d+-)"
-_PATH = rb"[^\s:]*/[^\s:]*$"
-_PROBES = 20
+_COMMIT = rb"commit [0-9a-f]{7}.*\n(?:Merge:.*\n)?Author: "
+_UNIFIED_DIFF = rb"(?m)^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -)"
+_OLDER_DIFF = rb"(?:(?:diff|Only in) .*\n)*+(?:[\d,]+[acd][\d,]+\n[<>]|\*\*\* .*\n--- .*\n\*{15})"
+_DIFF_LINES = ("", "+", "-", " ", "@", "\\", "d", "i", "n", "B", "O")  # how they start
+_JSON_START = rb'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
+_JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
+_MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:\S|-\d+-)"
+_PATH = r"[^\s:]*/[^\s:]*$"
+_MOST = 0.75  # of the lines
 
 
 def recognise(lines: Lines, *, failed: bool) -> Writer | None:
     """A form that leaves no doubt that the text is data, whatever words it holds."""
-    opening = lines.data[:_OPENING_BYTES]
-    if re.match(rb"commit [0-9a-f]{7}.*\n(?:Merge:.*\n)?Author: ", opening):
-        return _commits(lines)
-    if _starts_as_diff(lines, opening):
-        from ctxsieve.digest.data.patch import Patch
-
-        return Patch(lines)
-    records = [
-        x for x in map(bytes.strip, _probes(lines)) if x.startswith(b'{"') and x.endswith(b"}")
-    ]
-    if len(records) * 2 > _PROBES and lines.total > 2:
-        is_log = re.search(_LOG_FIELD, records[0]) and re.search(_MESSAGE_FIELD, records[0])
-        if failed or is_log:
-            return None
-        from ctxsieve.digest.data.records import JsonLines
-
-        return JsonLines(lines)
+    opening, sample = lines.data[:_OPENING_BYTES], probes(lines)
+    if changes := _changes(lines, opening, failed):
+        return changes
+    if _most(sample, r'\s*\{"') and (failed or _most(sample, _JSON_LOG)) and lines.total > 2:
+        return None  # a run or a service that reports in JSON
     if start := re.search(_JSON_START, opening):
-        from ctxsieve.digest.data.records import Json
+        from ctxsieve.digest.data.records import of_json
 
-        if (json := Json(lines, start.start())).is_most_of_the_text():
-            return json
-    from ctxsieve.digest.data.aligned import aligned
-    from ctxsieve.digest.data.layout import delimited
-
-    layout = delimited(lines)
-    return _table(lines, layout if layout and layout.header else aligned(lines))
+        if writer := of_json(lines, start.start()):
+            return writer
+    return _table(lines, needs_header=True)
 
 
 def plain(lines: Lines) -> Writer:
     """For a text that is no run, no log and none of the forms of `recognise`."""
-    from ctxsieve.digest.data import text
-    from ctxsieve.digest.data.layout import delimited
-    from ctxsieve.digest.data.outline import outline_of
-
-    if table := _table(lines, delimited(lines)):
+    if table := _table(lines, needs_header=False):
         return table
-    for pattern in (_MATCH, _PATH):
-        if sum(bool(re.match(pattern, line[:400])) for line in _probes(lines)) * 4 > _PROBES * 3:
-            return text.Listing(lines, of_matches=pattern is _MATCH)
-    if outline := outline_of(lines):
-        return text.Outlined(lines, *outline)
-    return text.Patterned(lines) if text.is_patterned(lines) else text.Prose(lines)
+    sample = probes(lines)
+    if (of_matches := _most(sample, _MATCH)) or _most(sample, _PATH):
+        from ctxsieve.digest.data.paths import Paths
+
+        return Paths(lines, of_matches=of_matches)
+    from ctxsieve.digest.data.outline import outlined
+
+    if outline := outlined(lines):
+        return outline
+    from ctxsieve.digest.data.patterned import Patterned, is_patterned
+
+    return Patterned(lines) if is_patterned(lines) else Prose(lines)
 
 
-def _probes(lines: Lines) -> list[bytes]:
-    return [lines[1 + at * lines.total // _PROBES] for at in range(_PROBES) if lines.total]
+def _most(sample: list[str], pattern: str) -> bool:
+    return sum(bool(re.match(pattern, line)) for line in sample) > _MOST * len(sample)
 
 
-def _table(lines: Lines, layout: "Layout | None") -> Writer | None:
+def _changes(lines: Lines, opening: bytes, failed: bool) -> Writer | None:
+    is_commit = bool(re.match(_COMMIT, opening))
+    if is_commit and (b"\ncommit " in lines.data or b"\ndiff --git " not in lines.data):
+        from ctxsieve.digest.data.history import History
+
+        return History(lines)
+    if is_commit or _is_unified_diff(lines, opening, failed):
+        from ctxsieve.digest.data.patch import Patch
+
+        return Patch(lines)
+    return Prose(lines) if re.match(_OLDER_DIFF, opening) else None
+
+
+def _is_unified_diff(lines: Lines, opening: bytes, failed: bool) -> bool:
+    """A failed test may print a diff too, but not as its first lines and its last."""
+    if not (start := re.search(_UNIFIED_DIFF, opening)):
+        return False
+    if failed and not re.fullmatch(
+        rb"(?:(?:diff|Only in|Index:|===+).*\n)*", opening[: start.start()]
+    ):
+        return False
+    ending = [line[:1].decode("latin-1") for line in lines.between(lines.total - 20, lines.total)]
+    return sum(map(_DIFF_LINES.__contains__, ending)) > _MOST * len(ending)
+
+
+def _table(lines: Lines, *, needs_header: bool) -> Writer | None:
+    """Without a header, rows of figures may just as well be a log or a run."""
+    from ctxsieve.digest.data.aligned import aligned
+    from ctxsieve.digest.data.layout import delimited
+
+    layout = delimited(lines)
+    if needs_header and not (layout and layout.header):
+        layout = aligned(lines)
     if not layout:
         return None
     from ctxsieve.digest.data.table import Table
 
     return Table(lines, layout)
-
-
-def _commits(lines: Lines) -> Writer:
-    """One commit with its diff is a diff."""
-    if b"\ncommit " not in lines.data and b"\ndiff --git " in lines.data:
-        from ctxsieve.digest.data.patch import Patch
-
-        return Patch(lines)
-    from ctxsieve.digest.data.history import History
-
-    return History(lines)
-
-
-def _starts_as_diff(lines: Lines, opening: bytes) -> bool:
-    """A failed test may print a diff too, but not as its first lines and its last."""
-    start = re.search(_DIFF_START, opening)
-    if not start or (opening.count(b"\n", 0, start.start()) > 2 and b" changed, " not in opening):
-        return False
-    ending = lines.between(lines.total - _PROBES, lines.total)
-    return sum(line[:1] in b"+- @\\dinB" for line in ending) * 5 > len(ending) * 4

@@ -4,11 +4,36 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 
+_PROBES = 24
+_READ_BYTES = 2000
 _END_SHARE = 0.15  # a text's end often holds its conclusion, but it is read from the top
 _MARKER_BYTES = 60  # the gap markers around a quote
+
+
+class Prose:
+    """A text with no structure to go by."""
+
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, page: Page, wish: Wish) -> None:
+        if not wish.essentials:
+            quote_ends(page, 1, self._lines.total)
+
+
+def probes(lines: Lines, *, whole: bool = False) -> list[str]:
+    """Lines from all over the text, starting with its first."""
+    numbers = range(1, lines.total + 1, lines.total // _PROBES + 1)
+    return [lines[n].decode("utf-8", "replace") if whole else text_of(lines, n) for n in numbers]
+
+
+def text_of(lines: Lines, number: int) -> str:
+    """As much of a line as it takes to tell what it is."""
+    return lines[number][:_READ_BYTES].decode("utf-8", "replace")
 
 
 def numbered(lines: Lines, number: int, width: int = WIDTH) -> str:

@@ -5,8 +5,8 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import brief
 from ctxsieve.digest.data.excerpts import quote_ends
+from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page

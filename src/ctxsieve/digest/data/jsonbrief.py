@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ctxsieve.digest.data.column import brief
 from ctxsieve.digest.data.jsonstream import Number
 from ctxsieve.digest.data.jsontree import ITEMS, LITERALS, MEMBERS, Path
+from ctxsieve.digest.data.values import brief
 from ctxsieve.text.budget import clip, size
 
 _LEAST_VALUE = 24  # bytes; with fewer, a member is better left out

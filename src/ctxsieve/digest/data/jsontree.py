@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress, count, repeat
 from typing import Any, NamedTuple
 
-from ctxsieve.digest.data.column import EXAMPLES, RARE, Column, Oddity, brief
+from ctxsieve.digest.data.column import Column
 from ctxsieve.digest.data.jsonstream import Number, Stream
+from ctxsieve.digest.data.tally import EXAMPLES, RARE, Oddity
+from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.wording import counted
 
 Path = tuple[str, ...]
@@ -71,11 +73,11 @@ class Node:
                 self._arrays += len(some)
                 self._add_items(some, theirs)
             else:
-                self._column = self._column or Column("." if Number in kinds else ".,")
+                marks = "." if Number in kinds else ".,"
+                self._column = self._column or Column("".join(self.path), marks)
                 if not kinds <= {str, Number}:
                     some = list(map(LITERALS.get, some, some))
-                rows: Sequence[Record | None] = theirs or [None] * len(some)
-                self._column.add(some, rows)
+                self._column.add(some, theirs if theirs else (None,) * len(some))
 
     def add_records(self, values: Sequence[Any], records: Sequence[Record]) -> None:
         if len(self.records) < _ENOUGH_RECORDS:  # one batch more is all that memory should hold

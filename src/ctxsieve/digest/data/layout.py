@@ -8,8 +8,9 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import BLANKS, outlines_of
+from ctxsieve.digest.data.excerpts import probes
 from ctxsieve.digest.data.numbers import notation
+from ctxsieve.digest.data.values import BLANKS, outlines_of
 from ctxsieve.digest.lines import Lines
 
 Row = tuple[int, list[str]]
@@ -24,7 +25,6 @@ _TYPED_SHARE = 0.8  # of a column's sampled cells hold figures
 _NAME = r"[%#]?[^\W\d][\w %#/+.?-]*(?:\([\w%$€/]+\))?"
 _NAMES_SHARE = 0.7  # of a header's cells look like names
 _NAME_CHARS = 60
-_PROBES = 20  # lines from all over the text that must be rows too
 _YEARS = range(1800, 2101)
 _RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
 
@@ -128,8 +128,7 @@ def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Lay
 
 
 def _holds_throughout(lines: Lines, read: Reader, widths: set[int]) -> bool:
-    numbers = range(lines.total, 0, -(lines.total // _PROBES + 1))
-    rows = [cells for n in numbers for _, cells in read([lines[n].decode("utf-8", "replace")])]
+    rows = [cells for line in probes(lines, whole=True) for _, cells in read([line])]
     return sum(len(cells) in widths or is_filler(cells) for cells in rows) * 3 >= len(rows) * 2
 
 

@@ -1,13 +1,15 @@
-"""The outline of a document or of source code: its headings or its definitions."""
+"""The digest of a document or of source code: its headings or definitions, then its start."""
 
 import re
 from collections.abc import Iterator
 
+from ctxsieve.digest.data.excerpts import numbered, quote_ends, within
+from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import Page
 
-Outline = dict[int, int]
-"""The level of each line that belongs to it, by the line's number. The top level is the lowest."""
-
+_OUTLINE_SHARE = 0.75
+_OUTLINE_WIDTH = 120
 _LEAST = 3
 _LINES_PER_DEFINITION = 200  # with fewer definitions, they are lines that happen to start so
 _MOST = 20_000  # memory is bounded by this
@@ -28,8 +30,24 @@ _DEFINITION = (
 ) % (_MODIFIER, _MODIFIER)
 
 
-def outline_of(lines: Lines) -> tuple[str, Outline] | None:
-    """What the parts of the outline are called, and the outline; None if the text has none."""
+class Outlined:
+    """`levels` has the level of each `noun`, by its line's number. The top level is the lowest."""
+
+    def __init__(self, lines: Lines, noun: str, levels: dict[int, int]) -> None:
+        self._lines, self._noun, self._levels = lines, noun, levels
+
+    def write(self, page: Page, wish: Wish) -> None:
+        if wish.essentials:
+            return
+        page.put((0,), f"[the upper or first {self._noun}s, by line number]")
+        with within(page, _OUTLINE_SHARE):
+            ranked = sorted(self._levels, key=self._levels.__getitem__)
+            if all(page.put((n,), numbered(self._lines, n, _OUTLINE_WIDTH)) for n in ranked):
+                page.put((0,), f"[{self._noun}s, by line number]")
+        quote_ends(page, 1, self._lines.total)
+
+
+def outlined(lines: Lines) -> Outlined | None:
     headings, definitions, fenced = {}, {}, False
     for number, match in _matches(_HEADING, lines):
         if match["fence"]:
@@ -40,13 +58,14 @@ def outline_of(lines: Lines) -> tuple[str, Outline] | None:
             headings[number] = 1 + b"=-~".index(match["rule"][:1])
     # Comments in code start as top headings do.
     if sum(level > 1 for level in headings.values()) * 2 > max(len(headings), _LEAST):
-        return "heading", headings
+        return Outlined(lines, "heading", headings)
     for number, match in _matches(_DEFINITION, lines):
         definitions[number] = len(match["indent"])
     if len(definitions) >= max(_LEAST, min(lines.total // _LINES_PER_DEFINITION, _MOST)):
-        return "definition", definitions
+        return Outlined(lines, "definition", definitions)
     apart = [number for number in headings if not lines[max(number - 1, 1)].strip()]
-    return ("heading", headings) if len(apart) * 1.2 > len(headings) >= _LEAST else None
+    is_document = len(apart) >= max(_LEAST, len(headings) - 1)
+    return Outlined(lines, "heading", headings) if is_document else None
 
 
 def _matches(pattern: bytes, lines: Lines) -> Iterator[tuple[int, re.Match[bytes]]]:

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.data.column import brief
 from ctxsieve.digest.data.excerpts import quote_ends, within
+from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
@@ -27,7 +27,7 @@ _FATES = {
 }
 _KEPT_LINES = 2000  # of a file: more than a page holds
 _KEPT_FILES = 300
-_FEW_FILES = 20
+_FEW_FILES = 30
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6
 _PIECE_BYTES = 500
@@ -37,8 +37,8 @@ _FOOTER_BYTES = 60
 class Change:
     """What a diff does to one file."""
 
-    def __init__(self, first: int) -> None:
-        self.name = self.fate = ""
+    def __init__(self, first: int, name: str = "") -> None:
+        self.name, self.fate = name, ""
         self.first = self.last = first
         self.added = self.removed = 0
         self.body: list[tuple[int, bytes]] = []
@@ -83,7 +83,7 @@ class Patch:
         added, removed = sum(x.added for x in changes), sum(x.removed for x in changes)
         files = counted(len({change.name for change in changes}), "file")
         title = f"diff of {files}, +{added:,} -{removed:,} lines"
-        page.put((0,), f"[{title}. Most unchanged lines are left out]")
+        page.put((0,), f"[{title}. Few unchanged lines are shown; line numbers are the diff's own]")
         if wish.essentials or not changes:
             return
         for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
@@ -115,6 +115,12 @@ class Patch:
                 old, new = old - (sign != b"+"), new - (sign != b"-")
             elif hunk := sign == b"@" and re.match(_HUNK, line):
                 old, new, has_hunks = int(hunk[1] or 1), int(hunk[2] or 1), True
+            elif line.startswith(b"Only in "):
+                changes.append(
+                    change := Change(number, brief(line.decode("utf-8", "replace"), WIDTH))
+                )
+                has_hunks = True
+                continue
             elif sign != b"\\":
                 if line.startswith((b"diff ", b"Index: ")) or (
                     line.startswith(b"--- ") and has_hunks

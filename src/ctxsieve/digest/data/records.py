@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from ctxsieve.digest.data.column import UNREADABLE, brief
-from ctxsieve.digest.data.excerpts import numbered, quote_ends, within
+from ctxsieve.digest.data.excerpts import numbered, probes, quote_ends, within
 from ctxsieve.digest.data.jsonbrief import abridged
 from ctxsieve.digest.data.jsonstream import DECODER, Stream
 from ctxsieve.digest.data.jsontree import ITEMS, MEMBERS, Node, Path, Record
 from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
-from ctxsieve.digest.kind import Wish
+from ctxsieve.digest.data.tally import UNREADABLE
+from ctxsieve.digest.data.values import brief
+from ctxsieve.digest.kind import Wish, Writer
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page, Position
 from ctxsieve.digest.wording import counted, line_range, listing
@@ -22,6 +23,16 @@ _OTHER_TEXT_SHARE = 0.3
 _FEW_RECORDS, _FEW_SCALARS = 2, 8  # the lines for their paths already show all of them
 _PLACE_BYTES = 12
 _OTHER_LINES = 100
+
+
+def of_json(lines: Lines, start: int) -> Writer | None:
+    """For a text in which something like JSON starts at byte `start`."""
+    sample = [line.strip() for line in probes(lines, whole=True)]
+    records = sum(line.startswith('{"') and line.endswith("}") for line in sample)
+    if records * 2 > len(sample) > 2:
+        return JsonLines(lines)
+    json = Json(lines, start)
+    return json if json.is_most_of_the_text() else None
 
 
 class Json:
@@ -126,11 +137,16 @@ def _summarise(
 ) -> None:
     fields, findings = [], list(asides)
     for node in root.walk():
-        name = brief("".join(node.path) or ".", WIDTH // 2)
+        name = _name(node.path)
         if node.has_facts():
             fields.append(Field(name, node.describe, len(node.path)))
         findings += (Finding(name, oddity, partial(show, node.path)) for oddity in node.oddities())
     write_summary(page, wish, "record", fields, findings, write_samples)
+
+
+def _name(path: Path) -> str:
+    """As `jq` writes it."""
+    return brief("." + "".join(path).removeprefix("."), WIDTH // 2)
 
 
 def _show_record(path: Path, record: Record, wanted: str, room: int = WIDTH) -> Shown:
@@ -139,7 +155,7 @@ def _show_record(path: Path, record: Record, wanted: str, room: int = WIDTH) -> 
     if ITEMS in outer or MEMBERS in outer:  # an index would run on from one array to the next
         place = step if step == ITEMS else place
     text = abridged(record.value, room, path[len(record.path) :], wanted)
-    return f"{''.join(outer)}{place}: {text}", ()
+    return f"{_name((*outer, place))}: {text}", ()
 
 
 def _write_samples(page: Page, root: Node) -> None:
@@ -147,10 +163,10 @@ def _write_samples(page: Page, root: Node) -> None:
     nodes = [node for node in root.walk() if node.records and node.count > _FEW_RECORDS]
     nodes.sort(key=lambda node: node.count)  # a short one leaves its room to the longer
     for at, node in enumerate(nodes):
-        name = brief("".join(node.path), WIDTH // 2)
+        name = _name(node.path)
         with within(page, 1 / (len(nodes) - at)):
             if isinstance(node.records[0].value, dict | list) or node.path[-1] == MEMBERS:
-                _write_records(page, (SAMPLES, at), node, f"[the first of {name}]\n")
+                _write_records(page, (SAMPLES, at), node, "[the first records]\n")
             elif node.count > _FEW_SCALARS:
                 items = [abridged(record.value, WIDTH) for record in node.records]
                 text = listing(items, page.room - len(name) - _LEAST_RECORD // 2, node.count)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ctxsieve.digest.data.column import EXAMPLES, EXTREME, GRAVE, RARE, UNREADABLE, Oddity, is_grave
+from ctxsieve.digest.data.excerpts import within
+from ctxsieve.digest.data.tally import EXAMPLES, EXTREME, GRAVE, RARE, UNREADABLE, Oddity
+from ctxsieve.digest.data.values import is_grave
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.page import WIDTH, Page
@@ -16,7 +18,8 @@ TITLE, UNREAD, FIELDS, ODD, SAMPLES = range(5)
 _FIELD_SHARE = 0.65
 _FIELD_ROOMS = (50, 120, 300)  # every field gets the least before any gets more
 # Of the room that is left, the share that rows of each urgency may take.
-_ODD_SHARES = {UNREADABLE: 0.35, GRAVE: 0.7, RARE: 0.6, EXTREME: 0.3}
+_UNREAD_SHARE, _GRAVE_SHARE, _RARE_SHARE = 0.35, 0.7, 0.8
+_SOME_ROWS = 2  # of a rare value that is in too many rows to show them all
 _MAX_ODDITIES = 40  # more than a page holds
 _ASIDE_LINES = 6
 _MORE_BYTES = 80
@@ -69,18 +72,18 @@ def write_summary(
     shown: set[int] = set()
     written: dict[int, int] = {}
 
-    def write_findings(urgency: int, share: float = 1) -> None:
-        chosen = [finding for finding in findings if finding.oddity.urgency == urgency]
-        room = int(page.room * _ODD_SHARES[urgency] * share)
-        _write_findings(page, chosen[:_MAX_ODDITIES], noun, room, shown)
+    def write_findings(share: float, *urgencies: int) -> None:
+        chosen = [x for urgency in urgencies for x in findings if x.oddity.urgency == urgency]
+        with within(page, share):
+            _write_findings(page, chosen[:_MAX_ODDITIES], noun, shown)
 
-    write_findings(UNREADABLE)
+    write_findings(_UNREAD_SHARE, UNREADABLE)
     if wish.essentials:
-        write_findings(GRAVE, share=0.5)
+        write_findings(_UNREAD_SHARE, GRAVE)
         return
     _write_fields(page, fields, int(page.room * _FIELD_SHARE), _FIELD_ROOMS, written)
-    for urgency in (GRAVE, RARE, EXTREME):
-        write_findings(urgency)
+    write_findings(_GRAVE_SHARE, GRAVE)
+    write_findings(_RARE_SHARE, RARE, EXTREME)
     write_samples()
     if page.room > WIDTH:
         rooms = [_FIELD_ROOMS[0], *(page.room * tenths // 10 for tenths in (1, 2, 4, 6, 8, 10))]
@@ -107,30 +110,28 @@ def _write_fields(
     page.put((FIELDS, len(fields)), f"[and {counted(rest, 'more field')}]" * bool(rest))
 
 
-def _write_findings(
-    page: Page, findings: Sequence[Finding], noun: str, room: int, shown: set[int]
-) -> None:
+def _write_findings(page: Page, findings: Sequence[Finding], noun: str, shown: set[int]) -> None:
     """Each finding gets a row before any gets a second. No row is shown twice."""
-    floor = page.room - room
     texts: list[list[str]] = [[] for _ in findings]
     spans: list[list[Span]] = [[] for _ in findings]
-    for rank in range(max((len(finding.oddity.rows) for finding in findings), default=0)):
+    for rank in range(EXAMPLES):
         for at, (subject, oddity, show) in enumerate(findings):
-            has_gap = not oddity.total and len(texts[at]) < rank  # a ranking may skip no row
-            if has_gap or rank >= len(oddity.rows):
+            is_ranking = not oddity.total
+            is_enough = oddity.urgency == RARE and oddity.total > EXAMPLES and rank >= _SOME_ROWS
+            if rank >= len(oddity.rows) or is_enough or (is_ranking and len(texts[at]) < rank):
                 continue
             row = oddity.rows[rank]
             identity = row if isinstance(row, int) else id(row)
-            if identity in shown:
+            if identity in shown and not is_ranking:
                 continue
             text, lines = show(row, oddity.values[rank])
+            if identity in shown:
+                text = f"{text.partition(': ')[0]}: ({oddity.values[rank]}; shown elsewhere here)"
             rows = [*texts[at], text]
             entry = "\n".join([_heading(subject, oddity, len(rows), noun), *rows])
-            cost = size(text if texts[at] else entry)
             part = UNREAD if oddity.urgency == UNREADABLE else ODD
-            position = (part, oddity.urgency, at)
-            if page.room - cost >= floor and page.put(position, entry, [*spans[at], *lines]):
-                texts[at].append(text)
+            if page.put((part, oddity.urgency, at), entry, [*spans[at], *lines]):
+                texts[at] = rows
                 spans[at] += lines
                 shown.add(identity)
 

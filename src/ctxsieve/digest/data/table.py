@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import RARE, UNREADABLE, Column, brief
-from ctxsieve.digest.data.excerpts import numbered, quote_ends
+from ctxsieve.digest.data.column import Column
+from ctxsieve.digest.data.excerpts import numbered, quote_ends, text_of
 from ctxsieve.digest.data.layout import Layout, decoded, is_filler
 from ctxsieve.digest.data.summary import TITLE, Field, Finding, SetAside, write_summary
+from ctxsieve.digest.data.tally import RARE, UNREADABLE
+from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page
@@ -16,7 +18,8 @@ from ctxsieve.digest.wording import counted
 
 _BATCH_CELLS = 30_000
 _MAX_COLUMNS = 150  # more than a page can describe
-_TOTALS = ["total", "totals", "grand total", "subtotal", "sub-total", "sum", "summe", "gesamt"]
+_NOTE = r": |^\s*[*†(]|\S +\S+ +\S+ +\S"
+_TOTALS = ["total", "totals", "grand total", "subtotal", "sub-total", "summe", "gesamt"]
 _TOTALS += ["totale", "totaal", "итого", "合計", "合计", "小計", "总计", "합계", "소계", "총계"]
 _TOTAL_LABELS = frozenset(
     case(word) + colon
@@ -41,9 +44,8 @@ class Table:
         columns, unread, totals, short = self._census
         names, header = self._layout.names, self._layout.header
         title = f"table of {counted(columns[0].count, 'row')} and {counted(len(names), 'column')}"
-        page.put(
-            (TITLE,), f"[{title}, {f'named in line {header}' if header else 'with no header'}]"
-        )
+        naming = f"named in line {header}" if header else "with no header"
+        page.put((TITLE,), f"[{title}, {naming}]")
         fields = [Field(brief(name), x.describe) for name, x in zip(names, columns, strict=False)]
         asides = [
             (unread, UNREADABLE, f"not counted: {counted(unread.count, 'line')} of another form"),
@@ -65,12 +67,15 @@ class Table:
         write_summary(page, wish, "row", fields, findings, samples)
 
     def _show(self, number: int, _: str) -> tuple[str, Sequence[Span]]:
-        return numbered(self._lines, number), [(number, number)]
+        text = numbered(self._lines, number)
+        if text.count(" ") * 2 > len(text):  # one long cell has padded all rows
+            text = re.sub(" {3,}", "   ", text).rstrip()
+        return text, [(number, number)]
 
     @cached_property
     def _census(self) -> _Census:
         width = len(self._layout.names)
-        columns = [Column() for _ in range(min(width, _MAX_COLUMNS))]
+        columns = [Column(name) for name in self._layout.names[:_MAX_COLUMNS]]
         census = _Census(columns, SetAside(), SetAside(), SetAside())
         batch: list[tuple[int, list[str]]] = []
         for row in self._rows(census):
@@ -105,7 +110,7 @@ class Table:
                 census.totals.add(number)
             elif not least <= len(cells) <= width or (width > 2 and _is_note(cells)):
                 for line in range(number, following):
-                    census.unread.add(line, self._lines[line][:WIDTH].decode("utf-8", "replace"))
+                    census.unread.add(line, text_of(self._lines, line))
             else:
                 if len(cells) < width:
                     census.short.add(number)
@@ -122,7 +127,7 @@ def _count(columns: list[Column], batch: list[tuple[int, list[str]]]) -> None:
 
 def _is_note(cells: list[str]) -> bool:
     """A spreadsheet pads a heading or a footnote to the table's width."""
-    return not cells[1] and not any(cells[2:])
+    return not (cells[1] or any(cells[2:])) and bool(re.search(_NOTE, cells[0]))
 
 
 def _is_total(columns: list[Column], cells: list[str]) -> bool:

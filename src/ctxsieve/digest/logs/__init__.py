@@ -1,10 +1,9 @@
 """Service logs: each kind of line once, with its count, its time span and what varies in it."""
 
+from ctxsieve.digest.data.excerpts import probes
 from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
 
-_PROBES = 24
-_PROBE_BYTES = 1000
 _LINES_PER_RECORD = 4  # that are not frames, in a log that is mostly exceptions
 
 
@@ -21,15 +20,14 @@ def _has_records(lines: Lines, failed: bool) -> bool:
     from ctxsieve.digest.data.layout import delimited
     from ctxsieve.digest.logs.fields import continues, named_level, time_of
 
-    numbers = range(1, lines.total + 1, lines.total // _PROBES + 1)
-    probes = [lines[number][:_PROBE_BYTES].decode("utf-8", "replace") for number in numbers]
-    signs = [(bool(time_of(x)), bool(named_level(x))) for x in probes if not continues(x)]
+    sample = probes(lines)
+    signs = [(bool(time_of(x)), bool(named_level(x))) for x in sample if not continues(x)]
     # A build names levels too, but seldom times.
     records = sum(level and (timed or not failed) for timed, level in signs)
     others = signs.count((False, False))
-    if probes and time_of(probes[0]) and named_level(probes[0]):
+    if sample and time_of(sample[0]) and named_level(sample[0]):
         others //= _LINES_PER_RECORD
     if records > max(others, 1):
         return True
     timed = sum(timed for timed, _ in signs)
-    return timed * 3 > sum(map(bool, probes)) * 2 and not delimited(lines)
+    return timed * 3 > sum(map(bool, sample)) * 2 and not delimited(lines)

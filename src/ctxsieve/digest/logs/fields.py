@@ -1,10 +1,11 @@
 """Finds the time and the level of a log's line, wherever its format puts them."""
 
 import re
+from itertools import chain
 from time import gmtime, strftime
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import is_grave
+from ctxsieve.digest.data.values import is_grave
 
 FATAL, ERROR, WARNING, SUSPECT, ROUTINE = range(5)
 """Ranks, gravest first. A suspect line has a routine level, but speaks of a failure."""
@@ -56,6 +57,9 @@ class Time(NamedTuple):
     clock: str
     sorts_as_text: bool
 
+    def __str__(self) -> str:
+        return f"{self.day} {self.clock}".strip()
+
 
 def time_of(line: str) -> Time | None:
     if not (match := re.compile(_TIME).search(line, 0, _HEADER_CHARS)):
@@ -70,10 +74,15 @@ def time_of(line: str) -> Time | None:
 
 def named_level(line: str) -> Level | None:
     named = re.findall(_NAMED_LEVEL, line)[:1]
-    for word in named or map("".join, re.findall(_BARE_LEVEL, line[:_HEADER_CHARS])):
-        if (rank := _RANK_OF.get(word.lower())) is not None:
-            return Level(rank, word)
-    return Level(ROUTINE, "") if named and named[0] in ("10", "20", "30") else None
+    bare = map("".join, re.findall(_BARE_LEVEL, line[:_HEADER_CHARS]))
+    # A message may mention a level too. In a line made of fields, it may even come first.
+    is_of_fields = '{"' in line or "msg=" in line
+    for word in chain(named, bare) if is_of_fields else chain(bare, named):
+        if word.lower() in _RANK_OF:
+            return Level(_RANK_OF[word.lower()], word)
+        if word in ("10", "20", "30") and is_of_fields:
+            return Level(ROUTINE, "")  # these are not told apart, so they are not counted
+    return None
 
 
 def sorting_key(block: bytes) -> bytes:

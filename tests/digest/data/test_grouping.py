@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from ctxsieve.digest.data.templates import Grouping
+from ctxsieve.digest.data.grouping import Grouping
 from ctxsieve.digest.lines import Lines
 
 PIECES = [*"[]\"=:,.;(){}|/-' ", "  ", "a", "7", "1f", "2027", "z", "é", "Jan", '": "', "\t"]
