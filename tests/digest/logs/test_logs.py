@@ -23,6 +23,7 @@ FORMATS = {
     "syslog": "Jan  2 {clock} web-1 app[4242]: {level} {message}",
     "rust": "[2027-01-02T{clock}Z {level} app::main] {message}",
     "compose": "web-1  | 2027-01-02 {clock} | {level} | {message}",
+    "prefixed": "api.log.1.2026-05-16_13:53:08 2027-01-02 {clock}.008 {level} {message}",
     "tabs": "2027-01-02T{clock}.000Z\t{level}\tapp/main.go:12\t{message}",
     "logfmt": 'time=2027-01-02T{clock}Z level={level} msg="{message}"',
     "json": '{{"time": "2027-01-02T{clock}Z", "level": "{level}", "msg": "{message}"}}',

@@ -18,6 +18,7 @@ _JSON_START = rb'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
 _JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
 _MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:\S|-\d+-)"
 _PATH = r"[^\s:]*/[^\s:]*$"
+_MAX_ROW_BYTES = 1 << 18  # on average; cells take many times the memory of their text
 _MOST = 0.75  # of the lines
 
 
@@ -85,6 +86,8 @@ def _is_unified_diff(lines: Lines, opening: bytes, failed: bool) -> bool:
 
 def _table(lines: Lines, *, needs_header: bool) -> Writer | None:
     """Without a header, rows of figures may just as well be a log or a run."""
+    if len(lines.data) > lines.total * _MAX_ROW_BYTES:
+        return None
     from ctxsieve.digest.data.aligned import aligned
     from ctxsieve.digest.data.layout import delimited
 

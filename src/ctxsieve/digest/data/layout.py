@@ -52,6 +52,8 @@ def is_filler(cells: Sequence[str]) -> bool:
 
 def delimited(lines: Lines) -> Layout | None:
     """CSV, TSV and the like."""
+    if lines.total < _LEAST_ROWS:
+        return None
     sample = list(islice(decoded(lines), _SAMPLE_LINES))
     opening = "\n".join(sample[:_SAMPLE_ROWS])
     # Semicolons come before commas, which may then be decimal ones.

@@ -27,7 +27,7 @@ _OTHER_LINES = 100
 
 def of_json(lines: Lines, start: int) -> Writer | None:
     """For a text in which something like JSON starts at byte `start`."""
-    sample = [line.strip() for line in probes(lines, whole=True)]
+    sample = [line.strip() for line in probes(lines, whole=lines.total > 2)]
     records = sum(line.startswith('{"') and line.endswith("}") for line in sample)
     if records * 2 > len(sample) > 2:
         return JsonLines(lines)

@@ -56,7 +56,9 @@ class Template:
                 parts.append(gap + brief(token[0], room))
             elif place == self._clock.start > 0:
                 parts.append(f"{gap}<time>")
-        return _fitted(parts, room).lstrip(" |-:" if self._clock else " ")
+        return _fitted(parts if start else _thinned(parts, room), room).lstrip(
+            " |-:" if self._clock else " "
+        )
 
     def _sketch(self, place: int, room: int) -> str:
         """Brackets mostly hold a process's id, or a thread's name, which only spare room buys."""
@@ -66,12 +68,16 @@ class Template:
         return self.slots[place].sketch(room)
 
 
-def _fitted(parts: list[str], room: int) -> str:
-    """Too long a line loses the long tokens of its first half, and then its end."""
+def _thinned(parts: list[str], room: int) -> list[str]:
+    """Too long a line first loses the long names and ids of its first half, but no figures."""
     excess = size("".join(parts)) - room
     for at, part in enumerate(parts[: len(parts) // 2]):
-        if excess > 0 and len(part) > _LONG_TOKEN:
+        if excess > 0 and len(part) > _LONG_TOKEN and "×" not in part and " to " not in part:
             parts[at] = " …"
             excess -= size(part) - size(" …")
+    return parts
+
+
+def _fitted(parts: list[str], room: int) -> str:
     kept = max(sum(total <= room for total in accumulate(map(size, parts))), 1)
     return "".join(parts[:kept]) + " …" * (kept < len(parts))

@@ -29,6 +29,7 @@ _TERSE, _FULL = (220, 45), (600, 100)  # bytes for a template, and for each thin
 _GIST_BYTES = 70
 _HEADER_KINDS, _HEADER_SHARE = 20, 0.75
 _WIDER = {FATAL: 2.5, ERROR: 1.5, WARNING: 1.5}
+_BULK_SHARE = 0.2  # a kind with this much of the log gets twice the room
 _COMMON_KINDS = 5
 _MAX_KINDS = 150  # more than a page holds
 _ODD_LINES = _LAST_LINES = 3
@@ -102,7 +103,8 @@ class Log:
         page.put((_LEFT_OUT,), self._footer(list(unseen)))
 
     def _put(self, page: Page, kind: Kind, room: int, slot_room: int) -> bool:
-        room = int(room * _WIDER.get(kind.level.rank, 1))
+        is_bulk = kind.count > self._lines.total * _BULK_SHARE
+        room = int(room * max(_WIDER.get(kind.level.rank, 1), 1 + is_bulk))
         size = sum(len(self._lines[number]) for number in kind.numbers[:FEW])
         if kind.count == 1 or (kind.count <= FEW and size <= room):
             return self._put_lines(page, _position(kind), kind.numbers, room)
