@@ -43,7 +43,7 @@ class History:
         page.room -= _FOOTER_BYTES
         shown, day = 0, ""
         for commit in commits:
-            dated = f"[{commit.day}]\n" * (commit.day != day)
+            dated = f"{commit.day}:\n" * (commit.day != day)
             if not page.put((commit.line,), dated + commit.text):
                 break
             shown, day = shown + 1, commit.day

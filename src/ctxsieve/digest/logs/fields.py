@@ -14,7 +14,8 @@ _HEADER_CHARS = 160  # a time or a level after these is part of the message
 _CLOCK = r"\d\d?:\d\d:\d\d"
 _DAY = r"(?:\d\d[ /-])?[A-Z][a-z]{2}[ /-] ?\d\d?(?:\d\d)?|\d{2,4}[-/.]\d\d?(?:[-/.]\d{1,4})?|\d{8}"
 _TIME = (
-    rf"(?<![\w.:])(?<!\d-)(?:(?:[A-Z][a-z]{{2}},? )?(?P<day>{_DAY})(?:[ T:_-]| - ))?(?P<clock>{_CLOCK})"
+    r"(?<![\w.:])(?<!\d-)"  # not within a file's name
+    rf"(?:(?:[A-Z][a-z]{{2}},? )?(?P<day>{_DAY})(?:[ T:_-]| - ))?(?P<clock>{_CLOCK})"
     r"(?:[.,:]\d+)?(?P<noon> [AP]M)?(?:Z| ?[-+]\d\d:?\d\d| UTC| 20\d\d\b)?"
     r"|^\d{6} \d{6}\b|(?<=[se]\":)(?P<epoch>1\d{9})(?:\d{3}|\.\d+)?\b"
 )
