@@ -43,6 +43,12 @@ def test_it_shows_the_reply_that_was_sent_and_marks_only_lines_that_are_in_it(se
     assert "were not quoted" in run.select_one(".original").text
 
 
+def test_a_private_intent_is_not_kept_with_the_reply(server, workspace):
+    server.call("ctx_execute", language="shell", code=BUILD, intent="<private>walrus</private> zz")
+    kept = [file.read_bytes() for file in workspace.project.runs.iterdir()]
+    assert kept and not any(b"walrus" in content for content in kept)
+
+
 def test_follow_ups_can_turn_a_saving_into_a_cost_and_suggest_the_setting(server, page):
     reply = server.call("ctx_execute", language="shell", code="seq -f 'built unit %g' 900; exit 1")
     server.call("ctx_read", source=reply.split('"')[1], start=1, end=900)

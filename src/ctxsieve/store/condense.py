@@ -14,6 +14,7 @@ from ctxsieve.base.settings import MIN_BUDGET, Settings
 from ctxsieve.digest import WHOLE_BYTES, Digest, Outcome, Output, asks_about_failures
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
+from ctxsieve.text.plain import from_string
 from ctxsieve.text.secrets import MASKING_NOTE, masking_note
 from ctxsieve.text.secrets.values import MARK
 
@@ -177,7 +178,7 @@ def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
         time.time(),
         produced.run.command if produced.run else "",
         produced.status,
-        reply.text,
+        from_string(reply.text).decode(),  # it may repeat the intent, which nothing has masked yet
         reply.lines,
         len(produced.text),
         produced.baseline,
