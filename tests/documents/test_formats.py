@@ -44,6 +44,18 @@ def test_pdf_pages_are_named_and_exponents_kept(read):
     ]
 
 
+def test_an_empty_cell_in_a_pdf_shifts_no_other(read):
+    rows = [("Item", "Ordered", "Shipped"), ("bolt", "", "70"), ("", "55", "66")]
+    page = " ".join(
+        f"BT /F 10 Tf {50 + 110 * x} {700 - 15 * y} Td ({cell}) Tj ET"
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    )
+    header, first, second = read("a.pdf", pdf(page.encode())).splitlines()[2:]
+    assert header.index("Shipped") == first.index("70") == second.index("66")
+    assert header.index("Ordered") == second.index("55")
+
+
 def test_word_keeps_headings_merged_cells_and_formulas(read):
     def row(merge, first, second):
         cells = f"<w:tc><w:tcPr>{merge}</w:tcPr>{paragraph(first)}</w:tc><w:tc>{paragraph(second)}"

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ctxsieve.base.run import Run
+from ctxsieve.store.reading import find
 from ctxsieve_eval.servers import McpServer
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -137,3 +139,18 @@ def test_credentials_never_stay_on_disk(shell, server, tmp_path):
             assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
         if path.is_file():
             assert not re.search(f"{TOKEN[4:]}|hunter2pw".encode(), path.read_bytes()), path
+
+
+def test_programs_do_not_inherit_what_our_libraries_set(start_server):
+    server = start_server()
+    server.call("ctx_index", content="the heron waits by the river", source="notes")
+    assert "heron" in server.call("ctx_search", queries=["which bird is fishing"])
+    assert "ORT_" not in server.call("ctx_execute", language="shell", code="env | grep ^ORT_")
+
+
+def test_a_run_is_stored_with_its_command_folder_and_exit_code(shell, cli, workspace, project_dir):
+    code = "seq 9000; exit 3"
+    hung = "trap 'exit 0' TERM; seq 9000; sleep 60 & wait"
+    labels = [label_of(shell(code)), re.search(r"run#\w+", cli("run", code).stdout)[0]]
+    assert {find(workspace, label).run for label in labels} == {Run(code, str(project_dir), 3)}
+    assert find(workspace, label_of(shell(hung, timeout=500))).run.exit_code < 0

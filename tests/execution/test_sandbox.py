@@ -15,8 +15,10 @@ import psutil
 import pytest
 from execution.helpers import needs_sandbox, soon
 
-from ctxsieve.base.project import project_at
+from ctxsieve.base.project import followed, project_at
 from ctxsieve.base.settings import load_settings
+from ctxsieve.execution.sandbox import confine, profile_for
+from ctxsieve.execution.sandbox.boundary import Access
 from ctxsieve.execution.sandbox.trial import trial
 
 pytestmark = needs_sandbox
@@ -109,7 +111,8 @@ def test_every_way_to_run_code_is_confined(server, shell, cli, project_dir, tmp_
 
 
 def test_only_a_run_that_met_the_boundary_is_told_of_it(shell):
-    assert shell("echo wrong total; exit 1").text == "exit 1\nwrong total\n"
+    own = "ModuleNotFoundError in FilePermissions"
+    assert shell(f"echo {own}; exit 1").text == f"exit 1\n{own}\n"
     assert "[Sandbox" in shell("touch ../a; echo went on").text
     long = shell("seq 9000; touch ../a", maxBytes=1000).text
     assert "[Sandbox" in long and len(long.encode()) <= 1000
@@ -173,6 +176,21 @@ def test_a_worktree_can_commit_but_not_touch_the_main_checkout(
     assert permitted(commit, *barred, "echo > .git", run=run) == [commit]
 
 
+def test_the_boundary_follows_the_agent_into_a_worktree(git, workspace, project_dir, tmp_path):
+    settings, tree = workspace.settings, project_dir / ".claude/worktrees/w"
+    git("worktree", "add", "-q", str(tree))
+    (project_dir / "sub").mkdir()
+    for folder, writable in [
+        (tree, tree),
+        (project_dir / "sub", project_dir),
+        (tmp_path, project_dir),
+    ]:
+        project = followed(workspace.project, settings, folder)
+        sandbox = confine(profile_for(settings, project), settings, project, tmp_path / "runs/1")
+        assert sandbox.boundary.writable == [str(writable)]
+        assert sandbox.boundary.access(f"{writable}/file") is Access.WRITE
+
+
 def test_a_git_file_that_names_another_folder_does_not_open_it(permitted, project_dir, tmp_path):
     write(tmp_path / "other/HEAD")
     write(project_dir / ".git", f"gitdir: {tmp_path}/other/worktrees/w")
@@ -194,7 +212,7 @@ def test_follows_the_hosts_lists(configure, permitted, home, tmp_path, project_d
             "allowWrite": [f"{tmp_path}/cache"],
             "denyWrite": [f"{tmp_path}/cache/locked", f"{project_dir}/vendor"],
             "denyRead": ["~/notes"],
-            "allowRead": ["~/notes/shared"],
+            "allowRead": ["~/notes/shared", "~/notes/none"],
         },
         credentials={"files": [{"path": "~/token"}], "envVars": [{"name": "LANG"}]},
     )
@@ -203,6 +221,7 @@ def test_follows_the_hosts_lists(configure, permitted, home, tmp_path, project_d
     barred = ["touch ../cache/locked/f", "touch vendor/f", "f=docs/f; touch $f", "touch ../f"]
     barred += ["cat ~/notes/f", "cat ~/token", "printenv LANG"]
     assert permitted(*allowed, *barred) == allowed
+    assert not (home / "notes/none").exists()
 
 
 def test_a_repository_cannot_reopen_what_the_user_hides(configure, permitted, home, project_dir):

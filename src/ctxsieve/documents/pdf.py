@@ -37,9 +37,12 @@ def convert(saved: Saved) -> Markdown:
     parts = []
     for number, (bookmark, text) in enumerate(result, 1):
         # A comment in a listing must not become a heading, and take the page number's place.
-        text = _READS_AS_MARKDOWN.sub(r"\\", text.strip())
+        text = _READS_AS_MARKDOWN.sub(r"\\", text.strip("\n"))
         heading = f"# Page {number}: {bookmark}" if bookmark else f"# Page {number}"
-        parts += [heading, text or "[No text: this page is blank, a scan or a drawing.]"]
+        parts += [
+            heading,
+            text if text.strip() else "[No text: this page is blank, a scan or a drawing.]",
+        ]
     return Markdown("\n\n".join(parts) + "\n")
 
 

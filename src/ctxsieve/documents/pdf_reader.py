@@ -4,10 +4,13 @@ That is a bookmark's title and the text for each page, or else one string that n
 """
 
 import ctypes
+import itertools
 import json
 import re
+import statistics
 import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -20,6 +23,26 @@ _SMALLER = 0.85
 _SHIFTED = 0.08
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _HYPHEN_AT_LINE_END = "\ufffe"  # PDFium has joined the two lines
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_WORD = re.compile(r"\S+")
+# In units of the font's size.
+_LETTER_WIDTH = 0.55
+_WIDE_LETTER = 0.65
+_GAP = 1.0
+_MAX_COLUMN = 200
+
+
+class _Glyph(NamedTuple):
+    x: float
+    y: float
+    size: float
+
+    def is_script_of(self, base: "_Glyph") -> bool:
+        return self.size < base.size * _SMALLER and abs(self.y - base.y) >= base.size * _SHIFTED
+
+    def is_far_from(self, later: "_Glyph", letters: int) -> bool:
+        """Whether so many letters and a space cannot fill the way there."""
+        return 0 < self.size * (letters * _WIDE_LETTER + _GAP) < later.x - self.x
 
 
 def _pages(data: bytes) -> list[tuple[str, str]]:
@@ -37,36 +60,60 @@ def _pages(data: bytes) -> list[tuple[str, str]]:
 
 def _text(page: Any) -> str:
     text: str = page.get_text_range()
+    insertions = sorted([*_scripts(page, text), *_columns(page, text)])
     parts, done = [], 0
-    for found in _BEFORE_DIGIT.finditer(text):  # 2 to the 32nd would read as 232
-        start = end = found.end()
-        if start <= done:
-            continue
-        size, line = _setting(page, start - 1)
-        while end < len(text) and not text[end].isspace():
-            next_size, next_line = _setting(page, end)
-            if next_size >= size * _SMALLER or abs(next_line - line) < size * _SHIFTED:
-                break
-            end += 1
-        if script := text[start:end]:
-            sign = "^" if _setting(page, start)[1] > line else "_"
-            parts += [
-                text[done:start],
-                sign,
-                script if _NUMBER.fullmatch(script) else f"({script})",
-            ]
-            done = end
+    for at, inserted in insertions:
+        parts += [text[done:at], inserted]
+        done = at
     text = "".join([*parts, text[done:]])
     return text.translate(str.maketrans({**_LIGATURES, _HYPHEN_AT_LINE_END: "-", "\r": ""}))
 
 
-def _setting(page: Any, at: int) -> tuple[float, float]:
-    """The size and the baseline of the character at a place in the page's text."""
+def _scripts(page: Any, text: str) -> Iterator[tuple[int, str]]:
+    """Marks for exponents and indices, without which 2 to the 32nd would read as 232."""
+    end = 0
+    for found in _BEFORE_DIGIT.finditer(text):
+        if found.end() <= end:
+            continue
+        start = end = found.end()
+        base = _glyph(page, start - 1)
+        while end < len(text) and not text[end].isspace() and _glyph(page, end).is_script_of(base):
+            end += 1
+        if end > start:
+            sign = "^" if _glyph(page, start).y > base.y else "_"
+            is_number = _NUMBER.fullmatch(text, start, end)
+            yield from [(start, sign)] if is_number else [(start, f"{sign}("), (end, ")")]
+
+
+def _columns(page: Any, text: str) -> Iterator[tuple[int, str]]:
+    """Spaces that keep a table's cells under one another, so that an empty one shifts no others."""
+    lines = [(each, _glyph(page, each.start())) for each in _LINE.finditer(text)]
+    sparse = sum(first.is_far_from(_glyph(page, it.end() - 1), len(it[0])) for it, first in lines)
+    if sparse < 2:  # looking at each word would make a book five times as slow to read
+        return
+    margin = min(first.x for _, first in lines)
+    unit = statistics.median(first.size for _, first in lines) * _LETTER_WIDTH or 1
+    for line, first in lines:
+        words = _WORD.finditer(text, *line.span())
+        cells = [
+            (word.start(), glyph)
+            for before, word in itertools.pairwise(words)
+            if _glyph(page, before.end() - 1).is_far_from(glyph := _glyph(page, word.start()), 1)
+        ]
+        added = 0
+        for at, glyph in [(line.start(), first), *cells] if cells else []:
+            column = min(round((glyph.x - margin) / unit), _MAX_COLUMN)
+            spaces = max(column - (at - line.start()) - added, at > line.start())
+            added += spaces
+            yield at, " " * spaces
+
+
+def _glyph(page: Any, at: int) -> _Glyph:
     index = pdfium.FPDFText_GetCharIndexFromTextIndex(page, at)
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX()
     pdfium.FPDFText_GetCharOrigin(page, index, x, y)
     pdfium.FPDFText_GetMatrix(page, index, matrix)  # some programs scale a font of size 1
-    return pdfium.FPDFText_GetFontSize(page, index) * abs(matrix.d), y.value
+    return _Glyph(x.value, y.value, pdfium.FPDFText_GetFontSize(page, index) * abs(matrix.d))
 
 
 if __name__ == "__main__":

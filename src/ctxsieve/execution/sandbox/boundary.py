@@ -38,6 +38,14 @@ class Boundary(NamedTuple):
     def access(self, path: str) -> Access:
         return _access(self.paths, path)
 
+    def having(self, wanted: Access, inside: Access | None = None) -> list[str]:
+        """The paths with that access, or only those whose folder has the access `inside`."""
+        return [
+            path
+            for path, access in self.paths.items()
+            if access is wanted and inside in (None, self.access(path.rpartition("/")[0]))
+        ]
+
 
 def boundary_for(
     profile: Profile,

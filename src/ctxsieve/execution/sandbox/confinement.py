@@ -67,9 +67,8 @@ class Sandbox:
         """To be held for as long as anything runs inside."""
         if sys.platform != "linux":
             return Placeholders([], [])
-        guarded = [path for path, access in self.boundary.paths.items() if access is Access.READ]
-        roots = [path for path, access in self.boundary.paths.items() if access is Access.WRITE]
-        return Placeholders(filter(os.path.isdir, roots), guarded)
+        roots = filter(os.path.isdir, self.boundary.having(Access.WRITE))
+        return Placeholders(roots, self.boundary.having(Access.READ, inside=Access.WRITE))
 
     @contextmanager
     def around(self, launch: Launch, placeholders: Container[str] = ()) -> Iterator[Launch]:

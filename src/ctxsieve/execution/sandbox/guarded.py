@@ -17,10 +17,10 @@ from ctxsieve.hosts.settings import settings_files
 
 _ALWAYS = (
     *(PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea", ".gitconfig"),
-    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".ripgreprc"),
+    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".ripgreprc", ".gitmodules"),
 )
 """In the project, these can be neither changed nor made."""
-_WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".gitmodules", ".cursor", ".qwen", ".opencode"))
+_WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".cursor", ".qwen", ".opencode"))
 _DEPTH = 3  # as deep as Claude Code looks for them
 _GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')

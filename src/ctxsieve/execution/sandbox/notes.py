@@ -15,11 +15,11 @@ _SCANNED_BYTES = 1 << 18  # at each end of the output
 _PATHS_BYTES = 120
 _SIGNS = {
     "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
-    "write": rb"read-only file system|erofs|resource busy|ebusy",
-    "denied": rb"permission denied|eacces|access to the path .{0,300} is denied",
-    "barred": rb"operation not permitted|eperm",
+    "write": rb"read-only file system|\berofs|resource busy|\bebusy",
+    "denied": rb"permission denied|\beacces\b|access to the path .{0,300} is denied",
+    "barred": rb"operation not permitted|\beperm\b",
     "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
-    rb"|enotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|name or service not known"
+    rb"|\benotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|name or service not known"
     rb"|(?:failed to|could ?n.t|cannot|unable to) connect|no such host|nodename nor servname"
     rb"|tunnel (?:connection )?failed|blocked by network allowlist",
     "process": rb"no such process",

@@ -15,13 +15,7 @@ _DOMAIN = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\
 
 
 def settings_file(boundary: Boundary, network: Network) -> bytes:
-    def having(wanted: Access, inside: Access | None = None) -> list[str]:
-        return [
-            path
-            for path, access in boundary.paths.items()
-            if access is wanted and inside in (None, boundary.access(path.rpartition("/")[0]))
-        ]
-
+    having = boundary.having
     writable = having(Access.WRITE)
     unwritable = having(Access.READ, inside=Access.WRITE)
     reopened = having(Access.READ, inside=Access.NONE) + having(Access.WRITE, inside=Access.NONE)
