@@ -219,9 +219,30 @@ def test_follows_the_hosts_lists(configure, permitted, home, tmp_path, project_d
     allowed = [f"touch ../{name}/f" for name in ("cache", "added", "edited")]
     allowed += ["cat ~/notes/shared/f", "cat vendor/f"]
     barred = ["touch ../cache/locked/f", "touch vendor/f", "f=docs/f; touch $f", "touch ../f"]
-    barred += ["cat ~/notes/f", "cat ~/token", "printenv LANG"]
+    barred += ["mkdir -p ../added/.claude/skills", "cat ~/notes/f", "cat ~/token", "printenv LANG"]
     assert permitted(*allowed, *barred) == allowed
     assert not (home / "notes/none").exists()
+
+
+def test_reading_can_be_closed_but_for_a_list(configure, permitted, tmp_path):
+    write(tmp_path / "outside")
+    configure(filesystem={"denyRead": ["/"], "allowRead": ["/usr", "/bin", "/lib", "/lib64"]})
+    assert permitted("echo > a; cat a", "cat ../outside", "cat /etc/hostname") == [
+        "echo > a; cat a"
+    ]
+
+
+def test_settings_stay_guarded_in_a_writable_home(configure, permitted, home):
+    configure(filesystem={"allowWrite": ["~", "/"]})
+    names = (
+        ".claude/settings.json",
+        ".claude.json",
+        ".bashrc",
+        ".config/ctxsieve/config.toml",
+        "a",
+    )
+    assert permitted(*(f"echo >> ~/{name}" for name in names), "touch ../a") == ["echo >> ~/a"]
+    assert not (home / ".bashrc").exists()
 
 
 def test_a_repository_cannot_reopen_what_the_user_hides(configure, permitted, home, project_dir):

@@ -62,40 +62,37 @@ def boundary_for(
     own = str(launch.workdir if project.root == launch.root else project.root)
     rules = load_rules(settings, project)
     near = [own, str(settings.home)] if rules.denies_read(Path("/")) else [own]
-    unwritable = _real(covered([*profile.unwritable, *rules.path_rules["Edit"]], near))
     make_folder(settings.dir)
     denied = _real([str(settings.dir), *covered(rules.path_rules["Read"], near)])
+    unwritable = _real(covered([*profile.unwritable, *rules.path_rules["Edit"]], near))
+    added = [*project.added, *profile.added]
+    writable = _outermost(own, [*added, *profile.writable]) if profile.writes_project else []
 
-    writable = [own] * profile.writes_project
-    extra = (*project.added, *profile.writable) if profile.writes_project else ()
-    for path in sorted(map(str, extra)):
-        # Within a writable folder it would add nothing, and confined code could make it a link.
-        if not _is_within(path, writable) and os.path.exists(path):
-            writable.append(os.path.realpath(path))
-    named = [str(path) for path in profile.readable]
-    # Confined code could have made such a path a link to what is hidden.
-    readable = _real(p for p in named if not _is_within(p, writable) or os.path.realpath(p) == p)
-    paths = dict.fromkeys(readable, Access.READ)
-    paths = {own: Access.READ} | paths | dict.fromkeys(writable, Access.WRITE)
+    # What settings open, as far as no rule closes it.
+    paths = {own: Access.READ} | _readable(profile.readable, writable)
+    paths |= dict.fromkeys([*writable, *_real(shared)], Access.WRITE)
     if writable and ".git" not in profile.guarded and (git := shared_git_folder(project.root)):
         paths[str(git)] = Access.WRITE
-    paths |= dict.fromkeys(_real(shared), Access.WRITE)
-    for path, access in list(paths.items()):
-        if _is_within(path, denied):
-            del paths[path]
-        elif _is_within(path, unwritable):
-            paths[path] = Access.READ
-        elif access is Access.READ and _is_within(path, writable):
-            paths[path] = Access.WRITE
+    paths = {
+        path: Access.READ if _is_within(path, unwritable) else access
+        for path, access in paths.items()
+        if not _is_within(path, denied)
+    }
 
     hidden = [*_real(covered(profile.unreadable, near)), *denied]
     paths |= dict.fromkeys(filter(os.path.exists, hidden), Access.NONE)
-    folders = [own, *(each for each in writable[1:] if each == str(settings.home))]
-    guarded = [*guarded_paths(settings, project, folders), *unwritable]
-    guarded += (f"{own}/{name}" for name in profile.guarded)
-    for folder in _real(map(str, private)):
-        guarded.append(os.path.dirname(folder))
-        paths[folder] = Access.WRITE
+    ours = _real(map(str, private))
+    paths |= dict.fromkeys(ours, Access.WRITE)
+
+    further = [
+        each for each in _real(map(str, [settings.home, *added])) if _is_within(each, writable)
+    ]
+    guarded = [
+        *guarded_paths(settings, project, own, further),
+        *(f"{own}/{name}" for name in profile.guarded),
+        *unwritable,
+        os.path.dirname(ours[0]),  # or code could lay a link where we write the next script
+    ]
     for path in sorted(_real(guarded)):
         if _access(paths, path) is Access.WRITE:
             paths[path] = Access.READ
@@ -107,6 +104,26 @@ def boundary_for(
             f"{MAX_PATHS:,}: deny their folders instead"
         )
     return Boundary(paths, _pinned(paths), [each for each in writable if each in paths])
+
+
+def _outermost(own: str, others: list[Path]) -> list[str]:
+    """One within a writable folder would add nothing, and confined code could make it a link."""
+    found = [own]
+    for path in sorted(map(str, others)):
+        if not _is_within(path, found) and os.path.exists(path):
+            found.append(os.path.realpath(path))
+    return [each for each in found if each != "/"]  # with that, nothing would be confined
+
+
+def _readable(named: Iterable[Path], writable: list[str]) -> dict[str, Access]:
+    """Within a writable folder, a link does not count: confined code could have made it."""
+    found = {}
+    for path in map(str, named):
+        if not _is_within(path, writable):
+            found[os.path.realpath(path)] = Access.READ
+        elif os.path.realpath(path) == path:
+            found[path] = Access.WRITE
+    return found
 
 
 def _differences(paths: dict[str, Access]) -> dict[str, Access]:
@@ -140,10 +157,11 @@ def _is_within(path: str, folders: list[str]) -> bool:
 def _real(paths: Iterable[str]) -> list[str]:
     """With links resolved. The paths have few folders among them, and each is resolved once."""
     real_folder = cache(os.path.realpath)
-    return [
-        os.path.realpath(path)
-        if name in ("", ".", "..") or os.path.islink(path)
-        else os.path.join(real_folder(folder), name)
-        for path in set(paths)
-        for folder, name in [os.path.split(path)]
-    ]
+
+    def real(path: str) -> str:
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):
+            return os.path.realpath(path)
+        return os.path.join(real_folder(folder), name)
+
+    return list(map(real, set(paths)))

@@ -55,7 +55,7 @@ def _profile(
         return [(_path(name, each.anchor, home), each) for name, each in _listed(sources, *keys)]
 
     def unreadable(sources: Files) -> list[PathRule]:
-        named = [(name, each) for name, each in _credentials(sources, "files", "path")]
+        named = list(_credentials(sources, "files", "path"))
         return rules(sources, "denyRead") + _rules(named, launch, home)
 
     reopening = unless_locked("sandbox", "filesystem", "allowManagedReadPathsOnly")
@@ -80,13 +80,13 @@ def _profile(
     allowing = _permissions(unless_locked("allowManagedPermissionRulesOnly"), "allow", "Edit")
     writable = [
         *paths(trusted, "sandbox", "filesystem", "allowWrite"),
-        *paths(trusted, "permissions", "additionalDirectories"),
         *_edited(path_rules(allowing, launch, home)),
     ]
     reaching = unless_locked("sandbox", "network", "allowManagedDomainsOnly")
     sockets = values(trusted, "sandbox", "network", "allowAllUnixSockets")
     return Profile(
         origin,
+        added=granted(paths(trusted, "permissions", "additionalDirectories")),
         writable=granted(writable),
         unwritable=tuple(rules(files, "denyWrite")),
         unreadable=tuple(hidden + unreadable(files)),

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ctxsieve.policy.paths import PathRule
 
 _WILDCARD = re.compile(r"[*?\[\\]")
+_SYSTEM = ("/dev", "/proc", "/sys")
 _ANY_DEPTH = 1000
 _SETTLED_NS = 2 * 10**9  # on the coarsest file systems, changes this close may get the same time
 
@@ -66,7 +67,10 @@ def covered(rules: Iterable[PathRule], near: Sequence[str]) -> Iterator[str]:
     for rule in rules:
         name = "" if rule.glob == "**" else rule.glob.removesuffix("/**")
         for folder in rule.folders:
-            if (folder, name) != ("/", "") and not (rule.exceptions or _WILDCARD.search(name)):
+            if (folder, name) == ("/", "") and rule.permission.specifier:
+                tops = (each.path for each in os.scandir("/") if not each.is_symlink())
+                yield from (top for top in tops if top not in _SYSTEM)
+            elif (folder, name) != ("/", "") and not (rule.exceptions or _WILDCARD.search(name)):
                 yield os.path.normpath(folder + name)
             elif folder == "/":
                 for each in near:

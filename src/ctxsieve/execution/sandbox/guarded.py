@@ -31,14 +31,18 @@ _finder = Finder(
 )
 
 
-def guarded_paths(settings: Settings, project: Project, folders: list[str]) -> Iterator[str]:
-    """Those in and around the project's `folders`. One that does not exist must not be made."""
-    for folder in folders:
-        yield from (f"{folder}/{name}" for name in _ALWAYS)
-        for path in _finder.find(folder, _DEPTH):
-            yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
-    if str(project.root) not in folders:
-        yield from _of_checkout(project.root)
+def guarded_paths(
+    settings: Settings, project: Project, own: str, further: list[str]
+) -> Iterator[str]:
+    """Those in the project's `own` folder, at the top of `further` ones, and the user's.
+
+    One that does not exist must not be made.
+    """
+    yield from (f"{folder}/{name}" for folder in (own, *further) for name in _ALWAYS)
+    for path in _finder.find(own, _DEPTH):
+        yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
+    for root in {str(project.root), *further} - {own}:
+        yield from _of_checkout(Path(root))
     yield from (str(each.file) for each in settings_files(settings, project))
     yield from map(str, (settings.tuning.parent, settings.cache_dir))
     for host in {"claude-code", settings.platform} & HOSTS.keys():

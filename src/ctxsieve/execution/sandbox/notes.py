@@ -19,9 +19,9 @@ _SIGNS = {
     "denied": rb"permission denied|\beacces\b|access to the path .{0,300} is denied",
     "barred": rb"operation not permitted|\beperm\b",
     "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
-    rb"|\benotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|name or service not known"
-    rb"|(?:failed to|could ?n.t|cannot|unable to) connect|no such host|nodename nor servname"
-    rb"|tunnel (?:connection )?failed|blocked by network allowlist",
+    rb"|\benotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|no such host"
+    rb"|(?:failed to|could ?n.t|cannot|unable to) connect|name or service not known"
+    rb"|nodename nor servname|tunnel (?:connection )?failed|blocked by network allowlist",
     "process": rb"no such process",
 }
 _SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}

@@ -39,8 +39,9 @@ class Profile(NamedTuple):
     origin: str
     """The setting that asks for it, and where that stands."""
     writes_project: bool = True
+    added: tuple[Path, ...] = ()
+    """Further folders to work in, whose settings are guarded as the project's are."""
     writable: tuple[Path, ...] = ()
-    """Besides the project."""
     unwritable: tuple[PathRule, ...] = ()
     unreadable: tuple[PathRule, ...] = ()
     readable: tuple[Path, ...] = ()
