@@ -26,6 +26,7 @@ URL = "https://docs.test/guide/start"
         ("<div>a</div><div>b</div>", "a\nb"),
         ("<?xml version='1.0' encoding='euc-kr'?><meta charset=euc-kr><p>한글", "한글"),
         ("<body><p>in</p></body></html><p>after</p>", "in\n\nafter"),
+        ("<p>a <private>b</p><p>c</private> d", "a [private] d"),
         ("", ""),
     ],
 )

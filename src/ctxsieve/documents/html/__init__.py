@@ -8,6 +8,7 @@ from w3lib.encoding import html_body_declared_encoding
 from ctxsieve.documents.errors import NoText
 from ctxsieve.documents.forms import Markdown, Saved
 from ctxsieve.documents.html.simplify import Simplifier
+from ctxsieve.text.secrets.private import without_private
 
 _FEED = 1 << 16
 _STUB_CHARACTERS = 200  # "Loading…" or "Please enable JavaScript" is shorter, and an article longer
@@ -38,6 +39,7 @@ def to_markdown(source: str, url: str = "") -> str:
 
 
 def _parsed(source: str, page: Simplifier) -> Simplifier:
+    source = without_private(source.encode(errors="replace")).decode()  # its tags would not survive
     parser = etree.HTMLParser(target=cast(Any, page), huge_tree=True)
     for start in range(0, len(source) or 1, _FEED):
         parser.feed(source[start : start + _FEED].replace("\0", ""))
