@@ -35,6 +35,16 @@ def test_what_a_step_printed_before_it_failed_outranks_the_cleaning_up():
     assert "\n".join(said) in digest(text.encode())
 
 
+def test_a_ci_job_with_a_time_on_every_line_is_no_service_log(among):
+    failed = [
+        "a.ts(3,1): error TS2322: no such type",
+        "##[error]Process completed with exit code 2.",
+    ]
+    lines = among(failed).splitlines(keepends=True)
+    text = b"".join(b"2027-01-02T10:00:00.1234567Z " + line for line in lines)
+    assert "[1 error TS2322;" in Output(text).digest().text
+
+
 def test_the_projects_frame_is_found_among_a_librarys(among):
     frames = [f"    at step{n} (node_modules/kit/{chr(97 + n % 26)}.js:{n}:1)" for n in range(90)]
     frames.insert(40, "    at save (src/orders.js:12:3)")
@@ -45,7 +55,7 @@ def test_the_projects_frame_is_found_among_a_librarys(among):
 
 def test_a_repeated_error_is_counted(among):
     errors = [f"ERROR: no answer from shard {n % 7}" for n in range(133)]
-    assert "[133 errors;" in digest(among(errors))
+    assert "[133 error messages;" in digest(among(errors))
 
 
 def test_a_compilers_error_shows_inside_a_wrappers_report(among):

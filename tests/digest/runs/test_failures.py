@@ -11,7 +11,8 @@ from digest.runs.reporters import STYLES, crashes, plan, printed
 from ctxsieve.digest import Output
 
 HEAD = re.compile(
-    r"^\[(?:([\d,]+) failure|failed: )[^\n]*?(?: at (.+))?; see lines? (\d+)(?:-(\d+))?\]$", re.M
+    r"^\[(?:([\d,]+) failure|failed: )[^\n]*?(?: at (.+?))?; (?:e.g. )?lines? (\d+)(?:-(\d+))?\]$",
+    re.M,
 )
 
 
@@ -20,7 +21,7 @@ def digest(text, failed=True, **options):
 
 
 @pytest.mark.parametrize("style", STYLES)
-@pytest.mark.parametrize(("seed", "failures"), [(1, 2), (2, 7), (3, 12), (4, 40), (5, 800)])
+@pytest.mark.parametrize(("seed", "failures"), [(1, 5), (2, 7), (3, 12), (4, 40), (5, 800)])
 def test_each_cause_comes_once_with_its_exact_count(style, seed, failures):
     cases = plan(seed, failures)
     text = printed(style, cases)
@@ -61,6 +62,25 @@ def test_a_passing_run_takes_a_few_lines(style, failed):
 def test_a_failure_hidden_by_a_pipe_is_still_explained(style):
     text = printed(style, plan(3, 12, passes=300))
     assert digest(text, failed=False) == digest(text, failed=True)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("failures", [1, 2])
+def test_a_few_failures_come_with_their_name_message_and_place(style, failures):
+    cases = plan(failures, failures, passes=200)
+    reply = digest(printed(style, cases))
+    for case in filter(lambda case: case.error, cases):
+        assert all(
+            str(part) in reply for part in (case.name, case.message, case.source or case.line)
+        )
+
+
+def test_recurring_lines_are_counted_where_reports_cannot_be_told_apart():
+    said = ["no rate for zone {}", "the parcel is too heavy", "the parcel is too heavy"]
+    text = "".join(f"{n:x}y went wrong\n{said[n % 3].format(n * 7)}\n" for n in range(300))
+    reply = digest(text.encode())
+    assert "[200 times, numbers aside; first: line 4] the parcel is too heavy" in reply
+    assert "[100 times, numbers aside; first: line 2] no rate for zone 0" in reply
 
 
 def test_the_wordings_of_a_cause_are_counted_apart():

@@ -81,7 +81,7 @@ STYLES = {
 def test_every_rule_and_file_has_its_exact_count(style, seed, count, rules):
     rows = findings(seed, count, rules)
     reply = Output("".join(style(rows)).encode(), failed=True).digest().text
-    heads = re.findall(r"^\[(\d+) (error|warning)s? (\S+); see", reply, re.M)
+    heads = re.findall(r"^\[(\d+) (error|warning)s? (\S+); ", reply, re.M)
     said = {rule: int(count) for count, _, rule in heads}
     for rest in re.findall(r"other kinds?, from line \d+: (.*)\]", reply):
         said |= {rule: int(count or 1) for rule, count in re.findall(r"([\w-]+)(?: ×(\d+))?", rest)}
@@ -98,6 +98,14 @@ def test_one_error_among_many_warnings_comes_first_with_its_file():
     rows.insert(70, ("src/d.js", 88, 1, "error"))
     reply = Output("".join(stylish(rows)).encode(), failed=True).digest(budget=600).text
     assert "src/d.js:88:3" in reply
+
+
+def test_code_in_a_suggested_fix_is_no_error():
+    finding = (
+        "SIM105 Use suppress\n --> a.py:{}:9\nhelp: Replace\n-------\n   -   except Exception:\n\n"
+    )
+    text = "".join(map(finding.format, range(1, 31))) + "Found 30 errors.\n"
+    assert "error message" not in Output(text.encode(), failed=True).digest().text
 
 
 def test_a_message_that_says_little_is_told_apart_by_its_particulars():

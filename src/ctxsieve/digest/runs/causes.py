@@ -16,12 +16,14 @@ T = TypeVar("T")
 FEW = 8
 """Up to this many failures, only those that say the very same are taken together."""
 
-_SITES = 3  # a message that comes from more places than this is the cause, and not each place
+_SUBJECTS = 3  # if a message is about more places or things than this, it is the one cause
 _SHAPE_WORDS = 10
 _COMMON = 0.2  # of a cause's events
 _VARYING = pattern(
     r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
-    r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+"""
+    r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+""",
+    # Identifiers, but for the types of exceptions and the functions that are called.
+    r"\b(?=[A-Za-z]++[_.]\w|[a-z]++[A-Z])[\w.]++(?<!Error)(?<!Exception)(?!\()",
 )
 _INCIDENTAL = pattern(
     r"0x[\da-fA-F]{5,}|@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
@@ -29,6 +31,7 @@ _INCIDENTAL = pattern(
     r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
     r"(?:/tmp|/var/folders)/[^\s'\"]+",
 )
+_QUOTED = pattern(r"(?<!\w)[`'\"‘][^`'\"’]*+[`'\"’]")
 _ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
 _LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
 _ASSERTION = pattern(r"(?ai)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
@@ -44,21 +47,24 @@ class Cause(NamedTuple):
 
 def causes_of(events: Sequence[Event]) -> list[Cause]:
     """`events` are of one sort."""
-    sites: dict[str, set[str]] = defaultdict(set)
-    for event in filter(is_crash, events):
-        sites[shape(event.message)].add(where(event))
+    subjects: dict[str, set[str]] = defaultdict(set)
+    for event in events:
+        if subject := _subject(event):
+            subjects[shape(event.message)].add(subject)
 
     def key(event: Event) -> Hashable:
+        form = shape(event.message)
+        subject = _subject(event) if len(subjects[form]) <= _SUBJECTS else ""
         if event.sort is not Sort.FAILURE:
-            return event.gravity, event.name or shape(event.message)
+            return event.gravity, event.name or (form, subject)
         if len(events) <= FEW:
             return wording(event), where(event)
         if event.message.endswith("...") and not event.place:  # cut short by a summary
             return "..."
-        if is_crash(event) and len(sites[shape(event.message)]) <= _SITES:
+        if subject:
             kind = EXCEPTION.match(event.message)
-            return where(event), kind and kind[0]
-        return shape(event.message)
+            return subject, kind and kind[0]
+        return form
 
     causes = [Cause(group, _wordings(group)) for group in grouped(events, key)]
     return sorted(causes, key=_rank)
@@ -67,6 +73,13 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
 def is_crash(event: Event) -> bool:
     """Whether the project's own code gave way, rather than a test's expectation."""
     return bool(event.place and not event.place.in_tests and not _ASSERTION.search(event.message))
+
+
+def _subject(event: Event) -> str:
+    """What sets apart messages of one shape: where a crash is, or what an error quotes."""
+    if event.sort is Sort.ERROR:
+        return " ".join(_QUOTED.findall(event.message))
+    return where(event) if event.sort is Sort.FAILURE and is_crash(event) else ""
 
 
 def where(event: Event) -> str:

@@ -8,9 +8,9 @@ from ctxsieve.digest.runs.patterns import pattern
 _WORDS = {
     "failed": "fail failed failing failure failures",
     "errors": "error errors",
-    "passed": "pass passed passing passes successes",
+    "passed": "pass passed passing passes successes succeeded",
     "skipped": "skip skipped skips pending ignored todo deselected excluded xfailed filtered",
-    "warnings": "warning warnings",
+    "warnings": "warn warning warnings",
     "problems": "problem problems offense offenses issue issues",
     "ran": "test tests example examples runs spec specs",
     "other": "check checks assertion assertions",
@@ -19,7 +19,8 @@ _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()
 _COUNTS = (
     # "failures: 3", "# fail 3". In "tests: 3 failed" the number belongs to the word after it.
     pattern(
-        r"(?<!failed )\b(?P<word>[a-z]++)(?: run)?(?:[:=] *+| ++(?=\d+$))(?P<number>\d{1,12})"
+        r"(?<!failed )\b(?P<word>[a-z]++)(?: run)?(?:[:=] *+| ++(?=\d+(?:$|, | [|\]])))"
+        r"(?P<number>\d{1,12})"
         r"(?![\w.:]| [a-z]++(?![:=]))"
     ),
     # "3 failed", "3 tests failed", "3 previous errors"

@@ -46,7 +46,7 @@ class Entries:
         self._transcript = report.transcript
         self._sure = report.sure  # if not, one test may have been reported more than once
         # In a CI log, the trouble is often with a library or its set-up.
-        self._library_frames = bool(report.exits)
+        self._library_frames = report.needs_context
 
     def count(self, events: Sequence[Event]) -> str:
         """`3 failures`, `1 warning`. The events are of one sort."""
@@ -54,6 +54,8 @@ class Entries:
         noun = _NOUNS.get(gravities.pop(), "finding") if len(gravities) == 1 else "finding"
         if events[0].sort is Sort.FAILURE:
             noun = "failure" if self._sure else "failure report"
+        elif events[0].sort is Sort.ERROR:
+            noun += " message"
         return "at least " * bool(self._transcript.partial_from) + counted(len(events), noun)
 
     def write(self, cause: Cause, detail: Detail, mark: str = "") -> tuple[str, list[Span]]:
@@ -93,9 +95,10 @@ class Entries:
             what, at = f"{what} {event.name}".rstrip(), ""
         elif len(events) == 1 and event.name:
             what = f"failed: {_cut(event.name, _NAME_BYTES)}{',' * bool(at)}"
+        lines = line_range((event.first, event.last))
         if at and len(set(map(where, events))) > 1:
-            at = f", e.g.{at}"
-        return f"{what}{at}; see {line_range((event.first, event.last))}"
+            return f"{what}; e.g.{at}; {lines}"
+        return f"{what}{at}; {'e.g. ' * (len(events) > 1)}{lines}"
 
     def _share(self, cause: Cause, index: int) -> str:
         events = cause.wordings[index]

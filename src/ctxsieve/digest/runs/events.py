@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place
-from ctxsieve.digest.runs.reading import EXCEPTION, RAISED, Gravity, Line, Role
+from ctxsieve.digest.runs.reading import EXCEPTION, PANIC, RAISED, Gravity, Line, Role
 
 Numbered = tuple[int, Line]
 
@@ -93,6 +93,10 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
     )
 
 
+def is_value(text: str) -> bool:
+    return bool(_VALUE.match(text))
+
+
 def _before_captured_output(body: Sequence[Numbered]) -> Sequence[Numbered]:
     """What a test printed comes under a heading, after the report of its failure."""
     ends = (at for at, (_, line) in enumerate(body) if at and _CAPTURED.match(line.text))
@@ -128,8 +132,8 @@ def _python_message(body: Sequence[Numbered]) -> int | None:
 
 
 def _message(body: Sequence[Numbered], name: str) -> int | None:
-    texts = [at for at, (_, line) in enumerate(body) if line.role is Role.TEXT]
-    panics = [at for at, (_, line) in enumerate(body) if " panicked at " in line.text]
+    texts = [at for at, (_, x) in enumerate(body) if x.role is Role.TEXT and x.text != name]
+    panics = [at for at, (_, line) in enumerate(body) if PANIC in line.text]
     texts = [at for at in texts if at >= min(panics, default=0)][:_EARLY]
     for at in texts:
         text = body[at][1].text
@@ -151,6 +155,8 @@ def _continuation(body: Sequence[Numbered], at: int) -> list[Numbered]:
     for number, line in body[at + 1 :]:
         quotes = line.role is Role.SOURCE and not line.text.startswith("code:")
         if quotes or line.role is Role.FRAME or (opening.level == RAISED) != (line.level == RAISED):
+            break
+        if line.level and line.text and line.indent < opening.indent:
             break
         if line.role is Role.TEXT:
             goes_on = line.indent > opening.indent or _VALUE.match(line.text)

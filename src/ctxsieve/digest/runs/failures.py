@@ -4,7 +4,6 @@ A runner may name a failure three times: as it happens, above its report, and in
 Each comes in a style of its own. The style with the fullest reports stands for the failure.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
+from ctxsieve.digest.runs.learning import learned_titles
 from ctxsieve.digest.runs.places import is_path
 from ctxsieve.digest.runs.reading import ARROWS, EXCEPTION, Line, Role
 from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
@@ -24,9 +24,8 @@ _ENDS = (Role.TITLE, Role.START, Role.PASS, Role.HEADING, Role.TALLY, Role.EXIT)
 _LONGEST = 3000  # lines of one report
 _MOST_LINES = 150_000  # of all reports together
 _START_REACH = 5000  # lines from a test's start to its verdict
-_LEARNED_LINES, _LEARNED_STYLES = 30_000, 6
-_OPENING_CHARACTERS = 3
 _NAME_LINES = 8
+_PLACED = 0.5  # of the reports under learned titles, to show that they are no coincidence
 
 
 class Failures(NamedTuple):
@@ -38,13 +37,14 @@ class Failures(NamedTuple):
 def find_failures(transcript: Transcript, tallies: Tallies) -> Failures:
     titles = {n: title for n in transcript.with_role(Role.TITLE) if (title := transcript[n].title)}
     found = _Cutter(transcript, titles).failures(tallies)
-    complete = tallies.counts_failures(len(found.events)) and all(e.place for e in found.events)
-    for titles in () if complete else _learned(transcript, tallies):
+    complete = found.events and _fullness(found.events)[0] == len(found.events)
+    if complete and len(found.events) >= tallies.failures:
+        return found
+    for titles in learned_titles(transcript, tallies):
         other = _Cutter(transcript, titles).failures(tallies)
-        if (
-            tallies.counts_failures(len(other.events))
-            and _fullness(other.events)[:2] > _fullness(found.events)[:2]
-        ):
+        placed, told, _ = _fullness(other.events)
+        convincing = len(other.events) == tallies.failures and placed >= _PLACED * len(titles)
+        if convincing and (placed, told) > _fullness(found.events)[:2]:
             found = Failures(other.events, sorted([*other.spans, *found.spans]))
     return found
 
@@ -206,33 +206,3 @@ def _once_each(reports: list[list[Event]], tallies: Tallies) -> list[Event]:
     ways = [way for events in (told, named, placed, fullest) for way in (events, distinct(events))]
     confirmed = (events for events in ways if tallies.counts_failures(len(events)))
     return next(confirmed, unless_doubled(told or named))
-
-
-def _learned(transcript: Transcript, tallies: Tallies) -> Iterator[dict[int, Title]]:
-    """Titles in an unknown style: lines that look alike, as often as the tally counts failures."""
-    if tallies.sums["failed"] < 2 or transcript.total > _LEARNED_LINES:
-        return
-    looks: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    above = ""
-    for number in range(1, transcript.total + 1):
-        line = transcript[number]
-        if line.role in (Role.TEXT, Role.TITLE) and not (
-            EXCEPTION.match(line.text) or (line.gravity and line.place)
-        ):
-            looks[line.indent, _opening(line.text)].append(number)
-            looks[line.indent, above, transcript[number + 1].role is Role.FILLER].append(number)
-        if line.text:
-            above = line.text[:_OPENING_CHARACTERS] if line.role is Role.FILLER else ""
-    candidates = {
-        tuple(each)
-        for each in looks.values()
-        if len(each) > 1 and tallies.counts_failures(len(each))
-    }
-    for numbers in sorted(candidates)[:_LEARNED_STYLES]:
-        if 2 * len({transcript[number].text for number in numbers}) > len(numbers):
-            yield {number: Title("learned", transcript[number].text) for number in numbers}
-
-
-def _opening(text: str) -> str:
-    """One runner may open a report with either of these words."""
-    return re.sub(r"(?ai)\d+|error|fail(?:ure|ed)?", "#", text)[:_OPENING_CHARACTERS]

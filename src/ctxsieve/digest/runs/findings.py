@@ -8,7 +8,7 @@ from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place, is_path
-from ctxsieve.digest.runs.reading import ARROWS, Gravity, Line, Role
+from ctxsieve.digest.runs.reading import ARROWS, PANIC, Gravity, Line, Role
 from ctxsieve.digest.runs.transcript import Transcript
 
 _LONGEST = 400  # lines of one event
@@ -81,10 +81,11 @@ class _Reader:
         line = self._transcript[number]
         if opened := self._opens_finding(number):
             return self._finding(number, *opened, stop)
-        if line.role is not Role.TEXT:
+        panics = line.role is Role.FRAME and PANIC in line.text
+        if line.role is not Role.TEXT and not panics:
             return None
         raised = line.level.startswith("err") and self._transcript[number - 1].level != line.level
-        if line.gravity is Gravity.ERROR or raised:
+        if line.gravity is Gravity.ERROR or raised or panics:
             body = [(number, line), *self._hanging(number, line, stop)]
             return explained(Event(Sort.ERROR, number, number), body)._replace(last=body[-1][0])
         if line.gravity is Gravity.WARNING or line.level.startswith("warn"):
@@ -181,7 +182,8 @@ class _Reader:
         """Whether a line goes on with `opening`, though it is not indented under it."""
         line = self._transcript[number]
         pointed_at = self._transcript[number + 1].text.startswith(("^", "~"))
-        if line.role is Role.SOURCE or pointed_at or line.text.startswith(_ASIDES):
+        panic = PANIC in self._transcript[number - 1].text
+        if line.role is Role.SOURCE or pointed_at or panic or line.text.startswith(_ASIDES):
             return True
         if line.role is not Role.TEXT:
             return not parted

@@ -29,6 +29,7 @@ class Part(IntEnum):
     CHANGED = auto()
     CAUSES = auto()
     ERRORS = auto()
+    RECURRING = auto()
     WARNINGS = auto()
 
 
@@ -96,6 +97,9 @@ class Layout:
                 grow(lambda detail: detail._replace(wordings=FEW, place_bytes=_LONG_LIST))
             if len(events) <= FEW:
                 grow(lambda detail: detail._replace(depth=Depth.WHOLE))
+
+    def said(self) -> str:
+        return "\n".join(self._entries.write(*shown)[0] for shown in self._shown.values())
 
     def show(self, position: tuple[Part, int], cause: Cause, detail: Detail) -> bool:
         text, shows = self._entries.write(cause, detail, _MARKS.get(position[0], ""))

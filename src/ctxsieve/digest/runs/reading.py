@@ -49,6 +49,9 @@ RAISED = "e"
 ARROWS = ("--> ", "┌─", "╭─", ",-[")
 """Point from a message to its place, on the next line."""
 
+PANIC = " panicked at "
+"""Stands in a line that gives the place of the message below it."""
+
 EXCEPTION = pattern(
     r"(?:(?:Caused by|error|Uncaught|Unhandled exception\.|Exception in thread \S+|=>):? '?)?"
     r"[\w.:$\\]*(?:Error|Exception|Failure|Exit|Interrupt)(?: \[\w+\])?(?: ?:| \{|$)",
@@ -103,7 +106,7 @@ _BEFORE_FRAME = pattern(
 _AFTER_FRAME = pattern(
     r"[)\]:.']*$",
     r":? ?in [`'<\w]\S*$|:in [`']",  # a.py:3: in total
-    r" \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
+    r"  \S+$| \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
 )
 _UNPLACED_FRAME = pattern(r"at \S.*[)>]$|at \S+:\d|[\w.]+ \(<anonymous>\)$")
 _ERROR = pattern(

@@ -9,7 +9,7 @@ from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, read_line
 
 _LAST_LINES = 12
 _CLOSING_LINES = 200  # a job cleans up after the step that failed
-_CI_MARKS = (b"##[group]", b"##[error]", b"travis_time:", b"section_start:")
+_CI_MARKS = (b"##[group]", b"##[error]", b"travis_", b"Your build exited", b"section_start:")
 _CI_BYTES = 1 << 16
 _SAMPLED_LINES = 60
 _RESULTS_SHARE = 0.2  # of the sample
@@ -34,11 +34,11 @@ class Signs:
     @cached_property
     def is_job(self) -> bool:
         """It is a CI job or a build, however much its times and levels make it look like a log."""
-        data, total = self._lines.data, self._lines.total
-        if any(mark in data[:_CI_BYTES] or mark in data[-_CI_BYTES:] for mark in _CI_MARKS):
-            return True
+        total = self._lines.total
         closing = map(read_line, self._lines.between(total - _CLOSING_LINES, total))
-        return any(line.role is Role.TALLY and is_bad(line.text) for line in closing)
+        return from_ci(self._lines) or any(
+            line.role is Role.TALLY and is_bad(line.text) for line in closing
+        )
 
     @cached_property
     def measures(self) -> bool:
@@ -79,6 +79,11 @@ class Signs:
         ends = sorted({self._lines.total, self._lines.stdout.total})
         raws = (raw for end in ends for raw in self._lines.between(end - _LAST_LINES + 1, end))
         return list(map(read_line, raws))
+
+
+def from_ci(lines: Lines) -> bool:
+    ends = lines.data[:_CI_BYTES], lines.data[-_CI_BYTES:]
+    return any(mark in end for mark in _CI_MARKS for end in ends)
 
 
 def _is_result(line: Line) -> bool:

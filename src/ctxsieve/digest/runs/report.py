@@ -3,14 +3,18 @@
 from functools import cached_property
 
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.runs.causes import FEW
+from ctxsieve.digest.runs.causes import FEW, shape
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.failures import find_failures
 from ctxsieve.digest.runs.findings import find_findings
 from ctxsieve.digest.runs.reading import Gravity, Role
+from ctxsieve.digest.runs.recognition import from_ci
 from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
 from ctxsieve.digest.runs.tallies import Tallies
 from ctxsieve.digest.runs.transcript import Transcript
+
+_NEAR_EXIT = 60  # lines from the last event to the end of its step
+_CLEAR_SHARE = 0.8
 
 
 class Report:
@@ -30,8 +34,15 @@ class Report:
         self.findings = next(ways, unless_doubled(findings))
         others = [event for event in events if event.sort is Sort.ERROR]
         self.errors = [event for event in others if event.gravity is Gravity.ERROR]
+        if self._confirmed:  # the rest is quoted code, unless it stands at the margin
+            self.errors = [
+                e
+                for e in self.errors
+                if transcript.lines[e.first][:1].isalpha() or transcript[e.first].level
+            ]
         self.warnings = [event for event in others if event.gravity is Gravity.WARNING]
         self.exits = transcript.with_role(Role.EXIT)
+        self._from_ci = from_ci(lines)
 
         # A pipe hides the exit status, so the text can overrule it.
         grave = any(event.gravity is Gravity.ERROR for event in events)
@@ -58,12 +69,24 @@ class Report:
     def told(self) -> bool:
         """Whether the events explain the run, so that the lines around them add little."""
         messages = sum(bool(event.message) for event in self.main)
-        enough = (
-            self.sure
-            or self._confirmed
-            or (not self.exits and (self.tallies.failed or messages > FEW))
-        )
-        return bool(messages and enough)
+        if not messages or self.sure or self._confirmed:
+            return bool(messages)
+        if self.exits and self.exits[0] > max(event.last for event in self.main) + _NEAR_EXIT:
+            return False
+        return messages > FEW or (self.tallies.failed and not self.exits)
+
+    @property
+    def needs_context(self) -> bool:
+        """Whether the lines around the events matter too, as in a job of many steps."""
+        return not self.told or self._from_ci or (bool(self.exits) and len(self.main) <= FEW)
+
+    @cached_property
+    def clear(self) -> bool:
+        """Whether nearly every event has a message and a place, and shares them with others."""
+        full = [event for event in self.main if event.message and event.place]
+        kinds = len({shape(event.message) for event in full})
+        shared = not self.failures or kinds <= max(len(full) * _CLEAR_SHARE, FEW)
+        return self.told and shared and len(full) >= _CLEAR_SHARE * len(self.main)
 
     @property
     def ends_plainly(self) -> bool:

@@ -20,13 +20,17 @@ class Tallies:
         self._all = transcript.with_role(Role.TALLY)
 
     @cached_property
-    def lines(self) -> list[int]:
-        """The closing summary, and its like for each other package or binary of the run."""
+    def closing(self) -> set[int]:
+        """The last summary, the last with figures, and the last with a failure."""
         counting = [n for n in self._all if numbers_in(self._transcript[n].text)]
         bad = [n for n in counting if is_bad(self._transcript[n].text)]
         ends = {numbers[-1] for numbers in (self._all, counting, bad) if numbers}
-        closing = {number for end in ends for number in self._summary(end)}
-        forms = {self._form(number) for number in closing}
+        return {number for end in ends for number in self._summary(end)}
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """The closing summaries, and their like for each other package or binary of the run."""
+        forms = {self._form(number) for number in self.closing}
         texts = {number: self._transcript[number].text for number in self._all}
         return [
             number
@@ -53,9 +57,11 @@ class Tallies:
     @property
     def passed(self) -> int:
         sums = self.sums
-        return sums["passed"] or max(
-            sums["ran"] - sums["failed"] - sums["errors"] - sums["skipped"], 0
-        )
+        return sums["passed"] or max(sums["ran"] - self.failures - sums["skipped"], 0)
+
+    @property
+    def failures(self) -> int:
+        return self.sums["failed"] + self.sums["errors"]
 
     def counts_failures(self, count: int) -> bool:
         """Whether the run's own figures agree that this many tests failed."""

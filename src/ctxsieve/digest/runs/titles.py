@@ -49,7 +49,7 @@ def read_title(text: str) -> Title | None:
         # The dash may also stand among a test's parameters, which are in brackets.
         cut = name.find(" - ", max(name.find("] - "), 0))
         name, message = (name[:cut], name[cut + 3 :]) if cut > 0 else (name, "")
-    return Title(style, plain_name(name), message)
+    return Title(style, plain_name(name) if any(map(str.isalnum, name)) else "", message)
 
 
 def plain_name(name: str) -> str:

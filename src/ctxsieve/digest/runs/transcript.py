@@ -4,12 +4,13 @@ Lines that differ only in their digits share a *shape*. Each shape is searched o
 for a sign of trouble, so that a long run of routine lines costs little.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import compress, count, islice
 
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.runs.reading import ARROWS, STEMS, Gravity, Line, Role, read_line
+from ctxsieve.digest.runs.reading import ARROWS, PANIC, STEMS, Gravity, Line, Role, read_line
 
 # As they look in a shape, in lower case.
 _SIGNS = (
@@ -17,7 +18,7 @@ _SIGNS = (
     *(":0", "(0", ": 0", ":[0", "line 0", "@ 0"),  # places
     *("0)", "_ ", "stdout -", "** (", *"●✖✕×✗✘⨯❌"),  # titles
     *("0 pass", "0 test", "0 example", "0 spec", "0 problem", "0 offense", "0 issue"),  # tallies
-    *("0 skip", "0 pending", "pass 0", "tests 0", "skipped 0", "ok  \t", "total "),
+    *("0 skip", "0 pending", "pass 0", "passed 0", "tests 0", "skipped 0", "ok  \t", "total "),
 )
 _START_SIGNS = ("=== ", "[ run")
 _PASS_SIGNS = ("ok", "pass", "skip", "ignored", *"✓✔√✅○↓﹣")
@@ -40,6 +41,7 @@ class Transcript:
         self._known: dict[bytes, Line] = {}
         self._shapes: Counter[bytes] = Counter()
         self._firsts: dict[bytes, int] = {}
+        self._forgot = False
         last = range(max(self.total - _LAST_LINES, 0) + 1, self.total + 1)
         self.notable = sorted({*self._scan(), *last})
         """The numbers of the lines that may be a title, a tally, a finding or an error."""
@@ -71,6 +73,15 @@ class Transcript:
         """The lines whose shape occurs once."""
         return sorted(self._firsts[shape] for shape, times in self._shapes.items() if times == 1)
 
+    def commonest(self, most: int) -> list[tuple[int, int]]:
+        """The first and the count of lines that differ only in numbers; none if that was lost."""
+        same: dict[bytes, tuple[int, int]] = {}
+        for shape, times in () if self._forgot else self._shapes.items():
+            key = re.sub(b"0+", b"0", shape)
+            first, earlier = same.get(key, (self._firsts[shape], 0))
+            same[key] = first, earlier + times
+        return sorted(same.values(), key=lambda each: -each[1])[:most]
+
     def _scan(self) -> list[int]:
         numbers: list[int] = []
         late: list[int] = []
@@ -93,6 +104,7 @@ class Transcript:
     def _new(self, shapes: list[bytes], first: int, eventful: set[bytes]) -> list[bytes]:
         """Counts a block's shapes, and returns those not seen before."""
         if len(self._shapes) > _MOST_KNOWN:
+            self._forgot = True
             for known in (self._shapes, self._firsts, eventful):
                 known.clear()
         before = len(self._shapes)
@@ -114,7 +126,11 @@ def _is_eventful(line: Line) -> bool:
         located = line.place or line.text.startswith(("^", *"0123456789"))
         grave = line.gravity > Gravity.TROUBLE or line.level.startswith(("err", "warn"))
         return bool(located or grave or "exit" in line.text.lower())
-    return line.role in (Role.TITLE, Role.TALLY, Role.EXIT) or line.text.startswith(ARROWS)
+    return (
+        line.role in (Role.TITLE, Role.TALLY, Role.EXIT)
+        or line.text.startswith(ARROWS)
+        or PANIC in line.text
+    )
 
 
 def _shape(text: bytes) -> bytes:

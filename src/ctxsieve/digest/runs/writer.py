@@ -12,6 +12,7 @@ from ctxsieve.digest.runs.entries import Detail, Entries, list_names
 from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.excerpts import lines_of, quote_all, quote_last, quote_surroundings
 from ctxsieve.digest.runs.layout import Layout, Part
+from ctxsieve.digest.runs.recurring import count_recurring
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted
 
@@ -77,15 +78,18 @@ class RunPage:
             Part.CAUSES, main, _MOST if report.failures else _NEARLY_ALL if told else _HALF
         )
         errors = self._other_errors(report.errors, _ERRORS_BESIDE if told else _ERRORS_ALONE)
-        if not (told and report.ends_plainly):
+        if report.needs_context or not report.ends_plainly:
             end = exits[0] if exits else self._transcript.total + 1
             quote_last(page, self._transcript, end, _LAST_LINES)
+        if not report.clear and (report.tallies.failures > FEW or not exits):
+            with layout.using(_HALF):
+                count_recurring(page, self._transcript, layout.said())
         if self._essentials:
             return
         layout.elaborate(main, Part.CAUSES)
-        if not exits:
+        if not (exits and report.needs_context):
             layout.introduce(Part.WARNINGS, report.lesser, _HALF)
-        if exits or not told:
+        if report.needs_context:
             near = [*main[:FEW], *errors] if len(main) <= _SURROUNDED else errors
             quote_surroundings(page, self._transcript, exits, near)
             quote_all(page, lines_of(main))
@@ -129,16 +133,19 @@ class RunPage:
         texts = {number: self._transcript[number].text for number in self._report.tallies.lines}
         last = max(texts, default=0)
         texts = {n: text for n, text in texts.items() if n == last or _is_telling(text)}
-        by_need = sorted(texts, key=lambda n: (n != last and not is_bad(texts[n]), -n))
+        bad = {number for number, text in texts.items() if is_bad(text)}
+        closing = self._report.tallies.closing
+        wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
+        by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
         with self._layout.using(_HALF):
             for number in by_need[:_TALLY_LINES]:
                 line = shorten(texts[number].encode("utf-8", "replace"), WIDTH)
                 if self._page.put((Part.TALLY, number), line, [(number, number)]):
                     del texts[number]
         if texts:
-            bad = sum(map(is_bad, texts.values()))
-            more = f"{len(texts):,} more such lines, from line {min(texts)}"
-            self._page.put((Part.TALLY, last + 1), f"[{more}; {bad or 'none'} with a failure]")
+            more = f"{counted(len(texts), 'more such line')}, from line {min(texts)}"
+            failing = len(bad.intersection(texts)) or "none"
+            self._page.put((Part.TALLY, last + 1), f"[{more}; {failing} with a failure]")
 
     def _stderr(self) -> None:
         if self._page.lines.stdout is not self._page.lines:
@@ -163,7 +170,7 @@ class RunPage:
             for at, cause in enumerate(causes):
                 if len(cause.events) >= _REPEATED:
                     self._layout.show((Part.ERRORS, at), cause, Detail(wordings=2))
-                elif report.told and not report.exits:
+                elif not report.needs_context:
                     self._page.put((Part.ERRORS, at), *self._entries.aside(cause.events[-1]))
                 else:
                     for event in cause.events:
