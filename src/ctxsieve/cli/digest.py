@@ -63,7 +63,7 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
         produced,
         intent=intent_of(workspace, args.intent),
         budget=args.max_bytes,
-        follow_up=f"the rest: `ctxsieve read {where}{produced.label}`",
+        follow_up=f"the rest: `ctxsieve read {where}{produced.label} [FROM TO] [--grep RE]`",
     )
     print(reply.text.removesuffix("\n"))
     ledger.record(
