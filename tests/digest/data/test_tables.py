@@ -224,3 +224,10 @@ def test_a_bullet_shifts_no_cell_and_a_legend_is_no_row(digest_of):
     reply = digest_of(aligned([["  UNIT", "LOAD", "ACTIVE", "DESCRIPTION"], *units]) + legend)
     assert "200 rows" in reply
     assert field(reply, "ACTIVE") == "active ×195, inactive ×5"
+
+
+@pytest.mark.parametrize("header", [[HEADER], []])
+def test_a_first_row_with_a_word_for_its_number_is_no_header(digest_of, header):
+    rows = orders()
+    rows[0][2] = "unknown"
+    assert "table of 400 rows" in digest_of(saved([*header, *rows]))

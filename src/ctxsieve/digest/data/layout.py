@@ -142,20 +142,28 @@ def _head_rows(rows: list[list[str]], usual: int) -> list[list[str]]:
     heads: list[list[str]] = []
     for cells in rows[:_TITLE_ROWS]:
         filled = [at for at in typed if at < len(cells) and cells[at] not in BLANKS]
-        if _distinct(cells) <= 1 and not filled and not _names(heads):
-            is_head = True
+        words = sum(not _are_figures([cells[at]])[0] for at in filled)
+        years = sum(_is_year(cells[at]) and not _are_years(columns[at]) for at in filled)
+        is_named = bool(_names(heads))
+        if _distinct(cells) <= 1 and not filled and not is_named:
+            is_head = True  # a title
+        elif _holds_values(cells, columns, typed) and (is_named or words < 2):
+            is_head = False
         elif typed:
-            words = sum(not _are_figures([cells[at]])[0] for at in filled)
-            years = sum(_is_year(cells[at]) and not _are_years(columns[at]) for at in filled)
-            is_head = words * 2 > len(filled) or (words + years == len(filled) > 0 and not heads)
-            is_head |= years > 1 and words + years == len(filled)
-        else:  # in a table of words, a name is known by not being among the values
-            repeats = any(cell in column for cell, column in zip(cells, columns, strict=False))
-            is_head = not (repeats or _names(heads)) and is_header(cells)
+            are_years = words + years == len(filled) and years > is_named
+            is_head = words * 2 > len(filled) or are_years
+        else:
+            is_head = not is_named and is_header(cells)
         if not is_head:
             break
         heads.append(cells)
     return heads
+
+
+def _holds_values(cells: list[str], columns: list[tuple[str, ...]], typed: list[int]) -> bool:
+    """Whether one of its words is also found further down the same column."""
+    pairs = enumerate(zip(cells, columns, strict=False))
+    return any(cell and cell in column for at, (cell, column) in pairs if at not in typed)
 
 
 def _names(heads: list[list[str]]) -> list[str]:
@@ -191,7 +199,7 @@ def _is_prose(cells: Sequence[str]) -> bool:
 def _are_figures(cells: Sequence[str]) -> list[bool]:
     """Numbers, dates, times and ratios."""
     return [
-        bool(notation(outline)) or outline.count("0") * 2 > len(outline)
+        bool(notation(outline)) or (outline[:1] == "0" and outline.count("0") * 2 > len(outline))
         for outline in outlines_of(cells)
     ]
 

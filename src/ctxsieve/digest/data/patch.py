@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.data.excerpts import quote_ends, within
+from ctxsieve.digest.data.excerpts import quote_ends, text_of, within
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
@@ -17,7 +17,8 @@ Piece = list[tuple[int, str]]
 """Lines as they are shown, with their numbers."""
 
 _SIGNS = (b"+", b"-")
-_HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@ ?(.?)"
+_OPENINGS = (b"diff ", b"Index: ", b"--- ")  # the last may also follow one of the others
+_HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@"
 _GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
 _FATES = {
     b"new file": "new",
@@ -60,16 +61,14 @@ class Change:
         filled = 0
         for (number, line), (_, following) in pairwise([*self.body, (0, b"")]):
             is_change, precedes_change = line.startswith(_SIGNS), following.startswith(_SIGNS)
-            # What places a change: the line above it, and a hunk's header that names a section.
-            places = (
-                not line.endswith(b"@@") if line[:1] == b"@" else precedes_change and line.strip()
-            )
+            # What places a change: a hunk's header that names a section, and the line above.
+            is_header = line.startswith(b"@@")
+            places = not line.endswith(b"@@") if is_header else precedes_change and line.strip()
             if in_full or is_change or places:
                 piece.append((number, shorten(line, WIDTH)))
                 filled += min(len(line), WIDTH)
-            if (
-                is_change and (filled > _PIECE_BYTES or not precedes_change)
-            ) or number == self.last:
+            ends_piece = is_change and (filled > _PIECE_BYTES or not precedes_change)
+            if ends_piece or number == self.last:
                 yield piece
                 piece, filled = [], 0
 
@@ -116,15 +115,11 @@ class Patch:
             elif hunk := sign == b"@" and re.match(_HUNK, line):
                 old, new, has_hunks = int(hunk[1] or 1), int(hunk[2] or 1), True
             elif line.startswith(b"Only in "):
-                changes.append(
-                    change := Change(number, brief(line.decode("utf-8", "replace"), WIDTH))
-                )
+                changes.append(change := Change(number, text_of(self._lines, number)))
                 has_hunks = True
                 continue
             elif sign != b"\\":
-                if line.startswith((b"diff ", b"Index: ")) or (
-                    line.startswith(b"--- ") and has_hunks
-                ):
+                if line.startswith(_OPENINGS if has_hunks else _OPENINGS[:-1]):
                     changes.append(change := Change(number))
                     old, new, has_hunks = 0, 0, False
                 if not has_hunks:

@@ -42,9 +42,10 @@ class Table:
 
     def write(self, page: Page, wish: Wish) -> None:
         columns, unread, totals, short = self._census
-        names, header = self._layout.names, self._layout.header
+        _, names, header, start, _ = self._layout
         title = f"table of {counted(columns[0].count, 'row')} and {counted(len(names), 'column')}"
         naming = f"named in line {header}" if header else "with no header"
+        naming += f"; rows start at line {start}" * (start > header + 1)
         page.put((TITLE,), f"[{title}, {naming}]")
         fields = [Field(brief(name), x.describe) for name, x in zip(names, columns, strict=False)]
         asides = [

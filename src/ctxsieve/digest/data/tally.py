@@ -97,7 +97,8 @@ class Tally:
         width = max(VALUE_BYTES, room // (len(counts) or 1))
         items = times((brief(self._spelling(key), width), count) for key, count in counts)
         joint = " | " if any(", " in item for item in items) else ", "
-        if len(items) < len(self.counts) or size(joint.join(items)) > room + _OTHERS_BYTES:
+        is_too_long = len(items) > 2 and size(joint.join(items)) > room + _OTHERS_BYTES
+        if is_too_long or len(items) < len(self.counts):
             items[1:] = sorted(items[1:], key=lambda item: not is_grave(item))
             text = listing(items, room, len(self.counts), joint)
             return re.sub(r"( 1)? more$", lambda m: " 1 other" if m[1] else " others", text)

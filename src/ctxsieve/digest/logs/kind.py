@@ -11,7 +11,7 @@ from ctxsieve.digest.data.grouping import Group
 from ctxsieve.digest.data.tally import RARE
 from ctxsieve.digest.data.template import Template
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.logs.fields import Level, continues, time_of
+from ctxsieve.digest.logs.fields import WARNING, Level, continues, time_of
 
 FEW = 3
 """A kind of up to so many lines is rare."""
@@ -59,10 +59,12 @@ class Kind:
         return range(places[0], places[-1] + 1) if places else range(0)
 
     def words(self) -> list[str]:
-        """The tokens of its first line, with "" for the time, ids, threads and loggers."""
+        """The tokens of its first line, with "" for the time, level, ids, threads and loggers."""
         clock = self._clock()
         return [
-            "" if place in clock or re.match(_ORIGIN, token[0]) else token[0]
+            ""
+            if place in clock or token[0] == self.level.word or re.match(_ORIGIN, token[0])
+            else token[0]
             for place, token in enumerate(self._group.tokens)
         ]
 
@@ -71,7 +73,9 @@ class Kind:
         pairs = zip(self.words(), header, strict=False)
         start = sum(1 for _ in takewhile(lambda pair: pair[0] in ("", pair[1]), pairs))
         text = self.template.render(room, 0, start)
-        return text if re.search(r"\w", text) else self.template.render(room, room // 2, start)
+        if not re.search(r"\w", text):
+            text = self.template.render(room, room // 2, start)
+        return f"{self.level.word} {text}".lstrip() if self.level.rank <= WARNING else text
 
     def ends(self) -> tuple[int, int]:
         """The earliest line and the latest: by time where that sorts as text, or else by place."""
