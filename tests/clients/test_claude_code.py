@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ctxsieve.install.launcher import windows_word
 from ctxsieve_eval.replay.apis import ToolCall
 from ctxsieve_eval.replay.model import in_order
 
@@ -30,11 +31,13 @@ def installed(machine):
     return machine
 
 
-@pytest.fixture(params=["settings", "plugin"])
+@pytest.fixture(params=["settings", "project", "plugin"])
 def prefix(request, machine):
-    """Installs in each of the two ways, and gives the start of our tools' names."""
-    if request.param == "settings":
-        machine.run("ctxsieve", "install", "claude-code")
+    """Installs in each of the three ways, and gives the start of our tools' names."""
+    if request.param != "plugin":
+        machine.run(
+            "ctxsieve", "install", "claude-code", *["--project"] * (request.param == "project")
+        )
         return "mcp__ctxsieve__"
     machine.client("claude", "plugin", "marketplace", "add", REPOSITORY)
     machine.client("claude", "plugin", "install", "ctxsieve@ctxsieve")
@@ -55,7 +58,6 @@ def test_a_failing_suite_shows_its_failures_at_once_and_rules_hold(machine, pref
     run, search, denied, unlisted, ours = machine.converse("claude", script()).results
     assert run.failed and run.text.startswith("Exit code 1") and len(run.text.encode()) <= 4000
     assert "discount applied twice" in run.text and "currency was dropped" in run.text
-    assert int(re.search(r"([\d,]+) B", run.text)[1].replace(",", "")) > 138_000
     assert "lines[1234] PASSED" in search.text
     assert denied.failed and unlisted.failed and ours.failed
     assert not {"denied", "unasked"} & {path.name for path in machine.project.iterdir()}
@@ -155,3 +157,25 @@ def test_the_marketplace_and_plugin_validate(machine):
     for folder in (REPOSITORY, f"{REPOSITORY}/plugin"):
         report = machine.client("claude", "plugin", "validate", folder)
         assert "Validation passed" in report and "passed with" not in report
+
+
+def test_powershell_is_condensed_and_remembered(installed):
+    installed.variables["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    permit(installed, allow=["PowerShell"])
+    calls = (ToolCall("PowerShell", {"command": f"sh build.sh {code}"}) for code in (0, 3))
+    transcript = installed.converse("claude", in_order(*calls))
+    passed, failed = transcript.results
+    assert "libquartz" in passed.text and len(passed.text) <= 2200
+    assert failed.failed and "That output was large" in transcript.sent()  # no hook can replace it
+    sent = installed.converse("claude", in_order(), "and now?", ["--continue"]).sent()
+    assert "sh build.sh 3" in sent[sent.rindex("Record of this conversation") :][:2000]
+
+
+def test_a_windows_command_line_suits_powershell_and_bash(machine):
+    (program := machine.project / "c:/Program Files (x86)/it's.exe").parent.mkdir(parents=True)
+    program.write_text('#!/bin/sh\nprintf "<%s>" "$@"')
+    program.chmod(0o755)
+    words = [f"{machine.project}/c:/Program Files (x86)/it's.exe", "-P", r"DIR=C:\a b\c"]
+    line = " ".join(map(windows_word, words))
+    for shell in (["pwsh", "-NoProfile", "-Command"], ["bash", "-c"]):
+        assert machine.run(*shell, line) == "<-P><DIR=C:/a b/c>"

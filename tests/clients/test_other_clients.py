@@ -9,6 +9,8 @@ from ctxsieve.hosts.records import HOSTS
 from ctxsieve_eval.replay.apis import ToolCall
 from ctxsieve_eval.replay.model import in_order
 
+DIGEST = 4000 + 50  # with the frame that a host puts around it
+
 
 class Client(NamedTuple):
     shell: str
@@ -20,9 +22,12 @@ class Client(NamedTuple):
     """Where MCP tools are called through `tool_call`: its fields for the name and the arguments."""
 
 
+_CODEX_APPROVES = 'mcp_servers.ctxsieve.default_tools_approval_mode="approve"'
 CLIENTS = {
     "gemini-cli": Client("run_shell_command", "mcp_{}_{}", ("--yolo",), ("--resume", "latest")),
-    "codex": Client("exec_command", "mcp__{}.{}", resume=None, command_field="cmd"),
+    "codex": Client(
+        "exec_command", "mcp__{}.{}", ("-c", _CODEX_APPROVES), resume=None, command_field="cmd"
+    ),
     "opencode": Client("bash", "{}_{}"),
     "kilo": Client("bash", "{}_{}"),
     "copilot-cli": Client("bash", "{}-{}"),
@@ -91,7 +96,7 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
     assert "No toques la carpeta vendor" in search.text
     assert str(machine.project) in folder.text
     if "shell" in host.condenses:
-        assert max(len(result.text) for result in (failed, passed, long, short)) <= 4000
+        assert max(len(result.text) for result in (failed, passed, long, short)) <= DIGEST
         assert "libquartz" in failed.text and failed.failed == (host.layout == "pi.js")
         assert re.search(r"(?i)exit( code:)? 3|dropped the end", failed.text)
         assert re.search(r"(?i)exit( code:)? 4", short.text)
@@ -102,7 +107,7 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
         assert "step 500 done" in passed.text
         assert sent.count("That output was large") == ("tool" in host.listens)
     assert "shard seven" in rows.text and not rows.failed
-    assert (len(rows.text) <= 4000) == ("MCP" in host.condenses)
+    assert (len(rows.text) <= DIGEST) == ("MCP" in host.condenses)
 
     if client.resume is not None:
         options = (*client.options, *client.resume)
@@ -116,10 +121,18 @@ def test_an_install_for_one_project_is_found(machine, id):
     client = CLIENTS[id]
     machine.run("git", "init")
     machine.run("ctxsieve", "install", id, "--project")
-    calls = in_order(mcp(client, "ctxsieve", "ctx_search", queries=["walrus"]))
-    transcript = machine.converse(HOSTS[id].program, calls, "Ship the walrus.", client.options)
+
+    def script():
+        # Codex does not wait for its servers to start.
+        for _ in range(30):
+            search = yield mcp(client, "ctxsieve", "ctx_search", queries=["walrus"])
+            if "unsupported call" not in search.text:
+                return
+            yield shell(client, "sleep 1")
+
+    transcript = machine.converse(HOSTS[id].program, script(), "Ship the walrus.", client.options)
     assert transcript.sent().count("a script can compute") == 1
-    assert "Ship the walrus." in transcript.results[0].text
+    assert "Ship the walrus." in transcript.results[-1].text
 
 
 def test_copilot_cli_leaves_the_other_hosts_hooks_to_them(machine):
@@ -149,7 +162,7 @@ def test_oh_my_pi_condenses_a_call_through_its_device_and_leaves_source_alone(ma
         ToolCall("bash", {"command": "cat wide.txt"}),
     )
     rows, source = machine.converse("omp", calls).results
-    assert "shard seven" in rows.text and len(rows.text) <= 4000
+    assert "shard seven" in rows.text and len(rows.text) <= DIGEST
     assert source.text.count("a line of source") == 500
     assert "row 3000 is" in machine.run("ctxsieve", "search", "row 3000")
 
@@ -160,7 +173,7 @@ def test_gemini_condenses_without_any_approval_and_keeps_output_untrusted(machin
     call = ToolCall("run_shell_command", {"command": "sh build.sh 0"})
     (result,) = machine.converse("gemini", in_order(call)).results
     assert result.text.startswith("<untrusted_context>") and not result.failed
-    assert "libquartz" in result.text and len(result.text) <= 4000
+    assert "libquartz" in result.text and len(result.text) <= DIGEST
 
 
 @pytest.mark.parametrize("id", ["gemini-cli", "opencode", "kilo", "pi"])
