@@ -324,3 +324,18 @@ def test_doctor_warns_of_what_works_only_in_part(cli, write, settings, project, 
         strict=True,
     ):
         assert health.works is None and fix in health.detail and fix in said
+
+
+@pytest.mark.parametrize("host", ["vscode-copilot", "cursor", "kiro"])
+def test_a_users_uninstall_spares_a_projects_install(cli, snapshot, host):
+    cli("install", host, "--project")
+    before = snapshot()
+    assert "stays until" in cli("uninstall").stdout and snapshot() == before
+
+
+def test_doctor_sees_a_server_that_claude_code_has_off_in_this_project(
+    cli, write, settings, project
+):
+    write(".claude.json", {"projects": {str(project.root): {"disabledMcpServers": ["ctxsieve"]}}})
+    cli("install", "claude-code")
+    assert "disabledMcpServers" in check_hosts(settings, project)[0].detail

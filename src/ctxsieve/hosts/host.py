@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 class Switch(NamedTuple):
     """A setting of the host's that can keep our server or hooks from running."""
 
-    files: tuple[str, ...]
-    """The first of them that has the setting decides."""
+    files: tuple[str, ...] | None
+    """The first of them that has the setting decides. None stands for Claude Code's layers."""
     key: str
+    """Its parts are joined by dots, and `{project}` is the project's path."""
     blocks: Callable[[Any], bool]
 
 

@@ -24,10 +24,6 @@ def locate(name: str, host: Host, settings: Settings, project: Project) -> Path:
     return commented if path.suffix == ".json" and commented.exists() else path
 
 
-def is_in_project(name: str, host: Host) -> bool:
-    return (name if name.startswith(("./", "~", "{")) else host.folder).startswith("./")
-
-
 def _moved(host: Host, settings: Settings) -> Path | None:
     variable, _, below = host.variable.partition("/")
     return Path(folder, below) if (folder := settings.environ.get(variable)) else None

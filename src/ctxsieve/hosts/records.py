@@ -53,7 +53,6 @@ _GEMINI_TOOLS = _any_of(
 )
 _SHIM_EVENTS = _always("SessionStart", "UserPromptSubmit", "PostToolUse")
 
-_CLAUDE_SETTINGS = ("./.claude/settings.local.json", "./.claude/settings.json", "settings.json")
 _CODEX_SETTINGS = ("./.codex/config.toml", "config.toml")
 _COPILOT_SETTINGS = (
     *("./.github/copilot/settings.local.json", "./.github/copilot/settings.json"),
@@ -141,8 +140,10 @@ _RECORDS = (
         trap_variable="CLAUDE_ENV_FILE",
         has_plugins=True,
         switches=(
-            Switch(_CLAUDE_SETTINGS, "disableAllHooks", _is_on),
-            Switch(_CLAUDE_SETTINGS, "disabledMcpjsonServers", _lists_us),
+            Switch(None, "disableAllHooks", _is_on),
+            Switch(None, "allowManagedHooksOnly", _is_on),
+            Switch(None, "disabledMcpjsonServers", _lists_us),
+            Switch(("~/.claude.json",), "projects.{project}.disabledMcpServers", _lists_us),
         ),
         elsewhere=("./.mcp.json", "./.claude/settings.json", "./.claude/settings.local.json"),
     ),

@@ -6,11 +6,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ctxsieve.hosts.host import Switch
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.rivals import rival
+from ctxsieve.hosts.settings import member, settings_files, values
 from ctxsieve.hosts.wire import MOMENTS
 from ctxsieve.install.entries import INCUMBENT
 from ctxsieve.install.launcher import STORE_VARIABLE, Launcher, command_line
@@ -102,12 +103,19 @@ def _switched_off(site: Site) -> Iterator[str]:
         (site, Switch(server, f"{entry}.disabled", lambda value: value is True)),
         *((_users(site), switch) for switch in site.host.switches),
     ]
-    for owner, (names, key, blocks) in switches:
-        for file in map(owner.file, names):
-            if (value := file.get(key.split("."))) is not None:
-                if blocks(value):
-                    yield f"{key} = {json.dumps(value)} in {file.path} turns it off"
-                break
+    for owner, switch in switches:
+        keys = [part.format(project=site.project.root.as_posix()) for part in switch.key.split(".")]
+        for path, value in _values(owner, switch.files, keys)[:1]:
+            if switch.blocks(value):
+                yield f"{'.'.join(keys)} = {json.dumps(value)} in {path} turns it off"
+
+
+def _values(site: Site, names: tuple[str, ...] | None, keys: list[str]) -> list[tuple[Path, Any]]:
+    if names is None:
+        layers = values(settings_files(site.settings, site.project), *keys)
+        return [(setting.source.file, setting.value) for setting in layers]
+    found = ((file.path, member(file.data, *keys)) for file in map(site.file, names))
+    return [(path, value) for path, value in found if value is not None]
 
 
 def _round_trip(site: Site, start: Launcher) -> str:

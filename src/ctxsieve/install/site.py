@@ -9,7 +9,7 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.guidance import guidance
 from ctxsieve.hosts.host import Host
-from ctxsieve.hosts.places import host_folder, is_in_project, locate
+from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install import entries, instructions, layouts
 from ctxsieve.install.draft import Draft, File
@@ -126,20 +126,16 @@ class Site:
         host, twin = self.host, self._installed_twin
         if self.for_project and not self.is_installed:
             return
+        kept = self._needed_by_other_scope()
         for file in self._settings_files():
-            finders = [entries.servers, entries.commands]
             if twin and file is self.file(host.server_file):
                 self._register_server(file, twin.launcher)
-                finders.remove(entries.servers)
-            for find in finders:
-                for keys in find(NAME, file.data) if NAME in file.text else ():
-                    # A server that the user has given one project is theirs to remove.
-                    if keys[0] != "projects":
-                        file.delete(keys)
+            elif file not in kept:
+                _unregister(file)
         for name in self._shim_names():
             self.file(name).text = ""
-        if host.instructions:
-            instructions.remove_block(self.file(host.instructions), host.id)
+        if host.instructions and (file := self.file(host.instructions)) not in kept:
+            instructions.remove_block(file, host.id)
 
     @property
     def _variables(self) -> dict[str, str]:
@@ -167,10 +163,14 @@ class Site:
         )
         return twin if twin._has_own_files else None
 
+    def _needed_by_other_scope(self) -> list[File]:
+        """Some files stand in the project for a user's install as for the project's own."""
+        user, other = HOSTS[self.host.id], self.other_scope
+        shared = [name for name in (user.hooks_file, user.instructions) if name.startswith("./")]
+        return [*map(self.file, shared)] if shared and other and other.is_installed else []
+
     def _is_wanted(self, name: str) -> bool:
-        return (
-            self.for_project or not is_in_project(name, self.host) or NAME in self.file(name).text
-        )
+        return self.for_project or not name.startswith("./") or NAME in self.file(name).text
 
     def _register_server(self, file: File, start: Launcher) -> None:
         keys, entry = layouts.server_keys(self.host), layouts.server_entry(self.host, start)
@@ -222,6 +222,14 @@ class Site:
             with suppress(UserError):
                 if program in file.text and file.data:
                     yield file
+
+
+def _unregister(file: File) -> None:
+    for find in (entries.servers, entries.commands) if NAME in file.text else ():
+        for keys in find(NAME, file.data):
+            # A server that the user has given one project in Claude Code is theirs to remove.
+            if keys[0] != "projects":
+                file.delete(keys)
 
 
 def has_project_scope(host: Host, settings: Settings, project: Project) -> bool:
