@@ -6,6 +6,7 @@ what they find is then ranked by the one BM25 index.
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import apsw
 
@@ -32,7 +33,7 @@ def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tup
     if len(seen) > _MAX_REMEMBERED:
         seen.clear()
     text = _without_encoded(composed(b" ".join([piece.text for piece in chunks])))
-    fresh = set(text.translate(_ONLY_LETTERS).split()) - seen
+    fresh = set(filterfalse(seen.__contains__, text.translate(_ONLY_LETTERS).split()))
     seen |= fresh
     found = _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode()))
     step = max(_WORDS_PER_ROW, -(-len(found) // len(ids)))
