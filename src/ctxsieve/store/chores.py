@@ -56,9 +56,9 @@ def _warm_up(workspace: Workspace) -> None:
 
 
 def _index_own(workspace: Workspace) -> None:
-    from ctxsieve.store import upkeep
+    from ctxsieve.store.upkeep import outputs
 
-    upkeep.index_own(workspace)
+    outputs.index_own(workspace)
 
 
 def _work_off(workspace: Workspace) -> bool:

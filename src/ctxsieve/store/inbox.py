@@ -38,19 +38,19 @@ class Damaged(ValueError):
     """An item without a readable first line, as a power cut can leave one."""
 
 
-def new_label(stem: str, inbox: Path | None = None) -> str:
+def new_label(stem: str, inbox: Path) -> str:
     """A short label of its own for one run, which a search for `stem` still finds.
 
     Among thousands of random ids this short, some would be equal. So they are counted, by a file
     that grows a byte for each: appending needs no lock.
     """
-    id = int.from_bytes(os.urandom(3))
-    if inbox:
-        with suppress(OSError):  # as in a sandbox
-            make_folder(inbox.parent)
-            with open(os.open(count_file(inbox), _APPEND, 0o600), "ab", buffering=0) as count:
-                count.write(b".")
-                id = (count.tell() * _SCATTER + crc32(os.fsencode(inbox))) % (1 << 24)
+    try:
+        make_folder(inbox.parent)
+        with open(os.open(count_file(inbox), _APPEND, 0o600), "ab", buffering=0) as count:
+            count.write(b".")
+            id = (count.tell() * _SCATTER + crc32(os.fsencode(inbox))) % (1 << 24)
+    except OSError:  # as in a sandbox
+        id = int.from_bytes(os.urandom(3))
     return f"{stem}#{id:06x}"
 
 

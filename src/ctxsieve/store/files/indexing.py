@@ -18,6 +18,8 @@ from ctxsieve.store.files.walk import MAX_FILES, Selection, version_of
 from ctxsieve.store.files.watches import Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
+from ctxsieve.text.encoding import encoding_note
+from ctxsieve.text.secrets.values import MARK
 from ctxsieve_retrieval import Document, Source, StoreError
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
@@ -37,14 +39,14 @@ class Updated(NamedTuple):
     """Those whose text has changed."""
     left_out: dict[str, LeftOut]
     """By label."""
-    encodings: dict[str, str]
-    """By the file's name."""
+    remarks: dict[str, list[str]]
+    """How the text differs from the file, with the names of the files that this is true of."""
 
 
 class Indexed(NamedTuple):
     label: str
     sources: list[Source]
-    encodings: Mapping[str, str] = {}
+    remarks: Mapping[str, list[str]] = {}
     is_folder: bool = False
     unchanged: int = 0
     left_out: Mapping[Reason, list[str]] = {}
@@ -71,7 +73,8 @@ def index_content(workspace: Workspace, content: str, label: str | None) -> Inde
     if not cleaned.strip():
         raise UserError("the content is blank, so nothing was indexed or replaced")
     document = Document(label, cleaned, session=workspace.session, kept=True)
-    return Indexed(label, _replace(workspace, document))
+    remarks = {remark: [label] for remark in _remarks(plain.Text(cleaned, "utf-8"))}
+    return Indexed(label, _replace(workspace, document), remarks)
 
 
 def index_path(
@@ -92,7 +95,7 @@ def index_path(
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
     text = file.read()
     sources = _replace(workspace, _document(watch.title, file, text.content, version), file.watch)
-    return Indexed(watch.title, sources, {file.name: text.encoding})
+    return Indexed(watch.title, sources, {each: [file.name] for each in _remarks(text)})
 
 
 def changes(workspace: Workspace) -> Changes:
@@ -126,7 +129,8 @@ def update(
         except LeftOut as error:
             updated.left_out[label], passed_over[label] = error, version
             continue
-        updated.encodings[file.name] = text.encoding
+        for remark in _remarks(text):
+            updated.remarks.setdefault(remark, []).append(file.name)
         batch.append(_document(label, file, text.content, version))
         if (batch_bytes := batch_bytes + len(text.content)) > _BATCH_BYTES:
             updated.sources.extend(index.update(*batch, wait=wait))
@@ -158,13 +162,13 @@ def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Ind
     files, stored = survey.files_in(watch, found), workspace.index.file_versions()
     stale = {key: file for key, file in files.items() if version_of(file.path) != stored.get(key)}
     with workspace.shared.indexing_folder, _following(workspace, watch, files):
-        sources, left_out, encodings = update(workspace, stale, WRITE_WAIT, progress)
+        sources, left_out, remarks = update(workspace, stale, WRITE_WAIT, progress)
     for label, error in left_out.items():
         name = label.removeprefix(watch.prefix)
         cause = printable(str(error)).replace(files[label].path, name)
         found.left_out[error.reason].append(cause if error.reason is Reason.UNREADABLE else name)
     unchanged = len(files) - len(sources) - len(left_out)
-    return Indexed(watch.title, sources, encodings, True, unchanged, found.left_out)
+    return Indexed(watch.title, sources, remarks, True, unchanged, found.left_out)
 
 
 @contextmanager
@@ -190,6 +194,11 @@ def _following(workspace: Workspace, watch: Watch, labels: Collection[str]) -> I
             watches.change(project, catalog, lambda old: [w for w in old if w != watch] + replaced)
             catalog.remove(changes(workspace).gone)
         raise
+
+
+def _remarks(text: plain.Text) -> list[str]:
+    masking = "with credentials masked" * (MARK in text.content)
+    return list(filter(None, (encoding_note(text.encoding), masking)))
 
 
 def _document(label: str, file: File, text: bytes, version: str) -> Document:

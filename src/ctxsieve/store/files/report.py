@@ -1,14 +1,11 @@
 """Says what was indexed, what was left out, and how to get that too."""
 
-from collections import defaultdict
-
 from ctxsieve.base.errors import UserError
 from ctxsieve.store.files.indexing import Indexed
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.watches import printable
 from ctxsieve.store.wording import Spell, counted
 from ctxsieve.text.budget import clip
-from ctxsieve.text.encoding import encoding_note
 
 _EXAMPLES = 3
 _CAUSES = 5
@@ -18,9 +15,10 @@ _NAME_BYTES = 240
 def report(indexed: Indexed, spell: Spell) -> str:
     """Raises `UserError` for a folder that gave nothing."""
     amount = f"{indexed.size:,} B in {sum(source.chunks for source in indexed.sources)} sections"
-    guessed = _by_encoding(indexed)
     if not indexed.is_folder:
-        return ", ".join([f"Indexed {amount} as {indexed.label}", *guessed])
+        return "\n".join(
+            [f"Indexed {amount} as {indexed.label}", *(f"[{r}]" for r in indexed.remarks)]
+        )
     left_out = [
         _line(reason, names, spell) for reason in Reason if (names := indexed.left_out.get(reason))
     ]
@@ -29,22 +27,13 @@ def report(indexed: Indexed, spell: Spell) -> str:
         raise UserError("\n".join([f"{indexed.label} has no file to index.", *lines]))
     lines[:0] = [
         f"{counted(len(names), 'file')} {note} ({_examples(names)})"
-        for note, names in guessed.items()
+        for note, names in indexed.remarks.items()
     ]
     if indexed.unchanged:
         lines.insert(0, f"{indexed.unchanged} more were unchanged.")
     return "\n".join(
         [f"Indexed {len(indexed.sources)} files ({amount}) as {indexed.label}", *lines]
     )
-
-
-def _by_encoding(indexed: Indexed) -> dict[str, list[str]]:
-    """The files that are not in UTF-8, by what is to be said of them."""
-    names = defaultdict(list)
-    for name, encoding in indexed.encodings.items():
-        if note := encoding_note(encoding):
-            names[note].append(name)
-    return names
 
 
 def _line(reason: Reason, names: list[str], spell: Spell) -> str:

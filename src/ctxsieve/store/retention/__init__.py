@@ -59,14 +59,15 @@ def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None
         with suppress(StoreError):  # a busy or full store can still be searched
             sweep.sweep(project, own, catalog, wait=0)
             return False
-    is_large = sweep.sweep(project, own) + database > own.max_bytes
-    is_pressing = is_large or (catalog and _is_over(catalog, own))
-    marker = project.folder / "swept"
-    last = min(_age(marker), float("inf") if is_pressing else _age(project.store))
-    if not database or last < (_RETRY_SECONDS if is_pressing else DAY):
-        return False
-    marker.touch(0o600)
-    return True
+    is_too_large = sweep.sweep(project, own) + database > own.max_bytes
+    last_errand = project.folder / "swept"
+    if is_too_large or (catalog and _is_over(catalog, own)):
+        is_due = _age(last_errand) > _RETRY_SECONDS
+    else:  # whoever wrote to the database today has looked into it
+        is_due = min(_age(last_errand), _age(project.store)) > DAY
+    if database and is_due:
+        last_errand.touch(0o600)
+    return bool(database and is_due)
 
 
 def _sweep_others(settings: Settings, current: Project) -> list[Path]:

@@ -1,0 +1,126 @@
+"""Brings the index up to date: first with what a question needs, and with the rest later."""
+
+from ctxsieve.memory import searchable
+from ctxsieve.memory.searchable import MEMORY_PREFIX
+from ctxsieve.store.files import indexing
+from ctxsieve.store.retention import errands
+from ctxsieve.store.upkeep import outputs
+from ctxsieve.store.upkeep.portions import BRIEF_WAIT, size_of, soon
+from ctxsieve.store.wording import counted
+from ctxsieve.store.workspace import Workspace
+from ctxsieve_retrieval import Document, StoreError
+
+_COMPARING_GAIN = 8  # times quicker it is to find that a file's text is what it was
+
+
+def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
+    """Prepare for a search in the sources with one of `awaited` in their label, or in all.
+
+    Returns notes for the reader, which say if something is not searchable yet.
+    """
+    index = workspace.index
+    notes = [workspace.model_note] if workspace.model_note else []
+    parts = [part for part in awaited if part]
+    try:
+        named = [outputs.index_named(workspace, part) for part in parts]
+        if parts and all(named):
+            index.add_missing_vectors([source for source in named if source], BRIEF_WAIT)
+            return notes
+        waiting = outputs.index_waiting(workspace, parts)
+        _index_memory(workspace)
+        changed = _update_files(workspace, notes)
+        unembedded = _embed(workspace)
+    except (StoreError, OSError) as error:  # a full disk or a long lock must not end searching
+        return [*notes, f"The newest changes are not searchable yet: {error}"]
+    behind = {"older output": waiting, "changed file": changed}
+    if any(behind.values()):
+        amounts = (counted(number, noun) for noun, number in behind.items() if number)
+        notes.append(f"Not searchable yet: {' and '.join(amounts)}. A read with grep covers them.")
+    if waiting or changed or unembedded:
+        _leave_for_later(workspace)
+    if failed := workspace.shared.unindexable:
+        notes.append(f"Not searchable, but readable: {', '.join([*failed.values()][-3:])}")
+    return notes
+
+
+def work_off(workspace: Workspace) -> bool:
+    """Do a portion of what is waiting. Returns whether more is left."""
+    if outputs.index_portion(workspace):
+        return True
+    _index_memory(workspace)
+    return bool(_update_files(workspace, []) or _embed(workspace))
+
+
+def _leave_for_later(workspace: Workspace) -> None:
+    if workspace.shared.is_serving:
+        workspace.shared.written.set()
+    else:
+        errands.start(workspace.settings, errands.INDEX, [workspace.project.root])
+
+
+def _index_memory(workspace: Workspace) -> None:
+    """A source for each session and category, so that `source` can name a category."""
+    project, index = workspace.project, workspace.index
+    stored = [s for s in index.sources_starting(MEMORY_PREFIX) if s.version and not s.kept]
+    journals = searchable.journals(project)
+    versions = {journal.session: f"{journal.name} {journal.version}" for journal in journals}
+    current = {s.session for s in stored if s.version == versions.get(s.session)}
+    documents = []
+    for journal in journals:
+        sources = [] if journal.session in current else searchable.sources(project, journal)
+        for source in sources:
+            created = source.events[-1].time
+            documents.append(
+                Document(
+                    source.label,
+                    source.text,
+                    version=versions[journal.session],
+                    session=journal.session,
+                    created=created,
+                    sequence=int(created * 1e9),
+                    used=max(each.events[-1].time for each in sources),  # it expires as a whole
+                )
+            )
+    gone = {s.label for s in stored if s.session not in current} - {d.label for d in documents}
+    if documents or gone:
+        with workspace.shared.indexing, index.store.writing(BRIEF_WAIT):
+            index.remove(gone)
+            index.update(*documents)
+
+
+def _update_files(workspace: Workspace, notes: list[str]) -> int:
+    """Returns how many changed files are left for later."""
+    shared, index = workspace.shared, workspace.index
+    stale, gone = indexing.changes(workspace)
+    if not (stale or gone) or shared.indexing_folder.locked():
+        return len(stale)
+    stored = index.file_versions()
+    sizes = {label: size_of(file.path) for label, file in stale.items()}
+    # A file that has kept its size was most likely only touched, so it comes last.
+    touched = {label for label in stale if stored.get(label, "").endswith(f":{sizes[label]}")}
+    due = soon(
+        sorted(stale, key=touched.__contains__),
+        lambda label: sizes[label] // (_COMPARING_GAIN if label in touched else 1),
+    )
+    with shared.indexing:
+        index.remove(gone, BRIEF_WAIT)
+        changed, left_out, _ = indexing.update(
+            workspace, {key: stale[key] for key in due}, BRIEF_WAIT
+        )
+    edited = sum(source.label in stored for source in changed)
+    for note, number in (
+        ("Re-indexed {} edited", edited),
+        ("Indexed {} new", len(changed) - edited),
+        ("Dropped {} deleted or unreadable", len(gone) + len(left_out.keys() & stored)),
+    ):
+        notes += [f"{note.format(number)} file{'s' * (number > 1)}."] * bool(number)
+    return len(stale) - len(due)
+
+
+def _embed(workspace: Workspace) -> int:
+    """Give vectors to what was stored without this model. Returns how many sources are left."""
+    lacking = workspace.index.without_vectors()[::-1]
+    if due := soon(lacking, lambda source: source.size):
+        with workspace.shared.indexing:
+            workspace.index.add_missing_vectors(due, BRIEF_WAIT)
+    return len(lacking) - len(due)

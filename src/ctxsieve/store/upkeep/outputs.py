@@ -1,0 +1,141 @@
+"""Moves output from the inbox to the index."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+from ctxsieve.store import inbox
+from ctxsieve.store.files import watches
+from ctxsieve.store.retention import errands
+from ctxsieve.store.upkeep.portions import BRIEF_WAIT, PORTION, WORTH_FINISHING, portion, size_of
+from ctxsieve.store.workspace import Workspace
+from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
+from ctxsieve_retrieval.storage.store import WRITE_WAIT
+
+_NEWEST = 3  # outputs that a question is likely to be about, and so waits for at any size
+_log = logging.getLogger(__name__)
+
+
+def index_own(workspace: Workspace) -> None:
+    """What this process has deposited, which its next question is likely to be about."""
+    _index_items(workspace, list(workspace.shared.deposited.values()))
+
+
+def index_portion(workspace: Workspace) -> int:
+    """The newest of a backlog. Returns how many outputs are left."""
+    names = _indexable(workspace, reversed(inbox.names(workspace.project.inbox)))
+    due = portion(names, _item_size(workspace), PORTION)
+    _index_items(workspace, due)
+    return len(names) - len(due)
+
+
+def index_named(workspace: Workspace, label: str) -> Source | None:
+    """Output that is asked for by name is worth as long a wait as a write."""
+    items = inbox.headers(workspace.project.inbox, label)
+    _index_items(workspace, [path.name for path, _ in items], WRITE_WAIT)
+    source = workspace.index.source(label)
+    return source if source and not source.version else None  # files and memory can be out of date
+
+
+def index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
+    """Returns how many of the outputs in question are left waiting."""
+    folder, shared = workspace.project.inbox, workspace.shared
+    if parts:
+        matching = (
+            path.name
+            for path, item in inbox.headers(folder)
+            if any(part.lower() in item.label.lower() for part in parts)
+        )
+        names = fresh = _indexable(workspace, matching)
+    else:
+        names = _indexable(workspace, reversed(inbox.names(folder)))
+        fresh = [name for name in names if name > shared.newest_seen]
+        shared.newest_seen = max([shared.newest_seen, *fresh])
+    size = _item_size(workspace)
+    due = portion(names, size, WORTH_FINISHING)
+    if len(due) < len(names):
+        own = set(shared.deposited.values()).intersection(names)
+        due = list({*fresh[:_NEWEST], *portion(fresh, size, PORTION), *own})
+    _index_items(workspace, due, WRITE_WAIT if parts else 0)
+    return len(names) - len(due)
+
+
+def _indexable(workspace: Workspace, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in workspace.shared.unindexable]
+
+
+def _item_size(workspace: Workspace) -> Callable[[str], int]:
+    return lambda name: size_of(os.path.join(workspace.project.inbox, name))
+
+
+def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0) -> None:
+    """Move items from the inbox to the index, trying for `patience` seconds if it is busy."""
+    names = sorted(_indexable(workspace, names))
+    deadline = time.monotonic() + patience
+    while batch := portion(names, _item_size(workspace), WORTH_FINISHING):
+        try:
+            with workspace.shared.indexing:  # this process's own work is waited for in full
+                _index_batch(workspace, batch)
+            del names[: len(batch)]
+        except StoreBusy:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(errands.PAUSE_SECONDS)  # a search with less patience goes ahead meanwhile
+
+
+def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
+    project, index, shared = workspace.project, workspace.index, workspace.shared
+    done = {name for name in names if (project.inbox / name).exists()}
+    if done:
+        # Loaded under the write lock, so that of several servers only one does the work.
+        with index.store.writing(BRIEF_WAIT):
+            due = {name: each for name in sorted(done) if (each := _due(workspace, name))}
+            try:
+                index.add(*due.values())
+            except StoreError:
+                raise
+            except Exception:
+                done -= _add_singly(workspace, due)
+            labels = {document.label for document in due.values()}
+            watches.change(project, index, lambda old: watches.without(old, labels))
+    for name in done:
+        (project.inbox / name).unlink(missing_ok=True)
+    for label, name in list(shared.deposited.items()):
+        if name in names:
+            shared.deposited.pop(label, None)
+
+
+def _add_singly(workspace: Workspace, documents: dict[str, Document]) -> set[str]:
+    """An item that cannot be indexed is the only copy, so it stays. Returns the names of those."""
+    failed = {}
+    for name, document in documents.items():
+        try:
+            workspace.index.add(document)
+        except StoreError:
+            raise
+        except Exception as error:
+            _log.warning("cannot index %s: %r", document.label, error)
+            failed[name] = document.label
+    workspace.shared.unindexable |= failed
+    return set(failed)
+
+
+def _due(workspace: Workspace, name: str) -> Document | None:
+    """None for an item that is gone, damaged, blank, expired or outdated."""
+    path = workspace.project.inbox / name
+    try:
+        used = path.stat().st_mtime
+        item = inbox.load(path, workspace.shared.at_hand.pop(name, None))
+    except FileNotFoundError:
+        return None
+    except inbox.Damaged as error:
+        _log.warning("dropped an item: %s", error)
+        return None
+    stored = workspace.index.source(item.label)
+    is_outdated = stored and stored.sequence >= item.sequence
+    if is_outdated or used < workspace.limits.cutoff or not item.text or item.text.isspace():
+        return None
+    notes = item._asdict()
+    run = notes.pop("run")
+    return Document(**notes, **(run._asdict() if run else {}), used=used)
