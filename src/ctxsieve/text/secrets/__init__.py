@@ -13,7 +13,10 @@ from ctxsieve.text.secrets import commands, files, named, private, tokens
 from ctxsieve.text.secrets.spans import replaced
 from ctxsieve.text.secrets.values import MARK
 
-MASKING_NOTE = "[masked:TAG] hides a credential. Compare tags only within one output."
+MASKING_NOTE = (
+    "[masked:TAG] hides a credential here only: never write it back. "
+    "Compare tags only within one output."
+)
 
 _TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
