@@ -17,5 +17,9 @@ def as_parameters(**parameters: object) -> str:
     )
 
 
+def ending(exit_code: int) -> str:
+    return f"exit {exit_code}" if exit_code >= 0 else f"signal {-exit_code}"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -157,18 +157,14 @@ def test_a_read_waits_for_a_pattern_and_then_for_the_end(server, project_dir):
     )
     assert "running" in server.call("ctx_read")
     (project_dir / "stop").touch()
-    assert (
-        server.call("ctx_read", source=label, start=2, timeout=60_000)
-        == "bye\n[exit 3]\n[Ended with exit 3]"
-    )
+    assert server.call("ctx_read", source=label, start=2, timeout=60_000) == "bye\n[exit 3]"
 
 
 def test_a_wait_shows_the_outcome_rather_than_the_beginning(read, workspace):
     workspace.deposit("job", TEXT, run=Run("serve", "/", 4))
-    assert LINES[1499] + "\n" in read("job", wait_for="step 1500 ")
-    assert read("job", timeout=1).endswith(
-        f"{LINES[-1]}\n[Shown from line 1971]\n[Ended with exit 4]"
-    )
+    reply = read("job", wait_for="step 1500 ")
+    assert LINES[1499] + "\n" in reply and "[Ended with exit 4. Continue with" in reply
+    assert read("job", timeout=1).endswith(f"{LINES[-1]}\n[Shown from line 1971]")
 
 
 def test_the_command_words_its_own_way_on(cli, workspace):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored
-from ctxsieve.store.wording import counted
+from ctxsieve.store.wording import counted, ending
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip, size
 
@@ -36,8 +36,10 @@ def _row(workspace: Workspace, stored: Stored, is_running: bool) -> str:
     facts = [f"{stored.lines:,} lines", f"{stored.size:,} B", _age(stored.created)]
     if not (run := stored.run):
         return f"{stored.label}  {', '.join(facts)}"
-    if is_running or run.exit_code is not None:
-        facts.append("running" if is_running else f"exit {run.exit_code}")
+    if is_running:
+        facts.append("running")
+    elif run.exit_code is not None:
+        facts.append(ending(run.exit_code))
     root = os.path.join(workspace.project.root, "")
     if folder := os.path.join(run.folder, "").removeprefix(root):
         facts.append(f"in {folder}")

@@ -9,7 +9,7 @@ from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored, matches
 from ctxsieve.store.reading.grep import OutOfTime, Pattern
 from ctxsieve.store.reading.listing import listing
-from ctxsieve.store.wording import Spell
+from ctxsieve.store.wording import Spell, ending
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
 
@@ -17,7 +17,7 @@ DEFAULT_BYTES = 8000
 WAIT_MS = 30_000
 _LINES_BEFORE_OUTCOME = 30
 _AWAITED_BYTES = 200
-_WAY_ON_WORDS = 60  # bytes, for the state of a job, the number of lines or an offset
+_WAY_ON_WORDS = 70  # bytes, for the state of a job, the number of lines or an offset
 _LEAST_BYTES = 100  # of text, so that each read gets somewhere
 
 
@@ -109,9 +109,6 @@ def _from_one(
         notes.append(f"Awaited line {awaited}: {line}")
     elif question.wait_for:
         notes.append("No line matches the awaited pattern")
-    exit_code = stored.run.exit_code if stored.run else None
-    if exit_code is not None and (question.seconds_to_wait or not lines):
-        notes.append(f"Ended with exit {exit_code}")
 
     text, way_on = "", ""
     room = budget - sum(size(note) + len("\n[]") for note in notes)
@@ -123,9 +120,13 @@ def _from_one(
         way_on = _continue(asker.spell, resume, question.end) if resume else ""
     else:
         text, way_on = _lines(stored, lines, question, room, asker.spell, bool(next_line))
+    shows_last_line = text and not (question.grep or way_on) and lines.stop > stored.lines
+    exit_code = stored.run.exit_code if stored.run else None
     if next_line:
         resume = min(next_line, max(lines.stop, lines.start))
         way_on = f"Running. {way_on or _continue(asker.spell, resume)}"
+    elif exit_code is not None and (question.seconds_to_wait or not lines) and not shows_last_line:
+        way_on = f"Ended with {ending(exit_code)}. {way_on}".strip()  # as a job's last line says
     return Answer(text, notes + [way_on] * bool(way_on), stored.label)
 
 
