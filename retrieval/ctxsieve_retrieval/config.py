@@ -61,23 +61,23 @@ class Fusion:
 
 @dataclass(frozen=True)
 class Ranking:
-    title_weight: float = 1.95
+    title_weight: float = 2.5
     depth: int = 40
     """How many chunks each retriever proposes."""
-    focused: int = 30_000
+    focused: int = 24_000
     """The bytes of leading chunks whose lines are scored."""
-    context: float = 0.5
+    context: float = 0.6
     """What a term counts for a line when it is only elsewhere in the chunk."""
     related: float = 0.135
     """The similarity at which a word starts to stand in for a query term."""
     line_meaning: float = 0.625
     """The weight of a line's own vector in its score."""
-    rescored: int = 1000
+    rescored: int = 880
     """The tokens that the rescorer reads for one query."""
-    document_excerpt: int = 147
-    output_excerpt: int = 134
+    document_excerpt: int = 140
+    output_excerpt: int = 90
     """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
-    repeat: float = 0.467
+    repeat: float = 0.65
     """What is left of a hit's score for each better hit that looks the same."""
 
 

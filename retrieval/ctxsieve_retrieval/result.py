@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.query.tally import Tally
 from ctxsieve_retrieval.ranking.focus import Focus
-from ctxsieve_retrieval.ranking.likely import Guess
+from ctxsieve_retrieval.ranking.likely import Reason
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_QUOTED = 70  # characters of the query in a note
@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     """Its share of the evidence: the scores of a result add up to 1."""
     ranks: dict[str, int]
     """Its place in each list that holds it."""
-    guess: Guess | None
+    guess: Reason | None
     """Why its source was searched by itself, if the hit ranks chiefly by that."""
     newer_run: str
     """The label of the newest run of its command, if it is from an older one."""

@@ -9,19 +9,27 @@ from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.query.corrections import Speller
-from ctxsieve_retrieval.query.reading import read
+from ctxsieve_retrieval.query.reading import Reading, read
 from ctxsieve_retrieval.query.tally import tally
-from ctxsieve_retrieval.ranking.likely import Guess, guesses, odds
+from ctxsieve_retrieval.ranking.likely import (
+    CONSIDERED,
+    Reason,
+    could_compete,
+    guesses,
+    odds,
+    without_names,
+)
 from ctxsieve_retrieval.ranking.shortlist import Shortlist, shortlist
 from ctxsieve_retrieval.ranking.verdict import is_weak
 from ctxsieve_retrieval.result import Hit, Result
-from ctxsieve_retrieval.storage.scope import Scope, narrowed
+from ctxsieve_retrieval.storage.scope import Scope, narrowed, newest_sources
+from ctxsieve_retrieval.storage.sources import Source
 
 _SHARPNESS = 3  # a hit's chance of holding the answer goes about with this power of its score
 _WORTH_RESCORING = 0.1  # a ranking with a smaller share of the evidence gets no tokens
-_GUESS_BYTES = 0.7  # the part of `Ranking.focused` that a guess gets
+_BESIDE_GUESSES = 0.6  # the part of `Ranking.focused` that each ranking gets if there are several
 
-Rankings = dict[Guess | None, Shortlist]
+Rankings = dict[Reason | None, Shortlist]
 """That of the whole scope is under None."""
 
 
@@ -35,19 +43,23 @@ class Models(NamedTuple):
 def search(
     db: apsw.Connection, scope: Scope, text: str, config: Config, models: Models, speller: Speller
 ) -> Result:
-    def rank(within: Scope, part: float) -> Shortlist:
-        reading = read(db, within, text, config, models.embedder, speller)
-        return shortlist(db, within, reading, config, int(config.ranking.focused * part))
+    def read_for(within: Scope, sources: list[Source]) -> Reading:
+        return read(db, within, without_names(text, sources), config, models.embedder, speller)
 
-    whole = rank(scope, 1)
+    newest = newest_sources(db, scope, CONSIDERED)
+    reading = read_for(scope, newest)
+    guessed = guesses(newest, reading)
+    most_bytes = int(config.ranking.focused * (_BESIDE_GUESSES if guessed else 1))
+    whole = shortlist(db, scope, reading, config, most_bytes)
     rankings: Rankings = {None: whole}
-    for guess, sources in guesses(db, scope, whole).items():
-        rankings[guess] = rank(narrowed(scope, sources), _GUESS_BYTES)
+    for reason, sources in guessed.items():
+        within = narrowed(scope, sources)
+        if could_compete(own_reading := read_for(within, sources), whole):
+            rankings[reason] = shortlist(db, within, own_reading, config, most_bytes)
     if models.encoder:
         for key, share in _shares(rankings).items():
             if share > _WORTH_RESCORING:
                 rankings[key].rescore(models.encoder, int(config.ranking.rescored * share))
-    reading = whole.reading
     return Result(
         _mixed(rankings),
         {token.text: fix.text for token, fix in reading.corrections.items()},
@@ -58,9 +70,9 @@ def search(
     )
 
 
-def _shares(rankings: Rankings) -> dict[Guess | None, float]:
+def _shares(rankings: Rankings) -> dict[Reason | None, float]:
     """They add up to 1."""
-    each = {key: odds(key, own, rankings[None]) if key else 1.0 for key, own in rankings.items()}
+    each = {key: odds(own, rankings[None]) if key else 1.0 for key, own in rankings.items()}
     return {key: own / sum(each.values()) for key, own in each.items()}
 
 

@@ -20,7 +20,7 @@ _REMEMBERED = 300_000  # excerpts; systems and trials mostly rescore the same on
 def register(commands: Commands) -> None:
     run = commands.add_parser("run", help="compare search systems")
     run.add_argument("--split", default="test", help="dev, test (default) or all")
-    run.add_argument("--systems", help="a comma list; default: all of ours")
+    run.add_argument("--systems", help="a comma list; default: grep and all of ours")
     run.add_argument(
         "--server",
         action="append",
@@ -28,7 +28,6 @@ def register(commands: Commands) -> None:
         metavar="NAME=COMMAND",
         help="also ask this MCP server, through ctx_index and ctx_search",
     )
-    run.add_argument("--pooled", action="store_true", help="ask without naming the query's file")
     run.add_argument("--out", type=Path, default=Path("eval-results"))
     run.set_defaults(run=_run)
 
@@ -57,35 +56,39 @@ def register(commands: Commands) -> None:
         parser.add_argument(
             "--sample", type=at_least(1), help="at most so many queries of a BEIR set"
         )
+        parser.add_argument(
+            "--tasks",
+            default="named,newest,older",
+            help="how labelled files are asked: by name, or without as the newest or an older one",
+        )
         add_retrieval_options(parser)
+    run.add_argument(
+        "--pooled", dest="tasks", action="store_const", const="older", help="--tasks older"
+    )
 
 
 def _run(args: argparse.Namespace) -> int:
     from ctxsieve_eval.search import report
     from ctxsieve_eval.search.comparison import compare
     from ctxsieve_eval.search.suites import SEED
-    from ctxsieve_eval.search.systems import variants
+    from ctxsieve_eval.search.systems import GREP, variants
 
     suites = _suites(args, args.split)
     full, model = _full_variant(args)
     systems = variants(*full)
-    if args.systems:
-        if unknown := set(args.systems.split(",")) - set(systems):
-            raise UserError(f"unknown system {min(unknown)}; known: {', '.join(systems)}")
-        systems = {name: systems[name] for name in args.systems.split(",")}
+    chosen = _chosen("system", args.systems, [*systems, GREP])
+    systems = {name: systems[name] for name in chosen if name != GREP}
     if not all("=" in server for server in args.server):
         raise UserError("--server takes NAME=COMMAND")
     servers = dict(server.split("=", 1) for server in args.server)
 
     comparisons = []
     for suite in suites:
-        comparisons.append(compare(suite, full, systems, servers, pooled=args.pooled))
+        comparisons.append(compare(suite, full, systems, servers, with_grep=GREP in chosen))
         report.show(report.grids(comparisons[-1]))
     report.show(report.means_across(comparisons))
     about = {"version": __version__, "model": model, "split": args.split, "seed": SEED}
-    report.write(
-        comparisons, about | {"pooled": args.pooled, "config": asdict(full.config)}, args.out
-    )
+    report.write(comparisons, about | {"config": asdict(full.config)}, args.out)
     print(f"Model: {model}. Report: {args.out / 'report.html'}")
     return 0
 
@@ -115,16 +118,28 @@ def _tune(args: argparse.Namespace) -> int:
     return 0
 
 
-def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
-    from ctxsieve_eval.search.suites import load_suites
+def _chosen(noun: str, given: str | None, known: list[str]) -> list[str]:
+    chosen = given.split(",") if given else known
+    if unknown := set(chosen) - set(known):
+        raise UserError(f"unknown {noun} {min(unknown)}; known: {', '.join(known)}")
+    return chosen
 
-    suites = [
-        suite.only(split, args.sample if suite.document_ids else None)
-        for folder in args.data
-        for suite in load_suites(folder)
-    ]
-    if empty := [suite.name for suite in suites if not suite.questions]:
-        raise UserError(f"{empty[0]} has no queries in the split {split!r}")
+
+def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
+    """All labelled files share one store in the tasks without a source, as a project's would."""
+    from ctxsieve_eval.search.suites import Task, load_suites
+
+    tasks = list(map(Task, _chosen("task", args.tasks, list(Task))))
+    loaded = [suite for folder in args.data for suite in load_suites(folder)]
+    files = [document for suite in loaded if not suite.document_ids for document in suite.documents]
+    suites = []
+    for suite in loaded:
+        if suite.document_ids:
+            suites.append(suite.only(split, args.sample))
+        else:
+            suites += (suite.only(split).as_task(task, files) for task in tasks)
+    if not (suites := [suite for suite in suites if suite.questions]):
+        raise UserError(f"{loaded[0].name} has no queries in the split {split!r}")
     return suites
 
 

@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from ctxsieve_eval.search.scoring import HEADLINE, Figure, Scores, score, summarise
 from ctxsieve_eval.search.suites import Suite
-from ctxsieve_eval.search.systems import Answer, Ask, Variant, indexed, mcp_server, ours
+from ctxsieve_eval.search.systems import (
+    GREP,
+    Answer,
+    Variant,
+    grepping,
+    indexed,
+    mcp_server,
+    ours,
+    put,
+)
+from ctxsieve_retrieval import Document
 
 
 class Comparison(NamedTuple):
@@ -33,19 +41,20 @@ def compare(
     systems: Mapping[str, Variant],
     servers: Mapping[str, str],
     *,
-    pooled: bool = False,
+    with_grep: bool = False,
 ) -> Comparison:
     """`full` builds the one index that all our `systems` search. `servers` are commands."""
-
-    def put(name: str, ask: Ask) -> dict[str, Answer]:
-        questions = tqdm(suite.questions, f"{suite.name}: {name}", leave=False, disable=None)
-        return {question.id: ask(question) for question in questions}
-
     with indexed(suite, full) as index:
-        answers = {name: put(name, ours(index, v, pooled=pooled)) for name, v in systems.items()}
+        asks = {name: ours(index, variant, suite) for name, variant in systems.items()}
+
+        def store(document: Document) -> None:
+            index.config, index.models = full
+            index.add(document)
+
+        answers = put(suite, store, asks | ({GREP: grepping(suite)} if with_grep else {}))
     for name, command in servers.items():
-        with mcp_server(command, suite, pooled=pooled) as ask:
-            answers[name] = put(name, ask)
+        with mcp_server(command, suite) as (store_there, ask):
+            answers |= put(suite, store_there, {name: ask})
     scores = {name: score(suite.questions, given) for name, given in answers.items()}
     baseline = "bm25" if "bm25" in scores else next(iter(scores))
     return Comparison(

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,20 @@ from rich.markup import escape
 from rich.table import Table
 
 from ctxsieve_eval.search.comparison import Comparison
-from ctxsieve_eval.search.scoring import ADMITS, ALL, RANK_MEASURES, WITHIN, Figure
+from ctxsieve_eval.search.scoring import (
+    ADMITS,
+    ALL,
+    FALSE_ALARM,
+    HEADLINE,
+    RANK_MEASURES,
+    WITHIN,
+    Figure,
+)
+from ctxsieve_eval.search.suites import CONDITIONS, Question, Suite
 
 _WORST_MISSES = 15
+_MAX_WANTED = 1000  # bytes of a missed document
+_GREY = "#808890"  # readable on a light page and on a dark one
 
 
 class Grid(NamedTuple):
@@ -24,37 +36,42 @@ class Grid(NamedTuple):
     rows: list[list[str]]
 
 
+class Misses(NamedTuple):
+    system: str
+    total: int
+    worst: list[tuple[Question, str, str]]
+    """Each with what was wanted, and the reply."""
+
+
 def grids(comparison: Comparison) -> list[Grid]:
     figures = {(f.system, f.group, f.measure): f for f in comparison.figures}
-    name, headline = comparison.suite.name, comparison.headline
+    name, headline, baseline = comparison.suite.name, comparison.headline, comparison.baseline
 
-    def cell(system: str, group: str, measure: str) -> str:
-        figure = figures.get((system, group, measure))
-        if not figure and group != ALL:  # questions without an answer have a measure of their own
-            figure = figures.get((system, group, ADMITS))
-        return _format(figure) if figure else "-"
+    def figure(system: str, group: str, measure: str = headline) -> Figure | None:
+        """Questions without an answer have a measure of their own."""
+        fallback = figures.get((system, group, ADMITS)) if measure == headline else None
+        return figures.get((system, group, measure), fallback)
 
-    def lead(system: str) -> str:
-        figure = figures.get((system, ALL, headline))
-        return f"{figure.low:+.3f} to {figure.high:+.3f}" if figure else "-"
+    def by_group(title: str, prefix: str, shown: Callable[[Figure | None], str]) -> list[Grid]:
+        groups = list(dict.fromkeys(g for _, g, _ in figures if g.startswith(prefix)))
+        counted = (figure(baseline, group) for group in groups)
+        columns = [f"{f.group.removeprefix(prefix)} ({f.questions})" for f in counted if f]
+        rows = [[s, *(shown(figure(s, group)) for group in groups)] for s in comparison.scores]
+        return [Grid(f"{name}: {title}", ["system", *columns], rows)] if groups else []
 
-    measures = [*WITHIN.values(), *RANK_MEASURES, "reply bytes"]
-    found = [
-        Grid(
-            f"{name}: {len(comparison.suite.questions)} queries",
-            ["system", *measures, f"{headline}, lead over {comparison.baseline} (95%)"],
-            [[s, *(cell(s, ALL, m) for m in measures), lead(s)] for s in comparison.scores],
-        )
+    measures = [*WITHIN.values(), *RANK_MEASURES, FALSE_ALARM, "reply bytes"]
+    answerable = sum(bool(question.answers) for question in comparison.suite.questions)
+    lead = f"lead over {baseline} in points (95%)"
+    rows = [
+        [s, *(_value(figure(s, ALL, m)) for m in measures), _lead(figure(s, ALL))]
+        for s in comparison.scores
     ]
-    for prefix in ("kind", "type"):
-        groups = list(
-            dict.fromkeys(f.group for f in comparison.figures if f.group.startswith(prefix))
-        )
-        rows = [[s, *(cell(s, group, headline) for group in groups)] for s in comparison.scores]
-        if groups:
-            columns = ["system", *(group.removeprefix(f"{prefix}: ") for group in groups)]
-            found.append(Grid(f"{name}: {headline}, by {prefix}", columns, rows))
-    return found
+    return [
+        Grid(f"{name}: {answerable} queries", ["system", *measures, f"{headline}, {lead}"], rows),
+        *by_group(f"{headline}, by kind (queries)", "kind: ", _value),
+        *by_group(f"{lead}, by kind", "kind: ", _lead),
+        *by_group(f"{headline}, by type (queries)", "type: ", _value),
+    ]
 
 
 def means_across(comparisons: list[Comparison]) -> list[Grid]:
@@ -89,17 +106,35 @@ def write(comparisons: list[Comparison], about: dict[str, object], folder: Path)
     for comparison in comparisons:
         _write_trec(comparison, folder / "runs")
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    sections = [{"grids": grids(c), "plot": _plot(c), "misses": _misses(c)} for c in comparisons]
+    sections = [
+        (c.suite.name, _conditions(c.suite), grids(c), _plot(c), _misses(c)) for c in comparisons
+    ]
     page = pages.get_template("report.html").render(
         about=about, overview=means_across(comparisons), sections=sections
     )
     (folder / "report.html").write_text(page, "utf-8")
 
 
-def _format(figure: Figure) -> str:
+def _value(figure: Figure | None) -> str:
+    if not figure:
+        return "-"
     if figure.measure in RANK_MEASURES:
         return f"{figure.mean:.3f}"
     return f"{figure.mean:.0f}" if figure.measure == "reply bytes" else f"{figure.mean:.1%}"
+
+
+def _lead(figure: Figure | None) -> str:
+    if not figure:
+        return "-"
+    lead, low, high = (100 * share for share in (figure.lead, figure.low, figure.high))
+    return f"{lead:+.1f} ({low:+.0f} to {high:+.0f})" if low < high else f"{lead:+.1f}"
+
+
+def _conditions(suite: Suite) -> str:
+    size = sum(len(document.text) for document in suite.documents)
+    what = "documents" if suite.document_ids else "files"
+    asked = "No query names a source." if suite.document_ids else CONDITIONS[suite.task]
+    return f"The store holds {len(suite.documents):,} {what} of {size:,} B in all. {asked}"
 
 
 def _write_trec(comparison: Comparison, folder: Path) -> None:
@@ -115,6 +150,10 @@ def _write_trec(comparison: Comparison, folder: Path) -> None:
 
 def _plot(comparison: Comparison) -> str:
     """The share answered against the bytes read, as SVG."""
+    for part in ("text", "xtick", "ytick"):
+        matplotlib.rc(part, color=_GREY)
+    matplotlib.rc("axes", edgecolor=_GREY, labelcolor=_GREY)
+    matplotlib.rc("svg", hashsalt="ctxsieve", fonttype="none")
     plot = Plot(figsize=(6.4, 3.4), layout="constrained")
     axes = plot.subplots()
     means = {(f.system, f.measure): f.mean for f in comparison.figures if f.group == ALL}
@@ -125,24 +164,27 @@ def _plot(comparison: Comparison) -> str:
     axes.set(xlabel="bytes of the reply read", ylabel="queries answered, %", ylim=(0, 100))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
-    axes.legend(loc="lower right", frameon=False, ncols=2)
+    plot.legend(loc="outside lower center", frameon=False, ncols=3)
     svg = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": "ctxsieve", "svg.fonttype": "none"}):
-        plot.savefig(
-            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format"))
-        )
+    undated = dict.fromkeys(("Date", "Creator", "Type", "Format"))
+    plot.savefig(svg, format="svg", transparent=True, metadata=undated)
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
-def _misses(comparison: Comparison) -> list[dict[str, object]]:
+def _misses(comparison: Comparison) -> Misses:
     """What our best system missed; first what the most other systems found."""
+    suite = comparison.suite
     system = "hybrid" if "hybrid" in comparison.scores else comparison.baseline
-    measure = WITHIN[2000]
-    missed = [
-        q for q in comparison.suite.questions if comparison.scores[system][q.id].get(measure) == 0
-    ]
-    missed.sort(key=lambda q: -sum(scores[q.id][measure] for scores in comparison.scores.values()))
-    return [
-        {"question": question, "reply": comparison.answers[system][question.id].reply}
-        for question in missed[:_WORST_MISSES]
-    ]
+    missed = [q for q in suite.questions if comparison.scores[system][q.id].get(HEADLINE) == 0]
+    missed.sort(key=lambda q: -sum(scores[q.id][HEADLINE] for scores in comparison.scores.values()))
+    texts = {document.label: document.text for document in suite.documents}
+
+    def wanted(question: Question) -> str:
+        if not question.relevant:
+            return " … ".join(question.answers[0])
+        label = max(question.relevant, key=question.relevant.__getitem__)
+        opening = texts[label][:_MAX_WANTED].decode("utf-8", "ignore")
+        return f"document {suite.document_ids[label]} ({label} in replies):\n{opening}"
+
+    worst = [(q, wanted(q), comparison.answers[system][q.id].reply) for q in missed[:_WORST_MISSES]]
+    return Misses(system, len(missed), worst)

@@ -1,5 +1,6 @@
 """Scores each answer, and summarises the scores with paired confidence intervals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -20,7 +21,12 @@ RANK_MEASURES = {
     "R@10": ir_measures.R @ 10,
 }
 ADMITS = "says no match"
+FALSE_ALARM = "false alarms"
 ALL = "all"
+
+_ADMISSION = re.compile(r"No (?:good |exact )?match|No results")
+# What a reply says about the query is no answer, though it may spell the wanted word.
+_NOTE = re.compile(r"^(?:Also read |No (?:good |exact )?match|\[[^\n]* for .* shown\]$).*", re.M)
 
 Scores = dict[str, dict[str, float]]
 """By question id, then by measure."""
@@ -32,9 +38,10 @@ class Figure(NamedTuple):
     measure: str
     questions: int
     mean: float
+    lead: float
     low: float
     high: float
-    """The 95% interval of this system's lead over the baseline, on the same questions."""
+    """This system's lead over the baseline on the same questions, and its 95% interval."""
 
 
 def score(questions: Sequence[Question], answers: Mapping[str, Answer]) -> Scores:
@@ -42,14 +49,15 @@ def score(questions: Sequence[Question], answers: Mapping[str, Answer]) -> Score
     qrels, run = {}, {}
     for question in questions:
         reply, long_reply, ranking = answers[question.id]
+        admits = float(bool(_ADMISSION.search(reply[:300])))
         if not question.answers:
-            admits = any(words in reply[:300] for words in ("No match", "No exact", "No results"))
-            scores[question.id] = {ADMITS: float(admits)}
+            scores[question.id] = {ADMITS: admits}
             continue
-        scores[question.id] = {"reply bytes": len(reply.encode())}
+        scores[question.id] = {"reply bytes": len(reply.encode()), FALSE_ALARM: admits}
         for budget, measure in WITHIN.items():
             shown = (reply if budget <= DEFAULT_BYTES else long_reply).encode()[:budget]
-            scores[question.id][measure] = question.is_answered_by(shown.decode("utf-8", "ignore"))
+            passages = _NOTE.sub("", shown.decode("utf-8", "ignore"))
+            scores[question.id][measure] = question.is_answered_by(passages)
         if ranking is not None:
             scores[question.id] |= dict.fromkeys(RANK_MEASURES, 0.0)
             qrels[question.id] = question.relevant or {"answer": 1}
@@ -88,15 +96,16 @@ def summarise(
                 ids = [q.id for q in members if measure in own[q.id]]
                 values = np.array([own[id][measure] for id in ids], float)
                 base = np.array([scores[baseline][id].get(measure, np.nan) for id in ids], float)
-                low, high = _interval(np.nan_to_num(values - base))
-                figures.append(Figure(system, group, measure, len(ids), values.mean(), low, high))
+                lead = _mean_with_interval(np.nan_to_num(values - base))
+                figures.append(Figure(system, group, measure, len(ids), values.mean(), *lead))
     return figures
 
 
-def _interval(leads: np.ndarray) -> tuple[float, float]:
+def _mean_with_interval(leads: np.ndarray) -> tuple[float, float, float]:
     if np.ptp(leads) == 0:
-        return float(leads[0]), float(leads[0])
+        return float(leads[0]), float(leads[0]), float(leads[0])
     resampled = bootstrap(
         (leads,), np.mean, n_resamples=2000, method="percentile", rng=np.random.default_rng(SEED)
     )
-    return float(resampled.confidence_interval.low), float(resampled.confidence_interval.high)
+    low, high = resampled.confidence_interval
+    return float(leads.mean()), float(low), float(high)

@@ -5,6 +5,8 @@ import json
 import random
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +16,21 @@ from ctxsieve_retrieval import Document
 
 SEED = 13
 _DOCUMENT_LABEL = re.compile(r"doc-\d+-")
+
+
+class Task(StrEnum):
+    """How a question about a labelled file is put."""
+
+    NAMED = "named"
+    NEWEST = "newest"
+    OLDER = "older"
+
+
+CONDITIONS = {
+    Task.NAMED: "Each query names its file as `source`.",
+    Task.NEWEST: "No query names a source. Its file is the newest in the store.",
+    Task.OLDER: "No query names a source. Another file is the newest in the store.",
+}
 
 
 class Question(NamedTuple):
@@ -43,6 +60,29 @@ class Suite(NamedTuple):
     questions: list[Question]
     document_ids: dict[str, str]
     """For a BEIR set: the corpus's id for each label."""
+    task: Task = Task.NAMED
+
+    def as_task(self, task: Task, beside: list[Document]) -> "Suite":
+        """Without a source to go by, the files `beside` its own compete too."""
+        if task is Task.NAMED:
+            return self
+        documents = {document.label: document for document in (*beside, *self.documents)}
+        return self._replace(name=f"{self.name}-{task}", documents=[*documents.values()], task=task)
+
+    def rounds(self) -> Iterator[tuple[Document | None, list[Question]]]:
+        """A document to store again, which makes it the newest, and what to ask after that."""
+        if self.task is Task.NAMED:
+            yield None, self.questions
+            return
+        for document in self.documents:
+            if asked := [q for q in self.questions if q.source == document.label]:
+                others = [other for other in self.documents if other is not document]
+                if self.task is Task.OLDER and others:
+                    document = random.Random(f"{SEED} {document.label}").choice(others)
+                yield document, asked
+
+    def source_for(self, question: Question) -> str:
+        return question.source if self.task is Task.NAMED else ""
 
     def only(self, split: str, most: int | None = None) -> "Suite":
         chosen = [question for question in self.questions if split in ("all", question.split)]

@@ -10,7 +10,7 @@ import optuna
 
 from ctxsieve_eval.search.scoring import WITHIN, mean, score
 from ctxsieve_eval.search.suites import Suite
-from ctxsieve_eval.search.systems import Variant, indexed, ours
+from ctxsieve_eval.search.systems import Variant, indexed, ours, put
 from ctxsieve_retrieval import Config, Index
 from ctxsieve_retrieval.config import with_values
 
@@ -66,8 +66,8 @@ def _quality(suites: list[Suite], stores: list[Index], variant: Variant) -> floa
     for suite, index in zip(suites, stores, strict=True):
         measures = ["nDCG@10"] if suite.document_ids else [WITHIN[1000], WITHIN[2000]]
         for models in {variant.models, variant.models._replace(encoder=None)}:
-            ask = ours(index, variant._replace(models=models))
-            scores = score(suite.questions, {q.id: ask(q) for q in suite.questions})
+            ask = ours(index, variant._replace(models=models), suite)
+            scores = score(suite.questions, put(suite, index.add, {"": ask})[""])
             value = fmean(mean(scores, measure, suite.questions) for measure in measures)
             by_family.setdefault(bool(suite.document_ids), []).append(value)
     return fmean(map(fmean, by_family.values()))

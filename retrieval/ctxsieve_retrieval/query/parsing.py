@@ -95,9 +95,7 @@ def parse(db: apsw.Connection, scope: Scope, text: str) -> Query:
     text = " ".join(composed(text.encode("utf-8", "replace")).decode().replace("\0", " ").split())
     if not text:
         raise ValueError("the query is blank")
-    pieces = dict.fromkeys(
-        piece.strip(_EDGE_PUNCTUATION).removesuffix("'s") for piece in text.split()
-    )
+    pieces = dict.fromkeys(map(bare, text.split()))
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
     tokens, room = [], MAX_TERMS
     for piece in telling or [piece for piece in pieces if piece] or [text]:
@@ -106,6 +104,10 @@ def parse(db: apsw.Connection, scope: Scope, text: str) -> Query:
         if (room := room - max(1, len(groups))) == 0:
             break
     return Query(text, tuple(tokens))
+
+
+def bare(piece: str) -> str:
+    return piece.strip(_EDGE_PUNCTUATION).removesuffix("'s")
 
 
 def _is_stop_word(piece: str) -> bool:

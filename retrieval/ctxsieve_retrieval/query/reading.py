@@ -49,6 +49,7 @@ class Reading:
         return any(
             not token.text.islower() or (self.embedder and not self.embedder.knows(token.text))
             for token in self.absent
+            if token.text.isascii()
         )
 
     @cached_property
@@ -74,6 +75,11 @@ class Reading:
     @property
     def is_lookup(self) -> bool:
         return self.described < _DESCRIPTIVE
+
+    @property
+    def needs_meaning(self) -> bool:
+        """Not if it only names things, and they are there. That spares most of the work."""
+        return self.described > 0 or bool(self.absent and not self.is_other_language)
 
     @cached_property
     def other_words(self) -> float:

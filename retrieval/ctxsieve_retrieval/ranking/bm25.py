@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import apsw
 
-from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.query.parsing import COMMON, Term
 from ctxsieve_retrieval.ranking.fusion import Ranked
 from ctxsieve_retrieval.storage.scope import Scope
@@ -12,7 +11,9 @@ from ctxsieve_retrieval.storage.scope import Scope
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
 
 
-def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: Ranking) -> Ranked:
+def retrieve(
+    db: apsw.Connection, scope: Scope, terms: Iterable[Term], title_weight: float, depth: int
+) -> Ranked:
     """Any term may match. The work is bounded, however common the terms are."""
     present = sorted(
         {term for term in terms if term.matches}, key=lambda term: (term.matches, term)
@@ -25,7 +26,7 @@ def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: 
             f"SELECT rowid, -bm25(terms, :title, 1) AS score FROM terms(:match)"
             f" WHERE {scope.on_index('terms')} {among}"
         )
-        values = {"title": ranking.title_weight, "match": match, "depth": ranking.depth}
+        values = {"title": title_weight, "match": match, "depth": depth}
         top = db.execute(
             f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid DESC LIMIT :depth", values
         )
@@ -39,4 +40,4 @@ def retrieve(db: apsw.Connection, scope: Scope, terms: Iterable[Term], ranking: 
     if rare:
         scores |= best(rare) | best(f"({rare}) AND ({any_common})")
     scores = scores or best(any_common, _NEWEST)
-    return dict(sorted(scores.items(), key=lambda item: -item[1])[: ranking.depth])
+    return dict(sorted(scores.items(), key=lambda item: -item[1])[:depth])

@@ -47,7 +47,8 @@ def coverage(
                 by_word[place[form], column] = 1
     found: Matrix = np.maximum.reduceat(by_word[sequence], np.flatnonzero(sequence == 0))
 
-    lowered = composed(b"".join(lines)).lower()
+    lines = list(map(composed, lines))
+    lowered = b"".join(lines).lower()
     for column, need in enumerate(needs):
         for wanted, share in need.verbatim:
             if wanted.encode().lower() in lowered:
@@ -81,4 +82,4 @@ def _exactness(wanted: bytes, lines: Sequence[bytes]) -> Matrix:
             return 1.0 if alone.search(line) else _INSIDE_A_WORD
         return _OTHER_CASE * (lowered in line.lower())
 
-    return np.array([of(line) for line in map(composed, lines)], np.float32)
+    return np.array([of(line) for line in lines], np.float32)

@@ -23,6 +23,7 @@ from ctxsieve_retrieval.terms import split_identifiers
 
 _IN_TITLE = 0.9  # what a term counts for a line when it is in the chunk's title
 _IN_RECORD = 0.9  # and when it is in another field of the same record
+_MAX_COMMAND = 200  # characters; beyond this it is a script, not a name
 _OWN = 0.05  # decides between lines that their surroundings would leave level
 
 
@@ -46,7 +47,7 @@ def focus(
 ) -> dict[int, Focus]:
     if not chunks:
         return {}
-    embedder = reading.embedder
+    embedder = reading.embedder if reading.needs_meaning else None
     # What names a chunk goes first, as a line that lends its terms to the others.
     groups = [
         [f"{names_of(source)} {chunk.title} {chunk.header}".encode(), *lines_of(chunk)]
@@ -86,4 +87,4 @@ def focus(
 
 def names_of(source: Source) -> str:
     """What a query may call a source by. The folders above a project say nothing of a file."""
-    return f"{source.name if source.origin else source.label} {source.command[:200]}"
+    return source.name if source.origin else source.command[:_MAX_COMMAND] or source.label

@@ -8,70 +8,88 @@ searched by themselves too, and the evidence decides how much of the reply each 
 import math
 from collections import defaultdict
 from enum import Enum
+from itertools import product
+from pathlib import PurePath
 
-import apsw
-
+from ctxsieve_retrieval.query.parsing import bare
+from ctxsieve_retrieval.query.reading import Reading
 from ctxsieve_retrieval.ranking.focus import names_of
 from ctxsieve_retrieval.ranking.shortlist import Shortlist
-from ctxsieve_retrieval.storage.scope import Scope, newest_sources
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import words
 
-_CONSIDERED = 100  # of the newest sources; bounds the work in a store of any size
+CONSIDERED = 100  # of the newest sources; bounds the work in a store of any size
 _FEW = 3  # a word that more sources go by, or a larger batch, points at none of them
+_ENOUGH_WORDS = 4  # a shorter query needs all that it has
 
 # The log-odds that a guess is right: a prior, and so much for each unit by which its best line
 # leads the best of all in covering the query, and in meaning.
-_NEWEST_PRIOR = 1.5
-_OTHER_PRIOR = 0.0
+_PRIOR = 1.8
 _PER_COVERAGE = 5.0
-_PER_COVERAGE_OF_LOOKUP = 15.0  # a look-up is never in other words
+_PER_COVERAGE_IN_OWN_WORDS = 15.0  # for a look-up, or where some line plainly matches
+_PLAIN_MATCH = 0.7
 _PER_SIMILARITY = 2.0
 
 
-class Guess(Enum):
+class Reason(Enum):
     NEWEST = "in the newest output"
     MENTIONED = "in a source that the query mentions"
-    RERUN = "in the newest run of its command"
 
 
-def guesses(db: apsw.Connection, scope: Scope, whole: Shortlist) -> dict[Guess, list[Source]]:
-    """Each with other sources than the rest."""
-    sources = newest_sources(db, scope, _CONSIDERED)
-    if len(sources) < 2:
-        return {}
-    # The best match may be one of many old runs, which have crowded out the newest.
-    leader = next(iter(whole.chunks.values()), None)
-    newer_run = leader and whole.newer_runs.get(leader[0].id)
-    found = {
-        Guess.NEWEST: [source for source in sources if source.created == sources[0].created],
-        Guess.RERUN: [source for source in sources if source.label == newer_run],
-        Guess.MENTIONED: _mentioned(sources, whole),
-    }
-    distinct: dict[Guess, list[Source]] = {}
-    for guess, own in found.items():
-        if 0 < len(own) <= min(_FEW, len(sources) - 1) and own not in distinct.values():
-            distinct[guess] = own
-    return distinct
+def guesses(newest: list[Source], reading: Reading) -> dict[Reason, list[Source]]:
+    """`newest` are the sources to consider, the newest first."""
+    latest = [source for source in newest if source.created == newest[0].created]
+    found = {Reason.NEWEST: latest}
+    if not reading.is_lookup and (mentioned := _mentioned(newest, reading)) != latest:
+        found[Reason.MENTIONED] = mentioned
+    most = min(_FEW, len(newest) - 1)
+    return {reason: sources for reason, sources in found.items() if 0 < len(sources) <= most}
 
 
-def _mentioned(sources: list[Source], whole: Shortlist) -> list[Source]:
+def _mentioned(sources: list[Source], reading: Reading) -> list[Source]:
     """Those that go by the query's most telling word: `rsync` for `man rsync`."""
-    asked = {word for term in whole.reading.query.terms for word in term.words if len(word) > 2}
     by_word = defaultdict(list)
-    for source in sources:
-        names = names_of(source)
-        if any(word in names.lower() for word in asked):  # far quicker than splitting them all
-            for word in sorted(asked.intersection(words(names))):
-                by_word[word].append(source)
+    for term, source in product(reading.query.terms, sources):
+        if _goes_by(source, term.words[0]):
+            by_word[term].append(source)
     return min(by_word.values(), key=len, default=[])
 
 
-def odds(guess: Guess, own: Shortlist, whole: Shortlist) -> float:
+def without_names(text: str, sources: list[Source]) -> str:
+    """A question to `sources`, less the words that only say that they are meant.
+
+    In "where does gin parse a form", `gin` would only find the project's changelog.
+    """
+    roots = {source.origin.removesuffix(source.name) for source in sources if source.origin}
+    projects = {PurePath(root).name.lower() for root in roots}
+
+    def is_name(word: str) -> bool:
+        return word in projects or all(_goes_by(source, word) for source in sources)
+
+    kept = [piece for piece in text.split() if not is_name(bare(piece).lower())]
+    return " ".join(kept) if _ENOUGH_WORDS <= len(kept) < len(text.split()) else text
+
+
+def _goes_by(source: Source, word: str) -> bool:
+    names = names_of(source)
+    # The first two tests are far quicker than splitting.
+    return len(word) > 2 and word in names.lower() and word in words(names)
+
+
+def could_compete(reading: Reading, whole: Shortlist) -> bool:
+    """Sources that lack the query's words need no search, if others have them."""
+    lacking = len(reading.absent) - len(whole.reading.absent)
+    return not _is_in_own_words(whole) or lacking <= len(reading.query.tokens) // 3
+
+
+def _is_in_own_words(whole: Shortlist) -> bool:
+    return whole.reading.is_lookup or whole.covered > _PLAIN_MATCH
+
+
+def odds(own: Shortlist, whole: Shortlist) -> float:
     """That the answer is in the guessed sources rather than anywhere else."""
-    prior = _NEWEST_PRIOR if guess is Guess.NEWEST else _OTHER_PRIOR
-    per_coverage = _PER_COVERAGE_OF_LOOKUP if whole.reading.is_lookup else _PER_COVERAGE
+    per_coverage = _PER_COVERAGE_IN_OWN_WORDS if _is_in_own_words(whole) else _PER_COVERAGE
     lead = per_coverage * (own.covered - whole.covered)
     if own.similarity is not None and whole.similarity is not None:
         lead += _PER_SIMILARITY * (own.similarity - whole.similarity)
-    return math.exp(prior + lead) if own.chunks else 0.0
+    return math.exp(_PRIOR + lead) if own.chunks else 0.0

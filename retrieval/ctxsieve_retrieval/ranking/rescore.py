@@ -18,6 +18,7 @@ from ctxsieve_retrieval.terms import split_identifiers, without_addresses
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # ids and punctuation only cost tokens
 _KEY = re.compile(rb'"\w+":')
 _OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # up to the first nested value
+_LONG_RECORD = 300  # bytes; it then starts with its name and what it is
 _MAX_EXCERPT = 200  # bytes, of a single line that is longer than an excerpt should be
 
 # A chunk's nth excerpt waits until the chunk this many times further down has had its first.
@@ -25,7 +26,7 @@ _MAX_EXCERPT = 200  # bytes, of a single line that is longer than an excerpt sho
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
 _RECORD_TURNS = (3, 6, 9)  # after its opening, which says what the record is
-_OPENING = 0.5  # the part of a record's score that is its opening's
+_OPENING = 0.4  # the part of a record's score that is its opening's
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
 
 
@@ -84,20 +85,23 @@ def _excerpts(
         size, turns = ranking.document_excerpt, list(_DOCUMENT_TURNS)
         if heading.count(b" ") > 2:  # long enough to say something by itself
             yield _Excerpt(place, id, lines.best, heading)
-    elif chunk.kind == Kind.RECORD and len(chunk.text) > 2 * size:
+    elif chunk.kind == Kind.RECORD and len(chunk.text) > _LONG_RECORD:
         opening = _OWN_FIELDS.findall(chunk.header.encode() + chunk.text[:300])[0]
         yield _Excerpt(place, id, lines.best, _KEY.sub(b"", opening))
         turns = list(_RECORD_TURNS)
+    # Sizes are meant in letters, and one of another script takes two or three bytes.
+    width = len(chunk.text) / len(chunk.text.decode())
     read: set[int] = set()
     for line in sorted(range(len(lines.lines)), key=lambda line: -lines.scores[line]):
         if turns and line not in read:
-            window = _around(lines, line, size)
+            window = _around(lines, line, size * width)
             read.update(window)
             text = b" ".join(b"".join(lines.lines[window.start : window.stop]).split())
-            yield _Excerpt(place * turns.pop(0), id, line, heading + b" " + text[:_MAX_EXCERPT])
+            text = text[: int(_MAX_EXCERPT * width)]
+            yield _Excerpt(place * turns.pop(0), id, line, heading + b" " + text)
 
 
-def _around(focus: Focus, centre: int, size: int) -> range:
+def _around(focus: Focus, centre: int, size: float) -> range:
     """The line at `centre`, and as many around it as fit in `size` bytes, the better first."""
     lines, start, stop = focus.lines, centre, centre + 1
     size -= len(lines[centre])

@@ -17,16 +17,17 @@ from ctxsieve_retrieval.ranking import bm25, vector
 from ctxsieve_retrieval.ranking.focus import Focus, focus
 from ctxsieve_retrieval.ranking.fusion import Ranked, fuse, ranked
 from ctxsieve_retrieval.ranking.rescore import rescore
-from ctxsieve_retrieval.storage.chunks import chunks_by_id, pieces_of_record
+from ctxsieve_retrieval.ranking.standing import standing
+from ctxsieve_retrieval.storage.chunks import chunks_by_id, pieces_of_record, sources_of
 from ctxsieve_retrieval.storage.scope import Scope, newer_run
-from ctxsieve_retrieval.storage.sources import Source, select_sources
+from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import template
 
 # Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
 _FEW_OTHER_WORDS = 0.25
 _CLEAR_LEAD = 2.0
 _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
-_OLDER_RUN = 0.5  # of its score: behind the newest run's like line, ahead of its unlike ones
+_SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Shortlist:
     lists: dict[str, Ranked]
     chunks: dict[int, tuple[Source, Chunk]]
     lines: dict[int, Focus]
+    standings: dict[int, float]
     newer_runs: dict[int, str]
     """By source id, the label of the newest run of a command, for each older run."""
 
@@ -53,19 +55,16 @@ class Shortlist:
         return max(self.lists.get("rescore", {}).values(), default=None)
 
     def scores(self) -> Ranked:
-        """Fused, with older runs and chunks whose best lines differ only in numbers held back."""
-        fused = ranked(
-            (id, score * (_OLDER_RUN if self.chunks[id][0].id in self.newer_runs else 1))
-            for id, score in fuse(self.lists, self.weights, self.config.fusion).items()
-            if id in self.chunks
-        )
-        seen: Counter[tuple[int, bytes]] = Counter()
-        for id in fused:
-            lines = self.lines[id]
-            look = look_of(*self.chunks[id], lines.lines[lines.best])
-            fused[id] *= self.config.ranking.repeat ** seen[look]
-            seen[look] += 1
-        return ranked(fused.items())
+        """Fused, with chunks whose best lines differ only in numbers held back."""
+        fused = fuse(self.lists, self.weights, self.config.fusion)
+        scores = ranked((id, fused.get(id, 0) * self.standings[id]) for id in self.chunks)
+        alike: Counter[tuple[int, bytes]] = Counter()
+        for id in scores:
+            (source, chunk), lines = self.chunks[id], self.lines[id]
+            look = look_of(source, chunk, lines.lines[lines.best])
+            scores[id] *= self.config.ranking.repeat ** alike[look]
+            alike[look] += 1
+        return ranked(scores.items())
 
     def ranks(self) -> dict[int, dict[str, int]]:
         """Each chunk's place in each list that holds it."""
@@ -97,13 +96,20 @@ def shortlist(
 ) -> Shortlist:
     """The lines of the leading `most_bytes` of chunks are scored."""
     weights = reading.weights(config.fusion)
-    lists = _retrieve(db, scope, reading, weights, config.ranking)
-    chunks = _leading(db, fuse(lists, weights, config.fusion), most_bytes)
+    found = _retrieve(db, scope, reading, weights, config.ranking)
+    sources = sources_of(db, {id for scores in found.values() for id in scores})
+    newer_runs = {s.id: label for s in set(sources.values()) if (label := newer_run(db, s))}
+    by_source = {s: standing(s, s.id in newer_runs, reading.query) for s in set(sources.values())}
+    standings = {id: by_source[source] for id, source in sources.items()}
+    lists = {
+        name: ranked(((id, s * standings[id]) for id, s in scores.items()), config.ranking.depth)
+        for name, scores in found.items()
+    }
+    leading = _leading(db, fuse(lists, weights, config.fusion), most_bytes)
+    chunks = {id: (sources[id], chunk) for id, chunk in leading.items()}
     lines = focus(chunks, reading, needs_of(db, reading, scope.chunks), config.ranking)
     lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
-    sources = {source for source, _ in chunks.values()}
-    newer_runs = {source.id: label for source in sources if (label := newer_run(db, source))}
-    return Shortlist(reading, config, weights, lists, chunks, lines, newer_runs)
+    return Shortlist(reading, config, weights, lists, chunks, lines, standings, newer_runs)
 
 
 def _retrieve(
@@ -114,10 +120,11 @@ def _retrieve(
     ranking: Ranking,
 ) -> dict[str, Ranked]:
     """Completions and corrections are ranked together with the query's other terms."""
+    depth = ranking.depth * (1 if scope.sources and len(scope.sources) == 1 else _SPARE)
 
     def with_terms(more: Iterable[Term]) -> Ranked:
         terms = [*reading.query.terms, *more]
-        return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking))
+        return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking.title_weight, depth))
 
     lists = {"bm25": with_terms(())} if weights.bm25 else {}
     if reading.completions or reading.verbatim:
@@ -128,8 +135,8 @@ def _retrieve(
         lists["trigram"] = ranked(scores.items())
     if reading.corrections:
         lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
-    if (embedder := reading.embedder) and weights.vector:
-        lists["vector"] = vector.retrieve(db, scope, embedder, reading.query.text, ranking.depth)
+    if (embedder := reading.embedder) and weights.vector and (reading.needs_meaning or not lists):
+        lists["vector"] = vector.retrieve(db, scope, embedder, reading.query.text, depth)
     return lists
 
 
@@ -142,13 +149,8 @@ def _with_whole_record(db: apsw.Connection, scores: Ranked) -> Ranked:
     return ranked((scores | lifted).items())
 
 
-def _leading(
-    db: apsw.Connection, order: Ranked, most_bytes: int
-) -> dict[int, tuple[Source, Chunk]]:
+def _leading(db: apsw.Connection, order: Ranked, most_bytes: int) -> dict[int, Chunk]:
     """The first chunks, as far as `most_bytes` of text go."""
-    stored = chunks_by_id(db, order)
-    before = accumulate((len(stored[id][1].text) for id in order), initial=0)
-    stored = {id: stored[id] for id, size in zip(order, before, strict=False) if size < most_bytes}
-    ids = ",".join({str(source) for source, _ in stored.values()})
-    sources = {source.id: source for source in select_sources(db, f"id IN ({ids})")}
-    return {id: (sources[source], chunk) for id, (source, chunk) in stored.items()}
+    chunks = chunks_by_id(db, order)
+    before = accumulate((len(chunks[id].text) for id in order), initial=0)
+    return {id: chunks[id] for id, size in zip(order, before, strict=False) if size < most_bytes}

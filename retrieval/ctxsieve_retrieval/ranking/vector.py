@@ -13,7 +13,7 @@ from ctxsieve_retrieval.storage.scope import Scope
 from ctxsieve_retrieval.storage.vectors import SCALE, embed, table_of
 from ctxsieve_retrieval.terms import split_identifiers
 
-_OVERSAMPLING = 3  # more finds nothing better
+_LEAST_SCANNED = 120  # signs rank roughly; ordering more than this exactly finds nothing better
 
 
 def retrieve(
@@ -27,7 +27,7 @@ def retrieve(
         db.execute(
             f"SELECT rowid, exact FROM {table} WHERE signs MATCH vec_bit(?) AND k = ? "
             + within * (not scope.is_everything),
-            (np.packbits(asked > 0).tobytes(), min(depth * _OVERSAMPLING, 4096)),
+            (np.packbits(asked > 0).tobytes(), min(max(depth, _LEAST_SCANNED), 4096)),
         )
     )
     exact = np.frombuffer(b"".join(nearest.values()), np.int8).reshape(-1, len(asked))

@@ -7,10 +7,10 @@ from ctxsieve_retrieval.ranking.shortlist import Shortlist
 
 # How well the best line matches an unrelated question by chance. It rises with the text searched:
 # from about 0.1 in 40 chunks to 0.4 in 16,000.
-_CHANCE_PER_DECADE = 0.11
-_CHANCE_AT_ONE_CHUNK = -0.06
-_MEANING = 0.35  # its part in the evidence; the rest is how much of the query a line covers
-_ABSENT_NAME = 0.12  # what it takes from the evidence that the query names something absent
+_CHANCE_PER_DECADE = 0.119
+_CHANCE_AT_ONE_CHUNK = -0.09
+_MEANING = 0.45  # its least part in the evidence, which otherwise is how much a line covers
+_ABSENT_NAME = 1.3  # times as much evidence is asked of a query that names something absent
 
 
 def is_weak(whole: Shortlist, guessed: Iterable[Shortlist], chunks: int) -> bool:
@@ -24,6 +24,7 @@ def is_weak(whole: Shortlist, guessed: Iterable[Shortlist], chunks: int) -> bool
         return False
     evidence = max(own.covered for own in shortlists)
     if similarities := [own.similarity for own in shortlists if own.similarity is not None]:
-        evidence += _MEANING * (max(similarities) - evidence)
-    evidence -= _ABSENT_NAME * reading.names_something_absent
-    return evidence < _CHANCE_AT_ONE_CHUNK + _CHANCE_PER_DECADE * math.log10(max(1, chunks))
+        meaning = _MEANING + (1 - _MEANING) * reading.other_words
+        evidence += meaning * (max(similarities) - evidence)
+    chance = _CHANCE_AT_ONE_CHUNK + _CHANCE_PER_DECADE * math.log10(max(1, chunks))
+    return evidence < chance * (_ABSENT_NAME if reading.names_something_absent else 1)

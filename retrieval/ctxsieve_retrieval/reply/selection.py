@@ -9,6 +9,7 @@ import heapq
 import math
 from collections import Counter
 from functools import cached_property
+from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import wholes
@@ -18,7 +19,7 @@ from ctxsieve_retrieval.storage.sources import Source
 
 MAX_TITLE = 60
 OLDER_RUN = "(older run; the newest is {})"
-_MAX_HITS = 24  # more than a reply of the usual size ever draws on
+_BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so many bytes
 _RANGE = len("[:1000-1001] \n")
 
 _SHARPNESS = 7.0  # a line's chance falls by a factor of e to this, for each unit of its score
@@ -27,7 +28,7 @@ _FOLLOWING = 0.2  # of a line's chance, for the line after it
 # sentence or field than the one that matches, but seldom in another line of a log or of code.
 _EVEN = 0.3
 _EVEN_IN_OUTPUT = 0.1
-_REPEAT = 0.5  # of a line's chance, for each line like it that is shown
+_REPEAT = 0.3  # of a line's chance, for each line like it that is shown
 _ATTENTION = 30  # bytes; what any line costs the reader, however short
 _FAINT = 0.002  # stop where a whole reply of such lines would hold the answer less often than this
 
@@ -66,13 +67,19 @@ class Offer:
 
     def passages_added_by(self, new: set[int]) -> int:
         """Negative if `new` closes a gap."""
-        after = self.taken | new
-        return sum(at - 1 not in after for at in after) - sum(
-            at - 1 not in self.taken for at in self.taken
-        )
+        taken = self.taken
+        return sum((at - 1 not in taken and at - 1 not in new) - (at + 1 in taken) for at in new)
 
     def look(self, at: int) -> tuple[int, bytes]:
         return look_of(self.hit.source, self.hit.chunk, self.lines[at])
+
+
+class _Purchase(NamedTuple):
+    offer: Offer
+    lines: set[int]
+    passages: int
+    cost: int
+    """In bytes."""
 
 
 class _Basket:
@@ -83,53 +90,57 @@ class _Basket:
         self._passages_left = limit or math.inf
         self._repeats: Counter[tuple[int, bytes]] = Counter()
 
-    def fits(self, offer: Offer, new: set[int]) -> bool:
-        has_place = offer.passages_added_by(new) <= self._passages_left
-        return has_place and self._cost(offer, new) <= self.room
+    def price(self, offer: Offer, lines: set[int]) -> _Purchase:
+        passages = offer.passages_added_by(lines)
+        cost = sum(len(offer.lines[at]) for at in lines) + _RANGE * passages
+        return _Purchase(
+            offer, lines, passages, cost + (0 if offer.taken else self._heading(offer.hit))
+        )
 
-    def worth(self, offer: Offer, new: set[int]) -> float:
+    def affords(self, purchase: _Purchase) -> bool:
+        return purchase.passages <= self._passages_left and purchase.cost <= self.room
+
+    def worth(self, purchase: _Purchase) -> float:
         """Chance per byte."""
-        chance = sum(offer.chances[at] * _REPEAT ** self._repeats[offer.look(at)] for at in new)
-        return chance / (max(0, self._cost(offer, new)) + _ATTENTION)
+        offer, lines, _, cost = purchase
+        chance = sum(offer.chances[at] * _REPEAT ** self._repeats[offer.look(at)] for at in lines)
+        return chance / (max(0, cost) + _ATTENTION)
 
-    def take(self, offer: Offer, new: set[int]) -> None:
-        self.room -= self._cost(offer, new)
-        self._passages_left -= offer.passages_added_by(new)
-        self._repeats.update(map(offer.look, new))
+    def take(self, purchase: _Purchase) -> None:
+        offer, lines, passages, cost = purchase
+        self.room -= cost
+        self._passages_left -= passages
+        self._repeats.update(map(offer.look, lines))
         if not offer.taken:
             self.offers.append(offer)
-        offer.taken |= new
+        offer.taken |= lines
 
-    def _cost(self, offer: Offer, new: set[int]) -> int:
-        """In bytes. A label, title or header is given once."""
-        cost = sum(len(offer.lines[at]) for at in new) + _RANGE * offer.passages_added_by(new)
-        if not offer.taken:
-            hit = offer.hit
-            cost += len(hit.chunk.title[-MAX_TITLE:].encode())
-            beside = [other.hit for other in self.offers if other.hit.source.id == hit.source.id]
-            if not beside:
-                folder = folder_of(hit.source)
-                is_given = self.offers and folder_of(self.offers[-1].hit.source) == folder
-                cost += len(hit.source.label.removeprefix(folder if is_given else "").encode())
-                cost += len(OLDER_RUN.format(hit.newer_run)) if hit.newer_run else 0
-            if all(other.chunk.header != hit.chunk.header for other in beside):
-                cost += len(hit.chunk.header.encode())
-        return cost
+    def _heading(self, hit: Hit) -> int:
+        """Its bytes. A folder, label or header is given only once."""
+        parts = [hit.chunk.title[-MAX_TITLE:]]
+        beside = [other.hit for other in self.offers if other.hit.source.id == hit.source.id]
+        if not beside:
+            folder = folder_of(hit.source)
+            is_given = self.offers and folder_of(self.offers[-1].hit.source) == folder
+            parts.append(hit.source.label.removeprefix(folder if is_given else ""))
+        if all(other.chunk.header != hit.chunk.header for other in beside):
+            parts.append(hit.chunk.header)
+        if hit.newer_run:
+            parts.append(OLDER_RUN.format(hit.newer_run))
+        return len(" ".join(parts).encode())
 
 
 def choose(hits: list[Hit], budget: int, limit: int | None) -> list[Offer]:
     """The hits that get a place, the first drawn on first."""
-    offers = [Offer(hit) for hit in hits[: max(_MAX_HITS, limit or 0, budget // 200)]]
+    offers = [Offer(hit) for hit in hits[: max(limit or 1, 1 + budget // _BYTES_PER_HIT)]]
     basket = _Basket(budget, limit)
-    # The best hit is shown whatever it costs, as are as many as were asked for.
+    # The best hit is shown whatever it costs, and with a limit so are as many as were asked for.
     for offer in offers[: limit or 1]:
-        best = offer.hit.focus.best
-        whole = offer.wholes[best]
-        if limit and sum(len(offer.lines[at]) for at in whole) > budget // limit // 2:
-            whole = {best}
-        new = whole if basket.fits(offer, whole) else {best}
-        if basket.fits(offer, new) or not basket.offers:
-            basket.take(offer, new)
+        purchase = basket.price(offer, offer.wholes[offer.hit.focus.best])
+        if purchase.cost > budget // (limit or 1) or (limit and purchase.passages > 1):
+            purchase = basket.price(offer, {offer.hit.focus.best})
+        if basket.affords(purchase) or not basket.offers:
+            basket.take(purchase)
 
     # The queue holds estimates. A line is priced in full only once it comes to the top.
     queue = [
@@ -138,19 +149,18 @@ def choose(hits: list[Hit], budget: int, limit: int | None) -> list[Offer]:
         for at, (chance, line) in enumerate(zip(offer.chances, offer.lines, strict=True))
     ]
     heapq.heapify(queue)
-    while queue and -queue[0][0] * budget > _FAINT:
+    while queue and basket.room > _ATTENTION and -queue[0][0] * budget > _FAINT:
         estimate, place, at = heapq.heappop(queue)
         offer = offers[place]
         if at in offer.taken or len(offer.lines[at]) > basket.room:
             continue
-        new = offer.wholes[at] - offer.taken
-        if not basket.fits(offer, new):
+        if not basket.affords(purchase := basket.price(offer, offer.wholes[at] - offer.taken)):
             continue
-        if (worth := basket.worth(offer, new)) < -estimate:
+        if (worth := basket.worth(purchase)) < -estimate:
             heapq.heappush(queue, (-worth, place, at))
             continue
-        basket.take(offer, new)
-        for beside in {line + step for line in new for step in (-1, 1)} - offer.taken:
+        basket.take(purchase)
+        for beside in {line + step for line in purchase.lines for step in (-1, 1)} - offer.taken:
             if 0 <= beside < len(offer.lines):
                 heapq.heappush(queue, (-math.inf, place, beside))
     return basket.offers

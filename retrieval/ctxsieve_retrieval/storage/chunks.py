@@ -6,15 +6,23 @@ from collections.abc import Iterable, Iterator
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.storage.sources import Source
+from ctxsieve_retrieval.storage.sources import Source, select_sources
+
+_AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
-def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[int, Chunk]]:
-    """Each chunk with the id of its source."""
-    rows = db.execute(
-        "SELECT * FROM chunks WHERE id IN (SELECT value FROM json_each(?))", (json.dumps([*ids]),)
+def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
+    rows = db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),))
+    return {row[0]: Chunk._make(row[2:]) for row in rows}
+
+
+def sources_of(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Source]:
+    """By chunk id."""
+    owners = dict(
+        db.execute(f"SELECT id, source FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),))
     )
-    return {row[0]: (row[1], Chunk._make(row[2:])) for row in rows}
+    sources = {s.id: s for s in select_sources(db, _AMONG, json.dumps([*set(owners.values())]))}
+    return {id: sources[owner] for id, owner in owners.items()}
 
 
 def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
