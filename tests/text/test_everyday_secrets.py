@@ -98,6 +98,8 @@ EVERYDAY = [
     ("BACKUP_PASSPHRASE='@'", "correct horse battery staple"),
     ("the staging password is @ if you need it", WEAK),
     ("requirepass @", WEAK),
+    ("PGPASSWORD=@ psql -h db", "blue_horse"),
+    ("Try DB_PASS=@. Then run it.", WORD),
     *(
         (form, value)
         for form in ("  password: @", 'password = "@"', "amqp://app:@\0queue")
@@ -113,6 +115,7 @@ NO_SECRETS = [
     'fmt.Sprintf("postgres://%v:%v@%v/%v", u, p, h, d)',
     "postgres://user:password@localhost/db",
     "git switch sk-2041-AddExport-v2",
+    """dsn = "password="+word+"&ssl=1"; $option = '--password='.$config['word'];""",
     "connect(user=user, password=password)",
     "def login(password: str, token: Optional[str] = None):",
     "    password: string;\n    secret: Uint8Array\n    password: str",

@@ -38,8 +38,8 @@ def marker(secret: bytes) -> bytes:
 
 
 def masking_note(reply: str) -> str:
-    """What to tell the reader of `reply`. Nothing if it shows no masked value."""
-    return MASKING_NOTE if MARK.decode() in reply else ""
+    """What to tell the reader of `reply`. Nothing if it shows no tag."""
+    return MASKING_NOTE if f"{MARK.decode()}:" in reply else ""
 
 
 def untagged(text: str) -> str:

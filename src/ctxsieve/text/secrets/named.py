@@ -113,7 +113,10 @@ def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
     value = found["quoted"] or found["bare"] or b""
     if place.name.startswith(b"-"):
         following = found.string[found.end() : found.end() + 2]
-        is_prose = value.isalpha() and re.match(rb" [a-z`(]", following)
+        is_amid_words = re.match(rb" [a-z`(]", following) or place.before.endswith(
+            (b" and ", b'("')
+        )
+        is_prose = value.isalpha() and is_amid_words
         is_usage = value.isupper() and not is_random(value)
         return not (value.startswith(b"-") or is_prose or is_usage)
     if found["quote"] and (place.name == b"PASSWORD" or place.starts_line):  # SQL, or Gradle
@@ -131,7 +134,8 @@ def _bare_value(rest: bytes, place: _Place) -> bytes:
         return re.split(rb"[&)>]", rest)[0]  # in a URL
     if place.before.rstrip().endswith(b";") or re.search(rb";\w+=", rest):
         return rest.partition(b";")[0]  # in a connection string
-    return rest.rstrip(b",;)}]")
+    value = rest.rstrip(b",;)}]")
+    return value.removesuffix(b".") if value[:-1].isalnum() else value  # a sentence may end there
 
 
 def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool:
@@ -172,7 +176,7 @@ def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     is_word = bool(re.fullmatch(rb"[A-Za-z\d-]+|[\w.-]*\d[\d!?]!*", value))
     is_listed = after.startswith((b",", b")"))
     ends_line = not after.strip() or after.lstrip().startswith(b"#")
-    if place.is_variable and ends_line:
+    if place.is_variable and (ends_line or (place.sign == b"=" and not is_listed)):
         return is_word or not re.search(rb"[.(\[]", value)
     if leaves_no_code:
         return is_word and (has_digit(value) or not is_listed)

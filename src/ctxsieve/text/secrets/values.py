@@ -10,6 +10,8 @@ _STAND_IN = rb"""(?isx)
     # Filled in later: ${X}, $(x), {{ x }}, #{x}, {x}, %(x)s, %s, $x, %X%, @X@, __X__
     | .*(?: \$[{(] | \{\{ | \#\{ | <% | \{[\w.\[\]'!:]*\} | %\( | %[sdv]$ ) | (?:%[-\d.]*[a-z]\W?)+$
     | \$[a-z_]+(?:$|\W) | (?-i:\$[A-Z_\d]+)$ | %\d$ | %\w+%$ | @\w+@$ | __\w+__$
+    # Joined to a string that ends with the name: "password=" + x
+    | \.\$ | \+[\w.()]+\+$
     # Examples in manuals, Oracle's scott/tiger among them
     | <.*>$ | \[[a-z_ -]*\]$ | .*your[-_ ] | my_?pass(?:word)?$ | tiger$
     # Where the secret is
