@@ -44,6 +44,12 @@ def test_pdf_pages_are_named_and_exponents_kept(read):
     ]
 
 
+def test_a_word_that_a_line_end_breaks_is_found_again(read):
+    lines = b"(an instrument or an instru-) ' (ment, and a well-) ' (known one) '"
+    text = read("a.pdf", pdf(b"BT /F 12 Tf 14 TL 50 700 Td %s ET" % lines))
+    assert "an instrument or an instrument, and a well-known one" in text
+
+
 def test_an_empty_cell_in_a_pdf_shifts_no_other(read):
     rows = [("Item", "Ordered", "Shipped"), ("bolt", "", "70"), ("", "55", "66")]
     page = " ".join(

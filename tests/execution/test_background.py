@@ -25,7 +25,7 @@ done
 @pytest.fixture
 def job(shell):
     reply = shell(STEPS, background=True, timeout=500)
-    assert "(start 3;" in reply.text
+    assert "start=3;" in reply.text
     assert reply.text.endswith("\nout 0\nerr 0\nhalf \n")
     return re.search(r'"(.+?)"', reply.text)[1]
 

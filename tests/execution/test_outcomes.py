@@ -117,8 +117,8 @@ def test_one_long_line_is_searchable_in_bounded_passages(shell, server):
 def test_200_mb_keep_their_head_and_tail(shell):
     reply = shell("echo first; yes 'GET /health 200 ok' | head -c 200000000; echo; echo last")
     assert "between head and tail dropped" in reply.text
-    assert "\nfirst\n" in reply.text
-    assert "\nlast" in reply.text
+    assert "first\n" in reply.text
+    assert reply.text.rstrip().endswith("last")
 
 
 def test_endless_output_is_stopped(shell):

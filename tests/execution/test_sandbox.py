@@ -114,6 +114,7 @@ def test_only_a_run_that_met_the_boundary_is_told_of_it(shell):
     own = "ModuleNotFoundError in FilePermissions"
     assert shell(f"echo {own}; exit 1").text == f"exit 1\n{own}\n"
     assert "[Sandbox" in shell("touch ../a; echo went on").text
+    assert re.search(r"\.claude .* are its empty placeholders", shell("ls -A").text)
     long = shell("seq 9000; touch ../a", maxBytes=1000).text
     assert "[Sandbox" in long and len(long.encode()) <= 1000
 
@@ -257,7 +258,7 @@ def test_a_repository_cannot_reopen_what_the_user_hides(configure, permitted, ho
 
 def test_there_is_no_network_and_no_unix_socket(server, shell, listener, tmp_path, monkeypatch):
     reply = shell(f"curl -s http://127.0.0.1:{listener}/page")
-    assert reply.failed and "there is no network" in reply.text
+    assert reply.failed and "code has no network" in reply.text
     monkeypatch.chdir(tmp_path)  # a socket's path must be short
     with socket.create_server("daemon.sock", family=socket.AF_UNIX):
         code = "import socket; socket.socket(socket.AF_UNIX).connect('../daemon.sock')"
@@ -321,7 +322,9 @@ def test_nothing_is_left_behind(how, server, shell, project_dir):
     if how == "cancel":
         server.notify("notifications/cancelled", requestId=request)
     elif how == "stop":
-        stop = server.receive(request)["content"][0]["text"].partition("Stop: ")[2].strip()
+        handle, note = server.receive(request)["content"][0]["text"].splitlines()
+        assert "other calls cannot connect to this job" in note
+        stop = handle.partition("Stop: ")[2]
         assert soon(lambda: running(marker) == 2)
         assert shell(f"{stop} && echo stopped").text == "exit 0\nstopped\n"
     elif how == "server killed":

@@ -112,3 +112,10 @@ def test_deny_rules_hold_for_redirects_and_stored_copies(fetch, site, project_di
     for url in (denied, site.add("/onward", status=302, Location=denied)):
         assert "denied by the rule WebFetch(domain:localhost)" in fetch(url).text
     assert [path for path, _ in site.requests] == ["/page", "/onward"]
+
+
+def test_in_a_list_short_pages_are_whole_and_long_ones_share_a_budget(fetch, site):
+    short = "".join(f"line {n} of the short page\n" for n in range(80))
+    urls = [site.add(f"/{n}", short.encode() * 20, "text/plain") for n in range(7)]
+    reply = fetch(requests=[*urls, site.add("/short", short.encode(), "text/plain")]).text
+    assert reply.endswith(short.strip()) and len(reply) < 8000 + len(short)

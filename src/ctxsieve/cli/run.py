@@ -111,6 +111,7 @@ async def _finished(
         await job.finish(seconds, time.monotonic())
         for number, handler in previous.items():
             signal.signal(number, handler)
-        job.transport.close()
+        if not job.closed.done():  # what it has left running goes while its sandbox is whole
+            job.stop()
         await job.closed
     return job, interruption

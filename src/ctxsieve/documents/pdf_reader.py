@@ -22,7 +22,8 @@ _NUMBER = re.compile(r"[-−]?\d+")
 _SMALLER = 0.85
 _SHIFTED = 0.08
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
-_HYPHEN_AT_LINE_END = "\ufffe"  # PDFium has joined the two lines
+_LETTERS = re.compile(r"\w+")
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w*+)\ufffe(\w*)")  # PDFium's mark for a hyphen at a line's end
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _WORD = re.compile(r"\S+")
 # In units of the font's size.
@@ -55,7 +56,13 @@ def _pages(data: bytes) -> list[tuple[str, str]]:
     for index, page in enumerate(document):
         pages.append((bookmarks.get(index, ""), _text(page.get_textpage())))
         page.close()
-    return pages
+    words = {word for _, text in pages for word in _LETTERS.findall(text.lower())}
+
+    def mended(broken: re.Match[str]) -> str:
+        """The hyphen may belong to the word, unless that stands elsewhere without it."""
+        return ("" if "".join(broken.groups()).lower() in words else "-").join(broken.groups())
+
+    return [(bookmark, _BROKEN_WORD.sub(mended, text)) for bookmark, text in pages]
 
 
 def _text(page: Any) -> str:
@@ -66,7 +73,7 @@ def _text(page: Any) -> str:
         parts += [text[done:at], inserted]
         done = at
     text = "".join([*parts, text[done:]])
-    return text.translate(str.maketrans({**_LIGATURES, _HYPHEN_AT_LINE_END: "-", "\r": ""}))
+    return text.translate(str.maketrans({**_LIGATURES, "\r": ""}))
 
 
 def _scripts(page: Any, text: str) -> Iterator[tuple[int, str]]:

@@ -30,7 +30,7 @@ class _Followed:
 
     @property
     def state(self) -> tuple[int, bool]:
-        return self.job.size, self.job.closed.done()
+        return self.job.output.size, self.job.closed.done()
 
     def store(self, label: str) -> bool:
         """Whether this was the last time."""
@@ -41,9 +41,9 @@ class _Followed:
         state = _, over = self.state
         if state == self.stored:
             return over
-        text, _ = self.job.output(release=over)
+        text, _ = self.job.output.text(release=over)
         self.whole_lines = text.count(b"\n")
-        text += self.job.unfinished()
+        text += self.job.output.unfinished()
         if over:
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text += "".join(f"{line}\n" for line in ending).encode()
@@ -53,7 +53,7 @@ class _Followed:
         return over
 
     def forget(self) -> None:
-        self.job.discard_output()
+        self.job.output.discard()
         self.stored, self.whole_lines, self.is_in_store = self.state, 0, False
 
 
@@ -67,7 +67,7 @@ class Background:
         self._storing = threading.Lock()
 
     def follow(self, workspace: Workspace, label: str, job: Job) -> None:
-        job.interleave()
+        job.output.interleave()
         self._followed[label] = _Followed(job, workspace)
         task = asyncio.create_task(self._keep_stored(label, job))
         self._tasks.add(task)
@@ -104,7 +104,7 @@ class Background:
     async def _keep_stored(self, label: str, job: Job) -> None:
         over = False
         while not over:
-            pause = max(_STORE_SECONDS, min(job.size, KEPT_BYTES) / _STORED_BYTES_A_SECOND)
+            pause = max(_STORE_SECONDS, min(job.output.size, KEPT_BYTES) / _STORED_BYTES_A_SECOND)
             await asyncio.wait([job.closed], timeout=pause)
             over = job.closed.done()
             with suppress(OSError):  # the next read tries again, and reports it

@@ -1,9 +1,8 @@
-"""One running program: its output so far, and how it ended."""
+"""One running program, and how it ended."""
 
 from __future__ import annotations
 
 import asyncio
-import io
 import os
 import signal
 import sys
@@ -14,9 +13,9 @@ from typing import TYPE_CHECKING, cast
 
 from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
-from ctxsieve.text import plain
-from ctxsieve.text.capture import BLOCK, KEPT_BYTES, Capture
-from ctxsieve.text.encoding import NotText, encoding_note
+from ctxsieve.execution.streams import Streams
+from ctxsieve.text.capture import KEPT_BYTES
+from ctxsieve.text.encoding import UTF8, encoding_note
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -34,14 +33,10 @@ class Job(asyncio.SubprocessProtocol):
         self.mark = mark
         self._run = run
         self._sandbox = sandbox
-        self.stdout = Capture()
-        self.stderr = Capture()
-        self.size = 0
+        self.output = Streams()
         self.stopped_because = ""
-        self.remarks: dict[str, str] = {}
-        """What the status adds about the output and the input, by subject."""
-        self._unfinished: dict[int, bytes] | None = None
-        """After `interleave`: each stream's line that is still being written."""
+        self.file_encoding = UTF8
+        """Of the file whose text the program was given."""
         self._on_output = on_output
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
@@ -54,13 +49,9 @@ class Job(asyncio.SubprocessProtocol):
         self.pid = self.transport.get_pid()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        if self._unfinished is None:
-            (self.stdout if fd == 1 else self.stderr).write(data)
-        else:
-            self._add_whole_lines(self._unfinished, fd, data)
-        self.size += len(data)
+        self.output.write(fd, data)
         self._on_output()
-        if self.size > MAX_OUTPUT_BYTES:
+        if self.output.size > MAX_OUTPUT_BYTES:
             self.stop(f"stopped at the output limit of {MAX_OUTPUT_BYTES >> 30} GiB")
 
     def process_exited(self) -> None:
@@ -102,29 +93,6 @@ class Job(asyncio.SubprocessProtocol):
         """A process that we may not signal can still hold the pipes."""
         self._loop.call_later(_LATE_OUTPUT_SECONDS, self.transport.close)
 
-    def interleave(self) -> None:
-        """From now on `stdout` has both streams' lines, so that output grows only at its end."""
-        if self._unfinished is None:
-            streams = {1: self.stdout, 2: self.stderr}
-            self.stdout, self.stderr, self._unfinished = Capture(), Capture(), {1: b"", 2: b""}
-            for fd, stream in streams.items():
-                for chunk in stream.chunks(release=True):
-                    self._add_whole_lines(self._unfinished, fd, chunk)
-
-    def _add_whole_lines(self, unfinished: dict[int, bytes], fd: int, data: bytes) -> None:
-        data = unfinished[fd] + data
-        cut = len(data) if len(data) > BLOCK and b"\n" not in data else data.rfind(b"\n") + 1
-        unfinished[fd] = data[cut:]
-        self.stdout.write(data[:cut])
-
-    def unfinished(self) -> bytes:
-        """What `interleave` holds back, such as a prompt or a progress bar, cleaned."""
-        lines = (data.decode(errors="replace") for data in (self._unfinished or {}).values())
-        return b"".join(plain.from_string(line, output=True) + b"\n" for line in lines if line)
-
-    def discard_output(self) -> None:
-        self.stdout, self._unfinished = Capture(), {1: b"", 2: b""}
-
     @property
     def exit_code(self) -> int | None:
         """Negative for a signal, and None while the program runs."""
@@ -160,10 +128,13 @@ class Job(asyncio.SubprocessProtocol):
             status = f"killed by {_signal_name(-code)}"
         else:
             status = f"exit {code}"
-        if dropped := self.stdout.dropped + self.stderr.dropped:
+        if dropped := self.output.dropped:
             limit = KEPT_BYTES >> 20
             status += f"; {dropped:,} B between head and tail dropped (limit {limit} MiB)"
-        return "; ".join((status, *self.remarks.values()))
+        for subject, encoding in (("file", self.file_encoding), ("output", self.output.encoding)):
+            if note := encoding_note(encoding):
+                status += f"; {subject} {note}"
+        return status
 
     @property
     def stop_command(self) -> str:
@@ -171,39 +142,15 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def output(self, *, release: bool) -> tuple[bytes, int]:
-        """Cleaned stdout and then stderr, and where stdout ends.
-
-        With `release`, this works once, but in half the memory.
-        """
-        whole = io.BytesIO()
-        self._write(self.stdout, whole, release)
-        if not self.stderr.size:
-            return whole.getvalue(), whole.tell()
-        whole.seek(max(0, whole.tell() - 1))
-        whole.write(b"" if whole.read() in (b"", b"\n") else b"\n")
-        stdout_bytes = whole.tell()
-        whole.write(b"[stderr]\n")
-        self._write(self.stderr, whole, release)
-        return whole.getvalue(), stdout_bytes
-
-    def _write(self, stream: Capture, whole: io.BytesIO, release: bool) -> None:
-        try:
-            if note := encoding_note(plain.write_output(stream, whole, release=release)):
-                self.remarks["output"] = f"output {note}"
-        except NotText as error:
-            whole.write(f"[{error}]\n".encode())
-
     def sandbox_note(self, output: bytes) -> str:
         """A line on the limits that the job may have run into, or nothing."""
         if not self._sandbox:
             return ""
-        from ctxsieve.execution.sandbox.notes import note
+        from ctxsieve.execution.sandbox import notes
 
-        code = self._run.command
-        return note(
-            self._sandbox, code, output, failed=self.failed, complained=bool(self.stderr.size)
-        )
+        code, complained = self._run.command, self.output.has_stderr
+        note = notes.note(self._sandbox, code, output, failed=self.failed, complained=complained)
+        return note if note or self.closed.done() else notes.note_on_running(self._sandbox)
 
 
 def _signal_name(number: int) -> str:

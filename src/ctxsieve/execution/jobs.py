@@ -1,4 +1,4 @@
-"""Starts programs, keeps those in the background readable, and leaves none behind."""
+"""Starts programs, confined where settings say so, and leaves none behind."""
 
 from __future__ import annotations
 
@@ -82,8 +82,8 @@ class Jobs:
         job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox, self._trim)
         with ExitStack() as starting, ExitStack() as running:
             if sandbox:
-                placeholders = running.enter_context(self._holding(sandbox.placeholders()))
-                launch = starting.enter_context(sandbox.around(launch, placeholders))
+                running.enter_context(self._holding(sandbox.placeholders()))
+                launch = starting.enter_context(sandbox.around(launch))
             try:
                 stdin = starting.enter_context(open(launch.stdin or os.devnull, "rb", buffering=0))
                 await asyncio.get_running_loop().subprocess_exec(
@@ -126,11 +126,11 @@ class Jobs:
                 guard.wait(2)
 
     @contextmanager
-    def _holding(self, placeholders: Placeholders) -> Iterator[list[str]]:
+    def _holding(self, placeholders: Placeholders) -> Iterator[None]:
         self._placeholders.add(placeholders)
         try:
             self._tell_guard([placeholders.roots, placeholders.make()])
-            yield placeholders.paths
+            yield
         finally:
             self._placeholders.remove(placeholders)
             placeholders.remove()
@@ -155,7 +155,7 @@ class Jobs:
                 self._guard.stdin.write(f"{json.dumps(note)}\n".encode())
 
     def _trim(self) -> None:
-        trim(capture for job in self._open for capture in (job.stdout, job.stderr))
+        trim(capture for job in self._open for capture in job.output.captures.values())
 
     def _closed(self, job: Job) -> None:
         self._open.remove(job)

@@ -16,18 +16,17 @@ class JobResult(NamedTuple):
 
 def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) -> JobResult:
     """For a job that is `over`, this frees its output and so works only once. Blocking."""
-    text, stdout_bytes = job.output(release=over)
+    text, stdout_bytes = job.output.text(release=over)
     status = job.status if over else _handle(job, label, next_line=text.count(b"\n") + 1)
-    text += job.unfinished()
+    text += job.output.unfinished()
     baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None
-    boundary = stdout_bytes if job.stderr.size else None
-    produced = Produced(text, label, run, status, job.failed, baseline, stdout_bytes=boundary)
+    produced = Produced(text, label, run, status, job.failed, baseline, stdout_bytes=stdout_bytes)
     return JobResult(produced, job.sandbox_note(text))
 
 
 def _handle(job: Job, label: str, next_line: int) -> str:
     status = job.status + ("" if job.exit_code is None else "; a child is still running")
-    reading = f'(start {next_line}; add waitFor to await a pattern): ctx_read source "{label}"'
+    reading = f'(use start={next_line}; waitFor awaits a pattern): ctx_read source "{label}"'
     return f"{status}. Later output {reading}. Stop: {job.stop_command}"

@@ -18,7 +18,7 @@ from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.wrapping import is_es_module
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
-from ctxsieve.text.encoding import UTF8, NotText, encoding_note
+from ctxsieve.text.encoding import UTF8, NotText
 
 _CACHED_BYTES = 1 << 16  # a block that stays in the processor's cache while it is checked
 
@@ -67,8 +67,7 @@ async def run_script(
             if job.failed:
                 return job
         job = await jobs.start(folder, running, run, sandbox)
-        if note := encoding_note(encoding):
-            job.remarks["file"] = f"file {note}"
+        job.file_encoding = encoding
         await (job.wait(seconds) if background else job.finish(seconds, since))
         return job
 

@@ -141,6 +141,8 @@ class Simplifier:
         if not attributes:
             return False
         classes = attributes.get("class", "")
+        if attributes.get("role") == "navigation":
+            return True
         if self._after_formula and attributes.get("aria-hidden") == "true":
             return True  # the same formula, as drawn
         # A hidden span is a sort key, which would run into its number. A hidden block is a tab.

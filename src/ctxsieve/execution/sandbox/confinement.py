@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -37,13 +37,14 @@ class Sandbox:
     ) -> None:
         """All runs of a server share the temporary folder beside `folder`."""
         self.profile = profile
-        self.temporary = folder.with_name("tmp")
+        temporary = folder.with_name("tmp")
         self._folder = folder
-        self._variables = {name: str(self.temporary / below) for name, below in _TEMPORARY.items()}
-        self._variables |= dict.fromkeys(needs.variables, str(self.temporary))
-        make_folder(self.temporary)
+        self._placeholders: Placeholders | None = None
+        self._variables = {name: str(temporary / below) for name, below in _TEMPORARY.items()}
+        self._variables |= dict.fromkeys(needs.variables, str(temporary))
+        make_folder(temporary)
         shared = list(filter(_make_shared, needs.shared_folders))
-        self.boundary = boundary_for(profile, settings, project, [folder, self.temporary], shared)
+        self.boundary = boundary_for(profile, settings, project, [folder, temporary], shared)
         self.safe_path = os.pathsep.join(
             each
             for each in settings.environ.get("PATH", os.defpath).split(os.pathsep)
@@ -64,14 +65,21 @@ class Sandbox:
         return self._srt is not None
 
     def placeholders(self) -> Placeholders:
-        """To be held for as long as anything runs inside."""
+        """To be made, and held for as long as anything runs inside."""
         if sys.platform != "linux":
             return Placeholders([], [])
-        roots = filter(os.path.isdir, self.boundary.having(Access.WRITE))
-        return Placeholders(roots, self.boundary.having(Access.READ, inside=Access.WRITE))
+        paths = self.boundary.having(Access.READ, inside=Access.WRITE)
+        writable = self.boundary.having(Access.WRITE)
+        roots = (each for each in writable if any(p.startswith(f"{each}/") for p in paths))
+        self._placeholders = Placeholders(roots, paths)
+        return self._placeholders
+
+    @property
+    def placeholder_paths(self) -> list[str]:
+        return self._placeholders.paths if self._placeholders else []
 
     @contextmanager
-    def around(self, launch: Launch, placeholders: Container[str] = ()) -> Iterator[Launch]:
+    def around(self, launch: Launch) -> Iterator[Launch]:
         """The launch that runs `launch` inside. It must be started within the block."""
         network = self.profile.network
         environ = {
@@ -91,7 +99,7 @@ class Sandbox:
         else:
             words = [
                 str(self._program),
-                *bubblewrap.options(self.boundary, network, launch.cwd, placeholders),
+                *bubblewrap.options(self.boundary, network, launch.cwd, self.placeholder_paths),
             ]
             if not network.unix_sockets:
                 descriptors.append(_descriptor_of(bubblewrap.socket_filter()))
@@ -105,7 +113,12 @@ class Sandbox:
                 os.close(descriptor)
 
     def _find(self, program: str) -> str | None:
-        return shutil.which(program, path=self.safe_path)
+        found = shutil.which(program, path=self.safe_path)
+        return (
+            None
+            if found and self.boundary.access(os.path.realpath(found)) is Access.WRITE
+            else found
+        )
 
 
 def _make_shared(folder: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
 
 _SCANNED_BYTES = 1 << 18  # at each end of the output
+_BRIEF_BYTES = 3000  # a longer success is more likely to quote an error than to have met one
 _PATHS_BYTES = 120
 _SIGNS = {
     "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
@@ -31,24 +33,36 @@ _USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
 def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained: bool) -> str:
     """A line on the limits that `output` shows signs of, or nothing.
 
-    A script may go on after an error and end well, so one that `complained` on stderr counts too.
+    A script may go on after an error and end well, so one that `complained` on stderr counts too,
+    and so does a brief one, which may have sent that to stdout.
     """
-    if not (failed or complained or len(output) < _SCANNED_BYTES // 100):
-        return ""
     sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
-    sample = sample.lower()
-    signs = {kind for kind, sign in _SIGN.items() if sign.search(sample)}
+    signs = set()
+    if failed or complained or len(output) < _BRIEF_BYTES:
+        lowered = sample.lower()
+        signs = {kind for kind, sign in _SIGN.items() if sign.search(lowered)}
     if failed and not output.strip() and _USES_NETWORK.search(code):
         signs.add("network")  # curl -s
-    if "start" in signs:
+    if failed and "start" in signs:
         advice = "On Linux it needs user namespaces: see `ctxsieve doctor`."
         return f"[Sandbox: it could not start this, and nothing was run. {advice}]"
     if sandbox.profile.network.is_open:
         signs.discard("network")
-    limits = dict.fromkeys(
-        limit for kind, words in _limits(sandbox) if kind in signs for limit in words
-    )
+    limits = [
+        *{limit: None for kind, words in _limits(sandbox) if kind in signs for limit in words}
+    ]
+    names = (path.rpartition("/")[2] for path in sandbox.placeholder_paths)
+    # A name or two are more likely a mention than a listing.
+    if len(listed := list(dict.fromkeys(n for n in names if os.fsencode(n) in sample))) > 2:
+        limits.append(f"{' '.join(listed)} are its empty placeholders, and not in the project")
     return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]" if limits else ""
+
+
+def note_on_running(sandbox: Sandbox) -> str:
+    """Said before the reader spends a call on finding it out."""
+    if sandbox.profile.network.is_open:
+        return ""
+    return "[Sandbox: other calls cannot connect to this job. Test a server in its own call.]"
 
 
 def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
@@ -76,5 +90,7 @@ def network(sandbox: Sandbox) -> str:
     if sandbox.reaches_domains:
         return f"the network is limited to {clip(', '.join(settings.allowed), _PATHS_BYTES)}"
     if settings.allowed:
-        return f"there is no network, as the allowed domains need `npm install -g {srt.PACKAGE}`"
-    return "there is no network"
+        return (
+            f"code has no network, even to allowed domains, until the user installs {srt.PACKAGE}"
+        )
+    return "code has no network"

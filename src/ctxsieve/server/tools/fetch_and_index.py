@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import importlib
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.sandbox import profile_for
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.domains import host_name
@@ -26,6 +28,7 @@ MAX_REQUESTS = 50
 
 _DAY_MS = 86_400_000
 _LIST_BYTES = 8000  # for the previews of a list together
+_SHORT_PAGES_BYTES = 24_000
 _LABEL_CHARACTERS = 200
 _FOLLOW_UP = "the rest: ctx_read or ctx_search with that source"
 
@@ -50,17 +53,23 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
     if not requests and not params.url:
         raise UserError("give url, or requests: a list of {url, source}")
     requests = requests or [Request(url=params.url or "", source=params.source)]
-    budget = params.max_bytes
-    if len(requests) > 1:
-        budget = running.share(budget or _LIST_BYTES, len(requests))
     ttl = 0 if params.force else params.ttl
     slots = asyncio.Semaphore(params.concurrency)
+
+    def budget_for(text: bytes) -> int | None:
+        if len(requests) == 1:
+            return params.max_bytes
+        # A call to get the rest of a short page would cost more than the page.
+        is_short = len(text) <= min(WHOLE_BYTES, _SHORT_PAGES_BYTES // len(requests))
+        if is_short and not params.max_bytes:
+            return None
+        return running.share(params.max_bytes or _LIST_BYTES, len(requests))
 
     async def fetch_one(request: Request) -> Reply:
         label = _label(request)
         try:
             async with slots:
-                return await _fetch(call.workspace, request.url.strip(), label, ttl, budget)
+                return await _fetch(call.workspace, request.url.strip(), label, ttl, budget_for)
         except UserError as error:
             return Reply(plain.as_name(f"{label}: {error}"), failed=True)
 
@@ -68,11 +77,15 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
         return running.combined(await asyncio.gather(*map(fetch_one, requests)))
 
 
-async def _fetch(workspace: Workspace, url: str, label: str, ttl: int, budget: int | None) -> Reply:
+async def _fetch(
+    workspace: Workspace, url: str, label: str, ttl: int, budget_for: Callable[[bytes], int | None]
+) -> Reply:
     def preview(text: bytes, status: str, name: str = "", *, is_new: bool) -> Reply:
         baseline = shown_by_host(len(text), platform=workspace.settings.platform)
         produced = Produced(text, label, status=status, baseline=baseline, name=name)
-        shown = condense(workspace, produced, budget=budget, store=is_new, follow_up=_FOLLOW_UP)
+        shown = condense(
+            workspace, produced, budget=budget_for(text), store=is_new, follow_up=_FOLLOW_UP
+        )
         return Reply(shown.text, stored=shown.stored, baseline=baseline)
 
     def cached() -> Reply | None:

@@ -120,7 +120,7 @@ async def report(
 ) -> Reply:
     """The job's status and output. With `store`, even output shown whole is kept for search."""
     if not (over := job.closed.done()):
-        job.interleave()
+        job.output.interleave()
 
     def reply() -> Reply:
         workspace = call.workspace
@@ -137,7 +137,7 @@ async def report(
         return Reply(text, bool(produced.failed), shown.stored, produced.baseline)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
-    trivial = job.size <= WHOLE_BYTES and not budget
+    trivial = job.output.size <= WHOLE_BYTES and not budget
     try:
         return reply() if trivial else await asyncio.to_thread(reply)
     finally:
