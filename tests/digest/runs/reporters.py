@@ -62,7 +62,8 @@ def pytest(cases):
     yield "===== FAILURES =====\n"
     for c in bad:
         yield f"_____ {c.name} _____\n\n    def {c.name}():\n"
-        yield '        """Error: a docstring is no message."""\n>       check()\n'
+        yield '        """Error: a docstring is no message.\n\n        1) nor a title\n'
+        yield '        OK: 3 passed\n        """\n        ok = True\n>       check()\n'
         if c.source:
             yield f"\ntests/test_cart.py:{c.line}: \n_ _ _ _ _\n\n    def total():\n"
             yield '>       raise ValueError("nor is source")\n'

@@ -94,6 +94,24 @@ def test_the_wordings_of_a_cause_are_counted_apart():
     assert "[3 of them, e.g. test_0x] TypeError: 'str' is odd" in reply
 
 
+@pytest.mark.parametrize(
+    "report",
+    [
+        'Traceback (most recent call last):\n  File "shop/a.py", line 3, in f\nKeyError: zone\n\n'
+        "The above exception was the direct cause of the following exception:\n\n"
+        'Traceback (most recent call last):\n  File "shop/a.py", line 5, in f\n'
+        "SetupError: no start\n",
+        "SetupError: no start\n\tat shop.A.f(A.java:5)\n"
+        "Caused by: KeyError: zone\n\tat shop.A.g(A.java:3)\n",
+    ],
+)
+def test_a_wrapped_exception_comes_with_the_one_behind_it(report):
+    text = "".join(f"FAIL: test_{n}\n{report}\n" for n in range(30)) + "30 failed\n"
+    reply = digest(text.encode(), essentials=True)
+    assert "SetupError: no start" in reply
+    assert "KeyError: zone" in reply
+
+
 def test_long_names_are_all_given_by_leaving_out_what_they_share():
     stem = "the checkout page for a returning customer with a saved card and an expired coupon"
     cases = [

@@ -12,7 +12,7 @@ from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.causes import Cause, file_of, in_turns, where
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.gutters import unwrapped
-from ctxsieve.digest.runs.reading import Gravity, Role
+from ctxsieve.digest.runs.reading import EXCEPTION, Gravity, Role
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted, line_range, listing, times
 
@@ -150,7 +150,10 @@ class Entries:
         code = texts.pop(event.code or 0, b"").strip()
         rows = []
         for number, text in texts.items():
-            width = _MESSAGE_BYTES if number in event.statement[: event.opening] else _DETAIL_BYTES
+            says = number in event.statement[: event.opening] or EXCEPTION.match(
+                self._transcript[number].text
+            )
+            width = _MESSAGE_BYTES if says else _DETAIL_BYTES
             others = [each for at, each in texts.items() if at != number][:_COMPARED_LINES]
             rows.append(shorten(text, width, others))
         return dedent("\n".join(rows)) + ("\n" + shorten(code, _DETAIL_BYTES)) * bool(code)

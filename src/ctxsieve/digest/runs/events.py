@@ -22,6 +22,7 @@ _VALUE = pattern(
 )
 _CAPTURED = pattern(r"-{3,} .+ -{3,}$")
 _LABEL_ONLY = pattern(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
+_CHAINED = ("During handling of the above", "The above exception was")
 _POINTED = (">", "=>", "❯", "➜", "Failure/Error:", "code:")
 
 
@@ -42,7 +43,7 @@ class Event(NamedTuple):
     opening: int = 1
     """How many of those hold the message."""
     values: tuple[str, ...] = ()
-    """What was expected and what came."""
+    """What was expected and what came, or the exception behind this one."""
     code: int | None = None
     """The line that quotes the code which failed."""
     trace: tuple[int, ...] = ()
@@ -55,39 +56,33 @@ class Event(NamedTuple):
 def explained(event: Event, body: Sequence[Numbered]) -> Event:
     """`event`, with what its `body` says."""
     body = _before_captured_output(body)
-    frames = [(number, line) for number, line in body if line.role is Role.FRAME and line.place]
     python = (at := _python_message(body)) is not None
-    if python:
-        frames.reverse()  # Python alone prints the deepest call last
-    elif (at := _message(body, event.name)) is not None:
+    if not python and (at := _message(body, event.name)) is not None:
         body = _to_end_of_report(body, at)
-        frames = [each for each in frames if each[0] <= body[-1][0]]
+    frames = [(number, line) for number, line in body if line.role is Role.FRAME and line.place]
     if at is None:
-        return event._replace(place=_own(frames)[0][1].place if _own(frames) else None)
+        return event._replace(place=next((line.place for _, line in _own(frames)), None))
 
     number, line = body[at]
-    rest = _continuation(body, at)
-    opening = [body[at]]
-    for each in rest[:_OPENING_LINES]:
-        if not _LABEL_ONLY.match(opening[-1][1].text):
-            break
-        opening.append(each)
-    rest = rest[len(opening) - 1 :]
+    opening, rest = _opening([body[at], *_continuation(body, at)])
     values = _values(rest)
+    root = _root_cause(body, at)
     rest = _most_telling(rest, values)
+    # Python alone prints the deepest call last.
+    own = _own(
+        frames[::-1] if python else _deepest_first(frames, max(n for n, _ in (body[at], *root)))
+    )
     message = " ".join(each.text for _, each in opening)
-    causes = [n for n, x in body if n > number and x.text.startswith("Caused by")][-1:]
-    own = _own(frames if python else _deepest_first(frames, max([number, *causes])))
     if line.place and not line.place.library and (line.place.start == 0 or not own):
         own.insert(0, body[at])
         message = message[line.place.end :].lstrip(": ") if line.place.start == 0 else message
     return event._replace(
-        last=max([number, *(n for n, _ in (*rest, *frames)), *_attached(body, at)]),
+        last=max([number, *(n for n, _ in (*root, *rest, *frames)), *_attached(body, at)]),
         message=message,
         place=own[0][1].place if own else None,
-        statement=(*(n for n, _ in opening), *causes, *(n for n, _ in rest)),
-        opening=len(opening) + len(causes),
-        values=tuple(each.text for number, each in rest[:_VALUES] if number in values),
+        statement=tuple(n for n, _ in (*opening, *root, *rest)),
+        opening=len(opening),
+        values=tuple(x.text for _, x in (*root, *(y for y in rest[:_VALUES] if y[0] in values))),
         code=_failing_code(body, own[0][0] if own and python else None),
         trace=_trace(own),
     )
@@ -142,11 +137,12 @@ def _message(body: Sequence[Numbered], name: str) -> int | None:
     if not texts:
         return None
     # What a test logs comes with a level or a place, and what fails it with a complaint.
-    peers = (at for at in texts if body[at][1].indent <= body[texts[0]][1].indent)
-    return next(
-        (at for at in peers if body[at][1].gravity or not (body[at][1].level or body[at][1].place)),
-        texts[0],
-    )
+    for at in texts:
+        line = body[at][1]
+        logged = not line.gravity and (line.level or line.place)
+        if not logged and line.indent <= body[texts[0]][1].indent:
+            return at
+    return texts[0]
 
 
 def _continuation(body: Sequence[Numbered], at: int) -> list[Numbered]:
@@ -165,6 +161,25 @@ def _continuation(body: Sequence[Numbered], at: int) -> list[Numbered]:
             found.append((number, line))
         parted = line.role is Role.BLANK and not line.level
     return found
+
+
+def _opening(lines: list[Numbered]) -> tuple[list[Numbered], list[Numbered]]:
+    """The lines that make the message whole, and the others."""
+    count = 1
+    while count <= min(_OPENING_LINES, len(lines) - 1) and _LABEL_ONLY.match(
+        lines[count - 1][1].text
+    ):
+        count += 1
+    return lines[:count], lines[count:]
+
+
+def _root_cause(body: Sequence[Numbered], at: int) -> list[Numbered]:
+    """Of a chain of exceptions, Java prints the one that began it last, and Python first."""
+    if wrapped := [each for each in body[at + 1 :] if each[1].text.startswith("Caused by: ")]:
+        return wrapped[-1:]
+    links = (end for end in range(at) if body[end][1].text.startswith(_CHAINED))
+    first = _python_message(body[: next(links, 0)])
+    return [] if first is None else [body[first]]
 
 
 def _values(lines: list[Numbered]) -> set[int]:

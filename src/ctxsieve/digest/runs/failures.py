@@ -20,11 +20,13 @@ from ctxsieve.digest.runs.tallies import Tallies
 from ctxsieve.digest.runs.titles import LOOSE_STYLES, Title
 from ctxsieve.digest.runs.transcript import Transcript
 
-_ENDS = (Role.TITLE, Role.START, Role.PASS, Role.HEADING, Role.TALLY, Role.EXIT)
+_ENDS = (Role.START, Role.PASS, Role.HEADING, Role.TALLY, Role.EXIT)
 _LONGEST = 3000  # lines of one report
 _MOST_LINES = 150_000  # of all reports together
 _START_REACH = 5000  # lines from a test's start to its verdict
+_STARTS = 8  # of one test: it may pause and go on
 _NAME_LINES = 8
+_QUOTED_INDENT = 4
 _PLACED = 0.5  # of the reports under learned titles, to show that they are no coincidence
 
 
@@ -68,76 +70,64 @@ class _Cutter:
 
     def _names_no_test(self, number: int) -> bool:
         """A file, or a linter's finding with a cross."""
-        above, below, name = (
-            self._transcript[number - 2],
-            self._transcript[number + 1],
-            self._titles[number].name,
-        )
-        return (
-            below.text.startswith(ARROWS)
-            or above.text.endswith("━")
-            or ("/" in name and is_path(name))
-        )
+        transcript, name = self._transcript, self._titles[number].name
+        finding = transcript[number + 1].text.startswith(ARROWS) or transcript[
+            number - 2
+        ].text.endswith("━")
+        return finding or ("/" in name and is_path(name))
 
     def _events(self, style: str, numbers: list[int]) -> Iterator[Event]:
-        step = -1 if self._reports_come_first(numbers) else 1
+        step = -1 if style == "label" and self._reports_come_first(numbers) else 1
         below = None
         for number in reversed(numbers):
-            event = self._event(number, step)
-            stacked = style == "label" and not event.message and below and below.first == number + 1
-            if stacked and below and below.place:  # several names above one report
+            event, span = self._event(number, step)
+            shares = below and below.place and below.first == number + 1 and not event.message
+            if below and shares and style == "label":  # several names above one report
                 event = below._replace(name=event.name, first=number)
-            if style not in LOOSE_STYLES or event.place or self._complains(event):
-                below = event
-                yield event
+            complains = any(self._transcript[at].gravity for at in event.statement)
+            if style not in LOOSE_STYLES or event.place or complains:
+                self._spans.append(span)
+                yield (below := event)
 
-    def _event(self, number: int, step: int) -> Event:
-        title = self._titles[number]
-        event = Event(Sort.FAILURE, number, number, name=title.name)
-        body = self._body(number, step)
+    def _event(self, number: int, step: int) -> tuple[Event, Span]:
+        """The failure, and all the lines up to the next thing."""
+        line, title = self._transcript[number], self._titles[number]
+        name, body = title.name, self._body(number, step)
         if title.message:  # it is read as if it stood on a line of its own
             frames = takewhile(lambda each: each[1].role is Role.FRAME, body)
             body = [(number, Line(Role.TEXT, title.message)), *frames]
-        if step > 0:
-            name, body = _whole_name(self._transcript[number], title, body)
-            event = event._replace(name=name)
-        apart = [] if any(line.place for _, line in body) else self._since_start(number)
-        event = explained(event, body := apart or body)
-        reach = [body[0][0], body[-1][0]] if event.message else [number]
-        if not apart:
-            reach.append(number)
-        if title.style not in LOOSE_STYLES or event.place or self._complains(event):
-            self._spans.append((min(reach), max(reach)))
-        last = event.last if apart else max(event.last, number)
-        return event._replace(
-            first=min(reach), last=last, place=event.place or self._transcript[number].place
-        )
-
-    def _complains(self, event: Event) -> bool:
-        return any(self._transcript[number].gravity for number in event.statement)
+        elif step > 0:
+            name, body = _whole_name(line, title, body)
+        if not any(each.place for _, each in body) and (apart := self._since_start(number)):
+            body, number = apart, apart[0][0]
+        event = explained(Event(Sort.FAILURE, number, number, name=name), body)
+        ends = [number, body[0][0], body[-1][0]] if event.message else [number]
+        event = event._replace(first=min(ends), last=max(event.last, number))
+        return event._replace(place=event.place or line.place), (min(ends), max(ends))
 
     def _body(self, number: int, step: int) -> list[Numbered]:
         """The lines next to a title, up to whatever ends a report."""
         body: list[Numbered] = []
         stop = min(max(number + step * _LONGEST, 0), self._transcript.total + 1)
         for at in range(number + step, stop, step):
-            line = self._transcript[at]
-            if at in self._titles or (line.role in _ENDS and not self._is_quoted(at, body)):
+            if self._ends_report(at, number):
                 break
-            if (allowance := self._allowance - 1) < 0:
+            self._allowance -= 1
+            if self._allowance < 0:
                 self._transcript.give_up(number)
                 break
-            self._allowance = allowance
-            body.append((at, line))
+            body.append((at, self._transcript[at]))
         return body[::step]
 
-    def _is_quoted(self, number: int, body: list[Numbered]) -> bool:
-        """A report may quote code or output that looks like the end of a report."""
-        line = self._transcript[number]
-        if line.role is Role.TITLE:
-            return True  # not one of this cutter's
-        deep = bool(body) and line.indent > 2 and self._transcript[body[0][0] - 1].indent == 0
-        return deep and line.role in (Role.HEADING, Role.TALLY)
+    def _ends_report(self, number: int, opening: int) -> bool:
+        line, title = self._transcript[number], self._titles.get(number)
+        if not title and line.role not in _ENDS:
+            return False
+        # A report at the margin may quote code or output, which looks like anything.
+        own = self._titles.get(opening)
+        if own and line.indent >= _QUOTED_INDENT and not self._transcript[opening].indent:
+            return title is not None and title.style == own.style
+        return True
 
     def _reports_come_first(self, numbers: list[int]) -> bool:
         """Between two titles a report could be either's, so the first and the last decide."""
@@ -146,14 +136,14 @@ class _Cutter:
             body = self._body(number, step)
             return any(x.place for _, x in body) and any(x.gravity for _, x in body)
 
-        if self._titles[numbers[0]].style != "label" or self._since_start(numbers[0]):
+        if self._since_start(numbers[0]) or not placed(numbers[0], -1):
             return False
-        return placed(numbers[0], -1) and sum(placed(n, -1) - placed(n, 1) for n in numbers) > 0
+        return sum(placed(number, -1) - placed(number, 1) for number in numbers) > 0
 
     def _since_start(self, number: int) -> list[Numbered]:
         """What a test printed under the line that announced it, where it gets its verdict later."""
         starts = self._starts.get(self._titles[number].name, [])
-        near = [at for at in starts[-_NAME_LINES:] if 0 < number - at < _START_REACH]
+        near = [at for at in starts[-_STARTS:] if 0 < number - at < _START_REACH]
         return next(filter(None, (self._body(at, 1) for at in reversed(near))), [])
 
     @cached_property
@@ -167,22 +157,26 @@ class _Cutter:
 
 def _whole_name(line: Line, title: Title, body: list[Numbered]) -> tuple[str, list[Numbered]]:
     """A name may stand on the next line, or go on in steps of indentation up to a colon."""
-    indent = line.indent
-    for at, (_, part) in enumerate(body[:_NAME_LINES]):
-        if not part.text or EXCEPTION.match(part.text) or part.text.startswith("Failure/"):
+    if not title.name and body and body[0][1].text and body[0][1].indent <= line.indent:
+        number, below = body[0]
+        if not below.place:
+            return below.text.rstrip(":"), body[1:]
+        frame = number, below._replace(role=Role.FRAME)  # "Cart#adds [cart_test.rb:3]:"
+        return below.text[: below.place.start].rstrip(" ["), [frame, *body[1:]]
+    parts, indent = [title.name], line.indent
+    for _, part in (
+        body[:_NAME_LINES] if title.style == "numbered" and not title.name.endswith(":") else ()
+    ):
+        if (
+            part.role in (Role.BLANK, Role.SOURCE)
+            or part.indent <= indent
+            or EXCEPTION.match(part.text)
+        ):
             break
-        if not title.name and part.indent <= indent:
-            name = part.text[: part.place.start] if part.place else part.text
-            return name.rstrip(" [:"), body[1:] if not part.place else [
-                (body[0][0], part._replace(role=Role.FRAME)),
-                *body[1:],
-            ]
-        if part.indent <= indent or title.style != "numbered" or title.name.endswith(":"):
-            break
-        if part.text.endswith(":") and part.indent > line.indent + 3:
-            parts = [title.name, *(each.text for _, each in body[: at + 1])]
-            return " ".join(parts).strip(" :"), body[at + 1 :]
+        parts.append(part.text)
         indent = part.indent
+        if part.text.endswith(":") and indent >= line.indent + _QUOTED_INDENT:
+            return " ".join(parts).strip(" :"), body[len(parts) - 1 :]
     return title.name.removesuffix(":"), body
 
 
