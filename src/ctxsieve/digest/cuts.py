@@ -22,7 +22,9 @@ def shorten(line: bytes, width: int, neighbours: Sequence[bytes] = ()) -> str:
     spots = sorted(islice(inner, _WINDOWS))
     reach = width // (2 * len(spots)) if spots else 0
     spans = [(at - reach // 3, at + reach * 2 // 3) for at in spots]
-    spans = [(0, head if spots else head + width // 2), *spans, (tail, len(line))]
+    if not spots:  # the end of a message often holds its verb
+        head, tail = width * 2 // 3, len(line) - width // 3
+    spans = [(0, head), *spans, (tail, len(line))]
     shown, done = b"", 0
     for start, end in spans:
         start, end = _boundary(line, start), _boundary(line, min(end, len(line)))

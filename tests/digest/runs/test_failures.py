@@ -47,7 +47,7 @@ def test_each_cause_comes_once_with_its_exact_count(style, seed, failures):
 @pytest.mark.parametrize("budget", [300, 500, 900])
 def test_what_does_not_fit_is_counted(style, budget):
     reply = digest(printed(style, plan(6, 90)), budget=budget)
-    rest = re.findall(r"^\[(\d+) failure[^\n]* kinds?, from line", reply, re.M)
+    rest = re.findall(r"^\[(\d+) failure[^\n]* kinds? of message", reply, re.M)
     assert sum(int(count or 1) for count, *_ in HEAD.findall(reply)) + sum(map(int, rest)) == 90
 
 
@@ -110,6 +110,17 @@ def test_a_wrapped_exception_comes_with_the_one_behind_it(report):
     reply = digest(text.encode(), essentials=True)
     assert "SetupError: no start" in reply
     assert "KeyError: zone" in reply
+
+
+def test_assertions_that_caught_one_exception_are_one_cause():
+    caught = "\nE        +  where it = <Result KeyError('zone')>"
+    said = ["assert 1 == 0", "assert 'usage' in ''", "assert not ['a']"]
+    cases = [
+        reporters.Case(f"test_{n}x", n, "AssertionError", said[n % 3] + caught) for n in range(30)
+    ]
+    assert "[30 failures that all mention KeyError('zone');" in digest(
+        printed(reporters.pytest, cases)
+    )
 
 
 def test_long_names_are_all_given_by_leaving_out_what_they_share():

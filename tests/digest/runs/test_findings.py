@@ -83,8 +83,10 @@ def test_every_rule_and_file_has_its_exact_count(style, seed, count, rules):
     reply = Output("".join(style(rows)).encode(), failed=True).digest().text
     heads = re.findall(r"^\[(\d+) (error|warning)s? (\S+); ", reply, re.M)
     said = {rule: int(count) for count, _, rule in heads}
-    for rest in re.findall(r"other kinds?, from line \d+: (.*)\]", reply):
-        said |= {rule: int(count or 1) for rule, count in re.findall(r"([\w-]+)(?: ×(\d+))?", rest)}
+    for listed in re.findall(r"\[by rule: (.*)\]", reply):
+        by_rule = {rule: int(n or 1) for rule, n in re.findall(r"([\w-]+)(?: ×(\d+))?", listed)}
+        assert said.items() <= by_rule.items()
+        said = by_rule
     assert said == Counter(STYLES[style](rule) for _, _, rule, _ in rows)
     assert all(
         f"{file} ×{count}" in reply for file, count in Counter(row[0] for row in rows).items()

@@ -32,6 +32,7 @@ _INCIDENTAL = pattern(
     r"(?:/tmp|/var/folders)/[^\s'\"]+",
 )
 _QUOTED = pattern(r"(?<!\w)[`'\"‘][^`'\"’]*+[`'\"’]")
+_QUOTED_ERROR = pattern(r"\b\w++(?:(?<=Error)|(?<=Exception))\(['\"].{1,200}?['\"]\)")
 _ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
 _LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
 _ASSERTION = pattern(r"(?ai)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
@@ -64,7 +65,7 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
         if subject:
             kind = EXCEPTION.match(event.message)
             return subject, kind and kind[0]
-        return form
+        return quoted_error(event).partition("(")[0] or form
 
     causes = [Cause(group, _wordings(group)) for group in grouped(events, key)]
     return sorted(causes, key=_rank)
@@ -80,6 +81,12 @@ def _subject(event: Event) -> str:
     if event.sort is Sort.ERROR:
         return " ".join(_QUOTED.findall(event.message))
     return where(event) if event.sort is Sort.FAILURE and is_crash(event) else ""
+
+
+def quoted_error(event: Event) -> str:
+    """An exception that a failed assertion shows among its values, having caught it."""
+    found = _QUOTED_ERROR.search(wording(event))
+    return found[0] if found else ""
 
 
 def where(event: Event) -> str:

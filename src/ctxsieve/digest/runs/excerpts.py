@@ -20,6 +20,7 @@ _REACH = 400  # lines from where a walk starts
 _LINE_BYTES = 60  # a line of this length takes one beat
 _ROUTINE = 8  # lines of one shape
 _NEAR = 2  # lines from its start, within which a walk takes even routine ones
+_LAST_LINES = 3
 _MISSES = 20  # lines that did not fit, after which the page counts as full
 _RARE_SHARE = 0.1  # of the lines; if more occur just once, that says nothing about them
 _RARE = 20
@@ -54,11 +55,11 @@ def quote_all(page: Page, numbers: Iterable[int]) -> None:
         pass
 
 
-def quote_last(page: Page, transcript: Transcript, end: int, count: int) -> None:
-    """Quotes the last lines before `end` that say something."""
+def worded_before(transcript: Transcript, end: int, floor: int = 0) -> list[int]:
+    """The last few lines between `floor` and `end` that say something, the last first."""
     silent = (Role.BLANK, Role.FILLER, Role.PASS, Role.START)
-    numbers = range(end - 1, max(end - _REACH, 0), -1)
-    quote_all(page, islice((n for n in numbers if transcript[n].role not in silent), count))
+    numbers = range(end - 1, max(end - _REACH, floor), -1)
+    return list(islice((n for n in numbers if transcript[n].role not in silent), _LAST_LINES))
 
 
 def lines_of(events: Iterable[Event]) -> Iterator[int]:

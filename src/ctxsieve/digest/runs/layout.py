@@ -6,17 +6,20 @@ from contextlib import contextmanager
 from enum import IntEnum, auto
 
 from ctxsieve.digest.page import Page
-from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, file_of, grouped
-from ctxsieve.digest.runs.entries import Depth, Detail, Entries, list_names, list_places
+from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, file_of
+from ctxsieve.digest.runs.entries import Detail, Entries
 from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.examples import Depth
+from ctxsieve.digest.runs.lists import list_names, list_places
 from ctxsieve.digest.runs.reading import Gravity
 from ctxsieve.digest.wording import counted, listing, times
 from ctxsieve.text.budget import size
 
+_FEW_RULES = 3
 _ALL_NAMED = 40  # failing tests
-_SHORT_LIST, _LONG_LIST, _REMAINDER = 150, 300, 600  # bytes
-_MANY_SHARE = 0.72  # of the budget: many failures have few causes, and more examples add little
-_WORDINGS = (3, 4)  # of a cause, in further rounds
+_SHORT_LIST, _LONG_LIST, _RULE_LIST, _REMAINDER = 150, 300, 900, 200  # bytes
+_MANY_SHARE = 0.72  # of the budget: many events have few causes, and more examples add little
+_WORDINGS = 4  # of one cause among many failures
 
 
 class Part(IntEnum):
@@ -24,16 +27,18 @@ class Part(IntEnum):
 
     CHANGES = auto()
     TALLY = auto()
-    FILES = auto()
+    COUNTS = auto()
     NEW = auto()
     CHANGED = auto()
+    REMAINING = auto()
     CAUSES = auto()
     ERRORS = auto()
     RECURRING = auto()
     WARNINGS = auto()
+    LAST_WORDS = auto()
 
 
-_MARKS = {Part.NEW: "new: ", Part.CHANGED: "now differently: "}
+_MARKS = {Part.NEW: "new: ", Part.CHANGED: "now differently: ", Part.REMAINING: "still "}
 
 
 class Layout:
@@ -58,20 +63,34 @@ class Layout:
         with self.using(share):
             self._each(part, events, lambda at, cause: self.show((part, at), cause, Detail()))
 
-    def recall(self, part: Part, events: Sequence[Event], share: float) -> None:
+    def recall(self, events: Sequence[Event], share: float) -> None:
         """Gives each cause one line."""
+        part, brief = Part.REMAINING, self._entries.brief
         with self.using(share):
-            brief = self._entries.brief
             self._each(part, events, lambda at, cause: self._page.put((part, at), brief(cause)))
 
-    def count_by_file(self, findings: Sequence[Event]) -> None:
-        files = Counter(map(file_of, findings)).most_common()
-        if len(findings) > FEW:
-            labelled = (Gravity.ERROR, Gravity.WARNING)
-            gravities = grouped(findings, lambda event: event.gravity in labelled and event.gravity)
-            total = " and ".join(map(self._entries.count, gravities))
-            room = min(self._page.room // 4, _LONG_LIST)
-            self._page.put((Part.FILES,), f"[{total}, by file: {list_places(files, room)}]")
+    def count_findings(self, findings: Sequence[Event]) -> None:
+        """By file and by rule, where there are too many to see that at a glance."""
+        if len(findings) <= FEW:
+            return
+        page, total = self._page, self._entries.count(findings)
+        labelled = [
+            [e for e in findings if e.gravity is each] for each in (Gravity.ERROR, Gravity.WARNING)
+        ]
+        if parts := [
+            self._entries.count(each) for each in labelled if 0 < len(each) < len(findings)
+        ]:
+            total += f" ({', '.join(parts)})"
+        files = list_places(
+            Counter(map(file_of, findings)).most_common(), min(page.room // 4, _LONG_LIST)
+        )
+        page.put((Part.COUNTS, 0), f"[{total}, by file: {files}]")
+        rules = Counter(event.name or "no rule" for event in findings).most_common()
+        if len(rules) > _FEW_RULES:
+            page.put(
+                (Part.COUNTS, 1),
+                f"[by rule: {listing(times(rules), min(page.room // 3, _RULE_LIST))}]",
+            )
 
     def elaborate(self, events: Sequence[Event], *parts: Part) -> None:
         """Spends what is left on the causes of `events`, a round at a time."""
@@ -86,13 +105,13 @@ class Layout:
             grow(lambda detail: detail._replace(name_bytes=page.budget, factored=True))
         grow(lambda detail: detail._replace(name_bytes=detail.name_bytes or _SHORT_LIST))
         grow(lambda detail: detail._replace(factored=False))
-        spare = page.room - page.budget * (1 - _MANY_SHARE) if failures > FEW else page.room
+        spare = page.room - page.budget * (1 - _MANY_SHARE) if len(events) > FEW else page.room
         with self.using(spare / max(page.room, 1)):
             grow(lambda detail: detail._replace(wordings=2))
             grow(lambda detail: detail._replace(depth=Depth.STATEMENT))
             grow(lambda detail: detail._replace(place_bytes=_SHORT_LIST))
-            for _ in _WORDINGS:
-                grow(lambda detail: detail._replace(wordings=detail.wordings + 1))
+            grow(lambda detail: detail._replace(wordings=detail.wordings + 1))
+            grow(lambda detail: detail._replace(wordings=_WORDINGS))
             if failures <= FEW:
                 grow(lambda detail: detail._replace(wordings=FEW, place_bytes=_LONG_LIST))
             if len(events) <= FEW:
@@ -122,14 +141,10 @@ class Layout:
         events = [event for cause in rest for event in cause.events]
         counts = " and ".join(map(self._entries.count, by_sort(events)))
         kinds = counted(len(rest), "other kind" if position[1] else "kind")
-        first = min(event.first for event in events)
-        said = f"{_MARKS.get(position[0], '')}{counts} of {kinds}, from line {first}"
+        mark, first = _MARKS.get(position[0], ""), events[0].first
+        said = f"{mark}{counts} of {kinds} of message, e.g. output line {first}"
         self._page.put(position, f"[{said}]")
-        room = self._page.room - size(": and 9,999 more")
         if names := [event.name for event in events if event.sort is Sort.FAILURE]:
+            room = self._page.room - _SHORT_LIST // 2  # for what a list ends with
             items = list_names(names, room if named else min(room, _SHORT_LIST), factored=named)
-        else:
-            rules = Counter(event.name for event in events if event.name)
-            items = listing(times(rules.most_common()), room)
-        if items:
             self._page.put(position, f"[{said}: {items}]")

@@ -93,7 +93,8 @@ _HEADING = pattern(
 )
 _PASS = pattern(
     r"^[✓✔√✅○↓﹣]",
-    r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)(?:$|[\s:\]](?!in:|:?=))",
+    r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)"
+    r"(?:$|[\s:\]](?!in:|:?=))",
     r"^\((?:pass|skip|todo)\) ",
     r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|  Passed)(?:$| ++[\d(\[',])",
 )

@@ -5,9 +5,9 @@ Many failures with few causes repeat themselves, in whatever style they are writ
 
 from collections.abc import Iterator
 
-from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.runs.layout import Part
+from ctxsieve.digest.runs.lists import cut
 from ctxsieve.digest.runs.reading import Line, Role
 from ctxsieve.digest.runs.transcript import Transcript
 
@@ -24,7 +24,7 @@ def count_recurring(page: Page, transcript: Transcript, said: str) -> None:
         entry = f"[{count:,} times, numbers aside; first: line {first}] "
         page.put(
             (Part.RECURRING, first),
-            entry + shorten(line.text.encode(errors="replace"), WIDTH),
+            entry + cut(line.text, WIDTH),
             [(first, first)],
         )
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.runs.causes import FEW, shape
 from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.excerpts import worded_before
 from ctxsieve.digest.runs.failures import find_failures
 from ctxsieve.digest.runs.findings import find_findings
 from ctxsieve.digest.runs.reading import Gravity, Role
@@ -47,10 +48,10 @@ class Report:
         # A pipe hides the exit status, so the text can overrule it.
         grave = any(event.gravity is Gravity.ERROR for event in events)
         last_tally = max(tallies.lines, default=0)
-        troubled = (bool(failures or grave) and not last_tally) or max(
-            self.exits, default=0
-        ) > last_tally
-        self.failed = failed or tallies.failed or troubled
+        gave_up = max(self.exits, default=0) > last_tally
+        self.failed = (
+            failed or tallies.failed or gave_up or (bool(failures or grave) and not last_tally)
+        )
         self.failures = failures if self.failed else []
 
     @cached_property
@@ -71,14 +72,16 @@ class Report:
         messages = sum(bool(event.message) for event in self.main)
         if not messages or self.sure or self._confirmed:
             return bool(messages)
-        if self.exits and self.exits[0] > max(event.last for event in self.main) + _NEAR_EXIT:
-            return False
-        return messages > FEW or (self.tallies.failed and not self.exits)
+        if self.exits:
+            grave = any(event.gravity is Gravity.ERROR for event in self.main)
+            near = self.exits[0] <= max(event.last for event in self.main) + _NEAR_EXIT
+            return near and (grave or messages > FEW)
+        return messages > FEW or self.tallies.failed
 
     @property
     def needs_context(self) -> bool:
         """Whether the lines around the events matter too, as in a job of many steps."""
-        return not self.told or self._from_ci or (bool(self.exits) and len(self.main) <= FEW)
+        return self._from_ci or not self.told
 
     @cached_property
     def clear(self) -> bool:
@@ -88,12 +91,12 @@ class Report:
         shared = not self.failures or kinds <= max(len(full) * _CLEAR_SHARE, FEW)
         return self.told and shared and len(full) >= _CLEAR_SHARE * len(self.main)
 
-    @property
-    def ends_plainly(self) -> bool:
-        """Whether it ends in a tally or a finding, and so its last lines hold no surprise."""
-        return self.tallies.failed or any(
-            e.last >= self.transcript.total - 1 for e in self.findings[-1:]
-        )
+    @cached_property
+    def last_words(self) -> list[int]:
+        """The last lines that say something, from the end, back to a tally or an event."""
+        events = (*self.failures, *self.findings)
+        floor = max([*self.tallies.lines, *(event.last for event in events)], default=0)
+        return worded_before(self.transcript, self.transcript.total + 1, floor)
 
     @cached_property
     def _confirmed(self) -> bool:

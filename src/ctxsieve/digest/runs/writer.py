@@ -3,22 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, shape
 from ctxsieve.digest.runs.changes import Changes
 from ctxsieve.digest.runs.counts import is_bad, numbers_in
-from ctxsieve.digest.runs.entries import Detail, Entries, list_names
+from ctxsieve.digest.runs.entries import Detail, Entries
 from ctxsieve.digest.runs.events import Event
-from ctxsieve.digest.runs.excerpts import lines_of, quote_all, quote_last, quote_surroundings
+from ctxsieve.digest.runs.excerpts import lines_of, quote_all, quote_surroundings, worded_before
 from ctxsieve.digest.runs.layout import Layout, Part
+from ctxsieve.digest.runs.lists import cut, list_names
 from ctxsieve.digest.runs.recurring import count_recurring
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted
 
 _TALLY_LINES = 8
 _EXITS = 3
-_LAST_LINES = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
 _REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
 _SURROUNDED = 3 * FEW  # with more events than this, their own lines are not quoted too
@@ -47,60 +46,67 @@ class RunPage:
         self._tally()
         if changes:
             self._summarise(changes)
-        if changes and changes.remaining:
+        report = self._report
+        if changes and changes.remaining and (report.told or not report.failed):
             self._rerun(changes)
-        elif self._report.failed:
-            self._failed()
-        else:
+        elif not report.failed:
             self._passed()
+        elif report.needs_context:
+            self._in_context()
+        else:
+            self._explained()
 
     def _passed(self) -> None:
         report, layout = self._report, self._layout
         if report.tallies.passed or not report.findings:
             self._limit(_PASSED)
-        self._stderr()
-        if not report.tallies.lines:
-            quote_last(self._page, self._transcript, self._transcript.total + 1, _LAST_LINES)
-        layout.count_by_file(report.findings)
+        self._last_words(always=not report.tallies.lines)
+        layout.count_findings(report.findings)
         layout.introduce(Part.CAUSES, report.findings, _NEARLY_ALL)
         layout.introduce(Part.ERRORS, report.errors, _HALF)
         if not self._essentials:
             layout.introduce(Part.WARNINGS, report.warnings, _HALF)
 
-    def _failed(self) -> None:
-        report, layout, page = self._report, self._layout, self._page
-        exits, main, told = report.exits[:_EXITS], report.main, report.told
-        quote_all(page, exits[:1])
-        self._stderr()
-        if told or not exits:
-            layout.count_by_file(report.findings)
-        layout.introduce(
-            Part.CAUSES, main, _MOST if report.failures else _NEARLY_ALL if told else _HALF
-        )
-        errors = self._other_errors(report.errors, _ERRORS_BESIDE if told else _ERRORS_ALONE)
-        if report.needs_context or not report.ends_plainly:
-            end = exits[0] if exits else self._transcript.total + 1
-            quote_last(page, self._transcript, end, _LAST_LINES)
-        if not report.clear and (report.tallies.failures > FEW or not exits):
-            with layout.using(_HALF):
-                count_recurring(page, self._transcript, layout.said())
-        if self._essentials:
-            return
-        layout.elaborate(main, Part.CAUSES)
-        if not (exits and report.needs_context):
+    def _explained(self) -> None:
+        """For a failed run whose events say it all."""
+        report, layout = self._report, self._layout
+        layout.count_findings(report.findings)
+        layout.introduce(Part.CAUSES, report.main, _MOST if report.failures else _NEARLY_ALL)
+        self._other_errors(report.errors, _ERRORS_BESIDE)
+        self._last_words(always=not report.tallies.failed)
+        self._recurring()
+        if not self._essentials:
+            layout.elaborate(report.main, Part.CAUSES)
             layout.introduce(Part.WARNINGS, report.lesser, _HALF)
-        if report.needs_context:
+
+    def _in_context(self) -> None:
+        """For a failed run whose events may be noise, or only a part of the story."""
+        report, layout, page, transcript = self._report, self._layout, self._page, self._transcript
+        exits, main = report.exits[:_EXITS], report.main
+        quote_all(page, exits[:1])
+        self._last_words(always=False)
+        if report.told or not exits:
+            layout.count_findings(report.findings)
+        layout.introduce(Part.CAUSES, main, _MOST if report.failures or report.told else _HALF)
+        errors = self._other_errors(report.errors, _ERRORS_BESIDE if report.told else _ERRORS_ALONE)
+        quote_all(page, worded_before(transcript, exits[0] if exits else transcript.total + 1))
+        if report.tallies.failures > FEW or not exits:
+            self._recurring()
+        if not self._essentials:
+            layout.elaborate(main, Part.CAUSES)
+            layout.introduce(Part.WARNINGS, [] if exits else report.lesser, _HALF)
             near = [*main[:FEW], *errors] if len(main) <= _SURROUNDED else errors
-            quote_surroundings(page, self._transcript, exits, near)
+            quote_surroundings(page, transcript, exits, near)
             quote_all(page, lines_of(main))
 
     def _rerun(self, changes: Changes) -> None:
         layout, fresh = self._layout, [*changes.new, *changes.changed]
-        self._limit(_UNCHANGED + _PER_CHANGE * (len(fresh) + bool(changes.new_errors)))
+        other = changes.new_errors or changes.fixed or changes.findings_gone
+        self._limit(_UNCHANGED + _PER_CHANGE * (len(fresh) or bool(other)))
         layout.introduce(Part.NEW, changes.new, _HALF)
         layout.introduce(Part.CHANGED, changes.changed, _HALF)
         self._other_errors(changes.new_errors, _ERRORS_BESIDE)
-        layout.recall(Part.CAUSES, changes.remaining, _HALF if fresh else 1)
+        layout.recall(changes.remaining, _HALF if fresh else 1)
         if not self._essentials:
             layout.elaborate(fresh, Part.NEW, Part.CHANGED)
 
@@ -139,7 +145,7 @@ class RunPage:
         by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
         with self._layout.using(_HALF):
             for number in by_need[:_TALLY_LINES]:
-                line = shorten(texts[number].encode("utf-8", "replace"), WIDTH)
+                line = cut(texts[number], WIDTH)
                 if self._page.put((Part.TALLY, number), line, [(number, number)]):
                     del texts[number]
         if texts:
@@ -147,9 +153,24 @@ class RunPage:
             failing = len(bad.intersection(texts)) or "none"
             self._page.put((Part.TALLY, last + 1), f"[{more}; {failing} with a failure]")
 
-    def _stderr(self) -> None:
-        if self._page.lines.stdout is not self._page.lines:
-            quote_last(self._page, self._transcript, self._transcript.total + 1, 1)
+    def _last_words(self, *, always: bool) -> None:
+        """What the run said after its last event. That of standard error always counts."""
+        report, page = self._report, self._page
+        stderr = page.lines.stdout.total + 1  # the number of the line that marks it
+        numbers = [n for n in report.last_words if n > stderr or (always and n != stderr)]
+        if report.failed and report.needs_context:
+            quote_all(page, numbers)
+            return
+        with self._layout.using(_HALF):
+            for number in (n for n in numbers if not page.shows(n)):
+                where = f"{'stderr, ' * (number > stderr)}line {number}"
+                said = f"[{where}] {cut(self._transcript[number].text, WIDTH)}"
+                page.put((Part.LAST_WORDS, number), said, [(number, number)])
+
+    def _recurring(self) -> None:
+        if not self._report.clear:
+            with self._layout.using(_HALF):
+                count_recurring(self._page, self._transcript, self._layout.said())
 
     def _other_errors(self, errors: Sequence[Event], most: int) -> list[Event]:
         """Shows the errors nearest to where the run gave up, and returns the last of each kind."""

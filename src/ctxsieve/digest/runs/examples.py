@@ -1,0 +1,110 @@
+"""Shows one event in the output's own words, at more or less length."""
+
+from enum import IntEnum
+from textwrap import dedent
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.runs.causes import where
+from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.gutters import unwrapped
+from ctxsieve.digest.runs.lists import cut, list_places
+from ctxsieve.digest.runs.reading import EXCEPTION, Role
+from ctxsieve.digest.runs.transcript import Transcript
+from ctxsieve.digest.wording import line_range
+
+MESSAGE_BYTES, DETAIL_BYTES = 300, 140
+_WIDE_BYTES = 600
+_UNWRAPPED_BYTES = 1 << 20  # a longer line is not worth copying
+_EXCERPT_LINES, _WHOLE_LINES = 8, 120
+_COMPARED_LINES = 4  # a long line is cut around what differs from these
+
+
+class Depth(IntEnum):
+    MESSAGE = 0  # and the values
+    STATEMENT = 1  # the rest of the message, the code that failed, and its callers
+    WHOLE = 2
+
+
+class Examples:
+    def __init__(self, transcript: Transcript, *, library_frames: bool) -> None:
+        self._transcript, self._library_frames = transcript, library_frames
+
+    def show(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
+        """The text, and the numbers of the lines that it is made of."""
+        if depth is Depth.WHOLE:
+            return self._whole(event)
+        if event.sort is Sort.FINDING:
+            return self._finding(event, depth)
+        brief = depth is Depth.MESSAGE
+        numbers = sorted(event.statement[: event.opening + len(event.values) if brief else None])
+        rows = [self._statement(event, numbers)] if numbers else []
+        if event.code and not brief:
+            rows.append(shorten(self._text(event.code).strip(), DETAIL_BYTES))
+        return "\n".join([*rows, *self._callers(event, brief=brief)]), numbers
+
+    def _statement(self, event: Event, numbers: list[int]) -> str:
+        if self._transcript[numbers[0]].role is Role.TITLE:
+            return cut(event.message, MESSAGE_BYTES)
+        texts, rows = {number: self._text(number) for number in numbers}, []
+        for number, text in texts.items():
+            opens = number in event.statement[: event.opening]
+            wide = opens or EXCEPTION.match(self._transcript[number].text)
+            others = [each for at, each in texts.items() if at != number][:_COMPARED_LINES]
+            rows.append(shorten(text, MESSAGE_BYTES if wide else DETAIL_BYTES, others))
+        return dedent("\n".join(rows))
+
+    def _callers(self, event: Event, *, brief: bool) -> list[str]:
+        """Even in brief where the place is a helper of the tests, and so says little."""
+        own, places = event.place, (self._transcript[number].place for number in event.trace)
+        callers = [place for place in places if own and place and place.written != own.written]
+        if brief:
+            callers = [x for x in callers if own and own.in_tests and x.file != own.file][:1]
+        written = list(dict.fromkeys((place.written, 1) for place in callers))
+        return [f"[called from {list_places(written, DETAIL_BYTES)}]"] * bool(written)
+
+    def _finding(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
+        opening = self._transcript[event.first]
+        placed = opening.place == event.place and event.message in opening.text
+        said = cut(opening.text if placed else f"{where(event)}: {event.message}", MESSAGE_BYTES)
+        if depth is Depth.MESSAGE:
+            values = (cut(value, DETAIL_BYTES) for value in event.values)
+            return "\n  ".join([said, *values]), list(event.statement)
+        end = event.statement[-1]
+        below = range(end + 1, min(event.last, end + _EXCERPT_LINES) + 1)
+        kept = [number for number in below if self._transcript[number].place != event.place]
+        rows = (shorten(self._text(number), DETAIL_BYTES) for number in kept)
+        return "\n".join([said, *filter(str.strip, rows)]), [*event.statement, *below]
+
+    def _whole(self, event: Event) -> tuple[str, list[int]]:
+        last = min(event.last, event.first + _WHOLE_LINES)
+        numbers = [
+            n
+            for n in range(event.first, last + 1)
+            if self._library_frames or not self._in_library(n)
+        ]
+        texts = [self._text(number, gutter=True) for number in numbers]
+        rows = [
+            shorten(text, _WIDE_BYTES, [*texts[max(at - 1, 0) : at], *texts[at + 1 : at + 2]])
+            for at, text in enumerate(texts)
+        ]
+        body = dedent("\n".join(filter(str.strip, rows)))
+        if event.sort is Sort.FINDING and where(event) not in body:
+            body = f"{where(event)}\n{body}"
+        if len(numbers) <= last - event.first:
+            body += "\n[library frames left out]"
+        if last < event.last:
+            body += f"\n[… {line_range((last + 1, event.last))}]"
+        return body, numbers
+
+    def _in_library(self, number: int) -> bool:
+        """Whether the line is a library's frame, or the name of its function on the line above."""
+        line, below = self._transcript[number], self._transcript[number + 1]
+        if line.role is Role.SOURCE and below.indent > line.indent:
+            line = below
+        return line.role is Role.FRAME and line.place is not None and line.place.library
+
+    def _text(self, number: int, *, gutter: bool = False) -> bytes:
+        raw = self._transcript.lines[number]
+        if len(raw) > _UNWRAPPED_BYTES or (gutter and not raw.startswith(b'{"')):
+            return raw
+        return unwrapped(raw.decode("utf-8", "replace"))[0].rstrip().encode("utf-8", "replace")
