@@ -85,4 +85,12 @@ def test_lines_that_are_no_records_come_first(digest_of):
     lines[250] = lines[250][:30]
     reply = digest_of("\n".join(lines))
     assert "399 records" in reply
-    assert reply.split("\n")[2:4] == ["[not counted: 1 line of another form]", f"251: {lines[250]}"]
+    assert reply.split("\n")[2:4] == [
+        "[not counted: 1 line without a valid JSON object]",
+        f"251: {lines[250]}",
+    ]
+
+
+def test_a_figure_in_quotes_among_numbers_is_named(digest_of):
+    records = [json.dumps({"amount": "12.50" if n == 120 else n + 0.5}) for n in range(600)]
+    assert 'not numbers: "12.50"' in digest_of("\n".join(records))

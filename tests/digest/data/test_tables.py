@@ -231,3 +231,17 @@ def test_a_first_row_with_a_word_for_its_number_is_no_header(digest_of, header):
     rows = orders()
     rows[0][2] = "unknown"
     assert "table of 400 rows" in digest_of(saved([*header, *rows]))
+
+
+def test_bars_inside_a_cell_of_a_psql_table_divide_nothing(digest_of):
+    rows = [
+        f" {4000 + n} | 00:00:{n % 60:02} | SELECT {'a || b' if n % 2 else 1}" for n in range(300)
+    ]
+    reply = digest_of("\n".join(["  pid | age      | query", "------+----------+------", *rows]))
+    assert "table of 300 rows and 3 columns" in reply
+
+
+def test_a_far_outlier_does_not_hide_the_next_one(digest_of):
+    changes = {90: 2400, 192: 61}
+    rows = [f"case{n},{changes.get(n, n % 5 + n / 1000)}" for n in range(1500)]
+    assert "case192,61" in digest_of("\n".join(["name,change", *rows]))

@@ -181,3 +181,17 @@ def test_source_code_shows_its_definitions(digest_of):
 def test_matches_are_counted_by_file_and_paths_by_folder(digest_of):
     assert f"80 files] src/{NAMES[0]}.py ×9" in digest_of(TEXTS["matches"])
     assert f"80 folders] ./src/{NAMES[0]}/ ×9" in digest_of(TEXTS["paths"])
+
+
+def test_a_diff_spends_its_room_on_source_before_documents(digest_of):
+    def change(name):
+        added = "".join(f"+{name} gains line {n}\n" for n in range(12))
+        return f"--- a/{name}\n+++ b/{name}\n@@ -1,0 +1,12 @@\n{added}"
+
+    names = [*(f"docs/{name}.md" for name in NAMES[:25]), "src/core.py"]
+    assert "+src/core.py gains line 0" in digest_of("".join(map(change, names)))
+
+
+def test_a_history_with_statistics_names_the_files(digest_of):
+    commit = "commit {0:040x}\nAuthor: dev\n\n    Step {0}\n\n src/part{0}.py | 3 ++-\n\n"
+    assert "Step 1\n  src/part1.py 3" in digest_of("".join(map(commit.format, range(40))))

@@ -147,3 +147,19 @@ def test_past_the_limit_of_kinds_counts_are_lower_bounds_and_grave_lines_still_s
     assert "[at least " in reply
     assert re.search(r"not shown: [\d,]+ lines of many kinds", reply)
     assert "disk is full" in reply
+
+
+def test_a_stray_status_does_not_stretch_the_span_of_an_outage(digest_of):
+    def line(n):
+        status = 500 if n == 20 else 502 if 300 <= n < 330 else 200
+        return (
+            f'10.0.0.{n % 9} - - [04/Mar/2026:10:{n // 60:02}:{n % 60:02} +0000] "GET /" {status} 9'
+        )
+
+    assert "[30 lines, 10:05:00 to 10:05:29" in digest_of("\n".join(map(line, range(600))))
+
+
+def test_a_name_without_a_digit_stays_in_its_kind(digest_of):
+    lines = [f"2026-03-04 10:00:{n % 60:02} upgrade lib{n}:amd64 1.{n} 2.{n}" for n in range(200)]
+    lines[50] = "2026-03-04 10:00:50 upgrade tzdata:all 1.0 2.0"
+    assert "[200 lines" in digest_of("\n".join(lines))

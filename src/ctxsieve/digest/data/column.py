@@ -90,7 +90,8 @@ class Column:
         """In about `room` bytes. Every figure is exact."""
         values, patterns = self._values, self._patterns
         if self._is_constant():
-            return times([(brief(self.first, room), self.count)])[0]
+            length = f" [{len(self.first):,} characters in all]" * (len(self.first) > room)
+            return times([(brief(self.first, room) + length, self.count)])[0]
         if numbers := self._quantities():
             has_mean = self.count >= ENOUGH_ROWS and not self._are_labels(numbers)
             text = numbers.describe(with_mean=has_mean)
@@ -106,7 +107,7 @@ class Column:
             return values.listed(room)
         distinct = f"over {MAX_DISTINCT:,}" if values.overflowed else f"{len(values.counts):,}"
         if self._has_patterns():
-            return f"{distinct} distinct: {patterns.listed(room)}"
+            return f"{distinct} distinct, with # for digits: {patterns.listed(room)}"
         if 0 < len(values.counts) < self.count:
             return f"{distinct} distinct: {values.listed(room // 2)}"
         return f"{distinct} distinct, such as {brief(self.first, min(room, VALUE_BYTES))}{blanks}"
@@ -172,5 +173,5 @@ class Column:
             far = [end for end in ends if spread.deviations(end.number) > _OUTLIER_DEVIATIONS]
             has_leader = len({end.number for end in ends}) > 1 and not self._are_labels(numbers)
             if far or has_leader:
-                _, values, rows = zip(*(far or ends), strict=True)
+                _, values, rows = zip(*ends, strict=True)
                 yield Oddity(RARE if far else EXTREME, claim, 0, rows, values)

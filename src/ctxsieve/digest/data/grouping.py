@@ -172,4 +172,7 @@ def _is_variable(shape: Shape, places: Sequence[int]) -> bool:
     if any(b - a == 1 for a, b in pairwise(places)):
         return False
     words = sum(len(word) > 1 for word in shape)
-    return words >= 3 * len(places) or (len(places) == 1 and shape[: places[0]][-1:] == (":",))
+    if words >= 3 * len(places) or len(places) > 1:
+        return words >= 3 * len(places)
+    # In a terse message, only what follows a colon or looks like a name: `tzdata:all`.
+    return shape[: places[0]][-1:] == (":",) or (words > 1 and ":" in shape[places[0]])

@@ -17,6 +17,8 @@ _COMMIT = (
     rb"Author: ++(?P<author>[^<\n]*+).*+\n(?:(?:Author)?Date: ++(?P<date>.*+)\n)?"
     rb"(?:\w++:.*+\n){0,3}(?:\n {4}(?P<subject>.*+))?"
 )
+_CHANGED_FILE = rb"(?m)^ (\S.*?) +\| +(\d+|Bin)\b"
+_STAT_BYTES, _FILES_BYTES = 1 << 20, 120
 _KEPT_COMMITS = 300  # more than a page holds
 _AUTHORS_BYTES = 200
 _FOOTER_BYTES = 50
@@ -26,6 +28,8 @@ class Commit(NamedTuple):
     line: int
     day: str
     text: str
+    start: int
+    """The offset of its first byte."""
 
 
 class History:
@@ -35,7 +39,11 @@ class History:
     def write(self, page: Page, wish: Wish) -> None:
         commits, authors, last_day = self._reading
         total = authors.total()
-        days = f", listed from {commits[0].day} to {last_day}" if commits and last_day else ""
+        days = (
+            f", the top one from {commits[0].day}, the bottom one from {last_day}"
+            if commits and last_day
+            else ""
+        )
         names = listing(times(authors.most_common(_AUTHORS_BYTES)), _AUTHORS_BYTES, len(authors))
         page.put((0,), f"[{counted(total, 'commit')}{days}; authors: {names}]")
         if wish.essentials:
@@ -53,8 +61,21 @@ class History:
             page.put(
                 (self._lines.total + 1,), f"[and {counted(total - shown, 'more commit')}{place}]"
             )
-        else:
+        elif not self._put_files(page, commits):
             quote_ends(page, 1, self._lines.total, WIDTH)
+
+    def _put_files(self, page: Page, commits: list[Commit]) -> bool:
+        """Under each commit while there is room, what `--stat` says. False if it says nothing."""
+        data, has_files = self._lines.data, False
+        for commit, end in zip(commits, [*(x.start for x in commits[1:]), len(data)], strict=True):
+            found = re.findall(
+                _CHANGED_FILE, data[commit.start : min(end, commit.start + _STAT_BYTES)]
+            )
+            if files := [f"{_text(name)} {_text(lines)}" for name, lines in found]:
+                has_files = True
+                if not page.put((commit.line, 1), "  " + listing(files, _FILES_BYTES)):
+                    break
+        return has_files
 
     @cached_property
     def _reading(self) -> tuple[list[Commit], Counter[str], str]:
@@ -69,7 +90,7 @@ class History:
             if len(commits) < _KEPT_COMMITS:
                 line, done = line + data.count(b"\n", done, match.start()), match.start()
                 text = _text(match["hash"] + match["refs"] + b" " + (match["subject"] or b""))
-                commits.append(Commit(line, _day(date), brief(text, WIDTH)))
+                commits.append(Commit(line, _day(date), brief(text, WIDTH), done))
         return commits, authors, _day(date)
 
 

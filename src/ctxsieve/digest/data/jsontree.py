@@ -51,6 +51,7 @@ class Node:
         self._children: dict[str, Node] = {}
         self._parent: Node | None = None
         self._objects = self._arrays = 0
+        self._has_numbers = False
         self._keys: list[str] = []
         self._holders: list[Record] = []  # the first records with this field
         self._lackers: list[Record] = []  # and without it
@@ -75,6 +76,11 @@ class Node:
             else:
                 marks = "." if Number in kinds else ".,"
                 self._column = self._column or Column("".join(self.path), marks)
+                self._has_numbers |= Number in kinds
+                if (
+                    self._has_numbers and str in kinds
+                ):  # "12.50" is no number, though it reads as one
+                    some = [f'"{value}"' if type(value) is str else value for value in some]
                 if not kinds <= {str, Number}:
                     some = list(map(LITERALS.get, some, some))
                 self._column.add(some, theirs if theirs else (None,) * len(some))
@@ -193,10 +199,14 @@ class Node:
         if step == ITEMS:
             facts.append(counted(self.count, "item"))
         elif parent and parent._keys:
-            facts.append(f"{counted(self.count, 'key')}, such as {', '.join(parent._keys)}")
+            facts.append(
+                f"{counted(self.count, 'member')}, with keys such as {', '.join(parent._keys)}"
+            )
         elif parent and self.count < parent._objects:
             facts.append(f"in {self.count:,} of {parent._objects:,}")
         if self._column:
+            if self._children:
+                facts.append(f"{self._objects + self._arrays:,} nested, the rest")
             facts.append(self._column.describe(room))
         if self.is_partial:
             facts.append("has fields that are not summed up here")

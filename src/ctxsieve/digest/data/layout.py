@@ -61,6 +61,7 @@ def delimited(lines: Lines) -> Layout | None:
         ("\t", partial(_read_quoted, "\t")),
         ("\t", partial(_read_split, "\t")),
         (";", partial(_read_quoted, ";")),
+        ("|", _read_padded),
         ("|", partial(_read_split, "|")),
         (",", partial(_read_quoted, ",")),
         ("│", partial(_read_split, "│")),
@@ -91,6 +92,11 @@ def _read_split(delimiter: str, lines: Iterable[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         is_framed = delimiter != "\t" and line[:1] == line[-1:] == delimiter
         yield number, (line[1:-1] if is_framed else line).split(delimiter)
+
+
+def _read_padded(lines: Iterable[str]) -> Iterator[Row]:
+    """Only a bar between spaces divides, as in psql's tables: `a || b` is one cell."""
+    return _read_split("\0", (re.sub(r"(?<!\S)\|(?!\S)", "\0", line) for line in lines))
 
 
 def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Layout | None:

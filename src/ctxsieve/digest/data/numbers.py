@@ -18,7 +18,7 @@ _DIGITS = (
 )
 _GROUPING = " '’\xa0\u202f"
 _MAX_UNITS = 8
-_HIGHEST = 3
+_HIGHEST = 10
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _BYTES = {"": 1, "B": 1} | {
     prefix + suffix: (1000 if suffix == "B" else 1024) ** power

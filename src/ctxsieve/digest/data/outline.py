@@ -11,6 +11,7 @@ from ctxsieve.digest.page import Page
 _OUTLINE_SHARE = 0.75
 _OUTLINE_WIDTH = 120
 _LEAST = 3
+_GOLDEN_RATIO = 0.618034
 _LINES_PER_DEFINITION = 200  # with fewer definitions, they are lines that happen to start so
 _MOST = 20_000  # memory is bounded by this
 
@@ -39,12 +40,18 @@ class Outlined:
     def write(self, page: Page, wish: Wish) -> None:
         if wish.essentials:
             return
-        page.put((0,), f"[the upper or first {self._noun}s, by line number]")
+        page.put((0,), f"[some {self._noun}s, top levels first, by line number]")
         with within(page, _OUTLINE_SHARE):
-            ranked = sorted(self._levels, key=self._levels.__getitem__)
+            # Within a level, in an order that spreads any first few over the whole text.
+            spread = {number: at * _GOLDEN_RATIO % 1 for at, number in enumerate(self._levels)}
+            ranked = sorted(spread, key=lambda n: (self._levels[n], self._is_bare(n), spread[n]))
             if all(page.put((n,), numbered(self._lines, n, _OUTLINE_WIDTH)) for n in ranked):
                 page.put((0,), f"[{self._noun}s, by line number]")
         quote_ends(page, 1, self._lines.total)
+
+    def _is_bare(self, number: int) -> bool:
+        """Whether a heading is only a running number, as in `# Page 12`."""
+        return bool(re.fullmatch(rb"#+ \w+ \d+", self._lines[number]))
 
 
 def outlined(lines: Lines) -> Outlined | None:

@@ -20,6 +20,7 @@ _SIGNS = (b"+", b"-")
 _OPENINGS = (b"diff ", b"Index: ", b"--- ")  # the last may also follow one of the others
 _HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@"
 _GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
+_PERIPHERY = (r"(?i)(?:^|[/_.-])(?:tests?|specs?)[/_.-]", r"^\.|^docs?/|\.(?:md|rst|txt)$")
 _FATES = {
     b"new file": "new",
     b"deleted file": "deleted",
@@ -96,7 +97,9 @@ class Patch:
         page.room += _FOOTER_BYTES
         if rest := len(changes) - len(named):
             page.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
-        named.sort(key=lambda change: (change.fate == "new", change.first))
+        named.sort(
+            key=lambda change: (_remoteness(change.name), change.fate == "new", change.first)
+        )
         wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
         _write_changes(page, wanted)
         _write_changes(page, [change for change in named if change not in wanted])
@@ -129,6 +132,11 @@ class Patch:
             if len(change.body) < _KEPT_LINES and len(changes) <= _KEPT_FILES:
                 change.body.append((number, line))
         return changes
+
+
+def _remoteness(name: str) -> int:
+    """How far a file is from the program itself. A reviewer starts with the nearest."""
+    return sum(rank for rank, pattern in enumerate(_PERIPHERY, 1) if re.search(pattern, name))
 
 
 def _read_header(change: Change, number: int, line: bytes) -> None:

@@ -15,6 +15,7 @@ _FOLDER = rb"(?m)^((?:[^/\n]*+/){0,%d})(?=.)"
 _MAX_DEPTH = 8
 _MAX_FOLDERS = 10_000  # memory is bounded by this
 _LISTED = 400  # more than a page holds
+_LONG_FOLDER = 12  # bytes; a shorter one is clearer repeated
 _COUNTS_SHARE = 0.4
 
 
@@ -26,11 +27,14 @@ class Paths:
         if wish.essentials:
             return
         counts, noun = self._counts, "file" if self._of_matches else "folder"
+        shared = _shared_folder(counts)
         names = times(
-            (name.decode("utf-8", "replace"), n) for name, n in counts.most_common(_LISTED)
+            (name[len(shared) :].decode("utf-8", "replace") or "./", count)
+            for name, count in counts.most_common(_LISTED)
         )
+        under = f" under {shared.decode('utf-8', 'replace')}" * bool(shared)
         text = listing(names, int(page.room * _COUNTS_SHARE), len(counts))
-        page.put((0,), f"[lines in each of {counted(len(counts), noun)}] {text}")
+        page.put((0,), f"[lines in each of {counted(len(counts), noun)}{under}] {text}")
         quote_ends(page, 1, self._lines.total, WIDTH)
 
     @cached_property
@@ -53,3 +57,11 @@ class Paths:
             if len(counts) > most:
                 return Counter()
         return counts
+
+
+def _shared_folder(names: Counter[bytes]) -> bytes:
+    """What all of several names start with, up to a slash, if that is long."""
+    folder, last = min(names, default=b""), max(names, default=b"")
+    while folder and not (folder.endswith(b"/") and last.startswith(folder)):
+        folder = folder[: folder.rfind(b"/", 0, -1) + 1]
+    return folder if len(folder) >= _LONG_FOLDER and len(names) > 1 else b""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from ctxsieve.digest.data.excerpts import numbered, probes, within
@@ -75,7 +75,8 @@ class Patterned:
         groups = self._grouping.groups
         yield from (1, self._lines.total)
         rare = [x for x in groups if len(x.numbers) <= _RARE]
-        odd = [x.numbers[0] for x in groups if x.label.is_grave][:_EXCEPTIONS]
+        grave = zip_longest(*(x.numbers[:_EXCEPTIONS] for x in groups if x.label.is_grave))
+        odd = list(islice(filter(None, chain.from_iterable(grave)), _EXCEPTIONS))
         odd += [n for x in rare for n in x.numbers] * (len(rare) <= _EXCEPTIONS)
         odd += _odd_lines(template for _, template in self._templates)
         for number in odd:

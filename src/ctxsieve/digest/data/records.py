@@ -82,7 +82,7 @@ class JsonLines:
     def write(self, page: Page, wish: Wish) -> None:
         root, unread = self._reading
         page.put((TITLE,), f"[JSON Lines, {counted(root.count, 'record')}; a line for each path]")
-        claim = f"not counted: {counted(unread.count, 'line')} of another form"
+        claim = f"not counted: {counted(unread.count, 'line')} without a valid JSON object"
         asides = [Finding("", unread.oddity(UNREADABLE, claim), partial(self._show, ()))]
         samples = partial(quote_ends, page, 1, self._lines.total, WIDTH)
         _summarise(page, wish, root, self._show, samples, asides * bool(unread.count))

@@ -122,7 +122,7 @@ def _write_findings(page: Page, findings: Sequence[Finding], noun: str, shown: s
                 continue
             row = oddity.rows[rank]
             identity = row if isinstance(row, int) else id(row)
-            if identity in shown and not is_ranking:
+            if identity in shown and not (is_ranking and rank < _SOME_ROWS):
                 continue
             text, lines = show(row, oddity.values[rank])
             if identity in shown:

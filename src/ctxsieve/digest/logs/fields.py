@@ -36,12 +36,13 @@ _BARE_LEVEL = (
     r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
     r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
 )
-_STATUS = r'(?:" |status=|status": ?|Code":)([45])\d\d\b'
+_STATUS = r'(?:" |status=|status": ?|Code":)([45]\d\d)\b'
 _DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
 _FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most|^#\d+ | (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
 
 # Where a digit decides a line's rank: an HTTP status, or a level written as a number.
-_CODES = [rb'" [45]', rb'status(?:=|": ?)[45]', rb'Code":[45]', rb'"level":[456]']
+_CODES = [rb'" [45]\d\d', rb'status(?:=|": ?)[45]\d\d', rb'Code":[45]\d\d', rb'"level":[456]0']
+_DIGITS_AS_LETTERS = bytes.maketrans(b"0123456789", b"GHIJKLMNOP")  # which grouping keeps
 _NAMED_WORD = rb"%b(?<!evel%b)(?<!lvl%b)(?<!rity%b)(?<!lname%b)(?!fail|err)[\w-]++(?=%b)"
 
 
@@ -49,6 +50,8 @@ class Level(NamedTuple):
     rank: int
     word: str
     """As the line spells it; empty if it names none."""
+    status: str = ""
+    """An HTTP status of failure. Each is a kind of its own, with its own span of time."""
 
 
 class Time(NamedTuple):
@@ -89,7 +92,7 @@ def named_level(line: str) -> Level | None:
 def sorting_key(block: bytes) -> bytes:
     """The lines with what decides their rank made plain, and named values such as ids blanked."""
     for code in _CODES:
-        block = re.sub(code, lambda match: match[0] + b"\xff" * (match[0][-1] % 4 + 1), block)
+        block = re.sub(code, lambda match: match[0].translate(_DIGITS_AS_LETTERS), block)
     for sign, end in (b"=", rb"\s"), (b'":"', b'"'), (b'": "', b'"'):
         if sign in block:
             block = re.sub(_NAMED_WORD % (*[sign] * 5, end), sign + b"_", block)
@@ -112,7 +115,7 @@ def level_of(line: str) -> Level | None:
         return level
     word = level.word if level else ""
     if status := re.search(_STATUS, line):
-        return Level(ERROR if status[1] == "5" else SUSPECT, word)
+        return Level(ERROR if status[1][0] == "5" else SUSPECT, word, status[1])
     if not level and re.search(_DEATH, line):
         return Level(FATAL, word)
     if is_grave(line):
