@@ -176,11 +176,12 @@ def test_gemini_condenses_without_any_approval_and_keeps_output_untrusted(machin
     assert "libquartz" in result.text and len(result.text) <= DIGEST
 
 
-@pytest.mark.parametrize("id", ["gemini-cli", "opencode", "kilo", "pi"])
+@pytest.mark.parametrize("id", ["gemini-cli", "opencode", "kilo", "pi", "omp", "kimi"])
 def test_an_automatic_compaction_restores_the_task(machine, id):
     client = CLIENTS[id]
     machine.run("ctxsieve", "install", id)
-    machine.configure(".pi/agent/settings.json", compaction={"keepRecentTokens": 1})
+    for file in (".pi/agent/settings.json", ".omp/agent/config.yml"):
+        machine.configure(file, compaction={"keepRecentTokens": 1})
 
     def converse(prompt, *, full_after=None, options=()):
         calls = (
@@ -192,6 +193,9 @@ def test_an_automatic_compaction_restores_the_task(machine, id):
 
     converse(prompt := "Port the walrus job.")
     transcript = converse("More.", full_after=0, options=client.resume)
+    if "start" not in HOSTS[id].listens:
+        transcript = converse("And?", options=client.resume)
     # The record that came with the resume does not know the second prompt.
     record = transcript.sent().split("Record of this conversation")[-1][:260]
     assert prompt in record and re.search(r'latest: [\\"]+More', record)
+    assert '"compaction"' in next(machine.home.rglob("memory/*.jsonl")).read_text()

@@ -54,8 +54,9 @@ def test_kimi_hears_from_us_only_with_a_prompt(hook):
     shell = {"tool_name": "Bash", "tool_input": {"command": "make"}}
     assert hook("PostToolUseFailure", "kimi", error="no rule", **shell) == ""
     hook("PostCompact", "kimi", trigger="auto")
+    hook("SessionStart", "kimi", source="resume")
     restored = hook("UserPromptSubmit", "kimi", prompt="weiter")
-    assert PROMPT in restored and "no rule" in restored
+    assert "ctx_execute" in restored and PROMPT in restored and "no rule" in restored
 
 
 def test_kiro_and_antigravity_record(hook, project, project_dir):

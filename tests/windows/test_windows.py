@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from ctxsieve.base.private import read_records
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve_eval.servers import McpServer
 
@@ -169,6 +170,26 @@ def test_two_servers_and_hooks_share_one_store(place, hook):
         assert "walrus 5" in one.call("ctx_read", source="w")
     journals = "".join(path.read_text() for path in place["cwd"].parent.rglob("s1.jsonl"))
     assert all(f"topic{number}" in journals for number in range(6))
+
+
+def test_records_that_are_appended_at_once_are_all_kept(tmp_path):
+    code = (
+        "import pathlib, sys\n"
+        "from ctxsieve.base.private import append_record\n"
+        "for n in range(500): append_record(pathlib.Path(sys.argv[1]), {'n': n})"
+    )
+    file = tmp_path / "journal"
+    writers = [subprocess.Popen([sys.executable, "-c", code, file]) for _ in range(4)]
+    assert not any(writer.wait() for writer in writers)
+    assert len([*read_records(file)]) == 2000
+
+
+def test_an_output_that_another_program_has_open_is_searchable(place, hook, home):
+    condensed(hook, LOG)
+    (item,) = home.rglob("inbox/*.output")
+    with item.open("rb"), McpServer(PROGRAM, **place) as server:
+        for _ in range(2):
+            assert "cannot find libquartz" in server.call("ctx_search", queries=["linker"])
 
 
 def eventually(condition):

@@ -55,7 +55,9 @@ def _rival(hook: Hook) -> "Rival | None":
 
 def postpone(hook: Hook, source: str) -> None:
     """Leave the briefing to the next hook that the model can hear."""
-    write_atomically(hook.note("owed"), source.encode())
+    owed = hook.note("owed")
+    if not (source == "resume" and owed.exists()):  # what is owed already is the fuller briefing
+        write_atomically(owed, source.encode())
 
 
 def postponed(hook: Hook) -> str:
