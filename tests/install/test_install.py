@@ -339,3 +339,8 @@ def test_doctor_sees_a_server_that_claude_code_has_off_in_this_project(
     write(".claude.json", {"projects": {str(project.root): {"disabledMcpServers": ["ctxsieve"]}}})
     cli("install", "claude-code")
     assert "disabledMcpServers" in check_hosts(settings, project)[0].detail
+
+
+def test_a_projects_broken_file_does_not_stop_a_users_install(cli, project_dir):
+    (project_dir / ".mcp.json").write_text('{"mcpServers": {"ctxsieve": ')
+    assert cli("install", "claude-code").returncode == cli("uninstall").returncode == 0

@@ -67,7 +67,7 @@ def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     if site.has_plugin:
         yield "the ctxsieve plugin is enabled, and brings the server and hooks itself"
         return
-    if (other := site.other_scope) and other.is_installed:
+    if other := site.other_install:
         if site.for_project:
             yield f"it is installed for all your projects; first run {other.command('uninstall')}"
             return
@@ -84,7 +84,7 @@ def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     site.uninstall()
     if site.has_plugin:
         yield "the plugin stays until `claude plugin uninstall ctxsieve@ctxsieve`"
-    if (other := site.other_scope) and other.for_project and other.is_installed:
+    if (other := site.other_install) and other.for_project:
         yield f"this project's own install stays until {other.command('uninstall')}"
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxsieve.hosts.host import Switch
-from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.rivals import rival
 from ctxsieve.hosts.settings import member, settings_files, values
 from ctxsieve.hosts.wire import MOMENTS
@@ -50,7 +49,7 @@ def check(site: Site) -> Health:
 
 def shortfalls(site: Site) -> Iterator[str]:
     """What a correct registration does not give yet, and what the user can do about it."""
-    host, user = site.host, _users(site)
+    host, user = site.host, site.users
     if site.lacks_project_files:
         yield f"it needs a file in each project: run {site.command('install')} there"
     if host.trust_file:
@@ -66,10 +65,9 @@ def shortfalls(site: Site) -> Iterator[str]:
 
 
 def _faults(site: Site) -> Iterator[str]:
-    other = site.other_scope
     if site.is_installed and site.has_plugin:
         yield f"installed twice; keep the plugin with {site.command('uninstall')}"
-    if site.for_project and other and other.is_installed:
+    if site.for_project and site.other_install:
         yield f"installed twice, for you and for this project; run {site.command('uninstall')}"
     if site.has_plugin:
         program = shutil.which(NAME, path=site.settings.environ.get("PATH"))
@@ -88,10 +86,6 @@ def _faults(site: Site) -> Iterator[str]:
         yield f"the hook does not work: {fault}"
 
 
-def _users(site: Site) -> Site:
-    return Site(HOSTS[site.host.id], site.settings, site.project)
-
-
 def _has_hooks(site: Site) -> bool:
     return site.has_plugin or bool(site.host.events and site.file(site.host.hooks_file).text)
 
@@ -101,7 +95,7 @@ def _switched_off(site: Site) -> Iterator[str]:
     switches = [
         (site, Switch(server, f"{entry}.enabled", lambda value: value is False)),
         (site, Switch(server, f"{entry}.disabled", lambda value: value is True)),
-        *((_users(site), switch) for switch in site.host.switches),
+        *((site.users, switch) for switch in site.host.switches),
     ]
     for owner, switch in switches:
         keys = [part.format(project=site.project.root.as_posix()) for part in switch.key.split(".")]

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.hosts.host import Host
 
@@ -58,5 +59,7 @@ def windows_word(word: str) -> str:
     To PowerShell a line that opens with a quote is a string, not a command. So the quote opens
     after the drive: C:/"Program Files/ctxsieve.exe".
     """
+    if unquotable := re.search(r'["$%`]', word):
+        raise UserError(f"a hook cannot be started with {unquotable[0]} in a path: {word}")
     plain, rest = re.findall(r"(.*?:/)?(.+)", word.replace("\\", "/"))[0]
     return f"{plain}{rest}" if re.fullmatch(r"[\w./:=~-]+", rest) else f'{plain}"{rest}"'

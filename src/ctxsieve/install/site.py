@@ -39,16 +39,23 @@ class Site:
         return f"`{NAME} {verb} {self.host.id}{' --project' * self.for_project}`"
 
     @property
-    def other_scope(self) -> "Site | None":
-        """The user's site for a project's, and the other way round."""
+    def users(self) -> "Site":
+        """The user's site for this host."""
+        return Site(HOSTS[self.host.id], self.settings, self.project) if self.for_project else self
+
+    @property
+    def other_install(self) -> "Site | None":
+        """The user's site for a project's, or the other way round, if we are installed there."""
         host = HOSTS[self.host.id]
-        if not has_project_scope(host, self.settings, self.project):
-            return None
-        return Site(host, self.settings, self.project, for_project=not self.for_project)
+        if has_project_scope(host, self.settings, self.project):
+            other = Site(host, self.settings, self.project, for_project=not self.for_project)
+            with suppress(UserError, OSError):  # a fault in its files is no reason to stop here
+                return other if other.is_installed else None
+        return None
 
     @property
     def is_present(self) -> bool:
-        host = HOSTS[self.host.id]
+        host = self.users.host
         sign = host_folder(host, self.settings)
         folders = (host_folder(other, self.settings) for other in HOSTS.values())
         if any(folder.parent == sign and folder.exists() for folder in folders):
@@ -67,8 +74,7 @@ class Site:
 
     @property
     def has_plugin(self) -> bool:
-        user = self.other_scope if self.for_project else self
-        files = user._files_naming(NAME) if user and self.host.has_plugins else ()
+        files = self.users._files_naming(NAME) if self.host.has_plugins else ()
         return any(entries.plugins(NAME, file.data) for file in files)
 
     @property
@@ -118,9 +124,8 @@ class Site:
         elif host.hooks_file and (in_project or self._is_wanted(host.hooks_file)):
             self._register_hooks(self.file(host.hooks_file), start)
         if host.instructions and (in_project or self._is_wanted(host.instructions)):
-            instructions.put_block(
-                self.file(host.instructions), host.id, guidance(condensing=False)
-            )
+            advice = guidance(condensing=False)
+            instructions.put_block(self.file(host.instructions), host.id, advice)
 
     def uninstall(self) -> None:
         host, twin = self.host, self._installed_twin
@@ -165,9 +170,9 @@ class Site:
 
     def _needed_by_other_scope(self) -> list[File]:
         """Some files stand in the project for a user's install as for the project's own."""
-        user, other = HOSTS[self.host.id], self.other_scope
+        user = self.users.host
         shared = [name for name in (user.hooks_file, user.instructions) if name.startswith("./")]
-        return [*map(self.file, shared)] if shared and other and other.is_installed else []
+        return [*map(self.file, shared)] if self.other_install else []
 
     def _is_wanted(self, name: str) -> bool:
         return self.for_project or not name.startswith("./") or NAME in self.file(name).text
