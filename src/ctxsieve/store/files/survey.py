@@ -93,7 +93,9 @@ def take(workspace: Workspace) -> Survey:
     survey = Survey(made_from, watches.load(project, workspace.catalog), {}, {})
     for watch in survey.watches:
         if watch.selection:
-            found = survey.walks[watch] = current.get(watch) or look_through(workspace, watch)
+            found = survey.walks[watch] = current.get(watch) or look_through(
+                workspace, watch, known.get(watch)
+            )
             survey.files.update(files_in(watch, found))
         elif not rules.denies_read(Path(watch.path)):
             survey.files[watch.label] = File(watch.path, watch)
@@ -101,16 +103,19 @@ def take(workspace: Workspace) -> Survey:
     return survey
 
 
-def look_through(workspace: Workspace, watch: Watch) -> Found:
-    """Walk a folder, leaving out what the host's rules bar."""
+def look_through(workspace: Workspace, watch: Watch, before: Found | None = None) -> Found:
+    """Walk a folder, leaving out what the host's rules bar. `before` had the same rules."""
     assert watch.selection
     top, settings = Path(watch.path), workspace.settings
     found = walk(top, watch.selection, Path(watch.root), settings)
     rules = load_rules(settings, workspace.project)
+    # A link may have been pointed elsewhere since.
+    cleared = set(before.files if before and not watch.selection.follow_symlinks else ())
     allowed = []
     for name in found.files:
         try:
-            rules.check_read(top / name, found_in=top)
+            if name not in cleared:
+                rules.check_read(top / name, found_in=top)
             allowed.append(name)
         except Refusal:
             found.left_out[Reason.DENIED].append(name)
