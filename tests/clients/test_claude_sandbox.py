@@ -5,7 +5,7 @@ import shutil
 import socket
 
 import pytest
-from execution.helpers import needs_sandbox
+from execution.helpers import needs_sandbox, soon
 
 from ctxsieve_eval.replay.apis import ToolCall
 
@@ -91,3 +91,27 @@ def test_both_sandboxes_give_the_same_verdicts(machine):
     # The host's sandbox looks for `.env` only at the top, and lets a repository reopen a folder.
     assert ours == theirs - {"grep -q secret sub/deep/.env", "grep -q secret ~/notes/a"}
     assert 10 < len(ours) < len(probes) - 10
+
+
+def test_the_host_works_beside_a_confined_job_and_takes_us_into_its_worktree(machine):
+    commit = "git -c user.name=t -c user.email=t@t.example commit -qm ."
+    machine.run("bash", "-c", f"git init -q; git add .; {commit}")
+    machine.run("ctxsieve", "install", "claude-code")
+    allowed = {"allow": ["Bash", "EnterWorktree", "mcp__ctxsieve"]}
+    machine.configure(".claude/settings.json", sandbox={"enabled": True}, permissions=allowed)
+
+    def ours(code, **more):
+        return ToolCall("mcp__ctxsieve__ctx_execute", {"language": "shell", "code": code} | more)
+
+    def script():
+        yield ours("sleep 60", background=True, timeout=200)
+        yield ToolCall("Bash", {"command": "echo beside"})
+        yield ToolCall("EnterWorktree", {"name": "side"})
+        yield ours(f"touch made && git add -A && {commit} && git show --stat")
+        yield ours(f"touch {machine.project}/made")
+
+    _, beside, _, committed, outside = machine.converse("claude", script()).results
+    assert beside.text.strip() == "beside"
+    assert "1 file changed" in committed.text
+    assert outside.failed and "[Sandbox" in outside.text
+    assert soon(lambda: not (machine.project / ".mcp.json").exists())

@@ -58,7 +58,7 @@ def test_the_cache_and_its_overrides(fetch, site):
 def test_addresses_that_differ_in_a_masked_part_are_kept_apart(fetch, site):
     for token in ("a1b2c3d4e5", "f6g7h8i9j0"):
         reply = fetch(site.add(f"/?token={token}", token[:3].encode()))
-        assert reply.text.endswith(f"{token[:3]}\n".strip())
+        assert reply.text.splitlines()[1] == token[:3]
         assert token not in reply.text
 
 

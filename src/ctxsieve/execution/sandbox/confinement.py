@@ -29,6 +29,11 @@ _TEMPORARY = {
     "MPLCONFIGDIR": "matplotlib",
     "DOTNET_CLI_HOME": "dotnet",
 }
+# With a new home, .NET takes every session for its first, and would write to the user's.
+_NO_FIRST_RUN = {
+    "DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK": "true",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+}
 
 
 class Sandbox:
@@ -42,6 +47,10 @@ class Sandbox:
         self._placeholders: Placeholders | None = None
         self._variables = {name: str(temporary / below) for name, below in _TEMPORARY.items()}
         self._variables |= dict.fromkeys(needs.variables, str(temporary))
+        self._variables |= _NO_FIRST_RUN
+        packages = os.path.join(settings.home, ".nuget/packages")
+        if "NUGET_PACKAGES" not in settings.environ and os.path.isdir(packages):
+            self._variables["NUGET_PACKAGES"] = packages  # they would move with that home
         make_folder(temporary)
         shared = list(filter(_make_shared, needs.shared_folders))
         self.boundary = boundary_for(profile, settings, project, [folder, temporary], shared)
