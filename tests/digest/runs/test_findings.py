@@ -110,6 +110,18 @@ def test_code_in_a_suggested_fix_is_no_error():
     assert "error message" not in Output(text.encode(), failed=True).digest().text
 
 
+def test_an_error_in_a_librarys_template_is_placed_at_its_use():
+    text = "src/bvh.cpp:5:12:   required from here\n/usr/include/c++/ops.h:45:23: error: no match\n"
+    assert (
+        "src/bvh.cpp:5:12" in Output(text.encode() * 20, failed=True).digest(essentials=True).text
+    )
+
+
+def test_what_a_passing_test_logs_is_no_finding():
+    text = "=== RUN   TestA\n    a_test.go:23: using the stub\n--- PASS: TestA (0.00s)\n" * 9
+    assert "finding" not in Output(f"{text}ok  \tshop\t0.1s\n".encode()).digest().text
+
+
 def test_a_message_that_says_little_is_told_apart_by_its_particulars():
     text = "".join(
         f"A.java:{n}: error: cannot find symbol\n    f();\n    ^\n"

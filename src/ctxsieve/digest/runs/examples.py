@@ -4,7 +4,7 @@ from enum import IntEnum
 from textwrap import dedent
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.runs.causes import where
+from ctxsieve.digest.runs.causes import file_of, where
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.gutters import unwrapped
 from ctxsieve.digest.runs.lists import cut, list_places
@@ -30,7 +30,15 @@ class Examples:
         self._transcript, self._library_frames = transcript, library_frames
 
     def show(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
-        """The text, and the numbers of the lines that it is made of."""
+        """The text, and the numbers of the lines that it holds unchanged."""
+        text, numbers = self._compose(event, depth)
+        lines = self._transcript.lines
+        whole = text.encode("utf-8", "replace")
+        return text, [
+            n for n in numbers if len(lines[n]) > _WIDE_BYTES or lines[n].strip() in whole
+        ]
+
+    def _compose(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
         if depth is Depth.WHOLE:
             return self._whole(event)
         if event.sort is Sort.FINDING:
@@ -64,8 +72,10 @@ class Examples:
 
     def _finding(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
         opening = self._transcript[event.first]
-        placed = opening.place == event.place and event.message in opening.text
-        said = cut(opening.text if placed else f"{where(event)}: {event.message}", MESSAGE_BYTES)
+        said = opening.text if event.opening == 1 else event.message
+        if said.startswith(position := where(event).removeprefix(f"{file_of(event)}:")):
+            said = where(event) + said.removeprefix(position)  # it stood under its file's name
+        said = cut(said if where(event) in said else f"{where(event)}: {said}", MESSAGE_BYTES)
         if depth is Depth.MESSAGE:
             values = (cut(value, DETAIL_BYTES) for value in event.values)
             return "\n  ".join([said, *values]), list(event.statement)
@@ -99,7 +109,11 @@ class Examples:
     def _in_library(self, number: int) -> bool:
         """Whether the line is a library's frame, or the name of its function on the line above."""
         line, below = self._transcript[number], self._transcript[number + 1]
-        if line.role is Role.SOURCE and below.indent > line.indent:
+        if (
+            (line.role is Role.SOURCE or line.text.endswith(")"))
+            and not line.place
+            and below.indent > line.indent
+        ):
             line = below
         return line.role is Role.FRAME and line.place is not None and line.place.library
 

@@ -16,9 +16,10 @@ from ctxsieve.digest.runs.transcript import Transcript
 Step = tuple[float, int]
 """When a walk reaches a line, and the line's number."""
 
+_WIDTH = 500  # bytes of a line
 _REACH = 400  # lines from where a walk starts
 _LINE_BYTES = 60  # a line of this length takes one beat
-_ROUTINE = 8  # lines of one shape
+_ROUTINE = 20  # lines of one shape
 _NEAR = 2  # lines from its start, within which a walk takes even routine ones
 _LAST_LINES = 3
 _MISSES = 20  # lines that did not fit, after which the page counts as full
@@ -28,8 +29,8 @@ _RARE = 20
 # Beats for each line. What made a step fail is mostly just above its end, so that walk is fastest.
 _FROM_LATER_EXIT = 2  # more for each, as a later failure often follows from the first
 _FROM_END_AFTER_EXIT = 10  # mostly cleaning up
-_ABOVE_ERROR, _BELOW_ERROR = 5, 2.5
-_NEXT_ERROR, _FIRST_RARE = 3, 10  # beats before these set out
+_ABOVE_ERROR, _BELOW_ERROR = 5, 4
+_NEXT_ERROR, _FIRST_RARE = 2, 10  # beats before these set out
 
 
 def quote_surroundings(
@@ -45,12 +46,13 @@ def quote_surroundings(
         walks.append(iter([(start + at / 2, n) for at, n in enumerate(lines_of([event]))]))
         walks.append(_walk(transcript, event.first, -1, start, _ABOVE_ERROR))
         walks.append(_walk(transcript, event.last, 1, start, _BELOW_ERROR))
-    walks.append((_FIRST_RARE, number) for number in _rare_lines(transcript))
+    if not exits:
+        walks.append((_FIRST_RARE, number) for number in _rare_lines(transcript))
     quote_all(page, (number for _, number in merge(*walks)))
 
 
 def quote_all(page: Page, numbers: Iterable[int]) -> None:
-    misses = (number for number in numbers if not page.quote(number))
+    misses = (number for number in numbers if not page.quote(number, width=_WIDTH))
     for _ in islice(misses, _MISSES):
         pass
 

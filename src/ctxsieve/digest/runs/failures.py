@@ -99,7 +99,8 @@ class _Cutter:
         elif step > 0:
             name, body = _whole_name(line, title, body)
         if not any(each.place for _, each in body) and (apart := self._since_start(number)):
-            body, number = apart, apart[0][0]
+            body = apart
+            number = number if number == apart[-1][0] + 1 else apart[0][0]
         event = explained(Event(Sort.FAILURE, number, number, name=name), body)
         ends = [number, body[0][0], body[-1][0]] if event.message else [number]
         event = event._replace(first=min(ends), last=max(event.last, number))
@@ -163,6 +164,8 @@ def _whole_name(line: Line, title: Title, body: list[Numbered]) -> tuple[str, li
             return below.text.rstrip(":"), body[1:]
         frame = number, below._replace(role=Role.FRAME)  # "Cart#adds [cart_test.rb:3]:"
         return below.text[: below.place.start].rstrip(" ["), [frame, *body[1:]]
+    if not title.name and body and not body[0][1].text:
+        body = body[1:]
     parts, indent = [title.name], line.indent
     for _, part in (
         body[:_NAME_LINES] if title.style == "numbered" and not title.name.endswith(":") else ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from ctxsieve.digest.lines import Span
@@ -14,6 +15,7 @@ from ctxsieve.digest.runs.transcript import Transcript
 _LONGEST = 400  # lines of one event
 _HEADING_REACH = 5000  # lines from a file's name down to a finding under it
 _POINTER_REACH = 8  # lines from a place down to a caret that carries the message
+_USE_REACH = 4
 _WRAPPED_LINES = 5
 _INSIDE = (Role.TEXT, Role.FILLER, Role.SOURCE, Role.FRAME)
 _ASIDES = ("help:", "note:", "Caused by", "Call Stack")
@@ -85,7 +87,7 @@ class _Reader:
         if line.role is not Role.TEXT and not panics:
             return None
         raised = line.level.startswith("err") and self._transcript[number - 1].level != line.level
-        if line.gravity is Gravity.ERROR or raised or panics:
+        if (line.gravity is Gravity.ERROR and ": note: " not in line.text) or raised or panics:
             body = [(number, line), *self._hanging(number, line, stop)]
             return explained(Event(Sort.ERROR, number, number), body)._replace(last=body[-1][0])
         if line.gravity is Gravity.WARNING or line.level.startswith("warn"):
@@ -109,7 +111,13 @@ class _Reader:
         elif pointer := _POINTER.match(text):
             above = (self._transcript[number - up].place for up in range(1, _POINTER_REACH))
             place, message = next(filter(None, above), None), text[pointer.end() :]
+        if place and line.indent and not _SEVERITY.match(message) and self._announces_tests:
+            return None  # what a test logs under its name
         return (place, message) if place and not _NOT_A_FINDING.match(message) else None
+
+    @cached_property
+    def _announces_tests(self) -> bool:
+        return bool(self._transcript.with_role(Role.START))
 
     def _file_above(self, number: int) -> str:
         known, file = self._heading
@@ -133,6 +141,12 @@ class _Reader:
         particulars = (found[0] for text in texts if (found := _PARTICULARS.search(text)))
         labels = (_SEVERITY.match(text) for text in (message, line.level, line.text))
         severity = next(filter(None, labels), None)
+        if place.library:  # a template or a macro: the project's own use of it is named nearby
+            near = [
+                *(self._transcript[number - up] for up in range(1, _USE_REACH)),
+                *(x for _, x in below),
+            ]
+            place = next((x.place for x in near if x.place and not x.place.library), place)
         return Event(
             Sort.FINDING,
             first=number,

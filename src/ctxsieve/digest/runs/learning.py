@@ -12,6 +12,7 @@ from ctxsieve.digest.runs.transcript import Transcript
 
 _MOST_LINES = 30_000  # each is read
 _MOST_STYLES = 6
+_REPORT_LINES = 100
 _LEAST = 5  # failures; any text has some look that just two or three lines share
 _CHARACTERS = 3
 _VALUE_LABEL = len("expected:")
@@ -33,7 +34,10 @@ def learned_titles(transcript: Transcript, tallies: Tallies) -> Iterator[dict[in
     sets = {tuple(each) for each in alike.values() if len(each) == tallies.failures}
     for numbers in sorted(sets)[:_MOST_STYLES]:
         names = {number: plain_name(transcript[number].text) for number in numbers}
-        if 2 * len(set(names.values())) > len(names):
+        end = min((n for n in tallies.lines if n > numbers[-1]), default=transcript.total)
+        # Reports run up to the tally, or to a list of their names; chance strikes anywhere.
+        closes = end - numbers[-1] <= _REPORT_LINES + 2 * len(numbers) + tallies.passed
+        if closes and 2 * len(set(names.values())) > len(names):
             yield {number: Title("learned", name) for number, name in names.items()}
 
 

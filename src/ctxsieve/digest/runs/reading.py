@@ -89,14 +89,14 @@ _START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:) +(.*)")
 _HEADING = pattern(
     r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
     r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
-    r"test at \S+$",
+    r"test at \S+$|\[[-=]{5,}\] ",
 )
 _PASS = pattern(
     r"^[✓✔√✅○↓﹣]",
     r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)"
     r"(?:$|[\s:\]](?!in:|:?=))",
     r"^\((?:pass|skip|todo)\) ",
-    r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|  Passed)(?:$| ++[\d(\[',])",
+    r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed)(?:$| ++[\d(\[',])",
 )
 _EXIT = pattern(r"(?ai)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
 _BEFORE_FRAME = pattern(

@@ -62,9 +62,12 @@ class Report:
 
     @cached_property
     def lesser(self) -> list[Event]:
-        """Warnings, where there is something graver."""
+        """Warnings where there is something graver, and the remarks of a job's earlier steps."""
         graver = self.failures or ((self.errors or self.exits) and not self._confirmed)
-        return [event for event in self.findings if graver and event.gravity is Gravity.WARNING]
+        near = (0 <= end - e.last <= _NEAR_EXIT for end in self.exits[:1] for e in self.findings)
+        early = self._from_ci and self.exits and not any(near)
+        mild = set(Gravity) - {Gravity.ERROR} if early else {Gravity.WARNING}
+        return [event for event in self.findings if graver and event.gravity in mild]
 
     @cached_property
     def told(self) -> bool:

@@ -22,7 +22,8 @@ _STYLES = {
 }
 _TITLE = pattern(*_STYLES.values())
 _DURATION = pattern(
-    r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?[mµn]?s[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$"
+    r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?[mµn]?s[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$",
+    r", where \w+(?:\(\))? = .*",
 )
 _TWICE = pattern(r"^(\w+) \(([\w.]+\.\1)\)")  # test_adds (tests.Cart.test_adds)
 

@@ -142,6 +142,8 @@ class RunPage:
         bad = {number for number, text in texts.items() if is_bad(text)}
         closing = self._report.tallies.closing
         wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
+        # A display of progress repeats its figures, and the last time is enough.
+        wanted = list({frozenset(numbers_in(texts[n]).items()) or n: n for n in wanted}.values())
         by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
         with self._layout.using(_HALF):
             for number in by_need[:_TALLY_LINES]:
