@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -123,6 +125,14 @@ def test_we_stand_down_for_a_hook_that_may_replace_results(
     start = hook("sessionstart", source="startup")
     promises_digests = "shows a digest" in start["hookSpecificOutput"]["additionalContext"]
     assert ("systemMessage" in start) == stands_down != promises_digests
+
+
+def test_hooks_alone_make_old_output_expire(hook, bash, log, settings, deposited):
+    bash("make", log)
+    for path in settings.dir.rglob("*"):
+        os.utime(path, (time.time() - 100 * 86_400,) * 2)
+    hook("userpromptsubmit", prompt="Back again.")
+    assert not deposited()
 
 
 def test_memory_can_be_turned_off(hook, environ, settings):
