@@ -96,6 +96,14 @@ def test_a_store_is_erased_where_there_is_no_room_for_its_log(two_sessions, on_d
     assert ("trombonist" in answer(two_sessions, "trombonist").partition("[")[2]) == bool(session)
 
 
+def test_an_empty_or_misnamed_choice_erases_nothing(server):
+    server.call("ctx_index", content="words", source="notes")
+    for choice in ({"source": ""}, {"sessionId": ""}, {"path": "docs"}, {"label": "notes"}):
+        assert server.call("ctx_purge", confirm=True, **choice).startswith("nothing was erased")
+    assert server.call("ctx_read", source="notes") == "words"
+    assert server.call("ctx_purge", confirm=True, scope="project", source="").startswith("Erased 1")
+
+
 def test_a_running_job_does_not_bring_back_what_was_purged(server, project_dir, on_disk):
     (project_dir / "word").write_text("xylophonist\n")
     code = "cat word; until [ -e stop ]; do sleep .05; done; echo later"

@@ -53,6 +53,8 @@ MIGRATIONS = (
         label GLOB 'untitled#*'
         OR label NOT GLOB '*#[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]'
     );
+    -- Files are read again, since more is masked and converted now.
+    UPDATE sources SET version = 'format 1' WHERE origin != '';
     CREATE INDEX sources_by_use ON sources (used) WHERE NOT kept;
 
     ALTER TABLE vector_model ADD vector_table TEXT NOT NULL DEFAULT 'vectors';

@@ -27,6 +27,8 @@ Edit = Callable[[list[Watch]], list[Watch]]
 
 def purge(workspace: Workspace, session: str | None = None) -> str:
     """Plain files go first: that makes room on a full disk, and needs no sound database."""
+    if session == "":
+        raise UserError("nothing was erased, as the session is empty")
     if not workspace.project.folder.exists():
         return f"Nothing is stored for {workspace.project.root}."
     return _purge_session(workspace, session) if session else _purge_project(workspace)
@@ -34,6 +36,8 @@ def purge(workspace: Workspace, session: str | None = None) -> str:
 
 def forget(workspace: Workspace, name: str) -> str:
     """Erase the source or indexed folder with this label, or what was indexed at this path."""
+    if not name:
+        raise UserError("nothing was erased, as the source is empty")
     project, catalog = workspace.project, workspace.catalog
     source, known = catalog.source(name), survey.take(workspace)
     if source and name.startswith(MEMORY_PREFIX) and not source.kept:

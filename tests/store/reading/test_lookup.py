@@ -92,6 +92,14 @@ def test_grep_writes_as_grep_does(read, workspace):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "pattern"), [("cr\xe8me", "cre\u0300me"), ("cre\u0300me", "cr\xe8me")]
+)
+def test_grep_finds_an_accent_however_it_is_written(read, workspace, text, pattern):
+    workspace.deposit("menu", text.encode())
+    assert read("menu", grep=pattern) == f"[1 match]\n1:{text}"
+
+
 def test_a_match_in_a_very_long_line_is_shown(read, workspace):
     workspace.deposit("wide", b"x" * 50_000 + b"needle" + b"y" * 50_000)
     assert re.fullmatch(

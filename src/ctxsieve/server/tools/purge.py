@@ -3,7 +3,7 @@
 import asyncio
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import Call, Params, Reply, Tool
@@ -14,6 +14,19 @@ class PurgeParams(Params):
     scope: Literal["session", "project"] | None = None
     session_id: str | None = Field(None, alias="sessionId")
     source: str = Field("", description="Label, or indexed path")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_deliberate(cls, given: dict[str, object]) -> dict[str, object]:
+        """A misnamed or empty choice must not be taken to mean everything."""
+        is_narrowed = any(given.get(name) for name in ("source", "sessionId", "session_id"))
+        doubtful = given.keys() - {"confirm", "scope"}
+        if doubtful and not is_narrowed and given.get("scope") != "project":
+            raise UserError(
+                f"nothing was erased, as {min(doubtful)} is empty or unknown;"
+                " give source, sessionId, or scope 'project'"
+            )
+        return given
 
 
 async def run(call: Call, params: PurgeParams) -> Reply:

@@ -106,6 +106,8 @@ class _Walk:
             if Reason.TOO_MANY in self.found.left_out:
                 return
             is_folder = entry.is_dir()
+            if not (is_folder or entry.is_file() or entry.is_symlink()):  # a pipe or a socket
+                continue
             child = name + base + "/" * is_folder
             skip = skips.of_folder(base, entries, not name) if is_folder else None
             if skip and not (is_asked_for or base in self._named):

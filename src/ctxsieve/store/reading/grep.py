@@ -3,6 +3,7 @@
 import math
 import re
 import time
+import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,7 @@ class Pattern:
         if len(text) > _MAX_LENGTH or repeats > _MAX_REPEATS:
             raise UserError("the pattern is too long, or repeats too often")
         try:
-            self._compiled = regex.compile(text, regex.MULTILINE)
+            self._compiled = regex.compile(_composed(text), regex.MULTILINE)
         except (regex.error, RecursionError, OverflowError, ValueError) as error:
             raise UserError(f"{text!r} is not a regular expression: {error}") from error
         self.text = text
@@ -51,7 +52,7 @@ class Pattern:
         start = 0
         while start < len(text):
             end = text.find(b"\n", start + _BLOCK) + 1 or len(text)
-            block = text[start:end].decode("utf-8", "replace").removesuffix("\n")
+            block = _composed(text[start:end].decode("utf-8", "replace").removesuffix("\n"))
             if self._may_match(block):
                 for number, line in enumerate(block.split("\n"), first):
                     if time.monotonic() > deadline:
@@ -66,6 +67,7 @@ class Pattern:
         """The line, or of a very long one the parts around its first matches."""
         if len(line) <= _WHOLE_LINE:
             return line
+        line = _composed(line)
         parts: list[str] = []
         end = 0
         while len(parts) < _MATCHES_IN_LINE and end < len(line) and (at := self._search(line, end)):
@@ -92,3 +94,8 @@ class Pattern:
                 f"{self.text!r} takes too long on a line of {len(line):,} characters;"
                 " avoid a repeat inside a repeat, or a leading .*"
             ) from None
+
+
+def _composed(text: str) -> str:
+    """An accent can be written in one piece or two, and either spelling is to find the other."""
+    return unicodedata.normalize("NFC", text)
