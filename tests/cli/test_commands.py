@@ -69,3 +69,9 @@ def test_text_outside_the_locales_encoding_is_printed_and_accepted(cli, environ,
     cli("index", "a.md", "--source", "notes\udcff")
     assert cli("read", "notes\udcff").stdout == "인증서\n"
     assert "인증서" in cli("search", "인증서", "--source", "\udcff").stdout
+
+
+def test_data_that_comes_back_whole_can_still_be_searched(cli):
+    table = "name,count\n" + "".join(f"tapir{n},{n}\n" for n in range(700))
+    assert cli("digest", input=table).stdout == table
+    assert "tapir350,350" in cli("search", "tapir350").stdout

@@ -99,7 +99,10 @@ def test_a_tag_cannot_confirm_a_guess():
 @pytest.mark.parametrize(
     ("written", "kept"),
     [
-        ("a <private>one\ntwo</private> b <PRIVATE>x</PRIVATE>", "a [private]\n b [private]"),
+        (
+            "a <private>one\ntwo</private> b <PRIVATE>x</PRIVATE>",
+            "a [private] [2 lines between private tags are not kept]\n b [private]",
+        ),
         ("<private>a<private>b</private>c</private>d", "[private]d"),
         ("user <private> signed in\n<private>x</private>", "user <private> signed in\n[private]"),
         ("wrap it in <private>…</private>", "wrap it in <private>…</private>"),
@@ -112,3 +115,22 @@ def test_private_text_is_taken_out(written, kept):
 def test_private_text_across_two_blocks():
     before, hidden = "line\n" * (plain.BLOCK // 5 - 5000), "hidden\n" * 9000
     assert b"hidden" not in plain.from_string(f"{before}<private>{hidden}</private>")
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        (b"db:\n  password: |\n    Zk8vQ2mXw7Lp\n  host: db\n", b"Zk8v"),
+        (b"DB_PASSWORD=Summer.Rain.Forest\n", b"Rain"),
+    ],
+)
+def test_a_value_on_its_own_line_or_made_of_words_is_masked(text, secret):
+    assert secret not in mask(text)
+
+
+def test_an_attribute_that_ends_in_a_digit_is_code():
+    assert mask(code := b"connect(api_key=args.key2)") == code
+
+
+def test_a_private_passage_of_several_lines_says_how_many_are_gone():
+    assert b"3 lines between private tags" in mask(b"a <private>b\nc\nd</private> e")

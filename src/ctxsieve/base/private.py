@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+_TURN_MILLISECONDS = 5000
 
 
 def make_folder(folder: Path) -> None:
@@ -27,9 +29,10 @@ def write_atomically(path: Path, *parts: bytes) -> None:
 
 
 def append_record(path: Path, record: Mapping[str, object]) -> None:
-    """Add one JSON line in one write, so that concurrent writers need no lock."""
+    """Add one JSON line in one write, so that concurrent writers do not mix."""
     make_folder(path.parent)
     with open(path, "ab", buffering=0, opener=_open_private) as file:
+        _await_turn(file)
         # The leading newline seals off whatever a full disk left of the record before.
         file.write(f"\n{json.dumps(record)}".encode())
 
@@ -56,6 +59,21 @@ def path_of_descriptor(descriptor: int) -> str:
 
         return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
     return os.path.realpath(f"/proc/self/fd/{descriptor}")
+
+
+def _await_turn(file: BinaryIO) -> None:
+    """Windows appends by seeking and then writing, so writers take turns until `file` is closed."""
+    if sys.platform == "win32":
+        import msvcrt
+        import time
+
+        file.seek(1 << 30)  # a lock keeps readers from its bytes, so it is on one far past the end
+        for _ in range(_TURN_MILLISECONDS):
+            try:
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                break
+            except OSError:
+                time.sleep(0.001)
 
 
 def _open_private(path: str, flags: int) -> int:

@@ -100,8 +100,13 @@ def project_at(settings: Settings, directory: Path) -> Project:
         for folder in (workdir, *workdir.parents)
         if folder != home and any((folder / marker).exists() for marker in _CHECKOUT_MARKERS)
     )
-    root = next(checkouts, workdir) if workdir.exists() else workdir
-    return Project(workdir, root, settings.dir / "projects" / key_of(os.path.normcase(root)))
+    was_removed = not workdir.exists() and _folder_for(settings, workdir).exists()
+    root = workdir if was_removed else next(checkouts, workdir)
+    return Project(workdir, root, _folder_for(settings, root))
+
+
+def _folder_for(settings: Settings, root: Path) -> Path:
+    return settings.dir / "projects" / key_of(os.path.normcase(root))
 
 
 def _as_spelled_on_disk(folder: Path) -> Path:

@@ -87,7 +87,10 @@ def in_project(settings: Settings, root: Path) -> Settings:
 
 
 def project_wishes(settings: Settings, root: Path) -> dict[str, Any]:
-    return _parsed(_from_file(root / PROJECT_FILE), settings)
+    """What the project's file asks for. An option that it can never set has the value None."""
+    given = _from_file(root / PROJECT_FILE)
+    possible = given.keys() & {*_HARMLESS, *dict(_TIGHTENING)}
+    return dict.fromkeys(given) | _parsed({key: given[key] for key in possible}, settings)
 
 
 def project_may_set(option: str, value: object) -> bool:

@@ -92,5 +92,6 @@ def _purge(args: argparse.Namespace, settings: Settings) -> int:
     question = f"Erase {what}? [y/N] "
     if not (args.yes or (sys.stdin.isatty() and input(question).lower() in ("y", "yes"))):
         raise UserError("nothing was erased; confirm, or pass --yes")
-    print(forget(workspace, args.source) if args.source else purge(workspace, args.session))
+    is_one = args.source is not None
+    print(forget(workspace, args.source) if is_one else purge(workspace, args.session))
     return 0

@@ -53,7 +53,9 @@ def named_project(args: argparse.Namespace, settings: Settings) -> Project:
     if not isinstance(folder := getattr(args, "project", None), Path):
         return current_project(settings)
     project = project_at(settings, folder)
-    if not (folder.is_dir() or project.folder.exists()):  # a removed project can still be purged
+    if not (
+        folder.is_dir() or (project.root == project.workdir and project.folder.exists())
+    ):  # a removed project can still be purged
         raise UserError(f"--project {folder} is not a folder")
     return project
 

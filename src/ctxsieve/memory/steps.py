@@ -74,7 +74,9 @@ def settles(success: Step, failure: Step) -> bool:
         return False
     if not old_targets:  # all of them
         return all(target == "." for target in targets)
-    return not targets or all(any(_holds(new, old) for new in targets) for old in old_targets)
+    if not targets:  # which means all of them, but to Go only those of this folder
+        return now[0] != "go"
+    return all(any(_holds(new, old) for new in targets) for old in old_targets)
 
 
 def _entered(folder: Path, target: str) -> Path:

@@ -80,7 +80,7 @@ def condense(
     """The reply for an output.
 
     A `budget` is the reader's own: whatever fits in it is whole. `room` only caps a digest.
-    `store` is True to keep even output that is shown whole, and False if it is stored already.
+    `store` is True to keep even a small output, and False if it is stored already.
     """
     text, label = produced.text, produced.label
     if not budget and produced.run and is_left_alone(keeper.settings, produced.run.command):
@@ -93,7 +93,8 @@ def condense(
     previous = _swap_outcome(keeper, produced, output, is_whole)
 
     problem, stored = "", 0
-    if text.strip() and (not is_whole if store is None else store):
+    is_large = not is_whole or len(text) > WHOLE_BYTES
+    if text.strip() and (is_large if store is None else store):
         try:
             keeper.deposit(label, text, produced.name, produced.run)
             stored = len(text)

@@ -26,6 +26,10 @@ _ASSIGNED = rb"""(?x)
       | (?:\\*+["'])? (?P<bare> (?: [^\s"'`\\] | \\(?![\\nrt"]) ){1,4096}+ ) )
 """
 _IN_ELEMENT = rb">([^<>\n]{1,4096})</"
+_IN_BLOCK = (
+    rb"""["']?: +[|>][-+]?\n +(\S{1,4096})(?=\n|$)"""  # YAML, with the value on the next line
+)
+_DOTTED_PHRASE = rb"[A-Z][a-z]+(?:\.[A-Z][a-z]+){2,}\d*"  # Summer.Rain.Forest
 # How code starts: with a name and then an operator, or with nothing else.
 _EXPRESSION = rb"[&*!@:$(\[{<-]*+([A-Za-z_][\w.]*+)?+(?:$|[(\[{<>,;)}\]|?+:/=-]|!(?!\w)|\xe2)"
 _NO_VALUE = frozenset(
@@ -87,6 +91,10 @@ def _value_at(text: bytes, at: int, place: _Place) -> Iterator[Span]:
     if place.before.endswith(b"<") and (element := re.compile(_IN_ELEMENT).match(text, at)):
         if _looks_secret(element[1], place.kind):
             yield element.span(1)
+        return
+    if block := re.compile(_IN_BLOCK).match(text, at):
+        if _looks_secret(block[1], place.kind):
+            yield block.span(1)
         return
     found = re.compile(_ASSIGNED).match(text, at)
     if not found or (found["comma"] and not place.name.isupper()):
@@ -177,7 +185,8 @@ def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     is_listed = after.startswith((b",", b")"))
     ends_line = not after.strip() or after.lstrip().startswith(b"#")
     if place.is_variable and (ends_line or (place.sign == b"=" and not is_listed)):
-        return is_word or not re.search(rb"[.(\[]", value)
+        is_phrase = not place.before and bool(re.fullmatch(_DOTTED_PHRASE, value))
+        return is_word or is_phrase or not re.search(rb"[.(\[]", value)
     if leaves_no_code:
         return is_word and (has_digit(value) or not is_listed)
     if not is_word or is_listed or after.startswith(b";"):

@@ -16,7 +16,12 @@ _LONGEST_ABOUT_TAGS = 12
 def without_private(text: bytes) -> bytes:
     if b"</" not in text or b"</private>" not in text.lower():
         return text
-    return replaced(text, _passages(text), lambda _: PLACEHOLDER)
+    return replaced(text, _passages(text), _placeholder)
+
+
+def _placeholder(passage: bytes) -> bytes:
+    lines = passage.count(b"\n") + 1
+    return PLACEHOLDER + (b" [%d lines between private tags are not kept]" % lines) * (lines > 1)
 
 
 def recent_opening(text: bytes) -> int:

@@ -29,6 +29,7 @@ _SECRET_WORDS = frozenset(
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
 _CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^secret$|^(?i:super|very|top|strong)[-_A-Z]"
+_ATTRIBUTE = rb"[a-z_]+(?:\.[a-z_]+\d?)+"  # args.key2
 _TELLING_BYTES = 128  # so much of a value shows what it is
 _SHORTEST_RANDOM = 8
 _SHORTEST_PLAIN = 12  # without digits, or in capitals as CRAM-MD5 is
@@ -50,6 +51,8 @@ def is_random(value: bytes) -> bool:
     in_words = sum(map(len, re.findall(rb"[A-Z]?[a-z]{4,}|[A-Z]{5,}", value)))
     shortest = _SHORTEST_RANDOM if has_digit(value) and not value.isupper() else _SHORTEST_PLAIN
     if not has_digit(value) and (value.islower() or value.isupper()):
+        return False
+    if re.fullmatch(_ATTRIBUTE, value):
         return False
     if len(value) < shortest or in_words > _WORDY_SHARE * sum(lengths):
         return False
