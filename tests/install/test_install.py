@@ -309,7 +309,7 @@ def test_doctor_names_a_setting_that_turns_us_off(cli, settings, project, host, 
     site.file(name).put(key.split("."), value)
     site.draft.save()
     (health,) = check_hosts(settings, project)
-    assert health.works is False and key in health.detail
+    assert health.works is False and key in health.detail and key in cli("install", host).stdout
 
 
 def test_doctor_warns_of_what_works_only_in_part(cli, write, settings, project, environ):

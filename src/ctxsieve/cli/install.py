@@ -40,7 +40,7 @@ def _run_install(args: argparse.Namespace, settings: Settings) -> int:
 
 def _run_uninstall(args: argparse.Namespace, settings: Settings) -> int:
     status = max([_apply(_uninstall, site, args) for site in _sites(args, settings)])
-    print(f"Stored output and memory stay in {settings.dir}.")
+    print(f"Stored output and memory stay until you delete {settings.dir}.")
     return status
 
 
@@ -55,7 +55,7 @@ def _sites(args: argparse.Namespace, settings: Settings) -> list["Site"]:
 
 
 def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
-    from ctxsieve.install.health import shortfalls
+    from ctxsieve.install.health import shortfalls, switched_off
 
     if files := ", ".join(str(file.path) for file in site.incumbent_files()):
         question = f"context-mode is registered in {files}. Replace it? [y/N] "
@@ -73,7 +73,10 @@ def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
             return
         yield f"this project has its own install too; run {other.command('uninstall')}"
     site.install(in_project=bool(args.host))
+    yield from switched_off(site)
     yield from shortfalls(site)
+    if site.per_project and not (site.for_project or site.lacks_project_files):
+        yield f"it needs a file in each project: run {site.command('install')} in your others too"
     if site.draft.changed and not args.dry_run:
         if site.for_project:
             yield "these files hold a path of this machine, so keep them out of version control"
@@ -82,6 +85,8 @@ def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
 
 def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     site.uninstall()
+    if site.per_project and site.draft.changed and not site.for_project:
+        yield f"to remove its file from another project, run {site.command('uninstall')} there"
     if site.has_plugin:
         yield "the plugin stays until `claude plugin uninstall ctxsieve@ctxsieve`"
     if (other := site.other_install) and other.for_project:

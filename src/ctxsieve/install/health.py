@@ -51,7 +51,7 @@ def shortfalls(site: Site) -> Iterator[str]:
     """What a correct registration does not give yet, and what the user can do about it."""
     host, user = site.host, site.users
     if site.lacks_project_files:
-        yield f"it needs a file in each project: run {site.command('install')} there"
+        yield f"it needs a file in each project: run {site.command('install')} in each"
     if host.trust_file:
         # Codex keeps a checksum for each hook that is trusted, under the hook's file and place.
         noted = user.file(host.trust_file).get(["hooks", "state"]) or {}
@@ -81,7 +81,7 @@ def _faults(site: Site) -> Iterator[str]:
             yield f"{stale.path} is out of date; run {site.command('install')}"
     if site.incumbent_files():
         yield f"{INCUMBENT} is active too; run `{NAME} install {site.host.id} --replace`"
-    yield from _switched_off(site)
+    yield from switched_off(site)
     if _has_hooks(site) and (fault := _round_trip(site, start)):
         yield f"the hook does not work: {fault}"
 
@@ -90,7 +90,8 @@ def _has_hooks(site: Site) -> bool:
     return site.has_plugin or bool(site.host.events and site.file(site.host.hooks_file).text)
 
 
-def _switched_off(site: Site) -> Iterator[str]:
+def switched_off(site: Site) -> Iterator[str]:
+    """The user's settings that keep the host from running our server or hooks."""
     server, entry = (site.host.server_file,), ".".join(map(str, server_keys(site.host)))
     switches = [
         (site, Switch(server, f"{entry}.enabled", lambda value: value is False)),
@@ -101,7 +102,7 @@ def _switched_off(site: Site) -> Iterator[str]:
         keys = [part.format(project=site.project.root.as_posix()) for part in switch.key.split(".")]
         for path, value in _values(owner, switch.files, keys)[:1]:
             if switch.blocks(value):
-                yield f"{'.'.join(keys)} = {json.dumps(value)} in {path} turns it off"
+                yield f"{'.'.join(keys)} = {json.dumps(value)} in {path} turns it off; remove that"
 
 
 def _values(site: Site, names: tuple[str, ...] | None, keys: list[str]) -> list[tuple[Path, Any]]:

@@ -78,10 +78,14 @@ class Site:
         return any(entries.plugins(NAME, file.data) for file in files)
 
     @property
+    def per_project(self) -> list[str]:
+        """The files that even a user's install needs in each project."""
+        user = self.users.host
+        return [name for name in (user.hooks_file, user.instructions) if name.startswith("./")]
+
+    @property
     def lacks_project_files(self) -> bool:
-        """Whether the host wants a file in each project, which this one does not have."""
-        names = (self.host.hooks_file, self.host.instructions)
-        return any(name and not self._is_wanted(name) for name in names)
+        return not all(map(self._is_wanted, self.per_project))
 
     @property
     def launcher(self) -> Launcher:
@@ -131,7 +135,7 @@ class Site:
         host, twin = self.host, self._installed_twin
         if self.for_project and not self.is_installed:
             return
-        kept = self._needed_by_other_scope()
+        kept = [*map(self.file, self.per_project)] if self.other_install else []
         for file in self._settings_files():
             if twin and file is self.file(host.server_file):
                 self._register_server(file, twin.launcher)
@@ -168,14 +172,8 @@ class Site:
         )
         return twin if twin._has_own_files else None
 
-    def _needed_by_other_scope(self) -> list[File]:
-        """Some files stand in the project for a user's install as for the project's own."""
-        user = self.users.host
-        shared = [name for name in (user.hooks_file, user.instructions) if name.startswith("./")]
-        return [*map(self.file, shared)] if self.other_install else []
-
     def _is_wanted(self, name: str) -> bool:
-        return self.for_project or not name.startswith("./") or NAME in self.file(name).text
+        return self.for_project or name not in self.per_project or NAME in self.file(name).text
 
     def _register_server(self, file: File, start: Launcher) -> None:
         keys, entry = layouts.server_keys(self.host), layouts.server_entry(self.host, start)
