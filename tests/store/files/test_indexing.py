@@ -64,6 +64,18 @@ def test_denied_files_are_never_searchable(workspace, project_dir):
     assert len(workspace.index.sources()) == 1
 
 
+def test_what_was_barred_in_a_worktree_stays_barred_from_elsewhere(
+    workspace, project_dir, tmp_path
+):
+    tree = tmp_path / "worktree"
+    write(tree, {"conf/secret.txt": "hush", "open.md": "words"})
+    rules = {"permissions": {"deny": ["Read(./conf/secret.txt)"]}}
+    write(project_dir, {".claude/settings.json": json.dumps(rules)})
+    there = workspace.project._replace(workdir=tree, root=tree, launched=project_dir)
+    index_path(workspace.seen_from(there, "subagent"), tree, None)
+    assert names(workspace) == {"open.md"}
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp949"])
 def test_a_file_as_people_save_it_is_stored_like_the_clean_one(workspace, project_dir, encoding):
     clean = "# 안내\n\n인증이 실패했습니다. 다시 시도해 주세요.\n"

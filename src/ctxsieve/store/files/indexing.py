@@ -15,7 +15,7 @@ from ctxsieve.store.files import survey, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.survey import File, LeftOut
 from ctxsieve.store.files.walk import MAX_FILES, Selection, version_of
-from ctxsieve.store.files.watches import Watch, printable
+from ctxsieve.store.files.watches import Place, Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
@@ -89,7 +89,7 @@ def index_path(
     project = workspace.project
     path = Path(os.path.abspath(project.workdir / path))
     load_rules(workspace.settings, project).check_read(path)
-    watch = Watch(str(path), _checked(label), str(project.root), workspace.session)
+    watch = Watch(str(path), _checked(label), Place.of(project), workspace.session)
     if path.is_dir():
         return _index_folder(workspace, watch._replace(selection=selection), progress)
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)

@@ -13,7 +13,7 @@ from ctxsieve.policy.rules import Refusal, Rules, load_rules
 from ctxsieve.store.files import skips, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.walk import Found, version_of, walk
-from ctxsieve.store.files.watches import Watch, printable
+from ctxsieve.store.files.watches import Place, Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import NotText
@@ -34,7 +34,7 @@ class File(NamedTuple):
     @property
     def name(self) -> str:
         """The path within the project, or elsewhere the bare name."""
-        root = os.path.join(self.watch.root, "")
+        root = os.path.join(self.watch.place.root, "")
         is_inside = self.path.startswith(root)
         return printable(self.path[len(root) :] if is_inside else os.path.basename(self.path))
 
@@ -69,9 +69,10 @@ class File(NamedTuple):
 
 
 class Survey(NamedTuple):
-    made_from: tuple[str, Rules]
-    """The version of the list of watches, and the permission rules."""
+    version: str
+    """That of the list of watches."""
     watches: list[Watch]
+    rules: dict[Place, set[Rules]]
     walks: dict[Watch, Found]
     files: dict[str, File]
     """By label. A single file is here even while it is absent."""
@@ -82,22 +83,20 @@ _last: WeakKeyDictionary[Shared, Survey] = WeakKeyDictionary()
 
 def take(workspace: Workspace) -> Survey:
     """A folder is walked again only once a name in it has come or gone."""
-    project, last = workspace.project, _last.get(workspace.shared)
-    rules = load_rules(workspace.settings, project)
-    made_from = (version_of(str(watches.file_of(project))), rules)
-    known = last.walks if last and last.made_from[1] is rules else {}
+    last, (version, listed) = _last.get(workspace.shared), _listed(workspace)
+    rules = {place: _rules_at(workspace, place) for place in {watch.place for watch in listed}}
+    known = last.walks if last and last.rules == rules else {}
     current = {watch: found for watch, found in known.items() if found.is_current()}
-    if last and last.made_from == made_from and len(current) == len(last.walks):
+    if last and (last.version, last.rules) == (version, rules) and len(current) == len(known):
         return last
 
-    survey = Survey(made_from, watches.load(project, workspace.catalog), {}, {})
-    for watch in survey.watches:
+    survey = Survey(version, listed, rules, {}, {})
+    for watch in listed:
         if watch.selection:
-            found = survey.walks[watch] = current.get(watch) or look_through(
-                workspace, watch, known.get(watch)
-            )
+            found = current.get(watch) or look_through(workspace, watch, known.get(watch))
+            survey.walks[watch] = found
             survey.files.update(files_in(watch, found))
-        elif not rules.denies_read(Path(watch.path)):
+        elif not any(each.denies_read(Path(watch.path)) for each in rules[watch.place]):
             survey.files[watch.label] = File(watch.path, watch)
     _last[workspace.shared] = survey
     return survey
@@ -106,20 +105,25 @@ def take(workspace: Workspace) -> Survey:
 def look_through(workspace: Workspace, watch: Watch, before: Found | None = None) -> Found:
     """Walk a folder, leaving out what the host's rules bar. `before` had the same rules."""
     assert watch.selection
-    top, settings = Path(watch.path), workspace.settings
-    found = walk(top, watch.selection, Path(watch.root), settings)
-    rules = load_rules(settings, workspace.project)
+    top, rules = Path(watch.path), _rules_at(workspace, watch.place)
+    found = walk(top, watch.selection, Path(watch.place.root), workspace.settings)
     # A link may have been pointed elsewhere since.
     cleared = set(before.files if before and not watch.selection.follow_symlinks else ())
     allowed = []
     for name in found.files:
         try:
-            if name not in cleared:
-                rules.check_read(top / name, found_in=top)
+            for each in () if name in cleared else rules:
+                each.check_read(top / name, found_in=top)
             allowed.append(name)
         except Refusal:
             found.left_out[Reason.DENIED].append(name)
     return found._replace(files=allowed)
+
+
+def _rules_at(workspace: Workspace, place: Place) -> set[Rules]:
+    """The caller's, and those of the place of indexing: a search from elsewhere lifts no bar."""
+    projects = (workspace.project, place.within(workspace.project))
+    return {load_rules(workspace.settings, project) for project in projects}
 
 
 def files_in(watch: Watch, found: Found) -> Mapping[str, File]:
@@ -132,7 +136,23 @@ def files_in(watch: Watch, found: Found) -> Mapping[str, File]:
     }
 
 
-def file_at(listed: list[Watch], label: str, path: str) -> File:
-    """One indexed file, without a walk."""
-    holders = (w for w in reversed(listed) if label == w.label or label.startswith(w.prefix))
-    return File(path, next(holders, Watch(path, label, "", "")))
+def file_at(workspace: Workspace, label: str, path: str) -> File:
+    """One indexed file, without a walk. Raises `Refusal` if it may no longer be read."""
+    _, listed = _listed(workspace)
+    holders = (
+        w
+        for w in reversed(listed)
+        if label == w.label or (w.selection and label.startswith(w.prefix))
+    )
+    watch = next(holders, Watch(path, label, Place.of(workspace.project), workspace.session))
+    for rules in _rules_at(workspace, watch.place):
+        rules.check_read(Path(path))
+    return File(path, watch)
+
+
+def _listed(workspace: Workspace) -> tuple[str, list[Watch]]:
+    """The list of watches, after its version."""
+    last, version = _last.get(workspace.shared), version_of(str(watches.file_of(workspace.project)))
+    if last and last.version == version:
+        return version, last.watches
+    return version, watches.load(workspace.project, workspace.catalog)

@@ -20,12 +20,27 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
 
 
+class Place(NamedTuple):
+    """Where the agent was, as in `Project`. Permission rules and files' names start from there."""
+
+    workdir: str
+    root: str
+    launched: str
+
+    @classmethod
+    def of(cls, project: Project) -> "Place":
+        return cls(str(project.workdir), str(project.root), str(project.launched or ""))
+
+    def within(self, project: Project) -> Project:
+        launched = Path(self.launched) if self.launched else None
+        return project._replace(workdir=Path(self.workdir), root=Path(self.root), launched=launched)
+
+
 class Watch(NamedTuple):
     path: str
     label: str
     """A file's whole label, or what a folder's labels start with, which may be nothing."""
-    root: str
-    """Files below this are named from it."""
+    place: Place
     session: str
     selection: Selection | None = None
     """None for a single file."""
@@ -56,7 +71,7 @@ def load(project: Project, catalog: "Catalog") -> list[Watch]:
         return list(map(_parsed, json.loads(file_of(project).read_bytes())))
     # Format 1 has no such list, only the path of each file.
     watches = [
-        Watch(path_of(source.origin), source.label, str(project.root), source.session)
+        Watch(path_of(source.origin), source.label, Place.of(project), source.session)
         for source in catalog.sources(with_origin=True)
     ]
     with suppress(OSError):
@@ -99,7 +114,8 @@ def path_of(origin: str) -> str:
 
 def _parsed(fields: list[object]) -> Watch:
     watch = Watch(*_frozen(fields))
-    return watch._replace(selection=Selection(*watch.selection) if watch.selection else None)
+    selection = Selection(*watch.selection) if watch.selection else None
+    return watch._replace(place=Place(*watch.place), selection=selection)
 
 
 def _frozen(value: Any) -> Any:

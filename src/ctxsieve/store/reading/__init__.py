@@ -175,7 +175,6 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     """The indexed file with this label or path. No other file is looked at."""
     if not workspace.project.store.exists():
         return None
-    from ctxsieve.policy.rules import load_rules
     from ctxsieve.store.files import survey, walk, watches
 
     catalog, project = workspace.catalog, workspace.project
@@ -187,10 +186,9 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     path = watches.path_of(source.origin)
     if not os.path.isfile(path):
         raise UserError(f"{source.label} was indexed, but the file is not there now")
-    load_rules(workspace.settings, project).check_read(Path(path))
+    file = survey.file_at(workspace, source.label, path)
     if walk.version_of(path) == source.version:
         return _Indexed(workspace, source)
-    file = survey.file_at(watches.load(project, catalog), source.label, path)
     stored = Stored(source.label, file.content, source.created, source.sequence)
     stored.is_ahead_of_index = True
     return stored
