@@ -58,6 +58,23 @@ def test_a_rerun_says_what_changed_in_few_bytes(run, project_dir):
     assert len(broken.encode()) <= 2000 and re.search(r"(?is)new.*has no len", broken)
 
 
+def test_search_answers_from_a_rerun_that_was_too_short_to_digest(run, cli, project_dir):
+    for lines, coverage in ((900, 41), (1, 92)):
+        script = f"seq -f 'checked unit %g' {lines}; echo total coverage {coverage}%; exit 1"
+        (project_dir / "check.sh").write_text(script)
+        run("sh check.sh")
+    assert re.search(r"coverage (\d+)%", cli("search", "total coverage").stdout)[1] == "92"
+
+
+def test_a_silent_success_ends_a_series_of_failures(hook, cli, log):
+    for output in (f"{log}\n1 failed, 3 passed", ""):
+        response = {"stdout": output, "stderr": ""}
+        hook(
+            "posttooluse", tool_name="Bash", tool_input={"command": "make"}, tool_response=response
+        )
+    assert "older run" in cli("search", "libquartz").stdout
+
+
 def test_a_prefix_leaves_a_command_alone(run, project_dir):
     (project_dir / "build.sh").write_text("seq -f 'compiled unit %g' 900; exit 1")
     assert "unit 250\n" not in run("sh build.sh")

@@ -35,7 +35,8 @@ class _Depositor(NamedTuple):
 
 def replace(hook: Hook, use: ToolUse) -> str:
     """The digest for `use`, or nothing if its result is to stay as it is."""
-    if not (hook.settings.condense and use.shown) or is_ours(use):
+    is_silent_success = use.failed is False and not use.output  # it may end a series of failures
+    if not (hook.settings.condense and (use.shown or is_silent_success)) or is_ours(use):
         return ""
     # A subagent may have that one tool and no other, and so no way to get the rest.
     if use.is_mcp and hook.payload.get("agent_type", "") not in _AGENTS_WITH_ALL_TOOLS:

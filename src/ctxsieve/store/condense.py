@@ -11,13 +11,14 @@ from typing import NamedTuple, Protocol
 from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import MIN_BUDGET, Settings
-from ctxsieve.digest import WHOLE_BYTES, Digest, Outcome, Output, asks_about_failures
+from ctxsieve.digest import WHOLE_BYTES, Digest, Output, asks_about_failures
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
 from ctxsieve.text.plain import from_string
 from ctxsieve.text.secrets import MASKING_NOTE, masking_note
 from ctxsieve.text.secrets.values import MARK
 
+_SILENCE = b"[no output]\n"
 _SWITCH = "CTXSIEVE_CONDENSE"
 _LEFT_ALONE_BYTES = 40_000  # hosts cut a larger reply
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
@@ -90,16 +91,19 @@ def condense(
     reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
     room_for_whole = budget and budget - size(lead) - reserved
     is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings)
-    previous = _swap_outcome(keeper, produced, output, is_whole)
-
-    problem, stored = "", 0
-    is_large = not is_whole or len(text) > WHOLE_BYTES
-    if text.strip() and (is_large if store is None else store):
-        try:
-            keeper.deposit(label, text, produced.name, produced.run)
-            stored = len(text)
-        except OSError as error:
-            problem = f"[Not stored: {error.strerror}]\n"
+    run = produced.run
+    last = run and runs.last_ending(keeper.project, keeper.session, run)
+    stored, problem = 0, ""
+    if last and last.label:  # however little it printed, or search would answer from the run before
+        stored, problem = _deposit(
+            keeper, produced._replace(text=text if text.strip() else _SILENCE)
+        )
+    elif text.strip() and (not is_whole or len(text) > WHOLE_BYTES if store is None else store):
+        stored, problem = _deposit(keeper, produced)
+    # A short success is what most commands are, and leaves nothing to compare with.
+    if run and (stored or last or produced.failed):
+        ending = runs.Ending(label if stored else "", output.outcome)
+        runs.keep_ending(keeper.project, keeper.session, run, ending)
     if is_whole:
         return Condensed(noted(problem + lead + text.decode()), stored)
 
@@ -116,7 +120,7 @@ def condense(
             status=produced.status,
             intent=intent.words if intent else "",
             shown=shown,
-            previous=previous,
+            previous=last.outcome if last else None,
             essentials=essentials,
         )
 
@@ -158,18 +162,13 @@ def _is_whole(output: Output, total: int, budget: int | None, settings: Settings
     return total <= max(WHOLE_BYTES, settings.digest_bytes) or total <= output.whole_bytes
 
 
-def _swap_outcome(
-    keeper: Keeper, produced: Produced, output: Output, is_whole: bool
-) -> Outcome | None:
-    """Note how this run ended, and give how the same command ended last time."""
-    project, session, run = keeper.project, keeper.session, produced.run
-    # A short success is what most commands are, and leaves nothing to compare with.
-    if not run or (is_whole and not (produced.failed or runs.has_run(project, session, run))):
-        return None
-    previous = runs.last_outcome(project, session, run)
-    with suppress(OSError):
-        runs.keep_outcome(project, session, run, produced.label, output.outcome)
-    return previous
+def _deposit(keeper: Keeper, produced: Produced) -> tuple[int, str]:
+    """The bytes stored, or else a line that says why none were."""
+    try:
+        keeper.deposit(produced.label, produced.text, produced.name, produced.run)
+    except OSError as error:
+        return 0, f"[Not stored: {error.strerror}]\n"
+    return len(produced.text), ""
 
 
 def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:

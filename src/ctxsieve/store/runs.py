@@ -37,6 +37,12 @@ class Sent(NamedTuple):
     baseline: int
 
 
+class Ending(NamedTuple):
+    label: str
+    """Empty if the output was too small to store."""
+    outcome: "Outcome | None"
+
+
 def keep_reply(project: Project, sent: Sent) -> None:
     _write(project.runs / f"{key_of(sent.label)}.reply", sent._asdict())
 
@@ -54,21 +60,18 @@ def has_run(project: Project, session: str, run: Run) -> bool:
     return os.path.exists(_outcome_file(project, session, run))
 
 
-def last_outcome(project: Project, session: str, run: Run) -> "Outcome | None":
+def last_ending(project: Project, session: str, run: Run) -> Ending | None:
     """How the same command ended last time, in the same folder and conversation."""
     record = _read(_outcome_file(project, session, run))
-    is_recent = time.time() - record.get("time", 0) < _COMPARABLE_SECONDS
-    return record.get("outcome") if is_recent else None
+    if time.time() - record.get("time", 0) > _COMPARABLE_SECONDS:
+        return None
+    return Ending(record.get("label", ""), record.get("outcome"))
 
 
-def keep_outcome(
-    project: Project, session: str, run: Run, label: str, outcome: "Outcome | None"
-) -> None:
-    path = _outcome_file(project, session, run)
-    if outcome is None:
-        path.unlink(missing_ok=True)
-    else:
-        _write(path, {"label": label, "session": session, "time": time.time(), "outcome": outcome})
+def keep_ending(project: Project, session: str, run: Run, ending: Ending) -> None:
+    record = {"session": session, "time": time.time(), **ending._asdict()}
+    with suppress(OSError):  # a full disk costs a comparison, not the reply
+        _write(_outcome_file(project, session, run), record)
 
 
 def lend_outcome(project: Project, stand_in: Project, session: str, run: Run) -> None:
