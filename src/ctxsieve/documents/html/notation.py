@@ -22,6 +22,12 @@ def subscript(html: str) -> str:
     return _around(html, f"_{term(text)}") if text else html
 
 
+def runs_on(script: str, text: str) -> bool:
+    """Whether `text` would read as part of the script before it, as the 8 of log_2 8."""
+    seam = script[-1:] + text[:1]
+    return script.startswith(("^", "_")) and len(seam) == 2 and (seam.isdigit() or seam.isalpha())
+
+
 def with_fractions(html: str) -> str:
     """A superscript, a slash and a subscript are a fraction: 1 1/2."""
     if "^" not in html:

@@ -15,7 +15,8 @@ from markdownify import MarkdownConverter
 
 from ctxsieve.documents import markup
 from ctxsieve.documents.formula import Formula
-from ctxsieve.documents.html.notation import subscript, superscript, with_fractions
+from ctxsieve.documents.html.lists import OrderedList
+from ctxsieve.documents.html.notation import runs_on, subscript, superscript, with_fractions
 from ctxsieve.documents.html.tables import Table
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -36,7 +37,6 @@ _CONTENT = frozenset(("article", "main", "section", "blockquote", "figure"))
 _MAX_DEPTH = 40
 _MAX_ELEMENTS = 10_000
 _PIECE_ELEMENTS = 500
-_NUMBERED_RUN = 50  # markdownify counts an item's elder siblings, which is quadratic
 _PERMALINK_SIGNS = ("#", "§", "¶")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
@@ -65,11 +65,11 @@ class Simplifier:
         self._elements = 0
         self._open: list[tuple[str, Closer | None]] = []
         self._marked: list[str] = []
-        self._numbers: list[int] = []
-        """The next number of each open ordered list."""
+        self._lists: list[OrderedList] = []
         self._tables: list[Table] = []
         self._formula: Formula | None = None
         self._after_formula = False
+        self._just_held = ""
         self._dropping = 0
         self._in_content = 0
         self._converter = MarkdownConverter(
@@ -128,7 +128,8 @@ class Simplifier:
         elif parent != "a" or text not in _PERMALINK_SIGNS:
             self._after_formula &= text.isspace()
             text = text if "pre" in self._marked else _SPACES.sub(" ", text)
-            self._write(escape(text, quote=False))
+            space = " " * runs_on(self._just_held, text)
+            self._write(space + escape(text, quote=False))
 
     def close(self) -> None:
         self._pieces.append(self._markdown("".join(self._html[0])))
@@ -190,29 +191,31 @@ class Simplifier:
         return None
 
     def _begin_marked(self, tag: str, attributes: Attributes) -> Closer:
+        parent = self._marked[-1] if self._marked else ""
         if tag == "ol":
-            self._numbers.append(_number(attributes.get("start", ""), 1))
-        elif tag == "li" and self._marked[-1:] == ["ol"]:
-            number = _number(attributes.get("value", ""), self._numbers[-1])
-            if number != self._numbers[-1] or number % _NUMBERED_RUN == 0:
-                self._write(f'</ol><ol start="{number}">')
-            self._numbers[-1] = number + 1
-        kept = {
-            "href": self._absolute(attributes.get("href", "")) if tag == "a" else "",
-            "class": attributes.get("class", "") if tag in ("pre", "code") else "",
-            "start": str(self._numbers[-1]) if tag == "ol" else "",
-        }
-        written = "".join(f' {name}="{escape(value)}"' for name, value in kept.items() if value)
-        self._write(f"<{tag}{written}>")
+            self._lists.append(OrderedList(attributes))
+            self._write(f"<{self._lists[-1].tag}>")
+        elif tag == "li" and parent == "ol":
+            self._lists[-1].add_item(self._html[-1], attributes)
+        else:
+            kept = {
+                "href": self._absolute(attributes.get("href", "")) if tag == "a" else "",
+                "class": attributes.get("class", "") if tag in ("pre", "code") else "",
+            }
+            written = "".join(f' {name}="{escape(text)}"' for name, text in kept.items() if text)
+            unclosed = "</dd>" if tag == parent == "dd" else ""  # lxml nests the two
+            self._write(f"{unclosed}<{tag}{written}>")
         self._marked.append(tag)
         self._elements += 1
         return self._end_marked
 
     def _end_marked(self) -> None:
         tag = self._marked.pop()
-        self._write("" if tag in ("br", "hr") else f"</{tag}>")
         if tag == "ol":
-            self._numbers.pop()
+            ordered = self._lists.pop()
+            ordered.finish()
+            tag = ordered.tag
+        self._write("" if tag in ("br", "hr") else f"</{tag}>")
 
     def _begin_cell(self, tag: str, attributes: Attributes, is_gutter: bool) -> Closer:
         table = self._tables[-1]
@@ -241,10 +244,16 @@ class Simplifier:
     def _hold(self, rewrite: Callable[[str], str]) -> Closer:
         """Hold the element's content back until its end."""
         self._html.append([])
-        return lambda: self._write(rewrite("".join(self._html.pop())))
+
+        def end() -> None:
+            self._write(html := rewrite("".join(self._html.pop())))
+            self._just_held = html
+
+        return end
 
     def _write(self, html: str) -> None:
         self._html[-1].append(html)
+        self._just_held = ""
 
     def _markdown(self, html: str) -> str:
         html = with_fractions(html)
@@ -259,10 +268,6 @@ class Simplifier:
             with suppress(ValueError):
                 return urljoin(self._base, link)
         return ""
-
-
-def _number(text: str, default: int) -> int:
-    return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
 def _code_language(pre: Any) -> str:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from ctxsieve.documents.markup import ordinal
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
-_ROMAN_NUMERALS = ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i")
-_ROMAN_VALUES = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
-_MOST_LETTERED = 4000  # past this, letters and Roman numerals only grow longer
 _MAX_STYLE_ANCESTORS = 20
 
 
@@ -56,7 +55,7 @@ class Numbering:
 
         def number(mark: re.Match[str]) -> str:
             part = levels.get(above := int(mark[1]) - 1, level)
-            return _written(counts.get(above, part.start), "" if level.is_legal else part.form)
+            return ordinal(counts.get(above, part.start), "" if level.is_legal else part.form)
 
         return re.sub(r"%(\d)", number, level.text)
 
@@ -87,19 +86,3 @@ def _levels(holder: etree._Element | None) -> dict[int, _Level]:
 def _value(holder: etree._Element, *path: str) -> str:
     found = holder.find("/".join(W + name for name in path))
     return "" if found is None else found.get(f"{W}val", "")
-
-
-def _written(number: int, form: str) -> str:
-    if form == "none":
-        return ""
-    if not (form.endswith(("Letter", "Roman")) and 0 < number < _MOST_LETTERED):
-        return f"{number:02}" if form == "decimalZero" else str(number)
-    text = ""
-    if form.endswith("Letter"):  # after z comes aa, then bb
-        repeats, letter = divmod(number - 1, 26)
-        text = chr(ord("a") + letter) * (repeats + 1)
-    else:
-        for numeral, value in zip(_ROMAN_NUMERALS, _ROMAN_VALUES, strict=True):
-            repeats, number = divmod(number, value)
-            text += numeral * repeats
-    return text.upper() if form.startswith("upper") else text
