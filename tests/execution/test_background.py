@@ -77,3 +77,16 @@ def test_the_clock_may_be_set_back(workspace, project_dir, monkeypatch):
     asyncio.run(follow(Jobs(workspace)))
     upkeep.catch_up(workspace)
     assert reading.text_of(workspace, "job").endswith(b"half out 2\n[exit 0]\n")
+
+
+def test_private_text_is_held_back_until_it_closes(shell, server, project_dir):
+    code = (
+        "echo 'to <private> ok'; printf '<private>\\nplum\\n'; until [ -e go ]; do sleep 0.02; done"
+    )
+    reply = shell(f"{code}; printf '</private> done'", background=True, timeout=500).text
+    label = re.search(r'"(.+?)"', reply)[1]
+    for text in (reply, server.call("ctx_read", source=label)):
+        assert "to <private> ok" in text and "waits for </private>" in text and "plum" not in text
+    (project_dir / "go").touch()
+    ended = server.call("ctx_read", source=label, timeout=10_000)
+    assert "done\n[exit 0]" in ended and "plum" not in ended

@@ -41,10 +41,12 @@ class _Followed:
         state = _, over = self.state
         if state == self.stored:
             return over
-        text, _ = self.job.output.text(release=over)
-        self.whole_lines = text.count(b"\n")
-        text += self.job.output.unfinished()
-        if over:
+        output = self.job.output
+        if not over:
+            text, self.whole_lines = output.so_far()
+        else:
+            output.end_lines()
+            text, _ = output.text(release=True)
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text += "".join(f"{line}\n" for line in ending).encode()
         run = self.job.run if over else self.job.run._replace(exit_code=None)

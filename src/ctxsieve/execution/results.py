@@ -16,9 +16,12 @@ class JobResult(NamedTuple):
 
 def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) -> JobResult:
     """For a job that is `over`, this frees its output and so works only once. Blocking."""
-    text, stdout_bytes = job.output.text(release=over)
-    status = job.status if over else _handle(job, label, next_line=text.count(b"\n") + 1)
-    text += job.output.unfinished()
+    if over:
+        text, stdout_bytes = job.output.text(release=True)
+        status = job.status
+    else:
+        (text, final_lines), stdout_bytes = job.output.so_far(), None
+        status = _handle(job, label, next_line=final_lines + 1)
     baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None

@@ -1,12 +1,18 @@
 """What a program has written to its two streams, and the text that this makes."""
 
 import io
+import re
 
 from ctxsieve.text import plain
 from ctxsieve.text.capture import BLOCK, Capture
 from ctxsieve.text.encoding import UTF8, NotText
+from ctxsieve.text.secrets.private import recent_opening
 
 STDOUT, STDERR = 1, 2
+
+# Within a line it is more likely what macOS logs print in place of a value.
+_OPENS_PRIVATE = re.compile(rb"(?im)^[ \t]*<private>|<private>[ \t]*$")
+_HELD_BACK = b"[The rest waits for </private>, or for the job's end.]\n"
 
 
 class Streams:
@@ -60,10 +66,26 @@ class Streams:
             self._add_text(self.captures[STDERR], whole, release)
         return whole.getvalue(), stdout_bytes
 
-    def unfinished(self) -> bytes:
-        """What interleaving holds back from `text`, such as a prompt or a progress bar."""
-        lines = (data.decode(self.encoding, "replace") for data in self._unfinished.values())
-        return b"".join(plain.from_string(line, output=True) + b"\n" for line in lines if line)
+    def so_far(self) -> tuple[bytes, int]:
+        """The text of a program that goes on, and how many of its lines are final.
+
+        After those comes any line that is still being written, such as a prompt or a progress bar.
+        """
+        lines, _ = self.text(release=False)
+        pending = (data.decode(self.encoding, "replace") for data in self._unfinished.values())
+        text = lines + b"".join(plain.from_string(f"{it}\n", output=True) for it in pending if it)
+        # Masking has replaced each private passage that is complete.
+        line_start = text.rfind(b"\n", 0, recent_opening(text)) + 1
+        if opening := _OPENS_PRIVATE.search(text, line_start):
+            cut = text.rfind(b"\n", 0, opening.start()) + 1
+            return text[:cut] + _HELD_BACK, lines.count(b"\n", 0, cut)
+        return text, lines.count(b"\n")
+
+    def end_lines(self) -> None:
+        """Once the program is over, the lines that it left unfinished are whole."""
+        for stream, data in self._unfinished.items():
+            if data:
+                self._write_whole_lines(stream, b"\n")
 
     def _write_whole_lines(self, stream: int, data: bytes) -> None:
         data = self._unfinished[stream] + data
