@@ -49,7 +49,7 @@ texts = st.lists(st.tuples(lines, st.sampled_from([1, 1, 1, 2, 9, 60])), max_siz
 @settings(max_examples=300)
 @given(texts, texts, st.integers(0, 5000), st.sampled_from([True, True, False, None]))
 def test_any_text_fits_its_budget(text, earlier, budget, failed):
-    previous = json.loads(json.dumps(Output(earlier, failed=True).outcome))
+    previous = json.loads(json.dumps(Output(earlier, failed=True).outcome_after(None)))
     output = Output(text, failed=failed)
     for given_previous in (None, previous):
         digest = output.digest(budget=budget, status="exit 1", previous=given_previous)

@@ -9,6 +9,8 @@ class Outcome(TypedDict):
     """What went wrong in a run, as JSON values."""
 
     failures: list[tuple[str, int]]  # a test's name, and a checksum of how it fails
+    dormant: list[tuple[str, int]]  # earlier failures of tests that have not run since
+    namesakes: dict[str, int]  # how many tests passed under the name of one that failed
     findings: list[int]  # checksums, as are the next
     errors: list[int]
     passed: int

@@ -44,9 +44,12 @@ class Output:
 
     @property
     def outcome(self) -> Outcome | None:
+        return self.outcome_after(None)
+
+    def outcome_after(self, previous: Outcome | None) -> Outcome | None:
         """What failed, to pass as `previous` next time. None if the text is no run."""
         writer, _ = self._kind
-        return writer.outcome if isinstance(writer, RunWriter) else None
+        return writer.outcome(previous) if isinstance(writer, RunWriter) else None
 
     def digest(
         self,

@@ -13,7 +13,7 @@ FOLLOW_UP = 'the rest: ctx_read or ctx_search source "execute:shell:error#a3e9a5
 
 
 def rerun(before, after, *, failed=True):
-    previous = json.loads(json.dumps(Output(before, failed=True).outcome))
+    previous = json.loads(json.dumps(Output(before, failed=True).outcome_after(None)))
     return (
         Output(after, failed=failed)
         .digest(status="exit 1", follow_up=FOLLOW_UP, previous=previous)
@@ -66,6 +66,27 @@ def test_a_test_that_did_not_run_is_not_called_fixed(style):
     assert gone.name in next(line for line in reply.split("\n") if "may not have run" in line)
 
 
+def test_a_namesake_that_passed_all_along_fixes_nothing():
+    other = b"--- PASS: TestName (0.00s)\nok  \tshop/b\t0.1s\n"
+    before = b"--- FAIL: TestName (0.00s)\n    a_test.go:3: want 1\nFAIL\tshop/a\t0.1s\n" + other
+    assert "fixed" not in rerun(before, b"FAIL\tshop/a [build failed]\n" + other)
+    assert "[fixed: TestName]" in rerun(before, other.replace(b"/b", b"/a") + other, failed=False)
+
+
+def test_failures_are_remembered_across_a_run_that_was_cut_short():
+    cases = plan(6, 12)
+    whole, short = (Output(printed(reporters.pytest, x), failed=True) for x in (cases, cases[:9]))
+    previous = short.outcome_after(whole.outcome_after(None))
+    assert "[since the last run: 12 failures as before]" in whole.digest(previous=previous).text
+
+
+def test_a_fix_that_only_the_tally_shows_says_so():
+    cases = plan(7, 12)
+    after = mended(cases, {next(case.name for case in cases if case.error)})
+    assert "going by the totals" in rerun(*(printed(reporters.dotnet, x) for x in (cases, after)))
+    assert "going by" not in rerun(*(printed(reporters.tap, x) for x in (cases, after)))
+
+
 def test_a_build_that_breaks_fixes_no_test():
     after = b"error[E0425]: cannot find value `x`\n --> src/cart.rs:3:5\n"
     reply = rerun(printed(reporters.cargo, plan(4, 9)), after)
@@ -115,5 +136,5 @@ def test_findings_are_compared_by_file_and_message():
         return ("".join(rows) + extra).encode()
 
     reply = rerun(lint(1), lint(11, "b.py:4:2: F821 Undefined name `total`\n"))
-    assert "1 finding new, 10 findings gone, 79 findings as before" in reply
+    assert "1 finding new, 10 findings no longer reported, 79 findings as before" in reply
     assert "b.py:4:2: F821 Undefined name `total`" in reply

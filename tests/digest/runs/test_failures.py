@@ -123,6 +123,23 @@ def test_assertions_that_caught_one_exception_are_one_cause():
     )
 
 
+def test_a_pending_example_is_no_failure():
+    report = "  1) {}\n     RuntimeError: boom\n     # ./spec/a_spec.rb:5\n\n"
+    text = f"Pending: (expected)\n\n{report.format('later')}Failures:\n\n{report.format('totals')}"
+    reply = digest(f"{text}9 examples, 1 failure, 1 pending\n".encode())
+    assert "failed: totals" in reply
+    assert "later" not in reply
+
+
+def test_a_suite_whose_tests_failed_is_no_failure_of_its_own():
+    suite = (
+        b"not ok 1 - cart\n  ---\n  location: 'a.js:2:1'\n  error: '12 subtests failed'\n  ...\n1.."
+    )
+    assert "subtests" not in digest(
+        printed(reporters.tap, plan(3, 12)).replace(b"\n1..", b"\n" + suite)
+    )
+
+
 def test_long_names_are_all_given_by_leaving_out_what_they_share():
     stem = "the checkout page for a returning customer with a saved card and an expired coupon"
     cases = [

@@ -67,7 +67,14 @@ def twice(rows):
     yield from (*listed, "\nBuild FAILED.\n\n", *listed)
 
 
+def pointed(rows):
+    for file, line, rule, level in rows:
+        yield f"\nIn {file} line {line}:\ncd $dir\n"
+        yield f"   ^--^ SC{rule:04} ({level}): {MESSAGE.format(line)}\n"
+
+
 STYLES = {
+    pointed: "SC{:04}".format,
     gcc: lambda rule: f"-W{name(rule)}",
     rustc: "E{:04}".format,
     wrapped: name,
@@ -120,6 +127,15 @@ def test_an_error_in_a_librarys_template_is_placed_at_its_use():
 def test_what_a_passing_test_logs_is_no_finding():
     text = "=== RUN   TestA\n    a_test.go:23: using the stub\n--- PASS: TestA (0.00s)\n" * 9
     assert "finding" not in Output(f"{text}ok  \tshop\t0.1s\n".encode()).digest().text
+
+
+def test_a_linkers_errors_are_counted_by_what_is_missing():
+    rows = (
+        f"{'/usr/bin/ld: ' * (n % 3 > 0)}l.c:{n}: undefined reference to `db_{n % 3 > 0}'\n"
+        for n in range(90)
+    )
+    reply = Output("".join(rows).encode(), failed=True).digest().text
+    assert re.search(r"\[60 errors[^\[]*db_True.*\[30 errors[^\[]*db_False", reply, re.S)
 
 
 def test_a_message_that_says_little_is_told_apart_by_its_particulars():

@@ -47,6 +47,7 @@ def test_gravity(line, gravity):
         (r"at A.B() in C:\app\CartTests.cs:line 9", r"C:\app\CartTests.cs", False, True),
         ('File "/env/site-packages/x.py", line 3', "/env/site-packages/x.py", True, False),
         ("at org.junit.Assert.fail(Assert.java:89)", "Assert.java", True, False),
+        ("In bin/rotate line 3:", "bin/rotate", False, False),
         ("at f (src/contest.js:1:1)", "src/contest.js", False, False),
     ],
 )

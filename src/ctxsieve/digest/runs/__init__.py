@@ -20,21 +20,19 @@ class RunWriter:
     def __init__(self, lines: Lines, *, failed: bool) -> None:
         self._lines, self._failed = lines, failed
 
-    @property
-    def outcome(self) -> Outcome | None:
-        from ctxsieve.digest.runs.changes import outcome_of
+    def outcome(self, previous: Outcome | None) -> Outcome | None:
+        from ctxsieve.digest.runs.changes import is_comparable, outcome_of
 
-        return outcome_of(self._report)
+        return outcome_of(self._report, previous) if is_comparable(self._report) else None
 
     def write(self, page: Page, wish: Wish) -> None:
-        from ctxsieve.digest.runs.changes import changes_since
+        from ctxsieve.digest.runs.changes import changes_since, is_comparable
         from ctxsieve.digest.runs.writer import RunPage
 
-        comparable = wish.previous and self.outcome
-        changes = (
-            changes_since(wish.previous, self._report) if wish.previous and comparable else None
-        )
-        RunPage(self._report, page, essentials=wish.essentials).write(changes)
+        report = self._report
+        previous = wish.previous if is_comparable(report) else None
+        changes = changes_since(previous, report) if previous else None
+        RunPage(report, page, essentials=wish.essentials).write(changes)
 
     @cached_property
     def _report(self) -> "Report":

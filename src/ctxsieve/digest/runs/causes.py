@@ -26,17 +26,19 @@ _VARYING = pattern(
     r"\b(?=[A-Za-z]++[_.]\w|[a-z]++[A-Z])[\w.]++(?<!Error)(?<!Exception)(?!\()",
 )
 _INCIDENTAL = pattern(
-    r"0x[\da-fA-F]{5,}|@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
-    r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|\d\d:\d\d:[\d.]+|\b\d[\d.]*+ ?(?:[mµn]?s|seconds)\b",
-    r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
+    r"0x[\da-fA-F.]{5,}|\.\.\.[\da-fx]*+>",
+    r"@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
+    r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|\d\d:\d\d:[\d.]+|\b\d[\d.]*+ ?(?:[mµn]?s|sec|seconds)\b",
+    r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid|[Gg]oroutine)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
     r"(?:/tmp|/var/folders)/[^\s'\"]+",
 )
 _QUOTED = pattern(r"(?<!\w)[`'\"‘][^`'\"’]*+[`'\"’]")
 _QUOTED_ERROR = pattern(r"\b\w++(?:(?<=Error)|(?<=Exception))\(['\"].{1,200}?['\"]\)")
+_FIELD = pattern(r"^\w+: (['\"])(.*)\1$")  # error: 'the whole message'
 _ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
 _LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
 _ASSERTION = pattern(r"(?ai)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
-_BREAKING = pattern(r"(?ai)undefined|not defined|syntax|pars(?:e|ing) error")
+_BREAKING = pattern(r"(?ai)undefined(?::| name\b| var| ref)|is not defined|syntax|parsing error")
 _ORDER = {Gravity.ERROR: 0, Gravity.TROUBLE: 1, Gravity.WARNING: 2, Gravity.CALM: 3}
 
 
@@ -78,9 +80,9 @@ def is_crash(event: Event) -> bool:
 
 def _subject(event: Event) -> str:
     """What sets apart messages of one shape: where a crash is, or what an error quotes."""
-    if event.sort is Sort.ERROR:
+    if event.sort is not Sort.FAILURE:
         return " ".join(_QUOTED.findall(event.message))
-    return where(event) if event.sort is Sort.FAILURE and is_crash(event) else ""
+    return where(event) if is_crash(event) else ""
 
 
 def quoted_error(event: Event) -> str:
@@ -100,6 +102,7 @@ def file_of(event: Event) -> str:
 def shape(message: str) -> str:
     """A message without the values in it."""
     plain = message.removeprefix("AssertionError: ")  # which pytest prints for only some
+    plain = _FIELD.sub(r"\2", plain)
     return " ".join(re.findall(r"\w+|[=!]=", _VARYING.sub(" ", plain))[:_SHAPE_WORDS])
 
 
@@ -133,6 +136,8 @@ def in_turns(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 def _wordings(events: list[Event]) -> list[list[Event]]:
     """The common ones, then one from each file and each family of tests before a second."""
     same = grouped(events, lambda event: _ADDRESS.sub("", wording(event)))
+    if events[0].sort is Sort.FINDING and len(same) > FEW:  # "line too long (83 > 79)"
+        same = grouped(events, lambda event: re.sub(r"\b\d+", "", wording(event)))
     common = 1 + sum(len(each) > max(_COMMON * len(events), 1) for each in same[1:])
     rest = in_turns(same, lambda each: _LAST_WORD.sub("", each[0].name))
     rest = in_turns(rest, lambda each: file_of(each[0]))

@@ -9,24 +9,24 @@ from ctxsieve.digest.kind import Outcome
 from ctxsieve.digest.runs.causes import file_of, lasting, wording
 from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.patterns import pattern
-from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.repeats import Names
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.runs.titles import plain_name
-from ctxsieve.digest.runs.transcript import Transcript
+from ctxsieve.digest.runs.transcript import words_of
 
 T = TypeVar("T")
 
 _MOST = 2000  # failures and findings of a run that is remembered
+_UNTOLD = crc32(b"")  # the checksum of a failure without a message
+_CLOSING_BYTES = 2000
+_STOPPED = pattern(r"(?ai)stopping after|\bbail(?:ed|ing)?\b|fail[- ]fast|interrupt")
 _SKIPPED = pattern(
     r"^(?:[○↓﹣]|Skipped )|\bSKIP|\bXFAIL|# (?i:skip|todo)|\(skip\)|\.\. (?:skipped|ignored)"
 )
-_PASSED = pattern(
+_PASS_MARKS = pattern(
     r"^(?:[✓✔√✅]|--- PASS:|\[ *OK *\]|\(pass\)|Passed|PASSED|ok \d+(?: -)?|test) +",
-    r" (?:PASSED|\.\.\. ok)\b.*",
+    r" (?:PASSED|\.\.\.+ +(?:ok|Passed))\b.*",
 )
-_STOPPED = pattern(r"(?ai)stopping after|\bbail(?:ed|ing)?\b|fail[- ]fast|interrupted")
-_CLOSING_BYTES = 2000
 
 
 class Changes(NamedTuple):
@@ -35,44 +35,66 @@ class Changes(NamedTuple):
     """Tests that failed before, but in another way."""
     remaining: list[Event]
     fixed: list[str]
+    inferred: bool
+    """Whether only the tally shows that they were fixed."""
     unseen: list[str]
     """Tests that no longer fail, though nothing shows that they ran."""
     findings_gone: int
     new_errors: list[Event]
 
 
-def outcome_of(report: Report) -> Outcome | None:
-    if report.transcript.partial_from or len(report.failures) + len(report.findings) > _MOST:
-        return None
+def is_comparable(report: Report) -> bool:
+    return (
+        not report.transcript.partial_from and len(report.failures) + len(report.findings) <= _MOST
+    )
+
+
+def outcome_of(report: Report, previous: Outcome | None) -> Outcome:
+    failures = list(map(_identity, report.failures))
+    names = [name for name, _ in failures]
+    dormant = []
+    if previous:  # a run that is cut short mends nothing
+        settled = {*names, *changes_since(previous, report).fixed}
+        known = (*previous["failures"], *previous["dormant"])
+        dormant = [(name, checksum) for name, checksum in known if name not in settled][:_MOST]
     return Outcome(
-        failures=[(lasting(event.name), _checksum(event)) for event in report.failures],
-        findings=[_finding_checksum(event) for event in report.findings],
-        errors=sorted({_checksum(event) for event in report.errors})[:_MOST],
+        failures=failures,
+        dormant=dormant,
+        namesakes=_passes_named([*names, *(name for name, _ in dormant)], report),
+        findings=list(map(_finding_checksum, report.findings)),
+        errors=sorted(set(map(_checksum, report.errors)))[:_MOST],
         passed=report.tallies.passed,
         skipped=report.tallies.sums["skipped"],
     )
 
 
 def changes_since(previous: Outcome, report: Report) -> Changes:
-    before = Counter((name, checksum) for name, checksum in previous["failures"])
-    keys = ((lasting(event.name), _checksum(event)) for event in report.failures)
-    same, others = _split(report.failures, keys, before)
-    names = Counter(name for name, _ in before.elements())
-    changed, new = _split(others, (lasting(event.name) for event in others), names)
+    known = Counter(
+        (name, checksum) for name, checksum in (*previous["failures"], *previous["dormant"])
+    )
+    same, others = _split(report.failures, map(_identity, report.failures), known)
+    untold = {name for name, checksum in +known if checksum == _UNTOLD}
+    gone = Counter(name for name, _ in known.elements())
+    named, new = _split(others, (lasting(event.name) for event in others), gone)
+    changed = [event for event in named if event.message and lasting(event.name) not in untold]
     findings = Counter(previous["findings"])
     kept, found = _split(report.findings, map(_finding_checksum, report.findings), findings)
 
-    gone = list(names.elements())
-    fixed = _shown_to_pass(gone, previous, report, newly_failing=len(new))
-    known = set(previous["errors"])
+    # One more line than before must say so, since another suite may have a test of that name.
+    fixed = gone & (Counter(_passes_named(list(+gone), report)) - Counter(previous["namesakes"]))
+    recent = gone & Counter(name for name, _ in previous["failures"])
+    inferred = bool(recent - fixed) and _all_ran(previous, report, recent.total(), len(new))
+    fixed |= recent if inferred else Counter()
+    errors, differing = set(previous["errors"]), set(map(id, changed))
     return Changes(
         new=new + found,
         changed=changed,
-        remaining=same + kept,
-        fixed=[name for name in gone if name in fixed],
-        unseen=[name for name in gone if name not in fixed],
+        remaining=[*same, *(event for event in named if id(event) not in differing), *kept],
+        fixed=list(fixed.elements()),
+        inferred=inferred,
+        unseen=list((recent - fixed).elements()),
         findings_gone=findings.total(),
-        new_errors=[event for event in report.errors if _checksum(event) not in known],
+        new_errors=[event for event in report.errors if _checksum(event) not in errors],
     )
 
 
@@ -87,36 +109,32 @@ def _split(
     return found
 
 
-def _shown_to_pass(
-    gone: list[str], previous: Outcome, report: Report, newly_failing: int
-) -> set[str]:
-    """A test is fixed if the tally has risen to match, and any list of passes names it.
-
-    Either alone can mislead: a new test raises the tally, and two suites may share a name.
-    """
-    tallies, data = report.tallies, report.transcript.lines.data
-    if not gone or 0 < tallies.passed < previous["passed"] + len(gone) - newly_failing:
-        return set()
-    passes, skips = _results(report.transcript)
-    if passes and len(passes) >= tallies.passed:  # every pass is listed
-        passing, skipped = Names(passes), Names(skips)
-        return {name for name in gone if name in passing and name not in skipped}
-    all_ran = (
+def _all_ran(previous: Outcome, report: Report, mended: int, broken: int) -> bool:
+    """Whether a run that does not list its passes has as many more as there should be."""
+    tallies, transcript = report.tallies, report.transcript
+    closing = transcript.lines.data[-_CLOSING_BYTES:].decode("utf-8", "replace")
+    return (
         (report.sure or not report.failed)
-        and tallies.passed >= len(gone)
+        and tallies.passed >= max(previous["passed"] - broken, 0) + mended
         and tallies.sums["skipped"] <= previous["skipped"]
-        and not _STOPPED.search(data[-_CLOSING_BYTES:].decode("utf-8", "replace"))
+        and not _STOPPED.search(closing)
+        and len(transcript.passes()) < tallies.passed
     )
-    return set(gone) if all_ran else set()
 
 
-def _results(transcript: Transcript) -> tuple[list[str], list[str]]:
-    """The names of the tests that a line reports as passed, and as skipped."""
-    results: tuple[list[str], list[str]] = [], []
-    for number in transcript.with_role(Role.PASS):
-        text = transcript[number].text
-        results[bool(_SKIPPED.search(text))].append(lasting(plain_name(_PASSED.sub("", text))))
-    return results
+def _passes_named(names: list[str], report: Report) -> dict[str, int]:
+    """How many lines report a pass under each of the names, if any do."""
+    if not names:
+        return {}
+    last_words = {word for name in names for word in words_of(name.encode("utf-8", "replace"))[-1:]}
+    texts = (report.transcript[number].text for number in report.transcript.passes(last_words))
+    passed = (_PASS_MARKS.sub("", text) for text in texts if not _SKIPPED.search(text))
+    passes = Names(lasting(plain_name(text)) for text in passed)
+    return {name: count for name in names if (count := passes.count(name))}
+
+
+def _identity(failure: Event) -> tuple[str, int]:
+    return lasting(failure.name), _checksum(failure)
 
 
 def _checksum(event: Event) -> int:

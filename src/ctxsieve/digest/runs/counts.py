@@ -16,6 +16,7 @@ _WORDS = {
     "other": "check checks assertion assertions",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+_APART = str.maketrans(":=,;.()[]|", " " * 10)
 _COUNTS = (
     # "failures: 3", "# fail 3". In "tests: 3 failed" the number belongs to the word after it.
     pattern(
@@ -39,6 +40,7 @@ _VERDICT = pattern(
     r"BUILD (?:SUCCESS|FAIL)|Build (?:succeeded|FAILED)|\*\* \w+ (?:FAILED|SUCCEEDED)",
     r"> Task \S+ FAILED|Finished .* target|(?:✓ )?[Bb]uilt in \d|Success: no issues",
     r"Successfully (?:installed|built)|added \d+ packages",
+    r"!{3,}+ .+ !{3,}$",  # why it stopped early
     r"TOTAL +\d.*%$|All files +\|",  # of coverage
 )
 _BAD_VERDICT = pattern(r"FAIL|ERRORS!|Run Failed")
@@ -57,7 +59,9 @@ def is_tally(text: str) -> bool:
     """Counts of results, with few other words: "retries after 3 failures" is none."""
     if _VERDICT.match(text):
         return True
-    if text.startswith(_NOT_A_TALLY) or not any(map(str.isdigit, text)):
+    if text.startswith(_NOT_A_TALLY) or _KINDS.keys().isdisjoint(
+        text.lower().translate(_APART).split()
+    ):
         return False
     counts, rest = _counts(text)
     others = (word for word in _OTHER_WORD.findall(rest) if word not in _USUAL)

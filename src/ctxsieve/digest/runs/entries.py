@@ -105,7 +105,7 @@ def _share(cause: Cause, index: int) -> str:
     event, share = events[0], f"{len(events):,} of them"
     if event.sort is Sort.FINDING:
         return share + ", e.g." * (len(events) > 1)
-    which = cut(event.name, NAME_BYTES) if index else ""
+    which = cut(event.name, NAME_BYTES) if index or len(events) == 1 else ""
     if where(event) not in ("", where(first)):
         which += " at " + where(event).removeprefix(shared_folder([file_of(event), file_of(first)]))
     return f"{share}{', e.g.' if len(events) > 1 else ':'} {which.lstrip()}" if which else share

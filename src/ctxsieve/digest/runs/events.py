@@ -18,7 +18,7 @@ _VALUES = 4
 _OPENING_LINES = 2  # that may follow a label such as "KeyError:" before the message is whole
 _VALUE = pattern(
     r"(?ai)[-+<>](?![-+=]) ?\S|[-+] |.{0,20}\b(?:expected|actual|received|got|want|left|right|but"
-    r"|which is|where|values|with|passed in|differ\w*)\b|.* != "
+    r"|which is|where|values|with|passed in|differ\w*)\b|.* != |name: '\w+Error'$"
 )
 _CAPTURED = pattern(r"-{3,} .+ -{3,}$")
 _LABEL_ONLY = pattern(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
@@ -155,7 +155,7 @@ def _continuation(body: Sequence[Numbered], at: int) -> list[Numbered]:
         if line.level and line.text and line.indent < opening.indent:
             break
         if line.role is Role.TEXT:
-            goes_on = line.indent > opening.indent or _VALUE.match(line.text)
+            goes_on = line.indent >= max(opening.indent, 1) or _VALUE.match(line.text)
             if parted and not goes_on and not _LABEL_ONLY.match(opening.text):
                 break
             found.append((number, line))

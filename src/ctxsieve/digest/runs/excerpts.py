@@ -59,7 +59,7 @@ def quote_all(page: Page, numbers: Iterable[int]) -> None:
 
 def worded_before(transcript: Transcript, end: int, floor: int = 0) -> list[int]:
     """The last few lines between `floor` and `end` that say something, the last first."""
-    silent = (Role.BLANK, Role.FILLER, Role.PASS, Role.START)
+    silent = (Role.BLANK, Role.FILLER, Role.SOURCE, Role.PASS, Role.START)
     numbers = range(end - 1, max(end - _REACH, floor), -1)
     return list(islice((n for n in numbers if transcript[n].role not in silent), _LAST_LINES))
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
 from ctxsieve.digest.runs.learning import learned_titles
+from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import is_path
 from ctxsieve.digest.runs.reading import ARROWS, EXCEPTION, Line, Role
 from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
@@ -21,6 +22,10 @@ from ctxsieve.digest.runs.titles import LOOSE_STYLES, Title
 from ctxsieve.digest.runs.transcript import Transcript
 
 _ENDS = (Role.START, Role.PASS, Role.HEADING, Role.TALLY, Role.EXIT)
+_EXCUSED = pattern(
+    r"Pending:|There w\w+ \d+ (?!error|failure)|\d+ tests? triggered"
+)  # opens a list
+_OF_SUBTESTS = pattern(r"\d+ subtests? failed")
 _LONGEST = 3000  # lines of one report
 _MOST_LINES = 150_000  # of all reports together
 _START_REACH = 5000  # lines from a test's start to its verdict
@@ -61,8 +66,14 @@ class _Cutter:
         styles: dict[str, list[int]] = defaultdict(list)
         parents = {title.name.rpartition("/")[0] for title in self._titles.values()}
         parents.discard("")
+        excused = False
         for number, title in self._titles.items():
-            if not self._names_no_test(number) and title.name not in parents:
+            if title.style == "numbered" and self._transcript[number].text.startswith("1)"):
+                heading = (self._transcript[number - up].text for up in (1, 2))
+                excused = any(map(_EXCUSED.match, heading))
+            if excused and title.style == "numbered":
+                self._spans.append(self._event(number, 1)[1])
+            elif not self._names_no_test(number) and title.name not in parents:
                 styles[title.style].append(number)
         reports = [list(self._events(style, numbers)) for style, numbers in styles.items()]
         reports.sort(key=_fullness, reverse=True)
@@ -98,6 +109,8 @@ class _Cutter:
             body = [(number, Line(Role.TEXT, title.message)), *frames]
         elif step > 0:
             name, body = _whole_name(line, title, body)
+        if name.endswith("failed to run") and (file := self._titles.get(number - 1)):
+            name = f"{name}: {file.name}"  # every file's would have the same name
         if not any(each.place for _, each in body) and (apart := self._since_start(number)):
             body = apart
             number = number if number == apart[-1][0] + 1 else apart[0][0]
@@ -126,7 +139,12 @@ class _Cutter:
             return False
         # A report at the margin may quote code or output, which looks like anything.
         own = self._titles.get(opening)
-        if own and line.indent >= _QUOTED_INDENT and not self._transcript[opening].indent:
+        if (
+            own
+            and line.role is not Role.START
+            and line.indent >= _QUOTED_INDENT
+            and not self._transcript[opening].indent
+        ):
             return title is not None and title.style == own.style
         return True
 
@@ -145,12 +163,14 @@ class _Cutter:
         """What a test printed under the line that announced it, where it gets its verdict later."""
         starts = self._starts.get(self._titles[number].name, [])
         near = [at for at in starts[-_STARTS:] if 0 < number - at < _START_REACH]
-        return next(filter(None, (self._body(at, 1) for at in reversed(near))), [])
+        bodies = [body for at in reversed(near) if (body := self._body(at, 1))]
+        placed = (body for body in bodies if any(x.place and not x.place.library for _, x in body))
+        return next(placed, bodies[0] if bodies else [])
 
     @cached_property
     def _starts(self) -> dict[str, list[int]]:
         starts = defaultdict(list)
-        for number in self._transcript.with_role(Role.START):
+        for number in self._transcript.starts():
             if title := self._transcript[number].title:
                 starts[title.name].append(number)
         return starts
@@ -195,11 +215,17 @@ def _once_each(reports: list[list[Event]], tallies: Tallies) -> list[Event]:
         known = Names(event.name for event in every)
         every += [event for event in events if event.name not in known]
     every.sort(key=lambda event: event.first)
+    with_suites = [event for event in every if event.message]
+    every = [event for event in every if not _OF_SUBTESTS.search(event.message)]
     told = [event for event in every if event.message]
     known = Names(event.name for event in told)
     named = [event for event in every if event.message or event.name not in known]
     fullest = sorted(reports[0], key=lambda event: event.first) if reports else []
     placed = [event for event in told if event.place]
-    ways = [way for events in (told, named, placed, fullest) for way in (events, distinct(events))]
+    ways = [
+        way
+        for events in (told, named, placed, fullest, with_suites)
+        for way in (events, distinct(events))
+    ]
     confirmed = (events for events in ways if tallies.counts_failures(len(events)))
     return next(confirmed, unless_doubled(told or named))

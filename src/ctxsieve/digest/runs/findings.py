@@ -9,12 +9,12 @@ from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import Place, is_path
-from ctxsieve.digest.runs.reading import ARROWS, PANIC, Gravity, Line, Role
+from ctxsieve.digest.runs.reading import ARROWS, PANIC, RAISED, Gravity, Line, Role
 from ctxsieve.digest.runs.transcript import Transcript
 
 _LONGEST = 400  # lines of one event
 _HEADING_REACH = 5000  # lines from a file's name down to a finding under it
-_POINTER_REACH = 8  # lines from a place down to a caret that carries the message
+_POINTER_REACH = 200  # lines from a place down to a caret that carries the message
 _USE_REACH = 4
 _WRAPPED_LINES = 5
 _INSIDE = (Role.TEXT, Role.FILLER, Role.SOURCE, Role.FRAME)
@@ -22,11 +22,12 @@ _ASIDES = ("help:", "note:", "Caused by", "Call Stack")
 
 _POSITION = pattern(r"(\d+:\d+):? +(?=\S)")
 _POINTER = pattern(r"\^[-^~]* +(?=[A-Z]+\d+)")
-_BEFORE_PLACE = pattern(r"(?:[ew]: |(?i:error|warning):? |\W{1,3} +)?(?:file:(?://)?)?")
+_BEFORE_PLACE = pattern(r"(?:[ew]: |(?i:error|warning):? |\W{1,3} +|/\S+: )?(?:file:(?://)?)?")
 _NOT_A_FINDING = pattern(r"(?:note|help|hint)\b|(?:In|in|required) |.{0,3}$")
 _GOES_ON = pattern(r".*(?:(?:error|warning):(?: \[.*\])?|━)$")
 _SEVERITIES = {
-    Gravity.ERROR: r"(?i:(?:fatal |syntax |parse )?error)\b|\w+Error:|[eEF]:|[EF]\d{4}:|[✖×x❌] ",
+    Gravity.ERROR: r"(?i:(?:fatal |syntax |parse )?error)\b|\w+Error:|assert |undefined reference"
+    r"|[eEF]:|[EF]\d{4}:|[✖×x❌] ",
     Gravity.WARNING: r"(?i:warn(?:ing)?)\b|[wW]:|W\d{4}:|[⚠!] ",
     Gravity.CALM: r"(?:style|info)\b|[CR]:|[CR]\d{4}:|i ",
 }
@@ -44,7 +45,7 @@ _RULE = pattern(
     r"  ([@a-z][\w/@-]+)$",  # in a column of its own
     r" \(([a-z@][\w@]*[-/][\w/-]+|[a-z]{5}[A-Za-z]*)\)$",
 )
-_LATE_RULE = pattern(r" \(([a-z]+[A-Z]\w+)\)$")  # after the lines that explain the message
+_LATE_RULE = pattern(r" \(([a-z]+[A-Z]\w+)\)$", r"help: .*\.html#(\w+)$")  # under the message
 # "mismatched types" and "cannot find symbol" say further down which are meant.
 _PARTICULARS = pattern(r"(?:(?<=\^ )expected .*, found|^symbol:) .*")
 _CLOSING_RULE = pattern(r"(?:^| )\[[a-z-]+\]$")
@@ -109,7 +110,8 @@ class _Reader:
         elif (position := _POSITION.match(text)) and (file := self._file_above(number)):
             place, message = Place(file, f"{file}:{position[1]}"), text[position.end() :]
         elif pointer := _POINTER.match(text):
-            above = (self._transcript[number - up].place for up in range(1, _POINTER_REACH))
+            lines = (self._transcript[number - up] for up in range(1, _POINTER_REACH))
+            above = (each.place for each in lines if each.role is Role.FRAME)
             place, message = next(filter(None, above), None), text[pointer.end() :]
         if place and line.indent and not _SEVERITY.match(message) and self._announces_tests:
             return None  # what a test logs under its name
@@ -117,7 +119,7 @@ class _Reader:
 
     @cached_property
     def _announces_tests(self) -> bool:
-        return bool(self._transcript.with_role(Role.START))
+        return bool(self._transcript.starts())
 
     def _file_above(self, number: int) -> str:
         known, file = self._heading
@@ -137,7 +139,7 @@ class _Reader:
         end = max([number, *rest])
         below = list(self._hanging(end, line, stop))
         texts = [each.text for _, each in below]
-        rule = _RULE.search(message) or _LATE_RULE.search("".join(texts[-1:]))
+        rule = _RULE.search(message) or next(filter(None, map(_LATE_RULE.search, texts)), None)
         particulars = (found[0] for text in texts if (found := _PARTICULARS.search(text)))
         labels = (_SEVERITY.match(text) for text in (message, line.level, line.text))
         severity = next(filter(None, labels), None)
@@ -182,6 +184,8 @@ class _Reader:
             if not line.text and not parted:
                 continue
             if line.role not in _INSIDE or (not tracing and self._opens_finding(at)):
+                return
+            if line.level == RAISED != opening.level:
                 return
             outdented = line.indent <= opening.indent
             if outdented and not tracing and not self._belongs(at, opening, parted=parted):

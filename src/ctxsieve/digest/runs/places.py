@@ -7,8 +7,14 @@ from ctxsieve.digest.runs.patterns import pattern
 
 # `a.py:3`, `a.ts(3,1)`, `A.java:[3,1]`, `a.py", line 3`, `a.pl line 3`, `A.cs:line 3`
 _POSITION = pattern(
-    r"\.[A-Za-z]\w{0,9}+(?P<position>: ?\d++(?::\d++)?(?!\.\d)|\(\d++(?:,\d++)*\)|:\[\d++,\d++\]"
+    r"\.[A-Za-z]\w{0,9}+(?P<position>:\d++(?::\d++)?(?!\.\d)|: \d++(?=:)"
+    r"|\(\d++(?:,\d++)*\)|:\[\d++,\d++\]"
     r"|(?:\"?,? (?:on )?|:)line \d++| @ \d++$| \d++:\d++(?=  ))"
+)
+# A script or a header, known by how the line opens: `bin/run:3:1:`, `In bin/run line 3:`
+_NO_EXTENSION = pattern(
+    r"(?:In )?(?P<place>(?P<file>(?:[\w.+-]*+/)*+[A-Za-z][\w+-]*+)"
+    r"(?::\d++:\d++| line \d++)):(?: |$)"
 )
 _PATH_BACKWARDS = pattern(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
 _NO_FILE = pattern(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
@@ -43,6 +49,9 @@ class Place(NamedTuple):
 
 def find_place(text: str) -> Place | None:
     """The first place that `text` names."""
+    if bare := _NO_EXTENSION.match(text):
+        file, (start, end) = bare["file"], bare.span("place")
+        return Place(file, bare["place"], start, end, bool(_LIBRARY.search(file)))
     for found in _POSITION.finditer(text):
         stop = found.start("position")
         path = _PATH_BACKWARDS.match(text[stop - 1 :: -1])

@@ -74,18 +74,20 @@ _FILLER = pattern(
     r"(?i:(?:stack ?(?:back)?trace(?:back)?|(?:error )?message|stack|failures|failed \w+):$)",
     r"✖ failing tests:|⎯+\[|1\.\.\d+$|\.\.\. \d+ more|note: (?:run with|Some details)",
     # The fields of a TAP report that say nothing of the cause.
-    r"(?:duration_ms|failureType|type|operator|stack|name|generatedMessage|severity|compare): \S+$",
-    r"code: '\w+',?$|message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
+    r"(?:duration_ms|failureType|type|operator|stack|generatedMessage|severity|compare): \S+$",
+    r"name: '(?:Assertion)?Error'$|code: '\w+',?$",
+    r"message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
     # The legend of a diff.
-    r"[-+]{1,3} (?i:expected|actual|received)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
+    r"[-+]{1,3} (?i:expected|actual|received|snapshot)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
 )
 _SOURCE = pattern(
     r"(?:[>❯➜] *)?\d+(?: +\d+)? *[|│▕]",  # > 12 | total()
+    r"0\d\d(?: |$)",  # of a doctest
     r"\d+ [-+](?:  |$)",  # a suggested fix
     r"[|│] |:  |> {3}|=> +\d+: |Failure/Error:|code: {1,2}\w",
 )
 _NUMBERED = pattern(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
-_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:) +(.*)")
+_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:|Start +\d+:)(?: +|$)(.*)")
 _HEADING = pattern(
     r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
     r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
@@ -143,7 +145,8 @@ def read_line(raw: bytes) -> Line:
 
 
 def _role(text: str, indent: int, place: Place | None, level: str) -> tuple[Role, Title | None]:
-    if not text.strip(_STROKES) or _FILLER.match(text):
+    wordless = not text.strip(_STROKES) and not text.endswith((" {}", " []"))  # "- {}" is a value
+    if wordless or _FILLER.match(text):
         return Role.FILLER, None
     if level == RAISED:  # part of a message, whatever it looks like
         return Role.FRAME if place and text.startswith("File ") else Role.TEXT, None

@@ -1,6 +1,7 @@
 """Tells when a run speaks of one event twice."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from ctxsieve.digest.runs.events import Event
@@ -27,14 +28,16 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         endings = [_endings(name) for name in names]
-        self._whole = {each[0] for each in endings if each}
-        self._endings = {ending for each in endings for ending in each}
+        self._whole = Counter(each[0] for each in endings if each)
+        self._endings = Counter(ending for each in endings for ending in each)
+
+    def count(self, name: str) -> int:
+        """How many of the names may be this one."""
+        endings = _endings(name)
+        return sum(self._endings[x] for x in endings[:1]) + sum(self._whole[x] for x in endings[1:])
 
     def __contains__(self, name: str) -> bool:
-        endings = _endings(name)
-        return bool(endings) and (
-            endings[0] in self._endings or not self._whole.isdisjoint(endings)
-        )
+        return self.count(name) > 0
 
 
 def _endings(name: str) -> list[int]:

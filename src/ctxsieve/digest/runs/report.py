@@ -53,6 +53,9 @@ class Report:
             failed or tallies.failed or gave_up or (bool(failures or grave) and not last_tally)
         )
         self.failures = failures if self.failed else []
+        if len(self.findings) == len(failures) and not any(event.place for event in failures):
+            # One-line reports, and then a list that names the tests and cuts their messages.
+            self.failures = [e._replace(message="", statement=()) for e in self.failures]
 
     @cached_property
     def main(self) -> list[Event]:
@@ -92,7 +95,12 @@ class Report:
         full = [event for event in self.main if event.message and event.place]
         kinds = len({shape(event.message) for event in full})
         shared = not self.failures or kinds <= max(len(full) * _CLEAR_SHARE, FEW)
-        return self.told and shared and len(full) >= _CLEAR_SHARE * len(self.main)
+        return (
+            self.told
+            and shared
+            and len(full)
+            >= _CLEAR_SHARE * max(len(self.failures), len(self.main) - len(self.failures))
+        )
 
     @cached_property
     def last_words(self) -> list[int]:

@@ -16,13 +16,16 @@ _STYLES = {
     "timed": r"[Ff]ailed (?P<timed>.+ [\[(][<\d][^\[(]*s[\])])$",
     "error": r"ERROR:? (?P<error>\S+::.+|\w+ \([\w.]+\).*)",
     "named": r"(?:Failure|Error): (?P<named>test[^(]*\([\w:]+\))",
+    "starred": r"\d+/\d+ Test +#\d+: (?P<starred>\S+) \.++[\w ]*+\*\*\*(?!Skip|.*Disabled)",
     "above": r"(?:Failure|Error):(?P<above>)$",
-    "verdict": r"(?:test )?(?P<verdict>\S.*?)(?: (?:\.\.\. |<<< |\*\*\* |\[)?FAIL(?:ED|URE)?"
-    r"| (?:\.\.\.|<<<) ERROR)(?:[!\]]| \*\*\*)?(?: +[(\[][^(\[]*[)\]])?$",
 }
 _TITLE = pattern(*_STYLES.values())
+_VERDICT_LAST = pattern(
+    r"(?:test )?(?P<verdict>\S.*?)(?: (?:\.\.\. |<<< |\*\*\* |\[)?FAIL(?:ED|URE)?"
+    r"| (?:\.\.\.|<<<) ERROR)(?:[!\]]| \*\*\*)?(?: +[(\[][^(\[]*[)\]])?$"
+)
 _DURATION = pattern(
-    r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?[mµn]?s[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$",
+    r" +(?:[(\[]?(?:< ?)?\d[\d.]* ?(?:[mµn]?s|sec)[)\]]?|(?:-- )?Time elapsed: .*|# time=.*|─+)$",
     r", where \w+(?:\(\))? = .*",
 )
 _TWICE = pattern(r"^(\w+) \(([\w.]+\.\1)\)")  # test_adds (tests.Cart.test_adds)
@@ -41,11 +44,13 @@ class Title(NamedTuple):
 
 def read_title(text: str) -> Title | None:
     found = _TITLE.match(text)
+    if not found and ("FAIL" in text or " ERROR" in text):
+        found = _VERDICT_LAST.match(text)
     if not (found and (style := found.lastgroup)):
         return None
     name, message = found[style].strip(), ""
-    if style == "named":
-        message = text[found.end() :].lstrip(": ")
+    if style == "named" or text.startswith(("Exception: Seg", "Timeout"), found.end()):
+        message = plain_name(text[found.end() :].lstrip(": "))
     elif style in ("label", "error") and "::" in name:
         # The dash may also stand among a test's parameters, which are in brackets.
         cut = name.find(" - ", max(name.find("] - "), 0))

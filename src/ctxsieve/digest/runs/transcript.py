@@ -6,7 +6,7 @@ for a sign of trouble, so that a long run of routine lines costs little.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import compress, count, islice
 
 from ctxsieve.digest.lines import Lines
@@ -15,13 +15,14 @@ from ctxsieve.digest.runs.reading import ARROWS, PANIC, STEMS, Gravity, Line, Ro
 # As they look in a shape, in lower case.
 _SIGNS = (
     *STEMS,
-    *(":0", "(0", ": 0", ":[0", "line 0", "@ 0"),  # places
+    *(":0", "(0", ": 0", ":[0", "line 0", "@ 0", "^-"),  # places
     *("0)", "_ ", "stdout -", "** (", *"●✖✕×✗✘⨯❌"),  # titles
     *("0 pass", "0 test", "0 example", "0 spec", "0 problem", "0 offense", "0 issue"),  # tallies
     *("0 skip", "0 pending", "pass 0", "passed 0", "tests 0", "skipped 0", "ok  \t", "total "),
 )
 _START_SIGNS = ("=== ", "[ run")
 _PASS_SIGNS = ("ok", "pass", "skip", "ignored", *"✓✔√✅○↓﹣")
+_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 _MOST_NOTABLE = 20_000  # lines: about a second's work
@@ -60,10 +61,18 @@ class Transcript:
         self.partial_from = min(number, self.partial_from or number)
 
     def with_role(self, role: Role) -> list[int]:
-        """Passes and starts are not notable, so they are searched for when they are asked for."""
-        signs = {Role.PASS: _PASS_SIGNS, Role.START: _START_SIGNS}.get(role)
-        numbers = sorted({*islice(self._holding(signs), _MOST_READ)}) if signs else self.notable
-        return [number for number in numbers if self[number].role is role]
+        return [number for number in self.notable if self[number].role is role]
+
+    def starts(self) -> list[int]:
+        """Starts and passes are not notable, so they are searched for when they are needed."""
+        return [n for n in self._holding(_START_SIGNS) if self[n].role is Role.START]
+
+    def passes(self, words: Set[bytes] | None = None) -> list[int]:
+        """With `words`, only those that hold one of them."""
+        numbers = self._holding(_PASS_SIGNS)
+        if words is not None:
+            numbers = [n for n in numbers if not words.isdisjoint(words_of(self.lines[n]))]
+        return [number for number in numbers if self[number].role is Role.PASS]
 
     def repeats(self, number: int) -> int:
         """About how many lines have this line's shape. It guides choices and is never shown."""
@@ -115,9 +124,17 @@ class Transcript:
             self._firsts.update((shape, firsts[shape]) for shape in new)
         return new
 
-    def _holding(self, signs: Iterable[str]) -> Iterator[int]:
-        for first, block in self.lines.blocks():
-            yield from (first + index for index in _lines_with(block[:_BLOCK_BYTES], signs))
+    def _holding(self, signs: Iterable[str]) -> list[int]:
+        numbers = (
+            first + index
+            for first, block in self.lines.blocks()
+            for index in _lines_with(block[:_BLOCK_BYTES], signs)
+        )
+        return sorted({*islice(numbers, _MOST_READ)})
+
+
+def words_of(line: bytes) -> list[bytes]:
+    return line.translate(_SPACES).split()
 
 
 def _is_eventful(line: Line) -> bool:

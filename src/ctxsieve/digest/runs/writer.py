@@ -122,13 +122,15 @@ class RunPage:
             *said(changes.new, "new"),
             *said(changes.changed, "different"),
             *[f"{len(changes.fixed):,} fixed"] * bool(changes.fixed),
-            *[f"{counted(changes.findings_gone, 'finding')} gone"] * bool(changes.findings_gone),
+            *[f"{counted(changes.findings_gone, 'finding')} no longer reported"]
+            * bool(changes.findings_gone),
             *said(changes.remaining, "as before"),
         ]
         rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
         room = min(self._page.room, _UNCHANGED) // 3
         if changes.fixed:
-            rows.append(f"[fixed: {list_names(changes.fixed, room)}]")
+            basis = " (going by the totals; passes are not listed)" * changes.inferred
+            rows.append(f"[fixed: {list_names(changes.fixed, room)}{basis}]")
         if changes.unseen:
             names = list_names(changes.unseen, room)
             rows.append(f"[no longer reported, but they may not have run: {names}]")
@@ -137,8 +139,8 @@ class RunPage:
     def _tally(self) -> None:
         """The last line and those with a failure come first, if there are many."""
         texts = {number: self._transcript[number].text for number in self._report.tallies.lines}
+        texts = {n: text for n, text in texts.items() if _is_telling(text)} or texts
         last = max(texts, default=0)
-        texts = {n: text for n, text in texts.items() if n == last or _is_telling(text)}
         bad = {number for number, text in texts.items() if is_bad(text)}
         closing = self._report.tallies.closing
         wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
