@@ -47,9 +47,9 @@ class Fusion:
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
     sureness: Weights = Weights(2.0, 3.0, 4.0, 4.0, 4.0, 2.0)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 1.3, 0.0)
+    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 2.2, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.5, 0.05, 0.7, 0.25, 0.6, 1.3)
+    question: Weights = Weights(0.5, 0.05, 0.7, 0.3, 0.6, 1.7)
     """For one that describes it in words that the text uses."""
     paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.3, 4.0)
     """For one that describes it in other words."""

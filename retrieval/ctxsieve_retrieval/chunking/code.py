@@ -6,7 +6,7 @@ nearly all languages, for files joined together and for text whose language nobo
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every, path_title
@@ -39,8 +39,9 @@ _COMMENT_OR_DECORATOR = re.compile(rb"[ \t]*+(?:[@*\[]|#(?!include|endif)|//|/\*
 # A line that starts something, as a closing bracket, a label or a comment does not.
 _STATEMENT = re.compile(rb"\n([ \t]*+)(?!end\b|where\b|\w++:\n)(?=\w)")
 _PARAGRAPH = re.compile(rb"\n[ \t*/#]*+\n")
-_SHORTEST = 30  # bytes; less than this is not worth a chunk of its own
+_TINY = 100  # bytes; neighbours smaller than this share a chunk
 _MAX_SIGNATURE = 120
+_MAX_DEPTH = 24
 
 
 class Definition(NamedTuple):
@@ -59,17 +60,26 @@ def definitions(text: bytes) -> Iterator[Definition]:
 
 
 def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
-    last = -_SHORTEST
-    for (start, around), (end, _) in pairwise(chain(_stretches(text), [(len(text), [])])):
-        title = path_title([definition.name for definition in around])
-        starts = every(sizes.code * 2 // 3, _PARAGRAPH, text, start, end)
-        # The last piece is never a stub: it stays with the one before.
-        starts = (at for at in starts if at == start or end - at > sizes.code // 3)
-        for at, stop in pairwise(chain(starts, [end])):
-            if at - last >= _SHORTEST:
-                is_apart = around and not at <= around[-1].signature < stop
-                yield Cut(at, Kind.CODE, title, _signature(text, around[-1]) if is_apart else "")
-                last = at
+    stretches = pairwise(chain(_stretches(text), [(len(text), [])]))
+    for is_tiny, run in groupby(stretches, lambda pair: pair[1][0] - pair[0][0] < _TINY):
+        spans = [(start, end, around) for (start, around), (end, _) in run if start < end]
+        if is_tiny and len(spans) > 1:  # together, under the definition that they all are in
+            outer = min((around for *_, around in spans), key=len)
+            shared = [one for one in outer if all(one in around for *_, around in spans)]
+            spans = [(spans[0][0], spans[-1][1], shared)]
+        for start, end, around in spans:
+            yield from _pieces(text, start, end, around, sizes.code)
+
+
+def _pieces(
+    text: bytes, start: int, end: int, around: list[Definition], most: int
+) -> Iterator[Cut]:
+    """Cut between paragraphs, and never so as to leave a stub. A later piece notes the signature."""
+    title = path_title([definition.name for definition in around])
+    later = every(most * 2 // 3, _PARAGRAPH, text, start, end - most // 3)
+    for at, stop in pairwise([*dict.fromkeys([start, *later]), end]):
+        is_apart = around and not at <= around[-1].signature < stop
+        yield Cut(at, Kind.CODE, title, _signature(text, around[-1]) if is_apart else "")
 
 
 def _stretches(text: bytes) -> Iterator[tuple[int, list[Definition]]]:
@@ -82,7 +92,8 @@ def _stretches(text: bytes) -> Iterator[tuple[int, list[Definition]]]:
                 if around and len(line[1]) <= around[-1].indent:
                     around = [outer for outer in around if outer.indent < len(line[1])]
                     yield _with_preamble(text, line.start() + 1), around
-        around = [*(outer for outer in around if outer.indent < definition.indent), definition]
+        outers = [outer for outer in around[:_MAX_DEPTH] if outer.indent < definition.indent]
+        around = [*outers, definition]
         yield definition.start, around
 
 

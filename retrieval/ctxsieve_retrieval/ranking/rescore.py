@@ -19,14 +19,14 @@ _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # ids and punctuation 
 _KEY = re.compile(rb'"\w+":')
 _OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # up to the first nested value
 _LONG_RECORD = 300  # bytes; it then starts with its name and what it is
-_MAX_EXCERPT = 200  # bytes, of a single line that is longer than an excerpt should be
+_MAX_EXCERPT = 200  # letters
 
 # A chunk's nth excerpt waits until the chunk this many times further down has had its first.
 # Lines of output stand alone, and each deserves a reading. A document's say much the same.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
-_RECORD_TURNS = (3, 6, 9)  # after its opening, which says what the record is
-_OPENING = 0.4  # the part of a record's score that is its opening's
+_TURNS_AFTER_OPENING = (3, 7)
+_OPENING = 0.4  # the part of a record's or a definition's score that is its opening's
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
 
 
@@ -35,6 +35,8 @@ class _Excerpt(NamedTuple):
     chunk: int
     line: int
     text: bytes
+    is_sentence: bool = False
+    """Read as it stands. Of the others, only the words are read."""
 
 
 def rescore(
@@ -53,7 +55,8 @@ def rescore(
     read: list[tuple[_Excerpt, str]] = []
     texts: dict[str, None] = {}  # a repeat costs nothing, so it is read even when tokens are out
     for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
-        text = " ".join(_WORD.findall(without_addresses(split).decode(errors="ignore").lower()))
+        words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())
+        text = excerpt.text.decode() if excerpt.is_sentence else " ".join(words)
         if text and text not in texts and tokens > 0:
             texts[text] = None
             tokens -= encoder.cost(text)
@@ -73,7 +76,21 @@ def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]]) -> float
     best = max(found)[0]
     for line, similarity in {line: similarity for similarity, line in sorted(found)}.items():
         lines.scores[line] += _LINE_WEIGHT * (similarity - best / 2)
-    return best + _OPENING * (found[0][0] - best) if chunk.kind == Kind.RECORD else best
+    return best + _OPENING * (found[0][0] - best) if _opening(chunk) else best
+
+
+def _opening(chunk: Chunk) -> bytes:
+    """What a record or a definition says of itself at its start."""
+    if chunk.kind == Kind.RECORD and len(chunk.text) > _LONG_RECORD:
+        [fields, *_] = _OWN_FIELDS.findall(chunk.header.encode() + chunk.text[:_LONG_RECORD])
+        return _KEY.sub(b"", fields)
+    if chunk.kind == Kind.CODE and chunk.title and not chunk.header:
+        return b"%s %s" % (_heading(chunk), b" ".join(chunk.text.split())[:_MAX_EXCERPT])
+    return b""
+
+
+def _heading(chunk: Chunk) -> bytes:
+    return chunk.title.rpartition(" > ")[2].encode()
 
 
 def _excerpts(
@@ -81,14 +98,12 @@ def _excerpts(
 ) -> Iterator[_Excerpt]:
     heading, size, turns = b"", ranking.output_excerpt, list(_OUTPUT_TURNS)
     if chunk.kind in (Kind.PROSE, Kind.CODE):
-        heading = chunk.title.encode().rpartition(b" > ")[2]
-        size, turns = ranking.document_excerpt, list(_DOCUMENT_TURNS)
-        if heading.count(b" ") > 2:  # long enough to say something by itself
-            yield _Excerpt(place, id, lines.best, heading)
-    elif chunk.kind == Kind.RECORD and len(chunk.text) > _LONG_RECORD:
-        opening = _OWN_FIELDS.findall(chunk.header.encode() + chunk.text[:300])[0]
-        yield _Excerpt(place, id, lines.best, _KEY.sub(b"", opening))
-        turns = list(_RECORD_TURNS)
+        heading, size, turns = _heading(chunk), ranking.document_excerpt, list(_DOCUMENT_TURNS)
+    if heading.count(b" ") > 2:  # long enough to say something by itself
+        yield _Excerpt(place, id, lines.best, heading, is_sentence=True)
+    if opening := _opening(chunk):
+        yield _Excerpt(place - 1, id, lines.best, opening)
+        turns = list(_TURNS_AFTER_OPENING)
     # Sizes are meant in letters, and one of another script takes two or three bytes.
     width = len(chunk.text) / len(chunk.text.decode())
     read: set[int] = set()
@@ -97,8 +112,8 @@ def _excerpts(
             window = _around(lines, line, size * width)
             read.update(window)
             text = b" ".join(b"".join(lines.lines[window.start : window.stop]).split())
-            text = text[: int(_MAX_EXCERPT * width)]
-            yield _Excerpt(place * turns.pop(0), id, line, heading + b" " + text)
+            text = b"%s %s" % (heading, text[: int(_MAX_EXCERPT * width)])
+            yield _Excerpt(place * turns.pop(0), id, line, text)
 
 
 def _around(focus: Focus, centre: int, size: float) -> range:

@@ -9,6 +9,7 @@ import heapq
 import math
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
@@ -28,8 +29,10 @@ _FOLLOWING = 0.2  # of a line's chance, for the line after it
 # sentence or field than the one that matches, but seldom in another line of a log or of code.
 _EVEN = 0.3
 _EVEN_IN_OUTPUT = 0.1
+_SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
+_SMALL_GAP = 50  # bytes
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
-_ATTENTION = 30  # bytes; what any line costs the reader, however short
+_ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
 _FAINT = 0.002  # stop where a whole reply of such lines would hold the answer less often than this
 
 
@@ -47,7 +50,10 @@ class Offer:
         self.lines = hit.focus.lines
         self.taken: set[int] = set()
         best = max(hit.focus.scores)
-        own = [math.exp((score - best) * _SHARPNESS) for score in hit.focus.scores]
+        own = [
+            math.exp((score - best) * _SHARPNESS) * min(1, (1 + len(line.strip())) / _SCRAP)
+            for score, line in zip(hit.focus.scores, self.lines, strict=True)
+        ]
         # The answer often follows the line that matches, as a value follows its key.
         near = [
             max(this, _FOLLOWING * before) for this, before in zip(own, [0, *own], strict=False)
@@ -64,6 +70,13 @@ class Offer:
     @cached_property
     def wholes(self) -> list[set[int]]:
         return wholes(self.hit.chunk, self.lines)
+
+    def bridged(self, new: set[int]) -> set[int]:
+        """With the lines between them and others shown, where a heading would take as much room."""
+        shown = sorted(self.taken | new)
+        gaps = (range(one + 1, other) for one, other in pairwise(shown) if other - one > 1)
+        small = (gap for gap in gaps if sum(len(self.lines[at]) for at in gap) <= _SMALL_GAP)
+        return new.union(*small)
 
     def passages_added_by(self, new: set[int]) -> int:
         """Negative if `new` closes a gap."""
@@ -91,6 +104,7 @@ class _Basket:
         self._repeats: Counter[tuple[int, bytes]] = Counter()
 
     def price(self, offer: Offer, lines: set[int]) -> _Purchase:
+        lines = offer.bridged(lines)
         passages = offer.passages_added_by(lines)
         cost = sum(len(offer.lines[at]) for at in lines) + _RANGE * passages
         return _Purchase(
@@ -102,9 +116,9 @@ class _Basket:
 
     def worth(self, purchase: _Purchase) -> float:
         """Chance per byte."""
-        offer, lines, _, cost = purchase
+        offer, lines, passages, cost = purchase
         chance = sum(offer.chances[at] * _REPEAT ** self._repeats[offer.look(at)] for at in lines)
-        return chance / (max(0, cost) + _ATTENTION)
+        return chance / (max(0, cost) + _ATTENTION * (2 if passages > 0 else 1))
 
     def take(self, purchase: _Purchase) -> None:
         offer, lines, passages, cost = purchase
