@@ -74,7 +74,7 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
 def _pieces(
     text: bytes, start: int, end: int, around: list[Definition], most: int
 ) -> Iterator[Cut]:
-    """Cut between paragraphs, and never so as to leave a stub. A later piece notes the signature."""
+    """Cut between paragraphs, never leaving a stub. A later piece notes the signature."""
     title = path_title([definition.name for definition in around])
     later = every(most * 2 // 3, _PARAGRAPH, text, start, end - most // 3)
     for at, stop in pairwise([*dict.fromkeys([start, *later]), end]):

@@ -16,6 +16,9 @@ COMMON = 4000
 
 _EDGE_PUNCTUATION = "\"'`,.;:?!()[]{}“”‘’…。？、"
 _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
+_ASKS_FOR_CODE = re.compile(
+    r"(?i)^where (?:is|are|does|do)\b|\b(?:function|method|class|implement)"
+)
 _UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{4}")  # Japanese and Chinese
 
 
@@ -72,6 +75,10 @@ class Query(NamedTuple):
     def length(self) -> int:
         """In words."""
         return len(self.text.split()) + len(_UNSPACED_WORD.findall(self.text))
+
+    @property
+    def asks_for_code(self) -> bool:
+        return bool(_ASKS_FOR_CODE.search(self.text))
 
     @property
     def is_short(self) -> bool:

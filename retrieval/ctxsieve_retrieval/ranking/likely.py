@@ -29,6 +29,7 @@ _PER_COVERAGE = 5.0
 _PER_COVERAGE_IN_OWN_WORDS = 15.0  # for a look-up, or where some line plainly matches
 _PLAIN_MATCH = 0.7
 _PER_SIMILARITY = 2.0
+_NOT_CODE = 3.0  # where code is asked for and found, but not in the guessed sources
 
 
 class Reason(Enum):
@@ -92,4 +93,6 @@ def odds(own: Shortlist, whole: Shortlist) -> float:
     lead = per_coverage * (own.covered - whole.covered)
     if own.similarity is not None and whole.similarity is not None:
         lead += _PER_SIMILARITY * (own.similarity - whole.similarity)
+    if whole.reading.query.asks_for_code and whole.leads_with_code and not own.leads_with_code:
+        lead -= _NOT_CODE
     return math.exp(_PRIOR + lead) if own.chunks else 0.0

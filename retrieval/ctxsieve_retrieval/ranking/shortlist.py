@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 
 import apsw
 
@@ -53,6 +53,10 @@ class Shortlist:
     def similarity(self) -> float | None:
         """That of the excerpt nearest in meaning, if the rescorer has read any."""
         return max(self.lists.get("rescore", {}).values(), default=None)
+
+    @property
+    def leads_with_code(self) -> bool:
+        return any(chunk.kind == Kind.CODE for _, chunk in islice(self.chunks.values(), 3))
 
     def scores(self) -> Ranked:
         """Fused, with chunks whose best lines differ only in numbers held back."""

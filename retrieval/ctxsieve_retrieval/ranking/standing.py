@@ -15,7 +15,6 @@ _TEST_PATH = re.compile(
 )
 _DOCUMENT_PATH = re.compile(r"\.(?:mdx?|rst|txt|adoc|html?|xml)$|(?:^|/)docs?/")
 _ASKS_FOR_TESTS = re.compile(r"test|\bspecs?\b|fixture|benchmark|example", re.IGNORECASE)
-_ASKS_FOR_CODE = re.compile(r"^where\b|\b(?:function|method|class|implement)", re.IGNORECASE)
 
 
 def standing(source: Source, is_older_run: bool, query: Query) -> float:
@@ -24,6 +23,6 @@ def standing(source: Source, is_older_run: bool, query: Query) -> float:
     path = source.name if source.origin else ""  # only a file of a project has a role in it
     if _TEST_PATH.search(path) and not _ASKS_FOR_TESTS.search(query.text):
         return _TEST_FILE
-    if _DOCUMENT_PATH.search(path) and _ASKS_FOR_CODE.search(query.text):
+    if _DOCUMENT_PATH.search(path) and query.asks_for_code:
         return _DOCUMENT
     return 1.0

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.reply.selection import MAX_TITLE, OLDER_RUN, Offer, choose, folder_of
 from ctxsieve_retrieval.result import Hit, Result
 
+_CUT = "…"
 _WEAK_BYTES = 600  # enough to see what the nearest passages are about
 
 
@@ -17,6 +19,9 @@ class Passage(NamedTuple):
     last_line: int
     title: str
     text: str
+    starts_inside: bool = False
+    ends_inside: bool = False
+    """Of a long line, only a part may be shown."""
 
 
 class Page(NamedTuple):
@@ -72,8 +77,13 @@ def compose(
     while (excess := len(_body(arranged := arrange(passages)).encode()) - room) > 0 and passages:
         last = passages.pop()
         if not passages:  # a part of the best line beats nothing
-            text = last.text.encode()[:-excess].decode("utf-8", "ignore").rstrip()
-            passages = [last._replace(text=text, last_line=last.first_line + text.count("\n"))]
+            text = (
+                last.text.encode()[: -excess - len(_CUT.encode())]
+                .decode("utf-8", "ignore")
+                .rstrip()
+            )
+            end = last.first_line + text.count("\n")
+            passages = [last._replace(text=text, last_line=end, ends_inside=True)]
             passages *= bool(text)
     shown = tally and tally.line(sum(tally.count_in(p.text.encode()) for p in passages))
     parts = (notes.decode("utf-8", "ignore").rstrip(), _body(arranged), shown)
@@ -101,22 +111,20 @@ def _neighbourhoods(offers: dict[int, Offer]) -> Iterator[list[Offer]]:
 
 def _passages(neighbours: list[Offer]) -> Iterator[Passage]:
     """Lines that follow each other under one title are one passage, across chunks too."""
-    runs: list[tuple[Hit, int, list[bytes]]] = []
-    is_open = False
-    for offer in neighbours:
-        hit, number = offer.hit, offer.hit.chunk.first_line
-        is_open = is_open and runs[-1][0].chunk.title == hit.chunk.title
-        for at, line in enumerate(offer.lines):
-            if at in offer.taken:
-                if not is_open:
-                    runs.append((hit, number, []))
-                runs[-1][2].append(line)
-            is_open, number = at in offer.taken, number + line.count(b"\n")
-    for hit, number, lines in runs:
-        whole = b"".join(lines).decode()
-        if text := whole.lstrip("\n").rstrip():
-            first = number + len(whole) - len(whole.lstrip("\n"))
-            yield Passage(hit, first, first + text.count("\n"), _shortened(hit.chunk.title), text)
+    lines = [(offer, at) for offer in neighbours for at in range(len(offer.lines))]
+    number, before = neighbours[0].hit.chunk.first_line, b"\n"
+    for (is_taken, title), run in groupby(
+        lines, lambda line: (line[1] in line[0].taken, line[0].hit.chunk.title)
+    ):
+        own = list(run)
+        hit, whole = own[0][0].hit, b"".join(offer.lines[at] for offer, at in own)
+        if is_taken and (text := whole.decode().lstrip("\n").rstrip()):
+            first = number + len(whole) - len(whole.lstrip(b"\n"))
+            last = first + text.count("\n")
+            starts_inside = not before.endswith(b"\n")
+            ends_inside = not whole.endswith(b"\n") and own[-1] != lines[-1]
+            yield Passage(hit, first, last, _shortened(title), text, starts_inside, ends_inside)
+        number, before = number + whole.count(b"\n"), whole
 
 
 def _shortened(title: str) -> str:
@@ -124,23 +132,25 @@ def _shortened(title: str) -> str:
 
 
 def _body(passages: list[Passage]) -> str:
-    return "\n".join(map(_shown, passages, [None, *passages]))
+    return "\n".join(_shown(passage, passages[:place]) for place, passage in enumerate(passages))
 
 
-def _shown(passage: Passage, previous: Passage | None) -> str:
-    """A folder, label, title or header that the passage before gave already is not repeated."""
-    hit, first, last, title, text = passage
+def _shown(passage: Passage, earlier: list[Passage]) -> str:
+    """A folder, label, title or header that has been given already is not repeated."""
+    hit, first, last, title, text, starts_inside, ends_inside = passage
     label, header = hit.source.label, hit.chunk.header
-    if previous and (folder := folder_of(hit.source)) == folder_of(previous.hit.source):
-        label = label.removeprefix(folder)
     age = OLDER_RUN.format(hit.newer_run) if hit.newer_run else ""
-    if previous and previous.hit.source.id == hit.source.id:
-        label, header = "", header * (header != previous.hit.chunk.header)
+    if earlier and (previous := earlier[-1]).hit.source.id == hit.source.id:
+        label, age = "", age and "(older run)"
+        header *= header != previous.hit.chunk.header
         title *= title != previous.title
-        age = age and "(older run)"
+    elif folder_of(hit.source) in (folder_of(other.hit.source) for other in earlier):
+        label = label.removeprefix(folder_of(hit.source))
     span = f"{first}-{last}" if last > first else first
-    heading = " ".join(filter(None, (f"[{label}:{span}]", title, age)))
-    if header in text:
-        return f"{heading}\n{text}"
-    gap = "…\n" * (hit.chunk.kind == Kind.CODE)  # a signature would pass for the line above
-    return f"{heading}\n{header}\n{gap}{text}"
+    lines = [" ".join(filter(None, (f"[{label}:{span}]", title, age)))]
+    if header not in text:
+        # A signature would pass for the line above.
+        lines += [header, _CUT] if hit.chunk.kind == Kind.CODE else [header]
+    if hit.chunk.kind != Kind.PROSE:  # which is cut between sentences
+        text = f"{_CUT * starts_inside}{text}{_CUT * ends_inside}"
+    return "\n".join([*lines, text])

@@ -135,7 +135,7 @@ class _Basket:
         beside = [other.hit for other in self.offers if other.hit.source.id == hit.source.id]
         if not beside:
             folder = folder_of(hit.source)
-            is_given = self.offers and folder_of(self.offers[-1].hit.source) == folder
+            is_given = any(folder_of(other.hit.source) == folder for other in self.offers)
             parts.append(hit.source.label.removeprefix(folder if is_given else ""))
         if all(other.chunk.header != hit.chunk.header for other in beside):
             parts.append(hit.chunk.header)
