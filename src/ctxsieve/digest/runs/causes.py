@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
@@ -18,6 +19,7 @@ FEW = 8
 
 _SUBJECTS = 3  # if a message is about more places or things than this, it is the one cause
 _SHAPE_WORDS = 10
+_CACHED = 256  # messages: most of a run's are the same few
 _COMMON = 0.2  # of a cause's events
 _VARYING = pattern(
     r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
@@ -99,6 +101,7 @@ def file_of(event: Event) -> str:
     return event.place.file if event.place else ""
 
 
+@lru_cache(_CACHED)
 def shape(message: str) -> str:
     """A message without the values in it."""
     plain = message.removeprefix("AssertionError: ")  # which pytest prints for only some
@@ -110,6 +113,7 @@ def wording(event: Event) -> str:
     return "\n".join((event.message, *event.values))
 
 
+@lru_cache(_CACHED)
 def lasting(text: str) -> str:
     """`text` without what differs from run to run: times, ports, addresses and line numbers."""
     return _INCIDENTAL.sub("", untagged(text))

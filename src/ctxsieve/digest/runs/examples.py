@@ -1,7 +1,6 @@
 """Shows one event in the output's own words, at more or less length."""
 
 from enum import IntEnum
-from textwrap import dedent
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.runs.causes import file_of, where
@@ -59,7 +58,7 @@ class Examples:
             wide = opens or EXCEPTION.match(self._transcript[number].text)
             others = [each for at, each in texts.items() if at != number][:_COMPARED_LINES]
             rows.append(shorten(text, MESSAGE_BYTES if wide else DETAIL_BYTES, others))
-        return dedent("\n".join(rows))
+        return _dedented(rows)
 
     def _callers(self, event: Event, *, brief: bool) -> list[str]:
         """Even in brief where the place is a helper of the tests, and so says little."""
@@ -97,7 +96,7 @@ class Examples:
             shorten(text, _WIDE_BYTES, [*texts[max(at - 1, 0) : at], *texts[at + 1 : at + 2]])
             for at, text in enumerate(texts)
         ]
-        body = dedent("\n".join(filter(str.strip, rows)))
+        body = _dedented(rows)
         if event.sort is Sort.FINDING and where(event) not in body:
             body = f"{where(event)}\n{body}"
         if len(numbers) <= last - event.first:
@@ -122,3 +121,10 @@ class Examples:
         if len(raw) > _UNWRAPPED_BYTES or (gutter and not raw.startswith(b'{"')):
             return raw
         return unwrapped(raw.decode("utf-8", "replace"))[0].rstrip().encode("utf-8", "replace")
+
+
+def _dedented(rows: list[str]) -> str:
+    """Without blank rows or a common margin. Importing `textwrap` would cost a hook 1 ms."""
+    rows = list(filter(str.strip, rows))
+    margin = min((len(row) - len(row.lstrip(" ")) for row in rows), default=0)
+    return "\n".join(row[margin:] for row in rows)

@@ -5,7 +5,6 @@ each error. Each has a pace, and the page takes whichever line is reached next.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import merge
 from itertools import islice
 
 from ctxsieve.digest.page import Page
@@ -37,6 +36,8 @@ def quote_surroundings(
     page: Page, transcript: Transcript, exits: Sequence[int], errors: Sequence[Event]
 ) -> None:
     """Fills the page. The likeliest of the `errors` comes first."""
+    from heapq import merge  # most runs explain themselves, and need not load it
+
     walks = [_walk(transcript, n, -1, 0, 1 + _FROM_LATER_EXIT * at) for at, n in enumerate(exits)]
     walks.append(
         _walk(transcript, transcript.total + 1, -1, 0, _FROM_END_AFTER_EXIT if exits else 1)
