@@ -46,6 +46,12 @@ class Output:
     def outcome(self) -> Outcome | None:
         return self.outcome_after(None)
 
+    @property
+    def is_failed_run(self) -> bool:
+        """By its status or its own words. Its digest then answers any question about failures."""
+        writer, _ = self._kind
+        return isinstance(writer, RunWriter) and writer.failed
+
     def outcome_after(self, previous: Outcome | None) -> Outcome | None:
         """What failed, to pass as `previous` next time. None if the text is no run."""
         writer, _ = self._kind

@@ -56,11 +56,13 @@ def test_what_does_not_fit_is_counted(style, budget):
 def test_a_passing_run_takes_a_few_lines(style, failed):
     text = printed(style, plan(1, 0, passes=600))
     assert len(digest(text, failed).splitlines()) <= 5
+    assert not Output(text, failed=failed).is_failed_run
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_failure_hidden_by_a_pipe_is_still_explained(style):
     text = printed(style, plan(3, 12, passes=300))
+    assert Output(text).is_failed_run
     assert digest(text, failed=False) == digest(text, failed=True)
 
 

@@ -20,6 +20,10 @@ class RunWriter:
     def __init__(self, lines: Lines, *, failed: bool) -> None:
         self._lines, self._failed = lines, failed
 
+    @property
+    def failed(self) -> bool:
+        return self._report.failed
+
     def outcome(self, previous: Outcome | None) -> Outcome | None:
         from ctxsieve.digest.runs.changes import is_comparable, outcome_of
 

@@ -28,7 +28,7 @@ _RARE = 20
 # Beats for each line. What made a step fail is mostly just above its end, so that walk is fastest.
 _FROM_LATER_EXIT = 2  # more for each, as a later failure often follows from the first
 _FROM_END_AFTER_EXIT = 10  # mostly cleaning up
-_ABOVE_ERROR, _BELOW_ERROR = 5, 4
+_ABOVE_ERROR, _OWN_LINE, _BELOW_ERROR = 5, 0.5, 4
 _NEXT_ERROR, _FIRST_RARE = 2, 10  # beats before these set out
 
 
@@ -44,7 +44,8 @@ def quote_surroundings(
     )
     for rank, event in enumerate(errors):
         start = _NEXT_ERROR * rank
-        walks.append(iter([(start + at / 2, n) for at, n in enumerate(lines_of([event]))]))
+        own = enumerate(range(event.first, event.last + 1))
+        walks.append(iter([(start + _OWN_LINE * at, number) for at, number in own]))
         walks.append(_walk(transcript, event.first, -1, start, _ABOVE_ERROR))
         walks.append(_walk(transcript, event.last, 1, start, _BELOW_ERROR))
     if not exits:
@@ -63,10 +64,6 @@ def worded_before(transcript: Transcript, end: int, floor: int = 0) -> list[int]
     silent = (Role.BLANK, Role.FILLER, Role.SOURCE, Role.PASS, Role.START)
     numbers = range(end - 1, max(end - _REACH, floor), -1)
     return list(islice((n for n in numbers if transcript[n].role not in silent), _LAST_LINES))
-
-
-def lines_of(events: Iterable[Event]) -> Iterator[int]:
-    return (number for event in events for number in range(event.first, event.last + 1))
 
 
 def _rare_lines(transcript: Transcript) -> list[int]:

@@ -9,7 +9,7 @@ from ctxsieve.digest.runs.changes import Changes
 from ctxsieve.digest.runs.counts import is_bad, numbers_in
 from ctxsieve.digest.runs.entries import Detail, Entries
 from ctxsieve.digest.runs.events import Event
-from ctxsieve.digest.runs.excerpts import lines_of, quote_all, quote_surroundings, worded_before
+from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_before
 from ctxsieve.digest.runs.layout import Layout, Part
 from ctxsieve.digest.runs.lists import cut, list_names
 from ctxsieve.digest.runs.recurring import count_recurring
@@ -20,7 +20,7 @@ _TALLY_LINES = 8
 _EXITS = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
 _REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
-_SURROUNDED = 3 * FEW  # with more events than this, their own lines are not quoted too
+
 
 # An error after the failed step is mostly from cleaning up, and one with a trace is seldom noise.
 _LATE_LINES, _LATE_FACTOR, _TRACED_FACTOR = 50, 20, 3
@@ -95,9 +95,7 @@ class RunPage:
         if not self._essentials:
             layout.elaborate(main, Part.CAUSES)
             layout.introduce(Part.WARNINGS, [] if exits else report.lesser, _HALF)
-            near = [*main[:FEW], *errors] if len(main) <= _SURROUNDED else errors
-            quote_surroundings(page, transcript, exits, near)
-            quote_all(page, lines_of(main))
+            quote_surroundings(page, transcript, exits, [*main[:FEW], *errors])
 
     def _rerun(self, changes: Changes) -> None:
         layout, fresh = self._layout, [*changes.new, *changes.changed]
