@@ -7,7 +7,7 @@ from typing import NamedTuple
 WORDS = ["amber", "basalt", "cedar", "delta", "ember", "fjord", "garnet", "harbor", "kelp"]
 CRASHES = [
     ("KeyError", "no rate for this zone"),
-    ("TypeError", "the total is not a number"),
+    ("TypeError", "expected a number but got text"),
     ("RangeError", "too many items in one parcel"),
 ]
 

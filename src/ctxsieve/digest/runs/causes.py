@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
-from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
 from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
-from ctxsieve.text.secrets import untagged
 
 T = TypeVar("T")
 
@@ -18,28 +16,13 @@ FEW = 8
 """Up to this many failures, only those that say the very same are taken together."""
 
 _SUBJECTS = 3  # if a message is about more places or things than this, it is the one cause
-_SHAPE_WORDS = 10
-_CACHED = 256  # messages: most of a run's are the same few
 _COMMON = 0.2  # of a cause's events
-_VARYING = pattern(
-    r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|`[^`']*+[`']|‘[^’]*+’|<[^>]*+>|\[[^\]]*+\]|\{[^}]*+\})"""
-    r"""|[\w.~-]*+[/\\][^\s:]*+|-?\w*\d[\w.]*+""",
-    # Identifiers, but for the types of exceptions and the functions that are called.
-    r"\b(?=[A-Za-z]++[_.]\w|[a-z]++[A-Z])[\w.]++(?<!Error)(?<!Exception)(?!\()",
-)
-_INCIDENTAL = pattern(
-    r"0x[\da-fA-F.]{5,}|\.\.\.[\da-fx]*+>",
-    r"@[\da-f]{6,}|#PID<[\d.]+>|\b[\da-f]{8}-[\da-f-]{27}",  # addresses and ids
-    r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|\d\d:\d\d:[\d.]+|\b\d[\d.]*+ ?(?:[mµn]?s|sec|seconds)\b",
-    r"(?<=[\w\]]):\d+(?::\d+)?|\b(?:line|port|pid|[Gg]oroutine)[ =]\d+|(?<=\d['\"], )\d{4,5}(?=\))",
-    r"(?:/tmp|/var/folders)/[^\s'\"]+",
-)
 _QUOTED = pattern(r"(?<!\w)[`'\"‘][^`'\"’]*+[`'\"’]")
 _QUOTED_ERROR = pattern(r"\b\w++(?:(?<=Error)|(?<=Exception))\(['\"].{1,200}?['\"]\)")
-_FIELD = pattern(r"^\w+: (['\"])(.*)\1$")  # error: 'the whole message'
 _ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
 _LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
-_ASSERTION = pattern(r"(?ai)assert|expect|comparisonfailure|^\S*failure:|\bgot\b|\bwant\b")
+_ASSERTION = pattern(r"(?ai)assert|\bexpect\(")  # even in a source file, which may hold its tests
+_COMPARISON = pattern(r"(?ai)assert|\bexpect|failure\b|\bgot\b|\bwant\b")
 _BREAKING = pattern(r"(?ai)undefined(?::| name\b| var| ref)|is not defined|syntax|parsing error")
 _ORDER = {Gravity.ERROR: 0, Gravity.TROUBLE: 1, Gravity.WARNING: 2, Gravity.CALM: 3}
 
@@ -55,10 +38,10 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
     subjects: dict[str, set[str]] = defaultdict(set)
     for event in events:
         if subject := _subject(event):
-            subjects[shape(event.message)].add(subject)
+            subjects[form_of(event.message)].add(subject)
 
     def key(event: Event) -> Hashable:
-        form = shape(event.message)
+        form = form_of(event.message)
         subject = _subject(event) if len(subjects[form]) <= _SUBJECTS else ""
         if event.sort is not Sort.FAILURE:
             return event.gravity, event.name or (form, subject)
@@ -75,16 +58,16 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
     return sorted(causes, key=_rank)
 
 
-def is_crash(event: Event) -> bool:
+def _is_crash(event: Event) -> bool:
     """Whether the project's own code gave way, rather than a test's expectation."""
     return bool(event.place and not event.place.in_tests and not _ASSERTION.search(event.message))
 
 
 def _subject(event: Event) -> str:
-    """What sets apart messages of one shape: where a crash is, or what an error quotes."""
+    """What sets apart messages of one form: where a crash is, or what an error quotes."""
     if event.sort is not Sort.FAILURE:
         return " ".join(_QUOTED.findall(event.message))
-    return where(event) if is_crash(event) else ""
+    return where(event) if _is_crash(event) else ""
 
 
 def quoted_error(event: Event) -> str:
@@ -101,22 +84,8 @@ def file_of(event: Event) -> str:
     return event.place.file if event.place else ""
 
 
-@lru_cache(_CACHED)
-def shape(message: str) -> str:
-    """A message without the values in it."""
-    plain = message.removeprefix("AssertionError: ")  # which pytest prints for only some
-    plain = _FIELD.sub(r"\2", plain)
-    return " ".join(re.findall(r"\w+|[=!]=", _VARYING.sub(" ", plain))[:_SHAPE_WORDS])
-
-
 def wording(event: Event) -> str:
     return "\n".join((event.message, *event.values))
-
-
-@lru_cache(_CACHED)
-def lasting(text: str) -> str:
-    """`text` without what differs from run to run: times, ports, addresses and line numbers."""
-    return _INCIDENTAL.sub("", untagged(text))
 
 
 def by_sort(events: Sequence[Event]) -> list[list[Event]]:
@@ -133,8 +102,8 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 def in_turns(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
     """One of each group before a second of any, so that the first few are varied."""
-    turns = chain.from_iterable(zip_longest(*grouped(items, key)))
-    return [item for item in turns if item is not None]
+    turns = (turn for group in grouped(items, key) for turn in enumerate(group))
+    return [item for _, item in sorted(turns, key=lambda turn: turn[0])]
 
 
 def _wordings(events: list[Event]) -> list[list[Event]]:
@@ -149,14 +118,11 @@ def _wordings(events: list[Event]) -> list[list[Event]]:
     return [*same[:common], *(each for each in rest if id(each) not in taken)]
 
 
-def _rank(cause: Cause) -> tuple[object, ...]:
+def _rank(cause: Cause) -> tuple[int, ...]:
     event = cause.events[0]
     if event.sort is Sort.FAILURE:
-        asserts = bool(_ASSERTION.search(event.message))
-        return not event.message, not is_crash(event), asserts, -len(cause.events), event.first
-    return (
-        _ORDER[event.gravity],
-        not _BREAKING.search(event.message),
-        -len(cause.events),
-        event.first,
-    )
+        compares = not _is_crash(event) and bool(_COMPARISON.search(event.message))
+        gravity: tuple[int, ...] = not event.message, not _is_crash(event), compares
+    else:
+        gravity = _ORDER[event.gravity], not _BREAKING.search(event.message)
+    return *gravity, -len(cause.events), event.first

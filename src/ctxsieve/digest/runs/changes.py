@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from ctxsieve.digest.kind import Outcome
-from ctxsieve.digest.runs.causes import file_of, lasting, wording
+from ctxsieve.digest.runs.causes import file_of, wording
 from ctxsieve.digest.runs.events import Event
+from ctxsieve.digest.runs.forms import lasting
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.repeats import Names
 from ctxsieve.digest.runs.report import Report

@@ -81,10 +81,9 @@ class _Cutter:
 
     def _names_no_test(self, number: int) -> bool:
         """A file, or a linter's finding with a cross."""
-        transcript, name = self._transcript, self._titles[number].name
-        finding = transcript[number + 1].text.startswith(ARROWS) or transcript[
-            number - 2
-        ].text.endswith("━")
+        name = self._titles[number].name
+        above, below = self._transcript[number - 2], self._transcript[number + 1]
+        finding = below.text.startswith(ARROWS) or above.text.endswith("━")
         return finding or ("/" in name and is_path(name))
 
     def _events(self, style: str, numbers: list[int]) -> Iterator[Event]:
@@ -184,23 +183,20 @@ def _whole_name(line: Line, title: Title, body: list[Numbered]) -> tuple[str, li
             return below.text.rstrip(":"), body[1:]
         frame = number, below._replace(role=Role.FRAME)  # "Cart#adds [cart_test.rb:3]:"
         return below.text[: below.place.start].rstrip(" ["), [frame, *body[1:]]
+    if title.style != "numbered" or title.name.endswith(":"):
+        return title.name.removesuffix(":"), body
     if not title.name and body and not body[0][1].text:
         body = body[1:]
     parts, indent = [title.name], line.indent
-    for _, part in (
-        body[:_NAME_LINES] if title.style == "numbered" and not title.name.endswith(":") else ()
-    ):
-        if (
-            part.role in (Role.BLANK, Role.SOURCE)
-            or part.indent <= indent
-            or EXCEPTION.match(part.text)
-        ):
+    for _, part in body[:_NAME_LINES]:
+        reports = part.role in (Role.BLANK, Role.SOURCE) or EXCEPTION.match(part.text)
+        if reports or part.indent <= indent:
             break
         parts.append(part.text)
         indent = part.indent
         if part.text.endswith(":") and indent >= line.indent + _QUOTED_INDENT:
             return " ".join(parts).strip(" :"), body[len(parts) - 1 :]
-    return title.name.removesuffix(":"), body
+    return title.name, body
 
 
 def _fullness(events: list[Event]) -> tuple[int, int, int]:

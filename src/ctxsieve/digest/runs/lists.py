@@ -14,7 +14,7 @@ _AS_BEFORE = " (… stands for the start of the name before)"
 def list_names(names: Sequence[str], room: int, *, factored: bool = False) -> str:
     """When `factored`, each name leaves out what it shares with the one before."""
     rows = []
-    for above, name in zip(["", *names], names[:room], strict=False):
+    for above, name in zip(["", *names], names[: max(room, 1)], strict=False):
         shared = _shared([above, name]) if factored else ""
         start = max(map(shared.rfind, " .:/_")) + 1
         rows.append(cut("…" + name[start:] if start > _SHARED_BYTES else name, NAME_BYTES))
@@ -25,7 +25,7 @@ def list_names(names: Sequence[str], room: int, *, factored: bool = False) -> st
 def list_places(counts: Sequence[tuple[str, int]], room: int) -> str:
     """An absolute folder that they all share is said once."""
     folder = shared_folder([place for place, _ in counts]) if len(counts) > 1 else ""
-    items = times((place.removeprefix(folder), count) for place, count in counts[:room])
+    items = times((place.removeprefix(folder), count) for place, count in counts[: max(room, 1)])
     return listing(items, room, len(counts)) + f" (in {folder})" * bool(folder)
 
 

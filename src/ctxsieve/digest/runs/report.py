@@ -3,11 +3,12 @@
 from functools import cached_property
 
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.runs.causes import FEW, shape
+from ctxsieve.digest.runs.causes import FEW
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.excerpts import worded_before
 from ctxsieve.digest.runs.failures import find_failures
 from ctxsieve.digest.runs.findings import find_findings
+from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.reading import Gravity, Role
 from ctxsieve.digest.runs.recognition import from_ci
 from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
@@ -22,40 +23,29 @@ class Report:
     def __init__(self, lines: Lines, *, failed: bool) -> None:
         self.transcript = transcript = Transcript(lines)
         self.tallies = tallies = Tallies(transcript)
+        self.exits = transcript.with_role(Role.EXIT)
+        self._from_ci = from_ci(lines)
         failures, reports = find_failures(transcript, tallies)
         self.sure = tallies.counts_failures(len(failures))
         """Whether the tally counts as many failures as were found."""
 
         events = find_findings(transcript, reports, sure=self.sure)
-        names = Names(event.name for event in failures)  # a list of tests may give their places
-        findings = [
-            e for e in events if e.sort is Sort.FINDING and not (failures and e.message in names)
-        ]
-        ways = (way for way in (findings, distinct(findings)) if tallies.counts_findings(len(way)))
-        self.findings = next(ways, unless_doubled(findings))
+        self.findings = _once_each([e for e in events if e.sort is Sort.FINDING], failures, tallies)
         others = [event for event in events if event.sort is Sort.ERROR]
-        self.errors = [event for event in others if event.gravity is Gravity.ERROR]
-        if self._confirmed:  # the rest is quoted code, unless it stands at the margin
-            self.errors = [
-                e
-                for e in self.errors
-                if transcript.lines[e.first][:1].isalpha() or transcript[e.first].level
-            ]
         self.warnings = [event for event in others if event.gravity is Gravity.WARNING]
-        self.exits = transcript.with_role(Role.EXIT)
-        self._from_ci = from_ci(lines)
+        self.errors = [e for e in others if e.gravity is Gravity.ERROR and not self._is_quoted(e)]
 
         # A pipe hides the exit status, so the text can overrule it.
-        grave = any(event.gravity is Gravity.ERROR for event in events)
         last_tally = max(tallies.lines, default=0)
+        grave = bool(failures) or any(event.gravity is Gravity.ERROR for event in events)
         gave_up = max(self.exits, default=0) > last_tally
-        self.failed = (
-            failed or tallies.failed or gave_up or (bool(failures or grave) and not last_tally)
-        )
-        self.failures = failures if self.failed else []
-        if len(self.findings) == len(failures) and not any(event.place for event in failures):
-            # One-line reports, and then a list that names the tests and cuts their messages.
-            self.failures = [e._replace(message="", statement=()) for e in self.failures]
+        self.failed = failed or tallies.failed or gave_up or (grave and not last_tally)
+        self.failures = _unless_restated(failures, self.findings) if self.failed else []
+
+    def _is_quoted(self, error: Event) -> bool:
+        """Where the tally accounts for the findings, an error off the margin is their code."""
+        at_margin = self.transcript.lines[error.first][:1].isalpha()
+        return self._confirmed and not (at_margin or self.transcript[error.first].level)
 
     @cached_property
     def main(self) -> list[Event]:
@@ -93,14 +83,10 @@ class Report:
     def clear(self) -> bool:
         """Whether nearly every event has a message and a place, and shares them with others."""
         full = [event for event in self.main if event.message and event.place]
-        kinds = len({shape(event.message) for event in full})
+        kinds = len({form_of(event.message) for event in full})
         shared = not self.failures or kinds <= max(len(full) * _CLEAR_SHARE, FEW)
-        return (
-            self.told
-            and shared
-            and len(full)
-            >= _CLEAR_SHARE * max(len(self.failures), len(self.main) - len(self.failures))
-        )
+        expected = max(len(self.failures), len(self.main) - len(self.failures))
+        return self.told and shared and len(full) >= _CLEAR_SHARE * expected
 
     @cached_property
     def last_words(self) -> list[int]:
@@ -113,3 +99,20 @@ class Report:
     def _confirmed(self) -> bool:
         errors = sum(event.gravity is Gravity.ERROR for event in self.findings)
         return any(map(self.tallies.counts_findings, (errors, len(self.findings))))
+
+
+def _once_each(findings: list[Event], failures: list[Event], tallies: Tallies) -> list[Event]:
+    """A list of failed tests may give their places, and a build may print its findings twice."""
+    if failures:
+        names = Names(event.name for event in failures)
+        findings = [event for event in findings if event.message not in names]
+    ways = (way for way in (findings, distinct(findings)) if tallies.counts_findings(len(way)))
+    return next(ways, unless_doubled(findings))
+
+
+def _unless_restated(failures: list[Event], findings: list[Event]) -> list[Event]:
+    """After one-line reports, a list of the tests adds their names, and cuts their messages."""
+    listed = all(event.first == event.last and not event.place for event in failures)
+    if listed and sum(event.gravity is Gravity.ERROR for event in findings) == len(failures):
+        return [event._replace(message="", statement=()) for event in failures]
+    return failures

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, shape
+from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of
 from ctxsieve.digest.runs.changes import Changes
 from ctxsieve.digest.runs.counts import is_bad, numbers_in
 from ctxsieve.digest.runs.entries import Detail, Entries
 from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_before
+from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.layout import Layout, Part
 from ctxsieve.digest.runs.lists import cut, list_names
 from ctxsieve.digest.runs.recurring import count_recurring
@@ -104,7 +105,7 @@ class RunPage:
         layout.introduce(Part.NEW, changes.new, _HALF)
         layout.introduce(Part.CHANGED, changes.changed, _HALF)
         self._other_errors(changes.new_errors, _ERRORS_BESIDE)
-        layout.recall(changes.remaining, _HALF if fresh else 1)
+        layout.recall(changes.remaining, _MOST if fresh else 1)
         if not self._essentials:
             layout.elaborate(fresh, Part.NEW, Part.CHANGED)
 
@@ -126,11 +127,13 @@ class RunPage:
         ]
         rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
         room = min(self._page.room, _UNCHANGED) // 3
+        thirds = 2 if changes.new or changes.changed else 3  # what is new needs room too
         if changes.fixed:
             basis = " (going by the totals; passes are not listed)" * changes.inferred
-            rows.append(f"[fixed: {list_names(changes.fixed, room)}{basis}]")
+            names = list_names(changes.fixed, min(room * thirds, self._page.room // 2))
+            rows.append(f"[fixed: {names}{basis}]")
         if changes.unseen:
-            names = list_names(changes.unseen, room)
+            names = list_names(changes.unseen, room // 2 if changes.fixed else room)
             rows.append(f"[no longer reported, but they may not have run: {names}]")
         self._page.put((Part.CHANGES,), "\n".join(rows))
 
@@ -180,12 +183,8 @@ class RunPage:
         end = report.exits[0] if report.exits else self._transcript.total + 1
 
         def distance(cause: Cause) -> float:
-            lines = min(
-                end - event.last
-                if event.last < end
-                else _LATE_LINES + _LATE_FACTOR * (event.first - end)
-                for event in cause.events
-            )
+            before = (end - event.last for event in cause.events if event.last < end)
+            lines = min(before, default=_LATE_LINES + _LATE_FACTOR * (cause.events[0].first - end))
             return lines / (_TRACED_FACTOR if cause.events[0].place else 1)
 
         causes = sorted(causes_of(_not_restating(errors, report)), key=distance)[:most]
@@ -209,10 +208,11 @@ def _is_telling(tally: str) -> bool:
 
 def _not_restating(errors: Sequence[Event], report: Report) -> list[Event]:
     """Without those that repeat the message or the name of a failure."""
-    said = {shape(event.message) for event in (*report.failures, *report.findings)}
+    said = {form_of(event.message) for event in (*report.failures, *report.findings)}
     names = {word for event in report.failures for word in re.findall(r"\w{6,}", event.name)[-1:]}
     return [
         event
         for event in errors
-        if shape(event.message) not in said and names.isdisjoint(re.findall(r"\w+", event.message))
+        if form_of(event.message) not in said
+        and names.isdisjoint(re.findall(r"\w+", event.message))
     ]
