@@ -22,11 +22,11 @@ from ctxsieve.shell.syntax import split
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
 _SANDBOXED = "SANDBOX_RUNTIME"  # set inside the host's sandbox, where our store is read-only
-# zsh hides its traps from `$(trap)`, but has a list of functions to call at exit.
+# zsh hides its traps from `$(trap)`, but has a list of functions that every exit calls.
 _SCRIPT = """
 __ctxsieve_exit() {{ [ "$1" -eq 0 ] || {command} "EXIT_STATUS=$1" \
 "EXIT_SCRIPT=${{BASH_EXECUTION_STRING-${{ZSH_EXECUTION_STRING-}}}}" </dev/null || :; }}
-__ctxsieve_zsh() {{ __ctxsieve_exit $? 2>/dev/null; }}
+__ctxsieve_zsh() {{ set -- $?; [ "$ZSH_SUBSHELL" -gt 0 ] || __ctxsieve_exit $1 2>/dev/null; }}
 case ${{ZSH_VERSION+zsh}}$(trap) in
 zsh*) eval 'zshexit_functions+=(__ctxsieve_zsh)' ;;
 *EXIT*) ;;

@@ -93,6 +93,7 @@ def condense(
     is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings)
     run = produced.run
     last = run and runs.last_ending(keeper.project, keeper.session, run)
+    previous = last.outcome if last else None
     stored, problem = 0, ""
     if last and last.label:  # however little it printed, or search would answer from the run before
         stored, problem = _deposit(
@@ -102,7 +103,7 @@ def condense(
         stored, problem = _deposit(keeper, produced)
     # A short success is what most commands are, and leaves nothing to compare with.
     if run and (stored or last or produced.failed):
-        ending = runs.Ending(label if stored else "", output.outcome)
+        ending = runs.Ending(label if stored else "", output.outcome_after(previous))
         runs.keep_ending(keeper.project, keeper.session, run, ending)
     if is_whole:
         return Condensed(noted(problem + lead + text.decode()), stored)
@@ -118,9 +119,8 @@ def condense(
             budget=budget,
             follow_up=follow_up,
             status=produced.status,
-            intent=intent.words if intent else "",
             shown=shown,
-            previous=last.outcome if last else None,
+            previous=previous,
             essentials=essentials,
         )
 
@@ -128,7 +128,7 @@ def condense(
         return Condensed(noted(problem + write(budget).text))
     found = Digest("", [])
     # A search for failures would bring up passing tests, which the digest knows to leave out.
-    if intent and not (produced.failed and asks_about_failures(intent.words) and output.outcome):
+    if intent and not (asks_about_failures(intent.words) and output.is_failed_run):
         spare = budget - size(write(budget, essentials=True).text) - len("\n")
         if spare >= MIN_BUDGET // 2:
             found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
