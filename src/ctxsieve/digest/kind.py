@@ -18,8 +18,6 @@ class Outcome(TypedDict):
 
 
 class Wish(NamedTuple):
-    intent: str = ""
-    """The reader's question. Search answers it; a writer may add to that, never leave out."""
     essentials: bool = False
     """Write only what no search passage may displace: status, causes, the gravest lines."""
     previous: Outcome | None = None

@@ -43,10 +43,6 @@ class Output:
         return self._kind[1]
 
     @property
-    def outcome(self) -> Outcome | None:
-        return self.outcome_after(None)
-
-    @property
     def is_failed_run(self) -> bool:
         """By its status or its own words. Its digest then answers any question about failures."""
         writer, _ = self._kind
@@ -63,7 +59,6 @@ class Output:
         budget: int = 4000,
         follow_up: str = "",
         status: str | None = None,
-        intent: str = "",
         shown: Sequence[Span] = (),
         previous: Outcome | None = None,
         essentials: bool = False,
@@ -81,7 +76,7 @@ class Output:
         writer, _ = self._kind
         if not isinstance(writer, RunWriter):
             _quote_stderr(page)
-        writer.write(page, Wish(intent, essentials, previous))
+        writer.write(page, Wish(essentials, previous))
         return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
 
     @cached_property
