@@ -21,10 +21,7 @@ def abilities(host):
 
 
 def files(host):
-    project = "none"
-    if host.in_project:
-        project = listed(host.for_project()).replace("./", "")
-    return {"Id": f"`{host.id}`", "For you": listed(host), "With `--project`": project}
+    return {"Id": f"`{host.id}`", "Files": listed(host)}
 
 
 def listed(host):
@@ -33,6 +30,11 @@ def listed(host):
     inside = f"{{{','.join(own)}}}" if len(own) > 1 else "".join(own)
     paths = [f"{host.folder}/{inside}"] * bool(own) + [name for name in names if name not in own]
     return ", ".join(f"`{path}`" for path in paths)
+
+
+def test_the_hosts_without_a_project_install_are_named():
+    names = [f"`{host.id}`" for host in HOSTS.values() if not host.in_project]
+    assert f"all but {', '.join(names)}" in DOCS.read_text("utf-8")
 
 
 @pytest.mark.parametrize("columns", [abilities, files])
