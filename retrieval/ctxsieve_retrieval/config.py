@@ -49,7 +49,7 @@ class Fusion:
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
     lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 2.2, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.5, 0.05, 0.7, 0.3, 0.6, 1.7)
+    question: Weights = Weights(0.6, 0.05, 0.7, 0.35, 0.55, 1.7)
     """For one that describes it in words that the text uses."""
     paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.3, 4.0)
     """For one that describes it in other words."""
@@ -75,9 +75,9 @@ class Ranking:
     rescored: int = 880
     """The tokens that the rescorer reads for one query."""
     document_excerpt: int = 140
-    output_excerpt: int = 90
+    output_excerpt: int = 134
     """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
-    repeat: float = 0.65
+    repeat: float = 0.55
     """What is left of a hit's score for each better hit that looks the same."""
 
 

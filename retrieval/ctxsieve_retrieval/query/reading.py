@@ -82,16 +82,17 @@ class Reading:
         return self.described > 0 or bool(self.absent and not self.is_other_language)
 
     @cached_property
-    def other_words(self) -> float:
-        """The share of the query's ordinary words that the text does not use."""
+    def in_other_words(self) -> float:
+        """0 if the text uses all the query's ordinary words, and 1 if it uses few."""
         tokens = self.query.tokens
         ordinary = [t for t in tokens if t.is_plain and (t.text.islower() or t is tokens[0])]
         counted = ordinary or tokens
-        return sum(not (t.found or t in self.corrections) for t in counted) / len(counted)
+        unused = sum(not (t.found or t in self.corrections) for t in counted)
+        return min(1.0, unused / len(counted) / _WHOLLY_OTHER)
 
     def weights(self, fusion: Fusion) -> Weights:
         """A blend of the three profiles. Without a model, other words cannot be matched at all."""
-        other = min(1.0, self.other_words / _WHOLLY_OTHER) if self.embedder else 0.0
+        other = self.in_other_words if self.embedder else 0.0
         shares = (1 - self.described, self.described * (1 - other), self.described * other)
         by_list = zip(*map(astuple, fusion.profiles), strict=True)
         return Weights(*(sum(map(mul, shares, weights)) for weights in by_list))

@@ -84,7 +84,8 @@ def could_compete(reading: Reading, whole: Shortlist) -> bool:
 
 
 def _is_in_own_words(whole: Shortlist) -> bool:
-    return whole.reading.is_lookup or whole.covered > _PLAIN_MATCH
+    is_lookup = whole.reading.is_lookup and not whole.reading.is_other_language
+    return is_lookup or whole.covered > _PLAIN_MATCH
 
 
 def odds(own: Shortlist, whole: Shortlist) -> float:

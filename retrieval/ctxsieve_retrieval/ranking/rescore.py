@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.models.encoder import Encoder
+from ctxsieve_retrieval.query.reading import Reading
 from ctxsieve_retrieval.ranking.focus import Focus
 from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
 from ctxsieve_retrieval.terms import split_identifiers, without_addresses
@@ -25,8 +26,8 @@ _MAX_EXCERPT = 200  # letters
 # Lines of output stand alone, and each deserves a reading. A document's say much the same.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
-_TURNS_AFTER_OPENING = (3, 7)
-_OPENING = 0.4  # the part of a record's or a definition's score that is its opening's
+_TURNS_AFTER_OPENING = (2, 4, 7)
+_OPENING = 0.6  # the part of a record's or a definition's score that is its opening's
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
 
 
@@ -41,7 +42,7 @@ class _Excerpt(NamedTuple):
 
 def rescore(
     encoder: Encoder,
-    query: str,
+    reading: Reading,
     candidates: Mapping[int, tuple[Chunk, Focus]],
     ranking: Ranking,
     tokens: int,
@@ -63,20 +64,22 @@ def rescore(
         if text in texts:
             read.append((excerpt, text))
 
-    asked, *vectors = encoder.encode([query, *texts])
+    asked, *vectors = encoder.encode([reading.query.text, *texts])
     similarity = {t: max(0.0, float(v @ asked)) for t, v in zip(texts, vectors, strict=True)}
     by_chunk = defaultdict(list)
     for excerpt, text in read:
         by_chunk[excerpt.chunk].append((similarity[text], excerpt.line))
-    return ranked((id, _judged(*candidates[id], found)) for id, found in by_chunk.items())
+    # A query in other words is mostly after some detail, which no opening mentions.
+    opening = _OPENING * (1 - reading.in_other_words)
+    return ranked((id, _judged(*candidates[id], found, opening)) for id, found in by_chunk.items())
 
 
-def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]]) -> float:
+def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]], opening: float) -> float:
     """A chunk's score, from the similarity and line of each excerpt, in the order of reading."""
     best = max(found)[0]
     for line, similarity in {line: similarity for similarity, line in sorted(found)}.items():
         lines.scores[line] += _LINE_WEIGHT * (similarity - best / 2)
-    return best + _OPENING * (found[0][0] - best) if _opening(chunk) else best
+    return best + opening * (found[0][0] - best) if _opening(chunk) else best
 
 
 def _opening(chunk: Chunk) -> bytes:

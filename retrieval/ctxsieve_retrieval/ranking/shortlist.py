@@ -24,8 +24,8 @@ from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import template
 
 # Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
-_FEW_OTHER_WORDS = 0.25
-_CLEAR_LEAD = 2.0
+_FEW_OTHER_WORDS = 0.375
+_CLEAR_LEAD = 2.5
 _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
 _SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 
@@ -84,10 +84,10 @@ class Shortlist:
             return
         scores = self.scores()
         best, second, *_ = [*scores.values(), 0.0, 0.0]
-        if self.reading.other_words > _FEW_OTHER_WORDS or best < _CLEAR_LEAD * second:
+        if self.reading.in_other_words > _FEW_OTHER_WORDS or best < _CLEAR_LEAD * second:
             candidates = {id: (self.chunks[id][1], self.lines[id]) for id in scores}
-            text, ranking = self.reading.query.text, self.config.ranking
-            self.lists["rescore"] = rescore(encoder, text, candidates, ranking, tokens)
+            reading, ranking = self.reading, self.config.ranking
+            self.lists["rescore"] = rescore(encoder, reading, candidates, ranking, tokens)
 
 
 def look_of(source: Source, chunk: Chunk, line: bytes) -> tuple[int, bytes]:

@@ -24,7 +24,7 @@ def is_weak(whole: Shortlist, guessed: Iterable[Shortlist], chunks: int) -> bool
         return False
     evidence = max(own.covered for own in shortlists)
     if similarities := [own.similarity for own in shortlists if own.similarity is not None]:
-        meaning = _MEANING + (1 - _MEANING) * reading.other_words
+        meaning = _MEANING + (1 - _MEANING) * reading.in_other_words
         evidence += meaning * (max(similarities) - evidence)
     chance = _CHANCE_AT_ONE_CHUNK + _CHANCE_PER_DECADE * math.log10(max(1, chunks))
     return evidence < chance * (_ABSENT_NAME if reading.names_something_absent else 1)

@@ -30,10 +30,10 @@ _FOLLOWING = 0.2  # of a line's chance, for the line after it
 _EVEN = 0.3
 _EVEN_IN_OUTPUT = 0.1
 _SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
-_SMALL_GAP = 50  # bytes
+_SMALL_GAP = 30  # bytes
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
 _ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
-_FAINT = 0.002  # stop where a whole reply of such lines would hold the answer less often than this
+_FAINT = 0.008  # stop where a whole reply of such lines would hold the answer less often than this
 
 
 def folder_of(source: Source) -> str:
