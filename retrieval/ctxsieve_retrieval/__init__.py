@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.index import Index as Index
     from ctxsieve_retrieval.models.embedding import Embedder as Embedder
     from ctxsieve_retrieval.models.encoder import Encoder as Encoder
-    from ctxsieve_retrieval.reply.page import Page as Page
     from ctxsieve_retrieval.reply.page import Passage as Passage
+    from ctxsieve_retrieval.reply.page import SearchReply as SearchReply
     from ctxsieve_retrieval.reply.page import compose as compose
     from ctxsieve_retrieval.reply.page import render as render
     from ctxsieve_retrieval.reply.page import select as select
@@ -29,7 +29,7 @@ _NAMES_BY_MODULE = {
     "index": ("Index",),
     "models.embedding": ("Embedder",),
     "models.encoder": ("Encoder",),
-    "reply.page": ("Page", "Passage", "compose", "render", "select"),
+    "reply.page": ("SearchReply", "Passage", "compose", "render", "select"),
     "result": ("Hit", "Result"),
     "search": ("Models",),
     "storage.scope": ("Filter",),

@@ -1,11 +1,12 @@
 """What a search finds, and what a reader must know before trusting it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Chunk
-from ctxsieve_retrieval.query.tally import Tally
+from ctxsieve_retrieval.query.tally import MatchCount
 from ctxsieve_retrieval.ranking.focus import Focus
-from ctxsieve_retrieval.ranking.likely import Reason
+from ctxsieve_retrieval.ranking.likely import Guess
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_QUOTED = 70  # characters of the query in a note
@@ -29,7 +30,7 @@ class Hit(NamedTuple):
     """Its share of the evidence: the scores of a result add up to 1."""
     ranks: dict[str, int]
     """Its place in each list that holds it."""
-    guess: Reason | None
+    guess: Guess | None
     """Why its source was searched by itself, if the hit ranks chiefly by that."""
     newer_run: str
     """The label of the newest run of its command, if it is from an older one."""
@@ -47,11 +48,13 @@ class Result(NamedTuple):
     corrected: dict[str, str]
     missing: list[str]
     """What the query names that is nowhere in scope. Any hits are then only near matches."""
+    fragments: Sequence[str] = ()
+    """What it names that is only found inside longer words."""
     is_weak: bool = False
     """The best hit is no better than chance would give."""
     is_other_language: bool = False
     """The model knows only English and the query is not, so it was matched by its words."""
-    tally: Tally | None = None
+    tally: MatchCount | None = None
     """For a look-up."""
     remarks: tuple[str, ...] = ()
     """The caller's own notes, which follow those of the search."""
@@ -66,6 +69,8 @@ class Result(NamedTuple):
             notes.append("No match.")
         elif self.is_weak or self.missing:
             notes.append(f"{'No good match. ' * self.is_weak}{missing}Near matches:")
+        if self.fragments:
+            notes.append(f"Only inside longer words: {' '.join(self.fragments)[:_MAX_QUOTED]}")
         if self.corrected:
             fixes = ", ".join(f"{typed} as {fix}" for typed, fix in self.corrected.items())
             notes.append(f"Also read {fixes[: 2 * _MAX_QUOTED]}")

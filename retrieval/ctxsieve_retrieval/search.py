@@ -13,7 +13,7 @@ from ctxsieve_retrieval.query.reading import Reading, read
 from ctxsieve_retrieval.query.tally import tally
 from ctxsieve_retrieval.ranking.likely import (
     CONSIDERED,
-    Reason,
+    Guess,
     could_compete,
     guesses,
     odds,
@@ -22,14 +22,14 @@ from ctxsieve_retrieval.ranking.likely import (
 from ctxsieve_retrieval.ranking.shortlist import Shortlist, shortlist
 from ctxsieve_retrieval.ranking.verdict import is_weak
 from ctxsieve_retrieval.result import Hit, Result
-from ctxsieve_retrieval.storage.scope import Scope, narrowed, newest_sources
+from ctxsieve_retrieval.storage.scope import Extent, narrowed, newest_sources
 from ctxsieve_retrieval.storage.sources import Source
 
 _SHARPNESS = 3  # a hit's chance of holding the answer goes about with this power of its score
 _WORTH_RESCORING = 0.1  # a ranking with a smaller share of the evidence gets no tokens
 _BESIDE_GUESSES = 0.6  # the part of `Ranking.focused` that each ranking gets if there are several
 
-Rankings = dict[Reason | None, Shortlist]
+Rankings = dict[Guess | None, Shortlist]
 """That of the whole scope is under None."""
 
 
@@ -41,9 +41,9 @@ class Models(NamedTuple):
 
 
 def search(
-    db: apsw.Connection, scope: Scope, text: str, config: Config, models: Models, speller: Speller
+    db: apsw.Connection, scope: Extent, text: str, config: Config, models: Models, speller: Speller
 ) -> Result:
-    def read_for(within: Scope, sources: list[Source]) -> Reading:
+    def read_for(within: Extent, sources: list[Source]) -> Reading:
         return read(db, within, without_names(text, sources), config, models.embedder, speller)
 
     newest = newest_sources(db, scope, CONSIDERED)
@@ -64,13 +64,14 @@ def search(
         _mixed(rankings),
         {token.text: fix.text for token, fix in reading.corrections.items()},
         reading.missing,
+        reading.fragments,
         is_weak(whole, rankings.values(), scope.chunks),
         reading.is_other_language,
         tally(db, scope, reading),
     )
 
 
-def _shares(rankings: Rankings) -> dict[Reason | None, float]:
+def _shares(rankings: Rankings) -> dict[Guess | None, float]:
     """They add up to 1."""
     each = {key: odds(own, rankings[None]) if key else 1.0 for key, own in rankings.items()}
     return {key: own / sum(each.values()) for key, own in each.items()}

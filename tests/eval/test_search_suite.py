@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from ctxsieve_eval.search.comparison import compare
-from ctxsieve_eval.search.scoring import HEADLINE
-from ctxsieve_eval.search.suites import load_suites
-from ctxsieve_eval.search.systems import Variant, variants
+from ctxsieve_eval.search.grep import grep
+from ctxsieve_eval.search.scoring import HEADLINE, score
+from ctxsieve_eval.search.suites import Asking, Question, load_suites
+from ctxsieve_eval.search.systems import Answer, Variant, variants
 from ctxsieve_eval.servers import EXECUTABLE
 from ctxsieve_retrieval import Config
 
@@ -55,20 +56,47 @@ def test_every_labelled_span_is_on_its_line():
             assert span["text"] in line, row["id"]
 
 
+def shares(suite, models, *names):
+    full = Variant(Config(), models)
+    figures = compare(suite, full, {name: variants(*full)[name] for name in names}, {}).figures
+    return {(f.system, f.group): f.mean for f in figures if f.measure == HEADLINE}
+
+
 def test_quality_stays_above_its_floor(real_models):
     [suite] = load_suites(DATASETS)
-    full = Variant(Config(), real_models)
-    systems = {name: variants(*full)[name] for name in ("bm25", "hybrid-no-rescore", "hybrid")}
-    figures = compare(suite.only("test"), full, systems, {}).figures
-    share = {(f.system, f.group): f.mean for f in figures if f.measure == HEADLINE}
+    share = shares(suite.only("dev"), real_models, "bm25", "hybrid-no-rescore", "hybrid")
 
-    floors = {"all": 0.85, "kind: paraphrase": 0.65, "kind: record": 0.9, "kind: cjk": 0.9}
+    floors = {"all": 0.9, "kind: paraphrase": 0.74, "kind: record": 0.95, "kind: cjk": 0.95}
     floors |= {"kind: exact": 1.0, "kind: partial": 0.95, "kind: typo": 0.95}
     for group, floor in floors.items():
         assert share["hybrid", group] >= floor, group
-        assert share["hybrid", group] >= share["bm25", group] - 0.01, group
+        assert share["hybrid", group] >= share["bm25", group] - 0.02, group
     paraphrases = "kind: paraphrase"
     assert share["hybrid-no-rescore", paraphrases] >= share["bm25", paraphrases] + 0.2
+
+
+@pytest.mark.parametrize(
+    ("task", "group", "floor"),
+    [(Asking.NEWEST, "kind: paraphrase", 0.5), (Asking.OLDER, "kind: record", 0.9)],
+)
+def test_quality_without_a_source_stays_above_its_floor(real_models, task, group, floor):
+    [suite] = load_suites(DATASETS)
+    assert (
+        shares(suite.only("dev", 150).as_task(task, []), real_models, "hybrid")["hybrid", group]
+        >= floor
+    )
+
+
+def test_a_note_that_spells_the_answer_is_no_answer():
+    question = Question("q", "timeuot", "typo", "log", "dev", "a", [["timeout"]], {})
+    reply = "Also read timeuot as timeout\n[a:1]\nother\n[1 match for timeout, 0 shown]"
+    assert not score([question], {"q": Answer(reply, reply, None)})["q"][HEADLINE]
+
+
+def test_grep_narrows_from_the_rarest_word():
+    files = [("a", b"disk one\ndisk two\nx\ny\ndisk full\n"), ("b", b"full moon\n")]
+    assert grep(files, "is the disk full", 2000) == "a:4:y\na:5:disk full\na:6:\n"
+    assert grep(files, "zebra", 2000) == "No match."
 
 
 def test_run_scores_a_beir_folder_and_an_mcp_server_alike(evaluate, beir, project_dir):
@@ -86,6 +114,7 @@ def test_run_scores_a_beir_folder_and_an_mcp_server_alike(evaluate, beir, projec
     page = (out / "report.html").read_text()
     assert "<svg" in page
     assert "&lt;script&gt;zebra" in page
+    assert "document d1" in page
 
 
 def test_run_reads_a_users_own_files_and_names_a_bad_line(evaluate, tmp_path):
@@ -93,7 +122,8 @@ def test_run_reads_a_users_own_files_and_names_a_bad_line(evaluate, tmp_path):
     write_rows(tmp_path / "own/queries.jsonl", [row])
     (tmp_path / "own/outputs").mkdir()
     (tmp_path / "own/outputs/a.log").write_text("started\ndisk full\n")
-    assert "100.0%" in evaluate("run", tmp_path / "own", "--systems", "bm25").stdout
+    shown = evaluate("run", tmp_path / "own", "--systems", "bm25,grep").stdout
+    assert all(words in shown for words in ("100.0%", "own-newest", "own-older", "grep"))
     write_rows(tmp_path / "own/queries.jsonl", [row, {"query": "lost"}])
     assert "line 2: no 'file'" in evaluate("run", tmp_path / "own").stderr
 

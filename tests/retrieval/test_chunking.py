@@ -157,3 +157,53 @@ def test_a_chunks_lines_join_into_its_text(name, text):
         lines = lines_of(piece)
         assert b"".join(lines) == piece.text
         assert all(line.decode() for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "signature"),
+    [
+        ("a.go", "func (s *Store) settle(total int) error {"),
+        ("a.rs", "pub(crate) async fn settle<T>(total: T) {"),
+        ("a.kt", "override fun settle(total: Int): Int {"),
+        ("a.java", "private List<Item> settle(int total)\n    throws IOException {"),
+        ("a.c", "static struct item *settle(int total,\n                 char *note)\n{"),
+        ("a.ts", "export const settle = async (total: number): Promise<void> => {"),
+        ("a.sql", "CREATE TABLE IF NOT EXISTS settle ("),
+    ],
+)
+def test_a_definition_is_titled_and_takes_its_comment_along(name, signature):
+    body = "    if (check(total)) {\n        note(total);\n    }\n" * 4
+    text = f"{'import x;' * 20}\n\n/* Pays. */\n{signature}\n{body}}}\n\n{'let y = 1;' * 20}\n"
+    found = holding(text, "Pays", name)
+    assert (found.title, found.text.decode()) == (
+        "settle",
+        f"/* Pays. */\n{signature}\n{body}}}\n\n",
+    )
+
+
+def test_tiny_definitions_share_chunks():
+    text = "class Many:\n" + "".join(f"    def f{n}(self):\n        pass\n\n" for n in range(300))
+    pieces = chunks(text, "a.py")
+    assert len(pieces) < 30
+    assert {piece.title for piece in pieces} == {"Many"}
+
+
+def test_a_manual_page_is_titled_by_section_and_option():
+    options = "".join(f"       --flag{n}\n              Sets it to {n}x.\n\n" for n in range(9))
+    text = (
+        f"TOOL(1)     Manual     TOOL(1)\n\nOPTIONS\n       Many.\n\n{options}FILES\n       None.\n"
+    )
+    assert holding(text, "7x").title == "OPTIONS > --flag7"
+    assert holding(text, "None").title == "FILES"
+
+
+def test_an_underline_of_tildes_is_no_fence():
+    text = "Guide\n=====\n\nHello.\n\nBuild\n~~~~~\n\nMake it.\n\nStart\n~~~~~\n\nGo.\n"
+    assert holding(text, "Make it", "a.rst")[2:4] == (Kind.PROSE, "Guide > Build")
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.xlsx", "a.ipynb", "a.html"])
+def test_a_converted_document_is_titled_by_its_page(name):
+    assert (
+        holding("# Page 1\n\nx = f(1);\n\n# Page 2\n\ny = f(2);\n", "y =", name).title == "Page 2"
+    )

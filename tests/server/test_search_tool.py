@@ -1,6 +1,7 @@
 import apsw
 import pytest
 
+from ctxsieve.base.private import read_records
 from ctxsieve.base.project import project_at
 from ctxsieve.memory.journal import remember
 from ctxsieve.store import inbox
@@ -179,3 +180,25 @@ def test_a_global_search_shows_the_best_projects_and_passes_a_damaged_one(
     query = "harbour where the ship is moored"
     reply = server.call("ctx_search", query=query, project="global", maxBytes=900)
     assert all(words in reply for words in ("best 1 of 2", "is damaged", "is moored"))
+
+
+def test_project_is_refused_where_it_is_not_offered(server):
+    server.call("ctx_index", content=SECTIONS)
+    reply = server.result("ctx_search", query="widget", project="global")
+    assert reply.failed
+    assert "project is not offered" in reply.text
+
+
+def test_a_query_in_another_language_is_told_of_the_multilingual_model(server):
+    server.call("ctx_index", content=SECTIONS)
+    assert "--model multilingual" in server.call("ctx_search", query="위젯은 괜찮은가요")
+
+
+def test_the_log_keeps_the_reply_and_its_reasons_but_no_secret(server, workspace):
+    server.call("ctx_index", content=SECTIONS, source="notes")
+    reply = server.call("ctx_search", query="widget", source="notes")
+    server.call("ctx_search", query="widget --password hunter2Xy9")
+    logged, _ = read_records(workspace.project.searches)
+    assert (logged["reply"], logged["filter"]) == (reply, {"source": "notes"})
+    assert "no. 1 by its words" in logged["passages"][0]["why"]
+    assert b"hunter2" not in workspace.project.searches.read_bytes()

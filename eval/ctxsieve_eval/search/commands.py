@@ -127,9 +127,9 @@ def _chosen(noun: str, given: str | None, known: list[str]) -> list[str]:
 
 def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
     """All labelled files share one store in the tasks without a source, as a project's would."""
-    from ctxsieve_eval.search.suites import Task, load_suites
+    from ctxsieve_eval.search.suites import Asking, load_suites
 
-    tasks = list(map(Task, _chosen("task", args.tasks, list(Task))))
+    tasks = list(map(Asking, _chosen("task", args.tasks, list(Asking))))
     loaded = [suite for folder in args.data for suite in load_suites(folder)]
     files = [document for suite in loaded if not suite.document_ids for document in suite.documents]
     suites = []

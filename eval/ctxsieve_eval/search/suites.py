@@ -18,7 +18,7 @@ SEED = 13
 _DOCUMENT_LABEL = re.compile(r"doc-\d+-")
 
 
-class Task(StrEnum):
+class Asking(StrEnum):
     """How a question about a labelled file is put."""
 
     NAMED = "named"
@@ -27,9 +27,9 @@ class Task(StrEnum):
 
 
 CONDITIONS = {
-    Task.NAMED: "Each query names its file as `source`.",
-    Task.NEWEST: "No query names a source. Its file is the newest in the store.",
-    Task.OLDER: "No query names a source. Another file is the newest in the store.",
+    Asking.NAMED: "Each query names its file as `source`.",
+    Asking.NEWEST: "No query names a source. Its file is the newest in the store.",
+    Asking.OLDER: "No query names a source. Another file is the newest in the store.",
 }
 
 
@@ -60,29 +60,29 @@ class Suite(NamedTuple):
     questions: list[Question]
     document_ids: dict[str, str]
     """For a BEIR set: the corpus's id for each label."""
-    task: Task = Task.NAMED
+    task: Asking = Asking.NAMED
 
-    def as_task(self, task: Task, beside: list[Document]) -> "Suite":
+    def as_task(self, task: Asking, beside: list[Document]) -> "Suite":
         """Without a source to go by, the files `beside` its own compete too."""
-        if task is Task.NAMED:
+        if task is Asking.NAMED:
             return self
         documents = {document.label: document for document in (*beside, *self.documents)}
         return self._replace(name=f"{self.name}-{task}", documents=[*documents.values()], task=task)
 
     def rounds(self) -> Iterator[tuple[Document | None, list[Question]]]:
         """A document to store again, which makes it the newest, and what to ask after that."""
-        if self.task is Task.NAMED:
+        if self.task is Asking.NAMED:
             yield None, self.questions
             return
         for document in self.documents:
             if asked := [q for q in self.questions if q.source == document.label]:
                 others = [other for other in self.documents if other is not document]
-                if self.task is Task.OLDER and others:
+                if self.task is Asking.OLDER and others:
                     document = random.Random(f"{SEED} {document.label}").choice(others)
                 yield document, asked
 
     def source_for(self, question: Question) -> str:
-        return question.source if self.task is Task.NAMED else ""
+        return question.source if self.task is Asking.NAMED else ""
 
     def only(self, split: str, most: int | None = None) -> "Suite":
         chosen = [question for question in self.questions if split in ("all", question.split)]

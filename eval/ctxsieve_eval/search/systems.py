@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ctxsieve_eval.search.grep import grep
-from ctxsieve_eval.search.suites import Question, Suite, Task, labels_in
+from ctxsieve_eval.search.suites import Asking, Question, Suite, labels_in
 from ctxsieve_eval.servers import McpServer, scratch_environment
 from ctxsieve_retrieval import LISTS, Config, Document, Filter, Index, Models, compose, render
 from ctxsieve_retrieval.config import Weights, with_values
@@ -33,7 +33,7 @@ class Answer(NamedTuple):
 
 
 Ask = Callable[[Question], Answer]
-Store = Callable[[Document], object]
+Keep = Callable[[Document], object]
 
 
 class Variant(NamedTuple):
@@ -92,7 +92,7 @@ def grepping(suite: Suite) -> Ask:
     """In the newest task it is told the file: an agent knows what it has just run."""
 
     def ask(question: Question) -> Answer:
-        source = "" if suite.task is Task.OLDER else question.source
+        source = "" if suite.task is Asking.OLDER else question.source
         files = ((d.label, d.text) for d in suite.documents if source in ("", d.label))
         reply = grep(files, question.text, LONG_BYTES)
         short = reply.encode()[:DEFAULT_BYTES].decode("utf-8", "ignore")
@@ -102,7 +102,7 @@ def grepping(suite: Suite) -> Ask:
 
 
 @contextmanager
-def mcp_server(command: str, suite: Suite) -> Iterator[tuple[Store, Ask]]:
+def mcp_server(command: str, suite: Suite) -> Iterator[tuple[Keep, Ask]]:
     """Any server that has ctx_index and ctx_search, in a scratch home."""
     with tempfile.TemporaryDirectory() as scratch:
         (project := Path(scratch, "project")).mkdir()
@@ -125,7 +125,7 @@ def mcp_server(command: str, suite: Suite) -> Iterator[tuple[Store, Ask]]:
             yield store, ask
 
 
-def put(suite: Suite, store: Store, systems: Mapping[str, Ask]) -> dict[str, dict[str, Answer]]:
+def put(suite: Suite, store: Keep, systems: Mapping[str, Ask]) -> dict[str, dict[str, Answer]]:
     """The answers of systems that share one store, by system and question id."""
     answers: dict[str, dict[str, Answer]] = {name: {} for name in systems}
     total = len(systems) * len(suite.questions)

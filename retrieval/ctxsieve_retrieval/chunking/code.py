@@ -28,7 +28,7 @@ _BY_ASSIGNMENT = (  # const parse = (text) =>, app.use = function
 _BY_SHAPE = (  # static int parse(char *text) {
     rb"(?!(?:[gs]et\(\)|if|for|foreach|while|switch|return|else|catch|new|when|synchronized|using)\b)"
     rb"(?:[\w<>\[\],*&:~?]++ ++){0,8}+[*&~]*+(?:\w++::)*+(\w++)"
-    rb"""\([^;{}"']{0,600}\)[^;{}()=\n]{0,80}+\s*+\{[ \t]*+\n"""
+    rb"""\([^;{}"']{0,600}\)(?:\s++throws)?[^;{}()=\n]{0,80}+\s*+\{[ \t]*+\n"""
 )
 _SQL = rb'CREATE (?:OR REPLACE |UNIQUE )?[A-Z]++ (?:IF NOT EXISTS )?"?([\w.]++)'
 _DEFINITION = re.compile(

@@ -5,7 +5,7 @@ import re
 import apsw
 
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, look_up
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
@@ -14,12 +14,13 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _MAX_SCANS = 3  # each reads all text in scope
 
 
-def completions(db: apsw.Connection, scope: Scope, query: Query) -> dict[Token, list[Term]]:
+def completions(db: apsw.Connection, scope: Extent, query: Query) -> dict[Token, list[Term]]:
     """The stored words that hold each token. In a sentence, only tokens that are not words."""
     found = {}
     for token in query.tokens:
         is_fragment = len(token.text) >= 3 and _LETTERS.fullmatch(token.text) and not token.is_cjk
-        if is_fragment and (query.is_short or not token.found):
+        is_proper_name = token.is_plain and not query.is_ordinary(token)
+        if is_fragment and (query.is_short or not (token.found or is_proper_name)):
             longer = sorted(words_in(db, scope, token.text.lower()), key=len)
             known = token.terms[0].words
             forms = [
@@ -32,7 +33,7 @@ def completions(db: apsw.Connection, scope: Scope, query: Query) -> dict[Token, 
 
 
 def verbatim(
-    db: apsw.Connection, scope: Scope, query: Query, completed: set[Token], most: int
+    db: apsw.Connection, scope: Extent, query: Query, completed: set[Token], most: int
 ) -> dict[Token, list[int]]:
     """The chunks that hold what no word index can: `=>`, `C#`, `9f3a` in a hash, one ideograph."""
 

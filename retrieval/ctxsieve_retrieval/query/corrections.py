@@ -9,7 +9,7 @@ from itertools import islice, product
 import apsw
 
 from ctxsieve_retrieval.query.parsing import Token, look_up
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
@@ -29,7 +29,7 @@ class _Dictionary:
         self.as_written: dict[str, str] = {}
         self._last_source = 0
 
-    def catch_up(self, db: apsw.Connection, scope: Scope) -> None:
+    def catch_up(self, db: apsw.Connection, scope: Extent) -> None:
         """Read only what was stored since the last time: chunk ids rise with source ids."""
         first, last_source = db.execute(
             f"SELECT min(first_chunk), max(id) FROM sources WHERE id > ? AND {scope.on_sources()}",
@@ -50,7 +50,7 @@ class Speller:
         self._dictionary = lru_cache(_SCOPES_KEPT)(lambda _sources: _Dictionary())
 
     def corrections(
-        self, db: apsw.Connection, scope: Scope, unknown: Iterable[Token]
+        self, db: apsw.Connection, scope: Extent, unknown: Iterable[Token]
     ) -> dict[Token, Token]:
         corrected = {}
         for token in unknown:
@@ -66,7 +66,7 @@ class Speller:
                     break
         return corrected
 
-    def _nearest(self, db: apsw.Connection, scope: Scope, typed: str) -> list[str]:
+    def _nearest(self, db: apsw.Connection, scope: Extent, typed: str) -> list[str]:
         """The likeliest first."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA

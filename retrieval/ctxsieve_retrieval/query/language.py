@@ -4,7 +4,7 @@ import re
 
 from ctxsieve_retrieval.terms import STOP_WORDS
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"\w+")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f]")
 # The commonest words of German, French, Spanish, Italian, Portuguese and Dutch questions, less
 # those that are also English or turn up in code.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import apsw
 
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import CJK_RUN, STOP_WORDS, composed, words
 
 MAX_CHARACTERS = 2000
@@ -19,6 +19,7 @@ _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
 _ASKS_FOR_CODE = re.compile(
     r"(?i)^where (?:is|are|does|do)\b|\b(?:function|method|class|implement)"
 )
+_WHICH_FUNCTION = re.compile(r"(?i)^(?:which |what )(?:\w+ )?(function|method)\b")
 _UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{4}")  # Japanese and Chinese
 
 
@@ -76,6 +77,10 @@ class Query(NamedTuple):
         """In words."""
         return len(self.text.split()) + len(_UNSPACED_WORD.findall(self.text))
 
+    def is_ordinary(self, token: Token) -> bool:
+        """A plain word, and no name such as `Redis`."""
+        return token.is_plain and (not token.text[0].isupper() or self.text.startswith(token.text))
+
     @property
     def asks_for_code(self) -> bool:
         return bool(_ASKS_FOR_CODE.search(self.text))
@@ -90,19 +95,21 @@ def phrase(parts: Iterable[str]) -> str:
     return f'"{" ".join(parts)}"'
 
 
-def look_up(db: apsw.Connection, scope: Scope, parts: Iterable[str]) -> Term:
+def look_up(db: apsw.Connection, scope: Extent, parts: Iterable[str]) -> Term:
     parts = tuple(parts)
     matches = f"SELECT 1 FROM terms(?) WHERE {scope.on_index('terms')} LIMIT {COMMON}"
     return Term(parts, db.execute(f"SELECT count(*) FROM ({matches})", (phrase(parts),)).get)
 
 
-def parse(db: apsw.Connection, scope: Scope, text: str) -> Query:
+def parse(db: apsw.Connection, scope: Extent, text: str) -> Query:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
     text = " ".join(composed(text.encode("utf-8", "replace")).decode().replace("\0", " ").split())
     if not text:
         raise ValueError("the query is blank")
     pieces = dict.fromkeys(map(bare, text.split()))
+    if question := _WHICH_FUNCTION.search(text):
+        pieces.pop(question[1], None)  # which says what is wanted, not what it holds
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
     tokens, room = [], MAX_TERMS
     for piece in telling or [piece for piece in pieces if piece] or [text]:

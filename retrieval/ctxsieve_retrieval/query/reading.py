@@ -12,11 +12,11 @@ from ctxsieve_retrieval.query import completions
 from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.query.language import is_english
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, parse
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 
 _SENTENCE = 3  # words, from which a query can count as wholly descriptive
 _NAME_WEIGHT = 2  # a name that is found says as much as this many ordinary words
-_DESCRIPTIVE = 0.55  # below this, a query is a look-up
+_DESCRIPTIVE = 0.45  # below this, a query is a look-up
 _WHOLLY_OTHER = 2 / 3  # with this share of its words absent, a query is a paraphrase
 
 
@@ -41,7 +41,13 @@ class Reading:
         """What the query names in vain. A sentence may well have words that the text has not."""
         is_sentence = len(self.query.text.split()) >= _SENTENCE
         is_partly_met = is_sentence and len(self.absent) < len(self.query.tokens)
-        return [token.text for token in self.absent if not (is_partly_met and token.is_plain)]
+        return [t.text for t in self.absent if not (is_partly_met and self.query.is_ordinary(t))]
+
+    @property
+    def fragments(self) -> list[str]:
+        """What is found only inside longer words."""
+        unfound = [token for token in self.completions if not token.found]
+        return [t.text for t in unfound if self.query.is_short or not self.query.is_ordinary(t)]
 
     @property
     def names_something_absent(self) -> bool:
@@ -85,8 +91,7 @@ class Reading:
     def in_other_words(self) -> float:
         """0 if the text uses all the query's ordinary words, and 1 if it uses few."""
         tokens = self.query.tokens
-        ordinary = [t for t in tokens if t.is_plain and (t.text.islower() or t is tokens[0])]
-        counted = ordinary or tokens
+        counted = [*filter(self.query.is_ordinary, tokens)] or tokens
         unused = sum(not (t.found or t in self.corrections) for t in counted)
         return min(1.0, unused / len(counted) / _WHOLLY_OTHER)
 
@@ -100,7 +105,7 @@ class Reading:
 
 def read(
     db: apsw.Connection,
-    scope: Scope,
+    scope: Extent,
     text: str,
     config: Config,
     embedder: Embedder | None,

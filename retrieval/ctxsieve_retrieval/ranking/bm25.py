@@ -6,13 +6,13 @@ import apsw
 
 from ctxsieve_retrieval.query.parsing import COMMON, Term
 from ctxsieve_retrieval.ranking.fusion import Ranked
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
 
 
 def retrieve(
-    db: apsw.Connection, scope: Scope, terms: Iterable[Term], title_weight: float, depth: int
+    db: apsw.Connection, scope: Extent, terms: Iterable[Term], title_weight: float, depth: int
 ) -> Ranked:
     """Any term may match. The work is bounded, however common the terms are."""
     present = sorted(
@@ -21,6 +21,8 @@ def retrieve(
     rare = " OR ".join(term.phrase for term in present if term.matches < COMMON)
     common = [term.phrase for term in present if term.matches >= COMMON]
 
+    among_equals = "rowid" if scope.is_one_source else "rowid DESC"  # first line, newest source
+
     def best(match: str, among: str = "") -> dict[int, float]:
         scored = (
             f"SELECT rowid, -bm25(terms, :title, 1) AS score FROM terms(:match)"
@@ -28,7 +30,7 @@ def retrieve(
         )
         values = {"title": title_weight, "match": match, "depth": depth}
         top = db.execute(
-            f"SELECT * FROM ({scored}) ORDER BY score DESC, rowid DESC LIMIT :depth", values
+            f"SELECT * FROM ({scored}) ORDER BY score DESC, {among_equals} LIMIT :depth", values
         )
         return dict(top)
 

@@ -21,10 +21,7 @@ from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.storage.vectors import embed
 from ctxsieve_retrieval.terms import split_identifiers
 
-_IN_TITLE = 0.9  # what a term counts for a line when it is in the chunk's title
-_IN_RECORD = 0.9  # and when it is in another field of the same record
 _MAX_COMMAND = 200  # characters; beyond this it is a script, not a name
-_OWN = 0.05  # decides between lines that their surroundings would leave level
 
 
 class Focus(NamedTuple):
@@ -61,16 +58,15 @@ def focus(
     )
 
     own = coverage(lines, split, needs, embedder, ranking.related)
-    context = [_IN_RECORD if c.kind == Kind.RECORD else ranking.context for _, c in chunks.values()]
-    in_chunk = np.maximum.reduceat(own, starts[:-1]) * np.array(context, np.float32)[:, None]
+    in_chunk = np.maximum.reduceat(own, starts[:-1]) * ranking.context
     records = [c.header if c.kind == Kind.RECORD else "" for _, c in chunks.values()]
     # The pieces of a large record are each other's context.
     for record in set(filter(None, records)):
         pieces = np.equal(records, record)
         in_chunk[pieces] = in_chunk[pieces].max(axis=0)
-    nearby = np.repeat(np.maximum(in_chunk, own[starts[:-1]] * _IN_TITLE), sizes, axis=0)
+    nearby = np.repeat(in_chunk, sizes, axis=0)
     weights = [need.weight for need in needs]
-    total = np.average(np.maximum(own, nearby) + own * _OWN, axis=1, weights=weights)
+    total = np.average(np.maximum(own, nearby), axis=1, weights=weights)
     covered = np.maximum.reduceat(total, starts[:-1]).tolist()
     if embedder and (share := reading.described * ranking.line_meaning):
         vectors = embed(embedder, [asked, *split])

@@ -22,27 +22,26 @@ CONSIDERED = 100  # of the newest sources; bounds the work in a store of any siz
 _FEW = 3  # a word that more sources go by, or a larger batch, points at none of them
 _ENOUGH_WORDS = 4  # a shorter query needs all that it has
 
-# The log-odds that a guess is right: a prior, and so much for each unit by which its best line
-# leads the best of all in covering the query, and in meaning.
+# The log-odds that a guess is right: a prior, less so much for the square of what its best line
+# lags behind the best of all. A small lag is to be expected, as the best of more text is better.
 _PRIOR = 1.8
-_PER_COVERAGE = 5.0
-_PER_COVERAGE_IN_OWN_WORDS = 15.0  # for a look-up, or where some line plainly matches
-_PLAIN_MATCH = 0.7
-_PER_SIMILARITY = 2.0
+_PER_COVERAGE = 13.0
+_PER_SIMILARITY = 12.0
+_PLAIN_MATCH = 0.7  # coverage, from which the query is evidently in the text's own words
 _NOT_CODE = 3.0  # where code is asked for and found, but not in the guessed sources
 
 
-class Reason(Enum):
+class Guess(Enum):
     NEWEST = "in the newest output"
     MENTIONED = "in a source that the query mentions"
 
 
-def guesses(newest: list[Source], reading: Reading) -> dict[Reason, list[Source]]:
+def guesses(newest: list[Source], reading: Reading) -> dict[Guess, list[Source]]:
     """`newest` are the sources to consider, the newest first."""
     latest = [source for source in newest if source.created == newest[0].created]
-    found = {Reason.NEWEST: latest}
+    found = {Guess.NEWEST: latest}
     if not reading.is_lookup and (mentioned := _mentioned(newest, reading)) != latest:
-        found[Reason.MENTIONED] = mentioned
+        found[Guess.MENTIONED] = mentioned
     most = min(_FEW, len(newest) - 1)
     return {reason: sources for reason, sources in found.items() if 0 < len(sources) <= most}
 
@@ -78,22 +77,18 @@ def _goes_by(source: Source, word: str) -> bool:
 
 
 def could_compete(reading: Reading, whole: Shortlist) -> bool:
-    """Sources that lack the query's words need no search, if others have them."""
-    lacking = len(reading.absent) - len(whole.reading.absent)
-    return not _is_in_own_words(whole) or lacking <= len(reading.query.tokens) // 3
-
-
-def _is_in_own_words(whole: Shortlist) -> bool:
+    """Sources that lack the query's words need no search, if others plainly match them."""
     is_lookup = whole.reading.is_lookup and not whole.reading.is_other_language
-    return is_lookup or whole.covered > _PLAIN_MATCH
+    is_matched = is_lookup or whole.is_settled or whole.covered > _PLAIN_MATCH
+    lacking = len(reading.absent) - len(whole.reading.absent)
+    return not is_matched or lacking <= len(reading.query.tokens) // 3
 
 
 def odds(own: Shortlist, whole: Shortlist) -> float:
     """That the answer is in the guessed sources rather than anywhere else."""
-    per_coverage = _PER_COVERAGE_IN_OWN_WORDS if _is_in_own_words(whole) else _PER_COVERAGE
-    lead = per_coverage * (own.covered - whole.covered)
+    against = _PER_COVERAGE * max(0, whole.covered - own.covered) ** 2
     if own.similarity is not None and whole.similarity is not None:
-        lead += _PER_SIMILARITY * (own.similarity - whole.similarity)
+        against += _PER_SIMILARITY * max(0, whole.similarity - own.similarity) ** 2
     if whole.reading.query.asks_for_code and whole.leads_with_code and not own.leads_with_code:
-        lead -= _NOT_CODE
-    return math.exp(_PRIOR + lead) if own.chunks else 0.0
+        against += _NOT_CODE
+    return math.exp(_PRIOR - against) if own.chunks else 0.0

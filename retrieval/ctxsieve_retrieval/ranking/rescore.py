@@ -28,6 +28,7 @@ _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
 _TURNS_AFTER_OPENING = (2, 4, 7)
 _OPENING = 0.6  # the part of a record's or a definition's score that is its opening's
+_UNREAD = 0.7  # a line that is not read is taken to be so similar, beside the best of its chunk
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
 
 
@@ -78,7 +79,7 @@ def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]], opening:
     """A chunk's score, from the similarity and line of each excerpt, in the order of reading."""
     best = max(found)[0]
     for line, similarity in {line: similarity for similarity, line in sorted(found)}.items():
-        lines.scores[line] += _LINE_WEIGHT * (similarity - best / 2)
+        lines.scores[line] += _LINE_WEIGHT * (similarity - best * _UNREAD)
     return best + opening * (found[0][0] - best) if _opening(chunk) else best
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain, islice
 
 import apsw
@@ -19,13 +20,13 @@ from ctxsieve_retrieval.ranking.fusion import Ranked, fuse, ranked
 from ctxsieve_retrieval.ranking.rescore import rescore
 from ctxsieve_retrieval.ranking.standing import standing
 from ctxsieve_retrieval.storage.chunks import chunks_by_id, pieces_of_record, sources_of
-from ctxsieve_retrieval.storage.scope import Scope, newer_run
+from ctxsieve_retrieval.storage.scope import Extent, newer_run
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import template
 
 # Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
 _FEW_OTHER_WORDS = 0.375
-_CLEAR_LEAD = 2.5
+_CLEAR_LEAD = 3.5
 _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
 _SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 
@@ -78,16 +79,17 @@ class Shortlist:
                 ranks[id][name] = place
         return ranks
 
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the query's own words have found a clear winner."""
+        best, second, *_ = [*self.scores().values(), 0.0, 0.0]
+        return self.reading.in_other_words <= _FEW_OTHER_WORDS and best >= _CLEAR_LEAD * second
+
     def rescore(self, encoder: Encoder, tokens: int) -> None:
-        """Not for a look-up, nor where the query's own words have found a clear winner."""
-        if self.reading.is_lookup or not self.weights.rescore:
-            return
-        scores = self.scores()
-        best, second, *_ = [*scores.values(), 0.0, 0.0]
-        if self.reading.in_other_words > _FEW_OTHER_WORDS or best < _CLEAR_LEAD * second:
-            candidates = {id: (self.chunks[id][1], self.lines[id]) for id in scores}
-            reading, ranking = self.reading, self.config.ranking
-            self.lists["rescore"] = rescore(encoder, reading, candidates, ranking, tokens)
+        if self.weights.rescore and not (self.reading.is_lookup or self.is_settled):
+            candidates = {id: (self.chunks[id][1], self.lines[id]) for id in self.scores()}
+            ranking = self.config.ranking
+            self.lists["rescore"] = rescore(encoder, self.reading, candidates, ranking, tokens)
 
 
 def look_of(source: Source, chunk: Chunk, line: bytes) -> tuple[int, bytes]:
@@ -96,7 +98,7 @@ def look_of(source: Source, chunk: Chunk, line: bytes) -> tuple[int, bytes]:
 
 
 def shortlist(
-    db: apsw.Connection, scope: Scope, reading: Reading, config: Config, most_bytes: int
+    db: apsw.Connection, scope: Extent, reading: Reading, config: Config, most_bytes: int
 ) -> Shortlist:
     """The lines of the leading `most_bytes` of chunks are scored."""
     weights = reading.weights(config.fusion)
@@ -105,8 +107,12 @@ def shortlist(
     newer_runs = {s.id: label for s in set(sources.values()) if (label := newer_run(db, s))}
     by_source = {s: standing(s, s.id in newer_runs, reading.query) for s in set(sources.values())}
     standings = {id: by_source[source] for id, source in sources.items()}
+    in_order = sorted(sources, key=lambda id: (-sources[id].sequence, id))  # which breaks ties
     lists = {
-        name: ranked(((id, s * standings[id]) for id, s in scores.items()), config.ranking.depth)
+        name: ranked(
+            ((id, scores[id] * standings[id]) for id in in_order if id in scores),
+            config.ranking.depth,
+        )
         for name, scores in found.items()
     }
     leading = _leading(db, fuse(lists, weights, config.fusion), most_bytes)
@@ -118,13 +124,13 @@ def shortlist(
 
 def _retrieve(
     db: apsw.Connection,
-    scope: Scope,
+    scope: Extent,
     reading: Reading,
     weights: Weights,
     ranking: Ranking,
 ) -> dict[str, Ranked]:
     """Completions and corrections are ranked together with the query's other terms."""
-    depth = ranking.depth * (1 if scope.sources and len(scope.sources) == 1 else _SPARE)
+    depth = ranking.depth * (1 if scope.is_one_source else _SPARE)
 
     def with_terms(more: Iterable[Term]) -> Ranked:
         terms = [*reading.query.terms, *more]

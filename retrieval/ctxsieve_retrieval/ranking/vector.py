@@ -9,7 +9,7 @@ import numpy as np
 
 from ctxsieve_retrieval.models.embedding import Embedder, similarities
 from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vectors import SCALE, embed, table_of
 from ctxsieve_retrieval.terms import split_identifiers
 
@@ -17,7 +17,7 @@ _LEAST_SCANNED = 120  # signs rank roughly; ordering more than this exactly find
 
 
 def retrieve(
-    db: apsw.Connection, scope: Scope, embedder: Embedder, text: str, depth: int
+    db: apsw.Connection, scope: Extent, embedder: Embedder, text: str, depth: int
 ) -> Ranked:
     [asked] = embed(embedder, split_identifiers([text.encode()]))
     if not asked.any() or not (table := table_of(db, embedder)):

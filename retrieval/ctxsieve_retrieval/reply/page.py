@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
-from ctxsieve_retrieval.reply.selection import MAX_TITLE, OLDER_RUN, Offer, choose, folder_of
+from ctxsieve_retrieval.query.tally import MatchCount
+from ctxsieve_retrieval.reply.selection import OLDER_RUN, Offer, choose, folder_of, shortened
 from ctxsieve_retrieval.result import Hit, Result
 
 _CUT = "…"
@@ -24,7 +25,7 @@ class Passage(NamedTuple):
     """Of a long line, only a part may be shown."""
 
 
-class Page(NamedTuple):
+class SearchReply(NamedTuple):
     """The whole reply to one query."""
 
     text: str
@@ -41,13 +42,15 @@ class Page(NamedTuple):
         return [(passage.first_line, passage.last_line) for passage in self.passages]
 
 
-def select(hits: list[Hit], budget: int, limit: int | None = None) -> list[Passage]:
+def select(
+    hits: list[Hit], budget: int, limit: int | None = None, counted: MatchCount | None = None
+) -> list[Passage]:
     """What fits in `budget` bytes once rendered, as at most `limit` passages.
 
     The best source comes first, and within it the best hit. Neighbours keep their order.
     """
     by_source: dict[int, dict[int, Offer]] = defaultdict(dict)
-    for offer in choose(hits, budget, limit):
+    for offer in choose(hits, budget, limit, counted):
         by_source[offer.hit.source.id][offer.hit.id] = offer
     return [
         passage
@@ -66,14 +69,14 @@ def compose(
     budget: int,
     limit: int | None = None,
     arrange: Callable[[list[Passage]], list[Passage]] = list,
-) -> Page:
+) -> SearchReply:
     """In at most `budget` bytes. `arrange` may reorder the passages."""
     notes = "".join(f"{note}\n" for note in result.notes).encode()[: budget // 2]
     tally = result.tally
-    room = budget - len(notes) - (len(tally.line(tally.total).encode()) + 1 if tally else 0)
+    room = budget - len(notes) - (len(tally.line(tally.total - 1).encode()) + 1 if tally else 0)
     if result.is_weak and not limit:
         room = min(room, _WEAK_BYTES - len(notes))
-    passages = select(result.hits, room, limit)
+    passages = select(result.hits, room, limit, tally)
     while (excess := len(_body(arranged := arrange(passages)).encode()) - room) > 0 and passages:
         last = passages.pop()
         if not passages:  # a part of the best line beats nothing
@@ -88,7 +91,7 @@ def compose(
     shown = tally and tally.line(sum(tally.count_in(p.text.encode()) for p in passages))
     parts = (notes.decode("utf-8", "ignore").rstrip(), _body(arranged), shown)
     text = "\n".join(filter(None, parts))
-    return Page(text.encode()[:budget].decode("utf-8", "ignore"), arranged)
+    return SearchReply(text.encode()[:budget].decode("utf-8", "ignore"), arranged)
 
 
 def _neighbourhoods(offers: dict[int, Offer]) -> Iterator[list[Offer]]:
@@ -123,12 +126,8 @@ def _passages(neighbours: list[Offer]) -> Iterator[Passage]:
             last = first + text.count("\n")
             starts_inside = not before.endswith(b"\n")
             ends_inside = not whole.endswith(b"\n") and own[-1] != lines[-1]
-            yield Passage(hit, first, last, _shortened(title), text, starts_inside, ends_inside)
+            yield Passage(hit, first, last, shortened(title), text, starts_inside, ends_inside)
         number, before = number + whole.count(b"\n"), whole
-
-
-def _shortened(title: str) -> str:
-    return title if len(title) <= MAX_TITLE else f"…{title[-MAX_TITLE:]}"
 
 
 def _body(passages: list[Passage]) -> str:
@@ -146,11 +145,12 @@ def _shown(passage: Passage, earlier: list[Passage]) -> str:
         title *= title != previous.title
     elif folder_of(hit.source) in (folder_of(other.hit.source) for other in earlier):
         label = label.removeprefix(folder_of(hit.source))
+    if hit.chunk.kind == Kind.CODE and header:  # a signature, which would pass for the line above
+        title, header = f"{''.join(title.rpartition(' > ')[:2])}in {header}", ""
     span = f"{first}-{last}" if last > first else first
     lines = [" ".join(filter(None, (f"[{label}:{span}]", title, age)))]
     if header not in text:
-        # A signature would pass for the line above.
-        lines += [header, _CUT] if hit.chunk.kind == Kind.CODE else [header]
+        lines.append(header)
     if hit.chunk.kind != Kind.PROSE:  # which is cut between sentences
         text = f"{_CUT * starts_inside}{text}{_CUT * ends_inside}"
     return "\n".join([*lines, text])

@@ -14,11 +14,13 @@ from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import wholes
+from ctxsieve_retrieval.query.tally import MatchCount
 from ctxsieve_retrieval.ranking.shortlist import look_of
 from ctxsieve_retrieval.result import Hit
 from ctxsieve_retrieval.storage.sources import Source
 
-MAX_TITLE = 60
+_MAX_TITLE = 60
+_MAX_OUTERMOST = 20  # characters; enough for "Page 12" or a sheet's name
 OLDER_RUN = "(older run; the newest is {})"
 _BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so many bytes
 _RANGE = len("[:1000-1001] \n")
@@ -33,7 +35,18 @@ _SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less like
 _SMALL_GAP = 30  # bytes
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
 _ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
+_NEXT = 3
 _FAINT = 0.008  # stop where a whole reply of such lines would hold the answer less often than this
+
+
+def shortened(title: str) -> str:
+    """A long path keeps its last part, and its first if that is short."""
+    if len(title) <= _MAX_TITLE:
+        return title
+    *outer, last = title.split(" > ")
+    first = outer[:1] if outer and len(outer[0]) <= _MAX_OUTERMOST else []
+    last = last if len(last) <= _MAX_TITLE else f"{last[:_MAX_TITLE]}…"
+    return " > ".join([*first, *["…"] * (len(outer) > len(first)), last])
 
 
 def folder_of(source: Source) -> str:
@@ -100,6 +113,7 @@ class _Basket:
         self.room = budget
         self.offers: list[Offer] = []
         """Those drawn on, in that order."""
+        self._is_limited = bool(limit)
         self._passages_left = limit or math.inf
         self._repeats: Counter[tuple[int, bytes]] = Counter()
 
@@ -129,9 +143,24 @@ class _Basket:
             self.offers.append(offer)
         offer.taken |= lines
 
+    def take_best_line(self, offer: Offer, most_bytes: int) -> None:
+        """With what belongs to it, if that fits. Only the very first is taken whatever it costs."""
+        best, chunk = offer.hit.focus.best, offer.hit.chunk
+        is_short_definition = chunk.kind == Kind.CODE and len(chunk.text) < most_bytes // 3
+        whole = set(range(len(offer.lines))) if is_short_definition and not self.offers else None
+        purchase = self.price(offer, whole or offer.wholes[best])
+        if purchase.cost > most_bytes or (self._is_limited and purchase.passages > 1):
+            purchase = self.price(offer, {best})
+        if self.affords(purchase) or not self.offers:
+            self.take(purchase)
+
+    def take_if_affordable(self, purchase: _Purchase) -> None:
+        if self.affords(purchase):
+            self.take(purchase)
+
     def _heading(self, hit: Hit) -> int:
         """Its bytes. A folder, label or header is given only once."""
-        parts = [hit.chunk.title[-MAX_TITLE:]]
+        parts = [shortened(hit.chunk.title)]
         beside = [other.hit for other in self.offers if other.hit.source.id == hit.source.id]
         if not beside:
             folder = folder_of(hit.source)
@@ -144,18 +173,27 @@ class _Basket:
         return len(" ".join(parts).encode())
 
 
-def choose(hits: list[Hit], budget: int, limit: int | None) -> list[Offer]:
+def choose(
+    hits: list[Hit], budget: int, limit: int | None, counted: MatchCount | None
+) -> list[Offer]:
     """The hits that get a place, the first drawn on first."""
     offers = [Offer(hit) for hit in hits[: max(limit or 1, 1 + budget // _BYTES_PER_HIT)]]
     basket = _Basket(budget, limit)
     # The best hit is shown whatever it costs, and with a limit so are as many as were asked for.
     for offer in offers[: limit or 1]:
-        purchase = basket.price(offer, offer.wholes[offer.hit.focus.best])
-        if purchase.cost > budget // (limit or 1) or (limit and purchase.passages > 1):
-            purchase = basket.price(offer, {offer.hit.focus.best})
-        if basket.affords(purchase) or not basket.offers:
-            basket.take(purchase)
+        basket.take_best_line(offer, budget // (limit or 1))
+    _fill(basket, offers, _FAINT / max(1, budget))
+    # Where room is left, a reader would rather see more matches than miss them.
+    for offer in offers:
+        for at, line in enumerate(offer.lines if counted else ()):
+            if counted and at not in offer.taken and counted.count_in(line):
+                basket.take_if_affordable(basket.price(offer, offer.wholes[at] - offer.taken))
+        if not (offer.taken or offer.hit.guess) and offer.hit.ranks.get("bm25", math.inf) <= _NEXT:
+            basket.take_best_line(offer, basket.room)
+    return basket.offers
 
+
+def _fill(basket: _Basket, offers: list[Offer], least_worth: float) -> None:
     # The queue holds estimates. A line is priced in full only once it comes to the top.
     queue = [
         (-chance / (len(line) + _ATTENTION), place, at)
@@ -163,7 +201,7 @@ def choose(hits: list[Hit], budget: int, limit: int | None) -> list[Offer]:
         for at, (chance, line) in enumerate(zip(offer.chances, offer.lines, strict=True))
     ]
     heapq.heapify(queue)
-    while queue and basket.room > _ATTENTION and -queue[0][0] * budget > _FAINT:
+    while queue and basket.room > _ATTENTION and -queue[0][0] > least_worth:
         estimate, place, at = heapq.heappop(queue)
         offer = offers[place]
         if at in offer.taken or len(offer.lines[at]) > basket.room:
@@ -177,4 +215,3 @@ def choose(hits: list[Hit], budget: int, limit: int | None) -> list[Offer]:
         for beside in {line + step for line in purchase.lines for step in (-1, 1)} - offer.taken:
             if 0 <= beside < len(offer.lines):
                 heapq.heappush(queue, (-math.inf, place, beside))
-    return basket.offers

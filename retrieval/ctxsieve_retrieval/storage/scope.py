@@ -21,7 +21,7 @@ class Filter(NamedTuple):
     """Sources whose labels start so are written all the time, and never count as the newest."""
 
 
-class Scope(NamedTuple):
+class Extent(NamedTuple):
     """A filter, resolved to ids."""
 
     first: int
@@ -38,6 +38,10 @@ class Scope(NamedTuple):
     @property
     def is_everything(self) -> bool:
         return self.sources is None and not self.kinds
+
+    @property
+    def is_one_source(self) -> bool:
+        return self.sources is not None and len(self.sources) == 1
 
     def on_sources(self, column: str = "id") -> str:
         return "1" if self.sources is None else f"{column} IN ({','.join(map(str, self.sources))})"
@@ -59,7 +63,7 @@ class Scope(NamedTuple):
         return [self.on_sources("source")] * has_gaps + [self.kinds] * bool(self.kinds)
 
 
-def resolve(db: apsw.Connection, wanted: Filter) -> Scope:
+def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
     code = f"({Kind.CODE:d}, {Kind.RECORD:d})"
     by_type = {None: "", "code": f"kind IN {code}", "prose": f"kind NOT IN {code}"}
     kinds = by_type[wanted.content_type]
@@ -74,7 +78,7 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Scope:
             "SELECT coalesce((SELECT min(id) FROM chunks), 0),"
             " coalesce((SELECT max(id) FROM chunks), -1)"
         ).get
-        return Scope(first, last, last - first + 1, None, kinds, wanted.background)
+        return Extent(first, last, last - first + 1, None, kinds, wanted.background)
     rows = db.execute(
         f"SELECT id, first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}",
         {"labels": json.dumps(wanted.labels), "source": wanted.source},
@@ -82,11 +86,11 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Scope:
     return _spanning(rows, kinds)._replace(background=wanted.background)
 
 
-def narrowed(scope: Scope, sources: Sequence[Source]) -> Scope:
+def narrowed(scope: Extent, sources: Sequence[Source]) -> Extent:
     return _spanning([(s.id, s.first_chunk, s.last_chunk) for s in sources], scope.kinds)
 
 
-def newest_sources(db: apsw.Connection, scope: Scope, most: int) -> list[Source]:
+def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source]:
     """Newest first."""
     rows = db.execute(
         f"SELECT * FROM sources WHERE {scope.on_sources()} AND (?1 = '' OR instr(label, ?1) != 1)"
@@ -106,9 +110,12 @@ def newer_run(db: apsw.Connection, source: Source) -> str | None:
     return label
 
 
-def _spanning(sources: Iterable[Sequence[int]], kinds: str) -> Scope:
+def _spanning(sources: Iterable[Sequence[int]], kinds: str) -> Extent:
     """From each source's id, first chunk and last chunk."""
     if not (columns := list(zip(*sources, strict=True))):
-        return Scope(0, -1, 0, ())
+        return Extent(0, -1, 0, ())
     ids, firsts, lasts = columns
-    return Scope(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, kinds)
+    return Extent(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, kinds)
+
+
+Scope = Extent

@@ -18,7 +18,7 @@ from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
 from ctxsieve.text.secrets import masking_note
-from ctxsieve_retrieval import Filter, Index, Page, Passage, Result, StoreError, compose
+from ctxsieve_retrieval import Filter, Index, Passage, Result, SearchReply, StoreError, compose
 from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
@@ -65,7 +65,7 @@ def ask(
     budget: int | None = None,
     limit: int | None = None,
     caught_up: bool = False,
-) -> Page:
+) -> SearchReply:
     """The reply to one query, in at most `budget` bytes, and the passages that it shows."""
     result, notes = find(workspace, query, scope, caught_up)
     result = result._replace(remarks=tuple(notes))
@@ -114,7 +114,7 @@ def across_projects(
         replies.append(heading + compose(found, room, limit, _order(other, scope)).text)
     reply = "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
     # Other projects' text stays out of this one's log, where their purge would not reach it.
-    _log(home, query, scope._asdict() | {"project": which}, Page("", []), notes)
+    _log(home, query, scope._asdict() | {"project": which}, SearchReply("", []), notes)
     return reply
 
 
@@ -156,7 +156,7 @@ def _order(workspace: Workspace, scope: Scope) -> Callable[[list[Passage]], list
 
 
 def _log(
-    workspace: Workspace, query: str, within: dict[str, object], page: Page, notes: list[str]
+    workspace: Workspace, query: str, within: dict[str, object], page: SearchReply, notes: list[str]
 ) -> None:
     """For the insight page."""
 
