@@ -26,7 +26,9 @@ ALL = "all"
 
 _ADMISSION = re.compile(r"No (?:good |exact )?match|No results")
 # What a reply says about the query is no answer, though it may spell the wanted word.
-_NOTE = re.compile(r"^(?:Also read |Only inside |No (?:good |exact )?match|\[[^\n]* for .* shown.*\]$).*", re.M)
+_NOTE = re.compile(
+    r"^(?:Also read |Only inside |No (?:good |exact )?match|\[[^\n]* for .* shown.*\]$).*", re.M
+)
 
 Scores = dict[str, dict[str, float]]
 """By question id, then by measure."""

@@ -7,7 +7,7 @@ from ctxsieve_retrieval.ranking.shortlist import Shortlist
 
 # How well the best line matches an unrelated question by chance. It rises with the text searched:
 # from about 0.1 in 40 chunks to 0.4 in 16,000.
-_CHANCE_PER_DECADE = 0.119
+_CHANCE_PER_DECADE = 0.125
 _CHANCE_AT_ONE_CHUNK = -0.09
 _MEANING = 0.45  # its least part in the evidence, which otherwise is how much a line covers
 _ABSENT_NAME = 1.3  # times as much evidence is asked of a query that names something absent
