@@ -11,7 +11,7 @@ from itertools import filterfalse
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk
-from ctxsieve_retrieval.storage.scope import Scope
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import CJK_RUN, composed
 
 _WORDS_PER_ROW = 400
@@ -52,7 +52,7 @@ def _without_encoded(text: bytes) -> bytes:
     return b"".join([*kept, text[end:]])
 
 
-def words_in(db: apsw.Connection, scope: Scope, containing: str = "") -> list[str]:
+def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[str]:
     """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
     where = scope._replace(kinds="").on_index("vocabulary")
     if not containing:

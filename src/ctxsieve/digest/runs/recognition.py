@@ -35,7 +35,8 @@ class Signs:
     def is_job(self) -> bool:
         """It is a CI job or a build, however much its times and levels make it look like a log."""
         total = self._lines.total
-        closing = map(read_line, self._lines.between(total - _CLOSING_LINES, total))
+        raws = self._lines.between(total - _CLOSING_LINES, total)
+        closing = (read_line(raw) for raw in raws if is_bad(raw.decode("utf-8", "replace")))
         return from_ci(self._lines) or any(
             line.role is Role.TALLY and is_bad(line.text) for line in closing
         )
