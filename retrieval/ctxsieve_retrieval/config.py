@@ -1,4 +1,4 @@
-"""Every tunable number. The defaults come from `ctxsieve-eval tune`."""
+"""The numbers that a tuning file can set. The defaults were tuned on dev splits."""
 
 import tomllib
 from dataclasses import dataclass, fields, is_dataclass, replace

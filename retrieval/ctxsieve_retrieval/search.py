@@ -25,7 +25,9 @@ from ctxsieve_retrieval.result import Hit, Result
 from ctxsieve_retrieval.storage.scope import Extent, narrowed, newest_sources
 from ctxsieve_retrieval.storage.sources import Source
 
-_SHARPNESS = 3  # a hit's chance of holding the answer goes about with this power of its score
+# A hit's chance of holding the answer goes about with this power of its score.
+_SHARPNESS = 3
+_SHARPNESS_BY_STATIC_MODEL = 2  # for an open question that no rescorer has read
 _WORTH_RESCORING = 0.1  # a ranking with a smaller share of the evidence gets no tokens
 _BESIDE_GUESSES = 0.6  # the part of `Ranking.focused` that each ranking gets if there are several
 
@@ -82,7 +84,9 @@ def _mixed(rankings: Rankings) -> list[Hit]:
     versions: dict[int, list[Hit]] = defaultdict(list)
     for guess, share in _shares(rankings).items():
         own = rankings[guess]
-        chances = {id: score**_SHARPNESS for id, score in own.scores().items()}
+        is_unsure = own.similarity is None and not (own.reading.is_lookup or own.is_settled)
+        power = _SHARPNESS_BY_STATIC_MODEL if is_unsure else _SHARPNESS
+        chances = {id: score**power for id, score in own.scores().items()}
         scale, ranks = share / (sum(chances.values()) or 1), own.ranks()
         for id, chance in chances.items():
             source, chunk = own.chunks[id]

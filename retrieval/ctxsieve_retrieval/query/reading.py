@@ -14,7 +14,7 @@ from ctxsieve_retrieval.query.language import is_english
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, parse
 from ctxsieve_retrieval.storage.scope import Extent
 
-_SENTENCE = 3  # words, from which a query can count as wholly descriptive
+_SENTENCE = 3  # words; fewer that are all found lean towards a look-up
 _NAME_WEIGHT = 2  # a name that is found says as much as this many ordinary words
 _DESCRIPTIVE = 0.45  # below this, a query is a look-up
 _WHOLLY_OTHER = 2 / 3  # with this share of its words absent, a query is a paraphrase

@@ -26,7 +26,6 @@ _MAX_EXCERPT = 200  # letters
 # Lines of output stand alone, and each deserves a reading. A document's say much the same.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
 _DOCUMENT_TURNS = (1, 7)
-_TURNS_AFTER_OPENING = (2, 4, 7)
 _OPENING = 0.6  # the part of a record's or a definition's score that is its opening's
 _UNREAD = 0.7  # a line that is not read is taken to be so similar, beside the best of its chunk
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
@@ -107,7 +106,7 @@ def _excerpts(
         yield _Excerpt(place, id, lines.best, heading, is_sentence=True)
     if opening := _opening(chunk):
         yield _Excerpt(place - 1, id, lines.best, opening)
-        turns = list(_TURNS_AFTER_OPENING)
+        turns.pop(0)
     # Sizes are meant in letters, and one of another script takes two or three bytes.
     width = len(chunk.text) / len(chunk.text.decode())
     read: set[int] = set()

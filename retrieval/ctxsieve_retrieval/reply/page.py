@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.query.tally import MatchCount
-from ctxsieve_retrieval.reply.selection import OLDER_RUN, Offer, choose, folder_of, shortened
+from ctxsieve_retrieval.reply.headings import OLDER_RUN, folder_of, shortened
+from ctxsieve_retrieval.reply.selection import Offer, choose
 from ctxsieve_retrieval.result import Hit, Result
 
 _CUT = "…"
@@ -80,18 +81,18 @@ def compose(
     while (excess := len(_body(arranged := arrange(passages)).encode()) - room) > 0 and passages:
         last = passages.pop()
         if not passages:  # a part of the best line beats nothing
-            text = (
-                last.text.encode()[: -excess - len(_CUT.encode())]
-                .decode("utf-8", "ignore")
-                .rstrip()
-            )
-            end = last.first_line + text.count("\n")
-            passages = [last._replace(text=text, last_line=end, ends_inside=True)]
-            passages *= bool(text)
+            passages = _cut_short(last, excess)
     shown = tally and tally.line(sum(tally.count_in(p.text.encode()) for p in passages))
     parts = (notes.decode("utf-8", "ignore").rstrip(), _body(arranged), shown)
     text = "\n".join(filter(None, parts))
     return SearchReply(text.encode()[:budget].decode("utf-8", "ignore"), arranged)
+
+
+def _cut_short(passage: Passage, excess: int) -> list[Passage]:
+    """Empty if nothing is left."""
+    text = passage.text.encode()[: -excess - len(_CUT.encode())].decode("utf-8", "ignore").rstrip()
+    last = passage.first_line + text.count("\n")
+    return [passage._replace(text=text, last_line=last, ends_inside=True)] if text else []
 
 
 def _neighbourhoods(offers: dict[int, Offer]) -> Iterator[list[Offer]]:

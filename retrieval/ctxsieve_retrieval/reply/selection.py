@@ -9,50 +9,32 @@ import heapq
 import math
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import wholes
 from ctxsieve_retrieval.query.tally import MatchCount
 from ctxsieve_retrieval.ranking.shortlist import look_of
+from ctxsieve_retrieval.reply.headings import OLDER_RUN, folder_of, shortened
 from ctxsieve_retrieval.result import Hit
-from ctxsieve_retrieval.storage.sources import Source
 
-_MAX_TITLE = 60
-_MAX_OUTERMOST = 20  # characters; enough for "Page 12" or a sheet's name
-OLDER_RUN = "(older run; the newest is {})"
 _BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so many bytes
 _RANGE = len("[:1000-1001] \n")
 
-_SHARPNESS = 7.0  # a line's chance falls by a factor of e to this, for each unit of its score
+_SHARPNESS = 7.0  # a line's chance is e to the power of this times its score
 _FOLLOWING = 0.2  # of a line's chance, for the line after it
 # The part of a hit's chance that is spread evenly: the answer to a question is often in another
 # sentence or field than the one that matches, but seldom in another line of a log or of code.
 _EVEN = 0.3
 _EVEN_IN_OUTPUT = 0.1
+_LEAD_UP = 2  # lines before the best one that count as its context
 _SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
-_SMALL_GAP = 30  # bytes
+_SMALL_GAP = 30  # bytes; a heading would take half as much
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
 _ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
-_NEXT = 3
+_LEADING = 3  # so many best matches by words are shown if room is left, however faint
 _FAINT = 0.008  # stop where a whole reply of such lines would hold the answer less often than this
-
-
-def shortened(title: str) -> str:
-    """A long path keeps its last part, and its first if that is short."""
-    if len(title) <= _MAX_TITLE:
-        return title
-    *outer, last = title.split(" > ")
-    first = outer[:1] if outer and len(outer[0]) <= _MAX_OUTERMOST else []
-    last = last if len(last) <= _MAX_TITLE else f"{last[:_MAX_TITLE]}…"
-    return " > ".join([*first, *["…"] * (len(outer) > len(first)), last])
-
-
-def folder_of(source: Source) -> str:
-    """What stands before a file's own name in its label. The name alone serves to read it."""
-    has_folder = source.origin and source.name and source.label.endswith(source.name)
-    return source.label.removesuffix(source.name) if has_folder else ""
 
 
 class Offer:
@@ -71,13 +53,13 @@ class Offer:
         near = [
             max(this, _FOLLOWING * before) for this, before in zip(own, [0, *own], strict=False)
         ]
-        even, total = (
-            _EVEN if hit.chunk.kind in (Kind.PROSE, Kind.RECORD) else _EVEN_IN_OUTPUT,
-            sum(near),
-        )
+        # What is spread evenly goes to a whole section or record, but to what follows in the rest.
+        is_whole = hit.chunk.kind in (Kind.PROSE, Kind.RECORD)
+        even, start = (_EVEN, 0) if is_whole else (_EVEN_IN_OUTPUT, hit.focus.best - _LEAD_UP)
+        per_byte, total = even / len(hit.chunk.text), sum(near)
         self.chances = [
-            hit.score * ((1 - even) * chance / total + even * len(line) / len(hit.chunk.text))
-            for chance, line in zip(near, self.lines, strict=True)
+            hit.score * ((1 - even) * chance / total + per_byte * len(line) * (at >= start))
+            for at, (chance, line) in enumerate(zip(near, self.lines, strict=True))
         ]
 
     @cached_property
@@ -121,9 +103,8 @@ class _Basket:
         lines = offer.bridged(lines)
         passages = offer.passages_added_by(lines)
         cost = sum(len(offer.lines[at]) for at in lines) + _RANGE * passages
-        return _Purchase(
-            offer, lines, passages, cost + (0 if offer.taken else self._heading(offer.hit))
-        )
+        heading = 0 if offer.taken else self._heading(offer.hit)
+        return _Purchase(offer, lines, passages, cost + heading)
 
     def affords(self, purchase: _Purchase) -> bool:
         return purchase.passages <= self._passages_left and purchase.cost <= self.room
@@ -184,11 +165,12 @@ def choose(
         basket.take_best_line(offer, budget // (limit or 1))
     _fill(basket, offers, _FAINT / max(1, budget))
     # Where room is left, a reader would rather see more matches than miss them.
-    for offer in offers:
-        for at, line in enumerate(offer.lines if counted else ()):
+    for offer in takewhile(lambda _: basket.room > _ATTENTION, offers):
+        for at, line in enumerate(offer.lines):
             if counted and at not in offer.taken and counted.count_in(line):
                 basket.take_if_affordable(basket.price(offer, offer.wholes[at] - offer.taken))
-        if not (offer.taken or offer.hit.guess) and offer.hit.ranks.get("bm25", math.inf) <= _NEXT:
+        is_leading = not offer.hit.guess and offer.hit.ranks.get("bm25", math.inf) <= _LEADING
+        if is_leading and not offer.taken:
             basket.take_best_line(offer, basket.room)
     return basket.offers
 

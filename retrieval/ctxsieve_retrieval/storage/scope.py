@@ -9,6 +9,8 @@ import apsw
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.storage.sources import Source
 
+_MAX_COUNTED = 2000  # sources
+
 
 class Filter(NamedTuple):
     source: str = ""
@@ -59,7 +61,7 @@ class Extent(NamedTuple):
         return f"{column} BETWEEN {self.first} AND {self.last}"
 
     def _checks(self) -> list[str]:
-        has_gaps = self.chunks < self.last - self.first + 1
+        has_gaps = self.sources is not None and self.chunks < self.last - self.first + 1
         return [self.on_sources("source")] * has_gaps + [self.kinds] * bool(self.kinds)
 
 
@@ -73,17 +75,26 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
     if wanted.source:
         exact = db.execute("SELECT 1 FROM sources WHERE label = ?", (wanted.source,)).get
         conditions.append("label = :source" if exact else "instr(lower(label), lower(:source))")
-    if not conditions:  # without reading every source, of which there may be tens of thousands
-        first, last = db.execute(
-            "SELECT coalesce((SELECT min(id) FROM chunks), 0),"
-            " coalesce((SELECT max(id) FROM chunks), -1)"
-        ).get
-        return Extent(first, last, last - first + 1, None, kinds, wanted.background)
+    if not conditions:
+        return _everything(db)._replace(kinds=kinds, background=wanted.background)
     rows = db.execute(
         f"SELECT id, first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}",
         {"labels": json.dumps(wanted.labels), "source": wanted.source},
     )
     return _spanning(rows, kinds)._replace(background=wanted.background)
+
+
+def _everything(db: apsw.Connection) -> Extent:
+    """Without reading every source, of which there may be tens of thousands."""
+    first, last, sources, chunks = db.execute(
+        "SELECT (SELECT min(id) FROM chunks), (SELECT max(id) FROM chunks), count(*), sum(size)"
+        " FROM (SELECT last_chunk - first_chunk + 1 AS size FROM sources LIMIT ?)",
+        (_MAX_COUNTED,),
+    ).get
+    if not sources:
+        return Extent(0, -1, 0, None)
+    # Ids overstate the number, since deleted sources leave gaps.
+    return Extent(first, last, chunks if sources < _MAX_COUNTED else last - first + 1, None)
 
 
 def narrowed(scope: Extent, sources: Sequence[Source]) -> Extent:
