@@ -20,7 +20,7 @@ _AS_FOUND = "surrogateescape"  # a comment in a legacy encoding keeps its bytes
 _TRIMMINGS = {"matcher", "version"}  # they mean nothing once the hooks beside them are gone
 
 
-class File:
+class DraftFile:
     """One file's text, with LF line ends and no BOM. Empty text is no file."""
 
     def __init__(self, path: Path) -> None:
@@ -107,15 +107,15 @@ class File:
 class Draft:
     def __init__(self, *bounds: Path) -> None:
         self._bounds = bounds
-        self._files: dict[Path, File] = {}
+        self._files: dict[Path, DraftFile] = {}
 
-    def file(self, path: Path) -> File:
+    def file(self, path: Path) -> DraftFile:
         if path not in self._files:
-            self._files[path] = File(path)
+            self._files[path] = DraftFile(path)
         return self._files[path]
 
     @property
-    def changed(self) -> list[File]:
+    def changed(self) -> list[DraftFile]:
         return [file for file in self._files.values() if file.text != file.original]
 
     def save(self) -> None:

@@ -2,18 +2,18 @@
 
 import re
 
-from ctxsieve.install.draft import File
+from ctxsieve.install.draft import DraftFile
 from ctxsieve.install.layouts import NAME
 
 _CLOSING = f"<!-- /{NAME} -->\n"
 _FRONT_MATTER = {".mdc": "---\nalwaysApply: true\n---\n"}  # without it, Cursor skips the rule
 
 
-def has_block(file: File, host: str) -> bool:
+def has_block(file: DraftFile, host: str) -> bool:
     return _opening(host) in file.text
 
 
-def put_block(file: File, host: str, advice: str) -> None:
+def put_block(file: DraftFile, host: str, advice: str) -> None:
     block = f"{_opening(host)}{advice}\n{_CLOSING}"
     if block not in file.text:
         remove_block(file, host)
@@ -21,7 +21,7 @@ def put_block(file: File, host: str, advice: str) -> None:
         file.text = f"{before}\n{block}" if before else block
 
 
-def remove_block(file: File, host: str) -> None:
+def remove_block(file: DraftFile, host: str) -> None:
     if has_block(file, host):
         block = rf"(?s)\n?{re.escape(_opening(host))}.*?{re.escape(_CLOSING)}"
         rest = re.sub(block, "", file.text)

@@ -12,7 +12,7 @@ from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install import entries, instructions, layouts
-from ctxsieve.install.draft import Draft, File
+from ctxsieve.install.draft import Draft, DraftFile
 from ctxsieve.install.entries import INCUMBENT
 from ctxsieve.install.launcher import PLATFORM_VARIABLE, Launcher, command_line, launcher
 from ctxsieve.install.layouts import NAME
@@ -31,7 +31,7 @@ class Site:
         self.settings, self.project, self.for_project = settings, project, for_project
         self.draft = Draft(settings.home, project.root)
 
-    def file(self, name: str) -> File:
+    def file(self, name: str) -> DraftFile:
         return self.draft.file(locate(name, self.host, self.settings, self.project))
 
     def command(self, verb: str) -> str:
@@ -91,7 +91,7 @@ class Site:
     def launcher(self) -> Launcher:
         return launcher(self.host, self.settings, self._variables)
 
-    def incumbent_files(self) -> list[File]:
+    def incumbent_files(self) -> list[DraftFile]:
         finders = (entries.servers, entries.plugins, entries.commands)
         return [
             file
@@ -175,7 +175,7 @@ class Site:
     def _is_wanted(self, name: str) -> bool:
         return self.for_project or name not in self.per_project or NAME in self.file(name).text
 
-    def _register_server(self, file: File, start: Launcher) -> None:
+    def _register_server(self, file: DraftFile, start: Launcher) -> None:
         keys, entry = layouts.server_keys(self.host), layouts.server_entry(self.host, start)
         if (present := file.get(keys)) is None:
             file.put(keys, entry)
@@ -191,7 +191,7 @@ class Site:
             if name not in present or (moved and name in ("command", "args")):
                 file.put((*keys, name), value)
 
-    def _register_hooks(self, file: File, start: Launcher) -> None:
+    def _register_hooks(self, file: DraftFile, start: Launcher) -> None:
         wanted = layouts.hook_entries(self.host, start)
         found = [keys for keys in entries.commands(NAME, file.data) if keys != ("statusLine",)]
         if len(found) == len(wanted) and all(e in (file.get(keys) or ()) for keys, e in wanted):
@@ -207,15 +207,15 @@ class Site:
         names = [self.host.hooks_file, self.host.manifest] if layouts.has_shim(self.host) else []
         return [*filter(None, names)]
 
-    def _server_files(self) -> list[File]:
+    def _server_files(self) -> list[DraftFile]:
         former = [self.file(name) for name in [self.host.former_server_file] if name]
         return [self.file(self.host.server_file), *(file for file in former if file.text)]
 
-    def _settings_files(self) -> list[File]:
+    def _settings_files(self) -> list[DraftFile]:
         hooks = [] if layouts.has_shim(self.host) else [self.host.hooks_file]
         return [*dict.fromkeys([*self._server_files(), *map(self.file, filter(None, hooks))])]
 
-    def _files_naming(self, program: str) -> Iterator[File]:
+    def _files_naming(self, program: str) -> Iterator[DraftFile]:
         """Of the files that the host reads, those that mention `program` and can be parsed."""
         files = self._settings_files()
         for name in self.host.elsewhere:
@@ -227,7 +227,7 @@ class Site:
                     yield file
 
 
-def _unregister(file: File) -> None:
+def _unregister(file: DraftFile) -> None:
     for find in (entries.servers, entries.commands) if NAME in file.text else ():
         for keys in find(NAME, file.data):
             # A server that the user has given one project in Claude Code is theirs to remove.

@@ -61,7 +61,7 @@ class Fact(NamedTuple):
     details: Details = Details()
 
 
-class Event(NamedTuple):
+class MemoryEvent(NamedTuple):
     time: float
     session: str
     category: Category

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, Details, Event, Step, Task
+from ctxsieve.memory.event import Category, Details, MemoryEvent, Step, Task
 from ctxsieve.memory.journal import recorded
 from ctxsieve.memory.steps import settles
 
@@ -14,14 +14,14 @@ _WATCHED_FAILURES = 100  # older ones stay open, so that a long session is read 
 
 
 class History(NamedTuple):
-    events: list[Event]
+    events: list[MemoryEvent]
     """Oldest first, without immediate repeats, and with errors' resolutions and loops added."""
-    open_errors: list[Event]
+    open_errors: list[MemoryEvent]
     """The last failure of each command that has not succeeded since, oldest first."""
 
 
 class _Failure(NamedTuple):
-    last: Event
+    last: MemoryEvent
     times: int
     unsettled: tuple[Step, ...]
 
@@ -30,7 +30,7 @@ _Failures = dict[tuple[Step, ...], _Failure]
 
 
 def history(project: Project, session: str) -> History:
-    events: list[Event] = []
+    events: list[MemoryEvent] = []
     failures: _Failures = {}
     previous = None
     for event in recorded(project, session):
@@ -42,7 +42,7 @@ def history(project: Project, session: str) -> History:
     return History(events, [failure.last for failure in failures.values()])
 
 
-def open_tasks(events: Iterable[Event]) -> list[Task]:
+def open_tasks(events: Iterable[MemoryEvent]) -> list[Task]:
     tasks: dict[str, Task] = {}
     for event in events:
         if event.details.replaces_tasks:
@@ -52,7 +52,7 @@ def open_tasks(events: Iterable[Event]) -> list[Task]:
     return [task for task in tasks.values() if task.text and task.status != "closed"]
 
 
-def _failed(event: Event, failures: _Failures) -> Iterator[Event]:
+def _failed(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     steps = event.details.steps
     # A failure with other display options, or of a part of these tests, is overtaken by this one.
     overtaken = [
@@ -66,7 +66,7 @@ def _failed(event: Event, failures: _Failures) -> Iterator[Event]:
         yield _inferred(event, "iteration-loop", f"{_named(steps)} failed {times} times running")
 
 
-def _succeeded(event: Event, failures: _Failures) -> Iterator[Event]:
+def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     for steps, failure in list(islice(reversed(failures.items()), _WATCHED_FAILURES)):
         unsettled = tuple(
             step
@@ -80,7 +80,7 @@ def _succeeded(event: Event, failures: _Failures) -> Iterator[Event]:
             yield _inferred(event, "error-resolution", text)
 
 
-def _inferred(cause: Event, category: Category, text: str) -> Event:
+def _inferred(cause: MemoryEvent, category: Category, text: str) -> MemoryEvent:
     return cause._replace(category=category, text=text, details=Details())
 
 

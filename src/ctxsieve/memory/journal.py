@@ -11,7 +11,7 @@ from typing import Any
 
 from ctxsieve.base.private import append_record, read_records
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, Details, Event, Step, Task, status_of
+from ctxsieve.memory.event import Category, Details, MemoryEvent, Step, Task, status_of
 from ctxsieve.text.plain import from_string
 
 SUFFIX = ".jsonl"
@@ -37,11 +37,11 @@ def remember(
         append_record(_file(project, session), record | given)
 
 
-def recorded(project: Project, session: str) -> Iterator[Event]:
+def recorded(project: Project, session: str) -> Iterator[MemoryEvent]:
     """The session's events as hooks wrote them, oldest first."""
     for record in read_records(_file(project, session)):
         details = _from_key(record) if "key" in record else _details(record)
-        yield Event(record["time"], session, record["category"], record["text"], details)
+        yield MemoryEvent(record["time"], session, record["category"], record["text"], details)
 
 
 def forget(project: Project, session: str) -> None:

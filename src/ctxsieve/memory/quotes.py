@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ctxsieve.memory.event import Event
+from ctxsieve.memory.event import MemoryEvent
 from ctxsieve.text.budget import size
 
 _TITLE = "The user wrote, oldest first:"
@@ -58,7 +58,7 @@ class _Sentence(NamedTuple):
     """The place of the line that opens its list, without which an item could mean the opposite."""
 
 
-def quotes(events: Sequence[Event], budget: int) -> str:
+def quotes(events: Sequence[MemoryEvent], budget: int) -> str:
     """The user's messages in at most `budget` bytes, with … for what is left out of one."""
     messages, led_to_work = _messages(events)
     sentences = {index: list(_sentences(index, event.text)) for index, event in messages.items()}
@@ -102,8 +102,8 @@ def shortened(text: str, limit: int) -> str:
     return " … ".join(end.decode("utf-8", "ignore") for end in (encoded[:half], encoded[-half:]))
 
 
-def _messages(events: Sequence[Event]) -> tuple[dict[int, Event], set[int]]:
-    messages: dict[int, Event] = {}
+def _messages(events: Sequence[MemoryEvent]) -> tuple[dict[int, MemoryEvent], set[int]]:
+    messages: dict[int, MemoryEvent] = {}
     led_to_work = set()
     for event in events:
         if event.category in _SAID:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, Event
+from ctxsieve.memory.event import Category, MemoryEvent
 from ctxsieve.memory.history import history
 from ctxsieve.memory.journal import SUFFIX
 
@@ -31,7 +31,7 @@ class MemorySource(NamedTuple):
     label: str
     session: str
     category: Category
-    events: list[Event]
+    events: list[MemoryEvent]
     """The first is on line 1 of `text`, and so on."""
 
     @property
@@ -68,14 +68,14 @@ def sources(project: Project, journal: Journal) -> list[MemorySource]:
     ]
 
 
-def events_in(project: Project, label: str) -> list[Event]:
+def events_in(project: Project, label: str) -> list[MemoryEvent]:
     """The event on each line of the source with this label. Nothing if that is no memory."""
     named = (journal for journal in journals(project) if label.endswith(f":{journal.name}"))
     found = (source for journal in named for source in sources(project, journal))
     return next((source.events for source in found if source.label == label), [])
 
 
-def events(project: Project) -> list[Event]:
+def events(project: Project) -> list[MemoryEvent]:
     """The events of all the project's sessions, oldest first."""
     histories = (history(project, journal.session) for journal in journals(project))
     return sorted((event for each in histories for event in each.events), key=lambda e: e.time)
@@ -86,6 +86,6 @@ def answering(category: str) -> tuple[str, ...]:
     return (category, _ALSO[category]) if category in _ALSO else (category,)
 
 
-def _line(event: Event) -> str:
+def _line(event: MemoryEvent) -> str:
     moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(event.time))
     return f"{moment} {event.category}: {' '.join(event.text.split())}\n"

@@ -19,7 +19,7 @@ from ctxsieve_retrieval import Document, Index
 OK, WARN, FAIL = "OK", "WARN", "FAIL"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: str
     text: str
 
@@ -27,8 +27,8 @@ class Finding(NamedTuple):
         return f"[{self.level}] {self.text}"
 
 
-def examine(settings: Settings, project: Project) -> list[Finding]:
-    checks: list[tuple[str, Callable[[Settings, Project], Iterator[Finding]], str]] = [
+def examine(settings: Settings, project: Project) -> list[Diagnosis]:
+    checks: list[tuple[str, Callable[[Settings, Project], Iterator[Diagnosis]], str]] = [
         ("Runtimes", _runtimes, "check PATH"),
         ("Sandbox", _sandbox, "install bubblewrap"),
         ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
@@ -37,45 +37,45 @@ def examine(settings: Settings, project: Project) -> list[Finding]:
         ("Store", _store, f"check its permissions and disk, or move {project.folder} aside"),
         ("Hooks", _hooks, "run `ctxsieve install`"),
     ]
-    findings = [Finding(OK, f"ctxsieve {__version__}")]
+    findings = [Diagnosis(OK, f"ctxsieve {__version__}")]
     for name, check, fix in checks:
         try:
             findings += (
-                Finding(level, f"{name}: {text}") for level, text in check(settings, project)
+                Diagnosis(level, f"{name}: {text}") for level, text in check(settings, project)
             )
         except Exception as error:  # whatever breaks is what the user came to hear about
-            findings.append(Finding(FAIL, f"{name}: {error}. Fix: {fix}"))
+            findings.append(Diagnosis(FAIL, f"{name}: {error}. Fix: {fix}"))
     return findings
 
 
-def _runtimes(settings: Settings, project: Project) -> Iterator[Finding]:
+def _runtimes(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     programs = runtimes(settings.environ)
     found = [f"{name} ({Path(program).name})" for name, program in programs.items() if program]
-    yield Finding(OK, ", ".join(found) or "none")
+    yield Diagnosis(OK, ", ".join(found) or "none")
     if missing := [name for name, program in programs.items() if not program]:
         level = FAIL if "shell" in missing else WARN
-        yield Finding(level, f"none for {', '.join(missing)}. Fix: put those you need on PATH")
+        yield Diagnosis(level, f"none for {', '.join(missing)}. Fix: put those you need on PATH")
 
 
-def _sandbox(settings: Settings, project: Project) -> Iterator[Finding]:
+def _sandbox(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     works, text = trial(settings, project)
-    yield Finding(OK if works else FAIL, text)
+    yield Diagnosis(OK if works else FAIL, text)
 
 
-def _sqlite(settings: Settings, project: Project) -> Iterator[Finding]:
+def _sqlite(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     with tempfile.TemporaryDirectory() as scratch, closing(Index(Path(scratch, "trial"))) as index:
         index.add(Document("trial", b"retrying the connection"))
         if not (index.search("connections").hits and index.search("onnect").hits):
             raise RuntimeError("a trial search found nothing")
         with index.store.reading() as db:
             sqlite, vec = db.execute("SELECT sqlite_version(), vec_version()").get
-    yield Finding(OK, f"{sqlite}, with FTS5 (porter, trigram) and sqlite-vec {vec}")
+    yield Diagnosis(OK, f"{sqlite}, with FTS5 (porter, trigram) and sqlite-vec {vec}")
 
 
-def _models(settings: Settings, project: Project) -> Iterator[Finding]:
+def _models(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     models.load_tuning(settings)
     if not models.are_cached(settings):
-        yield Finding(
+        yield Diagnosis(
             WARN, "missing or damaged, so search is lexical. Fix: run `ctxsieve model pull`"
         )
         return
@@ -84,19 +84,19 @@ def _models(settings: Settings, project: Project) -> Iterator[Finding]:
         raise RuntimeError("the static model gives empty vectors")
     if encoder:
         encoder.encode(["trial"])
-    yield Finding(OK, f"{settings.retrieval} retrieval, {models.describe(settings)}")
+    yield Diagnosis(OK, f"{settings.retrieval} retrieval, {models.describe(settings)}")
 
 
-def _settings(settings: Settings, project: Project) -> Iterator[Finding]:
+def _settings(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     wishes = project_wishes(settings, project.root)
     if refused := [key for key, value in wishes.items() if not project_may_set(key, value)]:
         advice = "a repository may not set that. Fix: move it to your own config.toml"
-        yield Finding(WARN, f"{', '.join(refused)} in {PROJECT_FILE} is ignored, as {advice}")
+        yield Diagnosis(WARN, f"{', '.join(refused)} in {PROJECT_FILE} is ignored, as {advice}")
     elif wishes:
-        yield Finding(OK, f"{PROJECT_FILE} sets {', '.join(wishes)}")
+        yield Diagnosis(OK, f"{PROJECT_FILE} sets {', '.join(wishes)}")
 
 
-def _store(settings: Settings, project: Project) -> Iterator[Finding]:
+def _store(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     make_folder(project.folder)
     tempfile.TemporaryFile(dir=project.folder).close()
     with closing(Index(project.store)) as index:
@@ -105,12 +105,12 @@ def _store(settings: Settings, project: Project) -> Iterator[Finding]:
                 raise RuntimeError(f"{project.store} is damaged: {verdict}")
         count = len(index.sources()) + len(inbox.waiting(project.inbox))
         size = index.store.used_bytes()
-    yield Finding(OK, f"{project.store} for {project.root}: {count} sources, {size:,} B")
+    yield Diagnosis(OK, f"{project.store} for {project.root}: {count} sources, {size:,} B")
 
 
-def _hooks(settings: Settings, project: Project) -> Iterator[Finding]:
+def _hooks(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     hosts = check_hosts(settings, project)
     for host, works, detail in hosts:
-        yield Finding({True: OK, None: WARN, False: FAIL}[works], f"{host}: {detail}")
+        yield Diagnosis({True: OK, None: WARN, False: FAIL}[works], f"{host}: {detail}")
     if not hosts:
-        yield Finding(WARN, "none installed, so only the ctx tools work. Fix: `ctxsieve install`")
+        yield Diagnosis(WARN, "none installed, so only the ctx tools work. Fix: `ctxsieve install`")

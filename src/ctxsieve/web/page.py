@@ -17,14 +17,14 @@ _LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", r
 _TEXT_TYPE = re.compile(r"^text/|[/+](?:json|xml)$|script|yaml")
 
 
-class Page(NamedTuple):
+class WebPage(NamedTuple):
     text: bytes
     name: str
     """Hints at the format."""
     encoding: str
 
 
-def to_page(download: Download) -> Page:
+def to_page(download: Download) -> WebPage:
     """JSON and plain text stay as they are written. An HTTP error is raised, with its body."""
     if 200 <= download.status < 300:
         page = _converted(download)
@@ -38,7 +38,7 @@ def to_page(download: Download) -> Page:
     raise UserError(f"HTTP {download.status} {download.reason}\n{body}".strip())
 
 
-def _converted(download: Download) -> Page:
+def _converted(download: Download) -> WebPage:
     media_type = download.content_type.partition(";")[0].strip().lower()
     name = download.file_name or urlsplit(download.url).path.rpartition("/")[2]
     # Some servers add a charset to every type, images included.
@@ -47,13 +47,13 @@ def _converted(download: Download) -> Page:
     if kind := _format(download.body, name, media_type):
         subject = "the page" if kind is documents.HTML else "the file"
         text, encoding = documents.convert(download.body, kind, subject, download.url, charset)
-        return Page(text, "page.md", encoding)
+        return WebPage(text, "page.md", encoding)
     content, encoding = Saved(download.body, charset=charset).decoded()
     if media_type.endswith(("/json", "+json")):
         name = "page.json"
     elif media_type == "text/markdown":
         name = "page.md"
-    return Page(plain.from_string(content), name, encoding)
+    return WebPage(plain.from_string(content), name, encoding)
 
 
 def _format(body: bytes, name: str, media_type: str) -> documents.Format | None:

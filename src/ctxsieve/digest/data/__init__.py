@@ -62,9 +62,9 @@ def _most(sample: list[str], pattern: str) -> bool:
 def _changes(lines: Lines, opening: bytes, failed: bool) -> Writer | None:
     is_commit = bool(re.match(_COMMIT, opening))
     if is_commit and (b"\ncommit " in lines.data or b"\ndiff --git " not in lines.data):
-        from ctxsieve.digest.data.history import History
+        from ctxsieve.digest.data.history import GitLog
 
-        return History(lines)
+        return GitLog(lines)
     if is_commit or _is_unified_diff(lines, opening, failed):
         from ctxsieve.digest.data.patch import Patch
 

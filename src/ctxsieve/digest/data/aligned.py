@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from ctxsieve.digest.data.excerpts import probes, text_of
-from ctxsieve.digest.data.layout import Layout, Row, is_filler, is_header
+from ctxsieve.digest.data.layout import Row, TableLayout, is_filler, is_header
 from ctxsieve.digest.lines import Lines
 
 _TITLE_LINES = 10  # a header stands within these
@@ -18,12 +18,14 @@ _LS_NAMES = ["mode", "links", "owner", "group", "size", "date", "name"]
 _LS_ROW = r"[-dlbcps][-rwxsStT]{9}\S? +\d+ +\S+ +\S+ +\S+ +(?:(\d{4}-)\S+ \d\d:\d\d )?"
 
 
-def aligned(lines: Lines) -> Layout | None:
+def aligned(lines: Lines) -> TableLayout | None:
     opening = [text_of(lines, n + 1) for n in range(min(_TITLE_LINES + _SAMPLE_ROWS, lines.total))]
     spread = probes(lines)
     files = [match for line in spread if (match := re.match(_LS_ROW, line))]
     if len(files) * 2 > len(spread) > 0:
-        return Layout(partial(_read_files, 2 if files[0][1] else 3), _LS_NAMES, 0, 1, pads=False)
+        return TableLayout(
+            partial(_read_files, 2 if files[0][1] else 3), _LS_NAMES, 0, 1, pads=False
+        )
     for number, header in enumerate(opening[:_TITLE_LINES], 1):
         words = header.split()
         stands_out = "  " in header.strip() or (header.isupper() and len(words) > 1)
@@ -35,7 +37,7 @@ def aligned(lines: Lines) -> Layout | None:
     return None
 
 
-def _under(header: str, number: int, rows: list[str]) -> Layout | None:
+def _under(header: str, number: int, rows: list[str]) -> TableLayout | None:
     """Two words name different columns if the rows have a gutter in the gap between them."""
     words = list(re.finditer(r"\S+", header))
     starts = [0]
@@ -68,15 +70,15 @@ def _under(header: str, number: int, rows: list[str]) -> Layout | None:
     ]
     figures = _figures(plain) if len(plain) >= _GUTTER_SHARE * len(rows) else []
     read = partial(_read_columns, cuts, figures)
-    return Layout(read, names, number, number + 1, pads=False)
+    return TableLayout(read, names, number, number + 1, pads=False)
 
 
-def _of_words(names: list[str], number: int, rows: list[str]) -> Layout | None:
+def _of_words(names: list[str], number: int, rows: list[str]) -> TableLayout | None:
     """Where wide values push a row out of line, as in `ps`, words may still tell the columns."""
     cells = [some for _, some in _read_words(len(names), rows) if len(some) == len(names)]
     if len(cells) < len(rows) - 1 or len(_figures(cells)) < max(2, len(names) // 3):
         return None
-    return Layout(partial(_read_words, len(names)), names, number, number + 1, pads=False)
+    return TableLayout(partial(_read_words, len(names)), names, number, number + 1, pads=False)
 
 
 def _figures(rows: list[list[str]]) -> list[int]:

@@ -32,7 +32,7 @@ class Commit(NamedTuple):
     """The offset of its first byte."""
 
 
-class History:
+class GitLog:
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
 

@@ -29,7 +29,7 @@ _YEARS = range(1800, 2101)
 _RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     read: Reader
     names: list[str]
     header: int
@@ -50,7 +50,7 @@ def is_filler(cells: Sequence[str]) -> bool:
     return not "".join(cells).strip(_RULES)
 
 
-def delimited(lines: Lines) -> Layout | None:
+def delimited(lines: Lines) -> TableLayout | None:
     """CSV, TSV and the like."""
     if lines.total < _LEAST_ROWS:
         return None
@@ -99,7 +99,7 @@ def _read_padded(lines: Iterable[str]) -> Iterator[Row]:
     return _read_split("\0", (re.sub(r"(?<!\S)\|(?!\S)", "\0", line) for line in lines))
 
 
-def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Layout | None:
+def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> TableLayout | None:
     """None unless `read` makes a table of the text."""
     filled = ((end, cells) for end, cells in read(sample) if not (cells and is_filler(cells)))
     rows = [(end, list(map(str.strip, cells))) for end, cells in islice(filled, _SAMPLE_ROWS)]
@@ -132,7 +132,7 @@ def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Lay
     header = ends[heads.index(max(heads, key=_distinct))] if names else 0
     start = ends[len(heads) - 1] + 1 if heads else rows[opening[0] - 1][0] * bool(opening[0]) + 1
     names = [name or f"column {at}" for at, name in enumerate(names or [""] * width, 1)]
-    return Layout(read, names, header, start, pads)
+    return TableLayout(read, names, header, start, pads)
 
 
 def _holds_throughout(lines: Lines, read: Reader, widths: set[int]) -> bool:

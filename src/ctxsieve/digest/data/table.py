@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.data.column import Column
 from ctxsieve.digest.data.excerpts import numbered, quote_ends, text_of
-from ctxsieve.digest.data.layout import Layout, decoded, is_filler
+from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler
 from ctxsieve.digest.data.summary import TITLE, Field, Finding, SetAside, write_summary
 from ctxsieve.digest.data.tally import RARE, UNREADABLE
 from ctxsieve.digest.data.values import brief
@@ -37,7 +37,7 @@ class _Census(NamedTuple):
 
 
 class Table:
-    def __init__(self, lines: Lines, layout: Layout) -> None:
+    def __init__(self, lines: Lines, layout: TableLayout) -> None:
         self._lines, self._layout = lines, layout
 
     def write(self, page: Page, wish: Wish) -> None:

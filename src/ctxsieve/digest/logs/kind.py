@@ -32,7 +32,7 @@ class OddLine(NamedTuple):
     value: str
 
 
-class Kind:
+class LineKind:
     def __init__(self, lines: Lines, group: Group[Level]) -> None:
         self._lines, self._group = lines, group
         self.level, self.numbers = group.label, group.numbers

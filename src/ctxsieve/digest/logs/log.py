@@ -11,7 +11,7 @@ from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.logs.fields import ERROR, FATAL, ROUTINE, WARNING, Level, level_of, sorting_key
-from ctxsieve.digest.logs.kind import FEW, Kind
+from ctxsieve.digest.logs.kind import FEW, LineKind
 from ctxsieve.digest.logs.timeline import Timeline
 from ctxsieve.digest.page import WIDTH, Page, Position
 from ctxsieve.digest.wording import counted
@@ -46,9 +46,9 @@ class Log:
         return Grouping(self._lines, level_of, sorting_key)
 
     @cached_property
-    def _kinds(self) -> list[Kind]:
+    def _kinds(self) -> list[LineKind]:
         """Gravest first, then commonest."""
-        kinds = [Kind(self._lines, group) for group in self._grouping.groups]
+        kinds = [LineKind(self._lines, group) for group in self._grouping.groups]
         return sorted(kinds, key=lambda kind: (kind.level.rank, -kind.count))
 
     @cached_property
@@ -58,9 +58,9 @@ class Log:
     def write(self, page: Page, wish: Wish) -> None:
         kinds, total = self._kinds, self._lines.total
         unseen = dict.fromkeys(kinds)
-        shown: list[Kind] = []
+        shown: list[LineKind] = []
 
-        def add(some: Iterable[Kind], share: float, keeping: int = 0) -> None:
+        def add(some: Iterable[LineKind], share: float, keeping: int = 0) -> None:
             """Leaves `keeping` bytes for each kind that is still unseen."""
             with within(page, share):
                 for kind in islice(filter(unseen.__contains__, some), _MAX_KINDS):
@@ -70,7 +70,7 @@ class Log:
                         shown.append(kind)
                         del unseen[kind]
 
-        def widen(some: Iterable[Kind], share: float) -> None:
+        def widen(some: Iterable[LineKind], share: float) -> None:
             with within(page, share):
                 for kind in some:
                     self._put(page, kind, *_FULL)
@@ -102,7 +102,7 @@ class Log:
         page.room += _FOOTER_BYTES
         page.put((_LEFT_OUT,), self._footer(list(unseen)))
 
-    def _put(self, page: Page, kind: Kind, room: int, slot_room: int) -> bool:
+    def _put(self, page: Page, kind: LineKind, room: int, slot_room: int) -> bool:
         is_bulk = kind.count > self._lines.total * _BULK_SHARE
         room = int(room * max(_WIDER.get(kind.level.rank, 1), 1 + is_bulk))
         size = sum(len(self._lines[number]) for number in kind.numbers[:FEW])
@@ -113,14 +113,14 @@ class Log:
         facts += f"; first: line {kind.first}" * (kind.level.rank < ROUTINE)
         return page.put(_position(kind), f"[{facts}] {kind.template.render(room, slot_room)}")
 
-    def _put_traces(self, page: Page, kinds: Sequence[Kind]) -> None:
+    def _put_traces(self, page: Page, kinds: Sequence[LineKind]) -> None:
         with within(page, _DETAIL_SHARE):
             for kind in kinds:
                 if frames := kind.frames():
                     part, first = _position(kind)
                     self._put_lines(page, (part, min(first, frames[0]), 0), frames, WIDTH // 2)
 
-    def _put_gists(self, page: Page, kinds: Iterable[Kind]) -> Iterator[Kind]:
+    def _put_gists(self, page: Page, kinds: Iterable[LineKind]) -> Iterator[LineKind]:
         """Yields each kind that fits. A few words of many kinds beat all the words of a few."""
         heading = "[the other kinds, in brief]"
         for kind in kinds:
@@ -140,9 +140,9 @@ class Log:
         usual = (Counter(words).most_common(1)[0] for words in zip_longest(*sample, fillvalue=" "))
         return [word for word, _ in takewhile(lambda x: x[1] > _HEADER_SHARE * len(sample), usual)]
 
-    def _put_odd_lines(self, page: Page, kinds: Sequence[Kind], share: float) -> None:
+    def _put_odd_lines(self, page: Page, kinds: Sequence[LineKind], share: float) -> None:
         found = [(odd, kind) for kind in kinds for odd in kind.odd_lines()]
-        taken: dict[Kind, list[int]] = defaultdict(list)
+        taken: dict[LineKind, list[int]] = defaultdict(list)
         with within(page, share):
             for odd, kind in sorted(found, key=lambda pair: pair[0]):
                 if odd.number not in taken[kind] and len(taken[kind]) < _ODD_LINES:
@@ -156,14 +156,14 @@ class Log:
         text = "\n".join(marker + numbered(self._lines, number, width) for number in numbers)
         return page.put(at, text, [(number, number) for number in numbers])
 
-    def _footer(self, kinds: Sequence[Kind]) -> str:
+    def _footer(self, kinds: Sequence[LineKind]) -> str:
         ungrouped = sum(map(len, self._grouping.ungrouped.values()))
         if not (lines := sum(kind.count for kind in kinds) + ungrouped):
             return ""
         many = "many kinds" if ungrouped else counted(len(kinds), "kind")
         return f"[not shown: {counted(lines, 'line')} of {many}{self._levels(kinds)}]"
 
-    def _levels(self, kinds: Sequence[Kind]) -> str:
+    def _levels(self, kinds: Sequence[LineKind]) -> str:
         """The lines of each level, the ungrouped included. Nothing, if most lines name none."""
         if not self._names_levels:
             return ""
@@ -176,15 +176,15 @@ class Log:
         return ": " * bool(named) + ", ".join(named)
 
 
-def _position(kind: Kind) -> tuple[int, int]:
+def _position(kind: LineKind) -> tuple[int, int]:
     return {FATAL: _FATAL, ERROR: _ERRORS}.get(kind.level.rank, _OTHERS), kind.first
 
 
-def _rarest_first(kinds: Sequence[Kind]) -> list[Kind]:
+def _rarest_first(kinds: Sequence[LineKind]) -> list[LineKind]:
     """A rare line after routine ones is an event. A crowd of them is mostly a start-up."""
     rare = {kind.first for kind in kinds if kind.count <= FEW}
 
-    def crowd(kind: Kind) -> int:
+    def crowd(kind: LineKind) -> int:
         return len(rare.intersection(range(kind.first - _CROWD_LINES, kind.first)))
 
     return sorted(kinds, key=lambda kind: (max(kind.count, FEW), crowd(kind)))

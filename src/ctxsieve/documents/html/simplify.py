@@ -17,7 +17,7 @@ from ctxsieve.documents import markup
 from ctxsieve.documents.formula import Formula
 from ctxsieve.documents.html.lists import OrderedList
 from ctxsieve.documents.html.notation import runs_on, subscript, superscript, with_fractions
-from ctxsieve.documents.html.tables import Table
+from ctxsieve.documents.html.tables import HtmlTable
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MARKED_BLOCKS = frozenset(
@@ -66,7 +66,7 @@ class Simplifier:
         self._open: list[tuple[str, Closer | None]] = []
         self._marked: list[str] = []
         self._lists: list[OrderedList] = []
-        self._tables: list[Table] = []
+        self._tables: list[HtmlTable] = []
         self._formula: Formula | None = None
         self._after_formula = False
         self._just_held = ""
@@ -163,7 +163,7 @@ class Simplifier:
             if tag in ("sup", "sub"):
                 return self._hold(superscript if tag == "sup" else subscript)
             if tag == "table" and not in_code:
-                self._tables.append(Table(attributes))
+                self._tables.append(HtmlTable(attributes))
                 return partial(self._end_table, self._elements)
             if tag in ("td", "th") and self._tables and not in_code:
                 return self._begin_cell(tag, attributes, bool(_GUTTER.search(classes)))

@@ -33,7 +33,7 @@ class _Row:
     cells: list[_Cell] = field(default_factory=list)
 
 
-class Table:
+class HtmlTable:
     def __init__(self, attributes: Mapping[str, str]) -> None:
         self.holds_table = False
         self._is_layout = attributes.get("role") == "presentation"

@@ -13,7 +13,7 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MAX_STYLE_ANCESTORS = 20
 
 
-class _Level(NamedTuple):
+class _ListLevel(NamedTuple):
     start: int
     form: str
     text: str
@@ -31,7 +31,7 @@ class Numbering:
         self._styles = {
             each.get(f"{W}styleId"): each for each in ([] if styles is None else styles)
         }
-        self._levels: dict[str, dict[int, _Level]] = {}
+        self._levels: dict[str, dict[int, _ListLevel]] = {}
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
         """Lists of one kind count on from one another, unless one restarts."""
 
@@ -71,9 +71,9 @@ class Numbering:
         return ""
 
 
-def _levels(holder: etree._Element | None) -> dict[int, _Level]:
+def _levels(holder: etree._Element | None) -> dict[int, _ListLevel]:
     return {
-        int(level.get(f"{W}ilvl", 0)): _Level(
+        int(level.get(f"{W}ilvl", 0)): _ListLevel(
             int(_value(level, "start") or 0),
             _value(level, "numFmt"),
             _value(level, "lvlText"),

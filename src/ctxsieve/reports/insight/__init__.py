@@ -15,7 +15,7 @@ from ctxsieve.base.private import read_records, write_atomically
 from ctxsieve.memory.searchable import events
 from ctxsieve.reports import stats
 from ctxsieve.reports.insight.effects import effects, habits
-from ctxsieve.reports.insight.original import Gap, Line, marked
+from ctxsieve.reports.insight.original import Gap, MarkedLine, marked
 from ctxsieve.store import ledger, reading, runs
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
@@ -80,7 +80,7 @@ def open_page(workspace: Workspace, path: Path) -> bool:
     return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.absolute().as_uri())
 
 
-def _original(output: reading.Stored | None, sent: runs.Sent) -> list[Line | Gap]:
+def _original(output: reading.Stored | None, sent: runs.Sent) -> list[MarkedLine | Gap]:
     """Empty if the output is no longer stored."""
     return list(marked(output.text(), sent)) if output else []
 

@@ -10,7 +10,7 @@ _SURROUNDINGS = 3
 _LINE_CHARACTERS = 400
 
 
-class Line(NamedTuple):
+class MarkedLine(NamedTuple):
     number: int
     text: str
     shown: Literal["whole", "part", "no"]
@@ -23,7 +23,7 @@ class Gap(NamedTuple):
     last: int
 
 
-def marked(output: bytes, sent: Sent) -> Iterator[Line | Gap]:
+def marked(output: bytes, sent: Sent) -> Iterator[MarkedLine | Gap]:
     lines = output.removesuffix(b"\n").split(b"\n")
     shown = {number for first, last in sent.lines for number in range(first, last + 1)}
     near = {n + step for n in shown for step in range(-_SURROUNDINGS, _SURROUNDINGS + 1)}
@@ -34,7 +34,7 @@ def marked(output: bytes, sent: Sent) -> Iterator[Line | Gap]:
             yield Gap(previous + 1, number - 1)
         text = lines[number - 1].decode("utf-8", "replace")
         is_whole = text.strip() in sent.reply
-        yield Line(
+        yield MarkedLine(
             number,
             text[:_LINE_CHARACTERS],
             "no" if number not in shown else "whole" if is_whole else "part",

@@ -24,14 +24,14 @@ _REPLY_BYTES = 40_000  # hosts put a much longer result in a file, and show none
 _HEADING_BYTES = 100
 
 
-class Command(Params):
+class BatchCommand(Params):
     label: str = ""
     command: running.Code
 
 
 class BatchExecute(Params):
     commands: Annotated[
-        list[Command], running.records("command"), Field(min_length=1, max_length=MAX_COMMANDS)
+        list[BatchCommand], running.records("command"), Field(min_length=1, max_length=MAX_COMMANDS)
     ]
     queries: Strings = Field([], max_length=MAX_QUERIES)
     timeout: running.Timeout = None

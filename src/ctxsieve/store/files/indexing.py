@@ -15,7 +15,7 @@ from ctxsieve.store.files import survey, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.survey import File, LeftOut
 from ctxsieve.store.files.walk import MAX_FILES, Selection, version_of
-from ctxsieve.store.files.watches import Place, Watch, printable
+from ctxsieve.store.files.watches import Standpoint, Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
@@ -57,7 +57,7 @@ class Indexed(NamedTuple):
         return sum(source.size for source in self.sources)
 
 
-class Changes(NamedTuple):
+class FileChanges(NamedTuple):
     """How the store differs from the files."""
 
     stale: dict[str, File]
@@ -89,7 +89,7 @@ def index_path(
     project = workspace.project
     path = Path(os.path.abspath(project.workdir / path))
     load_rules(workspace.settings, project).check_read(path)
-    watch = Watch(str(path), _checked(label), Place.of(project), workspace.session)
+    watch = Watch(str(path), _checked(label), Standpoint.of(project), workspace.session)
     if path.is_dir():
         return _index_folder(workspace, watch._replace(selection=selection), progress)
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
@@ -98,20 +98,20 @@ def index_path(
     return Indexed(watch.title, sources, {each: [file.name] for each in _remarks(text)})
 
 
-def changes(workspace: Workspace) -> Changes:
+def changes(workspace: Workspace) -> FileChanges:
     # The store comes first: whoever adds a folder lists it before storing any of its files.
     stored = workspace.catalog.file_versions()
     files = survey.take(workspace).files
     versions = {label: version_of(file.path) for label, file in files.items()}
     if versions == stored:
-        return Changes({}, [])
+        return FileChanges({}, [])
     passed_over = _passed_over(workspace)
     stale = {
         label: files[label]
         for label, version in versions.items()
         if version not in ("", stored.get(label), passed_over.get(label))
     }
-    return Changes(stale, [label for label in stored if not versions.get(label)])
+    return FileChanges(stale, [label for label in stored if not versions.get(label)])
 
 
 def update(

@@ -13,7 +13,7 @@ from ctxsieve.policy.rules import Refusal, Rules, load_rules
 from ctxsieve.store.files import skips, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.walk import Found, version_of, walk
-from ctxsieve.store.files.watches import Place, Watch, printable
+from ctxsieve.store.files.watches import Standpoint, Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import NotText
@@ -72,7 +72,7 @@ class Survey(NamedTuple):
     version: str
     """That of the list of watches."""
     watches: list[Watch]
-    rules: dict[Place, set[Rules]]
+    rules: dict[Standpoint, set[Rules]]
     walks: dict[Watch, Found]
     files: dict[str, File]
     """By label. A single file is here even while it is absent."""
@@ -120,7 +120,7 @@ def look_through(workspace: Workspace, watch: Watch, before: Found | None = None
     return found._replace(files=allowed)
 
 
-def _rules_at(workspace: Workspace, place: Place) -> set[Rules]:
+def _rules_at(workspace: Workspace, place: Standpoint) -> set[Rules]:
     """The caller's, and those of the place of indexing: a search from elsewhere lifts no bar."""
     projects = (workspace.project, place.within(workspace.project))
     return {load_rules(workspace.settings, project) for project in projects}
@@ -144,7 +144,7 @@ def file_at(workspace: Workspace, label: str, path: str) -> File:
         for w in reversed(listed)
         if label == w.label or (w.selection and label.startswith(w.prefix))
     )
-    watch = next(holders, Watch(path, label, Place.of(workspace.project), workspace.session))
+    watch = next(holders, Watch(path, label, Standpoint.of(workspace.project), workspace.session))
     for rules in _rules_at(workspace, watch.place):
         rules.check_read(Path(path))
     return File(path, watch)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
 
 
-class Place(NamedTuple):
+class Standpoint(NamedTuple):
     """Where the agent was, as in `Project`. Permission rules and files' names start from there."""
 
     workdir: str
@@ -40,7 +40,7 @@ class Watch(NamedTuple):
     path: str
     label: str
     """A file's whole label, or what a folder's labels start with, which may be nothing."""
-    place: Place
+    place: Standpoint
     session: str
     selection: Selection | None = None
     """None for a single file."""
@@ -71,7 +71,7 @@ def load(project: Project, catalog: "Catalog") -> list[Watch]:
         return list(map(_parsed, json.loads(file_of(project).read_bytes())))
     # Format 1 has no such list, only the path of each file.
     watches = [
-        Watch(path_of(source.origin), source.label, Place.of(project), source.session)
+        Watch(path_of(source.origin), source.label, Standpoint.of(project), source.session)
         for source in catalog.sources(with_origin=True)
     ]
     with suppress(OSError):
@@ -115,7 +115,7 @@ def path_of(origin: str) -> str:
 def _parsed(fields: list[object]) -> Watch:
     watch = Watch(*_frozen(fields))
     selection = Selection(*watch.selection) if watch.selection else None
-    return watch._replace(place=Place(*watch.place), selection=selection)
+    return watch._replace(place=Standpoint(*watch.place), selection=selection)
 
 
 def _frozen(value: Any) -> Any:
