@@ -28,7 +28,7 @@ class Standpoint(NamedTuple):
     launched: str
 
     @classmethod
-    def of(cls, project: Project) -> "Place":
+    def of(cls, project: Project) -> "Standpoint":
         return cls(str(project.workdir), str(project.root), str(project.launched or ""))
 
     def within(self, project: Project) -> Project:
