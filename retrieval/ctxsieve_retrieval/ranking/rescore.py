@@ -25,7 +25,7 @@ _MAX_EXCERPT = 200  # letters
 # A chunk's nth excerpt waits until the chunk this many times further down has had its first.
 # Lines of output stand alone, and each deserves a reading. A document's say much the same.
 _OUTPUT_TURNS = (1, 2, 3, 4, 5)
-_DOCUMENT_TURNS = (1, 7)
+_DOCUMENT_TURNS = (1, 4, 7)
 _OPENING = 0.6  # the part of a record's or a definition's score that is its opening's
 _UNREAD = 0.7  # a line that is not read is taken to be so similar, beside the best of its chunk
 _LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
