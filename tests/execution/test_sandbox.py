@@ -352,3 +352,11 @@ def test_the_trial(environ, project_dir, tmp_path):
     assert not tried(PATH=path).works and "no namespaces" in tried(PATH=path).text
     fake.write_text('#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"')
     assert "write outside the project and read the store and reach" in tried(PATH=path).text
+
+
+def test_a_hidden_file_is_not_handed_in_as_file_content(configure, project_dir, server):
+    write(project_dir / "hr/pay.csv", "José,100\r\n")
+    configure(filesystem={"denyRead": [str(project_dir / "hr")]})
+    arguments = {"path": "hr/pay.csv", "language": "python", "code": "print(FILE_CONTENT)"}
+    reply = server.result("ctx_execute_file", **arguments)
+    assert reply.failed and "hidden by the sandbox" in reply.text

@@ -191,3 +191,11 @@ def test_broken_settings_refuse_only_if_they_may_hold_a_deny_rule(rules):
     assert not refuses(rules(content=b'{"model": ').check_command, "true")
     with pytest.raises(UserError, match=r"settings\.json: invalid JSON: line 1"):
         rules(content=b'{"permissions": {"deny": ["Bash(rm:*)"')
+
+
+@pytest.mark.parametrize("code", ["Remove-Item a", "git push origin", "Get-Content .env"])
+def test_rules_hold_in_the_language_powershell(rules, project_dir, code):
+    (project_dir / ".env").touch()
+    loaded = rules("PowerShell(Remove-Item *)", "Bash(git push *)", "Read(.env)")
+    assert refuses(loaded.check_code, "powershell", code, project_dir)
+    assert not refuses(loaded.check_code, "powershell", "Get-Date", project_dir)

@@ -134,6 +134,11 @@ def followed(project: Project, settings: Settings, folder: Path) -> Project:
     )
 
 
+def as_launched(settings: Settings, project: Project) -> Project:
+    """The host's settings and sandbox keep to the folder that it started in."""
+    return project_at(settings, project.launched) if project.launched else project
+
+
 def key_of(*parts: str) -> str:
     """A short file name that stands for `parts`."""
     return blake2b(os.fsencode("\0".join(parts)), digest_size=8).hexdigest()

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from ctxsieve.base.project import Project
+from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.settings import Settings
-from ctxsieve.execution.sandbox.hosts import as_launched
 
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _PLAIN_OUTPUT = {

@@ -58,6 +58,8 @@ async def run_script(
     with jobs.folder() as folder:
         if sandbox := await jobs.sandbox(workspace, folder, script.language.needs):
             script = script._replace(code=jobs.obey_stop_command(script.code))
+            if isinstance(script.subject, Path):  # we would read it for the code, from outside
+                sandbox.check_read(script.subject)
         runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
         variables, paths, encoding = await _offer_subject(script, folder)
         *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})

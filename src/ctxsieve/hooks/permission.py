@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import followed
 from ctxsieve.hooks.hook import Hook
+from ctxsieve.hosts.tools import SHELL_LANGUAGES
 from ctxsieve.hosts.wire import Json, arguments_of, folder_of, parsed
 
 if TYPE_CHECKING:
     from ctxsieve.policy.rules import Rules
 
 _SERVERS = ("mcp__ctxsieve", "mcp__plugin_ctxsieve_ctxsieve")
-_SHELL_NAMES = ("shell", "bash", "sh", "zsh")
 _ASK = ("permissions", "ask")
 
 
@@ -48,7 +48,7 @@ def _check(rules: "Rules", workdir: Path, given: Json) -> None:
     cwd = workdir / os.path.expanduser(given.get("cwd") or "")
     if code := given.get("code"):
         language = str(given.get("language", "shell")).strip().lower()
-        rules.check_code("shell" if language in _SHELL_NAMES else language, str(code), cwd)
+        rules.check_code(SHELL_LANGUAGES.get(language, language), str(code), cwd)
     for command in _fields(given.get("commands"), "command"):
         rules.check_command(command, cwd)
     if path := given.get("path"):

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.git import main_checkout
-from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.places import host_folder
@@ -99,7 +99,7 @@ def _candidates(settings: Settings, project: Project) -> Iterator[tuple[Path, Pa
         yield file, project.root, "managed"
     yield managed / "managed-settings.json", project.root, "managed"
     # Going into a folder neither drops the settings that the host started with, nor adds any.
-    start = project_at(settings, project.launched) if project.launched else project
+    start = as_launched(settings, project)
     folders = (start.workdir, start.root, project.root)
     # All worktrees share the main checkout's local settings. Each applies them to its own files.
     yield main_checkout(start.root) / ".claude/settings.local.json", start.root, "local"
@@ -107,7 +107,7 @@ def _candidates(settings: Settings, project: Project) -> Iterator[tuple[Path, Pa
         yield folder / ".claude/settings.local.json", folder, "local"
     for folder in folders:
         yield folder / ".claude/settings.json", folder, "project"
-    user_folders = [Path(settings.environ.get("CLAUDE_CONFIG_DIR") or settings.home / ".claude")]
+    user_folders = [host_folder(HOSTS["claude-code"], settings)]
     if host := HOSTS.get(settings.platform):
         user_folders.append(host_folder(host, settings))
     for folder in user_folders:

@@ -101,7 +101,7 @@ class DraftFile:
             target.chmod(mode)
 
     def _read(self) -> bytes:
-        return self.path.read_bytes() if self.path.exists() else b""
+        return self.path.read_bytes() if self.path.is_file() else b""
 
 
 class Draft:

@@ -49,6 +49,8 @@ def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") ->
     if command := command_of(call):
         from ctxsieve.memory import commands  # other hooks are spared the shell's syntax
 
+        if call.arguments.get("background") and not call.failed:  # it has only been started
+            call = call._replace(failed=None)
         folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
         yield from commands.facts(call, as_name(command), folder, project, seconds)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):

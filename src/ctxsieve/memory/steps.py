@@ -2,7 +2,7 @@
 
 import os
 from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from ctxsieve.memory.event import Step
@@ -35,13 +35,20 @@ _NARROWING_OPTIONS = words_of(
 def steps_of(script: str, folder: Path, root: Path, *, failed: bool) -> tuple[Step, ...]:
     """Those that may have failed, or those that must have succeeded. `script` ran in `folder`."""
     # The status is that of the last `&&` chain, and of each pipeline's last stage.
-    stops_early, pipes_count = "set -e" in script, "pipefail" in script
+    stops_early = pipes_count = False
     chain: list[Step] = []
     joint = ""
     for stages in pipelines(script):
         first, ending = bare(stages[0]), stages[-1].ending
         if first[:1] in (["cd"], ["pushd"]):
             folder = _entered(folder, os.path.expanduser(first[-1]))
+        if first[:1] == ["set"]:
+            for option, value in pairwise([*first[1:], ""]):
+                is_on = option[:1] == "-"
+                if value == "errexit" or (option[:1] in "+-" and "e" in option):
+                    stops_early = is_on
+                if value == "pipefail":
+                    pipes_count = is_on
         if joint in (";", "\n", "&") and first and not stops_early:
             chain.clear()
         is_piped_group = not first and len(stages) > 1

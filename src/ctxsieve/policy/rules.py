@@ -58,6 +58,8 @@ class Rules:
         """Check a script, or in another language the commands that its code spells out."""
         if self.restricts_code:
             self._check_line("")  # a rule against every command leaves no way to run code
+            if language == "powershell":
+                language, code = "shell", powershell.as_posix(code)
             for script in [code] if language == "shell" else embedded_scripts(language, code):
                 self.check_command(script, cwd)
 

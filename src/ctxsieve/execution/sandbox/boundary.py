@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import cache
 from pathlib import Path
@@ -9,11 +10,10 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder
-from ctxsieve.base.project import Project
+from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.sandbox.finder import covered
 from ctxsieve.execution.sandbox.guarded import guarded_paths, shared_git_folder
-from ctxsieve.execution.sandbox.hosts import as_launched
 from ctxsieve.execution.sandbox.profile import Profile
 from ctxsieve.policy.rules import load_rules
 
@@ -87,6 +87,9 @@ def boundary_for(
     further = [
         each for each in _real(map(str, [settings.home, *added])) if _is_within(each, writable)
     ]
+    if _is_within(os.path.realpath(settings.home), writable):
+        with suppress(OSError):  # Git dies on a folder of this name, so no placeholder will do
+            (settings.home / ".gitconfig").touch(exist_ok=False)
     guarded = [
         *guarded_paths(settings, project, own, further),
         *(f"{own}/{name}" for name in profile.guarded),

@@ -9,6 +9,8 @@ from typing import Any
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.sandbox.profile import Network, Profile
+from ctxsieve.hosts.places import host_folder
+from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.settings import SettingsFile, member, settings_files, strings, values
 from ctxsieve.policy.paths import PathRule, path_rules
 from ctxsieve.policy.permissions import Permission, read_permissions
@@ -23,7 +25,7 @@ Files = tuple[SettingsFile, ...]
 
 def profile(settings: Settings, launch: Project, *, enabled: str = "") -> Profile | None:
     """`enabled` names a reason to confine even if these settings do not ask for it."""
-    folder = Path(settings.environ.get("CLAUDE_CONFIG_DIR") or settings.home / ".claude")
+    folder = host_folder(HOSTS["claude-code"], settings)
     return _profile(settings_files(settings, launch), launch, settings.home, folder, enabled)
 
 

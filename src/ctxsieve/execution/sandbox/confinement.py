@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder, write_atomically
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
@@ -72,6 +73,10 @@ class Sandbox:
     @property
     def reaches_domains(self) -> bool:
         return self._srt is not None
+
+    def check_read(self, file: Path) -> None:
+        if self.boundary.access(os.path.realpath(file)) is Access.NONE:
+            raise UserError(f"{file} is hidden by the sandbox that {self.profile.origin} asks for")
 
     def placeholders(self) -> Placeholders:
         """To be made, and held for as long as anything runs inside."""

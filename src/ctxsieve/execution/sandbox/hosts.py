@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.sandbox import claude
 from ctxsieve.execution.sandbox.profile import Network, Profile
@@ -36,11 +36,6 @@ def profile_for(settings: Settings, project: Project) -> Profile | None:
     if settings.sandbox == "on":
         return claude.profile(settings, launch, enabled='the setting sandbox = "on"')
     return None
-
-
-def as_launched(settings: Settings, project: Project) -> Project:
-    """The host's sandbox keeps to the folder that it was started in, wherever the agent goes."""
-    return project_at(settings, project.launched) if project.launched else project
 
 
 def _codex(settings: Settings, launch: Project) -> Profile | None:

@@ -23,6 +23,8 @@ from ctxsieve.store.condense import Produced, condense
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
+from ctxsieve.text.secrets import tag_of
+from ctxsieve.text.secrets.values import MARK
 
 MAX_REQUESTS = 50
 
@@ -135,6 +137,8 @@ def _label(request: Request) -> str:
     label = " ".join(plain.as_name(given).split())[:_LABEL_CHARACTERS]
     if label == given:
         return label
+    if MARK.decode() in plain.as_name(given):  # a hash without a key would confirm a guess
+        return f"{label}#{tag_of(given.encode(errors='replace'))[:6]}"
     return f"{label}#{hashlib.sha256(given.encode(errors='replace')).hexdigest()[:6]}"
 
 

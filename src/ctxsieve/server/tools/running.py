@@ -22,7 +22,7 @@ from ctxsieve.store import inbox
 from ctxsieve.store.condense import condense
 from ctxsieve.store.intent import intent_of
 from ctxsieve.text import plain
-from ctxsieve.text.budget import size
+from ctxsieve.text.budget import clip, size
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
@@ -125,6 +125,8 @@ async def report(
     def reply() -> Reply:
         workspace = call.workspace
         produced, note = result_of(job, label, workspace.settings, over=over)
+        if size(note) > (most := (budget or workspace.settings.digest_bytes) // 3):
+            note = clip(note, most - size("…]")) + "…]"
         shown = condense(
             workspace,
             produced,

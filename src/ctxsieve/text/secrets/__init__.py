@@ -33,8 +33,11 @@ def mask(text: bytes) -> bytes:
 
 
 def marker(secret: bytes) -> bytes:
-    tag = blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
-    return b"%s:%s]" % (MARK, tag.encode())
+    return b"%s:%s]" % (MARK, tag_of(secret).encode())
+
+
+def tag_of(secret: bytes) -> str:
+    return blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
 
 
 def masking_note(reply: str) -> str:
