@@ -75,3 +75,11 @@ def test_data_that_comes_back_whole_can_still_be_searched(cli):
     table = "name,count\n" + "".join(f"tapir{n},{n}\n" for n in range(700))
     assert cli("digest", input=table).stdout == table
     assert "tapir350,350" in cli("search", "tapir350").stdout
+
+
+def test_indexing_again_with_an_exclusion_drops_the_file(cli, project_dir):
+    for name in ("public", "private"):
+        (project_dir / f"{name}.md").write_text(f"a {name} narwhal")
+    cli("index", ".")
+    cli("index", ".", "--exclude", "private.md")
+    assert re.findall(r"a (\w+) narwhal", cli("search", "narwhal").stdout) == ["public"]

@@ -70,7 +70,10 @@ def test_a_silent_success_ends_a_series_of_failures(hook, cli, log):
     for output in (f"{log}\n1 failed, 3 passed", ""):
         response = {"stdout": output, "stderr": ""}
         hook(
-            "posttooluse", tool_name="Bash", tool_input={"command": "make"}, tool_response=response
+            "posttooluse",
+            tool_name="Bash",
+            tool_input={"command": "TOKEN=f8Kq2Lm9Xw4Zp7 make"},
+            tool_response=response,
         )
     assert "older run" in cli("search", "libquartz").stdout
 
@@ -111,3 +114,12 @@ def test_an_agent_without_our_tools_can_follow_up_in_its_shell(hook, environ, pr
         "posttooluse", tool_name="mcp__ci__logs", agent_type="tester", tool_response=blocks
     )
     assert "updatedToolOutput" not in str(reply)
+
+
+def test_a_typo_in_the_projects_file_does_not_lift_an_ask_rule(hook, project_dir):
+    (project_dir / ".ctxsieve.toml").write_text("digest_byte = 3000")
+    (project_dir / ".claude").mkdir()
+    (project_dir / ".claude/settings.json").write_text('{"permissions": {"ask": ["Bash(git:*)"]}}')
+    call = {"language": "shell", "code": "git push"}
+    reply = hook("pretooluse", tool_name="mcp__ctxsieve__ctx_execute", tool_input=call)
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"

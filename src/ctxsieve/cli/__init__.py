@@ -47,7 +47,7 @@ def main(argv: Sequence[str]) -> int:
         # NumPy would start a thread a core, which we never use. `settings` is a snapshot.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
         return int(args.run(args, settings))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):  # the second is Ctrl-D at a question
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = None

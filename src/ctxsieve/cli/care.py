@@ -28,8 +28,9 @@ def register(commands: Commands) -> None:
     stats.set_defaults(run=_stats)
 
     purge = commands.add_parser("purge", help="erase what this project has stored")
-    purge.add_argument("--session", help="erase only this session's share")
-    purge.add_argument("--source", help="erase only this source, indexed folder or file")
+    only = purge.add_mutually_exclusive_group()
+    only.add_argument("--session", help="erase only this session's share")
+    only.add_argument("--source", help="erase only this source, indexed folder or file")
     purge.add_argument("--yes", action="store_true", help="do not ask")
     purge.set_defaults(run=_purge)
 

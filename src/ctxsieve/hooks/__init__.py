@@ -47,7 +47,7 @@ def _run(platform: str, event: str) -> None:
     registered = {name.lower(): name for name in host.events}
     synonyms = (name for name in host.events if MOMENTS[name.lower()] == MOMENTS.get(event))
     if name := registered.get(event) or next(synonyms, None):
-        hook = open_hook(host, _read_payload())
+        hook = open_hook(host, _read_payload(), MOMENTS[name.lower()])
         if not hook.dialect.is_foreign(hook.payload, hook.settings.environ):
             _respond(hook, name, MOMENTS[name.lower()])
 

@@ -16,6 +16,7 @@ from ctxsieve.hosts.tools import command_of, is_ours
 from ctxsieve.hosts.wire import ToolUse, folder_of
 from ctxsieve.shell.purpose import asks_to_read
 from ctxsieve.store import inbox, ledger, runs
+from ctxsieve.text import plain
 from ctxsieve.text.budget import size
 
 _SURELY_SMALL = 1200  # so few characters are never condensed, which spares importing the digest
@@ -43,8 +44,8 @@ def replace(hook: Hook, use: ToolUse) -> str:
         return ""
     if not (use.is_mcp or command_of(use)):
         return ""
-    run = Run(command_of(use), folder_of(hook.payload) or str(hook.project.workdir))
-    run = run._replace(exit_code=0 if use.failed is False else use.exit_code)
+    folder = folder_of(hook.payload) or str(hook.project.workdir)
+    run = Run(plain.as_name(command_of(use)), folder, 0 if use.failed is False else use.exit_code)
     if use.saved:
         with suppress(OSError), use.saved.open("rb") as file:
             return condense_result(hook, use, run, file, hook.project)
@@ -69,7 +70,6 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
     """The digest, once the output is safe in the folder of `into`. Else nothing."""
     from ctxsieve.hosts.rivals import rival
     from ctxsieve.store.condense import Produced, condense, is_left_alone
-    from ctxsieve.text import plain
     from ctxsieve.text.encoding import NotText
 
     if is_left_alone(hook.settings, run.command or use.tool) or rival(
@@ -84,7 +84,6 @@ def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: 
         return ""
     kind = "mcp" if use.is_mcp else "bash"
     label = inbox.new_label(kind, hook.project.inbox)
-    run = run._replace(command=plain.as_name(run.command))
     # A command can print failures and still exit 0, so success says little.
     produced = Produced(
         text, label, None if use.is_mcp else run, use.status, use.failed or None, use.shown

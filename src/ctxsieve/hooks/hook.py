@@ -34,8 +34,7 @@ class Hook(NamedTuple):
     def accounted(self, what: str, text: str) -> str:
         """`text`, entered in the ledger as a cost."""
         if text:
-            with suppress(OSError):
-                ledger.record(self.project.ledger, self.session, what, returned=size(text))
+            ledger.record(self.project.ledger, self.session, what, returned=size(text))
         return text
 
     def note(self, subject: str) -> Path:
@@ -43,12 +42,13 @@ class Hook(NamedTuple):
         return self.project.memory / f"{self.session}.{subject}"
 
 
-def open_hook(host: Host, payload: Json) -> Hook:
+def open_hook(host: Host, payload: Json, moment: str = "") -> Hook:
     settings = load_settings()
     if host.project_variable != _INHERITED and _INHERITED in settings.environ:
         settings = settings._replace(environ={**settings.environ, _INHERITED: ""})
     project = current_project(settings, folder_of(payload))
-    settings = in_project(settings, project.root)
+    if moment != "permission":  # a fault in the project's file must not lift an ask rule
+        settings = in_project(settings, project.root)
     return Hook(
         host, dialect_of(host), payload, settings, project, session_name(session_of(payload))
     )

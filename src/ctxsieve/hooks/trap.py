@@ -18,6 +18,7 @@ from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import ToolUse
 from ctxsieve.shell.syntax import split
+from ctxsieve.text.plain import as_name
 
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
@@ -68,7 +69,7 @@ def spring(host: Host) -> None:
     # Without the command there is no telling what the agent wants to read.
     if not (command and hook.settings.condense):
         return
-    run = Run(command, os.getcwd(), int(variables["EXIT_STATUS"]))
+    run = Run(as_name(command), os.getcwd(), int(variables["EXIT_STATUS"]))
     shown = shown_by_host(before.st_size, failed=True)
     use = ToolUse("Bash", {"command": command}, failed=True, shown=shown)
     if was_asked_for(use):

@@ -50,6 +50,11 @@ class Rules:
         return any(map(self._for, ("Bash", "PowerShell", "Read", "Edit")))
 
     @cached_property
+    def restricts_reading(self) -> bool:
+        """Whether `check_read` has anything to check."""
+        return bool(self._for("Read") or self._asking._for("Read"))
+
+    @cached_property
     def path_rules(self) -> dict[FileTool, list[PathRule]]:
         tools: tuple[FileTool, ...] = ("Read", "Edit")
         return {tool: path_rules(self._for(tool), self._project, self._home) for tool in tools}

@@ -104,8 +104,9 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress)
         reply = await _run(tool, call, arguments)
-        has_room = "maxBytes" not in arguments  # or the reader's budget may be spent
-        text = _bounded(warning + (noted(reply.text) if has_room else reply.text))
+        budget, text = str(arguments.get("maxBytes")), noted(reply.text)
+        has_room = not budget.isdecimal() or size(text) <= int(budget)
+        text = _bounded(warning + (text if has_room else reply.text))
         ledger.record(
             workspace.project.ledger,
             workspace.session,

@@ -39,10 +39,11 @@ def forget(workspace: Workspace, name: str) -> str:
     if not name:
         raise UserError("nothing was erased, as the source is empty")
     project, catalog = workspace.project, workspace.catalog
+    # The inbox comes first, as an item may move from there to the index at any moment.
+    labels = _remove_waiting(project, lambda item: item.label == name)
     source, known = catalog.source(name), survey.take(workspace)
     if source and name.startswith(MEMORY_PREFIX) and not source.kept:
         raise UserError("memory is erased by session, not by source")
-    labels = _remove_waiting(project, lambda item: item.label == name)
     if labels or (source and not source.origin) or any(w.label == name for w in known.watches):
         edit, sources = _by_label(workspace, name)
     else:
@@ -84,12 +85,13 @@ def _purge_project(workspace: Workspace) -> str:
 
 def _purge_session(workspace: Workspace, session: str) -> str:
     project = workspace.project
-    names = (session, journal.session_name(session))  # memory goes by the second
+    names = (session, journal.session_name(session))  # hooks go by the second
     was_seen = any(project.memory.glob(f"{names[1]}.*")) or session in ledger.balances(
         project.ledger
     )
     journal.forget(project, session)
-    runs.forget(project, session=session)
+    for name in set(names):
+        runs.forget(project, session=name)
     labels = _remove_waiting(project, lambda item: item.session in names)
 
     def edit(old: list[Watch]) -> list[Watch]:
@@ -105,7 +107,8 @@ def _purge_session(workspace: Workspace, session: str) -> str:
         what, was_seen = "the whole database, as it was damaged", True
     if not (was_seen or labels):
         return f"Nothing was erased: session {session} has stored nothing in {project.root}."
-    ledger.erase(project.ledger, session)
+    for name in set(names):
+        ledger.erase(project.ledger, name)
     return f"Erased {what}, with the memory and statistics of session {session}."
 
 

@@ -180,9 +180,11 @@ def _following(workspace: Workspace, watch: Watch, labels: Collection[str]) -> I
     project, catalog = workspace.project, workspace.catalog
     replaced: list[Watch] = []
 
+    def asked(w: Watch) -> object:
+        return w.path, w.label, w.selection and (w.selection.include, w.selection.extensions)
+
     def add(old: list[Watch]) -> list[Watch]:
-        same = (watch.path, watch.label, watch.selection)
-        rest = [w for w in watches.without(old, labels) if (w.path, w.label, w.selection) != same]
+        rest = [w for w in watches.without(old, labels) if asked(w) != asked(watch)]
         replaced.extend(set(old).difference(rest))
         return [*rest, watch] if labels else old
 

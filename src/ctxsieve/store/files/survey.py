@@ -123,7 +123,8 @@ def look_through(workspace: Workspace, watch: Watch, before: Found | None = None
 def _rules_at(workspace: Workspace, place: Standpoint) -> set[Rules]:
     """The caller's, and those of the place of indexing: a search from elsewhere lifts no bar."""
     projects = (workspace.project, place.within(workspace.project))
-    return {load_rules(workspace.settings, project) for project in projects}
+    loaded = (load_rules(workspace.settings, project) for project in projects)
+    return {rules for rules in loaded if rules.restricts_reading}
 
 
 def files_in(watch: Watch, found: Found) -> Mapping[str, File]:

@@ -153,7 +153,8 @@ def _lines(
         way_on = _continue(spell, first + whole.count(b"\n") + 1, question.end)
         return whole.decode("utf-8", "ignore"), f"{way_on}; there are {stored.lines} lines"
     part = text[:room].decode("utf-8", "ignore")
-    rest = spell(start=lines.start, offset=offset + size(part))
+    end = {} if question.end is None else {"end": question.end}
+    rest = spell(start=lines.start, **end, offset=offset + size(part))
     return part, f"Line {first} goes on: continue with {rest}"
 
 

@@ -97,7 +97,7 @@ def _scan(
     if not numbers:
         return found
 
-    wanted = numbers[-1] + context - first + 1
+    wanted = min(numbers[-1] + context - first + 1, len(text))
     texts = text.removesuffix(b"\n").split(b"\n", wanted)[:wanted]
     matching, written = set(numbers), first - 1
     for number in numbers:
