@@ -66,6 +66,7 @@ def replay(
             if installer:
                 setups.append(Setup(name, ("plain",), "mcp__ctxsieve__", installer=str(installer)))
         variables = {"CTXSIEVE_CACHE_DIR": str(load_settings().cache_dir)}
+        variables["PYTHONDONTWRITEBYTECODE"] = "1"  # Python misses two edits within a second
         variables["ENABLE_TOOL_SEARCH"] = str(defer).lower()
 
         def attempt(task: Task, setup: Setup, route: Route) -> Attempt:
