@@ -27,7 +27,7 @@ class Asking(StrEnum):
 
 
 CONDITIONS = {
-    Asking.NAMED: "Each query names its file as `source`.",
+    Asking.NAMED: "Each query names its file as the source.",
     Asking.NEWEST: "No query names a source. Its file is the newest in the store.",
     Asking.OLDER: "No query names a source. Another file is the newest in the store.",
 }

@@ -127,6 +127,3 @@ def _spanning(sources: Iterable[Sequence[int]], kinds: str) -> Extent:
         return Extent(0, -1, 0, ())
     ids, firsts, lasts = columns
     return Extent(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, kinds)
-
-
-Scope = Extent
