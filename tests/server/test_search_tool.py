@@ -202,3 +202,9 @@ def test_the_log_keeps_the_reply_and_its_reasons_but_no_secret(server, workspace
     assert (logged["reply"], logged["filter"]) == (reply, {"source": "notes"})
     assert "no. 1 by its words" in logged["passages"][0]["why"]
     assert b"hunter2" not in workspace.project.searches.read_bytes()
+
+
+def test_memory_without_a_hit_is_not_called_an_unknown_source(start_server, workspace):
+    remember(workspace.project, "s1", "decision", "keep the queue in Postgres")
+    server = start_server("--retrieval", "bm25")
+    assert server.call("ctx_search", query="zeppelin", source="session-events") == "No match."

@@ -33,12 +33,12 @@ def find(
     notes = [] if caught_up else catch_up(workspace, scope.source, *scope.labels)
     index = workspace.index
     try:
-        result = index.search(query, _filter(index, scope))
+        result = index.search(query, wanted := _filter(index, scope))
     except ValueError as error:
         raise UserError(str(error)) from error
     if result.is_other_language:
         notes.append(_OTHER_LANGUAGE)
-    if not (result.hits or _newest(index, 1, scope.source)):
+    if not (result.hits or _newest(index, 1, wanted)):
         newest = ", ".join(_newest(index, 3))
         unknown = f"No source matches {scope.source!r}. The newest: {newest}"
         notes.append(unknown if newest else "Nothing is stored for this project yet.")
@@ -52,9 +52,8 @@ def answer(
     *,
     budget: int | None = None,
     limit: int | None = None,
-    caught_up: bool = False,
 ) -> str:
-    return ask(workspace, query, scope, budget=budget, limit=limit, caught_up=caught_up).text
+    return ask(workspace, query, scope, budget=budget, limit=limit).text
 
 
 def ask(
@@ -131,9 +130,9 @@ def _filter(index: Index, scope: Scope) -> Filter:
     return wanted._replace(source="", labels=labels) if labels else wanted
 
 
-def _newest(index: Index, most: int, containing: str = "") -> list[str]:
+def _newest(index: Index, most: int, within: Filter = Filter()) -> list[str]:
     with index.store.reading() as db:
-        sources = newest_sources(db, resolve(db, Filter(containing)), most)
+        sources = newest_sources(db, resolve(db, within._replace(background="")), most)
     return [source.label for source in sources]
 
 

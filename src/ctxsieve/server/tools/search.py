@@ -15,8 +15,8 @@ from ctxsieve.text.budget import clip
 _FULL_ANSWERS = 10  # more queries than this share the bytes of this many
 _LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
 _REFUSAL = (
-    "Refused: this query keeps being repeated, and its answer is the same. Read the lines with"
-    " ctx_read, or get new output with ctx_batch_execute."
+    "Refused: this query keeps being repeated. Read the lines with ctx_read, or get new output"
+    " with ctx_batch_execute."
 )
 
 
@@ -66,9 +66,9 @@ async def run(call: Call, params: SearchParams) -> Reply:
         if params.project:
             found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
         else:
-            found = answers.answer(
+            found = answers.ask(
                 workspace, query, scope, budget=budget, limit=limit, caught_up=caught_up
-            )
+            ).text
             caught_up = True
         return lead + clip(found, budget)
 
