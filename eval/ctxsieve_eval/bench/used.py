@@ -35,8 +35,7 @@ def backlog(ours: Contender) -> Measurements:
         with ours.place() as place:
             _deposit(place, range(waiting))
             if days_old:
-                with place.server():  # which indexes them
-                    pass
+                _index_waiting(place)
                 place.environ["CTXSIEVE_RETENTION_DAYS"] = "1"
                 _age(_project(place), days_old)
             inbox.deposit(_project(place).inbox, _NAMED, inputs.NEEDLE.encode(), "bench")
@@ -56,6 +55,7 @@ def many_outputs(ours: Contender) -> Measurements:
     with ours.place() as place:
         for stored, count in zip((0, *_OUTPUTS), _OUTPUTS, strict=False):
             _deposit(place, range(stored, count))
+            _index_waiting(place)
             with place.server() as server:
                 queries = (inputs.sentence_query(seed) for seed in range(_REPEATS))
                 search = median(_timed(server, "ctx_search", queries=[query]) for query in queries)
@@ -76,8 +76,7 @@ def misspelling(ours: Contender) -> Measurements:
             if noise:
                 text = base64.encodebytes(random.Random(0).randbytes(noise * 3 // 4))
                 inbox.deposit(_project(place).inbox, "bash#noise", text, "bench")
-            with place.server():  # so that indexing is not part of the peak
-                pass
+            _index_waiting(place)  # in another server, so that it is not part of the peak
             with place.server() as server:
                 times = []
                 for number in range(5):
@@ -135,6 +134,12 @@ def _deposit(place: Place, numbers: range) -> None:
         run = Run(f"make target{number % 50}", str(place.project), 0)
         inbox.deposit(project.inbox, f"bash#{number:06x}", text, session, run=run)
         ledger.record(project.ledger, session, "host bash", returned=900, baseline=len(text))
+
+
+def _index_waiting(place: Place) -> None:
+    with place.server():
+        while inbox.names(_project(place).inbox):
+            time.sleep(0.5)
 
 
 def _age(project: Project, days: int) -> None:
