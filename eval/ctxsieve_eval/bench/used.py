@@ -81,7 +81,7 @@ def misspelling(ours: Contender) -> Measurements:
                 times = []
                 for number in range(5):
                     server.call("ctx_index", content=f"{inputs.NEEDLE} {number}")
-                    times.append(_timed(server, "ctx_search", queries=[f"reconcilaition {number}"]))
+                    times.append(_timed(server, "ctx_search", queries=["reconcilaition"]))
                 return max(times), peak_bytes(server)
 
     (time_without, peak_without), (time_with, peak_with) = costs(0), costs(20 * MB)
