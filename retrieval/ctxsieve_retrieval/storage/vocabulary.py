@@ -46,7 +46,7 @@ def _without_encoded(text: bytes) -> bytes:
     kept, end = [], 0
     while (start := shape.find(b"x" * _ENCODED_FROM, end)) >= 0:
         stop = shape.find(b" ", start) % (len(shape) + 1)
-        is_encoded = len(_DIGIT_BEFORE_LETTER.findall(text, start, start + _ENCODED_FROM)) >= 3
+        is_encoded = len(_DIGIT_BEFORE_LETTER.findall(text, start, start + _ENCODED_FROM)) >= 2
         kept.append(text[end : start if is_encoded else stop])
         end = stop
     return b"".join([*kept, text[end:]])
