@@ -29,7 +29,10 @@ from ctxsieve_retrieval.storage.sources import Source
 _SHARPNESS = 3
 _SHARPNESS_BY_STATIC_MODEL = 2  # for an open question that no rescorer has read
 _WORTH_RESCORING = 0.1  # a ranking with a smaller share of the evidence gets no tokens
-_BESIDE_GUESSES = 0.6  # the part of `Ranking.focused` that each ranking gets if there are several
+# Several rankings must take no longer than one would. Each gets this part of `Ranking.focused`,
+# and they share this part of `Ranking.rescored`.
+_BYTES_BESIDE_GUESSES = 0.6
+_TOKENS_BESIDE_GUESSES = 0.85
 
 Rankings = dict[Guess | None, Shortlist]
 """That of the whole scope is under None."""
@@ -51,7 +54,7 @@ def search(
     newest = newest_sources(db, scope, CONSIDERED)
     reading = read_for(scope, newest)
     guessed = guesses(newest, reading)
-    most_bytes = int(config.ranking.focused * (_BESIDE_GUESSES if guessed else 1))
+    most_bytes = int(config.ranking.focused * (_BYTES_BESIDE_GUESSES if guessed else 1))
     whole = shortlist(db, scope, reading, config, most_bytes)
     rankings: Rankings = {None: whole}
     for reason, sources in guessed.items():
@@ -59,9 +62,10 @@ def search(
         if could_compete(own_reading := read_for(within, sources), whole):
             rankings[reason] = shortlist(db, within, own_reading, config, most_bytes)
     if models.encoder:
+        tokens = config.ranking.rescored * (_TOKENS_BESIDE_GUESSES if len(rankings) > 1 else 1)
         for key, share in _shares(rankings).items():
             if share > _WORTH_RESCORING:
-                rankings[key].rescore(models.encoder, int(config.ranking.rescored * share))
+                rankings[key].rescore(models.encoder, int(tokens * share))
     return Result(
         _mixed(rankings),
         {token.text: fix.text for token, fix in reading.corrections.items()},

@@ -24,7 +24,8 @@ def is_weak(whole: Shortlist, guessed: Iterable[Shortlist], chunks: int) -> bool
     if similarities := [own.similarity for own in shortlists if own.similarity is not None]:
         meaning = _MEANING + (1 - _MEANING) * reading.in_other_words
         evidence += meaning * (max(similarities) - evidence)
-    elif reading.embedder and not reading.is_lookup:  # coverage alone undervalues other words
+    elif reading.is_other_language or (reading.embedder and not reading.is_lookup):
+        # Nothing has judged the meaning, and coverage alone undervalues other words.
         evidence *= 1 + reading.in_other_words
     decades = math.log10(min(1 + chunks, _MEASURED_UP_TO))
     chance = _CHANCE_AT_ONE_CHUNK + _CHANCE_PER_DECADE * decades
