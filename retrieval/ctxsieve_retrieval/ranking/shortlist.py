@@ -27,6 +27,7 @@ from ctxsieve_retrieval.terms import template
 # Rescoring is most of a search's time. Past these bounds it gains nothing on the dev splits.
 _FEW_OTHER_WORDS = 0.375
 _CLEAR_LEAD = 3.5
+_ONLY_HOLDER = 3.5  # times as much of the query as any other chunk's line holds
 _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
 _SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 
@@ -82,8 +83,11 @@ class Shortlist:
     @cached_property
     def is_settled(self) -> bool:
         """Whether the query's own words have found a clear winner."""
-        best, second, *_ = [*self.scores().values(), 0.0, 0.0]
-        return self.reading.in_other_words <= _FEW_OTHER_WORDS and best >= _CLEAR_LEAD * second
+        scores = self.scores()
+        best, second, *_ = [*scores.values(), 0.0, 0.0]
+        covered, *others = [*(self.lines[id].covered for id in scores), 0.0, 0.0]
+        leads = best >= _CLEAR_LEAD * second or covered > _ONLY_HOLDER * max(others)
+        return self.reading.in_other_words <= _FEW_OTHER_WORDS and leads
 
     def rescore(self, encoder: Encoder, tokens: int) -> None:
         if self.weights.rescore and not (self.reading.is_lookup or self.is_settled):
