@@ -8,7 +8,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import Generic, TypeVar
 
@@ -169,10 +169,15 @@ def _is_variable(shape: Shape, places: Sequence[int]) -> bool:
     """Whether the words at these places could be values: enough of a message must remain."""
     if not places or not all(shape[at][:1].isalpha() for at in places):
         return False
-    if any(b - a == 1 for a, b in pairwise(places)):
+    if len(places) > 1 and any(b - a == 1 for a, b in pairwise(places)):
         return False
-    words = sum(len(word) > 1 for word in shape)
+    words = _word_count(shape)
     if words >= 3 * len(places) or len(places) > 1:
         return words >= 3 * len(places)
     # In a terse message, only what follows a colon or looks like a name: `tzdata:all`.
     return shape[: places[0]][-1:] == (":",) or (words > 1 and ":" in shape[places[0]])
+
+
+@lru_cache(maxsize=1024)
+def _word_count(shape: Shape) -> int:
+    return sum(len(word) > 1 for word in shape)
