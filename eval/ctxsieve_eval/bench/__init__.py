@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import shlex
 import tempfile
 from collections import defaultdict
@@ -59,11 +60,13 @@ def _bench(args: argparse.Namespace) -> int:
                 print(f"| {measure} | {value:.2f} | | |", flush=True)
     if args.out:
         args.out.write_text(json.dumps(figures, indent=1), "utf-8")
-    return 0
+    return any(by_product["ctxsieve"] == math.inf for by_product in figures.values())
 
 
 def _row(measure: str, ours: float, theirs: float | None = None) -> str:
     def shown(value: float) -> str:
+        if value == math.inf:
+            return "no answer"
         if measure.startswith("memory"):
             return f"{value / 1e6:.0f} MB"
         if measure.startswith("disk"):

@@ -1,6 +1,7 @@
 """One product under measurement, always in a home and a project of its own."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
+from ctxsieve_eval.bench.inputs import ANSWER
 from ctxsieve_eval.servers import McpServer, scratch_environment
 
 
@@ -66,6 +68,12 @@ def seconds(job: Callable[[], object]) -> float:
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
+
+
+def seconds_to_answer(job: Callable[[], str]) -> float:
+    """Infinite if the reply lacks the answer, however quickly it came."""
+    start = time.perf_counter()
+    return time.perf_counter() - start if ANSWER in job() else math.inf
 
 
 def cpu_seconds(server: McpServer) -> float:

@@ -8,6 +8,7 @@ from itertools import accumulate, count
 from pathlib import Path
 
 NEEDLE = "The quarterly reconciliation stalled because the courier manifest was unsigned"
+ANSWER = "courier manifest was unsigned"
 QUESTION = "why did the quarterly reconciliation stall"
 
 _COMMON = (
@@ -43,12 +44,6 @@ def _vocabulary() -> tuple[list[str], list[float]]:
 
 def sentence_query(seed: int) -> str:
     return f"how does the {_Writer(seed).words(6, 9)}"
-
-
-def require_answer(reply: str) -> None:
-    """A quick reply is worth nothing unless it holds the answer."""
-    if "courier manifest was unsigned" not in reply:
-        raise RuntimeError(f"the reply lacks the answer: {reply[:300]}")
 
 
 def log_text(size: int, seed: int) -> bytes:

@@ -11,7 +11,13 @@ from statistics import median
 from typing import Any
 
 from ctxsieve_eval.bench import inputs
-from ctxsieve_eval.bench.contender import Contender, peak_bytes, seconds, wait_until_idle
+from ctxsieve_eval.bench.contender import (
+    Contender,
+    peak_bytes,
+    seconds,
+    seconds_to_answer,
+    wait_until_idle,
+)
 from ctxsieve_eval.servers import McpServer
 
 Measurements = Iterator[tuple[str, float]]
@@ -125,7 +131,7 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         )
         yield (
             f"MCP: ctx_batch_execute, log, {amount}",
-            seconds(lambda: inputs.require_answer(batch())),
+            seconds_to_answer(batch),
         )
         path = str(shutil.copy(source, place.project))
         code = "print(FILE_CONTENT.count('ERROR'))"
@@ -145,17 +151,17 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         search = partial(place.run, "search", inputs.QUESTION)
         yield (
             f"command line: search, prose, {amount}",
-            median(seconds(lambda: inputs.require_answer(search())) for _ in range(3)),
+            median(seconds_to_answer(search) for _ in range(3)),
         )
 
 
 def _until_answered(server: McpServer, tool: str, **arguments: object) -> float:
-    def job() -> None:
+    def job() -> str:
         if (result := server.result(tool, **arguments)).failed:
             raise RuntimeError(f"{tool} failed: {result.text[:200]}")
-        inputs.require_answer(server.call("ctx_search", queries=[inputs.QUESTION]))
+        return server.call("ctx_search", queries=[inputs.QUESTION])
 
-    return seconds(job)
+    return seconds_to_answer(job)
 
 
 def _search(server: McpServer, query: str) -> float:

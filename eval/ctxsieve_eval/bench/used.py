@@ -16,7 +16,14 @@ from ctxsieve.base.run import Run
 from ctxsieve.base.settings import load_settings
 from ctxsieve.store import inbox, ledger
 from ctxsieve_eval.bench import inputs
-from ctxsieve_eval.bench.contender import Contender, Place, peak_bytes, seconds, wait_until_idle
+from ctxsieve_eval.bench.contender import (
+    Contender,
+    Place,
+    peak_bytes,
+    seconds,
+    seconds_to_answer,
+    wait_until_idle,
+)
 from ctxsieve_eval.bench.jobs import MB, Measurements
 from ctxsieve_eval.servers import McpServer
 
@@ -42,8 +49,8 @@ def backlog(ours: Contender) -> Measurements:
             start = time.perf_counter()
             with McpServer(place.command, place.project, place.environ) as server:
                 server.request("tools/list")
-                inputs.require_answer(server.call("ctx_read", source=_NAMED))
-                return time.perf_counter() - start
+                starting = time.perf_counter() - start
+                return starting + seconds_to_answer(partial(server.call, "ctx_read", source=_NAMED))
 
     alone = median(first_read(0) for _ in range(3))
     yield f"start and first read, {_BACKLOG:,} outputs waiting / none", first_read(_BACKLOG) / alone
