@@ -33,6 +33,7 @@ _CALENDAR = dict.fromkeys(_DATE_WORDS.split(), "")
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 _MAX_CACHED_BYTES = 1 << 22  # of skeletons, and of the shapes of a label; memory is bounded by this
 _MAX_LINE_BYTES = 1 << 14  # a longer line is a group of its own
+_UNLIKE = b"\xff"  # stands in for such a line: no text holds this byte
 _MAX_MERGED_TOKENS = 80
 _ENTRY_BYTES, _TOKEN_BYTES = 100, 16  # about what they take in memory
 _VARIETY = 4  # so many different words in one place make it a variable
@@ -89,6 +90,8 @@ class Grouping(Generic[Label]):
         for first, block in lines.blocks():
             rows = block.split(b"\n")
             self._starts.extend(accumulate([len(x) + 1 for x in rows], initial=self._starts.pop()))
+            if max(map(len, rows)) > _MAX_LINE_BYTES:
+                block = b"\n".join(row if len(row) <= _MAX_LINE_BYTES else _UNLIKE for row in rows)
             for number, skeleton in enumerate(_skeletons(key(block)), first):
                 if (numbers := known.get(skeleton)) is None:
                     row = rows[number - first]

@@ -130,10 +130,15 @@ _TROUBLE = pattern(
 )
 
 
-def read_line(raw: bytes) -> Line:
+def abridged(raw: bytes) -> str:
+    """As much of a line as is looked at: a long one's head and tail."""
     if len(raw) > _HEAD_BYTES + _TAIL_BYTES:
         raw = raw[:_HEAD_BYTES] + raw[-_TAIL_BYTES:]
-    whole, level = unwrapped(raw.decode("utf-8", "replace"))
+    return raw.decode("utf-8", "replace")
+
+
+def read_line(raw: bytes) -> Line:
+    whole, level = unwrapped(abridged(raw))
     text = whole.strip()
     if not text:
         return Line(Role.BLANK, level=level)

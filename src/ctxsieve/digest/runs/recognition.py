@@ -5,7 +5,7 @@ from functools import cached_property
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.runs.counts import is_bad
 from ctxsieve.digest.runs.patterns import pattern
-from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, read_line
+from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, abridged, read_line
 
 _LAST_LINES = 12
 _CLOSING_LINES = 200  # a job cleans up after the step that failed
@@ -36,7 +36,7 @@ class Signs:
         """It is a CI job or a build, however much its times and levels make it look like a log."""
         total = self._lines.total
         raws = self._lines.between(total - _CLOSING_LINES, total)
-        closing = (read_line(raw) for raw in raws if is_bad(raw.decode("utf-8", "replace")))
+        closing = (read_line(raw) for raw in raws if is_bad(abridged(raw)))
         return from_ci(self._lines) or any(
             line.role is Role.TALLY and is_bad(line.text) for line in closing
         )
