@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -40,7 +41,15 @@ def test_it_shows_the_reply_that_was_sent_and_marks_only_lines_that_are_in_it(se
     assert run.summary.code.text.startswith("seq -f") and "saved" in run.summary.b.text
     marks = [mark.text for mark in run.select(".original mark.whole")]
     assert "built unit 450" in marks and all(mark in reply for mark in marks)
-    assert "were not quoted" in run.select_one(".original").text
+    assert "left off this page" in run.select_one(".original").text
+
+
+def test_a_message_given_once_for_many_failures_is_marked_where_it_first_occurs(server, page):
+    log = Path(__file__).parents[2] / "datasets/outputs/pytest-many-clinic.log"
+    reply = server.call("ctx_execute", language="shell", code=f"cat '{log}'; exit 1")
+    marks = [mark.text for mark in page().select(".original mark")]
+    assert "KeyError: 'follow_up'" in reply
+    assert sum(mark.split() == ["E", "KeyError:", "'follow_up'"] for mark in marks) == 1
 
 
 def test_a_private_intent_is_not_kept_with_the_reply(server, workspace):
@@ -54,7 +63,7 @@ def test_follow_ups_can_turn_a_saving_into_a_cost_and_suggest_the_setting(server
     server.call("ctx_read", source=reply.split('"')[1], start=1, end=900)
     shown = page()
     assert "cost" in shown.select_one(".run summary b").text
-    assert "needed 1" in shown.select_one(".run summary small").text
+    assert "had 1" in shown.select_one(".run summary small").text
     assert 'leave_alone = ["seq"]' in shown.text
 
 

@@ -85,7 +85,7 @@ class Shortlist:
         """Whether the query's own words have found a clear winner."""
         scores = self.scores()
         best, second, *_ = [*scores.values(), 0.0, 0.0]
-        covered, *others = [*(self.lines[id].covered for id in scores), 0.0, 0.0]
+        covered, *others = [self.lines[id].covered for id in scores] + [0.0, 0.0]
         leads = best >= _CLEAR_LEAD * second or covered > _ONLY_HOLDER * max(others)
         return self.reading.in_other_words <= _FEW_OTHER_WORDS and leads
 
