@@ -6,7 +6,8 @@ output, verbatim and in order, with a marker for each gap.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
@@ -79,6 +80,13 @@ class Page:
         self._quotes |= new
         self._numbers[start:end] = sorted(old | new)
         return True
+
+    @contextmanager
+    def holding_back(self, room: int) -> Iterator[None]:
+        """Keeps this much room for what is written after the block."""
+        self.room -= room
+        yield
+        self.room += room
 
     def shows(self, number: int) -> bool:
         """Whether the reader sees this line, here or in an earlier part of the reply."""

@@ -1,7 +1,7 @@
 """Ways to spend a page on the text's own lines."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.kind import Wish
@@ -41,13 +41,9 @@ def numbered(lines: Lines, number: int, width: int = WIDTH) -> str:
     return f"{number}: {shorten(lines[number], width)}"
 
 
-@contextmanager
-def within(page: Page, share: float) -> Iterator[None]:
+def within(page: Page, share: float) -> AbstractContextManager[None]:
     """Lets the block spend only this share of the room that is left."""
-    held = page.room - int(page.room * share)
-    page.room -= held
-    yield
-    page.room += held
+    return page.holding_back(page.room - int(page.room * share))
 
 
 def quote_ends(page: Page, first: int, last: int, width: int | None = None) -> None:

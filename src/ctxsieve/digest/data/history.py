@@ -48,14 +48,13 @@ class GitLog:
         page.put((0,), f"[{counted(total, 'commit')}{days}; authors: {names}]")
         if wish.essentials:
             return
-        page.room -= _FOOTER_BYTES
-        shown, day = 0, ""
-        for commit in commits:
-            dated = f"{commit.day}:\n" * (commit.day != day)
-            if not page.put((commit.line,), dated + commit.text):
-                break
-            shown, day = shown + 1, commit.day
-        page.room += _FOOTER_BYTES
+        with page.holding_back(_FOOTER_BYTES):
+            shown, day = 0, ""
+            for commit in commits:
+                dated = f"{commit.day}:\n" * (commit.day != day)
+                if not page.put((commit.line,), dated + commit.text):
+                    break
+                shown, day = shown + 1, commit.day
         if shown < total:
             place = f", from line {commits[shown].line}" if shown < len(commits) else ""
             page.put(

@@ -89,12 +89,10 @@ class Patch:
         for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
             with within(page, _MESSAGE_SHARE):
                 quote_ends(page, *span, WIDTH)
-        page.room -= _FOOTER_BYTES
-        with within(page, _NAMES_SHARE):
+        with page.holding_back(_FOOTER_BYTES), within(page, _NAMES_SHARE):
             are_few = len(changes) <= _FEW_FILES
             by_size = sorted(changes[:_KEPT_FILES], key=lambda x: -x.added - x.removed)
             named = [x for x in by_size if page.put((x.first,), x.heading(with_place=are_few))]
-        page.room += _FOOTER_BYTES
         if rest := len(changes) - len(named):
             page.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
         named.sort(

@@ -84,22 +84,22 @@ class Log:
             return
         grave, by_count = list(shown), sorted(kinds, key=lambda kind: -kind.count)
         rest = list(dict.fromkeys(chain(*zip(by_count, _rarest_first(kinds), strict=True))))
-        page.room -= _FOOTER_BYTES
-        self._put_traces(page, grave)
-        with within(page, max(_DETAILED_SHARE, 1 - _GIST_BYTES * len(unseen) / max(page.room, 1))):
-            add((kind for kind in kinds if kind.numbers[-1] == total), _DETAIL_SHARE)
-            add(by_count[:_COMMON_KINDS], _GRAVE_SHARE)
-            add((kind for kind in kinds if kind.level.rank < ROUTINE), _WARNING_SHARE)
-            self._put_odd_lines(page, shown, _GRAVE_SHARE)
-        add(rest, 1, keeping=_GIST_BYTES)
-        warnings = (kind for kind in kinds if kind.level.word and kind.level.rank <= WARNING)
-        for kind in self._put_gists(page, filter(unseen.__contains__, chain(warnings, rest))):
-            del unseen[kind]
-        widen(shown, 1)
-        self._put_odd_lines(page, shown, 1)
-        if len(shown) == len(kinds):
-            page.quote(total - _LAST_LINES + 1, total)
-        page.room += _FOOTER_BYTES
+        with page.holding_back(_FOOTER_BYTES):
+            self._put_traces(page, grave)
+            for_gists = _GIST_BYTES * len(unseen) / max(page.room, 1)
+            with within(page, max(_DETAILED_SHARE, 1 - for_gists)):
+                add((kind for kind in kinds if kind.numbers[-1] == total), _DETAIL_SHARE)
+                add(by_count[:_COMMON_KINDS], _GRAVE_SHARE)
+                add((kind for kind in kinds if kind.level.rank < ROUTINE), _WARNING_SHARE)
+                self._put_odd_lines(page, shown, _GRAVE_SHARE)
+            add(rest, 1, keeping=_GIST_BYTES)
+            warnings = (kind for kind in kinds if kind.level.word and kind.level.rank <= WARNING)
+            for kind in self._put_gists(page, filter(unseen.__contains__, chain(warnings, rest))):
+                del unseen[kind]
+            widen(shown, 1)
+            self._put_odd_lines(page, shown, 1)
+            if len(shown) == len(kinds):
+                page.quote(total - _LAST_LINES + 1, total)
         page.put((_LEFT_OUT,), self._footer(list(unseen)))
 
     def _put(self, page: Page, kind: LineKind, room: int, slot_room: int) -> bool:

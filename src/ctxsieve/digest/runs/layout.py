@@ -1,8 +1,8 @@
 """Keeps a run's causes on the page, and lets each grow while there is room."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from enum import IntEnum, auto
 
 from ctxsieve.digest.page import Page
@@ -46,13 +46,9 @@ class Layout:
         self._page, self._entries = page, entries
         self._shown: dict[tuple[Part, int], tuple[Cause, Detail]] = {}
 
-    @contextmanager
-    def using(self, share: float) -> Iterator[None]:
+    def using(self, share: float) -> AbstractContextManager[None]:
         """Holds back all but a share of the room that is left."""
-        held = int(self._page.room * (1 - min(max(share, 0), 1)))
-        self._page.room -= held
-        yield
-        self._page.room += held
+        return self._page.holding_back(int(self._page.room * (1 - min(max(share, 0), 1))))
 
     def introduce(self, part: Part, events: Sequence[Event], share: float) -> None:
         """Gives each cause its count, message and place."""
