@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import apsw
 
 from ctxsieve_retrieval.query.parsing import COMMON, Term
-from ctxsieve_retrieval.ranking.fusion import Ranked
+from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
 from ctxsieve_retrieval.storage.scope import Extent
 
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
@@ -42,4 +42,4 @@ def retrieve(
     if rare:
         scores |= best(rare) | best(f"({rare}) AND ({any_common})")
     scores = scores or best(any_common, _NEWEST)
-    return dict(sorted(scores.items(), key=lambda item: -item[1])[:depth])
+    return ranked(scores.items(), depth)

@@ -125,7 +125,8 @@ def _standing(line: str) -> Standing | None:
 
 def is_patterned(lines: Lines) -> bool:
     """Whether most lines are keys, or most at the start and in the middle have their like there."""
-    if sum(bool(re.match(_KEYED, line)) for line in probes(lines)) * 2 > len(probes(lines)):
+    spread = probes(lines)
+    if sum(bool(re.match(_KEYED, line)) for line in spread) * 2 > len(spread):
         return True
     middle = max(lines.total // 2, _SAMPLE_LINES) + 1
     sample = lines.between(1, _SAMPLE_LINES) + lines.between(middle, middle + _SAMPLE_LINES)

@@ -37,9 +37,7 @@ class Signs:
         total = self._lines.total
         raws = self._lines.between(total - _CLOSING_LINES, total)
         closing = (read_line(raw) for raw in raws if is_bad(abridged(raw)))
-        return from_ci(self._lines) or any(
-            line.role is Role.TALLY and is_bad(line.text) for line in closing
-        )
+        return from_ci(self._lines) or any(map(_is_bad_tally, closing))
 
     @cached_property
     def measures(self) -> bool:
@@ -47,7 +45,7 @@ class Signs:
         rows = sum(
             line.role is Role.TEXT and bool(_FIGURES.search(line.text)) for line in self._sample
         )
-        bad = any(line.role is Role.TALLY and is_bad(line.text) for line in self._last)
+        bad = any(map(_is_bad_tally, self._last))
         return rows > _FIGURES_SHARE * len(self._sample) and not bad
 
     @cached_property
@@ -85,6 +83,10 @@ class Signs:
 def from_ci(lines: Lines) -> bool:
     ends = lines.data[:_CI_BYTES], lines.data[-_CI_BYTES:]
     return any(mark in end for mark in _CI_MARKS for end in ends)
+
+
+def _is_bad_tally(line: Line) -> bool:
+    return line.role is Role.TALLY and is_bad(line.text)
 
 
 def _is_result(line: Line) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from ctxsieve.digest.runs.causes import where
 from ctxsieve.digest.runs.events import Event
 
 _NAME_WORDS = 30  # the last of a name
@@ -13,7 +14,7 @@ def distinct(events: Iterable[Event]) -> list[Event]:
     """Without those that a closing summary prints again."""
     firsts: dict[object, Event] = {}
     for event in events:
-        firsts.setdefault((event.name, event.message, event.place and event.place.written), event)
+        firsts.setdefault((event.name, event.message, where(event)), event)
     return list(firsts.values())
 
 
