@@ -63,3 +63,11 @@ def test_lines_are_those_of_a_plain_split(rows, end):
     lines = Lines(text)
     assert list(lines) == lines.between(1, 99) == expected
     assert lines.total == len(expected)
+
+
+def test_a_line_that_an_entry_holds_only_in_part_is_lifted_and_not_shown():
+    page = Page(Lines(b"E   KeyError: zone\n  zone = zones[name]\nthe end\n"), 100)
+    page.lift((1,), "KeyError: zone\nzone = zones[name]", [1, 2])
+    assert (page.spans(), page.lifted()) == ([(2, 2)], [1])
+    page.put((1,), "")
+    assert (page.spans(), page.lifted()) == ([], [])

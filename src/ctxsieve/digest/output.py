@@ -24,6 +24,8 @@ class Digest(NamedTuple):
     text: str
     lines: list[Span]
     """The lines of the output that it shows."""
+    lifted: Sequence[int] = ()
+    """The numbers of other lines, from which it takes a message or a place."""
 
 
 class Output:
@@ -77,7 +79,7 @@ class Output:
         if not isinstance(writer, RunWriter):
             _quote_stderr(page)
         writer.write(page, Wish(essentials, previous))
-        return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
+        return Digest(clip(head + page.render(), max(budget, 0)), page.spans(), page.lifted())
 
     @cached_property
     def _kind(self) -> tuple[Writer, int]:

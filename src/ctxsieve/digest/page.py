@@ -7,7 +7,7 @@ output, verbatim and in order, with a marker for each gap.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
@@ -22,6 +22,7 @@ WIDTH = 300
 
 _GAP_BYTES = 180  # of the budget for each gap, so that markers take about an eighth of it
 _FREE_GAPS = 4
+_ALWAYS_CUT = 2 * WIDTH  # a quote would not show more of such a line than an entry does
 _BRIDGED_LINES = 3  # a gap of more lines is marked without looking whether they are shorter
 
 
@@ -33,6 +34,7 @@ class Page:
         self.budget = self.room = budget
         self._shown = list(shown)
         self._entries: dict[Position, tuple[str, Sequence[Span]]] = {}
+        self._sources: dict[Position, Sequence[int]] = {}
         self._quotes: dict[int, str] = {}
         self._numbers: list[int] = []
         self._gaps = 0
@@ -46,7 +48,17 @@ class Page:
         if not self._spend(_cost(text) - _cost(earlier)):
             return False
         self._entries[at] = text, shows
+        self._sources.pop(at, None)
         return True
+
+    def lift(self, at: Position, text: str, sources: Sequence[int]) -> bool:
+        """Puts an entry that is taken from these lines. It shows those that it holds unchanged."""
+        held = text.encode("utf-8", "replace")
+        lines = ((number, self.lines[number]) for number in sources)
+        whole = [(n, n) for n, line in lines if len(line) > _ALWAYS_CUT or line.strip() in held]
+        if fits := self.put(at, text, whole):
+            self._sources[at] = sources
+        return fits
 
     def quote(self, first: int, last: int | None = None, width: int = WIDTH) -> bool:
         """Adds the lines from `first` to `last` if they all fit, each cut to about `width`.
@@ -88,6 +100,10 @@ class Page:
         yield
         self.room += room
 
+    def within(self, share: float) -> AbstractContextManager[None]:
+        """Lets the block spend only this share of the room that is left."""
+        return self.holding_back(self.room - int(self.room * min(max(share, 0), 1)))
+
     def shows(self, number: int) -> bool:
         """Whether the reader sees this line, here or in an earlier part of the reply."""
         spans = (span for _, shows in self._entries.values() for span in shows)
@@ -97,6 +113,10 @@ class Page:
         """The lines that this page shows, whole or cut."""
         spans = [span for _, shows in self._entries.values() for span in shows]
         return _merged([*spans, *((number, number) for number in self._numbers)])
+
+    def lifted(self) -> list[int]:
+        """The other lines that it draws on, such as a message without its gutter."""
+        return sorted({n for each in self._sources.values() for n in each if not self.shows(n)})
 
     def render(self) -> str:
         """Every line is preceded by a line feed."""

@@ -134,7 +134,8 @@ def condense(
             found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
     passages = f"\n{found.text}" if found.text else ""
     digest = write(budget - size(passages), found.lines)
-    reply = Digest(noted(digest.text + passages), sorted([*digest.lines, *found.lines]))
+    lines = sorted([*digest.lines, *found.lines])
+    reply = digest._replace(text=noted(digest.text + passages), lines=lines)
     _keep_reply(keeper, produced, reply)
     return Condensed(reply.text, stored, is_digest=True)
 
@@ -182,6 +183,7 @@ def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
         reply.lines,
         len(produced.text),
         produced.baseline,
+        reply.lifted,
     )
     with suppress(OSError):  # a full disk costs a line of the insight page, not the reply
         runs.keep_reply(keeper.project, sent)

@@ -6,7 +6,7 @@ Each record is a small file of its own, because hooks write them and hooks open 
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -35,6 +35,8 @@ class Sent(NamedTuple):
     """The ranges of the output that the reply shows."""
     stored: int
     baseline: int
+    lifted: Sequence[int] = ()
+    """The numbers of other lines, from which the reply takes a message or a place."""
 
 
 class Ending(NamedTuple):

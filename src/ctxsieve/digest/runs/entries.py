@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.causes import Cause, file_of, in_turns, quoted_error, where
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.examples import DETAIL_BYTES, Depth, Examples
@@ -42,9 +41,9 @@ class Entries:
             noun += " message"
         return "at least " * bool(self._report.transcript.partial_from) + counted(len(events), noun)
 
-    def write(self, cause: Cause, detail: Detail, mark: str = "") -> tuple[str, list[Span]]:
-        """The entry, and the lines of the output that it shows."""
-        rows, shows = [f"[{mark}{self._head(cause)}]"], []
+    def write(self, cause: Cause, detail: Detail, mark: str = "") -> tuple[str, list[int]]:
+        """The entry, and the lines of the output that it is taken from."""
+        rows, sources = [f"[{mark}{self._head(cause)}]"], []
         # To say that one more finding is left out takes as much room as to show it.
         spare = cause.events[0].sort is Sort.FINDING and len(cause.wordings) == detail.wordings + 1
         for index, events in enumerate(cause.wordings[: detail.wordings + spare]):
@@ -52,13 +51,13 @@ class Entries:
             if len(cause.wordings) > 1:
                 text = f"[{_share(cause, index)}] {text.lstrip()}"
             rows += [text] * bool(text)
-            shows += [(number, number) for number in numbers]
+            sources += numbers
         if rest := cause.wordings[detail.wordings + spare :]:
             others = f"{sum(map(len, rest)):,} with other words or values"
             rows.append(f"[and {others}, e.g. output line {rest[0][0].first}]")
-        return "\n".join([*rows, *_lists(cause, detail)]), shows
+        return "\n".join([*rows, *_lists(cause, detail)]), sources
 
-    def brief(self, cause: Cause) -> str:
+    def brief(self, cause: Cause) -> tuple[str, list[int]]:
         """One line, for a cause that the reader has been told of before."""
         event = cause.wordings[0][0]
         what, at = self.count(cause.events), f" at {where(event)}" * bool(event.place)
@@ -69,13 +68,14 @@ class Entries:
         elif len(cause.wordings) > 1:
             at += ", e.g."
         values = event.values if len(event.values) <= _BRIEF_VALUES else ()
-        return f"[still {what}{at}] {cut(' / '.join((event.message, *values)), DETAIL_BYTES)}"
+        said = cut(" / ".join((event.message, *values)), DETAIL_BYTES)
+        return f"[still {what}{at}] {said}", list(event.statement[: event.opening + len(values)])
 
-    def aside(self, event: Event) -> tuple[str, list[Span]]:
+    def aside(self, event: Event) -> tuple[str, list[int]]:
         """Something that the run said beside its failures, with its line numbers."""
         text, numbers = self._examples.show(event, Depth.STATEMENT)
         at = f", at {where(event)}" * (where(event) not in text)
-        return f"[{line_range((event.first, event.last))}{at}] {text}", [(n, n) for n in numbers]
+        return f"[{line_range((event.first, event.last))}{at}] {text}", numbers
 
     def _head(self, cause: Cause) -> str:
         events, event = cause.events, cause.wordings[0][0]

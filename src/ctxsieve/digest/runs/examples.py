@@ -29,15 +29,7 @@ class Examples:
         self._transcript, self._library_frames = transcript, library_frames
 
     def show(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
-        """The text, and the numbers of the lines that it holds unchanged."""
-        text, numbers = self._compose(event, depth)
-        lines = self._transcript.lines
-        whole = text.encode("utf-8", "replace")
-        return text, [
-            n for n in numbers if len(lines[n]) > _WIDE_BYTES or lines[n].strip() in whole
-        ]
-
-    def _compose(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
+        """The text, and the numbers of the lines that it is taken from."""
         if depth is Depth.WHOLE:
             return self._whole(event)
         if event.sort is Sort.FINDING:
@@ -47,6 +39,7 @@ class Examples:
         rows = [self._statement(event, numbers)] if numbers else []
         if event.code and not brief:
             rows.append(shorten(self._text(event.code).strip(), DETAIL_BYTES))
+            numbers.append(event.code)
         return "\n".join([*rows, *self._callers(event, brief=brief)]), numbers
 
     def _statement(self, event: Event, numbers: list[int]) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from enum import IntEnum, auto
 
 from ctxsieve.digest.page import Page
@@ -46,24 +45,20 @@ class Layout:
         self._page, self._entries = page, entries
         self._shown: dict[tuple[Part, int], tuple[Cause, Detail]] = {}
 
-    def using(self, share: float) -> AbstractContextManager[None]:
-        """Holds back all but a share of the room that is left."""
-        return self._page.holding_back(int(self._page.room * (1 - min(max(share, 0), 1))))
-
     def introduce(self, part: Part, events: Sequence[Event], share: float) -> None:
         """Gives each cause its count, message and place."""
         names = [event.name for event in events if event.sort is Sort.FAILURE]
         if len(names) <= _ALL_NAMED:  # they keep their room, up to half of it
             named = size(list_names(names, self._page.room, factored=True))
             share = min(share, max(1 - named / max(self._page.room, 1), 1 / 2))
-        with self.using(share):
+        with self._page.within(share):
             self._each(part, events, lambda at, cause: self.show((part, at), cause, Detail()))
 
     def recall(self, events: Sequence[Event], share: float) -> None:
         """Gives each cause one line."""
         part, brief = Part.REMAINING, self._entries.brief
-        with self.using(share):
-            self._each(part, events, lambda at, cause: self._page.put((part, at), brief(cause)))
+        with self._page.within(share):
+            self._each(part, events, lambda at, cause: self._page.lift((part, at), *brief(cause)))
 
     def count_findings(self, findings: Sequence[Event]) -> None:
         """By file and by rule, where there are too many to see that at a glance."""
@@ -102,7 +97,7 @@ class Layout:
         grow(lambda detail: detail._replace(name_bytes=detail.name_bytes or _SHORT_LIST))
         grow(lambda detail: detail._replace(factored=False))
         spare = page.room - page.budget * (1 - _MANY_SHARE) if len(events) > FEW else page.room
-        with self.using(spare / max(page.room, 1)):
+        with self._page.within(spare / max(page.room, 1)):
             grow(lambda detail: detail._replace(wordings=2))
             grow(lambda detail: detail._replace(depth=Depth.STATEMENT))
             grow(lambda detail: detail._replace(place_bytes=_SHORT_LIST))
@@ -117,8 +112,8 @@ class Layout:
         return "\n".join(self._entries.write(*shown)[0] for shown in self._shown.values())
 
     def show(self, position: tuple[Part, int], cause: Cause, detail: Detail) -> bool:
-        text, shows = self._entries.write(cause, detail, _MARKS.get(position[0], ""))
-        if fits := self._page.put(position, text, shows):
+        text, sources = self._entries.write(cause, detail, _MARKS.get(position[0], ""))
+        if fits := self._page.lift(position, text, sources):
             self._shown[position] = cause, detail
         return fits
 
@@ -127,7 +122,7 @@ class Layout:
     ) -> None:
         """Shows causes while they fit, and counts the rest."""
         causes = [cause for same in by_sort(events) for cause in causes_of(same)]
-        with self.using(max(1 - _REMAINDER / max(self._page.room, 1), 2 / 3)):
+        with self._page.within(max(1 - _REMAINDER / max(self._page.room, 1), 2 / 3)):
             shown = next((at for at, each in enumerate(causes) if not show(at, each)), len(causes))
         rest = causes[shown:]
         if rest and not (len(rest) == 1 and show(shown, rest[0])):

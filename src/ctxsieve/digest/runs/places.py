@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.runs.patterns import pattern
 
 # `a.py:3`, `a.ts(3,1)`, `A.java:[3,1]`, `a.py", line 3`, `a.pl line 3`, `A.cs:line 3`
@@ -18,15 +19,6 @@ _NO_EXTENSION = pattern(
 )
 _PATH_BACKWARDS = pattern(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
 _NO_FILE = pattern(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
-_LIBRARY = pattern(
-    r"node_modules|-packages/|/rustc/|\.cargo/|/gems/|vendor/|/pkg/mod/|\bdeps/",
-    r"\bnode:|\(internal/|<frozen|/lib/(?:python|ruby)|/src/(?:runtime|testing)/",
-    r"/usr/(?:lib|include|share|local/(?:lib|go))|\((?:elixir|stdlib|kernel|ex_unit|mix) [\d.]",
-    # Traces of the JVM and .NET tell a library only by its package.
-    r"^(?:at )?(?:[\w.@]+/+)?(?:javax?|jdk|sun|scala|kotlin|junit|System|Microsoft|Xunit|NUnit"
-    r"|com\.(?:google|fasterxml)|org\.(?:junit|opentest4j|assertj|hamcrest|testng|mockito"
-    r"|apache\.maven|gradle|springframework))\.\S+\(",
-)
 _TEST_FILE = pattern(
     r"(?:^|[/\\])(?:tests?|specs?|__tests__|t)[/\\]|(?:^|[/\\._-])(?:test|spec)s?[._-][^/\\]*$"
     r"|(?:Tests?|Spec|IT)\.\w+$"
@@ -51,7 +43,7 @@ def find_place(text: str) -> Place | None:
     """The first place that `text` names."""
     if bare := _NO_EXTENSION.match(text):
         file, (start, end) = bare["file"], bare.span("place")
-        return Place(file, bare["place"], start, end, bool(_LIBRARY.search(file)))
+        return Place(file, bare["place"], start, end, in_library(file))
     for found in _POSITION.finditer(text):
         stop = found.start("position")
         path = _PATH_BACKWARDS.match(text[stop - 1 :: -1])
@@ -61,7 +53,7 @@ def find_place(text: str) -> Place | None:
             written = text[start : found.end()].removeprefix("//")  # of a file: URL
             if text[start - 1 : start] == '"' and '"' in written:
                 written = '"' + written
-            library = bool(_LIBRARY.search(text, 0, found.end()))
+            library = in_library(text[: found.end()])
             return Place(file.removeprefix("//"), written, start, found.end(), library)
     return None
 

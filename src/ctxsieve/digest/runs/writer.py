@@ -148,7 +148,7 @@ class RunPage:
         # A display of progress repeats its figures, and the last time is enough.
         wanted = list({frozenset(numbers_in(texts[n]).items()) or n: n for n in wanted}.values())
         by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
-        with self._layout.using(_HALF):
+        with self._page.within(_HALF):
             for number in by_need[:_TALLY_LINES]:
                 line = cut(texts[number], WIDTH)
                 if self._page.put((Part.TALLY, number), line, [(number, number)]):
@@ -166,7 +166,7 @@ class RunPage:
         if report.failed and report.needs_context:
             quote_all(page, numbers)
             return
-        with self._layout.using(_HALF):
+        with self._page.within(_HALF):
             for number in (n for n in numbers if not page.shows(n)):
                 where = f"{'stderr, ' * (number > stderr)}line {number}"
                 said = f"[{where}] {cut(self._transcript[number].text, WIDTH)}"
@@ -174,7 +174,7 @@ class RunPage:
 
     def _recurring(self) -> None:
         if not self._report.clear:
-            with self._layout.using(_HALF):
+            with self._page.within(_HALF):
                 count_recurring(self._page, self._transcript, self._layout.said())
 
     def _other_errors(self, errors: Sequence[Event], most: int) -> list[Event]:
@@ -188,12 +188,12 @@ class RunPage:
             return lines / (_TRACED_FACTOR if cause.events[0].place else 1)
 
         causes = sorted(causes_of(_not_restating(errors, report)), key=distance)[:most]
-        with self._layout.using(_HALF):
+        with self._page.within(_HALF):
             for at, cause in enumerate(causes):
                 if len(cause.events) >= _REPEATED:
                     self._layout.show((Part.ERRORS, at), cause, Detail(wordings=2))
                 elif not report.needs_context:
-                    self._page.put((Part.ERRORS, at), *self._entries.aside(cause.events[-1]))
+                    self._page.lift((Part.ERRORS, at), *self._entries.aside(cause.events[-1]))
                 else:
                     for event in cause.events:
                         quote_all(self._page, (*event.statement[: event.opening], *event.trace[:1]))

@@ -1,0 +1,24 @@
+"""Tells a frame in a library or a runtime from one in the project's own code."""
+
+_FOLDERS = (
+    *("node_modules", "-packages/", "/rustc/", ".cargo/", "/gems/", "vendor/", "/pkg/mod/"),
+    *("/deps/", " deps/", " node:", "(node:", "(internal/", "<frozen", "/lib/python", "/lib/ruby"),
+    *("/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include", "/usr/share"),
+    *("/usr/local/lib", "/usr/local/go", "(elixir ", "(stdlib ", "(kernel ", "(ex_unit ", "(mix "),
+)
+# Traces of the JVM and .NET tell a library only by its package.
+_PACKAGES = (
+    *("java.", "javax.", "jdk.", "sun.", "scala.", "kotlin.", "junit.", "com.google."),
+    *("com.fasterxml.", "org.junit.", "org.opentest4j.", "org.assertj.", "org.hamcrest."),
+    *("org.testng.", "org.mockito.", "org.apache.maven.", "org.gradle.", "org.springframework."),
+    *("System.", "Microsoft.", "Xunit.", "NUnit."),
+)
+
+
+def in_library(frame: str) -> bool:
+    """`frame` is a line of a stack trace, or a path."""
+    if any(map(f" {frame}".__contains__, _FOLDERS)):
+        return True
+    method, called, _ = frame.lstrip().removeprefix("at ").partition("(")
+    # "java.base/java.util.Objects.requireNonNull" names its module first.
+    return bool(called) and " " not in method and method.rpartition("/")[2].startswith(_PACKAGES)
