@@ -37,7 +37,7 @@ def test_the_database_opens_whole(old):
     index.remove(source.label for source in index.sources())
     with index.store.writing() as db:
         assert db.pragma("integrity_check") == "ok"
-        assert db.execute("SELECT count(*) FROM vectors").get == 0
+        assert db.execute("SELECT count(*) FROM embeddings").get == 0
 
 
 def test_waiting_output_journals_and_the_ledger_open_whole(old):

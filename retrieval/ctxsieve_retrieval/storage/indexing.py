@@ -41,7 +41,8 @@ def add(
         if not document.text or document.text.isspace():
             raise ValueError(f"nothing to index under {document.label!r}: the text is blank")
     removal.remove(db, labelled(db, [document.label for document in documents]))
-    vector_table = vectors.prepare(db, embedder) if embedder else ""
+    if embedder:
+        vectors.admit(db, embedder)
 
     last_chunk, last_sequence, last_source = db.execute(
         "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
@@ -59,7 +60,7 @@ def add(
             insert_rows(db, "chunks", rows.chunks)
             insert_rows(db, "terms (rowid, title, body)", rows.terms)
             insert_rows(db, "vocabulary (rowid, words)", rows.words)
-            vectors.insert(db, vector_table, rows.vectors)
+            insert_rows(db, "embeddings", rows.vectors)
             insert_rows(db, "sources", rows.sources)
             added += rows.sources
     return added
@@ -125,12 +126,12 @@ def _prepare(
 
 def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) -> None:
     """For those of the sources that were stored without this model."""
-    table = vectors.prepare(db, embedder)
+    vectors.admit(db, embedder)
     for source in labelled(db, labels):
         if embedder.fingerprint not in source.model:
             seen_lines: set[bytes] = set()
             for batch in _batches(chunks_of(db, source), source.first_chunk):
-                vectors.insert(db, table, vectors.rows(embedder, *batch, seen_lines))
+                insert_rows(db, "embeddings", vectors.rows(embedder, *batch, seen_lines))
             models = f"{source.model} {embedder.fingerprint}".strip()
             db.execute("UPDATE sources SET model = ? WHERE id = ?", (models, source.id))
 

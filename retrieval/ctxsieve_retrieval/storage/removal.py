@@ -8,13 +8,13 @@ from ctxsieve_retrieval.storage.sources import Source
 
 
 def remove(db: apsw.Connection, sources: Iterable[Source]) -> None:
-    tables = vector_tables(db)
     between = "SELECT id FROM chunks WHERE id BETWEEN ? AND ?"
     for source in sources:
         ids = (source.first_chunk, source.last_chunk)
         for model in source.model.split():
-            chunks = db.execute(between, ids).fetchall()
-            db.executemany(f"DELETE FROM {tables[model]} WHERE rowid = ?", chunks)
+            db.execute(
+                "DELETE FROM embeddings WHERE model = ? AND chunk BETWEEN ? AND ?", (model, *ids)
+            )
         db.execute(f"DELETE FROM terms WHERE rowid IN ({between})", ids)
         db.execute("DELETE FROM vocabulary WHERE rowid BETWEEN ? AND ?", ids)
         db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", ids)
@@ -24,11 +24,9 @@ def remove(db: apsw.Connection, sources: Iterable[Source]) -> None:
 def remove_all(db: apsw.Connection) -> None:
     """Many times faster than one source after another."""
     db.execute(
-        "DELETE FROM sources; DELETE FROM chunks; DELETE FROM vocabulary;"
+        "DELETE FROM sources; DELETE FROM chunks; DELETE FROM vocabulary; DELETE FROM embeddings;"
         "INSERT INTO terms (terms) VALUES ('delete-all')"
     )
-    for model in vector_tables(db):
-        drop_vectors(db, model)
 
 
 def compact(db: apsw.Connection) -> None:
@@ -37,14 +35,3 @@ def compact(db: apsw.Connection) -> None:
         remove_all(db)
     db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
     db.execute("INSERT INTO vocabulary (vocabulary) VALUES ('rebuild')")
-
-
-def vector_tables(db: apsw.Connection) -> dict[str, str]:
-    """By the model's fingerprint, oldest first."""
-    return dict(db.execute("SELECT model, vector_table FROM vector_model ORDER BY rowid"))
-
-
-def drop_vectors(db: apsw.Connection, model: str) -> None:
-    db.execute(f"DROP TABLE {vector_tables(db)[model]}")
-    db.execute("DELETE FROM vector_model WHERE model = ?", (model,))
-    db.execute("UPDATE sources SET model = trim(replace(model, ?, ''))", (model,))

@@ -57,7 +57,15 @@ MIGRATIONS = (
     UPDATE sources SET version = 'format 1' WHERE origin != '';
     CREATE INDEX sources_by_use ON sources (used) WHERE NOT kept;
 
-    ALTER TABLE vector_model ADD vector_table TEXT NOT NULL DEFAULT 'vectors';
+    -- A plain table takes rows eight times as fast as `vec0`, and its index can be scanned in part.
+    CREATE TABLE embeddings (
+        model TEXT NOT NULL, chunk INTEGER NOT NULL, signs BLOB NOT NULL, exact BLOB NOT NULL
+    );
+    CREATE INDEX signs ON embeddings (model, chunk, signs);
+    -- Format 1 has this table only once a model has been used.
+    CREATE VIRTUAL TABLE IF NOT EXISTS vectors USING vec0 (signs bit[8], +exact blob);
+    INSERT INTO embeddings SELECT model, vectors.rowid, signs, exact FROM vector_model, vectors;
+    DROP TABLE vectors;
     """,
 )
 FORMAT = len(MIGRATIONS)

@@ -102,11 +102,7 @@ class Store:
 
     def erase_without_room(self, delete: Callable[[apsw.Connection], None]) -> None:
         """`delete` and `erase_deleted` on a full disk: in memory, and then in the file's place."""
-        with closing(_connect(":memory:")) as copy, self.reading() as db:
-            copy.pragma("page_size", _PAGE_BYTES)
-            with copy.backup("main", db, "main") as backup:
-                backup.step()
-            _upgrade(copy)
+        with self.reading() as db, closing(_upgraded_in_memory(db)) as copy:
             delete(copy)
             compact(copy)
             copy.execute("VACUUM")
@@ -147,14 +143,7 @@ class Store:
         # Without a log, the file is all there is, and `immutable` spares SQLite from making one.
         mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
         db = _connect(f"{self.path.absolute().as_uri()}?{mode}", apsw.SQLITE_OPEN_URI)
-        if not (found := self._format(db)):
-            db = _connect(":memory:")
-        elif found < FORMAT:  # these copies hide the tables that migrations change
-            db.pragma("temp_store", "memory")
-            for table in ("sources", "vector_model"):
-                db.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
-        db.execute("".join(MIGRATIONS[found:]))
-        return db
+        return db if self._format(db) == FORMAT else _upgraded_in_memory(db)
 
     def _format(self, db: apsw.Connection) -> int:
         if (found := int(db.pragma("user_version"))) > FORMAT:
@@ -182,10 +171,10 @@ def destroy(path: Path) -> None:
         Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row], row: str = "") -> None:
+def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row]) -> None:
     """In one statement, since each costs a hand-over of Python's global lock."""
     if rows:
-        values = ",".join([f"({row or ','.join('?' * len(rows[0]))})"] * len(rows))
+        values = ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
         db.execute(f"INSERT INTO {into} VALUES {values}", list(chain.from_iterable(rows)))
 
 
@@ -213,3 +202,12 @@ def _upgrade(db: apsw.Connection) -> None:
     with db:  # another process may have got here first, so the format is read inside
         db.execute("".join(MIGRATIONS[db.pragma("user_version") :]))
         db.pragma("user_version", FORMAT)
+
+
+def _upgraded_in_memory(db: apsw.Connection) -> apsw.Connection:
+    copy = _connect(":memory:")
+    copy.pragma("page_size", _PAGE_BYTES)
+    with copy.backup("main", db, "main") as backup:
+        backup.step()
+    _upgrade(copy)
+    return copy

@@ -1,4 +1,4 @@
-"""Model2Vec vectors in sqlite-vec: their signs for the scan, and a byte a component beside them."""
+"""Model2Vec vectors: their signs for sqlite-vec to scan, and a byte a component beside them."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,7 @@ import numpy as np
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.models.embedding import Embedder, Vectors
-from ctxsieve_retrieval.storage.removal import drop_vectors, vector_tables
-from ctxsieve_retrieval.storage.store import Row, insert_rows
+from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import template, without_addresses
 
 SCALE = 400  # of a unit vector's components, to fill a byte
@@ -18,23 +17,33 @@ _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte
 _CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
 
-def table_of(db: apsw.Connection, embedder: Embedder) -> str | None:
-    """Each model has a table of its own, so vectors never mix and none is made twice."""
-    return vector_tables(db).get(embedder.fingerprint)
+def admit(db: apsw.Connection, embedder: Embedder) -> None:
+    """Each model has vectors of its own, so they never mix and none is made twice."""
+    known = [model for (model,) in db.execute("SELECT model FROM vector_model ORDER BY rowid")]
+    if embedder.fingerprint in known:
+        return
+    if len(known) >= _MAX_MODELS:
+        db.execute(
+            "DELETE FROM vector_model WHERE model = :oldest;"
+            "DELETE FROM embeddings WHERE model = :oldest;"
+            "UPDATE sources SET model = trim(replace(model, :oldest, ''))",
+            {"oldest": known[0]},
+        )
+    db.execute("INSERT INTO vector_model VALUES (?)", (embedder.fingerprint,))
 
 
-def prepare(db: apsw.Connection, embedder: Embedder) -> str:
-    """The model's table, which is made if need be."""
-    tables = vector_tables(db)
-    if table := tables.get(embedder.fingerprint):
-        return table
-    if len(tables) >= _MAX_MODELS:
-        drop_vectors(db, next(iter(tables)))
-    table = f"vectors_{embedder.fingerprint}"
-    bits = -(-embedder.dimensions // 8) * 8
-    db.execute(f"CREATE VIRTUAL TABLE {table} USING vec0 (signs bit[{bits}], +exact blob)")
-    db.execute("INSERT INTO vector_model VALUES (?, ?)", (embedder.fingerprint, table))
-    return table
+def nearest(
+    db: apsw.Connection, scope: Extent, embedder: Embedder, asked: Vectors, most: int
+) -> dict[int, bytes]:
+    """By chunk id, the stored vectors whose signs differ least from those of `asked`."""
+    own = "SELECT chunk AS rowid, rowid AS place, signs FROM embeddings WHERE model = ?"
+    rows = db.execute(
+        "SELECT chunk, exact FROM embeddings WHERE rowid IN"
+        f" (SELECT place FROM ({own}) AS own WHERE {scope.on_index('own')}"
+        " ORDER BY vec_distance_hamming(vec_bit(signs), vec_bit(?)) LIMIT ?)",
+        (embedder.fingerprint, np.packbits(asked > 0).tobytes(), most),
+    )
+    return dict(rows)
 
 
 def rows(
@@ -43,7 +52,7 @@ def rows(
     chunks: Sequence[Chunk],
     bodies: Sequence[bytes],
     seen: set[bytes],
-) -> list[tuple[int, bytes, bytes]]:
+) -> list[tuple[str, int, bytes, bytes]]:
     texts = {
         id: gist
         for id, chunk, body in zip(ids, chunks, bodies, strict=True)
@@ -53,9 +62,10 @@ def rows(
     signs = np.packbits(vectors > 0, axis=1)
     exact = (vectors * SCALE).round().clip(-127, 127).astype(np.int8)
     ids_embedded = list(texts)
-    # A zero vector has no direction, and would spoil every search.
+    # A zero vector has no direction.
     usable = np.flatnonzero(exact.any(axis=1)).tolist()
-    return [(ids_embedded[at], signs[at].tobytes(), exact[at].tobytes()) for at in usable]
+    model = embedder.fingerprint
+    return [(model, ids_embedded[at], signs[at].tobytes(), exact[at].tobytes()) for at in usable]
 
 
 def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
@@ -72,10 +82,6 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
         text = b" ".join([part for key, part in parts.items() if key not in seen])
         seen.update(parts)
     return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
-
-
-def insert(db: apsw.Connection, table: str, new_rows: Sequence[Row]) -> None:
-    insert_rows(db, f"{table} (rowid, signs, exact)", new_rows, "?, vec_bit(?), ?")
 
 
 def embed(embedder: Embedder, texts: Sequence[bytes]) -> Vectors:
