@@ -10,6 +10,8 @@ from ctxsieve_eval.replay.apis import ToolCall
 from ctxsieve_eval.replay.model import in_order
 
 DIGEST = 4000 + 50  # with the frame that a host puts around it
+UNKNOWN_TOOL = re.compile(r"unsupported call|No such tool|Tool \S+ (not found|does not exist)")
+SERVER_START_SECONDS = 30
 
 
 class Client(NamedTuple):
@@ -69,6 +71,26 @@ def mcp(client, server, tool, **arguments):
     return ToolCall(name, arguments)
 
 
+def call_once_served(machine, id, *calls, prompt="go"):
+    """Each call's result, and all that the model was sent.
+
+    Several clients start the conversation before their servers are up, and the scripted model
+    answers at once. So a call is repeated for as long as the client does not know its tool.
+    """
+    client, results = CLIENTS[id], []
+
+    def script():
+        for call in calls:
+            for _ in range(SERVER_START_SECONDS):
+                result = yield call
+                if not UNKNOWN_TOOL.search(result.text):
+                    break
+                yield shell(client, "sleep 1")
+            results.append(result)
+
+    return results, machine.converse(HOSTS[id].program, script(), prompt, client.options).sent()
+
+
 @pytest.mark.parametrize("id", CLIENTS)
 def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
     host, client = HOSTS[id], CLIENTS[id]
@@ -77,7 +99,7 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
     # Set only after installing, so that a host which filters variables would split the store.
     machine.variables["XDG_DATA_HOME"] = str(machine.home / "data")
 
-    calls = in_order(
+    calls = (
         shell(client, "sh build.sh 0", status=3),
         shell(client, "seq -f 'step %g done' 1000"),
         shell(client, "seq -f 'stage %g done' 4000"),
@@ -87,11 +109,10 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
         mcp(client, "ctxsieve", "ctx_execute", language="shell", code="pwd"),
     )
     prompt = "Ship the walrus exporter. No toques la carpeta vendor."
-    transcript = machine.converse(host.program, calls, prompt, client.options)
+    results, sent = call_once_served(machine, id, *calls, prompt=prompt)
     if id == "openclaw":  # which keeps the variable from the server, as we do from the hooks
         machine.variables.clear()
-    failed, passed, long, short, rows, search, folder = transcript.results
-    sent = transcript.sent()
+    failed, passed, long, short, rows, search, folder = results
     assert sent.count("a script can compute") == 1
     assert "No toques la carpeta vendor" in search.text
     assert str(machine.project) in folder.text
@@ -118,21 +139,12 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
 
 @pytest.mark.parametrize("id", [id for id in CLIENTS if HOSTS[id].in_project])
 def test_an_install_for_one_project_is_found(machine, id):
-    client = CLIENTS[id]
     machine.run("git", "init")
     machine.run("ctxsieve", "install", id, "--project")
-
-    def script():
-        # Codex does not wait for its servers to start.
-        for _ in range(30):
-            search = yield mcp(client, "ctxsieve", "ctx_search", queries=["walrus"])
-            if "unsupported call" not in search.text:
-                return
-            yield shell(client, "sleep 1")
-
-    transcript = machine.converse(HOSTS[id].program, script(), "Ship the walrus.", client.options)
-    assert transcript.sent().count("a script can compute") == 1
-    assert "Ship the walrus." in transcript.results[-1].text
+    call = mcp(CLIENTS[id], "ctxsieve", "ctx_search", queries=["walrus"])
+    (search,), sent = call_once_served(machine, id, call, prompt="Ship the walrus.")
+    assert sent.count("a script can compute") == 1
+    assert "Ship the walrus." in search.text
 
 
 def test_copilot_cli_leaves_the_other_hosts_hooks_to_them(machine):
@@ -149,7 +161,7 @@ def test_openclaw_works_in_its_workspace_wherever_it_was_started(machine):
     machine.run("ctxsieve", "install", "openclaw")
     machine.started_in = machine.root
     call = mcp(CLIENTS["openclaw"], "ctxsieve", "ctx_execute", language="shell", code="pwd")
-    (result,) = machine.converse("openclaw", in_order(call)).results
+    (result,), _ = call_once_served(machine, "openclaw", call)
     assert str(machine.project) in result.text and "was not told" not in result.text
 
 
@@ -157,11 +169,11 @@ def test_oh_my_pi_condenses_a_call_through_its_device_and_leaves_source_alone(ma
     machine.run("ctxsieve", "install", "omp")
     add_server(machine, HOSTS["omp"], rows_server)
     (machine.project / "wide.txt").write_text("a line of source\n" * 500 + "wide " * 400)
-    calls = in_order(
+    calls = (
         ToolCall("write", {"path": "xd://mcp__db_rows", "content": '{"n": 9000}'}),
         ToolCall("bash", {"command": "cat wide.txt"}),
     )
-    rows, source = machine.converse("omp", calls).results
+    (rows, source), _ = call_once_served(machine, "omp", *calls)
     assert "shard seven" in rows.text and len(rows.text) <= DIGEST
     assert source.text.count("a line of source") == 500
     assert "row 3000 is" in machine.run("ctxsieve", "search", "row 3000")
