@@ -117,7 +117,7 @@ def test_only_what_the_model_would_wade_through_is_replaced(installed, rows_serv
 
 def test_a_failed_background_job_is_still_reported_as_failed(installed):
     permit(installed, allow=["Bash"])
-    calls = in_order(bash("sh build.sh 4", run_in_background=True), bash("sleep 0.5"))
+    calls = in_order(bash("sh build.sh 4", run_in_background=True), *[bash("sleep 0.5")] * 6)
     assert "failed with exit code 4" in installed.converse("claude", calls).sent()
 
 

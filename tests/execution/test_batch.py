@@ -1,8 +1,8 @@
 import json
 import re
-import time
 
 import pytest
+from execution.helpers import alive, soon
 
 
 @pytest.fixture
@@ -57,12 +57,13 @@ def test_many_large_commands_share_one_budget(batch):
 
 
 def test_cancelling_also_drops_the_waiting_commands(server, batch, project_dir):
-    arguments = {"commands": ["touch started; sleep 0.5; touch f", "touch g"]}
+    arguments = {"commands": ["echo $$ > started; sleep 60; touch f", "touch g"]}
     request = server.send("tools/call", name="ctx_batch_execute", arguments=arguments)
-    while not (project_dir / "started").exists():
-        time.sleep(0.01)
+    started = project_dir / "started"
+    first = soon(lambda: started.exists() and started.read_text())
     server.notify("notifications/cancelled", requestId=request)
-    assert sections(batch(["sleep 0.8; ls"])) == ["exit 0\nstarted"]
+    assert soon(lambda: not alive(first))
+    assert sections(batch(["sleep 0.3; ls"])) == ["exit 0\nstarted"]
 
 
 def test_short_output_is_not_repeated_for_its_queries(batch, server):
