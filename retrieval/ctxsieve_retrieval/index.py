@@ -7,7 +7,7 @@ from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.result import Result
 from ctxsieve_retrieval.search import Models, search
-from ctxsieve_retrieval.storage import indexing
+from ctxsieve_retrieval.storage import indexing, vocabulary
 from ctxsieve_retrieval.storage.catalog import Catalog
 from ctxsieve_retrieval.storage.scope import Filter, resolve
 from ctxsieve_retrieval.storage.sources import Document, Source, select_sources
@@ -23,20 +23,31 @@ class Index(Catalog):
         super().__init__(store)
         self.config = config
         self.models = models
+        self.puts_off = False
+        """Whether writes leave some work for `tidy`. Searches give the same results meanwhile."""
         self._speller = Speller()
 
     def add(self, *documents: Document, wait: float = WRITE_WAIT) -> list[Source]:
         """Store all of `documents` or none. Each replaces whatever had its label."""
         with self.store.writing(wait) as db:
-            return indexing.add(db, documents, self.config.chunking, self.models.embedder)
+            embedder = self.models.embedder
+            return indexing.add(db, documents, self.config.chunking, embedder, self.puts_off)
 
     def update(self, *documents: Document, wait: float = WRITE_WAIT) -> list[Source]:
         """Like `add`, but where the text is stored already, only its `version` is taken."""
         if not documents:
             return []
         with self.store.writing(wait) as db:
-            changed = indexing.take_versions(db, documents)
-            return indexing.add(db, changed, self.config.chunking, self.models.embedder)
+            return self.add(*indexing.take_versions(db, documents), wait=wait)
+
+    def tidy(self, wait: float = WRITE_WAIT) -> bool:
+        """Do a part of the work that was put off. Returns whether there was any."""
+        with self.store.reading() as db:
+            if not vocabulary.has_unlisted(db):
+                return False
+        with self.store.writing(wait) as db:
+            vocabulary.list_one(db)
+        return True
 
     def without_vectors(self) -> list[Source]:
         """The sources that the present model has not embedded, oldest first."""

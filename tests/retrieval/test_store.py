@@ -11,7 +11,16 @@ from hypothesis import strategies as st
 from model2vec import StaticModel
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from ctxsieve_retrieval import Document, Embedder, Filter, Index, Models, StoreBusy, StoreError
+from ctxsieve_retrieval import (
+    Document,
+    Embedder,
+    Filter,
+    Index,
+    Models,
+    StoreBusy,
+    StoreError,
+    render,
+)
 from ctxsieve_retrieval.storage.scope import resolve
 from ctxsieve_retrieval.storage.vocabulary import words_in
 
@@ -115,3 +124,23 @@ def test_base64_stays_out_of_the_vocabulary_and_long_paths_do_not(lexical):
     with lexical.store.reading() as db:
         words = words_in(db, resolve(db, Filter()))
     assert {"attachment", "replenishment"} < set(words) and len(words) < 60
+
+
+def test_searches_are_the_same_while_work_is_put_off_and_after_it_is_done(lexical, tmp_path):
+    filler = b"a line about nothing much\n" * 12_000
+    hurried = Index(tmp_path / "hurried.db")
+    hurried.puts_off = True
+
+    def replies(index):
+        queries = ("useEff", "reconcilaition", "bsolet")
+        scopes = (Filter(), Filter("large"), Filter("small"))
+        return [render(index.search(query, scope), 1000) for query in queries for scope in scopes]
+
+    for index in (lexical, hurried):
+        index.add(Document("small", b"useEffective"), Document("large", filler + b"obsolete"))
+        assert index.search("bsolet").hits
+        index.add(Document("large", filler + b"useEffect starts the reconciliation\n"))
+    assert "starts the reconciliation" in replies(lexical)[3]
+    assert replies(hurried) == replies(lexical)
+    assert Index(hurried.store.path).tidy() and not hurried.tidy() and not lexical.tidy()
+    assert replies(hurried) == replies(lexical)

@@ -15,7 +15,8 @@ _BLOCK_START = (
 )
 _FIRST_BLOCK = re.compile(_BLOCK_START)
 _BLOCK = re.compile(rb"\n(?:%s)" % _BLOCK_START)
-_PARAGRAPH = re.compile(rb"(?<![:\n])\n(?:\n+|(?=[-*] |\d+\. ))")  # never after a lead-in
+# Never after a lead-in. A pattern that starts with a literal is searched several times faster.
+_PARAGRAPH = re.compile(rb"\n(?<![:\n]\n)(?:\n+|(?=[-*] |\d+\. ))")
 _ROW = re.compile(rb"\n")
 _TABLE_END = re.compile(rb"\n(?!\|)")
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.storage.sources import Source, select_sources
 
+BATCH = 500  # chunks; bounds the memory that a large source takes
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -37,9 +39,13 @@ def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
     return [id for (id,) in rows]
 
 
-def chunks_of(db: apsw.Connection, source: Source) -> Iterator[Chunk]:
-    rows = db.execute(
-        "SELECT * FROM chunks WHERE id BETWEEN ? AND ?",
-        (source.first_chunk, source.last_chunk),
-    )
+def chunks_between(db: apsw.Connection, first: int, last: int) -> Iterator[Chunk]:
+    rows = db.execute("SELECT * FROM chunks WHERE id BETWEEN ? AND ?", (first, last))
     return (Chunk._make(row[2:]) for row in rows)
+
+
+def batches(chunks: Iterable[Chunk], next_id: int) -> Iterator[tuple[range, list[Chunk]]]:
+    """Some chunks at a time, with their ids."""
+    chunks = iter(chunks)
+    while batch := list(islice(chunks, BATCH)):
+        yield range(next_id, next_id := next_id + len(batch)), batch

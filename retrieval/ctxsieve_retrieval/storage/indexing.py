@@ -4,21 +4,27 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count, islice
+from itertools import count
+from typing import NamedTuple
 
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, chunk
 from ctxsieve_retrieval.config import Chunking
 from ctxsieve_retrieval.models.embedding import Embedder
-from ctxsieve_retrieval.storage import removal, vectors
-from ctxsieve_retrieval.storage.chunks import chunks_of
+from ctxsieve_retrieval.storage import removal, vectors, vocabulary
+from ctxsieve_retrieval.storage.chunks import BATCH, batches, chunks_between
 from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_lines
 from ctxsieve_retrieval.storage.store import Row, insert_rows
-from ctxsieve_retrieval.storage.vocabulary import new_words
 from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
 
-_BATCH = 500  # chunks; bounds the memory that a large source takes
+_QUICKLY_LISTED = 1 << 18  # bytes, whose words take a few milliseconds
+
+
+class _Ids(NamedTuple):
+    source: int
+    chunk: int
+    sequence: int
 
 
 @dataclass
@@ -28,14 +34,20 @@ class _Rows:
     chunks: list[Row] = field(default_factory=list)
     terms: list[Row] = field(default_factory=list)
     words: list[Row] = field(default_factory=list)
+    unlisted: list[Row] = field(default_factory=list)
     vectors: list[Row] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     """Those that end in this batch."""
 
 
 def add(
-    db: apsw.Connection, documents: Sequence[Document], sizes: Chunking, embedder: Embedder | None
+    db: apsw.Connection,
+    documents: Sequence[Document],
+    sizes: Chunking,
+    embedder: Embedder | None,
+    put_off: bool,
 ) -> list[Source]:
+    """With `put_off`, the words of large texts are left for `vocabulary.list_one`."""
     documents = list({document.label: document for document in documents}.values())
     for document in documents:
         if not document.text or document.text.isspace():
@@ -44,13 +56,7 @@ def add(
     if embedder:
         vectors.admit(db, embedder)
 
-    last_chunk, last_sequence, last_source = db.execute(
-        "SELECT (SELECT coalesce(max(id), 0) FROM chunks),"
-        " (SELECT coalesce(max(sequence), 0) FROM sources),"
-        " (SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sources')"
-    ).get
-    sequences = count(max(time.time_ns(), last_sequence + 1))
-    prepared = _prepare(documents, last_source + 1, last_chunk + 1, sequences, sizes, embedder)
+    prepared = _prepare(documents, _next_ids(db), sizes, embedder, put_off)
     added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
     with ThreadPoolExecutor(1) as preparer:
@@ -59,7 +65,8 @@ def add(
             following = preparer.submit(next, prepared, None)
             insert_rows(db, "chunks", rows.chunks)
             insert_rows(db, "terms (rowid, title, body)", rows.terms)
-            insert_rows(db, "vocabulary (rowid, words)", rows.words)
+            insert_rows(db, vocabulary.TABLE, rows.words)
+            insert_rows(db, "unlisted", rows.unlisted)
             insert_rows(db, "embeddings", rows.vectors)
             insert_rows(db, "sources", rows.sources)
             added += rows.sources
@@ -80,28 +87,39 @@ def take_versions(db: apsw.Connection, documents: Sequence[Document]) -> list[Do
     return changed
 
 
+def _next_ids(db: apsw.Connection) -> _Ids:
+    source, chunk, sequence = db.execute(
+        "SELECT (SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'sources'),"
+        " (SELECT coalesce(max(id), 0) + 1 FROM chunks),"
+        " (SELECT coalesce(max(sequence), 0) + 1 FROM sources)"
+    ).get
+    return _Ids(source, chunk, max(time.time_ns(), sequence))
+
+
 def _prepare(
     documents: Sequence[Document],
-    first_source: int,
-    next_id: int,
-    sequences: Iterator[int],
+    first: _Ids,
     sizes: Chunking,
     embedder: Embedder | None,
+    put_off: bool,
 ) -> Iterator[_Rows]:
-    rows, now = _Rows(), time.time()
-    for source_id, document in enumerate(documents, first_source):
+    rows, now, next_id, sequences = _Rows(), time.time(), first.chunk, count(first.sequence)
+    for source_id, document in enumerate(documents, first.source):
         text, name = document.text, document.name
         first_id = next_id
+        if is_unlisted := put_off and len(text) > _QUICKLY_LISTED:
+            rows.unlisted.append([source_id])
         seen_words: set[bytes] = set()
         seen_lines: set[bytes] = set()
-        for ids, batch, bodies in _batches(chunk(text, sizes, name), first_id):
-            next_id, lines = ids.stop, batch[-1].last_line
+        for ids, batch in batches(chunk(text, sizes, name), first_id):
+            next_id, lines, bodies = ids.stop, batch[-1].last_line, _bodies(batch)
             rows.chunks += [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
             rows.terms += _term_rows(ids, batch, bodies, name)
-            rows.words += new_words(ids, batch, seen_words)
+            if not is_unlisted:
+                rows.words += vocabulary.new_words(ids, batch, seen_words)
             if embedder:
                 rows.vectors += vectors.rows(embedder, ids, batch, bodies, seen_lines)
-            if len(rows.chunks) >= _BATCH:
+            if len(rows.chunks) >= BATCH:
                 yield rows
                 rows = _Rows()
         notes = document._replace(
@@ -130,21 +148,16 @@ def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) 
     for source in labelled(db, labels):
         if embedder.fingerprint not in source.model:
             seen_lines: set[bytes] = set()
-            for batch in _batches(chunks_of(db, source), source.first_chunk):
-                insert_rows(db, "embeddings", vectors.rows(embedder, *batch, seen_lines))
+            stored = chunks_between(db, source.first_chunk, source.last_chunk)
+            for ids, batch in batches(stored, source.first_chunk):
+                rows = vectors.rows(embedder, ids, batch, _bodies(batch), seen_lines)
+                insert_rows(db, "embeddings", rows)
             models = f"{source.model} {embedder.fingerprint}".strip()
             db.execute("UPDATE sources SET model = ? WHERE id = ?", (models, source.id))
 
 
-def _batches(
-    chunks: Iterable[Chunk], next_id: int
-) -> Iterator[tuple[range, list[Chunk], list[bytes]]]:
-    """Chunks with their ids, and their texts with identifiers split."""
-    chunks = iter(chunks)
-    while batch := list(islice(chunks, _BATCH)):
-        ids = range(next_id, next_id + len(batch))
-        next_id = ids.stop
-        yield ids, batch, split_identifiers([piece.text for piece in batch])
+def _bodies(chunks: Sequence[Chunk]) -> list[bytes]:
+    return split_identifiers([piece.text for piece in chunks])
 
 
 def _term_rows(

@@ -18,6 +18,7 @@ def remove(db: apsw.Connection, sources: Iterable[Source]) -> None:
         db.execute(f"DELETE FROM terms WHERE rowid IN ({between})", ids)
         db.execute("DELETE FROM vocabulary WHERE rowid BETWEEN ? AND ?", ids)
         db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", ids)
+        db.execute("DELETE FROM unlisted WHERE source = ?", (source.id,))
         db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
 
 
@@ -25,7 +26,7 @@ def remove_all(db: apsw.Connection) -> None:
     """Many times faster than one source after another."""
     db.execute(
         "DELETE FROM sources; DELETE FROM chunks; DELETE FROM vocabulary; DELETE FROM embeddings;"
-        "INSERT INTO terms (terms) VALUES ('delete-all')"
+        "DELETE FROM unlisted; INSERT INTO terms (terms) VALUES ('delete-all')"
     )
 
 

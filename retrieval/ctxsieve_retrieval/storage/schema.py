@@ -66,6 +66,9 @@ MIGRATIONS = (
     CREATE VIRTUAL TABLE IF NOT EXISTS vectors USING vec0 (signs bit[8], +exact blob);
     INSERT INTO embeddings SELECT model, vectors.rowid, signs, exact FROM vector_model, vectors;
     DROP TABLE vectors;
+
+    -- Sources whose words are not in `vocabulary` yet.
+    CREATE TABLE unlisted (source INTEGER PRIMARY KEY);
     """,
 )
 FORMAT = len(MIGRATIONS)

@@ -2,18 +2,26 @@
 
 Trigram and fuzzy matching work on these rather than on the text: there are far fewer of them, and
 what they find is then ranked by the one BM25 index.
+
+Listing the words is a fifth of the work of indexing, and most questions need none of them. So it
+can be put off. Until then they are taken from the text when they are asked for, with equal results.
 """
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import filterfalse
 
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.storage.chunks import batches, chunks_between
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import CJK_RUN, composed
 
+TABLE = "vocabulary (rowid, words)"
+
+_UNLISTED = "SELECT id, first_chunk, last_chunk FROM unlisted CROSS JOIN sources ON id = source"
 _WORDS_PER_ROW = 400
 _MAX_REMEMBERED = 200_000  # past this, a word may be listed twice, which is harmless
 _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
@@ -52,18 +60,43 @@ def _without_encoded(text: bytes) -> bytes:
     return b"".join([*kept, text[end:]])
 
 
+def has_unlisted(db: apsw.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM unlisted LIMIT 1").get)
+
+
+def list_one(db: apsw.Connection) -> None:
+    """The words of one source for which that was put off."""
+    for id, first, last in db.execute(f"{_UNLISTED} LIMIT 1").fetchall():
+        db.executemany(f"INSERT INTO {TABLE} VALUES (?, ?)", _from_text(db, id, first, last))
+        db.execute("DELETE FROM unlisted WHERE source = ?", (id,))
+    _from_text.cache_clear()
+
+
+@cache
+def _from_text(db: apsw.Connection, _source: int, first: int, last: int) -> list[tuple[int, str]]:
+    """Chunk ids are used again, so only the source's id keeps the cache from going stale."""
+    seen: set[bytes] = set()
+    stored = batches(chunks_between(db, first, last), first)
+    return [row for ids, batch in stored for row in new_words(ids, batch, seen)]
+
+
 def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[str]:
     """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
     where = scope._replace(kinds="").on_index("vocabulary")
-    if not containing:
-        rows = db.execute(f"SELECT words FROM vocabulary WHERE {where}")
-        return sorted({word for (words,) in rows for word in words.split()})
-    trigrams = " ".join(f'"{containing[at : at + 3]}"' for at in range(len(containing) - 2))
-    rows = db.execute(f"SELECT words FROM vocabulary(?) WHERE {where} LIMIT 500", (trigrams,))
-    return sorted({word for (words,) in rows for word in _holding(words, containing)})
+    if containing:
+        trigrams = " ".join(f'"{containing[at : at + 3]}"' for at in range(len(containing) - 2))
+        listed = db.execute(f"SELECT words FROM vocabulary(?) WHERE {where} LIMIT 500", (trigrams,))
+    else:
+        listed = db.execute(f"SELECT words FROM vocabulary WHERE {where}")
+    rows = [words for (words,) in listed]
+    for source in db.execute(f"{_UNLISTED} WHERE {scope.on_sources()}").fetchall():
+        rows += (words for id, words in _from_text(db, *source) if id >= scope.first)
+    return sorted({word for words in rows for word in _holding(words, containing)})
 
 
 def _holding(words: str, fragment: str) -> list[str]:
+    if not fragment:
+        return words.split()
     lowered, found, at = words.lower(), [], 0
     if len(lowered) != len(words):  # a few letters grow when lower-cased, which shifts offsets
         return [word for word in words.split() if fragment in word.lower()]

@@ -98,6 +98,7 @@ class Workspace:
                 shared.index = self._open(store)
             if shared.index.store is not store:
                 shared.index = Index(store, shared.index.config, shared.index.models)
+            shared.index.puts_off = shared.is_serving
             return shared.index
 
     @property

@@ -48,7 +48,10 @@ def work_off(workspace: Workspace) -> bool:
     if outputs.index_portion(workspace):
         return True
     _index_memory(workspace)
-    return bool(_update_files(workspace, []) or _embed(workspace))
+    if _update_files(workspace, []) or _embed(workspace):
+        return True
+    with workspace.shared.indexing:
+        return workspace.index.tidy(BRIEF_WAIT)
 
 
 def _leave_for_later(workspace: Workspace) -> None:
