@@ -46,7 +46,7 @@ class Index(Catalog):
             if not vocabulary.has_unlisted(db):
                 return False
         with self.store.writing(wait) as db:
-            vocabulary.list_one(db)
+            indexing.tidy(db)
         return True
 
     def without_vectors(self) -> list[Source]:

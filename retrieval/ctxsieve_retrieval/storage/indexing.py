@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -18,7 +19,8 @@ from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_
 from ctxsieve_retrieval.storage.store import Row, insert_rows
 from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
 
-_QUICKLY_LISTED = 1 << 18  # bytes, whose words take a few milliseconds
+_LARGE = 1 << 18  # bytes; what could be put off for a smaller text takes a few milliseconds
+_MERGED_PAGES = 3000  # at a time; about the index of 15 MB
 
 
 class _Ids(NamedTuple):
@@ -47,7 +49,7 @@ def add(
     embedder: Embedder | None,
     put_off: bool,
 ) -> list[Source]:
-    """With `put_off`, the words of large texts are left for `vocabulary.list_one`."""
+    """With `put_off`, what large texts can be searched without is left for `tidy`."""
     documents = list({document.label: document for document in documents}.values())
     for document in documents:
         if not document.text or document.text.isspace():
@@ -56,10 +58,11 @@ def add(
     if embedder:
         vectors.admit(db, embedder)
 
+    put_off = put_off and any(len(document.text) > _LARGE for document in documents)
     prepared = _prepare(documents, _next_ids(db), sizes, embedder, put_off)
     added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
-    with ThreadPoolExecutor(1) as preparer:
+    with ThreadPoolExecutor(1) as preparer, _unmerged(db) if put_off else nullcontext():
         following = preparer.submit(next, prepared, None)
         while rows := following.result():
             following = preparer.submit(next, prepared, None)
@@ -71,6 +74,25 @@ def add(
             insert_rows(db, "sources", rows.sources)
             added += rows.sources
     return added
+
+
+def tidy(db: apsw.Connection) -> None:
+    """Do what was put off for one source."""
+    vocabulary.list_one(db)
+    _command(db, "merge", _MERGED_PAGES)
+
+
+@contextmanager
+def _unmerged(db: apsw.Connection) -> Iterator[None]:
+    """FTS5 writes a segment for each batch, and merging them is a sixth of its work."""
+    usual = db.execute("SELECT v FROM terms_config WHERE k = 'automerge'").get
+    _command(db, "automerge", 0)
+    yield  # after an error, the rollback restores the setting
+    _command(db, "automerge", usual)
+
+
+def _command(db: apsw.Connection, name: str, value: int) -> None:
+    db.execute("INSERT INTO terms (terms, rank) VALUES (?, ?)", (name, value))
 
 
 def take_versions(db: apsw.Connection, documents: Sequence[Document]) -> list[Document]:
@@ -107,7 +129,7 @@ def _prepare(
     for source_id, document in enumerate(documents, first.source):
         text, name = document.text, document.name
         first_id = next_id
-        if is_unlisted := put_off and len(text) > _QUICKLY_LISTED:
+        if is_unlisted := put_off and len(text) > _LARGE:
             rows.unlisted.append([source_id])
         seen_words: set[bytes] = set()
         seen_lines: set[bytes] = set()

@@ -69,6 +69,8 @@ MIGRATIONS = (
 
     -- Sources whose words are not in `vocabulary` yet.
     CREATE TABLE unlisted (source INTEGER PRIMARY KEY);
+    -- Room for the segments of the largest text, whose merging is put off.
+    INSERT INTO terms (terms, rank) VALUES ('crisismerge', 512), ('usermerge', 8);
     """,
 )
 FORMAT = len(MIGRATIONS)
