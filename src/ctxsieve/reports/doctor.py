@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +28,13 @@ class Diagnosis(NamedTuple):
         return f"[{self.level}] {self.text}"
 
 
-def examine(settings: Settings, project: Project) -> list[Diagnosis]:
+def examine(settings: Settings, project: Project, loaded: Index | None = None) -> list[Diagnosis]:
+    """A server passes the index that it has `loaded`, as a second set of models takes 200 MB."""
     checks: list[tuple[str, Callable[[Settings, Project], Iterator[Diagnosis]], str]] = [
         ("Runtimes", _runtimes, "check PATH"),
         ("Sandbox", _sandbox, "install bubblewrap"),
         ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
-        ("Models", _models, "run `ctxsieve model pull`"),
+        ("Models", partial(_models, loaded), "run `ctxsieve model pull`"),
         ("Settings", _settings, f"correct {PROJECT_FILE}"),
         ("Store", _store, f"check its permissions and disk, or move {project.folder} aside"),
         ("Hooks", _hooks, "run `ctxsieve install`"),
@@ -72,14 +74,14 @@ def _sqlite(settings: Settings, project: Project) -> Iterator[Diagnosis]:
     yield Diagnosis(OK, f"{sqlite}, with FTS5 (porter, trigram) and sqlite-vec {vec}")
 
 
-def _models(settings: Settings, project: Project) -> Iterator[Diagnosis]:
+def _models(loaded: Index | None, settings: Settings, project: Project) -> Iterator[Diagnosis]:
     models.load_tuning(settings)
     if not models.are_cached(settings):
         yield Diagnosis(
             WARN, "missing or damaged, so search is lexical. Fix: run `ctxsieve model pull`"
         )
         return
-    embedder, encoder = models.load(settings)
+    embedder, encoder = loaded.models if loaded and any(loaded.models) else models.load(settings)
     if embedder and not embedder.encode(["trial"]).any():
         raise RuntimeError("the static model gives empty vectors")
     if encoder:

@@ -9,7 +9,9 @@ async def run(call: Call, _: Params) -> Reply:
     def report() -> str:
         from ctxsieve.reports.doctor import examine
 
-        return "\n".join(map(str, examine(call.workspace.settings, call.workspace.project)))
+        workspace = call.workspace
+        findings = examine(workspace.settings, workspace.project, workspace.shared.index)
+        return "\n".join(map(str, findings))
 
     return Reply(await asyncio.to_thread(report))
 
