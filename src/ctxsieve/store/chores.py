@@ -11,6 +11,18 @@ from ctxsieve.store.workspace import Workspace
 
 _IDLE_SECONDS = 1.0  # after this long without a write, old work is taken up
 _ROUND_SECONDS = 60.0  # between looks at what hooks have left
+_FIRST_NEEDED = (
+    "psutil",
+    "ctxsieve.store.answers",
+    "ctxsieve.store.files.report",
+    "ctxsieve_retrieval.chunking.detect",
+)
+# Masking and digests compile their patterns on first use, which takes longer than a small call.
+_REHEARSED = (
+    "2020-01-01T12:00:01Z INFO worker {0} started: token={0} took={0}ms\n",
+    "tests/test_a.py::test_{0} FAILED\nsrc/a.py:{0}: ValueError: bad\n1 failed, {0} passed\n",
+    '{{"id": {0}, "name": "item"}}\n',
+)
 _log = logging.getLogger(__name__)
 
 
@@ -49,10 +61,14 @@ def _attempt(chore: Callable[[Workspace], bool | None], workspace: Workspace) ->
 def _warm_up(workspace: Workspace) -> None:
     """Load what the first call would wait for, but for the rescorer: it takes 80 MB."""
     from ctxsieve.digest import Output
+    from ctxsieve.text import plain
 
     _ = workspace.index
-    importlib.import_module("ctxsieve.store.answers")
-    Output(b"12:00:01 INFO worker 1 started\n" * 200).digest(budget=1000, follow_up="")
+    for module in _FIRST_NEEDED:
+        importlib.import_module(module)
+    for line in _REHEARSED:
+        text = plain.from_string("".join(line.format(n) for n in range(100)), output=True)
+        Output(text).digest(budget=1000, follow_up="")
 
 
 def _index_own(workspace: Workspace) -> None:
