@@ -1,6 +1,7 @@
 """The `ctxsieve` executable."""
 
-import gc
+import atexit
+import os
 import sys
 
 
@@ -11,10 +12,19 @@ def main() -> int:
 
         return run_hook(sys.argv[2:])
 
+    status = None
+
+    @atexit.register  # first, so that it runs last
+    def leave() -> None:
+        """Taking the interpreter apart is a tenth of a search's time."""
+        if status is not None:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status)
+
     from ctxsieve.cli import main as run_command
 
     status = run_command(sys.argv[1:])
-    gc.freeze()  # spares the collection at exit
     return status
 
 

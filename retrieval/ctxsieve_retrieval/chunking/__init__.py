@@ -5,7 +5,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind
-from ctxsieve_retrieval.chunking.detect import chunker_for
 from ctxsieve_retrieval.config import Chunking
 
 __all__ = ["Chunk", "Kind", "chunk"]
@@ -24,6 +23,9 @@ class Chunk(NamedTuple):
 
 def chunk(text: bytes, sizes: Chunking, name: str = "") -> Iterator[Chunk]:
     """Chunks of UTF-8 `text`. A `name` such as `app.py` settles the format."""
+    # Here, as searching and reading need none of the chunkers' many patterns.
+    from ctxsieve_retrieval.chunking.detect import chunker_for
+
     line, opened = 1, Cut(0, Kind.LOG)
     for cut in chain(chunker_for(text, name)(text, sizes), [Cut(len(text), Kind.LOG)]):
         start, kind, title, header = opened

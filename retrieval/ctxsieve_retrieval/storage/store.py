@@ -129,14 +129,18 @@ class Store:
     def _migrate(self) -> None:
         db = self._writer
         db.transaction_mode = "IMMEDIATE"
-        if self._format(db) < FORMAT:
+        if not (found := self._format(db)):
+            # An empty store is not worth nine waits for the disk.
+            db.pragma("synchronous", "off")
             db.execute(f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL")
-            _upgrade(db)
         while db.pragma("journal_mode") != "wal":
             # SQLite skips the busy timeout here when two processes ask at once.
             with suppress(apsw.BusyError):
                 if db.pragma("journal_mode", "wal") != "wal":
                     raise StoreError(f"{self.path} is on a file system without write-ahead logs")
+        db.pragma("synchronous", "normal")
+        if found < FORMAT:
+            _upgrade(db)
 
     def _connect_to_read(self) -> apsw.Connection:
         log = Path(f"{self.path}-wal")
@@ -185,7 +189,7 @@ def _connect(name: str, flags: int = 0) -> apsw.Connection:
     db.enable_load_extension(True)
     db.load_extension(_vector_extension())
     db.enable_load_extension(False)
-    db.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000")
+    db.execute("PRAGMA cache_size = -8000")
     db.wal_autocheckpoint(4000)  # pages; `shrink` does it sooner, when nobody is waiting
     return db
 

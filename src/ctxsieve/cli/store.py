@@ -26,7 +26,7 @@ from ctxsieve.text.budget import size
 
 if TYPE_CHECKING:
     from ctxsieve.store.workspace import Workspace
-    from ctxsieve_retrieval import Passage
+    from ctxsieve_retrieval import Passage, Result
 
 _NO_LIMIT = sys.maxsize // 2
 _POLL_SECONDS = 0.2
@@ -143,17 +143,22 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
     start_loading_models(settings)
     from ctxsieve.store.answers import answer, find
     from ctxsieve.store.workspace import Scope
-    from ctxsieve_retrieval import select
 
     workspace, query = open_workspace(args, settings), " ".join(args.words)
     scope = Scope(args.source, (), args.type, args.timeline)
     budget = args.max_bytes or max(settings.search_bytes, 500 * (args.limit or 0))
-    if not (args.json or args.explain):
+    if args.json or args.explain:
+        _print_ranks(args, *find(workspace, query, scope), budget)
+    else:
         print(reply := answer(workspace, query, scope, budget=budget, limit=args.limit))
         _account(workspace, "ctxsieve search", reply, args.source)
-        return 0
+    workspace.rest()
+    return 0
 
-    result, notes = find(workspace, query, scope)
+
+def _print_ranks(args: argparse.Namespace, result: "Result", notes: list[str], budget: int) -> None:
+    from ctxsieve_retrieval import select
+
     passages = select(result.hits, budget, args.limit)
     if args.json:
         found = {
@@ -164,14 +169,13 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
             "notes": notes,
         }
         print(json.dumps(found, ensure_ascii=False, indent=2))
-        return 0
+        return
     print(*notes, *result.notes, sep="\n")
     for passage in passages:
         hit = passage.hit
         ranks = ", ".join(f"{name} #{rank}" for name, rank in hit.ranks.items())
         print(f"[{hit.source.label}:{passage.first_line}-{passage.last_line}] {passage.title}")
         print(f"({hit.score:.3f}: {ranks})\n{passage.text}\n")
-    return 0
 
 
 def _as_data(passage: "Passage") -> dict[str, object]:
