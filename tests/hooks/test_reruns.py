@@ -58,6 +58,22 @@ def test_a_rerun_says_what_changed_in_few_bytes(run, project_dir):
     assert len(broken.encode()) <= 2000 and re.search(r"(?is)new.*has no len", broken)
 
 
+def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):
+    def printed(passes, *failures):
+        rows = [f"t.py::test_number_{n}_of_the_suite PASSED" for n in range(passes)]
+        rows += [f"FAILED t.py::{name} - KeyError: 'zone'" for name in failures]
+        return "\n".join([*rows, f"== {len(failures)} failed, {passes} passed in 1s ==\n"])
+
+    (project_dir / "check.sh").write_text("cat out.txt; exit 1")
+    for output in (printed(300, "test_old", "test_gone"), printed(40, "test_old", "test_new")):
+        (project_dir / "out.txt").write_text(output)
+        reply = run("sh check.sh")
+    assert output.strip() in reply
+    assert "[since the last run: 1 failure new, 1 failure as before]" in reply
+    assert "[new: t.py::test_new]" in reply
+    assert "may not have run: t.py::test_gone]" in reply
+
+
 def test_search_answers_from_a_rerun_that_was_too_short_to_digest(run, cli, project_dir):
     for lines, coverage in ((900, 41), (1, 92)):
         script = f"seq -f 'checked unit %g' {lines}; echo total coverage {coverage}%; exit 1"

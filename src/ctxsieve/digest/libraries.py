@@ -3,21 +3,36 @@
 _FOLDERS = (
     *("node_modules", "-packages/", "/rustc/", ".cargo/", "/gems/", "vendor/", "/pkg/mod/"),
     *("/deps/", " deps/", " node:", "(node:", "(internal/", "<frozen", "/lib/python", "/lib/ruby"),
+    "/Lib/",
     *("/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include", "/usr/share"),
-    *("/usr/local/lib", "/usr/local/go", "(elixir ", "(stdlib ", "(kernel ", "(ex_unit ", "(mix "),
+    *(
+        "/usr/local/lib",
+        "/libsanitizer/",
+        "/sysdeps/",
+        "/csu/",
+        "/usr/local/go",
+        "(elixir ",
+        "(stdlib ",
+        "(kernel ",
+        "(ex_unit ",
+        "(mix ",
+    ),
 )
 # Traces of the JVM and .NET tell a library only by its package.
 _PACKAGES = (
     *("java.", "javax.", "jdk.", "sun.", "scala.", "kotlin.", "junit.", "com.google."),
     *("com.fasterxml.", "org.junit.", "org.opentest4j.", "org.assertj.", "org.hamcrest."),
     *("org.testng.", "org.mockito.", "org.apache.maven.", "org.gradle.", "org.springframework."),
-    *("System.", "Microsoft.", "Xunit.", "NUnit."),
+    *("org.apache.catalina.", "org.apache.coyote.", "org.apache.tomcat.", "org.eclipse.jetty."),
+    *("org.hibernate.", "org.postgresql.", "com.mysql.", "com.zaxxer.", "io.netty.", "reactor."),
+    *("jakarta.", "System.", "Microsoft.", "Xunit.", "NUnit."),
 )
 
 
 def in_library(frame: str) -> bool:
     """`frame` is a line of a stack trace, or a path."""
-    if any(map(f" {frame}".__contains__, _FOLDERS)):
+    path = " " + frame.replace("\\\\", "/").replace("\\", "/")  # doubled in JSON
+    if any(map(path.__contains__, _FOLDERS)):
         return True
     method, called, _ = frame.lstrip().removeprefix("at ").partition("(")
     # "java.base/java.util.Objects.requireNonNull" names its module first.

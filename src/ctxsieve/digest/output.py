@@ -16,6 +16,7 @@ WHOLE_BYTES = 5000
 """Any output up to this size comes back whole."""
 
 _WHOLE_DATA_BYTES = 12_000  # data and text are what was asked for, and all meant to be read
+_CHANGES_BYTES = 600
 _STDERR_SHARE = 4  # a quarter of the page
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
@@ -54,6 +55,14 @@ class Output:
         """What failed, to pass as `previous` next time. None if the text is no run."""
         writer, _ = self._kind
         return writer.outcome(previous) if isinstance(writer, RunWriter) else None
+
+    def changes_since(self, previous: Outcome) -> str:
+        """Lines on what changed, to put above an output that is shown whole. Empty for no run."""
+        writer, _ = self._kind
+        page = Page(self._lines, _CHANGES_BYTES)
+        if isinstance(writer, RunWriter):
+            writer.write_changes(page, previous)
+        return (page.render() + "\n").removeprefix("\n")
 
     def digest(
         self,

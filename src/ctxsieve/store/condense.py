@@ -65,7 +65,7 @@ class Condensed(NamedTuple):
     text: str
     stored: int = 0
     is_digest: bool = False
-    """Whether the reply leaves something out that is stored. A hook replaces nothing otherwise."""
+    """Whether the reply says less or more than the output. A hook replaces nothing otherwise."""
 
 
 def condense(
@@ -106,7 +106,10 @@ def condense(
         ending = runs.Ending(label if stored else "", output.outcome_after(previous))
         runs.keep_ending(keeper.project, keeper.session, run, ending)
     if is_whole:
-        return Condensed(noted(problem + lead + text.decode()), stored)
+        # The reader has seen only a digest of an earlier run, and cannot compare the two itself.
+        changes = output.changes_since(previous) if previous and last and last.label else ""
+        changes *= room_for_whole is None or len(text) + size(changes) <= room_for_whole
+        return Condensed(noted(problem + lead + changes + text.decode()), stored, bool(changes))
 
     budget = budget or keeper.settings.digest_bytes
     budget = min(budget, room or budget) - size(problem) - reserved

@@ -17,6 +17,8 @@ from ctxsieve.base.run import Run
 
 if TYPE_CHECKING:
     from ctxsieve.digest import Outcome
+else:
+    Outcome = dict  # to import it, or to quote its name in a NamedTuple, would slow every hook
 
 # A terminal has no conversations, so age is all that separates one piece of work from the next.
 _COMPARABLE_SECONDS = 4 * 3600
@@ -42,7 +44,7 @@ class Sent(NamedTuple):
 class Ending(NamedTuple):
     label: str
     """Empty if the output was too small to store."""
-    outcome: "Outcome | None"
+    outcome: Outcome | None
 
 
 def keep_reply(project: Project, sent: Sent) -> None:

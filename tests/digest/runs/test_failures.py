@@ -47,7 +47,7 @@ def test_each_cause_comes_once_with_its_exact_count(style, seed, failures):
 @pytest.mark.parametrize("budget", [300, 500, 900])
 def test_what_does_not_fit_is_counted(style, budget):
     reply = digest(printed(style, plan(6, 90)), budget=budget)
-    rest = re.findall(r"^\[(\d+) failure[^\n]* kinds? of message", reply, re.M)
+    rest = re.findall(r"^\[(\d+) failure[^\n]* kinds?, e.g", reply, re.M)
     assert sum(int(count or 1) for count, *_ in HEAD.findall(reply)) + sum(map(int, rest)) == 90
 
 

@@ -11,6 +11,7 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import Page
 
 if TYPE_CHECKING:
+    from ctxsieve.digest.runs.changes import Changes
     from ctxsieve.digest.runs.report import Report
 
 
@@ -30,13 +31,22 @@ class RunWriter:
         return outcome_of(self._report, previous) if is_comparable(self._report) else None
 
     def write(self, page: Page, wish: Wish) -> None:
-        from ctxsieve.digest.runs.changes import changes_since, is_comparable
         from ctxsieve.digest.runs.writer import RunPage
 
+        RunPage(self._report, page, essentials=wish.essentials).write(self._since(wish.previous))
+
+    def write_changes(self, page: Page, previous: Outcome) -> None:
+        """For a reader who is shown the run itself."""
+        from ctxsieve.digest.runs.writer import RunPage
+
+        if changes := self._since(previous):
+            RunPage(self._report, page, essentials=True).summarise(changes, name_new=True)
+
+    def _since(self, previous: Outcome | None) -> "Changes | None":
+        from ctxsieve.digest.runs.changes import changes_since, is_comparable
+
         report = self._report
-        previous = wish.previous if is_comparable(report) else None
-        changes = changes_since(previous, report) if previous else None
-        RunPage(report, page, essentials=wish.essentials).write(changes)
+        return changes_since(previous, report) if previous and is_comparable(report) else None
 
     @cached_property
     def _report(self) -> "Report":

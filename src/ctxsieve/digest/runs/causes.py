@@ -13,7 +13,7 @@ from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
 T = TypeVar("T")
 
 FEW = 8
-"""Up to this many failures, only those that say the very same are taken together."""
+"""Up to this many failures, each is shown, and failed assertions at two places stay apart."""
 
 _SUBJECTS = 3  # if a message is about more places or things than this, it is the one cause
 _COMMON = 0.2  # of a cause's events
@@ -42,11 +42,12 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
 
     def key(event: Event) -> Hashable:
         form = form_of(event.message)
-        subject = _subject(event) if len(subjects[form]) <= _SUBJECTS else ""
+        apart = len(subjects[form]) <= _SUBJECTS or len(events) <= FEW
+        subject = _subject(event) if apart else ""
         if event.sort is not Sort.FAILURE:
             return event.gravity, event.name or (form, subject)
-        if len(events) <= FEW:
-            return wording(event), where(event)
+        if len(events) <= FEW and not _is_crash(event):
+            return (form, where(event)) if _compares(event) else wording(event)
         if event.message.endswith("...") and not event.place:  # cut short by a summary
             return "..."
         if subject:
@@ -61,6 +62,10 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
 def _is_crash(event: Event) -> bool:
     """Whether the project's own code gave way, rather than a test's expectation."""
     return bool(event.place and not event.place.in_tests and not _ASSERTION.search(event.message))
+
+
+def _compares(event: Event) -> bool:
+    return not _is_crash(event) and bool(_COMPARISON.search(event.message))
 
 
 def _subject(event: Event) -> str:
@@ -121,8 +126,7 @@ def _wordings(events: list[Event]) -> list[list[Event]]:
 def _rank(cause: Cause) -> tuple[int, ...]:
     event = cause.events[0]
     if event.sort is Sort.FAILURE:
-        compares = not _is_crash(event) and bool(_COMPARISON.search(event.message))
-        gravity: tuple[int, ...] = not event.message, not _is_crash(event), compares
+        gravity: tuple[int, ...] = not event.message, not _is_crash(event), _compares(event)
     else:
         gravity = _ORDER[event.gravity], not _BREAKING.search(event.message)
     return *gravity, -len(cause.events), event.first

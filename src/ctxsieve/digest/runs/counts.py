@@ -52,6 +52,7 @@ _USUAL_WORDS = (
 )
 _USUAL = frozenset(_USUAL_WORDS.split())
 _OTHER_WORD = pattern(r"(?<![\w`-])[a-z]{2,}+(?![\w`])")
+_PLAIN_WORD = pattern(r"(?<![\w./])(?:[a-z]{2,}|Tests)(?![\w/]|\.\w)")
 _NOT_A_TALLY = ("✓", "✔", "ok ", "not ok", "# Looks like")
 
 
@@ -92,6 +93,13 @@ def _counts(text: str) -> tuple[list[tuple[str, int]], str]:
     for count in _COUNTS:
         text = count.sub(take, text)
     return counts, text
+
+
+def frame_of(tally: str) -> str:
+    """Equal for the tallies of two packages, whether they passed or not."""
+    words = [word.rstrip("s") for word in _PLAIN_WORD.findall(tally)]
+    others = [word for word in words if _KINDS.get(word, "ran") == "ran" and word != "ok"]
+    return " ".join(others or (word for word in words if word != "ok"))
 
 
 def is_bad(text: str) -> bool:

@@ -47,9 +47,10 @@ class Entries:
         # To say that one more finding is left out takes as much room as to show it.
         spare = cause.events[0].sort is Sort.FINDING and len(cause.wordings) == detail.wordings + 1
         for index, events in enumerate(cause.wordings[: detail.wordings + spare]):
-            text, numbers = self._examples.show(events[0], Depth.MESSAGE if index else detail.depth)
-            if len(cause.wordings) > 1:
-                text = f"[{_share(cause, index)}] {text.lstrip()}"
+            depth = Depth(max(detail.depth - bool(index), 0))  # the others take a step less
+            text, numbers = self._examples.show(events[0], depth)
+            if share := _share(cause, index):
+                text = f"[{share}] {text.lstrip()}"
             rows += [text] * bool(text)
             sources += numbers
         if rest := cause.wordings[detail.wordings + spare :]:
@@ -81,7 +82,8 @@ class Entries:
         events, event = cause.events, cause.wordings[0][0]
         what, at = self.count(events), f" at {where(event)}" * bool(event.place)
         if event.sort is Sort.FINDING:  # its message comes with its place
-            what, at = f"{what} {event.name}".rstrip(), ""
+            repeated = len(events) > 1 == len(cause.wordings) == len(set(map(where, events)))
+            what, at = f"{what} {event.name}".rstrip(), ", all the same" * repeated
         elif len(events) == 1 and event.name:
             what = f"failed: {cut(event.name, NAME_BYTES)}{',' * bool(at)}"
         elif len(cause.wordings) > 1 and (error := _common_error(events)):
@@ -103,8 +105,10 @@ def _share(cause: Cause, index: int) -> str:
     """How many of a cause's events have this wording, and which is shown."""
     events, first = cause.wordings[index], cause.wordings[0][0]
     event, share = events[0], f"{len(events):,} of them"
-    if event.sort is Sort.FINDING:
-        return share + ", e.g." * (len(events) > 1)
+    if len(cause.wordings) == 1:
+        return ""
+    if event.sort is not Sort.FAILURE:
+        return f"{share}, e.g." * (len(events) > 1)
     which = cut(event.name, NAME_BYTES) if index or len(events) == 1 else ""
     if where(event) not in ("", where(first)):
         which += " at " + where(event).removeprefix(shared_folder([file_of(event), file_of(first)]))

@@ -205,6 +205,8 @@ def _deepest_first(frames: list[Numbered], message: int) -> list[Numbered]:
     """A trace follows its message. A place above that is often only the test's own."""
     below = [each for each in frames if each[0] > message]
     above = frames[: len(frames) - len(below)]
+    if above and PANIC in above[-1][1].text:  # which blames a macro's caller, unlike its trace
+        return [above[-1], *below]
     return below + (above if above and above[0][1].text.startswith("at ") else above[::-1])
 
 

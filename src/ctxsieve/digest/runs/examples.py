@@ -1,8 +1,10 @@
 """Shows one event in the output's own words, at more or less length."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 
 from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.causes import file_of, where
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.gutters import unwrapped
@@ -15,6 +17,7 @@ MESSAGE_BYTES, DETAIL_BYTES = 300, 140
 _WIDE_BYTES = 600
 _UNWRAPPED_BYTES = 1 << 20  # a longer line is not worth copying
 _EXCERPT_LINES, _WHOLE_LINES = 8, 120
+_LEADING_LINES, _LEAST_GAP = 12, 3  # lines of the code above the one that failed
 _COMPARED_LINES = 4  # a long line is cut around what differs from these
 
 
@@ -56,7 +59,7 @@ class Examples:
     def _callers(self, event: Event, *, brief: bool) -> list[str]:
         """Even in brief where the place is a helper of the tests, and so says little."""
         own, places = event.place, (self._transcript[number].place for number in event.trace)
-        callers = [place for place in places if own and place and place.written != own.written]
+        callers = [x for x in places if own and x and not x.written.endswith(own.written)]
         if brief:
             callers = [x for x in callers if own and own.in_tests and x.file != own.file][:1]
         written = list(dict.fromkeys((place.written, 1) for place in callers))
@@ -78,25 +81,35 @@ class Examples:
         return "\n".join([said, *filter(str.strip, rows)]), [*event.statement, *below]
 
     def _whole(self, event: Event) -> tuple[str, list[int]]:
-        last = min(event.last, event.first + _WHOLE_LINES)
-        numbers = [
-            n
-            for n in range(event.first, last + 1)
-            if self._library_frames or not self._in_library(n)
-        ]
+        every = range(event.first, event.last + 1)
+        own = [n for n in every if self._library_frames or not self._in_library(n)]
+        gaps = {span[0]: span for span in self._far_above_fault(every)}
+        numbers = [n for n in own if not any(a <= n <= b for a, b in gaps.values())]
+        if len(numbers) > _WHOLE_LINES:
+            gaps[numbers[_WHOLE_LINES]] = numbers[_WHOLE_LINES], event.last
+            del numbers[_WHOLE_LINES:]
+        if not set(numbers).issuperset(event.statement):
+            return self.show(event, Depth.STATEMENT)
         texts = [self._text(number, gutter=True) for number in numbers]
-        rows = [
-            shorten(text, _WIDE_BYTES, [*texts[max(at - 1, 0) : at], *texts[at + 1 : at + 2]])
-            for at, text in enumerate(texts)
-        ]
-        body = _dedented(rows)
+        rows = {
+            n: shorten(texts[at], _WIDE_BYTES, texts[max(at - 1, 0) : at] + texts[at + 1 : at + 2])
+            for at, n in enumerate(numbers)
+        }
+        rows |= {first: f"[… {line_range(span)}]" for first, span in gaps.items()}
+        body = _dedented([row for _, row in sorted(rows.items())])
         if event.sort is Sort.FINDING and where(event) not in body:
             body = f"{where(event)}\n{body}"
-        if len(numbers) <= last - event.first:
-            body += "\n[library frames left out]"
-        if last < event.last:
-            body += f"\n[… {line_range((last + 1, event.last))}]"
-        return body, numbers
+        return body + "\n[library frames left out]" * (len(own) < len(every)), numbers
+
+    def _far_above_fault(self, numbers: range) -> Iterator[Span]:
+        """pytest quotes each function from its top, with its decorators and docstring."""
+        top = numbers.start
+        for number in numbers:
+            raw = self._transcript.lines[number]
+            if raw.startswith(b">   ") and number - top > _LEADING_LINES + _LEAST_GAP:
+                yield top, number - _LEADING_LINES - 1
+            if not raw.startswith(b"    "):
+                top = number + 1
 
     def _in_library(self, number: int) -> bool:
         """Whether the line is a library's frame, or the name of its function on the line above."""

@@ -19,7 +19,7 @@ _WIDTH = 500  # bytes of a line
 _REACH = 400  # lines from where a walk starts
 _LINE_BYTES = 60  # a line of this length takes one beat
 _ROUTINE = 20  # lines of one shape
-_NEAR = 2  # lines from its start, within which a walk takes even routine ones
+_NEAR = 2  # a walk takes so many routine lines, which say how far the work had come
 _LAST_LINES = 3
 _MISSES = 20  # lines that did not fit, after which the page counts as full
 _RARE_SHARE = 0.1  # of the lines; if more occur just once, that says nothing about them
@@ -76,10 +76,13 @@ def _walk(
     transcript: Transcript, start: int, step: int, time: float, pace: float
 ) -> Iterator[Step]:
     stop = min(max(start + step * _REACH, 0), transcript.total + 1)
+    routine, taken = 0, start
     for number in range(start + step, stop, step):
         line = transcript[number]
         calm = line.role is Role.TEXT and line.gravity is not Gravity.ERROR
-        routine = calm and abs(number - start) > _NEAR and transcript.repeats(number) >= _ROUTINE
-        if line.role not in (Role.BLANK, Role.PASS, Role.START) and not routine:
-            time += pace * len(line.text) / _LINE_BYTES
+        if calm and transcript.repeats(number) >= _ROUTINE and (routine := routine + 1) > _NEAR:
+            continue
+        stray = line.role is Role.FILLER and abs(number - taken) > _NEAR and "^" not in line.text
+        if line.role not in (Role.BLANK, Role.PASS, Role.START) and not stray:
+            time, taken = time + pace * len(line.text) / _LINE_BYTES, number
             yield time, number

@@ -64,8 +64,9 @@ class _Cutter:
 
     def failures(self, tallies: Tallies) -> Failures:
         styles: dict[str, list[int]] = defaultdict(list)
-        parents = {title.name.rpartition("/")[0] for title in self._titles.values()}
-        parents.discard("")
+        # Go fails a test for its subtests, whose names it writes without spaces.
+        names = (title.name for title in self._titles.values() if " " not in title.name)
+        parents = {name.rpartition("/")[0] for name in names} - {""}
         excused = False
         for number, title in self._titles.items():
             if title.style == "numbered" and self._transcript[number].text.startswith("1)"):
@@ -135,6 +136,8 @@ class _Cutter:
     def _ends_report(self, number: int, opening: int) -> bool:
         line, title = self._transcript[number], self._titles.get(number)
         if not title and line.role not in _ENDS:
+            return False
+        if line.role is Role.EXIT and number == opening + 1:  # of the test's own process
             return False
         # A report at the margin may quote code or output, which looks like anything.
         own = self._titles.get(opening)

@@ -10,6 +10,7 @@ _ORIGINS = (
     r"\[xUnit\.net [\d:.]+\] ",
     r"[a-z][\w.-]*[-_]\d+ +\| ",  # web-1  |
     r"[@\w/.-]+[: ](?:test|build|lint|typecheck): ",  # a package of a monorepo
+    r"==\d+== ?|\[\d\] |\d{1,4}: ",  # the number of a process or a test
     r"│",
 )
 # pytest's `E` counts as a level. A bare `ERROR` that opens a line is its own first word.

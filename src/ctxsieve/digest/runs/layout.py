@@ -18,7 +18,6 @@ _FEW_RULES = 3
 _ALL_NAMED = 40  # failing tests
 _SHORT_LIST, _LONG_LIST, _RULE_LIST, _REMAINDER = 150, 300, 900, 200  # bytes
 _MANY_SHARE = 0.72  # of the budget: many events have few causes, and more examples add little
-_WORDINGS = 4  # of one cause among many failures
 
 
 class Part(IntEnum):
@@ -89,22 +88,26 @@ class Layout:
 
         def grow(more: Callable[[Detail], Detail]) -> None:
             for position, (cause, detail) in list(self._shown.items()):
-                if position[0] in parts:
-                    self.show(position, cause, more(detail))
+                if position[0] in parts and (grown := _capped(more(detail), cause)) != detail:
+                    self.show(position, cause, grown)
 
         if failures <= _ALL_NAMED:
             grow(lambda detail: detail._replace(name_bytes=page.budget, factored=True))
         grow(lambda detail: detail._replace(name_bytes=detail.name_bytes or _SHORT_LIST))
         grow(lambda detail: detail._replace(factored=False))
-        spare = page.room - page.budget * (1 - _MANY_SHARE) if len(events) > FEW else page.room
+        many = failures > FEW or len(events) > _ALL_NAMED
+        spare = page.room - page.budget * (1 - _MANY_SHARE) * many
         with self._page.within(spare / max(page.room, 1)):
             grow(lambda detail: detail._replace(wordings=2))
+            for _ in () if many else events:  # each of them has to be mended
+                grow(lambda detail: detail._replace(wordings=detail.wordings + 1))
             grow(lambda detail: detail._replace(depth=Depth.STATEMENT))
             grow(lambda detail: detail._replace(place_bytes=_SHORT_LIST))
             grow(lambda detail: detail._replace(wordings=detail.wordings + 1))
-            grow(lambda detail: detail._replace(wordings=_WORDINGS))
+            grow(lambda detail: detail._replace(wordings=detail.wordings + 1))
             if failures <= FEW:
-                grow(lambda detail: detail._replace(wordings=FEW, place_bytes=_LONG_LIST))
+                grow(lambda detail: detail._replace(wordings=max(detail.wordings, FEW)))
+                grow(lambda detail: detail._replace(place_bytes=_LONG_LIST))
             if len(events) <= FEW:
                 grow(lambda detail: detail._replace(depth=Depth.WHOLE))
 
@@ -133,9 +136,13 @@ class Layout:
         counts = " and ".join(map(self._entries.count, by_sort(events)))
         kinds = counted(len(rest), "other kind" if position[1] else "kind")
         mark, first = _MARKS.get(position[0], ""), events[0].first
-        said = f"{mark}{counts} of {kinds} of message, e.g. output line {first}"
+        said = f"{mark}{counts} of {kinds}, e.g. output line {first}"
         self._page.put(position, f"[{said}]")
         if names := [event.name for event in events if event.sort is Sort.FAILURE]:
             room = self._page.room - _SHORT_LIST // 2  # for what a list ends with
             items = list_names(names, room if named else min(room, _SHORT_LIST), factored=named)
             self._page.put(position, f"[{said}: {items}]")
+
+
+def _capped(detail: Detail, cause: Cause) -> Detail:
+    return detail._replace(wordings=min(detail.wordings, len(cause.wordings)))

@@ -37,7 +37,8 @@ def learned_titles(transcript: Transcript, tallies: Tallies) -> Iterator[dict[in
         end = min((n for n in tallies.lines if n > numbers[-1]), default=transcript.total)
         # Reports run up to the tally, or to a list of their names; chance strikes anywhere.
         closes = end - numbers[-1] <= _REPORT_LINES + 2 * len(numbers) + tallies.passed
-        if closes and 2 * len(set(names.values())) > len(names):
+        worded = all(any(map(str.isalpha, name)) for name in names.values())
+        if closes and worded and 2 * len(set(names.values())) > len(names):
             yield {number: Title("learned", name) for number, name in names.items()}
 
 

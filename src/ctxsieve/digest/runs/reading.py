@@ -63,6 +63,7 @@ EXCEPTION = pattern(
 STEMS = (
     *("error", "err!", "fail", "fatal", "panic", "exception", "traceback", "critical", "severe"),
     *("warn", "deprecat", "exit", "killed", "abort", "segmentation", "undefined", "not "),
+    "invalid",
 )
 """In lower case, nearly every warning or error holds one of these."""
 
@@ -99,10 +100,11 @@ _PASS = pattern(
     r"(?:$|[\s:\]](?!in:|:?=))",
     r"^\((?:pass|skip|todo)\) ",
     r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed)(?:$| ++[\d(\[',])",
+    r":(?:PASS|IGNORE)$",
 )
 _EXIT = pattern(r"(?ai)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
 _BEFORE_FRAME = pattern(
-    r"(?:at:?|from|❯|›|-->|location:|Error Trace:|# +at|#\d*)\s|[┌╭└]─|,-\[|File \"",
+    r"(?:at:?|by 0x\w+:|from|❯|›|-->|location:|Error Trace:|# +at|#\d*)\s|[┌╭└]─|,-\[|File \"",
     r"\(\w+ [\d.]+",  # (shop 0.1.0) lib/shop.ex:2
     r"thread '.*panicked at \S+$",
 )
@@ -120,7 +122,9 @@ _ERROR = pattern(
     r"(?:level|severity)\W{1,4}(?i:error|fatal)",
     r"\w(?:Error|Exception): |^Traceback \(",
 )
-_ERROR_AT_MARGIN = pattern(r"(?ai)[\W\d]*(?:error|fail(?:ed|ure)?|fatal|killed|aborted)\b(?![-./])")
+_ERROR_AT_MARGIN = pattern(
+    r"(?ai)[\W\d]*(?:error|fail(?:ed|ure)?|fatal|killed|aborted|invalid)\b(?![-./])"
+)
 _WARNING = pattern(r"(?ai)(?<![\w/-])(?:warn(?:ing)?|deprecat(?:ed|ion))\b(?![/-])|\wWarning: ")
 _TROUBLE = pattern(
     r"(?<![\w/-])(?:errors?|fail(?:s|ed|ure)?|abort|crash|can ?not|can't|could ?n[o']t|unable"

@@ -23,9 +23,10 @@ class Report:
     def __init__(self, lines: Lines, *, failed: bool) -> None:
         self.transcript = transcript = Transcript(lines)
         self.tallies = tallies = Tallies(transcript)
-        self.exits = transcript.with_role(Role.EXIT)
         self._from_ci = from_ci(lines)
         failures, reports = find_failures(transcript, tallies)
+        titles = {event.first for event in failures}
+        self.exits = [n for n in transcript.with_role(Role.EXIT) if n - 1 not in titles]
         self.sure = tallies.counts_failures(len(failures))
         """Whether the tally counts as many failures as were found."""
 
@@ -40,7 +41,9 @@ class Report:
         grave = bool(failures) or any(event.gravity is Gravity.ERROR for event in events)
         gave_up = max(self.exits, default=0) > last_tally
         self.failed = failed or tallies.failed or gave_up or (grave and not last_tally)
-        self.failures = _unless_restated(failures, self.findings) if self.failed else []
+        self.failures = failures if self.failed else []
+        if named := _named_by(self.failures, self.findings):
+            self.failures, self.findings = named, []
 
     def _is_quoted(self, error: Event) -> bool:
         """Where the tally accounts for the findings, an error off the margin is their code."""
@@ -56,6 +59,9 @@ class Report:
     @cached_property
     def lesser(self) -> list[Event]:
         """Warnings where there is something graver, and the remarks of a job's earlier steps."""
+        broken = self.failed and any(event.gravity is Gravity.ERROR for event in self.findings)
+        if broken and not self._from_ci:
+            return [e for e in self.findings if e.gravity in (Gravity.WARNING, Gravity.CALM)]
         graver = self.failures or ((self.errors or self.exits) and not self._confirmed)
         near = (0 <= end - e.last <= _NEAR_EXIT for end in self.exits[:1] for e in self.findings)
         early = self._from_ci and self.exits and not any(near)
@@ -72,7 +78,16 @@ class Report:
             grave = any(event.gravity is Gravity.ERROR for event in self.main)
             near = self.exits[0] <= max(event.last for event in self.main) + _NEAR_EXIT
             return near and (grave or messages > FEW)
-        return messages > FEW or self.tallies.failed
+        if self.unrecognised:
+            return False
+        placed = self.failures and all(event.message and event.place for event in self.failures)
+        return messages > FEW or self.tallies.failed or bool(placed)
+
+    @property
+    def unrecognised(self) -> int:
+        """How many more tests the tally counts as failed than were found."""
+        found = len(self.failures)
+        return max(self.tallies.sums["failed"] - found, 0) if found and not self.sure else 0
 
     @property
     def needs_context(self) -> bool:
@@ -110,9 +125,12 @@ def _once_each(findings: list[Event], failures: list[Event], tallies: Tallies) -
     return next(ways, unless_doubled(findings))
 
 
-def _unless_restated(failures: list[Event], findings: list[Event]) -> list[Event]:
-    """After one-line reports, a list of the tests adds their names, and cuts their messages."""
+def _named_by(failures: list[Event], findings: list[Event]) -> list[Event]:
+    """One-line reports give no names. A closing list of the tests does, in the same order."""
     listed = all(event.first == event.last and not event.place for event in failures)
-    if listed and sum(event.gravity is Gravity.ERROR for event in findings) == len(failures):
-        return [event._replace(message="", statement=()) for event in failures]
-    return failures
+    if not listed or [event.gravity for event in findings] != [Gravity.ERROR] * len(failures):
+        return []
+    pairs = list(zip(failures, findings, strict=True))
+    if not all(report.message.startswith(test.message.rstrip(".")) for test, report in pairs):
+        return []
+    return [report._replace(sort=Sort.FAILURE, name=test.name) for test, report in pairs]

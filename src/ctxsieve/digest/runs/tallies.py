@@ -1,10 +1,9 @@
 """The lines in which a run sums itself up, and the numbers in them."""
 
-import re
 from collections import Counter
 from functools import cached_property
 
-from ctxsieve.digest.runs.counts import is_bad, numbers_in
+from ctxsieve.digest.runs.counts import frame_of, is_bad, numbers_in
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.transcript import Transcript
@@ -41,6 +40,12 @@ class Tallies:
     @cached_property
     def failed(self) -> bool:
         return any(is_bad(self._transcript[number].text) for number in self.lines)
+
+    @property
+    def end_badly(self) -> bool:
+        """Whether the very last summary has a failure."""
+        last = self._summary(self._all[-1]) if self._all else []
+        return any(is_bad(self._transcript[number].text) for number in last)
 
     @cached_property
     def sums(self) -> Counter[str]:
@@ -85,6 +90,4 @@ class Tallies:
         return numbers
 
     def _form(self, number: int) -> str:
-        """Equal for the summaries of two packages, whether they passed or not."""
-        words = re.findall(r"(?<![\w./])[a-z]{3,}(?![\w/]|\.\w)", self._transcript[number].text)
-        return " ".join(word.rstrip("s") for word in words)
+        return frame_of(self._transcript[number].text)

@@ -7,6 +7,7 @@ for a sign of trouble, so that a long run of routine lines costs little.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
+from functools import cached_property
 from itertools import compress, count, islice
 
 from ctxsieve.digest.lines import Lines
@@ -76,20 +77,23 @@ class Transcript:
 
     def repeats(self, number: int) -> int:
         """About how many lines have this line's shape. It guides choices and is never shown."""
-        return self._shapes[_shape(self.lines[number])]
+        return self._alike.get(_collapsed(_shape(self.lines[number])), (0, 0))[1]
 
     def rare(self) -> list[int]:
         """The lines whose shape occurs once."""
-        return sorted(self._firsts[shape] for shape, times in self._shapes.items() if times == 1)
+        return sorted(first for first, times in self._alike.values() if times == 1)
 
     def commonest(self, most: int) -> list[tuple[int, int]]:
         """The first and the count of lines that differ only in numbers; none if that was lost."""
+        return [] if self._forgot else sorted(self._alike.values(), key=lambda x: -x[1])[:most]
+
+    @cached_property
+    def _alike(self) -> dict[bytes, tuple[int, int]]:
         same: dict[bytes, tuple[int, int]] = {}
-        for shape, times in () if self._forgot else self._shapes.items():
-            key = re.sub(b"0+", b"0", shape)
-            first, earlier = same.get(key, (self._firsts[shape], 0))
+        for shape, times in self._shapes.items():
+            first, earlier = same.get(key := _collapsed(shape), (self._firsts[shape], 0))
             same[key] = first, earlier + times
-        return sorted(same.values(), key=lambda each: -each[1])[:most]
+        return same
 
     def _scan(self) -> list[int]:
         numbers: list[int] = []
@@ -153,6 +157,11 @@ def _is_eventful(line: Line) -> bool:
 def _shape(text: bytes) -> bytes:
     """Times go, as they would look like a position in a file."""
     return text[:_BLOCK_BYTES].translate(_ZEROS).replace(b"00:00:00", b"")
+
+
+def _collapsed(shape: bytes) -> bytes:
+    """Equal for numbers of any length."""
+    return re.sub(b"00+", b"0", shape)
 
 
 def _with_signs(shapes: list[bytes], signs: Iterable[str] = _SIGNS) -> list[bytes]:

@@ -8,7 +8,7 @@ from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of
 from ctxsieve.digest.runs.changes import Changes
 from ctxsieve.digest.runs.counts import is_bad, numbers_in
 from ctxsieve.digest.runs.entries import Detail, Entries
-from ctxsieve.digest.runs.events import Event
+from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_before
 from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.layout import Layout, Part
@@ -18,6 +18,7 @@ from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted
 
 _TALLY_LINES = 8
+_FEW_TALLIES = 3
 _EXITS = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
 _REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
@@ -46,7 +47,7 @@ class RunPage:
             self._page.put((Part.CHANGES,), said)
         self._tally()
         if changes:
-            self._summarise(changes)
+            self.summarise(changes)
         report = self._report
         if changes and changes.remaining and (report.told or not report.failed):
             self._rerun(changes)
@@ -74,7 +75,7 @@ class RunPage:
         layout.count_findings(report.findings)
         layout.introduce(Part.CAUSES, report.main, _MOST if report.failures else _NEARLY_ALL)
         self._other_errors(report.errors, _ERRORS_BESIDE)
-        self._last_words(always=not report.tallies.failed)
+        self._last_words(always=not report.tallies.end_badly)
         self._recurring()
         if not self._essentials:
             layout.elaborate(report.main, Part.CAUSES)
@@ -91,8 +92,7 @@ class RunPage:
         layout.introduce(Part.CAUSES, main, _MOST if report.failures or report.told else _HALF)
         errors = self._other_errors(report.errors, _ERRORS_BESIDE if report.told else _ERRORS_ALONE)
         quote_all(page, worded_before(transcript, exits[0] if exits else transcript.total + 1))
-        if report.tallies.failures > FEW or not exits:
-            self._recurring()
+        self._recurring()
         if not self._essentials:
             layout.elaborate(main, Part.CAUSES)
             layout.introduce(Part.WARNINGS, [] if exits else report.lesser, _HALF)
@@ -113,7 +113,7 @@ class RunPage:
         page = self._page
         page.room = min(page.room, most_bytes - (page.budget - page.room))
 
-    def _summarise(self, changes: Changes) -> None:
+    def summarise(self, changes: Changes, *, name_new: bool = False) -> None:
         def said(events: Sequence[Event], how: str) -> list[str]:
             return [f"{self._entries.count(same)} {how}" for same in by_sort(events)]
 
@@ -128,6 +128,8 @@ class RunPage:
         rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
         room = min(self._page.room, _UNCHANGED) // 3
         thirds = 2 if changes.new or changes.changed else 3  # what is new needs room too
+        if name_new and (new := [e.name for e in changes.new if e.sort is Sort.FAILURE]):
+            rows.append(f"[new: {list_names(new, room)}]")
         if changes.fixed:
             basis = " (going by the totals; passes are not listed)" * changes.inferred
             names = list_names(changes.fixed, min(room * thirds, self._page.room // 2))
@@ -146,7 +148,11 @@ class RunPage:
         closing = self._report.tallies.closing
         wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
         # A display of progress repeats its figures, and the last time is enough.
-        wanted = list({frozenset(numbers_in(texts[n]).items()) or n: n for n in wanted}.values())
+        wanted = (
+            texts
+            if len(texts) <= _FEW_TALLIES
+            else list({frozenset(numbers_in(texts[n]).items()) or n: n for n in wanted}.values())
+        )
         by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
         with self._page.within(_HALF):
             for number in by_need[:_TALLY_LINES]:
@@ -157,6 +163,9 @@ class RunPage:
             more = f"{counted(len(texts), 'more such line')}, from line {min(texts)}"
             failing = len(bad.intersection(texts)) or "none"
             self._page.put((Part.TALLY, last + 1), f"[{more}; {failing} with a failure]")
+        if missed := self._report.unrecognised:
+            said = f"[the counts below leave out {counted(missed, 'failure')} of the tally]"
+            self._page.put((Part.COUNTS,), said)
 
     def _last_words(self, *, always: bool) -> None:
         """What the run said after its last event. That of standard error always counts."""
@@ -173,7 +182,9 @@ class RunPage:
                 page.put((Part.LAST_WORDS, number), said, [(number, number)])
 
     def _recurring(self) -> None:
-        if not self._report.clear:
+        report = self._report
+        tallied = report.tallies.failures
+        if not report.clear and (tallied > FEW or not (tallied or report.exits)):
             with self._page.within(_HALF):
                 count_recurring(self._page, self._transcript, self._layout.said())
 
