@@ -78,7 +78,9 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
         return text
     if kind != Kind.CODE:
         text = text if kind == Kind.LOG else text.translate(_CELLS_AS_LINES)
-        parts = dict(zip(template(text).split(b"\n"), text.split(b"\n"), strict=True))
+        if seen.issuperset(keys := template(text).split(b"\n")):
+            return b""
+        parts = dict(zip(keys, text.split(b"\n"), strict=True))
         text = b" ".join([part for key, part in parts.items() if key not in seen])
         seen.update(parts)
     return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
