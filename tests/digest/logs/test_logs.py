@@ -55,8 +55,8 @@ def test_each_kind_has_its_exact_count_span_and_range(digest_of, form, count):
     for event, occurrences in seen.items():
         ticks, numbers = zip(*occurrences, strict=True)
         span = f"{clock(ticks[0])} to {clock(ticks[-1])}"
-        place = f"; first: line {ticks[0] + 1}" * (event in (EVENTS[2][1], EVENTS[3][1]))
-        template = reply.partition(f"[{len(ticks):,} lines, {span}{place}] ")[2].split("\n")[0]
+        place = f" from line {ticks[0] + 1}" * (event in (EVENTS[2][1], EVENTS[3][1]))
+        template = reply.partition(f"\n{len(ticks):,}×{place} [{span}] ")[2].split("\n")[0]
         assert event.split()[0] in template
         if "retry" in event:
             assert f"retry <{min(numbers)} to {max(numbers)}" in template
@@ -91,7 +91,7 @@ def test_an_exception_is_counted_and_shows_its_own_frame(digest_of):
             "KeyError: 'sku'",
         ]
     reply = digest_of("\n".join(lines))
-    assert reply.count("KeyError: 'sku'") == 3
+    assert "3× from line 206: KeyError: 'sku'" in reply
     assert '202:   File "/app/cart.py", line 19, in add' in reply
 
 
@@ -102,9 +102,7 @@ def test_server_errors_in_an_access_log_are_a_kind_of_their_own(digest_of):
         for n in range(900)
     ]
     reply = digest_of("\n".join(lines))
-    assert re.search(
-        r"\[40 lines, 00:10:00 to 00:10:39; first: line 601\] .* 502 <600 to 639", reply
-    )
+    assert re.search(r"40× from line 601 \[00:10:00 to 00:10:39\] .* 502 <600 to 639", reply)
 
 
 def test_levels_and_times_may_be_numbers(digest_of):
@@ -112,12 +110,12 @@ def test_levels_and_times_may_be_numbers(digest_of):
     for record in records[60:70]:
         record["level"] = 50
     reply = digest_of("\n".join(json.dumps(x, separators=(",", ":")) for x in records))
-    assert reply.split("\n")[2].startswith("[10 lines, 00:01:00Z to 00:01:09Z; first: line 61]")
+    assert reply.split("\n")[3].startswith("10× from line 61 [00:01:00Z to 00:01:09Z]")
 
 
 def test_a_span_is_true_of_a_log_that_is_out_of_order(digest_of):
     lines = [f"2027-01-02 {clock((n + 200) % 400)} INFO served item {n}" for n in range(400)]
-    assert "[400 lines, 00:00:00 to 00:06:39]" in digest_of("\n".join(lines))
+    assert "400× [00:00:00 to 00:06:39]" in digest_of("\n".join(lines))
 
 
 def test_many_kinds_of_failure_do_not_hide_the_one_success(digest_of):
@@ -133,8 +131,8 @@ def test_what_is_not_shown_is_counted(digest_of):
     words = [a + b for a in "ghijklmnop" for b in "qrstuvwxyz"]
     lines = [f"2027-01-02 {clock(n)} INFO {' '.join(random.sample(words, 5))}" for n in range(500)]
     reply = digest_of("\n".join(lines))
-    shown = len(re.findall(r"(?m)^(?:line )?\d+: ", reply))
-    assert f"[not shown: {500 - shown} lines of {500 - shown} kinds: INFO ×{500 - shown}]" in reply
+    shown = len(re.findall(r"(?m)^\d+: ", reply))
+    assert f"[not shown: {500 - shown} lines of {500 - shown} kinds (INFO ×{500 - shown})]" in reply
 
 
 def test_past_the_limit_of_kinds_counts_are_lower_bounds_and_grave_lines_still_show(
@@ -144,7 +142,7 @@ def test_past_the_limit_of_kinds_counts_are_lower_bounds_and_grave_lines_still_s
     lines, _ = log("java", 900)
     lines.insert(800, "2027-01-02 00:13:20,123 FATAL [main] app.Main: disk is full")
     reply = digest_of("\n".join(lines))
-    assert "[at least " in reply
+    assert "\nat least " in reply
     assert re.search(r"not shown: [\d,]+ lines of many kinds", reply)
     assert "disk is full" in reply
 
@@ -156,10 +154,10 @@ def test_a_stray_status_does_not_stretch_the_span_of_an_outage(digest_of):
             f'10.0.0.{n % 9} - - [04/Mar/2026:10:{n // 60:02}:{n % 60:02} +0000] "GET /" {status} 9'
         )
 
-    assert "[30 lines, 10:05:00 to 10:05:29" in digest_of("\n".join(map(line, range(600))))
+    assert "30× from line 301 [10:05:00 to 10:05:29]" in digest_of("\n".join(map(line, range(600))))
 
 
 def test_a_name_without_a_digit_stays_in_its_kind(digest_of):
     lines = [f"2026-03-04 10:00:{n % 60:02} upgrade lib{n}:amd64 1.{n} 2.{n}" for n in range(200)]
     lines[50] = "2026-03-04 10:00:50 upgrade tzdata:all 1.0 2.0"
-    assert "[200 lines" in digest_of("\n".join(lines))
+    assert "\n200× " in digest_of("\n".join(lines))

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 from ctxsieve.digest.data.dates import Dates
-from ctxsieve.digest.data.numbers import Numbers, notation
+from ctxsieve.digest.data.numbers import Extreme, Numbers, notation
 from ctxsieve.digest.data.tally import (
     ENOUGH_ROWS,
     EXTREME,
@@ -25,6 +25,7 @@ from ctxsieve.digest.data.values import (
     is_grave,
     outlines_of,
     pattern_of,
+    shared_folder,
 )
 from ctxsieve.digest.wording import times
 
@@ -32,6 +33,8 @@ _FEW = 3
 _CODES, _CODES_BYTES = 8, 150
 _COMMON_SHARE = 0.03  # of the rows; a value in fewer is no news
 _WORDS_SHARE = 0.25  # a column with more is not one of numbers
+_LEAST_FOLDER = 8  # characters; `"GET /` tells nothing
+_PEAK = 4  # times the mean
 _OUTLIER_DEVIATIONS = 4
 _LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
 
@@ -122,8 +125,11 @@ class Column:
             return self.describe(room)
         if is_skewed or values.fits(room):
             return values.listed(room)
-        if self._has_patterns() and room > VALUE_BYTES:
+        if "/" in self.first and self._has_patterns():  # routes, such as /orders/#
             return self._patterns.listed(room)
+        if _LEAST_FOLDER < len(folder := shared_folder(values.counts)) <= room:
+            example = brief(self.first[len(folder) :], room // 2)
+            return f"{len(values.counts):,} distinct in {folder}, such as {example}"
         return f"{brief(self.first, room)}, …"
 
     def _days(self) -> str:
@@ -151,10 +157,25 @@ class Column:
         return bool((is_serial and self.first.isdigit()) or re.search(_LABEL, self._name))
 
     def oddities(self) -> Iterator[Oddity]:
+        if numbers := self._quantities():
+            yield from self._extremes(numbers)
+        yield from self.odd_words()
+
+    def peaks(self) -> Iterator[tuple[float, Extreme]]:
+        """The figures that are far above the others, each with its multiple of the mean."""
+        numbers = self._quantities()
+        if numbers and (spread := numbers.spread()) and spread.sum > 0:
+            for end in reversed(spread.ends[1:]):
+                times = end.number * spread.count / spread.sum
+                if times > _PEAK and spread.deviations(end.number) > _OUTLIER_DEVIATIONS:
+                    yield times, end
+
+    def odd_words(self) -> Iterator[Oddity]:
         if self._is_constant():
             return
         if numbers := self._quantities():
-            yield from self._odd_among(numbers)
+            if self.count - numbers.count <= self.count * RARE_SHARE:
+                yield from self._patterns.oddities(RARE, "no number in {}", self._patterns.examples)
             return
         by_value = self._values.is_category() and self._values.examples
         tally = self._values if by_value else self._patterns
@@ -163,9 +184,7 @@ class Column:
             yield from tally.oddities(GRAVE, "an alarming {}", grave)
             yield from tally.oddities(RARE, "a rare {}", tally.rare() - grave)
 
-    def _odd_among(self, numbers: Numbers) -> Iterator[Oddity]:
-        if self.count - numbers.count <= self.count * RARE_SHARE:
-            yield from self._patterns.oddities(RARE, "no number in {}", self._patterns.examples)
+    def _extremes(self, numbers: Numbers) -> Iterator[Oddity]:
         if not (spread := numbers.spread()) or self.count < ENOUGH_ROWS:
             return
         lowest, *highest = spread.ends

@@ -9,7 +9,7 @@ _ISO = "0000-00-00"
 _SECOND_CHARS = len("2027-01-02T10:15:01")
 _LONGEST = len("2027-01-02T10:15:01.123456789+00:00")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS, 1)}
+MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS, 1)}
 _WRITTEN = (
     r"(?a)(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d\d?|[A-Za-z]{3,9}),?[-/. ](\d{1,4})(?=$|[ T]\d\d?:)"
 )
@@ -67,7 +67,7 @@ class Dates:
 
 
 def _day(year: str, month: str, day: str) -> tuple[int, int, int] | None:
-    number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month[:3].lower(), 0)
+    number = int(month) if month.isdigit() else MONTH_NUMBERS.get(month[:3].lower(), 0)
     if len(year) == 4 and year.isdigit() and 0 < number <= 12 and day.isdigit() and int(day) <= 31:
         return int(year), number, int(day)
     return None

@@ -1,7 +1,6 @@
 """Ways to spend a page on the text's own lines."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.kind import Wish
@@ -39,11 +38,6 @@ def text_of(lines: Lines, number: int) -> str:
 def numbered(lines: Lines, number: int, width: int = WIDTH) -> str:
     """A line as `grep -n` prints it, which is cheaper than marking the gaps around it."""
     return f"{number}: {shorten(lines[number], width)}"
-
-
-def within(page: Page, share: float) -> AbstractContextManager[None]:
-    """Lets the block spend only this share of the room that is left."""
-    return page.holding_back(page.room - int(page.room * share))
 
 
 def quote_ends(page: Page, first: int, last: int, width: int | None = None) -> None:

@@ -1,15 +1,16 @@
 """Groups lines that differ only in their values.
 
-A line is reduced in two steps. Its *skeleton* has no digits, and is made at C speed for every line.
-Its *shape* has only its words, and is made once for each skeleton.
+A line is reduced in steps, each made once for each result of the one before. Its *outline* has a 0
+for every digit, its *skeleton* one for every run of them, and its *shape* has only its words.
 """
 
 import re
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate, chain, pairwise
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, islice, pairwise, takewhile
 from typing import Generic, TypeVar
 
 from ctxsieve.digest.lines import Lines
@@ -28,7 +29,7 @@ _TOKEN = rf"(?a){_WORD}|{_QUOTED}|{_BRACKETED}|[.:]++|\S"
 _IS_VALUE = rf"(?:(?<==)|(?='|[^{_BREAKS}\d/\\@]*+[\d/\\@]))"
 _SHAPE = rf"(?a){_IS_VALUE}{_WORD}|{_QUOTED}(?!:)|{_BRACKETED}|({_WORD}|{_QUOTED}|[.:]++|\S)"
 _DATE_WORDS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM"
-_CALENDAR = dict.fromkeys(_DATE_WORDS.split(), "")
+_VALUE_WORDS = dict.fromkeys([*_DATE_WORDS.split(), "-"], "")  # a dash stands for a missing value
 
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 _MAX_CACHED_BYTES = 1 << 22  # of skeletons, and of the shapes of a label; memory is bounded by this
@@ -41,12 +42,22 @@ _BATCH_BYTES = 1 << 18
 
 
 class Group(Generic[Label]):
-    """Lines with the same number of tokens, by their rising `numbers`."""
+    """Lines with the same number of tokens, by their rising `numbers`.
+
+    In an *open* group they only start alike, as `shape` does, and all the rest is one last token.
+    """
 
     def __init__(
-        self, label: Label, numbers: Sequence[int], text_of: Callable[[Sequence[int]], str]
+        self,
+        label: Label,
+        shape: Shape,
+        numbers: Sequence[int],
+        text_of: Callable[[Sequence[int]], str],
+        *,
+        is_open: bool = False,
     ) -> None:
-        self.label, self.numbers, self._text_of = label, numbers, text_of
+        self.label, self.shape, self.numbers = label, shape, numbers
+        self._text_of, self._is_open = text_of, is_open
 
     @cached_property
     def example(self) -> str:
@@ -54,15 +65,46 @@ class Group(Generic[Label]):
 
     @cached_property
     def tokens(self) -> list[re.Match[str]]:
-        return list(re.finditer(_TOKEN, self.example))
+        return self._tokens_of(self.example)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [token[0] for token in self.tokens]
+
+    def is_apart(self, place: int) -> bool:
+        """Whether a space stands before this token."""
+        return self.example[self.tokens[place].start() - 1].isspace()
+
+    def places(self, start: int, end: int) -> range:
+        """Of the tokens that overlap these characters of the example."""
+        first = bisect_right(self.tokens, start, key=re.Match.end)
+        return range(first, bisect_left(self.tokens, end, key=re.Match.start))
 
     def batches(self) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Line numbers, and for each place the tokens that these lines have there."""
         width, step = len(self.tokens), _BATCH_BYTES // len(self.example) + 1
         for at in range(0, len(self.numbers), step):
             numbers = self.numbers[at : at + step]
-            tokens = re.findall(_TOKEN, self._text_of(numbers))
+            text = self._text_of(numbers)
+            if self._is_open:
+                lines = text.split("\n")[: len(numbers)]
+                tokens = [token[0] for line in lines for token in self._tokens_of(line)]
+            else:
+                tokens = re.findall(_TOKEN, text)
             yield numbers, [tokens[place::width] for place in range(width)]
+
+    def joined(self, others: Sequence["Group[Label]"]) -> "Group[Label]":
+        shapes = [self.shape[:-1], *(other.shape[:-1] for other in others)]
+        shared = takewhile(lambda words: len(set(words)) == 1, zip(*shapes, strict=False))
+        numbers = array("I", sorted(chain(self.numbers, *(other.numbers for other in others))))
+        return Group(self.label, tuple(x for x, *_ in shared), numbers, self._text_of, is_open=True)
+
+    def _tokens_of(self, line: str) -> list[re.Match[str]]:
+        tokens = re.finditer(_TOKEN, line)
+        if not self._is_open:
+            return list(tokens)
+        opening = list(islice(tokens, len(self.shape)))
+        return [*opening, *islice(re.compile(r"(?a)\S.*").finditer(line, opening[-1].end()), 1)]
 
 
 class Grouping(Generic[Label]):
@@ -79,33 +121,46 @@ class Grouping(Generic[Label]):
         key: Callable[[bytes], bytes] = bytes,
     ) -> None:
         self._data, self._label = lines.data, label
-        self._starts = array("I", [0])
+        self._sizes = array("I", [0])  # of all lines so far, without their line feeds
         self._shapes: dict[tuple[Label, Shape], array[int]] = {}
         self._shape_bytes: Counter[Label] = Counter()  # or routine lines crowd out grave ones
-        self._left_out = array("I")
+        self.left_out = array("I")
         self.ungrouped: dict[Label, array[int]] = defaultdict(lambda: array("I"))
         """Lines that came after too many shapes: the counts under their label are too low."""
-        known: dict[bytes, array[int]] = {}
-        room = _MAX_CACHED_BYTES
+        self._known: dict[bytes, array[int]] = {}
+        self._room = _MAX_CACHED_BYTES
+        known = self._known.get
         for first, block in lines.blocks():
             rows = block.split(b"\n")
-            self._starts.extend(accumulate([len(x) + 1 for x in rows], initial=self._starts.pop()))
+            self._sizes.extend(accumulate(map(len, rows), initial=self._sizes.pop()))
             if max(map(len, rows)) > _MAX_LINE_BYTES:
                 block = b"\n".join(row if len(row) <= _MAX_LINE_BYTES else _UNLIKE for row in rows)
-            for number, skeleton in enumerate(_skeletons(key(block)), first):
-                if (numbers := known.get(skeleton)) is None:
-                    row = rows[number - first]
-                    numbers = self._numbers_like(row, number)
-                    if room > 0 and len(row) <= _MAX_LINE_BYTES:
-                        known[skeleton], room = numbers, room - len(skeleton) - _ENTRY_BYTES
+            for number, outline in enumerate(
+                key(block).translate(_HEX_TO_ZERO).split(b"\n"), first
+            ):
+                if (numbers := known(outline)) is None:
+                    numbers = self._numbers_of(outline, rows[number - first], number)
                 numbers.append(number)
+
+    def _numbers_of(self, outline: bytes, row: bytes, number: int) -> "array[int]":
+        skeleton = outline
+        for run in (8, 3, 2, 2):  # leaves one 0 of each run, or nearly so
+            skeleton = skeleton.replace(b"0" * run, b"0")
+        if (numbers := self._known.get(skeleton)) is None:
+            numbers = self._numbers_like(row, number)
+        # A skeleton stands for many outlines, so it has the first claim on the room.
+        for form, kept in (skeleton, 0), (outline, _MAX_CACHED_BYTES * 3 // 4):
+            if self._room > kept and form not in self._known and len(row) <= _MAX_LINE_BYTES:
+                self._known[form] = numbers
+                self._room -= len(form) + _ENTRY_BYTES
+        return numbers
 
     def _numbers_like(self, row: bytes, number: int) -> "array[int]":
         line = row[:_MAX_LINE_BYTES].decode("utf-8", "replace")
         if (label := self._label(line)) is None:
-            return self._left_out
+            return self.left_out
         tokens = re.findall(_SHAPE, line) if len(row) <= _MAX_LINE_BYTES else [str(number)]
-        key = label, tuple(map(_CALENDAR.get, tokens, tokens))
+        key = label, tuple(map(_VALUE_WORDS.get, tokens, tokens))
         if key not in self._shapes:
             if self._shape_bytes[label] > _MAX_CACHED_BYTES:
                 return self.ungrouped[label]
@@ -121,36 +176,41 @@ class Grouping(Generic[Label]):
             alike[label, len(shape)][shape] = [numbers]
         groups = []
         for (label, _), shapes in alike.items():
-            for first, *others in _merged(shapes):
+            for shape, (first, *others) in _merged(shapes).items():
                 numbers = array("I", sorted(chain(first, *others))) if others else first
-                groups.append(Group(label, numbers, self._text_of))
+                groups.append(Group(label, shape, numbers, self._text_of))
         return sorted(groups, key=lambda group: group.numbers[0])
 
     def _text_of(self, numbers: Sequence[int]) -> str:
-        data, starts = self._data, self._starts
-        lines = [data[starts[number - 1] : starts[number]] for number in numbers]
+        data, sizes = self._data, self._sizes
+        lines = [data[sizes[n - 1] + n - 1 : sizes[n] + n] for n in numbers]
         return b"".join(lines).decode("utf-8", "replace")
 
 
-def _skeletons(block: bytes) -> list[bytes]:
-    """The lines with each run of digits and hex letters written as one 0, or nearly so."""
-    block = block.translate(_HEX_TO_ZERO)
-    for run in (8, 3, 2, 2):
-        block = block.replace(b"0" * run, b"0")
-    return block.split(b"\n")
+def joined_by_opening(
+    groups: Sequence[Group[Label]], opening: Callable[[Shape], int], small: float
+) -> list[Group[Label]]:
+    """Groups of up to `small` lines become one if their shapes share their `opening` tokens."""
+    alike: dict[Hashable, list[Group[Label]]] = defaultdict(list)
+    for group in groups:
+        width = opening(group.shape) if len(group.numbers) <= max(small, _VARIETY) else 0
+        may_join = 0 < width < len(group.shape)
+        alike[(group.label, group.shape[:width]) if may_join else group].append(group)
+    return [x.joined(others) if others else x for x, *others in alike.values()]
 
 
-def _merged(shapes: dict[Shape, list["array[int]"]]) -> Iterable[list["array[int]"]]:
+def _merged(shapes: dict[Shape, list["array[int]"]]) -> dict[Shape, list["array[int]"]]:
     """Joins shapes of one length that differ in a word, such as a user's name."""
     width = len(next(iter(shapes)))
     if len(shapes) == 1 or width > _MAX_MERGED_TOKENS:
-        return shapes.values()
+        return shapes
 
     def join(places: dict[Shape, list[int]]) -> None:
-        blanked = {x: _blanked(x, at) for x, at in places.items() if _is_variable(x, at)}
+        blanked = {x: _blanked(x, at) for x, at in places.items() if at and x[at[0]][:1].isalpha()}
         variants = Counter(blanked.values())
         for shape, general in blanked.items():
-            if variants[general] >= _VARIETY or general in shapes:
+            is_one_of_many = variants[general] >= _VARIETY or general in shapes
+            if is_one_of_many and _is_variable(shape, places[shape]):
                 shapes.setdefault(general, []).extend(shapes.pop(shape))
 
     for at in reversed(range(width)):
@@ -159,7 +219,7 @@ def _merged(shapes: dict[Shape, list["array[int]"]]) -> Iterable[list["array[int
     # Words that vary together, such as a name and its group, are each found in one shape only.
     counts = Counter(chain.from_iterable(map(enumerate, shapes)))
     join({x: [at for at, word in enumerate(x) if word and counts[at, word] == 1] for x in shapes})
-    return shapes.values()
+    return shapes
 
 
 def _blanked(shape: Shape, places: Sequence[int]) -> Shape:
@@ -170,17 +230,12 @@ def _blanked(shape: Shape, places: Sequence[int]) -> Shape:
 
 def _is_variable(shape: Shape, places: Sequence[int]) -> bool:
     """Whether the words at these places could be values: enough of a message must remain."""
-    if not places or not all(shape[at][:1].isalpha() for at in places):
+    if not all(shape[at][:1].isalpha() for at in places):
         return False
     if len(places) > 1 and any(b - a == 1 for a, b in pairwise(places)):
         return False
-    words = _word_count(shape)
+    words = sum(len(word) > 1 for word in shape)
     if words >= 3 * len(places) or len(places) > 1:
         return words >= 3 * len(places)
     # In a terse message, only what follows a colon or looks like a name: `tzdata:all`.
     return shape[: places[0]][-1:] == (":",) or (words > 1 and ":" in shape[places[0]])
-
-
-@lru_cache(maxsize=1024)
-def _word_count(shape: Shape) -> int:
-    return sum(len(word) > 1 for word in shape)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxsieve.digest.data.excerpts import numbered, quote_ends, within
+from ctxsieve.digest.data.excerpts import numbered, quote_ends
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import Page
@@ -41,7 +41,7 @@ class Outlined:
         if wish.essentials:
             return
         page.put((0,), f"[some {self._noun}s, top levels first, by line number]")
-        with within(page, _OUTLINE_SHARE):
+        with page.within(_OUTLINE_SHARE):
             # Within a level, in an order that spreads any first few over the whole text.
             spread = {number: at * _GOLDEN_RATIO % 1 for at, number in enumerate(self._levels)}
             ranked = sorted(spread, key=lambda n: (self._levels[n], self._is_bare(n), spread[n]))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.data.excerpts import quote_ends, text_of, within
+from ctxsieve.digest.data.excerpts import quote_ends, text_of
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
@@ -87,9 +87,9 @@ class Patch:
         if wish.essentials or not changes:
             return
         for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
-            with within(page, _MESSAGE_SHARE):
+            with page.within(_MESSAGE_SHARE):
                 quote_ends(page, *span, WIDTH)
-        with page.holding_back(_FOOTER_BYTES), within(page, _NAMES_SHARE):
+        with page.holding_back(_FOOTER_BYTES), page.within(_NAMES_SHARE):
             are_few = len(changes) <= _FEW_FILES
             by_size = sorted(changes[:_KEPT_FILES], key=lambda x: -x.added - x.removed)
             named = [x for x in by_size if page.put((x.first,), x.heading(with_place=are_few))]

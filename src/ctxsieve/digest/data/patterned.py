@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
-from ctxsieve.digest.data.excerpts import numbered, probes, within
+from ctxsieve.digest.data.excerpts import numbered, probes
 from ctxsieve.digest.data.grouping import Group, Grouping
 from ctxsieve.digest.data.template import Template
 from ctxsieve.digest.data.values import is_grave
@@ -46,13 +46,13 @@ class Patterned:
         """Of the commonest groups, those in which something varies."""
         groups = sorted(self._grouping.groups, key=lambda group: -len(group.numbers))
         common = (x for x in groups[: 3 * _TEMPLATES] if len(x.numbers) >= _RECURRING)
-        pairs = ((group, Template(group)) for group in common)
+        pairs = ((group, Template.of(group)) for group in common)
         return list(islice((pair for pair in pairs if pair[1].slots), _TEMPLATES))
 
     def write(self, page: Page, wish: Wish) -> None:
         if wish.essentials:
             return
-        with within(page, _TEMPLATE_SHARE):
+        with page.within(_TEMPLATE_SHARE):
             heading = "[recurring lines; <…> is what varies]\n"
             for rank, (group, template) in enumerate(self._templates):
                 # The values of a top key, such as `name`, are the text's table of contents.

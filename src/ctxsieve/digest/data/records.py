@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from ctxsieve.digest.data.excerpts import numbered, probes, quote_ends, within
+from ctxsieve.digest.data.excerpts import numbered, probes, quote_ends
 from ctxsieve.digest.data.jsonbrief import abridged
 from ctxsieve.digest.data.jsonstream import DECODER, Stream
 from ctxsieve.digest.data.jsontree import ITEMS, MEMBERS, Node, Path, Record
@@ -58,7 +58,7 @@ class Json:
             title += f", cut off or invalid in line {last}: figures are for the part before"
         page.put((TITLE,), f"[{title}; a line for each path]")
         for span in (last + is_whole, total), (1, first - 1):
-            with within(page, _OTHER_TEXT_SHARE):
+            with page.within(_OTHER_TEXT_SHARE):
                 quote_ends(page, *span, WIDTH)
         _summarise(page, wish, root, _show_record, partial(_write_samples, page, root))
 
@@ -164,7 +164,7 @@ def _write_samples(page: Page, root: Node) -> None:
     nodes.sort(key=lambda node: node.count)  # a short one leaves its room to the longer
     for at, node in enumerate(nodes):
         name = _name(node.path)
-        with within(page, 1 / (len(nodes) - at)):
+        with page.within(1 / (len(nodes) - at)):
             if isinstance(node.records[0].value, dict | list) or node.path[-1] == MEMBERS:
                 _write_records(page, (SAMPLES, at), node, "[the first records]\n")
             elif node.count > _FEW_SCALARS:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ctxsieve.digest.data.excerpts import within
 from ctxsieve.digest.data.tally import EXAMPLES, EXTREME, GRAVE, RARE, UNREADABLE, Oddity
 from ctxsieve.digest.data.values import is_grave
 from ctxsieve.digest.kind import Wish
@@ -74,7 +73,7 @@ def write_summary(
 
     def write_findings(share: float, *urgencies: int) -> None:
         chosen = [x for urgency in urgencies for x in findings if x.oddity.urgency == urgency]
-        with within(page, share):
+        with page.within(share):
             _write_findings(page, chosen[:_MAX_ODDITIES], noun, shown)
 
     write_findings(_UNREAD_SHARE, UNREADABLE)

@@ -4,80 +4,87 @@ Grouping is a guess, but this is not: a template is computed from all the lines 
 word stays in it only if every line has it there.
 """
 
-from itertools import accumulate
+from collections.abc import Container, Sequence
 from typing import Any
 
 from ctxsieve.digest.data.column import Column
 from ctxsieve.digest.data.grouping import Group
-from ctxsieve.digest.data.values import VALUE_BYTES, brief
-from ctxsieve.text.budget import size
+from ctxsieve.text.budget import clip, size
 
-_LONG_TOKEN = 30
+_LEAST_CUT = 30  # bytes; less of a long token tells nothing
+_WRAPPERS = ("[]", '""', "''")
 
 
 class Template:
-    """The tokens at the places in `clock` are a time, which is left out."""
+    """What varies at the `ignored` places is noticed, but not summed up."""
 
-    def __init__(self, group: Group[Any], clock: range = range(0)) -> None:
-        self._example, self._tokens, self._clock = group.example, group.tokens, clock
+    def __init__(self, group: Group[Any], ignored: Container[int] = ()) -> None:
+        self._group, self._ignored = group, ignored
+        self._done = 0
+        self.varying: set[int] = set()
         self.slots: dict[int, Column] = {}
-        """A column for each place where the lines differ."""
-        times: list[tuple[Any, ...]] = []
-        done = 0
+
+    @classmethod
+    def of(cls, group: Group[Any], ignored: Container[int] = ()) -> "Template":
+        template = cls(group, ignored)
         for numbers, places in group.batches():
-            for place, tokens in enumerate(places):
-                usual = self._tokens[place][0]
-                if not (
-                    place in clock or place in self.slots or tokens.count(usual) == len(tokens)
-                ):
+            template.add(numbers, places)
+        return template
+
+    def add(self, numbers: Sequence[int], places: list[list[str]]) -> None:
+        """Takes the group's next batch."""
+        for place, (usual, tokens) in enumerate(zip(self._group.words, places, strict=True)):
+            if place not in self.varying and tokens.count(usual) < len(tokens):
+                self.varying.add(place)
+                if place not in self._ignored:
                     self.slots[place] = Column(marks=".")
-                    self.slots[place].add([usual] * done, group.numbers[:done])
-                if place in self.slots:
-                    self.slots[place].add(tokens, numbers)
-            timed = list(zip(*places[clock.start : clock.stop], numbers, strict=True))
-            times += min(timed), max(timed)
-            done += len(numbers)
-        self.clock_ends: tuple[int, int] = min(times)[-1], max(times)[-1]
-        """The numbers of the lines whose time comes first and last when read as text."""
-
-    def render(self, room: int, slot_room: int, start: int = 0) -> str:
-        """About `room` bytes from place `start` on, with what varies in `<…>`.
-
-        A cut never falls inside a figure. With no `slot_room`, what varies is a bare `…`.
-        """
-        parts, done = [], 0
-        for place, token in enumerate(self._tokens):
-            gap, done = self._example[done : token.start()][:1], token.end()
-            if place < start:
-                continue
+                    earlier = self._group.numbers[: self._done]
+                    self.slots[place].add(_unwrapped([usual] * self._done, usual), earlier)
             if place in self.slots:
-                parts.append(gap + (f"<{self._sketch(place, slot_room)}>" if slot_room else "…"))
-            elif place not in self._clock:
-                parts.append(gap + brief(token[0], room))
-            elif place == self._clock.start > 0:
-                parts.append(f"{gap}<time>")
-        return _fitted(parts if start else _thinned(parts, room), room).lstrip(
-            " |-:" if self._clock else " "
-        )
+                self.slots[place].add(_unwrapped(tokens, usual), numbers)
+        self._done += len(numbers)
 
-    def _sketch(self, place: int, room: int) -> str:
-        """Brackets mostly hold a process's id, or a thread's name, which only spare room buys."""
-        token = self._tokens[place][0]
-        if token[0] == "[" and (token[1:-1].isdigit() or room < VALUE_BYTES):
-            return "…"
-        return self.slots[place].sketch(room)
+    def render(
+        self, room: int, slot_room: int, places: Sequence[int] | None = None, end_room: int = 0
+    ) -> str:
+        """About `room` bytes of these places, with what varies in `<…>`, or as a bare `…`.
+
+        Of a longer text, `end_room` of these go to its end. A cut never falls inside a figure.
+        """
+        places = range(len(self._group.words)) if places is None else places
+        start = self._fitting(places, range(len(places)), room, slot_room)
+        if len(start) == len(places):
+            return "".join(start).strip()
+        end = self._fitting(places, range(len(places) - 1, len(start), -1), end_room, slot_room)
+        room -= size("".join(end))
+        while size("".join(start)) > room:
+            start.pop()
+        part, left = self._part(places, len(start), slot_room), room - size("".join(start))
+        if places[len(start)] not in self.varying and left > _LEAST_CUT:
+            start.append(clip(part, left).rstrip("0123456789"))
+        start = start or [part if places[0] in self.varying else ""]
+        return f"{''.join(start).strip(' …')} … {''.join(reversed(end)).strip()}".strip()
+
+    def _fitting(self, places: Sequence[int], order: range, room: int, slot_room: int) -> list[str]:
+        parts = []
+        for at in order:
+            part = self._part(places, at, slot_room)
+            if (room := room - size(part)) < 0:
+                break
+            parts.append(part)
+        return parts
+
+    def _part(self, places: Sequence[int], at: int, slot_room: int) -> str:
+        place = places[at]
+        gap = " " * (places[at - 1] != place - 1 or self._group.is_apart(place))
+        if place in self.slots and slot_room:
+            return f"{gap}<{self.slots[place].sketch(slot_room)}>"
+        return gap + ("…" if place in self.varying else self._group.words[place])
 
 
-def _thinned(parts: list[str], room: int) -> list[str]:
-    """Too long a line first loses the long names and ids of its first half, but no figures."""
-    excess = size("".join(parts)) - room
-    for at, part in enumerate(parts[: len(parts) // 2]):
-        if excess > 0 and len(part) > _LONG_TOKEN and "×" not in part and " to " not in part:
-            parts[at] = " …"
-            excess -= size(part) - size(" …")
-    return parts
-
-
-def _fitted(parts: list[str], room: int) -> str:
-    kept = max(sum(total <= room for total in accumulate(map(size, parts))), 1)
-    return "".join(parts[:kept]) + " …" * (kept < len(parts))
+def _unwrapped(tokens: list[str], usual: str) -> list[str]:
+    """Figures such as `[120]` and `"0.5"` are read without what they stand in."""
+    ends = usual[0] + usual[-1]
+    if ends in _WRAPPERS and usual[1:-1].replace(".", "", 1).isdigit():
+        return [token.strip(ends) for token in tokens]
+    return tokens

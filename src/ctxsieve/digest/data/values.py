@@ -1,7 +1,7 @@
 """What can be told of a single value: its outline, whether it is blank or alarming, its start."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ctxsieve.text.budget import clip
 
@@ -18,7 +18,7 @@ _GRAVE_WORD = (
     r"|oomkill|evicted|notready|denied|refused|timeout|timed out|exception)"
     r"(?!\w*\W{1,3}(?:0|false|null|none)\b)"
 )
-_GRAVE_ENDING = r"[a-z](?:Error|Exception|BackOff|Failed|-fail)\b"
+_GRAVE_ENDING = r"[A-Za-z](?:Error|Exception|BackOff|Failed|-fail)\b|exited with code [1-9]"
 
 
 def outlines_of(values: Sequence[str]) -> list[str]:
@@ -39,6 +39,14 @@ def is_grave(text: str) -> bool:
     """Whether it speaks of a failure, as `errors=0` and `no errors` do not."""
     text = text[:_READ_CHARS]
     return bool(re.search(_GRAVE_WORD, text.lower()) or re.search(_GRAVE_ENDING, text))
+
+
+def shared_folder(names: Collection[str]) -> str:
+    """What all of several names start with, up to a slash."""
+    folder, last = min(names, default=""), max(names, default="")
+    while folder and not (folder.endswith("/") and last.startswith(folder)):
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+    return folder * (len(names) > 1)
 
 
 def brief(value: str, width: int = VALUE_BYTES) -> str:

@@ -4,8 +4,6 @@ from ctxsieve.digest.data.excerpts import probes
 from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
 
-_LINES_PER_RECORD = 4  # that are not frames, in a log that is mostly exceptions
-
 
 def recognise(lines: Lines, *, failed: bool) -> Writer | None:
     if not _has_records(lines, failed):
@@ -15,19 +13,37 @@ def recognise(lines: Lines, *, failed: bool) -> Writer | None:
     return Log(lines)
 
 
+def is_certain(lines: Lines) -> bool:
+    """Whether it opens with a time and a level, and most lines have both or continue one that has.
+
+    Such a text is no table or document, so nothing need be loaded to ask that.
+    """
+    from ctxsieve.digest.logs.fields import continues, is_frame, named_level, time_of
+
+    def is_record(line: str) -> bool:
+        return bool(named_level(line) and time_of(line))
+
+    sample = probes(lines)
+    if not sample or sample[0].lstrip().startswith(("{", "[{")) or not is_record(sample[0]):
+        return False
+    records = sum(map(is_record, sample))
+    # After a single record, what is indented may as well be a document.
+    return (records + sum(map(continues if records > 1 else is_frame, sample))) * 2 > len(sample)
+
+
 def _has_records(lines: Lines, failed: bool) -> bool:
     """Whether most lines carry a time, or most that are not part of a trace carry a level."""
-    from ctxsieve.digest.data.layout import delimited
     from ctxsieve.digest.logs.fields import continues, named_level, time_of
 
+    if is_certain(lines):
+        return True
     sample = probes(lines)
     signs = [(bool(time_of(x)), bool(named_level(x))) for x in sample if not continues(x)]
     # A build names levels too, but seldom times.
     records = sum(level and (timed or not failed) for timed, level in signs)
-    others = signs.count((False, False))
-    if sample and time_of(sample[0]) and named_level(sample[0]):
-        others //= _LINES_PER_RECORD
-    if records > max(others, 1):
+    if records > max(signs.count((False, False)), 1):
         return True
+    from ctxsieve.digest.data.layout import delimited
+
     timed = sum(timed for timed, _ in signs)
     return timed * 3 > sum(map(bool, sample)) * 2 and not delimited(lines)

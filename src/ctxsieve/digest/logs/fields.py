@@ -11,7 +11,7 @@ FATAL, ERROR, WARNING, SUSPECT, ROUTINE = range(5)
 """Ranks, gravest first. A suspect line has a routine level, but speaks of a failure."""
 
 _HEADER_CHARS = 160  # a time or a level after these is part of the message
-_CLOCK = r"\d\d?:\d\d:\d\d"
+_CLOCK = r"\d\d?:(?(day)\d\d?:\d\d?|\d\d:\d\d)"
 _DAY = r"(?:\d\d[ /-])?[A-Z][a-z]{2}[ /-] ?\d\d?(?:\d\d)?|\d{2,4}[-/.]\d\d?(?:[-/.]\d{1,4})?|\d{8}"
 _TIME = (
     r"(?<![\w.:])(?<!\d-)"  # not within a file's name
@@ -23,7 +23,7 @@ _RANKS = {
     FATAL: "fatal panic critical crit emerg alert ftl",
     ERROR: "error err severe erro",
     WARNING: "warning warn wrn",
-    ROUTINE: "info notice debug trace log verbose fine inf dbg",
+    ROUTINE: "info notice debug trace log note verbose fine inf dbg",
 }
 _RANK_OF = {word: rank for rank, words in _RANKS.items() for word in words.split()}
 _RANK_OF |= {"f": FATAL, "e": ERROR, "w": WARNING, "i": ROUTINE, "d": ROUTINE, "v": ROUTINE}
@@ -36,12 +36,23 @@ _BARE_LEVEL = (
     r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
     r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
 )
-_STATUS = r'(?:" |status=|status": ?|Code":)([45]\d\d)\b'
+_STATUS = r'(?:" |status=|status"?: ?|Code":)([45]\d\d)\b'
+_SERVED = r' HTTP/[\d.]+" \d'
 _DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
-_FRAME = r'\s(?:\sat |\sFile ")|^Traceback \(most|^#\d+ | (?:DETAIL|HINT|STATEMENT|CONTEXT):  '
+_FRAME = (
+    r'\s(?:\sat |\sFile ")|\tat |Traceback \(most|[ :](?:DETAIL|HINT|STATEMENT|CONTEXT):  '
+    r'|^(?:#\d+ |\[stacktrace|\[previous exception|"\})'  # PHP; also the steps of a Docker build
+)
+_INDENTED = r"(?:[\w.-]+ +\| )?(?:\s|$)|[\w.-]+ +\|$"  # also after Compose's name of a service
+_EXCEPTION = r"\s(?:Caused by: |(?:[a-z]\w*\.)+[A-Z]\w*(?:Exception|Error)(?::|$))"
 
 # Where a digit decides a line's rank: an HTTP status, or a level written as a number.
-_CODES = [rb'" [45]\d\d', rb'status(?:=|": ?)[45]\d\d', rb'Code":[45]\d\d', rb'"level":[456]0']
+_CODES = {
+    b'" ': rb"[45]\d\d",
+    b"status": rb'(?:=|"?: ?)[45]\d\d',
+    b'Code":': rb"[45]\d\d",
+    b'"level":': rb"[456]0",
+}
 _DIGITS_AS_LETTERS = bytes.maketrans(b"0123456789", b"GHIJKLMNOP")  # which grouping keeps
 _NAMED_WORD = rb"%b(?<!evel%b)(?<!lvl%b)(?<!rity%b)(?<!lname%b)(?!fail|err)[\w-]++(?=%b)"
 
@@ -72,38 +83,50 @@ def time_of(line: str) -> Time | None:
         day, clock = strftime("%Y-%m-%d %H:%M:%SZ", gmtime(int(match["epoch"]))).split()
     else:
         day, clock = match["day"] or "", (match["clock"] or match[0]) + (match["noon"] or "")
-    is_padded = clock[:2].isdigit() and not match["noon"]
-    return Time(*match.span(), day, clock, day[:4].isdigit() and is_padded)
+    is_iso = len(day) == len("2027-01-02") and day[:4].isdigit() and clock[2:6:3] == "::"
+    return Time(*match.span(), day, clock, is_iso and not match["noon"])
+
+
+def is_of_fields(line: str) -> bool:
+    """Whether it is JSON or logfmt."""
+    return '{"' in line[:_HEADER_CHARS] or "msg=" in line
 
 
 def named_level(line: str) -> Level | None:
     named = re.findall(_NAMED_LEVEL, line)[:1]
     bare = map("".join, re.findall(_BARE_LEVEL, line[:_HEADER_CHARS]))
     # A message may mention a level too. In a line made of fields, it may even come first.
-    is_of_fields = '{"' in line or "msg=" in line
-    for word in chain(named, bare) if is_of_fields else chain(bare, named):
+    for word in chain(named, bare) if is_of_fields(line) else chain(bare, named):
         if word.lower() in _RANK_OF:
             return Level(_RANK_OF[word.lower()], word)
-        if word in ("10", "20", "30") and is_of_fields:
+        if word in ("10", "20", "30") and is_of_fields(line):
             return Level(ROUTINE, "")  # these are not told apart, so they are not counted
     return None
 
 
 def sorting_key(block: bytes) -> bytes:
     """The lines with what decides their rank made plain, and named values such as ids blanked."""
-    for code in _CODES:
-        block = re.sub(code, lambda match: match[0].translate(_DIGITS_AS_LETTERS), block)
-    for sign, end in (b"=", rb"\s"), (b'":"', b'"'), (b'": "', b'"'):
+    has_quotes = b'"' in block  # one byte is found many times as fast as two
+    for sign, code in _CODES.items():
+        if (has_quotes or b'"' not in sign) and sign in block:
+            block = re.sub(sign + code, lambda x: x[0].translate(_DIGITS_AS_LETTERS), block)
+    for sign, end in [(b"=", rb"\s")] + [(b'":"', b'"'), (b'": "', b'"')] * has_quotes:
         if sign in block:
             block = re.sub(_NAMED_WORD % (*[sign] * 5, end), sign + b"_", block)
     return block
 
 
+def is_frame(line: str) -> bool:
+    return bool(re.search(_FRAME, line))
+
+
 def continues(line: str) -> bool:
     """Whether the line is part of the record above it, as a frame of a stack trace is."""
-    if line[:1].isspace() and not (named_level(line) or time_of(line)):
+    if is_frame(line):
         return True
-    return not line or bool(re.search(_FRAME, line))
+    if not re.match(_INDENTED, line):
+        return False
+    return not (named_level(line) or time_of(line) or re.search(_EXCEPTION, line))
 
 
 def level_of(line: str) -> Level | None:
@@ -116,6 +139,8 @@ def level_of(line: str) -> Level | None:
     word = level.word if level else ""
     if status := re.search(_STATUS, line):
         return Level(ERROR if status[1][0] == "5" else SUSPECT, word, status[1])
+    if re.search(_SERVED, line):  # words in its address say nothing
+        return Level(ROUTINE, word)
     if not level and re.search(_DEATH, line):
         return Level(FATAL, word)
     if is_grave(line):

@@ -1,109 +1,109 @@
-"""One kind of a log's lines: its template, its ends in time, its trace and its odd lines."""
+"""One kind of a log's lines: its template, its ends in time and its odd lines."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
-from ctxsieve.digest.data.excerpts import text_of
 from ctxsieve.digest.data.grouping import Group
-from ctxsieve.digest.data.tally import RARE
 from ctxsieve.digest.data.template import Template
-from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.logs.fields import WARNING, Level, continues, time_of
+from ctxsieve.digest.logs.fields import ERROR, ROUTINE, Level, time_of
+from ctxsieve.digest.logs.header import Headers, Parts
+from ctxsieve.digest.logs.timeline import Period
 
 FEW = 3
 """A kind of up to so many lines is rare."""
 
 _ODD_SHARE = 0.02  # a value in more of a kind's lines is told well enough by its count
-_TRACE_LINES, _SHOWN_FRAMES = 200, 3
-_ORIGIN = r"\[|\D*\d|(?:\w+\.){3}"
-_LIBRARY = r"-packages/|/lib/python|node_modules|node:|/vendor/|\bat (?:java|jdk|sun|org\.spring)"
 
 
 class OddLine(NamedTuple):
     """Sorts by need."""
 
     turn: int
-    urgency: int
-    total: int
+    dullness: float
     number: int
     value: str
 
 
 class LineKind:
-    def __init__(self, lines: Lines, group: Group[Level]) -> None:
-        self._lines, self._group = lines, group
+    def __init__(self, group: Group[Level], headers: Headers) -> None:
+        self._group, self._headers = group, headers
         self.level, self.numbers = group.label, group.numbers
         self.first, self.count = group.numbers[0], len(group.numbers)
 
-    @cached_property
-    def template(self) -> Template:
-        return Template(self._group, self._clock())
+    @property
+    def varies(self) -> bool:
+        return bool(self._reading[0].slots)
 
-    def _clock(self) -> range:
-        """The places of the tokens that hold the time and nothing else."""
-        line, tokens = self._group.example, self._group.tokens
-        if not (time := time_of(line)):
-            return range(0)
-        is_bracketed = line[: time.start] == "[" and line[time.end : time.end + 1] == "]"
-        start, end = time.start - is_bracketed, time.end + is_bracketed
-        places = [
-            place
-            for place, token in enumerate(tokens)
-            if token.start() < end
-            and token.end() > start
-            and not any(map(str.isalpha, line[token.start() : start] + line[end : token.end()]))
-        ]
-        return range(places[0], places[-1] + 1) if places else range(0)
+    @property
+    def is_timed(self) -> bool:
+        return bool(self._parts.clock)
 
-    def words(self) -> list[str]:
-        """The tokens of its first line, with "" for the time, level, ids, threads and loggers."""
-        clock = self._clock()
-        return [
-            ""
-            if place in clock or token[0] == self.level.word or re.match(_ORIGIN, token[0])
-            else token[0]
-            for place, token in enumerate(self._group.tokens)
-        ]
+    @property
+    def is_of_fields(self) -> bool:
+        return self._parts.is_reordered
 
-    def gist(self, room: int, header: Sequence[str]) -> str:
-        """Its first words after those of the `header` that most kinds have."""
-        pairs = zip(self.words(), header, strict=False)
-        start = sum(1 for _ in takewhile(lambda pair: pair[0] in ("", pair[1]), pairs))
-        text = self.template.render(room, 0, start)
-        if not re.search(r"\w", text):
-            text = self.template.render(room, room // 2, start)
-        return f"{self.level.word} {text}".lstrip() if self.level.rank <= WARNING else text
+    def gist(self, room: int) -> str:
+        """The first words of its message, with a bare `…` for what varies."""
+        template = Template(self._group, ignored=range(len(self._group.words)))
+        for batch in self._group.batches() if self.count > 1 else ():
+            template.add(*batch)
+        source = [at for at in self._parts.source if at not in template.varying]
+        text = template.render(room, 0, self._places(template, source))
+        return _joined(self.level.word * (self.level.rank < ROUTINE), text)
+
+    def text(self, room: int, slot_room: int) -> str:
+        """A grave kind keeps its end, which often holds the cause, or if it is short its logger."""
+        parts, (template, _) = self._parts, self._reading
+        is_grave = self.level.rank < ROUTINE
+        has_room = self.level.rank <= ERROR and len(self._group.example) < room
+        fixed = [at for at in parts.source + parts.origin * has_room if at not in template.varying]
+        header = sorted(fixed + [at for at in parts.source + parts.origin if at in template.slots])
+        end_room = room // 3 if is_grave and not self.is_of_fields else 0
+        text = template.render(room, slot_room, self._places(template, header), end_room)
+        return _joined(self.level.word, text)
+
+    def _places(self, template: Template, header: list[int]) -> list[int]:
+        message, usual = self._parts.message, self._parts.usual
+        return [at for at in header + message if at in template.varying or at not in usual]
 
     def ends(self) -> tuple[int, int]:
-        """The earliest line and the latest: by time where that sorts as text, or else by place."""
-        time = time_of(self._group.example)
-        if time and time.sorts_as_text:
-            return self.template.clock_ends
-        return self.first, self.numbers[-1]
-
-    def frames(self) -> list[int]:
-        """Of the first line's stack trace, those nearest to the fault in the project's own code."""
-        below = self._trace(step=1)
-        if next(iter(below.values()), "").startswith("Traceback"):
-            return []  # Python names the error under its frames, and that line is a kind of its own
-        above = {} if time_of(self._group.example) else self._trace(step=-1)
-        frames = {number: text for number, text in above.items() if ' File "' in text} or below
-        own = [number for number, text in frames.items() if not re.search(_LIBRARY, text)]
-        return sorted((own or list(frames))[:_SHOWN_FRAMES])
-
-    def _trace(self, step: int) -> dict[int, str]:
-        numbers = range(self.first + step, self.first + step * _TRACE_LINES, step)
-        lines = ((n, text_of(self._lines, n)) for n in numbers if 0 < n <= self._lines.total)
-        return {n: text for n, text in takewhile(lambda x: continues(x[1]), lines) if text.strip()}
+        """The earliest line and the latest: by time where that is beyond doubt, else by place."""
+        _, period = self._reading
+        return (period and period.ends()) or (self.first, self.numbers[-1])
 
     def odd_lines(self) -> Iterator[OddLine]:
-        """Lines with a failure, a rare value or an outlier."""
-        columns = self.template.slots.values() if self.count > FEW else ()
-        for column in (column for column in columns if not column.first.startswith("[")):
-            for oddity in column.oddities():
-                if oddity.urgency <= RARE and oddity.total <= max(1, self.count * _ODD_SHARE):
+        """Lines with a failure, a rare word or a far higher figure in their message."""
+        slots = self._reading[0].slots if self.count > FEW else {}
+        for column in (slots[at] for at in self._parts.message if at in slots):
+            for turn, (times, end) in enumerate(column.peaks()):
+                yield OddLine(turn, -times, end.row, end.written)
+            for oddity in column.odd_words():
+                if oddity.total <= max(1, self.count * _ODD_SHARE):
                     for turn, found in enumerate(zip(oddity.rows, oddity.values, strict=True)):
-                        yield OddLine(turn, oddity.urgency, oddity.total, *found)
+                        yield OddLine(turn, oddity.urgency, *found)
+
+    @cached_property
+    def _parts(self) -> Parts:
+        return self._headers.parts(self._group)
+
+    @cached_property
+    def _reading(self) -> tuple[Template, Period | None]:
+        """One pass over all its lines."""
+        group, parts = self._group, self._parts
+        # What varies in brackets is mostly a thread or a connection.
+        origin = [at for at in parts.origin if group.words[at][0] != "["]
+        wanted = {*parts.source, *origin, *parts.message}
+        template = Template(group, set(range(len(group.words))) - wanted)
+        time = time_of(group.example) if parts.clock else None
+        period = time and Period(time)
+        for numbers, places in group.batches():
+            template.add(numbers, places)
+            if period:
+                stamps = zip(*places[parts.clock.start : parts.clock.stop], strict=True)
+                period.add(list(map(" ".join, stamps)), numbers)
+        return template, period
+
+
+def _joined(level: str, text: str) -> str:
+    return f"{level} {text}".strip().rstrip(",")
