@@ -2,7 +2,17 @@
 
 _FOLDERS = (
     *("node_modules", "-packages/", "/rustc/", ".cargo/", "/gems/", "vendor/", "/pkg/mod/"),
-    *("/deps/", " deps/", " node:", "(node:", "(internal/", "<frozen", "/lib/python", "/lib/ruby"),
+    *(
+        "/deps/",
+        " deps/",
+        " node:",
+        "(node:",
+        "(internal/",
+        "<frozen",
+        "(<anonymous>)",
+        "/lib/python",
+        "/lib/ruby",
+    ),
     "/Lib/",
     *("/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include", "/usr/share"),
     *(

@@ -125,6 +125,81 @@ def test_assertions_that_caught_one_exception_are_one_cause():
     )
 
 
+def test_a_few_crashes_at_one_place_are_one_cause_with_every_wording():
+    cases = [reporters.Case(f"test_{n}x", n, "IndexError", f"no row {n}", 700) for n in range(5)]
+    reply = digest(printed(reporters.pytest, cases))
+    assert "[5 failures at shop/cart.py:700;" in reply
+    assert all(case.name in reply and case.message in reply for case in cases)
+
+
+def test_a_slash_in_a_name_makes_no_subtest():
+    names = ["joins a == /b", "joins a == /b/", "joins /a"]
+    text = "".join(f"FAIL  {name}\nTypeError: no slash\n  at src/a.ts:3:1\n\n" for name in names)
+    assert "[3 failures at src/a.ts:3:1;" in digest(f"{text}Tests  3 failed\n".encode())
+
+
+def test_a_test_that_runs_as_a_process_keeps_its_message():
+    reply = digest(
+        b"---- lib.rs - add (line 7) stdout ----\nTest executable failed (exit status: 101).\n\n"
+        b"thread 'main' panicked at src/lib.rs:9:1:\nthe sum is odd\n\n"
+        b"test result: FAILED. 9 passed; 1 failed; 0 ignored\n",
+        essentials=True,
+    )
+    assert "at src/lib.rs:9:1; lines 1-5]\nthe sum is odd" in reply
+
+
+def test_a_later_suite_that_passes_hides_no_tally_and_no_verdict():
+    first = printed(reporters.pytest, plan(1, 2))
+    later = printed(reporters.pytest, plan(2, 0, passes=76))
+    reply = digest(first + later + b"  unit: FAIL code 1\n  evaluation failed :(\n")
+    assert all(fact in reply for fact in ("2 failed", "76 passed", "unit: FAIL code 1"))
+
+
+def test_failures_that_were_not_recognised_are_owned_up_to():
+    text = b"FAIL: test_a\nKeyError: zone\n  at a.js:3:1\n\ntest_b went wrong: no rate\n2 failed\n"
+    reply = digest(text)
+    assert "leave out 1 failure of the tally" in reply
+    assert "test_b went wrong: no rate" in reply
+
+
+def test_one_line_reports_take_their_names_from_the_closing_list():
+    reports = "".join(f"/app/cart.py:7: KeyError: 'zone{n}'\n" for n in range(12))
+    listed = "".join(f"FAILED t.py::test_{n}x - KeyErr...\n" for n in range(12))
+    reply = digest(f"{reports}=== short test summary info ===\n{listed}12 failed in 1s\n".encode())
+    assert "[12 failures at /app/cart.py:7;" in reply
+    assert "[1 of them: t.py::test_1x] /app/cart.py:7: KeyError: 'zone1'" in reply
+
+
+@pytest.mark.parametrize("filler", ["    x = 1", "noise"])
+def test_a_long_report_is_never_cut_before_its_exception(filler):
+    code = "".join(f"{filler} # {n}\n" for n in range(150))
+    report = f"___ test_a ___\n{code}>   total()\nE   KeyError: 'zone'\n\ncart.py:7: KeyError\n"
+    reply = digest(f"{report}1 failed in 1s\n".encode())
+    assert "KeyError: 'zone'" in reply
+    assert len(reply) < 600
+
+
+def test_a_library_frame_goes_with_its_code():
+    reply = digest(
+        b'ERROR: test_a (t.A)\nTraceback (most recent call last):\n  File "a.py", line 3, in f\n'
+        b'    json.loads(row)\n  File "/usr/lib/python3/json.py", line 9, in loads\n'
+        b"    return decode(s)\nValueError: no row\n\nFAILED (errors=1)\n"
+    )
+    assert "json.loads(row)" in reply
+    assert "decode(s)" not in reply
+
+
+def test_an_exception_group_is_explained_by_its_member():
+    reply = digest(
+        b"___ test_a ___\n  + Exception Group Traceback (most recent call last):\n"
+        b'  |   File "t.py", line 4, in test_a\n  |     run()\n  | ExceptionGroup: 1 failed task\n'
+        b'  +-+------ 1 ------\n    |   File "shop.py", line 9, in one\n    |     return 1 / n\n'
+        b"    | ZeroDivisionError: division by zero\n1 failed in 1s\n",
+        essentials=True,
+    )
+    assert '"shop.py", line 9; lines 1-9]\nZeroDivisionError: division by zero' in reply
+
+
 def test_a_pending_example_is_no_failure():
     report = "  1) {}\n     RuntimeError: boom\n     # ./spec/a_spec.rb:5\n\n"
     text = f"Pending: (expected)\n\n{report.format('later')}Failures:\n\n{report.format('totals')}"

@@ -158,3 +158,15 @@ def test_past_what_can_be_read_counts_are_marked_and_a_late_error_still_shows():
     assert (
         20_000 < int(re.search(r"at least ([\d,]+) warnings", reply)[1].replace(",", "")) < 45_000
     )
+
+
+def test_a_few_errors_come_with_their_code_before_any_warning(digest_of):
+    warnings = "".join(f"a.c:{n}:1: warning: {'x' * 150} [-Wrule{n}]\n" for n in range(1, 60))
+    reply = digest_of(f"{warnings}a.c:70:3: error: no total\n   70 | total(cart);\n", failed=True)
+    assert "70 | total(cart);" in reply
+
+
+def test_every_distinct_error_of_a_short_list_is_shown(digest_of):
+    errors = [f"a.ts({n},1): error TS2339: Property '{'p' * n}' is missing." for n in range(1, 21)]
+    reply = digest_of("\n".join([*errors, "Found 20 errors."]), failed=True)
+    assert all(error in reply for error in errors)

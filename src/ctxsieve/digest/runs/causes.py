@@ -19,7 +19,7 @@ _SUBJECTS = 3  # if a message is about more places or things than this, it is th
 _COMMON = 0.2  # of a cause's events
 _QUOTED = pattern(r"(?<!\w)[`'\"‘][^`'\"’]*+[`'\"’]")
 _QUOTED_ERROR = pattern(r"\b\w++(?:(?<=Error)|(?<=Exception))\(['\"].{1,200}?['\"]\)")
-_ADDRESS = pattern(r"(?<= at 0x)[\da-f]+")
+_ADDRESS = pattern(r"(?<=0x)[\da-f]{8,}")
 _LAST_WORD = pattern(r"[\[(].*|(?<![^\W_])[^\W_]++$")
 _ASSERTION = pattern(r"(?ai)assert|\bexpect\(")  # even in a source file, which may hold its tests
 _COMPARISON = pattern(r"(?ai)assert|\bexpect|failure\b|\bgot\b|\bwant\b")

@@ -13,7 +13,7 @@ _WORDS = {
     "warnings": "warn warning warnings",
     "problems": "problem problems offense offenses issue issues",
     "ran": "test tests example examples runs spec specs",
-    "other": "check checks assertion assertions",
+    "other": "check checks assertion assertions cancelled",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _APART = str.maketrans(":=,;.()[]|", " " * 10)
@@ -22,7 +22,7 @@ _COUNTS = (
     pattern(
         r"(?<!failed )\b(?P<word>[a-z]++)(?: run)?(?:[:=] *+| ++(?=\d+(?:$|, | [|\]])))"
         r"(?P<number>\d{1,12})"
-        r"(?![\w.:]| [a-z]++(?![:=]))"
+        r"(?![\w:]|\.\w| [a-z]++(?![:=]))"
     ),
     # "3 failed", "3 tests failed", "3 previous errors"
     pattern(

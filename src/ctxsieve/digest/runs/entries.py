@@ -49,7 +49,7 @@ class Entries:
         for index, events in enumerate(cause.wordings[: detail.wordings + spare]):
             depth = Depth(max(detail.depth - bool(index), 0))  # the others take a step less
             text, numbers = self._examples.show(events[0], depth)
-            if share := _share(cause, index):
+            if share := _share(cause, index, text):
                 text = f"[{share}] {text.lstrip()}"
             rows += [text] * bool(text)
             sources += numbers
@@ -101,7 +101,7 @@ def _common_error(events: Sequence[Event]) -> str:
     return same.pop() if len(same) == 1 else ""
 
 
-def _share(cause: Cause, index: int) -> str:
+def _share(cause: Cause, index: int, example: str) -> str:
     """How many of a cause's events have this wording, and which is shown."""
     events, first = cause.wordings[index], cause.wordings[0][0]
     event, share = events[0], f"{len(events):,} of them"
@@ -109,7 +109,8 @@ def _share(cause: Cause, index: int) -> str:
         return ""
     if event.sort is not Sort.FAILURE:
         return f"{share}, e.g." * (len(events) > 1)
-    which = cut(event.name, NAME_BYTES) if index or len(events) == 1 else ""
+    unnamed = (index or len(events) == 1) and event.name not in example
+    which = cut(event.name, NAME_BYTES) if unnamed else ""
     if where(event) not in ("", where(first)):
         which += " at " + where(event).removeprefix(shared_folder([file_of(event), file_of(first)]))
     return f"{share}{', e.g.' if len(events) > 1 else ':'} {which.lstrip()}" if which else share

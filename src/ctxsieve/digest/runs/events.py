@@ -23,6 +23,7 @@ _VALUE = pattern(
 _CAPTURED = pattern(r"-{3,} .+ -{3,}$")
 _LABEL_ONLY = pattern(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
 _CHAINED = ("During handling of the above", "The above exception was")
+_TRACE = (Role.FRAME, Role.SOURCE)
 _POINTED = (">", "=>", "❯", "➜", "Failure/Error:", "code:")
 
 
@@ -68,10 +69,11 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
     values = _values(rest)
     root = _root_cause(body, at)
     rest = _most_telling(rest, values)
-    # Python alone prints the deepest call last.
-    own = _own(
-        frames[::-1] if python else _deepest_first(frames, max(n for n, _ in (body[at], *root)))
-    )
+    if python:  # which prints the deepest call last, and an earlier exception with its own trace
+        link = max((n for n, x in body[:at] if x.text.startswith(_CHAINED)), default=0)
+        own = _own([each for each in frames if each[0] > link][::-1]) or _own(frames[::-1])
+    else:
+        own = _own(_deepest_first(frames, max(n for n, _ in (body[at], *root))))
     message = " ".join(each.text for _, each in opening)
     if line.place and not line.place.library and (line.place.start == 0 or not own):
         own.insert(0, body[at])
@@ -129,13 +131,17 @@ def _python_message(body: Sequence[Numbered]) -> int | None:
 def _message(body: Sequence[Numbered], name: str) -> int | None:
     texts = [at for at, (_, x) in enumerate(body) if x.role is Role.TEXT and x.text != name]
     panics = [at for at, (_, line) in enumerate(body) if PANIC in line.text]
-    texts = [at for at in texts if at >= min(panics, default=0)][:_EARLY]
+    texts = [at for at in texts if at >= min(panics, default=0)]
+    if not texts:
+        return None
+    # Advice may come before the exception, while a comparison may quote any.
+    trace = next((at for at in range(texts[0], len(body)) if body[at][1].role in _TRACE), len(body))
+    advice = not any(_VALUE.match(body[at][1].text) for at in texts[:_EARLY])
+    texts = [at for count, at in enumerate(texts) if count < _EARLY or (advice and at < trace)]
     for at in texts:
         text = body[at][1].text
         if (EXCEPTION.match(text) or text.startswith("error:")) and text != f"Error: {name}":
             return at
-    if not texts:
-        return None
     # What a test logs comes with a level or a place, and what fails it with a complaint.
     for at in texts:
         line = body[at][1]
@@ -179,7 +185,7 @@ def _root_cause(body: Sequence[Numbered], at: int) -> list[Numbered]:
         return wrapped[-1:]
     links = (end for end in range(at) if body[end][1].text.startswith(_CHAINED))
     first = _python_message(body[: next(links, 0)])
-    return [] if first is None else [body[first]]
+    return [] if first is None or body[first][1].text == body[at][1].text else [body[first]]
 
 
 def _values(lines: list[Numbered]) -> set[int]:

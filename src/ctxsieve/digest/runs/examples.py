@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.causes import file_of, where
 from ctxsieve.digest.runs.events import Event, Sort
@@ -48,13 +49,17 @@ class Examples:
     def _statement(self, event: Event, numbers: list[int]) -> str:
         if self._transcript[numbers[0]].role is Role.TITLE:
             return cut(event.message, MESSAGE_BYTES)
-        texts, rows = {number: self._text(number) for number in numbers}, []
+        texts, rows, earlier = {number: self._text(number) for number in numbers}, [], []
         for number, text in texts.items():
             opens = number in event.statement[: event.opening]
             wide = opens or EXCEPTION.match(self._transcript[number].text)
             others = [each for at, each in texts.items() if at != number][:_COMPARED_LINES]
-            rows.append(shorten(text, MESSAGE_BYTES if wide else DETAIL_BYTES, others))
-        return _dedented(rows)
+            row = shorten(text, MESSAGE_BYTES if wide else DETAIL_BYTES, others)
+            if number >= event.statement[0]:
+                rows.append(row)
+            else:
+                earlier.append(f"[raised after] {row.strip()}")
+        return "\n".join([_dedented(rows), *earlier])
 
     def _callers(self, event: Event, *, brief: bool) -> list[str]:
         """Even in brief where the place is a helper of the tests, and so says little."""
@@ -63,7 +68,7 @@ class Examples:
         if brief:
             callers = [x for x in callers if own and own.in_tests and x.file != own.file][:1]
         written = list(dict.fromkeys((place.written, 1) for place in callers))
-        return [f"[called from {list_places(written, DETAIL_BYTES)}]"] * bool(written)
+        return [f"[trace: {list_places(written, DETAIL_BYTES)}]"] * bool(written)
 
     def _finding(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
         opening = self._transcript[event.first]
@@ -82,7 +87,8 @@ class Examples:
 
     def _whole(self, event: Event) -> tuple[str, list[int]]:
         every = range(event.first, event.last + 1)
-        own = [n for n in every if self._library_frames or not self._in_library(n)]
+        foreign = set() if self._library_frames else set(self._library_lines(every))
+        own = [number for number in every if number not in foreign or number in event.statement]
         gaps = {span[0]: span for span in self._far_above_fault(every)}
         numbers = [n for n in own if not any(a <= n <= b for a, b in gaps.values())]
         if len(numbers) > _WHOLE_LINES:
@@ -111,16 +117,21 @@ class Examples:
             if not raw.startswith(b"    "):
                 top = number + 1
 
-    def _in_library(self, number: int) -> bool:
-        """Whether the line is a library's frame, or the name of its function on the line above."""
-        line, below = self._transcript[number], self._transcript[number + 1]
-        if (
-            (line.role is Role.SOURCE or line.text.endswith(")"))
-            and not line.place
-            and below.indent > line.indent
-        ):
-            line = below
-        return line.role is Role.FRAME and line.place is not None and line.place.library
+    def _library_lines(self, numbers: range) -> Iterator[int]:
+        """A library's frames, with the function's name above each or the code under it."""
+        for number in numbers:
+            frame, above = self._transcript[number], self._transcript[number - 1]
+            if frame.role is not Role.FRAME or not in_library(frame.text):
+                continue
+            names = above.role is Role.SOURCE or above.text.endswith(")")
+            if names and not above.place and above.indent < frame.indent:
+                yield number - 1
+            yield number
+            for at in range(number + 1, numbers.stop):
+                line = self._transcript[at]
+                if line.indent <= frame.indent or line.place or line.level != frame.level:
+                    break
+                yield at
 
     def _text(self, number: int, *, gutter: bool = False) -> bytes:
         raw = self._transcript.lines[number]

@@ -227,4 +227,7 @@ def _once_each(reports: list[list[Event]], tallies: Tallies) -> list[Event]:
         for way in (events, distinct(events))
     ]
     confirmed = (events for events in ways if tallies.counts_failures(len(events)))
-    return next(confirmed, unless_doubled(told or named))
+    likeliest = told or named
+    if len(distinct(likeliest)) >= tallies.failures > 0:  # the repeats can only be too many
+        likeliest = distinct(likeliest)
+    return next(confirmed, unless_doubled(likeliest))

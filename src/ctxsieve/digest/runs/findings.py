@@ -28,7 +28,7 @@ _GOES_ON = pattern(r".*(?:(?:error|warning):(?: \[.*\])?|━)$")
 _SEVERITIES = {
     Gravity.ERROR: r"(?i:(?:fatal |syntax |parse )?error)\b|\w+Error:|assert |undefined reference"
     r"|[eEF]:|[EF]\d{4}:|[✖×x❌] ",
-    Gravity.WARNING: r"(?i:warn(?:ing)?)\b|[wW]:|W\d{4}:|[⚠!] ",
+    Gravity.WARNING: r"(?i:warn(?:ing)?)\b|\w+Warning:|[wW]:|W\d{4}:|[⚠!] ",
     Gravity.CALM: r"(?:style|info)\b|[CR]:|[CR]\d{4}:|i ",
 }
 _SEVERITY = pattern(

@@ -11,7 +11,8 @@ _ORIGINS = (
     r"[a-z][\w.-]*[-_]\d+ +\| ",  # web-1  |
     r"[@\w/.-]+[: ](?:test|build|lint|typecheck): ",  # a package of a monorepo
     r"==\d+== ?|\[\d\] |\d{1,4}: ",  # the number of a process or a test
-    r"│",
+    r" *│(?! *\^)",
+    r" +\| (?= +File |\w\S*(?:Error|Exception)\b)",  # in a Python exception group
 )
 # pytest's `E` counts as a level. A bare `ERROR` that opens a line is its own first word.
 _LEVEL = (

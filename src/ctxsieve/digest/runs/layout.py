@@ -108,7 +108,7 @@ class Layout:
             if failures <= FEW:
                 grow(lambda detail: detail._replace(wordings=max(detail.wordings, FEW)))
                 grow(lambda detail: detail._replace(place_bytes=_LONG_LIST))
-            if len(events) <= FEW:
+            if 0 < failures <= FEW or len(events) <= FEW:
                 grow(lambda detail: detail._replace(depth=Depth.WHOLE))
 
     def said(self) -> str:

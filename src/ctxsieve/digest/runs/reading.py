@@ -76,7 +76,7 @@ _FILLER = pattern(
     r"✖ failing tests:|⎯+\[|1\.\.\d+$|\.\.\. \d+ more|note: (?:run with|Some details)",
     # The fields of a TAP report that say nothing of the cause.
     r"(?:duration_ms|failureType|type|operator|stack|generatedMessage|severity|compare): \S+$",
-    r"name: '(?:Assertion)?Error'$|code: '\w+',?$",
+    r"name: \W?(?:Assertion)?Error\W?$|code: '\w+',?$",
     r"message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
     # The legend of a diff.
     r"[-+]{1,3} (?i:expected|actual|received|snapshot)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
@@ -88,11 +88,11 @@ _SOURCE = pattern(
     r"[|│] |:  |> {3}|=> +\d+: |Failure/Error:|code: {1,2}\w",
 )
 _NUMBERED = pattern(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
-_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:|Start +\d+:)(?: +|$)(.*)")
+_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:|Start +\d+:|▶)(?: +|$)(.*)")
 _HEADING = pattern(
     r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
     r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
-    r"test at \S+$|\[[-=]{5,}\] ",
+    r"There w\w+ \d+ (?:error|failure)s?:$|test at \S+$|\[[-=]{5,}\] ",
 )
 _PASS = pattern(
     r"^[✓✔√✅○↓﹣]",

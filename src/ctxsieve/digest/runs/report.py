@@ -50,6 +50,12 @@ class Report:
         at_margin = self.transcript.lines[error.first][:1].isalpha()
         return self._confirmed and not (at_margin or self.transcript[error.first].level)
 
+    def _is_mild(self, finding: Event) -> bool:
+        """By its label, or without one, by having neither a rule nor a word of trouble."""
+        if finding.gravity is Gravity.TROUBLE:
+            return not (finding.name or self.transcript[finding.first].gravity)
+        return finding.gravity is not Gravity.ERROR
+
     @cached_property
     def main(self) -> list[Event]:
         """What the run failed of, most likely."""
@@ -61,7 +67,7 @@ class Report:
         """Warnings where there is something graver, and the remarks of a job's earlier steps."""
         broken = self.failed and any(event.gravity is Gravity.ERROR for event in self.findings)
         if broken and not self._from_ci:
-            return [e for e in self.findings if e.gravity in (Gravity.WARNING, Gravity.CALM)]
+            return [event for event in self.findings if self._is_mild(event)]
         graver = self.failures or ((self.errors or self.exits) and not self._confirmed)
         near = (0 <= end - e.last <= _NEAR_EXIT for end in self.exits[:1] for e in self.findings)
         early = self._from_ci and self.exits and not any(near)
@@ -81,7 +87,7 @@ class Report:
         if self.unrecognised:
             return False
         placed = self.failures and all(event.message and event.place for event in self.failures)
-        return messages > FEW or self.tallies.failed or bool(placed)
+        return max(messages, len(self.findings)) > FEW or self.tallies.failed or bool(placed)
 
     @property
     def unrecognised(self) -> int:

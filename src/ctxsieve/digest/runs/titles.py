@@ -5,11 +5,11 @@ from typing import NamedTuple
 from ctxsieve.digest.runs.patterns import pattern
 
 _STYLES = {
-    "ruled": r"_++ (?P<ruled>.+) _+$",
+    "ruled": r"_++ (?:ERROR at \w+ of )?(?P<ruled>.+) _+$",
     "captured": r"-{3,} (?P<captured>.+) stdout -{3,}$",
     "numbered": r"\d+\)(?: (?:Failure:$|Error:$)?|$)(?P<numbered>.*)",
     "bullet": r"● (?!Console$)(?P<bullet>.+)",
-    "cross": r"[✖✕×✗✘⨯❌] +(?:\[fail\]: )?(?P<cross>.+)",
+    "cross": r"[✖✕×✗✘⨯❌] ++(?:\[fail\]: )?(?P<cross>[^|].*)",
     "tap": r"not ok\b(?!.*# TODO)[ \d]*(?:- )?(?P<tap>.*)",
     "comment": r"# +Failed test '(?P<comment>.+)'$",
     "label": r"(?:--- )?(?:FAIL(?:ED|URE)?:?|\[ *FAIL(?:ED)? *\]|\(fail\))\s+(?P<label>.+)",

@@ -13,12 +13,13 @@ from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_
 from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.layout import Layout, Part
 from ctxsieve.digest.runs.lists import cut, list_names
+from ctxsieve.digest.runs.reading import Gravity
 from ctxsieve.digest.runs.recurring import count_recurring
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted
 
 _TALLY_LINES = 8
-_FEW_TALLIES = 3
+_FEW_TALLIES = 4
 _EXITS = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
 _REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
@@ -79,7 +80,7 @@ class RunPage:
         self._recurring()
         if not self._essentials:
             layout.elaborate(report.main, Part.CAUSES)
-            layout.introduce(Part.WARNINGS, report.lesser, _HALF)
+            layout.introduce(Part.WARNINGS, report.lesser, _HALF if report.failures else _MOST)
 
     def _in_context(self) -> None:
         """For a failed run whose events may be noise, or only a part of the story."""
@@ -184,7 +185,9 @@ class RunPage:
     def _recurring(self) -> None:
         report = self._report
         tallied = report.tallies.failures
-        if not report.clear and (tallied > FEW or not (tallied or report.exits)):
+        found = any(event.place and event.gravity is Gravity.ERROR for event in report.main)
+        many = tallied > FEW or len(report.main) > FEW
+        if not report.clear and (many or not (tallied or found)) and (tallied or not report.exits):
             with self._page.within(_HALF):
                 count_recurring(self._page, self._transcript, self._layout.said())
 
