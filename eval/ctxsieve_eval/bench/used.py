@@ -5,6 +5,7 @@ import json
 import os
 import random
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -58,20 +59,26 @@ def backlog(ours: Contender) -> Measurements:
 
 
 def many_outputs(ours: Contender) -> Measurements:
-    timings = []
+    kinds = {
+        "warm search": inputs.sentence_query,
+        "an identifier that is in none": "ERR_QUOTA_{}_EXCEEDED".format,
+    }
+    timings: dict[str, list[float]] = defaultdict(list)
     with ours.place() as place:
         for stored, count in zip((0, *_OUTPUTS), _OUTPUTS, strict=False):
             _deposit(place, range(stored, count))
             _index_waiting(place)
             with place.server() as server:
-                queries = (inputs.sentence_query(seed) for seed in range(_REPEATS))
-                search = median(_timed(server, "ctx_search", queries=[query]) for query in queries)
+                for kind, query in kinds.items():
+                    times = (
+                        _timed(server, "ctx_search", queries=[query(n)]) for n in range(_REPEATS)
+                    )
+                    timings[kind].append(median(times))
             line = partial(place.run, "statusline", payload={"cwd": str(place.project)})
-            timings.append((count, search, median(seconds(line) for _ in range(_REPEATS))))
-    (fewest, first_search, first_line), *others = timings
-    for count, search, status_line in others:
-        yield f"warm search, {count:,} outputs / {fewest}", search / first_search
-        yield f"status line, {count:,} outputs / {fewest}", status_line / first_line
+            timings["status line"].append(median(seconds(line) for _ in range(_REPEATS)))
+    for kind, (first, *others) in timings.items():
+        for count, taken in zip(_OUTPUTS[1:], others, strict=True):
+            yield f"{kind}, {count:,} outputs / {_OUTPUTS[0]}", taken / first
 
 
 def misspelling(ours: Contender) -> Measurements:
