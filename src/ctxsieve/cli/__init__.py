@@ -6,18 +6,19 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from ctxsieve import __version__
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings, load_settings
-from ctxsieve.cli import care, digest, install, model, run, statusline, store
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
 
 _COLLECTED_AFTER = 50_000  # new objects; at Python's 700, collecting is a tenth of a short command
-_COMMAND_MODULES = (install, store, run, digest, model, care, statusline)
+_COMMAND_MODULES = ("install", "store", "run", "digest", "model", "care", "statusline")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(up_to: str = "") -> argparse.ArgumentParser:
+    """Each command costs time to add, so those after the one that is to run can be left out."""
     parser = argparse.ArgumentParser(
         prog="ctxsieve",
         description="Keeps large tool output out of a coding agent's context without losing the"
@@ -28,7 +29,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in _COMMAND_MODULES:
-        module.register(commands)
+        if up_to not in commands.choices:
+            import_module(f"{__name__}.{module}").register(commands)
     # `__main__` runs hooks before any parser is built; this is only their line in the help.
     commands.add_parser("hook", help="answer a host's hook: hook PLATFORM EVENT, JSON on stdin")
     commands.add_parser("help", help="show this help").set_defaults(run=_help)
@@ -36,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str]) -> int:
-    args = build_parser().parse_args(argv)
+    args = build_parser(*argv[:1]).parse_args(argv)
     # Indexing hands work between threads, which by default wait 5 ms for each hand-over.
     sys.setswitchinterval(0.0005)
     if isinstance(sys.stdout, io.TextIOWrapper):  # stored text need not fit the locale's encoding

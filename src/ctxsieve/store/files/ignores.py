@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -92,6 +91,8 @@ def _checkout(folder: Path) -> Path | None:
 
 
 def _ask_git(folder: str, environ: Mapping[str, str]) -> _ByGit | None:
+    import subprocess  # here, as most commands walk no folder
+
     def listed(*options: str) -> frozenset[str]:
         output = subprocess.check_output(
             [*_LIST_FILES, *options],
