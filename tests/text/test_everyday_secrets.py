@@ -58,6 +58,28 @@ PASSWORD_FORMS = [
     "app:@@tcp(db:3306)/shop".replace("@@", "@\0"),
     "jdbc:postgresql://db/shop?user=app&password=@&ssl=true",
     "apiVersion: v1\nkind: Secret\nstringData:\n  dsn: @\n",
+    "zip -r -P @ out.zip docs",
+    "7z a -p@ out.7z docs",
+    "ldapsearch -x -D cn=admin -w @ -b dc=example",
+    "htpasswd -bc .htpasswd ann @",
+    "smbclient //nas/share -U 'ann%@'",
+    'echo "@" | docker login -u ci --password-stdin',
+    "echo 'ann:@' | chpasswd",
+    "jdbc:oracle:thin:app/@\0db:1521/shop",
+]
+# Other things stand in these places too, so that only a value that looks the part is masked.
+LOOSE_FORMS = [
+    "setx DB_PASSWORD @",
+    "any-tool -u ann -p @ sync",
+    'ConvertTo-SecureString "@" -AsPlainText',
+    "A temporary password is generated for root\0localhost: @",
+    "Use the following password to proceed:\n\n@\n",
+    'variable "db_password" {\n  type = string\n  default = "@"\n}',
+    '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "@"}',
+    "<key>Password</key>\n<string>@</string>",
+    '<property name="connection.password">@</property>',
+    'properties.put("password", "@");',
+    "| password | @ |",
 ]
 TOKEN_FORMS = [
     "X-API-Key: @",
@@ -87,13 +109,28 @@ TOKEN_FORMS = [
     "https://example.org/v1?api_key=@&q=1",
     "level=info msg=refreshed token=@ user=7",
     "gh auth login --token @",
+    "https://example.org/a?X-Amz-Expires=60&X-Amz-Signature=@",
+    "https://example.org/a?X-Goog-Signature=@&alt=media",
+    "https://example.org/a?sv=2022-11-02&amp;sig=@&amp;sp=r",
+    r'{"url": "https://example.org/a?sp=r\u0026sig=@\u0026sv=2"}',
+    "GET /callback?code=@&state=7 HTTP/1.1",
+    "npm config set //example.org/:_authToken @",
+    "API_KEY_EUROPE=@",
+    "Unseal Key 1: @",
+    ".example.org\tTRUE\t/\tTRUE\t0\tsid\t@",
 ]
 EVERYDAY = [
     *((form, value) for form in PASSWORD_FORMS for value in (WEAK, WORD, RANDOM[:14])),
     *((form, value) for form in TOKEN_FORMS for value in (RANDOM, HEX, BASE64)),
+    *((form, value) for form in LOOSE_FORMS for value in (RANDOM[:14], "Summer2024!")),
+    ("EMAIL_HOST_PASSWORD = '@'", "qzvk wmrt hplx bdnc"),
+    ('psk="@"', "blue horse 42"),
+    ('MNEMONIC="@"', " ".join(["orbit", "lamp", "tiger"] * 4)),
+    ("ann:$6$@:19700:0:99999:7:::", f"{RANDOM[:8]}${RANDOM}"),
+    ("token\t@", "wrjzv7gbazthi0htairoyiwntiu2nd36"),
     *((form, SYMBOLS) for form in ("DB_PASSWORD='@'", "DB_PASSWORD=@", '"password": "@"')),
     ("BOT_TOKEN=@", f"123456789:AA{RANDOM[:33]}"),
-    ("POSTGRES_PASSWORD: @", "postgres"),
+    ("POSTGRES_PASSWORD: @", "orchard"),
     ("POSTGRES_PASSWORD=@", "mysecretpassword"),
     ("BACKUP_PASSPHRASE='@'", "correct horse battery staple"),
     ("the staging password is @ if you need it", WEAK),
@@ -103,10 +140,22 @@ EVERYDAY = [
     *(
         (form, value)
         for form in ("  password: @", 'password = "@"', "amqp://app:@\0queue")
-        for value in ("Summer2024!", "hunter2pw", "Password1", "super-secret", "secret")
+        for value in ("Summer2024!", "hunter2pw", "Password1", "super-secret")
     ),
 ]
 NO_SECRETS = [
+    *(form.replace("@", "description") for form in LOOSE_FORMS[:1] + LOOSE_FORMS[3:5]),
+    "POSTGRES_PASSWORD: postgres\npassword = 'changeme'\nlogin(password='testpass')",
+    "client_secret: this.#clientSecret,\nconst password = utils$1.get(auth);",
+    "const withAuth = x509Authentication ? a : b; env.ZAI_API_KEY = env.Z_AI_API_KEY;",
+    "return {\n  user,\n  password: decoded\n};",
+    '{"token": "variable-2", "sessionKey": "agent:main:42", "botToken": "123456:ABC..."}',
+    "Pass --token or --password instead. A library is identified by 'name'.",
+    f"https://example.org/badge.svg?token={RANDOM[:10]}\nNext page token: {RANDOM}",
+    f"https://example.org/a?X-Amz-SignedHeaders=host&code=404\nTOKEN_ADDRESS=0x{HEX}",
+    f"The key fingerprint is:\nSHA256:{RANDOM}\nrefs/heads/auth {HEX}",
+    "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host",
+    "docker run -u root -p 8080:80 app; psql -U app -p 5432; unzip -p a.zip",
     "client_secret=settings.OAUTH_SECRET",
     "client_secret=settings.OAUTH2_SECRET,",
     "PRIVATE_KEY=~/.ssh/id_ed25519",

@@ -12,8 +12,6 @@ from ctxsieve.memory.event import Details, Fact, Task, status_of
 from ctxsieve.memory.wording import changed, gist, read, shown
 from ctxsieve.text.plain import as_name, from_string
 from ctxsieve.text.secrets import marker
-from ctxsieve.text.secrets.names import kind_named
-from ctxsieve.text.secrets.private import PLACEHOLDER
 
 _SLOW_SECONDS = 5
 _FROM_HOST = (
@@ -32,6 +30,8 @@ _FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory", "Cwd")
 def users_words(prompt: str) -> str:
     """The prompt without what the host has added in the user's name, and what is private."""
     if "<" in prompt:
+        from ctxsieve.text.secrets.private import PLACEHOLDER
+
         # With the closed passages gone, an opening tag is one that the user forgot to close.
         prompt = from_string(re.sub(_FROM_HOST, "", prompt)).decode()
         prompt = re.sub(_LEFT_OPEN, PLACEHOLDER.decode(), prompt)
@@ -116,10 +116,12 @@ def _listed(tasks: tuple[Task, ...]) -> str:
 
 def _without_secrets(value: Any, name: str = "") -> Any:
     """In a tool's arguments there is no code to spare, so a secret's name is enough."""
+    from ctxsieve.text.secrets.names import kind_named
+
     if isinstance(value, list):
         return [_without_secrets(item, name) for item in value]
     if isinstance(value, dict):
         return {name: _without_secrets(item, name) for name, item in value.items()}
-    if value and kind_named(name.encode("utf-8", "replace")) in ("password", "token"):
+    if value and kind_named(name.encode("utf-8", "replace")) not in (None, "key"):
         return marker(str(value).encode("utf-8", "replace")).decode()
     return from_string(value).decode() if isinstance(value, str) else value

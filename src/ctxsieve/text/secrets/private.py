@@ -14,8 +14,6 @@ _LONGEST_ABOUT_TAGS = 12
 
 
 def without_private(text: bytes) -> bytes:
-    if b"</" not in text or b"</private>" not in text.lower():
-        return text
     return replaced(text, _passages(text), _placeholder)
 
 

@@ -1,22 +1,23 @@
 """Whether a value could be a secret, judged by its looks alone."""
 
-import re
+from ctxsieve.text.secrets.spans import compiled
 
 MARK = b"[masked"
 
 _STAND_IN = rb"""(?isx)
     # Already masked, cut short, or too little to be a secret
-      \[masked | \[private\] | .*\*\*\* | .*xxxx | .{0,8}(?:\.\.\.|\xe2\x80\xa6)$ | \W*$ | .{1,2}$
+      \[masked | \[private\] | .*\*\*\* | .*xxxx | \W*$ | .{1,2}$ | %\w\w$ | 0{8,}$
+    | .{0,14}(?:\.\.\.|\xe2\x80\xa6).{0,4}$
     # Filled in later: ${X}, $(x), {{ x }}, #{x}, {x}, %(x)s, %s, $x, %X%, @X@, __X__
     | .*(?: \$[{(] | \{\{ | \#\{ | <% | \{[\w.\[\]'!:]*\} | %\( | %[sdv]$ ) | (?:%[-\d.]*[a-z]\W?)+$
     | \$[a-z_]+(?:$|\W) | (?-i:\$[A-Z_\d]+)$ | %\d$ | %\w+%$ | @\w+@$ | __\w+__$
     # Joined to a string that ends with the name: "password=" + x
     | \.\$ | \+[\w.()]+\+$
     # Examples in manuals, Oracle's scott/tiger among them
-    | <.*>$ | \[[a-z_ -]*\]$ | .*your[-_ ] | my_?pass(?:word)?$ | tiger$
+    | <.*>$ | \[[a-z_ =-]*\]$ | .*your[-_ ] | your[a-z]+$ | tiger$ | [a-z]+_$
     # Where the secret is
-    | (?: ~ | \.{1,2} | \$\w+ | [a-z]: ) [/\\] | /(?: [\w.-]{1,20}/ | [a-z_.-]+$ )
-    | [a-z][a-z+\d]*:// | (?:arn|file|env|vault|classpath):
+    | (?: ~ | \.{1,2} | \$\w+ | [a-z]: ) [/\\] | /(?: (?![a-z\d/]*[+=]) [\w.-]{1,20}/ | [a-z_.-]+$ )
+    | [a-z][a-z+\d]*:// | (?:arn|urn|file|env|vault|classpath):
     | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|gpg|pub)$
     # A constant, a version, an option, escaped text or a Java object
     | -?0x[0-9a-f]{1,16}$ | \d+u?<<\d+\W?$ | \d+(?:\.\d+)+$ | --[a-z]
@@ -28,36 +29,97 @@ _SECRET_WORDS = frozenset(
     b" auth credential credentials".split()
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
-_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^secret$|^(?i:super|very|top|strong)[-_A-Z]"
-_ATTRIBUTE = rb"[a-z_]+(?:\.[a-z_]+\d?)+"  # args.key2
+_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^(?i:super|very|top|strong)[-_A-Z]"
+_PLAIN_WORDS = rb"([A-Za-z][A-Za-z_ .-]{0,40})@?|([a-z]+)(?:[12]|32)"  # or test1, bytes32
+_COMMON_ENDING = rb"(?<=.)(?:pass(?:word)?|secret)$"  # as in testpass and notasecret
+_SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # incident-42
+_STRONG = rb"(?=.*[A-Za-z])[^\s()\[\]{}<>,]{8,}"
+_TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
+_SYMBOL = rb"[!#$%&*?^]|@(?!.*\.)"
+_IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+\d?)+"  # args.key2, Z_AI_KEY
 _TELLING_BYTES = 128  # so much of a value shows what it is
 _SHORTEST_RANDOM = 8
 _SHORTEST_PLAIN = 12  # without digits, or in capitals as CRAM-MD5 is
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
 _RANDOM_PIECE_LENGTH = 3
 _WORDY_SHARE = 0.7  # as in `s3_source`, whose other pieces are short
+_LONG_RUN = rb"(?=\d*+[A-Za-z])[A-Za-z\d]{16,}"
+_VOWEL_SHARE = 0.2  # names have twice as many, and base64 has 0.16
 _SHORTEST_TOKEN = 10
+_SHORTEST_KEY = 20
+# A value made of these alone is a type, a state, or a default or an example that all know.
+_COMMON_WORDS = frozenset(
+    b"true false null none nil undefined yes no on off ok required optional string str text bytes"
+    b" bool boolean int number any unknown hidden empty unset redacted masked filtered default"
+    b" passed failed skipped error invalid missing enabled disabled include omit value input self"
+    b" this test testing my some nota replace example sample demo dummy fake placeholder foo bar"
+    b" baz foobar changeme changeit change me notused unused secret password root admin user guest"
+    b" void file deadbeef anonymous postgres mysql".split()
+)
 
 
 def is_stand_in(value: bytes) -> bool:
     """Whether it is a placeholder, or tells where the secret is."""
-    return bool(re.match(_STAND_IN, value[:_TELLING_BYTES]))
+    return bool(compiled(_STAND_IN).match(value[:_TELLING_BYTES]))
+
+
+def is_real(value: bytes) -> bool:
+    return not is_stand_in(value)
+
+
+def is_password(value: bytes) -> bool:
+    """Whether it can be one, in a place where little else stands."""
+    # `docker run --name mysql -p3306:3306` publishes a port.
+    is_ports = b":" in value and value.translate(None, b":.").isdigit()
+    return not (is_ports or is_common(value) or is_stand_in(value) or is_name(value))
+
+
+def is_strong(value: bytes) -> bool:
+    """Whether it looks like a password even in a place where other things stand too."""
+    if not compiled(_STRONG).fullmatch(value) or not is_password(value):
+        return False
+    return is_random(value) or (has_digit(value) and bool(compiled(_SYMBOL).search(value)))
+
+
+def is_key(value: bytes) -> bool:
+    return len(value) >= _SHORTEST_KEY and is_token(value) and is_random(value)
+
+
+def is_basic_auth(value: bytes) -> bool:
+    """Whether it is a user's name and password in base64."""
+    from binascii import a2b_base64
+
+    decoded = a2b_base64(value[: len(value) // 4 * 4] + b"==")
+    pair = compiled(rb"[ -9;-~]*+:([ -~]+)").fullmatch(decoded)
+    return bool(pair and is_password(pair[1]))
+
+
+def is_common(value: bytes) -> bool:
+    plain = compiled(_PLAIN_WORDS).fullmatch(value)
+    words = words_in(plain[1] or plain[2]) if plain else [b""]
+    return all(compiled(_COMMON_ENDING).sub(b"", word) in _COMMON_WORDS for word in words)
 
 
 def is_random(value: bytes) -> bool:
     """Whether a machine made it, as far as its changes of case and its digits tell."""
     value = value[:_TELLING_BYTES]
-    lengths = [len(piece) for piece in re.findall(_PIECE, value)]
-    in_words = sum(map(len, re.findall(rb"[A-Z]?[a-z]{4,}|[A-Z]{5,}", value)))
     shortest = _SHORTEST_RANDOM if has_digit(value) and not value.isupper() else _SHORTEST_PLAIN
+    if len(value) < shortest or compiled(_IDENTIFIER).fullmatch(value):
+        return False
     if not has_digit(value) and (value.islower() or value.isupper()):
         return False
-    if re.fullmatch(_ATTRIBUTE, value):
-        return False
-    if len(value) < shortest or in_words > _WORDY_SHARE * sum(lengths):
-        return False
-    is_hex = bool(re.fullmatch(rb"[0-9a-f]{20,}", value))
-    return is_hex or sum(lengths) < _RANDOM_PIECE_LENGTH * len(lengths)
+    if any(map(_is_garbled, compiled(_LONG_RUN).findall(value))):
+        return True
+    lengths = [len(piece) for piece in compiled(_PIECE).findall(value)]
+    in_words = sum(map(len, compiled(rb"[A-Z]?[a-z]{4,}|[A-Z]{5,}").findall(value)))
+    is_wordy = in_words > _WORDY_SHARE * sum(lengths)
+    return not is_wordy and sum(lengths) < _RANDOM_PIECE_LENGTH * len(lengths)
+
+
+def _is_garbled(run: bytes) -> bool:
+    """Whether digits are strewn all over it, or it has too few vowels to be read out."""
+    vowels = len(run) - len(run.translate(None, b"aeiouAEIOU"))
+    return vowels < _VOWEL_SHARE * len(run) or bool(compiled(rb"(?:\d\D+){3}\d").search(run))
 
 
 def has_digit(value: bytes) -> bool:
@@ -66,25 +128,25 @@ def has_digit(value: bytes) -> bool:
 
 def words_in(name: bytes) -> list[bytes]:
     """In lower case: `dbPassword2` has db, password and 2."""
-    return [piece.lower() for piece in re.findall(_PIECE, name)]
+    return [piece.lower() for piece in compiled(_PIECE).findall(name)]
+
+
+def names_secret(value: bytes) -> bool:
+    return not _SECRET_WORDS.isdisjoint(words_in(value[:_TELLING_BYTES]))
 
 
 def is_name(value: bytes) -> bool:
     """Whether it names a secret, as `new-password` and `OAUTH2_TOKEN` do, rather than being one."""
-    if _SECRET_WORDS.isdisjoint(words_in(value[:_TELLING_BYTES])) or not re.fullmatch(
-        rb"[A-Za-z_][\w.:/-]*", value
-    ):
+    if not (names_secret(value) and compiled(rb"[A-Za-z_][\w.:/-]*").fullmatch(value)):
         return False
-    return not (re.search(_CHOSEN, value) or is_random(value))
+    return not (compiled(_CHOSEN).search(value) or is_random(value))
 
 
 def is_token(value: bytes) -> bool:
     """Whether it can be a key or a token, which unlike a password is never a plain word."""
-    if (
-        not re.fullmatch(rb"[\w.~+/=:|!@#%^*&$-]{8,}", value)
-        or is_stand_in(value)
-        or is_name(value)
-    ):
+    if not compiled(_TOKEN).fullmatch(value) or is_stand_in(value) or is_name(value):
         return False
-    is_mixed = has_digit(value) and bool(re.search(rb"[A-Za-z]{2}", value))
+    if compiled(_SLUG).fullmatch(value) and not names_secret(value):
+        return False
+    is_mixed = has_digit(value) and bool(compiled(rb"[A-Za-z]{2}").search(value))
     return is_random(value) or (is_mixed and len(value) >= _SHORTEST_TOKEN)

@@ -1,0 +1,76 @@
+"""Secrets known by the layout around them: Kubernetes secrets, private keys and cookies."""
+
+import re
+from collections.abc import Iterator
+
+from ctxsieve.text.secrets.spans import Span, compiled
+from ctxsieve.text.secrets.values import is_random, is_stand_in, is_token
+
+_KIND = rb"""kind[\\"]*: ?[\\"']*(\w+)"""
+_YAML_DATA = rb"(?m)^([ +-]*)(?:data|stringData):\n((?:\1 [^\n]*+\n?)++)"
+_YAML_VALUE = rb"""(?m)^[ +-]*+(?:[\w.-]+: ++)?+(?![|>][+-]?$|#)["']?([^\n]+?)["']?$"""
+_JSON_DATA = rb"""(")(?:data|stringData)\\*": ?\{([^{}]*+)\}"""
+_JSON_VALUE = rb'": ?\\*"((?:[^"\\]|\\[^"\\])+)'
+_KIND_DISTANCE = 4096  # the metadata between a manifest's kind and its data
+_COOKIES = rb"""(?:[\\"']*: *\[?| (?=["'])|(?<=["']))[\\"']*((?:[\w.%-]+=[^\s;"'\\]*(?:; ?)?)++)"""
+_COOKIE = rb"(?i)(?<![\w.%-])(?!expires|domain|path|max-age)[\w.%-]+=([^;]+)"
+_KEY_BEGINS = rb"[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----(?:END|BEGIN)"
+_KEY_LAST_LINE = rb"(?:\\n|\s|\")([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
+_KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
+
+
+def _cookies(text: bytes, signs: list[Span]) -> Iterator[Span]:
+    for _, end in signs:
+        if header := compiled(_COOKIES).match(text, end):
+            cookies = compiled(_COOKIE).finditer(text, *header.span(1))
+            yield from (cookie.span(1) for cookie in cookies if is_token(cookie[1]))
+
+
+def _kubernetes(text: bytes, signs: list[Span]) -> Iterator[Span]:
+    for section, value in ((_YAML_DATA, _YAML_VALUE), (_JSON_DATA, _JSON_VALUE)):
+        for data in re.finditer(section, text):
+            if _kind_of(text, data) == b"Secret":
+                values = compiled(value).finditer(text, *data.span(2))
+                yield from (each.span(1) for each in values if not is_stand_in(each[1]))
+
+
+def _kind_of(text: bytes, data: re.Match[bytes]) -> bytes:
+    """kubectl sorts keys, so that the kind follows the data. People put it first."""
+    following = compiled(rb"""[\s,\\"+-]*""" + _KIND).match(text, data.end())
+    if following and b"---" not in following[0]:
+        return following[1]
+    earlier = re.findall(_KIND, text[max(0, data.start() - _KIND_DISTANCE) : data.start()])
+    return bytes(earlier[-1]) if earlier else b""
+
+
+def _private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
+    for _, end in signs:
+        if opening := compiled(_KEY_BEGINS).match(text, end):
+            yield from _private_key(text, opening.end())
+
+
+def _private_key(text: bytes, start: int) -> Iterator[Span]:
+    """Only its lines of base64, so that code between two markers stays, as a log's prefixes do."""
+    at = start
+    while line := compiled(_KEY_LINE).search(text, at, at + _KEY_GAP + _KEY_GAP):
+        if line[0].startswith(b"-"):
+            if at > start:
+                last_lines = compiled(_KEY_LAST_LINE).finditer(text, at, line.end())
+                yield from (_joined(text, at, last.span(1)) for last in last_lines)
+            return
+        # The search has ended early, and a key may be all on one line.
+        line = compiled(_KEY_LINE).match(text, line.start()) or line
+        if line.start() > at + _KEY_GAP or (at == start and not is_random(line[0])):
+            return
+        yield line.span() if at == start else _joined(text, at, line.span())
+        at = line.end()
+
+
+def _joined(text: bytes, previous_end: int, span: Span) -> Span:
+    """Lines with nothing between them share one marker."""
+    gap = text[previous_end : span[0]].replace(b"\\n", b"").replace(b"\\r", b"")
+    return span if gap.strip() else (previous_end, span[1])
+
+
+FINDERS = {"cookies": _cookies, "kubernetes": _kubernetes, "private key": _private_keys}

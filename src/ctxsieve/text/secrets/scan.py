@@ -1,0 +1,69 @@
+"""Finds the signs in a text, in one pass however many there are."""
+
+from collections import defaultdict
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ctxsieve.text.secrets.signs import CLOSING, LAYOUTS, OPENING, PRIVATE, STEMS, WORD_CHARACTERS
+
+if TYPE_CHECKING:
+    from ahocorasick_rs import BytesAhoCorasick
+
+    from ctxsieve.text.secrets.spans import Span
+
+_SIGNS = (PRIVATE, *STEMS, *LAYOUTS, *OPENING, *CLOSING)
+_LOWERED = [sign.lower() for sign in _SIGNS]
+_SHORT_BYTES = 8000  # up to here, a search for each sign costs less than loading the library
+_LONG_BYTES = 100_000  # from here, the faster automaton repays the time to build it
+_NEAR_BYTES = 120
+_ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
+
+
+def signs_in(text: bytes) -> "dict[bytes, list[Span]]":
+    lowered = text.lower()
+    places: dict[bytes, list[Span]] = defaultdict(list)
+    if len(text) <= _SHORT_BYTES and not any(map(lowered.__contains__, _LOWERED)):
+        return places
+    automaton = _automaton(is_fast=len(text) >= _LONG_BYTES)
+    for number, start, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
+        sign = _SIGNS[number]
+        if sign in STEMS:
+            counts = _ends_word(text, end) and _may_have_value(text, start, end)
+        else:
+            is_as_written = sign == _LOWERED[number] or text.startswith(sign, start)
+            counts = is_as_written and (sign not in OPENING or _starts_word(text, start))
+        if counts:
+            places[sign].append((start, end))
+    return places
+
+
+@cache
+def _automaton(*, is_fast: bool) -> "BytesAhoCorasick":
+    from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+    kind = Implementation.DFA if is_fast else Implementation.ContiguousNFA
+    return BytesAhoCorasick(_LOWERED, implementation=kind)
+
+
+def _starts_word(text: bytes, at: int) -> bool:
+    pair = text[at - 1 : at + 1] if at else b""
+    return not pair.isalnum() or text.endswith(_ESCAPED_SEPARATORS, 0, at)
+
+
+def _ends_word(text: bytes, at: int) -> bool:
+    """As after the stem of `pass=` and `passValue`, but not of `passed` or `PASSED`."""
+    following = text[at : at + 1]
+    return not following.isalpha() or (following.isupper() and text[at - 1 : at].islower())
+
+
+def _may_have_value(text: bytes, start: int, end: int) -> bool:
+    """Most such words in a log are followed by another, as in "token expired" or "password for"."""
+    after = text[end : end + _NEAR_BYTES].partition(b"\n")[0].lstrip(WORD_CHARACTERS)
+    if not after.startswith(b" "):
+        return after[:1] in b"=:?,<>]\\\"'\t"
+    word, _, rest = after[1:].partition(b" ")
+    if not word.isalpha() or word == b"is" or not (word.islower() or word.isupper()):
+        return True
+    before = text[max(0, start - _NEAR_BYTES) : start]
+    is_option = before.startswith(b"-", len(before.rstrip(WORD_CHARACTERS)))
+    return is_option or rest.startswith(b"=") or b": " in rest + b" "
