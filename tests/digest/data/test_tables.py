@@ -117,7 +117,7 @@ def test_years_can_be_names(digest_of):
         (["978", "35.029", "0.125"], "0.125 to 978"),
         (["978ms", "1.5s", "12ms"], "12ms to 1.5s"),
         (["978Mi", "2Gi", "12Mi"], "12Mi to 2Gi"),
-        (["978 kg", "2 lb", "12 kg"], "no range"),
+        (["978 kg", "2 lb", "12 kg"], "12 kg to 978 kg in 302, and 1 in other units"),
         (["9.5", "1e3", "-2.5E-1"], "-2.5E-1 to 1e3"),
     ],
 )

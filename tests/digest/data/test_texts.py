@@ -179,8 +179,8 @@ def test_source_code_shows_its_definitions(digest_of):
 
 
 def test_matches_are_counted_by_file_and_paths_by_folder(digest_of):
-    assert f"80 files] src/{NAMES[0]}.py ×9" in digest_of(TEXTS["matches"])
-    assert f"80 folders] ./src/{NAMES[0]}/ ×9" in digest_of(TEXTS["paths"])
+    assert f"\nsrc/{NAMES[0]}.py ×9\n  0:use(x)\n" in digest_of(TEXTS["matches"])
+    assert f"\n./src/{NAMES[0]}/ ×9: file0.py" in digest_of(TEXTS["paths"])
 
 
 def test_a_diff_spends_its_room_on_source_before_documents(digest_of):

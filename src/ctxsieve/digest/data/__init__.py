@@ -15,8 +15,9 @@ _UNIFIED_DIFF = rb"(?m)^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -)"
 _OLDER_DIFF = rb"(?:(?:diff|Only in) .*\n)*+(?:[\d,]+[acd][\d,]+\n[<>]|\*\*\* .*\n--- .*\n\*{15})"
 _DIFF_LINES = ("", "+", "-", " ", "@", "\\", "d", "i", "n", "B", "O")  # how they start
 _JSON_START = rb'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
+_HTML = rb"(?i)<(?:!doctype html|html|div|p)\b"
 _JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
-_MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:\S|-\d+-)"
+_MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:\S|\t|  )|-\d+-)"
 _PATH = r"[^\s:]*/[^\s:]*$"
 _MAX_ROW_BYTES = 1 << 18  # on average; cells take many times the memory of their text
 _MOST = 0.75  # of the lines
@@ -34,18 +35,24 @@ def recognise(lines: Lines, *, failed: bool) -> Writer | None:
 
         if writer := of_json(lines, start.start()):
             return writer
+    if opening.lstrip().startswith(b"<") and not re.search(_HTML, opening):
+        from ctxsieve.digest.data.records import of_xml
+
+        if writer := of_xml(lines):
+            return writer
     return _table(lines, needs_header=True)
 
 
 def plain(lines: Lines) -> Writer:
     """For a text that is no run, no log and none of the forms of `recognise`."""
-    if table := _table(lines, needs_header=False):
+    sample = [line for line in probes(lines) if line != "--"]
+    are_matches = _most(sample, _MATCH)
+    if not are_matches and (table := _table(lines, needs_header=False)):
         return table
-    sample = probes(lines)
-    if (of_matches := _most(sample, _MATCH)) or _most(sample, _PATH):
-        from ctxsieve.digest.data.paths import Paths
+    if are_matches or _most(sample, _PATH):
+        from ctxsieve.digest.data.paths import Matches, Paths
 
-        return Paths(lines, of_matches=of_matches)
+        return Matches(lines) if are_matches else Paths(lines)
     from ctxsieve.digest.data.outline import outlined
 
     if outline := outlined(lines):
@@ -90,10 +97,12 @@ def _table(lines: Lines, *, needs_header: bool) -> Writer | None:
         return None
     from ctxsieve.digest.data.aligned import aligned
     from ctxsieve.digest.data.layout import delimited
+    from ctxsieve.digest.data.listings import listed
 
-    layout = delimited(lines)
-    if needs_header and not (layout and layout.header):
-        layout = aligned(lines)
+    if not (layout := listed(lines, only_sure=needs_header)):
+        layout = delimited(lines)
+        if needs_header and not (layout and layout.header):
+            layout = aligned(lines)
     if not layout:
         return None
     from ctxsieve.digest.data.table import Table

@@ -14,18 +14,11 @@ _SAMPLE_ROWS = 25  # under the header, besides some from all over the text
 _LEAST_ROWS = 5
 _GUTTER_SHARE = 0.85  # of the rows have a space where two columns meet
 _WIDE = "[\u2e80-\ud7ff\uff00-\uff60\U0001f300-\U0001faff]"  # these take two places
-_LS_NAMES = ["mode", "links", "owner", "group", "size", "date", "name"]
-_LS_ROW = r"[-dlbcps][-rwxsStT]{9}\S? +\d+ +\S+ +\S+ +\S+ +(?:(\d{4}-)\S+ \d\d:\d\d )?"
 
 
 def aligned(lines: Lines) -> TableLayout | None:
     opening = [text_of(lines, n + 1) for n in range(min(_TITLE_LINES + _SAMPLE_ROWS, lines.total))]
     spread = probes(lines)
-    files = [match for line in spread if (match := re.match(_LS_ROW, line))]
-    if len(files) * 2 > len(spread) > 0:
-        return TableLayout(
-            partial(_read_files, 2 if files[0][1] else 3), _LS_NAMES, 0, 1, pads=False
-        )
     for number, header in enumerate(opening[:_TITLE_LINES], 1):
         words = header.split()
         stands_out = "  " in header.strip() or (header.isupper() and len(words) > 1)
@@ -68,8 +61,8 @@ def _under(header: str, number: int, rows: list[str]) -> TableLayout | None:
         for row in rows
         if (x := row.split()[: len(cuts) - 1]) == [row[cut].strip() for cut in cuts[:-1]]
     ]
-    figures = _figures(plain) if len(plain) >= _GUTTER_SHARE * len(rows) else []
-    read = partial(_read_columns, cuts, figures)
+    figures = _figures(plain) if len(plain) * 2 > len(rows) else []
+    read = partial(_read_columns, cuts, figures, ends_blank=filled[-1] * 2 < len(rows))
     return TableLayout(read, names, number, number + 1, pads=False)
 
 
@@ -87,7 +80,9 @@ def _figures(rows: list[list[str]]) -> list[int]:
     return [at for at, cells in columns if all(cell[0].isdigit() for cell in cells)]
 
 
-def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -> Iterator[Row]:
+def _read_columns(
+    cuts: list[slice], figures: list[int], lines: Iterable[str], *, ends_blank: bool
+) -> Iterator[Row]:
     """A row that is out of line divides at wide gaps, or at any space if its `figures` then fit."""
     gutters = [slice(cut.start - 1, cut.start) for cut in cuts[1:]]
     for number, line in enumerate(lines, 1):
@@ -96,6 +91,7 @@ def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -
         is_wide = not line.isascii() and re.search(_WIDE, line)
         if is_wide or not is_in_line or (figures and not all(cells)):
             apart, words = re.split(r"\s{2,}", line.strip()), line.split(None, len(cuts) - 1)
+            words += [""] * (len(words) == len(cuts) - 1 and ends_blank)
             if figures and len(words) == len(cuts) and all(words[x][0].isdigit() for x in figures):
                 cells = words
             elif len(apart) == len(cuts):
@@ -103,15 +99,6 @@ def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -
             elif not is_in_line:
                 cells = [line]
         yield number, cells
-
-
-def _read_files(date_words: int, lines: Iterable[str]) -> Iterator[Row]:
-    before = _LS_NAMES.index("date")
-    for number, cells in _read_words(before + date_words + 1, lines):
-        if len(cells) > before + date_words:
-            yield number, [*cells[:before], " ".join(cells[before:-1]), cells[-1]]
-        else:
-            yield number, [" ".join(cells)]
 
 
 def _read_words(width: int, lines: Iterable[str]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 from ctxsieve.digest.data.dates import Dates
-from ctxsieve.digest.data.numbers import Extreme, Numbers, notation
+from ctxsieve.digest.data.numbers import ENDS, Extreme, Numbers, notation
 from ctxsieve.digest.data.tally import (
     ENOUGH_ROWS,
     EXTREME,
@@ -34,8 +34,10 @@ _CODES, _CODES_BYTES = 8, 150
 _COMMON_SHARE = 0.03  # of the rows; a value in fewer is no news
 _WORDS_SHARE = 0.25  # a column with more is not one of numbers
 _LEAST_FOLDER = 8  # characters; `"GET /` tells nothing
+_LOPSIDED = 1.5
 _PEAK = 4  # times the mean
 _OUTLIER_DEVIATIONS = 4
+_OPAQUE = r"(?=.*\d)(?:sha\d+[-:])?[A-Za-z\d+/]{24,}=*"
 _LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
 
 
@@ -86,6 +88,11 @@ class Column:
     def _is_constant(self) -> bool:
         return len(self._values.counts) == 1
 
+    def is_dull(self) -> bool:
+        """Links, hashes and blanks say little for their bytes."""
+        is_opaque = self.first.startswith("http") or re.fullmatch(_OPAQUE, self.first)
+        return self._blanks == self.count or bool(is_opaque)
+
     def sums_to(self, value: str) -> bool:
         return bool(self._numbers and self._numbers.sums_to(value, *outlines_of([value])))
 
@@ -93,7 +100,7 @@ class Column:
         """In about `room` bytes. Every figure is exact."""
         values, patterns = self._values, self._patterns
         if self._is_constant():
-            length = f" [{len(self.first):,} characters in all]" * (len(self.first) > room)
+            length = f" [{len(self.first):,} characters in all]" * (len(self.first) > 2 * room)
             return times([(brief(self.first, room) + length, self.count)])[0]
         if numbers := self._quantities():
             has_mean = self.count >= ENOUGH_ROWS and not self._are_labels(numbers)
@@ -165,7 +172,7 @@ class Column:
         """The figures that are far above the others, each with its multiple of the mean."""
         numbers = self._quantities()
         if numbers and (spread := numbers.spread()) and spread.sum > 0:
-            for end in reversed(spread.ends[1:]):
+            for end in spread.ends[::-1][:ENDS]:
                 times = end.number * spread.count / spread.sum
                 if times > _PEAK and spread.deviations(end.number) > _OUTLIER_DEVIATIONS:
                     yield times, end
@@ -187,10 +194,16 @@ class Column:
     def _extremes(self, numbers: Numbers) -> Iterator[Oddity]:
         if not (spread := numbers.spread()) or self.count < ENOUGH_ROWS:
             return
-        lowest, *highest = spread.ends
-        for claim, ends in ("the highest {}", highest[::-1]), ("the lowest {}", [lowest]):
-            far = [end for end in ends if spread.deviations(end.number) > _OUTLIER_DEVIATIONS]
-            has_leader = len({end.number for end in ends}) > 1 and not self._are_labels(numbers)
-            if far or has_leader:
+        if re.search(_LABEL, self._name):
+            return
+        low, high = (spread.deviations(spread.ends[at].number) for at in (0, -1))
+        # The long tail is the news: the slowest calls, but the files with the least coverage.
+        for claim, ends, is_tail in (
+            ("the highest {}", spread.ends[::-1][:ENDS], low < _LOPSIDED * high or not low),
+            ("the lowest {}", spread.ends[:ENDS], low > _LOPSIDED * high),
+        ):
+            is_far = spread.deviations(ends[0].number) > _OUTLIER_DEVIATIONS
+            has_leader = ends[0].number != ends[-1].number and not self._are_labels(numbers)
+            if is_far or (is_tail and has_leader):
                 _, values, rows = zip(*ends, strict=True)
-                yield Oddity(RARE if far else EXTREME, claim, 0, rows, values)
+                yield Oddity(RARE if is_far else EXTREME, claim, 0, rows, values)

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ctxsieve.digest.data.excerpts import quote_ends
+from ctxsieve.digest.data.markers import Markers
+from ctxsieve.digest.data.patch import Patch
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
@@ -45,7 +47,7 @@ class GitLog:
             else ""
         )
         names = listing(times(authors.most_common(_AUTHORS_BYTES)), _AUTHORS_BYTES, len(authors))
-        page.put((0,), f"[{counted(total, 'commit')}{days}; authors: {names}]")
+        page.put((0,), f"[{counted(total, 'commit')}{days}]\nauthors: {names}")
         if wish.essentials:
             return
         with page.holding_back(_FOOTER_BYTES):
@@ -60,6 +62,8 @@ class GitLog:
             page.put(
                 (self._lines.total + 1,), f"[and {counted(total - shown, 'more commit')}{place}]"
             )
+        elif b"\ndiff --git " in self._lines.data:
+            Patch(self._lines).write_files(page, Markers(page))
         elif not self._put_files(page, commits):
             quote_ends(page, 1, self._lines.total, WIDTH)
 

@@ -14,14 +14,14 @@ Path = tuple[str, ...]
 ITEMS, MEMBERS = "[]", ".*"  # steps of a path; a key's step is the key after a dot
 LITERALS = {True: "true", False: "false", None: "null"}
 
-_MAX_DEPTH = 12
+_MAX_DEPTH = 16
 _MAX_NESTING = 50  # each level of a broken document parses the window again
 _BATCH_WINDOWS = 2  # parsed values take many times the memory of their text
 _MAX_NODES = 400
 _MAP_KEYS = 60  # an object with more keys uses them as ids, not as names of fields
 _ALIKE_MEMBERS = 8  # so does one with this many members of one form
 _KEPT_RECORDS = 1000  # more than a page shows
-_EXCEPTION_SHARE = 0.05
+_EXCEPTION_SHARE, _RARE_FIELD_SHARE = 0.05, 0.1
 _ENOUGH_RECORDS = 12
 
 
@@ -193,6 +193,16 @@ class Node:
         """False for a node that only leads to others."""
         return bool(self._column or self.describe(0))
 
+    def is_exception(self) -> bool:
+        """Whether few records have this field, or the one that it lies in."""
+        parent = self._parent
+        is_field = parent is not None and self.path[-1] not in (ITEMS, MEMBERS)
+        is_rare = parent and is_field and self.count < parent._objects * _RARE_FIELD_SHARE
+        return bool(is_rare or (parent and parent.is_exception()))
+
+    def is_dull(self) -> bool:
+        return bool(self._column and self._column.is_dull())
+
     def describe(self, room: int) -> str:
         facts = []
         step, parent = self.path[-1] if self.path else "", self._parent
@@ -233,9 +243,10 @@ def _is_map(objects: Sequence[dict[str, Any]], keys: int) -> bool:
     first = objects[0]
     if keys > len(first) + _MAP_KEYS or (keys > _MAP_KEYS and len(objects) == 1):
         return True
-    if len(first) < _ALIKE_MEMBERS or not all(type(member) is dict for member in first.values()):
+    members = [member for members in objects[:_MAP_KEYS] for member in members.values()]
+    if keys < _ALIKE_MEMBERS or not all(type(member) is dict for member in members):
         return False
-    return len({next(iter(member), None) for member in first.values()}) * 4 <= len(first)
+    return len({next(iter(member), None) for member in members}) * 4 <= keys
 
 
 def _spread(records: Sequence[Record], collections: Sequence[Any]) -> list[Record]:

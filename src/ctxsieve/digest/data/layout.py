@@ -70,7 +70,8 @@ def delimited(lines: Lines) -> TableLayout | None:
         if opening.count(delimiter) >= _LEAST_ROWS:
             layout = _layout(lines, sample, read, pads=delimiter != "|")
             # Sentences hold commas too, and a log may hold anything.
-            is_spaced = opening.count(", ") * 2 >= opening.count(delimiter) or delimiter == "|"
+            spaced = opening.count(" | " if delimiter == "|" else ", ")
+            is_spaced = spaced * 2 >= opening.count(delimiter)
             if layout and (layout.header or not is_spaced):
                 return layout
     return None
@@ -114,6 +115,8 @@ def _layout(lines: Lines, sample: list[str], read: Reader, *, pads: bool) -> Tab
     if names[-1:] == [""] and not any(cells[-1] for _, cells in rows if len(cells) == usual):
         names.pop()  # each line ends in a delimiter
     width = len(names) or usual
+    if width < 2 or (width == 2 and not any(cells[0] for _, cells in rows if len(cells) == 2)):
+        return None  # the delimiter only ends or indents the lines
     pads = pads and bool(names)
     widths = {n for n in (usual, width - 1) if pads and width // 2 < n < width} | {width}
     widths |= {usual} if usual == len(max(heads, key=len, default=[])) else set()
@@ -155,6 +158,8 @@ def _head_rows(rows: list[list[str]], usual: int) -> list[list[str]]:
             is_head = True  # a title
         elif _holds_values(cells, columns, typed) and (is_named or words < 2):
             is_head = False
+        elif typed and not filled:  # a second header may say "Response" in every column
+            is_head = is_named and _distinct(cells) * 2 <= sum(map(bool, cells))
         elif typed:
             are_years = words + years == len(filled) and years > is_named
             is_head = words * 2 > len(filled) or are_years

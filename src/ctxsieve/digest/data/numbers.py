@@ -18,7 +18,9 @@ _DIGITS = (
 )
 _GROUPING = " '’\xa0\u202f"
 _MAX_UNITS = 8
-_HIGHEST = 10
+_MAIN_SHARE = 0.75  # of the numbers
+ENDS = 15
+"""So many of the lowest numbers and of the highest are kept."""
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _BYTES = {"": 1, "B": 1} | {
     prefix + suffix: (1000 if suffix == "B" else 1024) ** power
@@ -49,21 +51,21 @@ class Spread:
         self.count = 0
         self.sum = self._squares = 0.0
         self.ends: list[Extreme] = []
-        """The lowest, then the highest few, rising."""
+        """The lowest few and the highest few, rising."""
 
     def add(self, numbers: list[float], written: Sequence[str], rows: Sequence[Any]) -> None:
         self.count += len(numbers)
         self.sum += sum(numbers)
         self._squares += sum(map(mul, numbers, numbers))
-        low, high = min(numbers), max(numbers)
-        if len(self.ends) <= _HIGHEST or low < self.ends[0].number or high > self.ends[1].number:
+        inner = [end.number for end in self.ends[ENDS - 1 : -ENDS + 1]]
+        if len(inner) < 2 or min(numbers) < inner[0] or max(numbers) > inner[-1]:
             order = sorted(range(len(numbers)), key=numbers.__getitem__)
-            del order[1:-_HIGHEST]
+            del order[ENDS:-ENDS]
             self.keep([Extreme(numbers[at], written[at], rows[at]) for at in order])
 
     def keep(self, ends: list[Extreme]) -> None:
         self.ends = sorted(self.ends + ends, key=itemgetter(0))
-        del self.ends[1:-_HIGHEST]
+        del self.ends[ENDS:-ENDS]
 
     def deviations(self, number: float) -> float:
         """How many standard deviations `number` is from the mean; 0 if there is none."""
@@ -111,6 +113,9 @@ class Numbers:
     def describe(self, *, with_mean: bool) -> str:
         spreads = self._spreads()
         if not (spread := self.spread()):
+            if not spreads and (main := self._of_main_unit()):
+                ends = f"{main.ends[0].written} to {main.ends[-1].written}"
+                return f"{ends} in {main.count:,}, and {self.count - main.count:,} in other units"
             doubt = '"." may mark decimals or thousands' if spreads else "mixed units or notations"
             return f"no range ({doubt})"
         text = f"{spread.ends[0].written} to {spread.ends[-1].written}"
@@ -130,6 +135,11 @@ class Numbers:
                 if number > spread.ends[-1].number and abs(number - spread.sum) < number / 1000:
                     return True
         return False
+
+    def _of_main_unit(self) -> Spread | None:
+        mains = [max(x.values(), key=lambda spread: spread.count) for x in self._readings.values()]
+        is_sure = len({(x.ends[0].written, x.ends[-1].written) for x in mains}) == 1
+        return mains[0] if is_sure and mains[0].count > _MAIN_SHARE * self.count else None
 
     def _spreads(self) -> list[Spread]:
         return [spread for units in self._readings.values() if (spread := _combined(units))]

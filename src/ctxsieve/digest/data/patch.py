@@ -7,20 +7,21 @@ from itertools import pairwise
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.excerpts import quote_ends, text_of
+from ctxsieve.digest.data.markers import Markers
+from ctxsieve.digest.data.paths import remoteness
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
-from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.wording import counted, line_range
 
-Piece = list[tuple[int, str]]
-"""Lines as they are shown, with their numbers."""
+Rows = dict[int, str]
+"""Lines as they are shown, by their numbers."""
 
 _SIGNS = (b"+", b"-")
 _OPENINGS = (b"diff ", b"Index: ", b"--- ")  # the last may also follow one of the others
 _HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@"
 _GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
-_PERIPHERY = (r"(?i)(?:^|[/_.-])(?:tests?|specs?)[/_.-]", r"^\.|^docs?/|\.(?:md|rst|txt)$")
 _FATES = {
     b"new file": "new",
     b"deleted file": "deleted",
@@ -29,7 +30,7 @@ _FATES = {
 }
 _KEPT_LINES = 2000  # of a file: more than a page holds
 _KEPT_FILES = 300
-_FEW_FILES = 30
+_PLACES, _PLACE_BYTES = 10, 32  # room is kept to say where the rest of so many files is
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6
 _PIECE_BYTES = 500
@@ -46,19 +47,13 @@ class Change:
         self.body: list[tuple[int, bytes]] = []
         """The first lines of its hunks, with their numbers."""
 
-    def heading(self, shown: int = 0, *, with_place: bool = True) -> str:
-        """`shown` counts the changed lines that follow."""
-        text = self.name + f" ({self.fate})" * bool(self.fate)
-        if changed := self.added + self.removed:
-            text += f" +{self.added:,} -{self.removed:,}"
-        if shown < changed and with_place:
-            part = f"{shown:,} of {changed:,} shown; all in " * bool(shown)
-            text += f" [{part}{line_range((self.first, self.last))}]"
-        return text
+    def heading(self) -> str:
+        counts = f" +{self.added:,} -{self.removed:,}" * bool(self.added or self.removed)
+        return self.name + f" ({self.fate})" * bool(self.fate) + counts
 
-    def pieces(self, *, in_full: bool) -> Iterator[Piece]:
+    def pieces(self, *, in_full: bool) -> Iterator[Rows]:
         """Its rows, cut only after a run of changes unless that is very long."""
-        piece: Piece = []
+        piece: Rows = {}
         filled = 0
         for (number, line), (_, following) in pairwise([*self.body, (0, b"")]):
             is_change, precedes_change = line.startswith(_SIGNS), following.startswith(_SIGNS)
@@ -66,12 +61,12 @@ class Change:
             is_header = line.startswith(b"@@")
             places = not line.endswith(b"@@") if is_header else precedes_change and line.strip()
             if in_full or is_change or places:
-                piece.append((number, shorten(line, WIDTH)))
+                piece[number] = shorten(line, WIDTH)
                 filled += min(len(line), WIDTH)
             ends_piece = is_change and (filled > _PIECE_BYTES or not precedes_change)
             if ends_piece or number == self.last:
                 yield piece
-                piece, filled = [], 0
+                piece, filled = {}, 0
 
 
 class Patch:
@@ -79,28 +74,39 @@ class Patch:
         self._lines = lines
 
     def write(self, page: Page, wish: Wish) -> None:
-        changes = self._changes
+        changes, markers = self._changes, Markers(page)
         added, removed = sum(x.added for x in changes), sum(x.removed for x in changes)
         files = counted(len({change.name for change in changes}), "file")
         title = f"diff of {files}, +{added:,} -{removed:,} lines"
-        page.put((0,), f"[{title}. Few unchanged lines are shown; line numbers are the diff's own]")
+        markers.put(
+            (0,), f"[{title}. Few unchanged lines are shown, and … ends a file that has more]"
+        )
         if wish.essentials or not changes:
             return
         for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
             with page.within(_MESSAGE_SHARE):
                 quote_ends(page, *span, WIDTH)
+        self.write_files(page, markers)
+
+    def write_files(self, page: Page, markers: Markers) -> None:
+        """Each file stands at the number of its first line."""
+        by_size = sorted(self._changes, key=lambda x: -x.added - x.removed)[:_KEPT_FILES]
         with page.holding_back(_FOOTER_BYTES), page.within(_NAMES_SHARE):
-            are_few = len(changes) <= _FEW_FILES
-            by_size = sorted(changes[:_KEPT_FILES], key=lambda x: -x.added - x.removed)
-            named = [x for x in by_size if page.put((x.first,), x.heading(with_place=are_few))]
-        if rest := len(changes) - len(named):
-            page.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
-        named.sort(
-            key=lambda change: (_remoteness(change.name), change.fate == "new", change.first)
-        )
+            named = [x for x in by_size if page.put((x.first,), x.heading())]
+        if rest := len(self._changes) - len(named):
+            markers.put((self._lines.total + 1,), f"[and {counted(rest, 'more file')}]")
+        named.sort(key=lambda change: (remoteness(change.name), change.fate == "new", change.first))
         wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
-        _write_changes(page, wanted)
-        _write_changes(page, [change for change in named if change not in wanted])
+        shown: dict[Change, Rows] = {change: {} for change in named}
+        with page.holding_back(min(len(named), _PLACES) * _PLACE_BYTES):
+            _write_changes(page, wanted, shown, repeats=False)
+            _write_changes(page, wanted, shown, repeats=True)
+            _write_changes(page, [x for x in named if x not in wanted], shown, repeats=True)
+        for change, rows in shown.items():
+            if _is_partial(change, rows):
+                marker = f"[{line_range((change.first, change.last))} of the diff]"
+                heading, text = f"{change.heading()} ", _text(change, rows)
+                markers.put((change.first,), marker, before=heading, after=text, shows=_spans(rows))
 
     @cached_property
     def _changes(self) -> list[Change]:
@@ -132,11 +138,6 @@ class Patch:
         return changes
 
 
-def _remoteness(name: str) -> int:
-    """How far a file is from the program itself. A reviewer starts with the nearest."""
-    return sum(rank for rank, pattern in enumerate(_PERIPHERY, 1) if re.search(pattern, name))
-
-
 def _read_header(change: Change, number: int, line: bytes) -> None:
     if line.startswith((b"diff ", b"--- ", b"+++ ")) and b"/dev/null" not in line:
         name = line.rpartition(b" b/")[2] if line.startswith(b"diff ") else line[4:].split(b"\t")[0]
@@ -146,14 +147,42 @@ def _read_header(change: Change, number: int, line: bytes) -> None:
         change.last = number
 
 
-def _write_changes(page: Page, changes: list[Change]) -> None:
-    """Each file shows a change before any shows a second."""
+def _write_changes(
+    page: Page, changes: list[Change], shown: dict[Change, Rows], *, repeats: bool
+) -> None:
+    """Each file shows a change before any shows a second.
+
+    Without `repeats`, a change that another file already shows is passed over.
+    """
     in_full = sum(len(line) + 1 for change in changes for _, line in change.body) <= page.room
-    pending = {change: (change.pieces(in_full=in_full), Piece()) for change in changes}
-    while pending:
-        for change, (pieces, rows) in list(pending.items()):
-            rows += (piece := next(pieces, None)) or []
-            shown = sum(text.startswith(("+", "-")) for _, text in rows)
-            text = "\n".join([change.heading(shown), *(text for _, text in rows)])
-            if piece is None or not page.put((change.first,), text, [(n, n) for n, _ in rows]):
+    pending = {change: change.pieces(in_full=in_full) for change in changes}
+    owners: dict[tuple[str, ...], Change] = {}
+    while pending and page.room > _PLACE_BYTES:
+        for change, pieces in list(pending.items()):
+            if (piece := next(pieces, None)) is None:
                 del pending[change]
+            elif repeats or owners.setdefault(_changed(piece), change) is change:
+                rows = shown[change] | piece
+                if len(rows) == len(shown[change]):
+                    continue
+                if page.put((change.first,), change.heading() + _text(change, rows), _spans(rows)):
+                    shown[change] = rows
+                else:
+                    del pending[change]
+
+
+def _changed(rows: Rows) -> tuple[str, ...]:
+    return tuple(row for row in rows.values() if row.startswith(("+", "-")))
+
+
+def _is_partial(change: Change, rows: Rows) -> bool:
+    return len(_changed(rows)) < change.added + change.removed
+
+
+def _text(change: Change, rows: Rows) -> str:
+    ending = "\n…" * (bool(rows) and _is_partial(change, rows))
+    return "".join(f"\n{row}" for _, row in sorted(rows.items())) + ending
+
+
+def _spans(rows: Rows) -> list[Span]:
+    return [(number, number) for number in rows]

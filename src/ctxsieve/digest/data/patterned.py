@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
-from ctxsieve.digest.data.excerpts import numbered, probes
+from ctxsieve.digest.data.excerpts import numbered, probes, text_of
 from ctxsieve.digest.data.grouping import Group, Grouping
 from ctxsieve.digest.data.template import Template
 from ctxsieve.digest.data.values import is_grave
@@ -25,6 +25,7 @@ _MAX_INDENT = 24
 _PARENT_LINES, _NEAR_LINES = 100, 4
 _DEEPER = 1.6  # a line counts as this much later for each level of indentation
 _SAMPLE_LINES = 80
+_INDENTS = " \t\xa0│├└─┬|`+\\"  # a tree indents with its branches
 _KEYED = r" *(?:- )?[\w./\"-]+:(?: |$)"
 
 
@@ -58,7 +59,8 @@ class Patterned:
                 # The values of a top key, such as `name`, are the text's table of contents.
                 is_key = group.label.indent <= _TOP_INDENT and len(group.tokens) <= _KEY_TOKENS
                 text = template.render(_TEMPLATE_BYTES, _KEY_BYTES if is_key else _SLOT_BYTES)
-                if len(group.tokens) <= _KEY_TOKENS and text.endswith(", …>"):
+                is_branch = group.words[0] in _INDENTS
+                if is_branch or (len(group.tokens) <= _KEY_TOKENS and text.endswith(", …>")):
                     continue
                 at_least = "at least " * (group.label in self._grouping.ungrouped)
                 count = f"{at_least}{len(group.numbers):,}"
@@ -97,9 +99,9 @@ class Patterned:
 
     def _context(self, number: int) -> Iterable[int]:
         """The line that this one is indented under and, if that is near, the lines between."""
-        indent = _indent(self._lines[number])
+        indent = _indent(text_of(self._lines, number))
         for above in range(number - 1, max(number - _PARENT_LINES, 0), -1) if indent else ():
-            if self._lines[above] and _indent(self._lines[above]) < indent:
+            if self._lines[above] and _indent(text_of(self._lines, above)) < indent:
                 return range(above, number) if number - above <= _NEAR_LINES else [above]
         return ()
 
@@ -112,8 +114,8 @@ def _odd_lines(templates: Iterable[Template]) -> list[int]:
     return [oddity.rows[0] for oddity in oddities][:_EXCEPTIONS]
 
 
-def _indent(line: str | bytes) -> int:
-    return len(line) - len(line.lstrip())
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(_INDENTS))
 
 
 def _standing(line: str) -> Standing | None:

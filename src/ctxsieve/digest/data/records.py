@@ -1,5 +1,6 @@
-"""The digests of JSON and JSON Lines: a line for each path, the odd records, and the first ones."""
+"""The digests of JSON, JSON Lines and XML: a line for each path, odd records, the first ones."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -10,7 +11,7 @@ from ctxsieve.digest.data.jsonstream import DECODER, Stream
 from ctxsieve.digest.data.jsontree import ITEMS, MEMBERS, Node, Path, Record
 from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
 from ctxsieve.digest.data.tally import UNREADABLE
-from ctxsieve.digest.data.values import brief
+from ctxsieve.digest.data.values import brief, is_grave
 from ctxsieve.digest.kind import Wish, Writer
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page, Position
@@ -22,6 +23,7 @@ _LEAST_RECORD = 120  # bytes; if all records fit at this size, all are shown
 _OTHER_TEXT_SHARE = 0.3
 _FEW_RECORDS, _FEW_SCALARS = 2, 8  # the lines for their paths already show all of them
 _PLACE_BYTES = 12
+_LONG_PREFIX = 8  # characters
 _OTHER_LINES = 100
 
 
@@ -33,6 +35,25 @@ def of_json(lines: Lines, start: int) -> Writer | None:
         return JsonLines(lines)
     json = Json(lines, start)
     return json if json.is_most_of_the_text() else None
+
+
+def of_xml(lines: Lines) -> Writer | None:
+    from ctxsieve.digest.data.xmltree import parsed
+
+    if (value := parsed(lines.data)) is None:
+        return None
+    root = Node((), [])
+    root.add([value], None)
+    return Xml(root)
+
+
+class Xml:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+
+    def write(self, page: Page, wish: Wish) -> None:
+        page.put((TITLE,), "[XML, written here as JSON; a line for each path]")
+        _summarise(page, wish, self._root, _show_record, partial(_write_samples, page, self._root))
 
 
 class Json:
@@ -136,12 +157,24 @@ def _summarise(
     asides: Sequence[Finding] = (),
 ) -> None:
     fields, findings = [], list(asides)
-    for node in root.walk():
-        name = _name(node.path)
+    nodes = list(root.walk())
+    endings = Counter(_ending(node.path) for node in nodes)
+    for node in nodes:
+        name, ending = _name(node.path), _ending(node.path)
+        if endings[ending] == 1 and len(name) - len(_name(ending)) > _LONG_PREFIX:
+            name = "…" + _name(ending)[1:]
         if node.has_facts():
-            fields.append(Field(name, node.describe, len(node.path)))
+            is_late = node.is_exception() and not is_grave(" ".join(x[1:] for x in ending))
+            depth = len(node.path) + len(nodes) * is_late
+            fields.append(Field(name, node.describe, depth, node.is_dull()))
         findings += (Finding(name, oddity, partial(show, node.path)) for oddity in node.oddities())
     write_summary(page, wish, "record", fields, findings, write_samples)
+
+
+def _ending(path: Path) -> Path:
+    """From the name of the nearest collection on, whose own line gives the whole path."""
+    inner = [at for at, step in enumerate(path[:-1]) if step in (ITEMS, MEMBERS)]
+    return path[max(inner[-1] - 1, 0) :] if inner else path
 
 
 def _name(path: Path) -> str:

@@ -8,7 +8,7 @@ from ctxsieve.digest.data.values import is_grave
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.wording import counted
+from ctxsieve.digest.wording import counted, listing
 from ctxsieve.text.budget import size
 
 # The parts of the page, from the top.
@@ -17,17 +17,20 @@ TITLE, UNREAD, FIELDS, ODD, SAMPLES = range(5)
 _FIELD_SHARE = 0.65
 _FIELD_ROOMS = (50, 120, 300)  # every field gets the least before any gets more
 # Of the room that is left, the share that rows of each urgency may take.
-_UNREAD_SHARE, _GRAVE_SHARE, _RARE_SHARE = 0.35, 0.7, 0.8
-_SOME_ROWS = 2  # of a rare value that is in too many rows to show them all
+_UNREAD_SHARE, _GRAVE_SHARE, _RARE_SHARE = 0.35, 0.7, 0.6
+_SOME_ROWS, _FEW_ROWS = 2, 12  # a rare value in more than a few rows shows in only some
 _MAX_ODDITIES = 40  # more than a page holds
+_SHORT_ROW = 120  # bytes
 _ASIDE_LINES = 6
-_MORE_BYTES = 80
+_MORE_BYTES = 120
 
 
 class Field(NamedTuple):
     name: str
     describe: Callable[[int], str]
     depth: int = 0
+    """Those with less come first."""
+    is_dull: bool = False
 
 
 class Finding(NamedTuple):
@@ -92,9 +95,11 @@ def write_summary(
 def _write_fields(
     page: Page, fields: Sequence[Field], room: int, rooms: Sequence[int], written: dict[int, int]
 ) -> None:
-    """Where there is no room for all, the deepest and then the last are left out."""
+    """Where there is no room for all, the dull ones are left out, then the deepest and the last."""
     floor = page.room - room + _MORE_BYTES
     order = sorted(range(len(fields)), key=lambda at: fields[at].depth)
+    if len(fields) * rooms[0] > room:
+        order = [at for at in order if not fields[at].is_dull]
     for each in rooms:
         for at in order:
             text = f"{fields[at].name}: {fields[at].describe(each)}"
@@ -103,29 +108,33 @@ def _write_fields(
                 written[at] = size(text)
             elif at not in written:
                 break
-        if len(written) < len(fields):
+        if not written.keys() >= set(order):
             break
-    rest = len(fields) - len(written)
-    page.put((FIELDS, len(fields)), f"[and {counted(rest, 'more field')}]" * bool(rest))
+    if rest := [field.name for at, field in enumerate(fields) if at not in written]:
+        names = listing(rest, _MORE_BYTES // 2)
+        page.put((FIELDS, len(fields)), f"[fields not summed up: {names}]")
+    else:
+        page.put((FIELDS, len(fields)), "")
 
 
 def _write_findings(page: Page, findings: Sequence[Finding], noun: str, shown: set[int]) -> None:
-    """Each finding gets a row before any gets a second. No row is shown twice."""
+    """Each finding gets a row before any gets a second. No long row is shown twice."""
     texts: list[list[str]] = [[] for _ in findings]
     spans: list[list[Span]] = [[] for _ in findings]
+    most = max(_SOME_ROWS, EXAMPLES // max(len(findings), 1) ** 2)
     for rank in range(EXAMPLES):
         for at, (subject, oddity, show) in enumerate(findings):
             is_ranking = not oddity.total
-            is_enough = oddity.urgency == RARE and oddity.total > EXAMPLES and rank >= _SOME_ROWS
+            is_enough = oddity.urgency == RARE and oddity.total > _FEW_ROWS and rank >= most
             if rank >= len(oddity.rows) or is_enough or (is_ranking and len(texts[at]) < rank):
                 continue
             row = oddity.rows[rank]
             identity = row if isinstance(row, int) else id(row)
-            if identity in shown and not (is_ranking and rank < _SOME_ROWS):
+            if identity in shown and not is_ranking:
                 continue
             text, lines = show(row, oddity.values[rank])
-            if identity in shown:
-                text = f"{text.partition(': ')[0]}: ({oddity.values[rank]}; shown elsewhere here)"
+            if identity in shown and size(text) > _SHORT_ROW:
+                text = f"{text.partition(': ')[0]}: {oddity.values[rank]} (also shown elsewhere)"
             rows = [*texts[at], text]
             entry = "\n".join([_heading(subject, oddity, len(rows), noun), *rows])
             part = UNREAD if oddity.urgency == UNREADABLE else ODD

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.column import Column
-from ctxsieve.digest.data.excerpts import numbered, quote_ends, text_of
+from ctxsieve.digest.data.excerpts import text_of
 from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler
-from ctxsieve.digest.data.summary import TITLE, Field, Finding, SetAside, write_summary
+from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
 from ctxsieve.digest.data.tally import RARE, UNREADABLE
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
@@ -18,6 +19,9 @@ from ctxsieve.digest.wording import counted
 
 _BATCH_CELLS = 30_000
 _MAX_COLUMNS = 150  # more than a page can describe
+_SORTED = 3  # rows
+_LAST_LINES, _END_SHARE = 3, 0.2
+_PADDING = "    "
 _NOTE = r": |^\s*[*†(]|\S +\S+ +\S+ +\S"
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sub-total", "summe", "gesamt"]
 _TOTALS += ["totale", "totaal", "итого", "合計", "合计", "小計", "总计", "합계", "소계", "총계"]
@@ -47,7 +51,8 @@ class Table:
         naming = f"named in line {header}" if header else "with no header"
         naming += f"; rows start at line {start}" * (start > header + 1)
         page.put((TITLE,), f"[{title}, {naming}]")
-        fields = [Field(brief(name), x.describe) for name, x in zip(names, columns, strict=False)]
+        pairs = zip(names, columns, strict=False)
+        fields = [Field(brief(name), x.describe, is_dull=x.is_dull()) for name, x in pairs]
         asides = [
             (unread, UNREADABLE, f"not counted: {counted(unread.count, 'line')} of another form"),
             (totals, UNREADABLE, f"not counted: {counted(totals.count, 'row')} of totals"),
@@ -62,16 +67,42 @@ class Table:
             Finding(field.name, oddity, self._show)
             for field, column in zip(fields, columns, strict=False)
             for oddity in column.oddities()
+            # A table that is sorted by a column shows that ranking in its first rows.
+            if oddity.total or sorted(oddity.rows[:_SORTED]) != list(range(start, start + _SORTED))
         ]
         fields += [Field(name, lambda _: "not summed up") for name in names[_MAX_COLUMNS:]]
-        samples = partial(quote_ends, page, 1, self._lines.total, WIDTH)
-        write_summary(page, wish, "row", fields, findings, samples)
+        write_summary(page, wish, "row", fields, findings, partial(self._write_ends, page))
 
-    def _show(self, number: int, _: str) -> tuple[str, Sequence[Span]]:
-        text = numbered(self._lines, number)
-        if text.count(" ") * 2 > len(text):  # one long cell has padded all rows
-            text = re.sub(" {3,}", "   ", text).rstrip()
-        return text, [(number, number)]
+    def _show(self, number: int, _: str = "") -> tuple[str, Sequence[Span]]:
+        return f"{number}: {self._text(number)}", [(number, number)]
+
+    def _write_ends(self, page: Page) -> None:
+        total = self._lines.total
+        last = range(total, max(total - _LAST_LINES, 0), -1)
+        with page.within(_END_SHARE):
+            for number in (n for n in last if not page.shows(n) and self._holds_text(n)):
+                if not page.put((SAMPLES, 1, number), *self._show(number)):
+                    break
+        heading = "[the first lines]\n"
+        for number in filter(self._holds_text, range(1, total + 1)):
+            if number in last and page.shows(number):
+                continue
+            if not page.put((SAMPLES, 0, number), heading + self._text(number), [(number, number)]):
+                break
+            heading = ""
+
+    def _holds_text(self, number: int) -> bool:
+        return not is_filler([text_of(self._lines, number)])
+
+    def _text(self, number: int) -> str:
+        """Without the padding, which takes most of the bytes where one cell is long."""
+        line = text_of(self._lines, number)
+        if _PADDING not in line.strip():
+            return shorten(self._lines[number], WIDTH)
+        _, cells = next(self._layout.read([line]))
+        if self._layout.header and len(cells) == len(self._layout.names):
+            return shorten(" | ".join(map(str.strip, cells)).encode(), WIDTH)
+        return shorten(re.sub(" {3,}", "  ", line).strip().encode(), WIDTH)
 
     @cached_property
     def _census(self) -> _Census:
@@ -107,6 +138,9 @@ class Table:
                 del cells[width:]
             if label == names[0] and [cell.strip() for cell in cells] == names:
                 continue
+            label = (
+                cells[1].strip() if len(cells) == width == 2 and label.isdigit() else label
+            )  # wc
             if label in _TOTAL_LABELS and len(cells) >= least:
                 census.totals.add(number)
             elif not least <= len(cells) <= width or (width > 2 and _is_note(cells)):

@@ -18,7 +18,10 @@ _GRAVE_WORD = (
     r"|oomkill|evicted|notready|denied|refused|timeout|timed out|exception)"
     r"(?!\w*\W{1,3}(?:0|false|null|none)\b)"
 )
-_GRAVE_ENDING = r"[A-Za-z](?:Error|Exception|BackOff|Failed|-fail)\b|exited with code [1-9]"
+_GRAVE_AS_WRITTEN = (
+    r"[A-Za-z](?:Error|Exception|BackOff|Failed|-fail)\b|exited with code [1-9]"
+    r'|UNMET (?!OPT)| invalid: "'  # npm ls
+)
 
 
 def outlines_of(values: Sequence[str]) -> list[str]:
@@ -38,7 +41,7 @@ def pattern_of(outline: str) -> str:
 def is_grave(text: str) -> bool:
     """Whether it speaks of a failure, as `errors=0` and `no errors` do not."""
     text = text[:_READ_CHARS]
-    return bool(re.search(_GRAVE_WORD, text.lower()) or re.search(_GRAVE_ENDING, text))
+    return bool(re.search(_GRAVE_WORD, text.lower()) or re.search(_GRAVE_AS_WRITTEN, text))
 
 
 def shared_folder(names: Collection[str]) -> str:
