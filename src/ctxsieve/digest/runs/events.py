@@ -14,13 +14,14 @@ Numbered = tuple[int, Line]
 _STATEMENT_LINES = 14
 _EARLY = 12  # lines of text within which an exception is the event's own, and not one it quotes
 _CALLERS = 3
+_PRINTED_LINES = 20
 _VALUES = 4
 _OPENING_LINES = 2  # that may follow a label such as "KeyError:" before the message is whole
 _VALUE = pattern(
     r"(?ai)[-+<>](?![-+=]) ?\S|[-+] |.{0,20}\b(?:expected|actual|received|got|want|left|right|but"
     r"|which is|where|values|with|passed in|differ\w*)\b|.* != |name: '\w+Error'$"
 )
-_CAPTURED = pattern(r"-{3,} .+ -{3,}$")
+_CAPTURED = pattern(r"-{3,} \w.+ -{3,}$")
 _LABEL_ONLY = pattern(r"(?:.*:|\w+: [|>]-?|\w*Error \{)$")
 _CHAINED = ("During handling of the above", "The above exception was")
 _TRACE = (Role.FRAME, Role.SOURCE)
@@ -49,6 +50,8 @@ class Event(NamedTuple):
     """The line that quotes the code which failed."""
     trace: tuple[int, ...] = ()
     """The lines of the deepest frames in the project, and of the test that made the call."""
+    printed: tuple[int, ...] = ()
+    """The first lines of what the test printed, with their heading."""
     name: str = ""
     """Of the test, or of the linter's rule."""
     gravity: Gravity = Gravity.ERROR
@@ -56,7 +59,7 @@ class Event(NamedTuple):
 
 def explained(event: Event, body: Sequence[Numbered]) -> Event:
     """`event`, with what its `body` says."""
-    body = _before_captured_output(body)
+    body, printed = _apart_from_captured_output(body)
     python = (at := _python_message(body)) is not None
     if not python and (at := _message(body, event.name)) is not None:
         body = _to_end_of_report(body, at)
@@ -87,6 +90,7 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
         values=tuple(x.text for _, x in (*root, *(y for y in rest[:_VALUES] if y[0] in values))),
         code=_failing_code(body, own[0][0] if own and python else None),
         trace=_trace(own),
+        printed=tuple(n for n, x in printed if x.text)[: _PRINTED_LINES + 1],
     )
 
 
@@ -94,10 +98,13 @@ def is_value(text: str) -> bool:
     return bool(_VALUE.match(text))
 
 
-def _before_captured_output(body: Sequence[Numbered]) -> Sequence[Numbered]:
+def _apart_from_captured_output(
+    body: Sequence[Numbered],
+) -> tuple[Sequence[Numbered], Sequence[Numbered]]:
     """What a test printed comes under a heading, after the report of its failure."""
-    ends = (at for at, (_, line) in enumerate(body) if at and _CAPTURED.match(line.text))
-    return body[: next(ends, len(body))]
+    margin = (at for at, (_, line) in enumerate(body) if at and not (line.indent or line.level))
+    end = next((at for at in margin if _CAPTURED.match(body[at][1].text)), len(body))
+    return body[:end], body[end:]
 
 
 def _to_end_of_report(body: Sequence[Numbered], at: int) -> Sequence[Numbered]:

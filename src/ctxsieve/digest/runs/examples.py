@@ -34,10 +34,17 @@ class Examples:
 
     def show(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
         """The text, and the numbers of the lines that it is taken from."""
-        if depth is Depth.WHOLE:
-            return self._whole(event)
-        if event.sort is Sort.FINDING:
+        if event.sort is Sort.FINDING and depth is not Depth.WHOLE:
             return self._finding(event, depth)
+        whole = self._whole(event) if depth is Depth.WHOLE else None
+        text, numbers = whole or self._failure(event, depth)
+        # A bare "AssertionError" leaves it to the test's own output to say what went wrong.
+        if depth is Depth.MESSAGE or " " in event.message or event.values:
+            return text, numbers
+        printed = (shorten(self._text(n, gutter=True), DETAIL_BYTES) for n in event.printed)
+        return "\n".join([text, *printed]), [*numbers, *event.printed]
+
+    def _failure(self, event: Event, depth: Depth) -> tuple[str, list[int]]:
         brief = depth is Depth.MESSAGE
         numbers = sorted(event.statement[: event.opening + len(event.values) if brief else None])
         rows = [self._statement(event, numbers)] if numbers else []
@@ -85,7 +92,8 @@ class Examples:
         rows = (shorten(self._text(number), DETAIL_BYTES) for number in kept)
         return "\n".join([said, *filter(str.strip, rows)]), [*event.statement, *below]
 
-    def _whole(self, event: Event) -> tuple[str, list[int]]:
+    def _whole(self, event: Event) -> tuple[str, list[int]] | None:
+        """Nothing if the report is so long that its message would be cut off."""
         every = range(event.first, event.last + 1)
         foreign = set() if self._library_frames else set(self._library_lines(every))
         own = [number for number in every if number not in foreign or number in event.statement]
@@ -95,7 +103,7 @@ class Examples:
             gaps[numbers[_WHOLE_LINES]] = numbers[_WHOLE_LINES], event.last
             del numbers[_WHOLE_LINES:]
         if not set(numbers).issuperset(event.statement):
-            return self.show(event, Depth.STATEMENT)
+            return None
         texts = [self._text(number, gutter=True) for number in numbers]
         rows = {
             n: shorten(texts[at], _WIDE_BYTES, texts[max(at - 1, 0) : at] + texts[at + 1 : at + 2])
