@@ -108,11 +108,11 @@ class JsonLines:
         samples = partial(quote_ends, page, 1, self._lines.total, WIDTH)
         _summarise(page, wish, root, self._show, samples, asides * bool(unread.count))
 
-    def _show(self, path: Path, row: Record | int, wanted: str) -> Shown:
+    def _show(self, path: Path, row: Record | int, wanted: str, room: int) -> Shown:
         number = row if isinstance(row, int) else int(row.place)
         if isinstance(row, int) or len(self._lines[number]) <= WIDTH:
             return numbered(self._lines, number), [(number, number)]
-        return f"{number}: {abridged(row.value, WIDTH, path, wanted)}", ()
+        return f"{number}: {abridged(row.value, room, path, wanted)}", ()
 
     @cached_property
     def _reading(self) -> tuple[Node, SetAside]:
@@ -152,7 +152,7 @@ def _summarise(
     page: Page,
     wish: Wish,
     root: Node,
-    show: Callable[[Path, Any, str], Shown],
+    show: Callable[[Path, Any, str, int], Shown],
     write_samples: Callable[[], None],
     asides: Sequence[Finding] = (),
 ) -> None:
@@ -182,7 +182,7 @@ def _name(path: Path) -> str:
     return brief("." + "".join(path).removeprefix("."), WIDTH // 2)
 
 
-def _show_record(path: Path, record: Record, wanted: str, room: int = WIDTH) -> Shown:
+def _show_record(path: Path, record: Record, wanted: str, room: int) -> Shown:
     *outer, step = record.path
     place = f"[{record.place}]" if step == ITEMS else f".{brief(str(record.place))}"
     if ITEMS in outer or MEMBERS in outer:  # an index would run on from one array to the next

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ctxsieve.digest.data.markers import Markers
 from ctxsieve.digest.data.tally import EXAMPLES, EXTREME, GRAVE, RARE, UNREADABLE, Oddity
 from ctxsieve.digest.data.values import is_grave
 from ctxsieve.digest.kind import Wish
@@ -14,7 +15,7 @@ from ctxsieve.text.budget import size
 # The parts of the page, from the top.
 TITLE, UNREAD, FIELDS, ODD, SAMPLES = range(5)
 
-_FIELD_SHARE = 0.65
+_FIELD_SHARE, _FIELD_SHARE_BESIDE_ALARMS = 0.65, 0.45
 _FIELD_ROOMS = (50, 120, 300)  # every field gets the least before any gets more
 # Of the room that is left, the share that rows of each urgency may take.
 _UNREAD_SHARE, _GRAVE_SHARE, _RARE_SHARE = 0.35, 0.7, 0.6
@@ -22,6 +23,7 @@ _SOME_ROWS, _FEW_ROWS = 2, 12  # a rare value in more than a few rows shows in o
 _MAX_ODDITIES = 40  # more than a page holds
 _SHORT_ROW = 120  # bytes
 _ASIDE_LINES = 6
+_OTHER_MARKERS = 100  # bytes for the title and the heading of the first rows
 _MORE_BYTES = 120
 
 
@@ -36,8 +38,8 @@ class Field(NamedTuple):
 class Finding(NamedTuple):
     subject: str
     oddity: Oddity
-    show: Callable[[Any, str], tuple[str, Sequence[Span]]]
-    """Renders a row, given its odd value, and names the lines that this repeats."""
+    show: Callable[[Any, str, int], tuple[str, Sequence[Span]]]
+    """Renders a row, given its odd value and some room, and names the lines that this repeats."""
 
 
 class SetAside:
@@ -71,19 +73,22 @@ def write_summary(
     write_samples: Callable[[], None],
 ) -> None:
     """`noun` is what a row is called. Ordinary rows, and then long values, get the spare room."""
+    markers = Markers(page)
     shown: set[int] = set()
     written: dict[int, int] = {}
 
     def write_findings(share: float, *urgencies: int) -> None:
         chosen = [x for urgency in urgencies for x in findings if x.oddity.urgency == urgency]
-        with page.within(share):
-            _write_findings(page, chosen[:_MAX_ODDITIES], noun, shown)
+        with page.within(share), markers.holding_back(_OTHER_MARKERS):
+            _write_findings(markers, chosen[:_MAX_ODDITIES], noun, shown)
 
     write_findings(_UNREAD_SHARE, UNREADABLE)
     if wish.essentials:
         write_findings(_UNREAD_SHARE, GRAVE)
         return
-    _write_fields(page, fields, int(page.room * _FIELD_SHARE), _FIELD_ROOMS, written)
+    alarms = sum(x.oddity.total for x in findings if x.oddity.urgency == GRAVE)
+    share = _FIELD_SHARE_BESIDE_ALARMS if alarms > _SOME_ROWS else _FIELD_SHARE
+    _write_fields(page, fields, int(page.room * share), _FIELD_ROOMS, written)
     write_findings(_GRAVE_SHARE, GRAVE)
     write_findings(_RARE_SHARE, RARE, EXTREME)
     write_samples()
@@ -112,12 +117,14 @@ def _write_fields(
             break
     if rest := [field.name for at, field in enumerate(fields) if at not in written]:
         names = listing(rest, _MORE_BYTES // 2)
-        page.put((FIELDS, len(fields)), f"[fields not summed up: {names}]")
+        page.put((FIELDS, len(fields)), f"[not summed up] {names}")
     else:
         page.put((FIELDS, len(fields)), "")
 
 
-def _write_findings(page: Page, findings: Sequence[Finding], noun: str, shown: set[int]) -> None:
+def _write_findings(
+    markers: Markers, findings: Sequence[Finding], noun: str, shown: set[int]
+) -> None:
     """Each finding gets a row before any gets a second. No long row is shown twice."""
     texts: list[list[str]] = [[] for _ in findings]
     spans: list[list[Span]] = [[] for _ in findings]
@@ -132,13 +139,16 @@ def _write_findings(page: Page, findings: Sequence[Finding], noun: str, shown: s
             identity = row if isinstance(row, int) else id(row)
             if identity in shown and not is_ranking:
                 continue
-            text, lines = show(row, oddity.values[rank])
+            room = _SHORT_ROW if texts[at] and len(oddity.rows) > _FEW_ROWS // 2 else WIDTH
+            text, lines = show(row, oddity.values[rank], room)
             if identity in shown and size(text) > _SHORT_ROW:
                 text = f"{text.partition(': ')[0]}: {oddity.values[rank]} (also shown elsewhere)"
             rows = [*texts[at], text]
-            entry = "\n".join([_heading(subject, oddity, len(rows), noun), *rows])
+            heading, entry = _heading(subject, oddity, len(rows), noun), "\n".join(["", *rows])
             part = UNREAD if oddity.urgency == UNREADABLE else ODD
-            if page.put((part, oddity.urgency, at), entry, [*spans[at], *lines]):
+            if markers.put(
+                (part, oddity.urgency, at), heading, after=entry, shows=spans[at] + [*lines]
+            ):
                 texts[at] = rows
                 spans[at] += lines
                 shown.add(identity)

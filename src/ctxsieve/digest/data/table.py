@@ -73,7 +73,7 @@ class Table:
         fields += [Field(name, lambda _: "not summed up") for name in names[_MAX_COLUMNS:]]
         write_summary(page, wish, "row", fields, findings, partial(self._write_ends, page))
 
-    def _show(self, number: int, _: str = "") -> tuple[str, Sequence[Span]]:
+    def _show(self, number: int, *_: object) -> tuple[str, Sequence[Span]]:
         return f"{number}: {self._text(number)}", [(number, number)]
 
     def _write_ends(self, page: Page) -> None:

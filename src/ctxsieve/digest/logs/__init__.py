@@ -4,6 +4,8 @@ from ctxsieve.digest.data.excerpts import probes
 from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
 
+_LEAST_SAMPLE = 3
+
 
 def recognise(lines: Lines, *, failed: bool) -> Writer | None:
     if not _has_records(lines, failed):
@@ -23,8 +25,12 @@ def is_certain(lines: Lines) -> bool:
     def is_record(line: str) -> bool:
         return bool(named_level(line) and time_of(line))
 
-    sample = probes(lines)
-    if not sample or sample[0].lstrip().startswith(("{", "[{")) or not is_record(sample[0]):
+    sample = _sample(lines)
+    if (
+        len(sample) < _LEAST_SAMPLE
+        or sample[0].lstrip().startswith(("{", "[{"))
+        or not is_record(sample[0])
+    ):
         return False
     records = sum(map(is_record, sample))
     # After a single record, what is indented may as well be a document.
@@ -37,7 +43,7 @@ def _has_records(lines: Lines, failed: bool) -> bool:
 
     if is_certain(lines):
         return True
-    sample = probes(lines)
+    sample = _sample(lines)
     signs = [(bool(time_of(x)), bool(named_level(x))) for x in sample if not continues(x)]
     # A build names levels too, but seldom times.
     records = sum(level and (timed or not failed) for timed, level in signs)
@@ -47,3 +53,8 @@ def _has_records(lines: Lines, failed: bool) -> bool:
 
     timed = sum(timed for timed, _ in signs)
     return timed * 3 > sum(map(bool, sample)) * 2 and not delimited(lines)
+
+
+def _sample(lines: Lines) -> list[str]:
+    """Without the steps of a Docker build, such as `#12 DONE`, which may precede the log."""
+    return [line for line in probes(lines) if not (line[:1] == "#" and line[1:2].isdigit())]

@@ -19,6 +19,7 @@ _TIME = (
     r"(?:[.,:]\d+)?(?P<noon> [AP]M)?(?:Z| ?[-+]\d\d:?\d\d| UTC| 20\d\d\b)?"
     r"|^\d{6} \d{6}\b|(?<=[se]\":)(?P<epoch>1\d{9})(?:\d{3}|\.\d+)?\b"
 )
+_TIME_KEY = r'"(?:@?time(?:stamp)?|ts|asctime)":'
 _RANKS = {
     FATAL: "fatal panic critical crit emerg alert ftl",
     ERROR: "error err severe erro",
@@ -37,11 +38,13 @@ _BARE_LEVEL = (
     r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
 )
 _STATUS = r'(?:" |status=|status"?: ?|Code":)([45]\d\d)\b'
+_RAISED = r"(?:[\w.-]+ +\| )?(?:[a-z_]\w*\.)+[A-Z][\w.]*: "  # app.models.Cart.DoesNotExist:
 _SERVED = r' HTTP/[\d.]+" \d'
-_DEATH = r"(?i)panic|fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
+_DEATH = r"(?i)panic|(?<!not )(?<!non-)fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
 _FRAME = (
     r'\s(?:\sat |\sFile ")|\tat |Traceback \(most|[ :](?:DETAIL|HINT|STATEMENT|CONTEXT):  '
-    r'|^(?:#\d+ |\[stacktrace|\[previous exception|"\})'  # PHP; also the steps of a Docker build
+    r'|^(?:#\d+ (?:.*\(\d+\): |\[internal f|\{main)|\[stacktrace|\[previous exception|"\})'  # PHP
+    r"|^(?:░░|-- )"  # journalctl's own words
 )
 _INDENTED = r"(?:[\w.-]+ +\| )?(?:\s|$)|[\w.-]+ +\|$"  # also after Compose's name of a service
 _EXCEPTION = r"\s(?:Caused by: |(?:[a-z]\w*\.)+[A-Z]\w*(?:Exception|Error)(?::|$))"
@@ -77,7 +80,9 @@ class Time(NamedTuple):
 
 
 def time_of(line: str) -> Time | None:
-    if not (match := re.compile(_TIME).search(line, 0, _HEADER_CHARS)):
+    key = line.startswith("{") and re.search(_TIME_KEY, line)
+    start = key.start() if key else 0
+    if not (match := re.compile(_TIME).search(line, start, start + _HEADER_CHARS)):
         return None
     if match["epoch"]:
         day, clock = strftime("%Y-%m-%d %H:%M:%SZ", gmtime(int(match["epoch"]))).split()
@@ -143,6 +148,6 @@ def level_of(line: str) -> Level | None:
         return Level(ROUTINE, word)
     if not level and re.search(_DEATH, line):
         return Level(FATAL, word)
-    if is_grave(line):
+    if is_grave(line) or (not level and re.match(_RAISED, line)):
         return Level(SUSPECT if level else ERROR, word)
     return Level(WARNING if not level and "WARN" in line.upper() else ROUTINE, word)

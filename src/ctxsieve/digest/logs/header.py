@@ -64,6 +64,8 @@ class Headers:
         if at_level < 0 < end and words[end : end + 1] and words[end] in self._usual:
             colon = [at for at, word in enumerate(words[end : end + 5], end) if word == ":"]
             end = colon[0] + 1 if colon else end
+        ids = words[end + 1 : end + 3]  # in Python, a module, a process and a thread
+        end += 3 * (end > 0 and len(ids) == 2 and all(x.isdigit() and len(x) > 2 for x in ids))
         while 0 < end < len(words) - 1 and _extends_header(words[end], words[end + 1]):
             end += 1
         source: list[int] = []

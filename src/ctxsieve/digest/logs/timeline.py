@@ -7,7 +7,7 @@ from functools import cached_property
 from ctxsieve.digest.data.dates import MONTH_NUMBERS
 from ctxsieve.digest.data.excerpts import text_of
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.logs.fields import ROUTINE, Time, named_level, time_of
+from ctxsieve.digest.logs.fields import ROUTINE, Time, is_frame, named_level, time_of
 
 _REACH = 200  # lines, within which one without a time belongs to one that has
 _WITHIN_THE_HOUR = r":\d\d:\d\d(?:[.,]\d+)?(?![:\d])"
@@ -57,7 +57,8 @@ class Timeline:
         """The nearest line in this direction that has a time, and that time."""
         numbers = range(number, number + step * _REACH, step)
         lines = (text_of(self._lines, n) for n in numbers if 0 < n <= self._lines.total)
-        return next(((time, line) for line in lines if (time := time_of(line))), (None, ""))
+        timed = ((time_of(line), line) for line in lines if not is_frame(line))
+        return next((pair for pair in timed if pair[0]), (None, ""))
 
 
 class Period:
