@@ -35,9 +35,16 @@ def workbook(**sheets):
     return file.getvalue()
 
 
+def test_pages_without_text_are_counted_for_the_reply(read):
+    mixed, whole = read("a.pdf", pdf("one", b"", b"")), read("b.pdf", pdf("one"))
+    assert documents.missing_note(mixed.encode()).startswith("no text on 2 of 3 pages")
+    assert not documents.missing_note(whole.encode())
+
+
 def test_pdf_pages_are_named_and_exponents_kept(read):
     power = b"BT /F 12 Tf 50 700 Td (up to 2) Tj /F 8 Tf 4 Ts (32) Tj ET"
     assert read("a.PDF", pdf("# a comment", b"", power)).split("\n\n") == [
+        "[no text on 1 of 3 pages, blank or scans: 2]",
         *("# Page 1", "\\# a comment"),
         *("# Page 2", "[No text: this page is blank, a scan or a drawing.]"),
         *("# Page 3", "up to 2^32\n"),

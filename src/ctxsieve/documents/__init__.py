@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
-from ctxsieve.documents.forms import Saved
+from ctxsieve.documents.forms import MISSING, Saved
 from ctxsieve.text import plain
 from ctxsieve.text.plain import Text
 
@@ -23,6 +23,7 @@ __all__ = [
     "Unreadable",
     "convert",
     "format_of",
+    "missing_note",
     "read_text",
 ]
 
@@ -63,6 +64,12 @@ def read_text(path: Path) -> Text:
     if (size := path.stat().st_size) > plain.MAX_BYTES:
         raise UserError(f"{path} is {size:,} B; the limit is {plain.MAX_BYTES >> 20} MiB")
     return convert(path.read_bytes(), kind, str(path))
+
+
+def missing_note(content: bytes) -> str:
+    """What a converted document says that it lacks, if anything."""
+    is_partial = content.startswith(f"[{MISSING}".encode())
+    return content[1:].partition(b"]")[0].decode() if is_partial else ""
 
 
 def convert(data: bytes, kind: Format, name: str, url: str = "", charset: str = "") -> Text:

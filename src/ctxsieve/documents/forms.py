@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from ctxsieve.text.encoding import UTF8, Decoder
 
+MISSING = "no text on "
+"""Opens the first line, in square brackets, of a document that could be read only in part."""
+
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)
 
 

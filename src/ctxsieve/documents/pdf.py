@@ -15,13 +15,15 @@ from pathlib import Path
 
 import psutil
 
+from ctxsieve.digest.wording import listing
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.forms import MISSING, Markdown, Saved
 
 MAX_MEMORY_BYTES = 512 << 20
 MAX_SECONDS = 120
 
 _READER = Path(__file__).with_name("pdf_reader.py")
+_LISTED_BYTES = 60
 _CHECK_SECONDS = 0.05
 _READS_AS_MARKDOWN = re.compile(r"(?m)^(?=#+ |[-=]{3,}$)|^(?= *(?:```|~~~))")
 
@@ -35,6 +37,9 @@ def convert(saved: Saved) -> Markdown:
     if not any(text.strip() for _, text in result):
         raise NoText("has no text: its pages are scans or drawings. Run OCR on it first")
     parts = []
+    if empty := [str(number) for number, (_, text) in enumerate(result, 1) if not text.strip()]:
+        pages = listing(empty, _LISTED_BYTES)
+        parts.append(f"[{MISSING}{len(empty):,} of {len(result):,} pages, blank or scans: {pages}]")
     for number, (bookmark, text) in enumerate(result, 1):
         # A comment in a listing must not become a heading, and take the page number's place.
         text = _READS_AS_MARKDOWN.sub(r"\\", text.strip("\n"))

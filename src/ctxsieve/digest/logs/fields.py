@@ -40,7 +40,9 @@ _BARE_LEVEL = (
 _STATUS = r'(?:" |status=|status"?: ?|Code":)([45]\d\d)\b'
 _RAISED = r"(?:[\w.-]+ +\| )?(?:[a-z_]\w*\.)+[A-Z][\w.]*: "  # app.models.Cart.DoesNotExist:
 _SERVED = r' HTTP/[\d.]+" \d'
-_DEATH = r"(?i)panic|(?<!not )(?<!non-)fatal|segfault|segmentation fault|out of memory|oom.?kill|core dumped"
+_DEATH = (
+    r"(?i)panic|(?<!not |non-)fatal|seg(?:mentation )?fault|out of memory|oom.?kill|core dumped"
+)
 _FRAME = (
     r'\s(?:\sat |\sFile ")|\tat |Traceback \(most|[ :](?:DETAIL|HINT|STATEMENT|CONTEXT):  '
     r'|^(?:#\d+ (?:.*\(\d+\): |\[internal f|\{main)|\[stacktrace|\[previous exception|"\})'  # PHP

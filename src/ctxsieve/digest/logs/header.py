@@ -65,7 +65,8 @@ class Headers:
             colon = [at for at, word in enumerate(words[end : end + 5], end) if word == ":"]
             end = colon[0] + 1 if colon else end
         ids = words[end + 1 : end + 3]  # in Python, a module, a process and a thread
-        end += 3 * (end > 0 and len(ids) == 2 and all(x.isdigit() and len(x) > 2 for x in ids))
+        if level and sum(x.isdigit() and len(x) > 3 for x in ids) == 2 and words[end].islower():
+            end += 3
         while 0 < end < len(words) - 1 and _extends_header(words[end], words[end + 1]):
             end += 1
         source: list[int] = []
