@@ -74,6 +74,20 @@ def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):
     assert "may not have run: t.py::test_gone]" in reply
 
 
+@pytest.mark.parametrize("run", ["tool", "hook"], indirect=True)
+def test_a_passing_rerun_is_brief_however_little_it_printed(run, project_dir):
+    dots = "".join(f"tests/test_{n}.py .....\n" for n in range(150))
+    failed = (
+        "FAILED t.py::test_a - KeyError: 'zone'\n" + "." * 3000 + "\n1 failed, 749 passed in 1s"
+    )
+    replies = []
+    for end in (failed, "750 passed in 1s", "750 passed in 2s"):
+        (project_dir / "check.sh").write_text(f"cat <<'END'\n{dots}{end}\nEND")
+        replies.append(run("sh check.sh"))
+    assert "[fixed: t.py::test_a" in replies[1]
+    assert "750 passed in 2s" in replies[2] and len(replies[2]) < 600
+
+
 def test_search_answers_from_a_rerun_that_was_too_short_to_digest(run, cli, project_dir):
     for lines, coverage in ((900, 41), (1, 92)):
         script = f"seq -f 'checked unit %g' {lines}; echo total coverage {coverage}%; exit 1"

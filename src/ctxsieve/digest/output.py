@@ -3,14 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.digest.kind import Outcome, Wish, Writer
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import Page
 from ctxsieve.digest.runs import RunWriter
+from ctxsieve.digest.runs.glance import hints_at_results
 from ctxsieve.digest.wording import counted
 from ctxsieve.text.budget import clip, size
+
+if TYPE_CHECKING:
+    from ctxsieve.digest.runs.recognition import Signs
 
 WHOLE_BYTES = 5000
 """Any output up to this size comes back whole."""
@@ -50,6 +54,12 @@ class Output:
         """By its status or its own words. Its digest then answers any question about failures."""
         writer, _ = self._kind
         return isinstance(writer, RunWriter) and writer.failed
+
+    @property
+    def is_passed_run(self) -> bool:
+        """By its own count of tests, which is then about all that it has to say."""
+        writer, _ = self._kind
+        return isinstance(writer, RunWriter) and writer.passed
 
     def outcome_after(self, previous: Outcome | None) -> Outcome | None:
         """What failed, to pass as `previous` next time. None if the text is no run."""
@@ -92,21 +102,22 @@ class Output:
 
     @cached_property
     def _kind(self) -> tuple[Writer, int]:
-        """The surest signs are asked first."""
+        """The surest signs are asked first, and each kind's modules load only when it is asked."""
+        lines, stdout, failed = self._lines, self._lines.stdout, self._failed
+        run = RunWriter(lines, failed=failed), WHOLE_BYTES
+        if failed and (self._signs.sums_up or 2 * len(stdout.data) < len(lines.data)):
+            return run  # by its tally, or as mostly standard error
+        hinted = failed or hints_at_results(lines)
+        if hinted and self._signs.is_certain:
+            return run
+
         from ctxsieve.digest import data, logs
 
-        lines, stdout, failed = self._lines, self._lines.stdout, self._failed
-        if not failed and (writer := data.recognise(stdout, failed=False)):
+        if not hinted and logs.is_certain(stdout) and (log := logs.recognise(stdout, failed=False)):
+            return log, WHOLE_BYTES
+        if writer := data.recognise(stdout, failed=failed):
             return writer, _WHOLE_DATA_BYTES
-
-        from ctxsieve.digest.runs.recognition import Signs  # which a table need not pay for
-
-        run, signs = (RunWriter(lines, failed=failed), WHOLE_BYTES), Signs(lines)
-        if failed:
-            if signs.sums_up or 2 * len(stdout.data) < len(lines.data):  # or mostly stderr
-                return run
-            if writer := data.recognise(stdout, failed=True):
-                return writer, _WHOLE_DATA_BYTES
+        signs = self._signs
         if (signs.sums_up and not signs.measures) or signs.lists_results:
             return run
         if writer := logs.recognise(stdout, failed=failed):
@@ -114,6 +125,12 @@ class Output:
         if failed or signs.ends_badly or signs.holds_traces:
             return run
         return data.plain(stdout), _WHOLE_DATA_BYTES
+
+    @cached_property
+    def _signs(self) -> "Signs":
+        from ctxsieve.digest.runs.recognition import Signs
+
+        return Signs(self._lines)
 
 
 def asks_about_failures(intent: str) -> bool:

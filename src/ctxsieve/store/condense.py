@@ -21,6 +21,7 @@ from ctxsieve.text.secrets.values import MARK
 _SILENCE = b"[no output]\n"
 _SWITCH = "CTXSIEVE_CONDENSE"
 _LEFT_ALONE_BYTES = 40_000  # hosts cut a larger reply
+_PASSED_RERUN_BYTES = 1200  # about what its digest takes at most
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
 
 
@@ -90,12 +91,13 @@ def condense(
     lead = f"{produced.status}\n" if produced.status else ""
     reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
     room_for_whole = budget and budget - size(lead) - reserved
-    is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings)
     run = produced.run
     last = run and runs.last_ending(keeper.project, keeper.session, run)
     previous = last.outcome if last else None
+    was_stored = bool(last and last.label)
+    is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings, was_stored=was_stored)
     stored, problem = 0, ""
-    if last and last.label:  # however little it printed, or search would answer from the run before
+    if was_stored:  # however little it printed, or search would answer from the run before
         stored, problem = _deposit(
             keeper, produced._replace(text=text if text.strip() else _SILENCE)
         )
@@ -107,7 +109,7 @@ def condense(
         runs.keep_ending(keeper.project, keeper.session, run, ending)
     if is_whole:
         # The reader has seen only a digest of an earlier run, and cannot compare the two itself.
-        changes = output.changes_since(previous) if previous and last and last.label else ""
+        changes = output.changes_since(previous) if previous and was_stored else ""
         changes *= room_for_whole is None or len(text) + size(changes) <= room_for_whole
         return Condensed(noted(problem + lead + changes + text.decode()), stored, bool(changes))
 
@@ -160,9 +162,14 @@ def noted(reply: str) -> str:
     return reply if note in reply else reply.removesuffix("\n") + f"\n{note}"
 
 
-def _is_whole(output: Output, total: int, budget: int | None, settings: Settings) -> bool:
+def _is_whole(
+    output: Output, total: int, budget: int | None, settings: Settings, *, was_stored: bool
+) -> bool:
+    """A short rerun that fails is whole, since its reports are what the reader needs next."""
     if budget is not None:
         return total <= budget
+    if was_stored and total > _PASSED_RERUN_BYTES and output.is_passed_run:
+        return False
     return total <= max(WHOLE_BYTES, settings.digest_bytes) or total <= output.whole_bytes
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 from digest.runs import reporters
@@ -77,7 +78,20 @@ def test_failures_are_remembered_across_a_run_that_was_cut_short():
     cases = plan(6, 12)
     whole, short = (Output(printed(reporters.pytest, x), failed=True) for x in (cases, cases[:9]))
     previous = short.outcome_after(whole.outcome_after(None))
-    assert "[since the last run: 12 failures as before]" in whole.digest(previous=previous).text
+    ran = sum(bool(case.error) for case in cases[:9])
+    said = rf"last run: {ran} failures? as before, {12 - ran} failures back from an earlier run"
+    assert re.search(said, whole.digest(previous=previous).text)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("test_status", "no port"), ("test_port[1]", "no port 1")]
+)
+def test_a_failing_test_under_a_new_name_is_not_called_fixed(name, message):
+    def run(name, message):
+        cases = [Case("test_ok", 1), Case(name, 3, "KeyError", message, 700)]
+        return printed(reporters.dotnet, cases)
+
+    assert "fixed" not in rerun(run("test_port[0]", "no port"), run(name, message))
 
 
 def test_a_fix_that_only_the_tally_shows_says_so():

@@ -25,6 +25,10 @@ class RunWriter:
     def failed(self) -> bool:
         return self._report.failed
 
+    @property
+    def passed(self) -> bool:
+        return not self.failed and self._report.tallies.passed > 0
+
     def outcome(self, previous: Outcome | None) -> Outcome | None:
         from ctxsieve.digest.runs.changes import is_comparable, outcome_of
 

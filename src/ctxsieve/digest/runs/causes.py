@@ -114,6 +114,8 @@ def in_turns(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 def _wordings(events: list[Event]) -> list[list[Event]]:
     """The common ones, then one from each file and each family of tests before a second."""
     same = grouped(events, lambda event: _ADDRESS.sub("", wording(event)))
+    if len(same) == 1:
+        return same
     if events[0].sort is Sort.FINDING and len(same) > FEW:  # "line too long (83 > 79)"
         same = grouped(events, lambda event: re.sub(r"\b\d+", "", wording(event)))
     common = 1 + sum(len(each) > max(_COMMON * len(events), 1) for each in same[1:])

@@ -35,6 +35,8 @@ class Changes(NamedTuple):
     changed: list[Event]
     """Tests that failed before, but in another way."""
     remaining: list[Event]
+    returned: list[Event]
+    """Of those that remain, the tests that the last run did not report, though an earlier did."""
     fixed: list[str]
     inferred: bool
     """Whether only the tally shows that they were fixed."""
@@ -84,13 +86,17 @@ def changes_since(previous: Outcome, report: Report) -> Changes:
     # One more line than before must say so, since another suite may have a test of that name.
     fixed = gone & (Counter(_passes_named(list(+gone), report)) - Counter(previous["namesakes"]))
     recent = gone & Counter(name for name, _ in previous["failures"])
-    inferred = bool(recent - fixed) and _all_ran(previous, report, recent.total(), len(new))
+    broken = _newly_broken(new, [each for each in previous["failures"] if each[0] in recent])
+    inferred = bool(recent - fixed) and _all_ran(previous, report, recent.total(), broken)
     fixed |= recent if inferred else Counter()
     errors, differing = set(previous["errors"]), set(map(id, changed))
+    failing = [*same, *(event for event in named if id(event) not in differing)]
+    dormant = {name for name, _ in previous["dormant"]}
     return Changes(
         new=new + found,
         changed=changed,
-        remaining=[*same, *(event for event in named if id(event) not in differing), *kept],
+        remaining=failing + kept,
+        returned=[event for event in failing if lasting(event.name) in dormant],
         fixed=list(fixed.elements()),
         inferred=inferred,
         unseen=list((recent - fixed).elements()),
@@ -108,6 +114,17 @@ def _split(
         found[not left[key]].append(event)
         left[key] = max(left[key] - 1, 0)
     return found
+
+
+def _newly_broken(new: list[Event], gone: list[tuple[str, int]]) -> int:
+    """How many passed before. One that fails like a test that is gone may be that test, renamed."""
+    checksums, stems = {checksum for _, checksum in gone}, {_stem(name) for name, _ in gone}
+    return sum(_checksum(e) not in checksums and _stem(e.name) not in stems for e in new)
+
+
+def _stem(name: str) -> str:
+    """Without numbers and parameters."""
+    return "".join(filter(str.isalpha, name.partition("[")[0]))
 
 
 def _all_ran(previous: Outcome, report: Report, mended: int, broken: int) -> bool:

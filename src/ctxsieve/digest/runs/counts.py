@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ctxsieve.digest.runs.patterns import pattern
+from ctxsieve.digest.runs.patterns import DIGITS, Openings, pattern
 
 _WORDS = {
     "failed": "fail failed failing failure failures",
@@ -16,7 +16,7 @@ _WORDS = {
     "other": "check checks assertion assertions cancelled",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
-_APART = str.maketrans(":=,;.()[]|", " " * 10)
+_APART = str.maketrans(":=,;.()[]|/", " " * 11)
 _COUNTS = (
     # "failures: 3", "# fail 3". In "tests: 3 failed" the number belongs to the word after it.
     pattern(
@@ -30,20 +30,31 @@ _COUNTS = (
         r"(?P<word>[a-z]++)(?![\w/-]|\.\w)"
     ),
 )
-_FAILED_OF = pattern(r"(?:# failed (?=\d+ of)|\[ +FAILED +\] )(\d{1,12}) ")
-_VERDICT = pattern(
-    r"(?:FAIL|ok) *\t\S",  # of a Go package
-    r"(?:PASS|FAIL|OK|FAILED|FAILURES!|ERRORS!)(?: \(.*\))?$",
-    r"Result: (?:PASS|FAIL)|Test Run \w+\.|All (?:checks|tests) (?:passed|successful)",
-    r"Tests run: \d|Files=\d+, Tests=|\d+% tests passed|\d+ FAILED TESTS?$",
-    r"# failed \d+ of \d+ tests|\[ +(?:PASSED|FAILED) +\] \d+ tests?",
-    r"BUILD (?:SUCCESS|FAIL)|Build (?:succeeded|FAILED)|\*\* \w+ (?:FAILED|SUCCEEDED)",
-    r"> Task \S+ FAILED|Finished .* target|(?:✓ )?[Bb]uilt in \d|Success: no issues",
-    r"Successfully (?:installed|built)|added \d+ packages",
-    r"!{3,}+ .+ !{3,}$",  # why it stopped early
-    r"TOTAL +\d.*%$|All files +\|",  # of coverage
+_FAILED_OF = Openings(("#[", r"(?:# failed (?=\d+ of)|\[ +FAILED +\] )(\d{1,12}) "))
+_VERDICTS = (
+    *("Result: PASS", "Result: FAIL", "All checks passed", "All tests passed", "BUILD SUCCESS"),
+    *(
+        "All tests successful",
+        "BUILD FAIL",
+        "Build succeeded",
+        "Build FAILED",
+        "Success: no issues",
+    ),
+    *("Successfully installed", "Successfully built"),
 )
-_BAD_VERDICT = pattern(r"FAIL|ERRORS!|Run Failed")
+_VERDICT = Openings(
+    ("Fo", r"(?:FAIL|ok) *\t\S"),  # of a Go package
+    ("PFOE", r"(?:PASS|FAIL|OK|FAILED|FAILURES!|ERRORS!)(?: \(.*\))?$"),
+    ("T", r"Test Run \w+\.|Tests run: \d"),
+    ("F", r"Files=\d+, Tests=|Finished .* target"),
+    (DIGITS, r"\d+% tests passed|\d+ FAILED TESTS?$"),
+    ("#[", r"# failed \d+ of \d+ tests|\[ +(?:PASSED|FAILED) +\] \d+ tests?"),
+    ("*>", r"\*\* \w+ (?:FAILED|SUCCEEDED)|> Task \S+ FAILED"),
+    ("✓Bba", r"(?:✓ )?[Bb]uilt in \d|added \d+ packages"),
+    ("!", r"!{3,}+ .+ !{3,}$"),  # why it stopped early
+    ("TA", r"TOTAL +\d.*%$|All files +\|"),  # of coverage
+)
+_BAD_VERDICTS = ("FAIL", "ERRORS!", "Run Failed")
 _USUAL_WORDS = (
     "test tests file files suite suites cases result results found ran run in of and total totals "
     "with to no all finished passed failed ok seconds ms summary out was were completed done "
@@ -58,11 +69,12 @@ _NOT_A_TALLY = ("✓", "✔", "ok ", "not ok", "# Looks like")
 
 def is_tally(text: str) -> bool:
     """Counts of results, with few other words: "retries after 3 failures" is none."""
-    if _VERDICT.match(text):
+    if text.startswith(_VERDICTS) or _VERDICT.match(text):
         return True
-    if text.startswith(_NOT_A_TALLY) or _KINDS.keys().isdisjoint(
-        text.lower().translate(_APART).split()
-    ):
+    words = text.lower().translate(_APART).split()
+    if _KINDS.keys().isdisjoint(words) or not any(map(str.isdigit, words)):
+        return False
+    if text.startswith(_NOT_A_TALLY):
         return False
     counts, rest = _counts(text)
     others = (word for word in _OTHER_WORD.findall(rest) if word not in _USUAL)
@@ -104,4 +116,4 @@ def frame_of(tally: str) -> str:
 
 def is_bad(text: str) -> bool:
     counts = numbers_in(text)
-    return bool(counts["failed"] or counts["errors"] or _BAD_VERDICT.search(text))
+    return bool(counts["failed"] or counts["errors"] or any(map(text.__contains__, _BAD_VERDICTS)))

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
-from ctxsieve.digest.runs.learning import learned_titles
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.places import is_path
 from ctxsieve.digest.runs.reading import ARROWS, EXCEPTION, Line, Role
@@ -47,6 +46,9 @@ def find_failures(transcript: Transcript, tallies: Tallies) -> Failures:
     complete = found.events and _fullness(found.events)[0] == len(found.events)
     if complete and len(found.events) >= tallies.failures:
         return found
+
+    from ctxsieve.digest.runs.learning import learned_titles  # which most runs need not load
+
     for titles in learned_titles(transcript, tallies):
         other = _Cutter(transcript, titles).failures(tallies)
         placed, told, _ = _fullness(other.events)

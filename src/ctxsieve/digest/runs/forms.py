@@ -36,4 +36,5 @@ def form_of(message: str) -> str:
 @lru_cache(_CACHED)
 def lasting(text: str) -> str:
     """`text` without times, ports, addresses and line numbers."""
-    return _INCIDENTAL.sub("", untagged(text))
+    text = untagged(text)
+    return _INCIDENTAL.sub("", text) if "/" in text or any(map(str.isdigit, text)) else text

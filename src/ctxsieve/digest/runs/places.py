@@ -19,10 +19,9 @@ _NO_EXTENSION = pattern(
 )
 _PATH_BACKWARDS = pattern(r"[^\s\"'`(\[<=,:]*+(?::[A-Za-z]\b)?")
 _NO_FILE = pattern(r"//(?!/)|.*\.(?:com|org|net|io|dev|local|internal|example)$")  # host:port
-_TEST_FILE = pattern(
-    r"(?:^|[/\\])(?:tests?|specs?|__tests__|t)[/\\]|(?:^|[/\\._-])(?:test|spec)s?[._-][^/\\]*$"
-    r"|(?:Tests?|Spec|IT)\.\w+$"
-)
+_TEST_FOLDERS = frozenset(("test", "tests", "spec", "specs", "__tests__", "t"))
+_TEST_WORDS = frozenset(("test", "tests", "spec", "specs"))
+_APART = str.maketrans("_-", "..")
 
 
 class Place(NamedTuple):
@@ -36,11 +35,18 @@ class Place(NamedTuple):
 
     @property
     def in_tests(self) -> bool:
-        return bool(_TEST_FILE.search(self.file))
+        *folders, name = self.file.replace("\\", "/").split("/")
+        return (
+            not _TEST_FOLDERS.isdisjoint(folders)
+            or not _TEST_WORDS.isdisjoint(name.translate(_APART).split(".")[:-1])
+            or name.rpartition(".")[0].endswith(("Test", "Tests", "Spec", "IT"))
+        )
 
 
 def find_place(text: str) -> Place | None:
     """The first place that `text` names."""
+    if ":" not in text and "(" not in text and "line " not in text and " @ " not in text:
+        return None
     if bare := _NO_EXTENSION.match(text):
         file, (start, end) = bare["file"], bare.span("place")
         return Place(file, bare["place"], start, end, in_library(file))

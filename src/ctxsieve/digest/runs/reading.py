@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.runs.counts import is_tally
 from ctxsieve.digest.runs.gutters import unwrapped
-from ctxsieve.digest.runs.patterns import pattern
+from ctxsieve.digest.runs.patterns import DIGITS, Openings, pattern
 from ctxsieve.digest.runs.places import Place, find_place
 from ctxsieve.digest.runs.titles import Title, read_title
 
@@ -71,49 +71,70 @@ _HEAD_BYTES, _TAIL_BYTES = 450, 150  # of a longer line, the two ends are read
 _FRAME_WORDS = 3  # before its place: a function's name, perhaps with "async" or "new"
 _STROKES = " \t^~|-_=*+?#.>{}[](),;:`─━│⎯═╭╰·"
 
-_FILLER = pattern(
-    r"(?i:(?:stack ?(?:back)?trace(?:back)?|(?:error )?message|stack|failures|failed \w+):$)",
-    r"✖ failing tests:|⎯+\[|1\.\.\d+$|\.\.\. \d+ more|note: (?:run with|Some details)",
-    # The fields of a TAP report that say nothing of the cause.
-    r"(?:duration_ms|failureType|type|operator|stack|generatedMessage|severity|compare): \S+$",
-    r"name: \W?(?:Assertion)?Error\W?$|code: '\w+',?$",
-    r"message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
+_LABELS = ("stack:", "stacktrace:", "stack trace:", "stack backtrace:", "stack traceback:")
+_LABELS += ("message:", "error message:", "failures:", "✖ failing tests:")
+_FILLER = Openings(
+    ("Ff", r"(?i:failed \w+:$)"),
+    ("⎯", r"⎯+\["),
+    ("1", r"1\.\.\d+$"),
+    (".", r"\.\.\. \d+ more"),
+    ("n", r"note: (?:run with|Some details)|name: \W?(?:Assertion)?Error\W?$"),
     # The legend of a diff.
-    r"[-+]{1,3} (?i:expected|actual|received|snapshot)(?: +[-+] \w+)?$|@@ .*@@$|Use -v |Full diff:",
+    ("-+", r"[-+]{1,3} (?i:expected|actual|received|snapshot)(?: +[-+] \w+)?$"),
+    ("@UF", r"@@ .*@@$|Use -v |Full diff:"),
 )
-_SOURCE = pattern(
-    r"(?:[>❯➜] *)?\d+(?: +\d+)? *[|│▕]",  # > 12 | total()
-    r"0\d\d(?: |$)",  # of a doctest
-    r"\d+ [-+](?:  |$)",  # a suggested fix
-    r"[|│] |:  |> {3}|=> +\d+: |Failure/Error:|code: {1,2}\w",
+_TAP_FIELDS = ("duration_ms", "failureType", "type", "operator", "stack", "generatedMessage")
+_TAP_FIELDS += ("severity", "compare", "code", "message", "at", "diff", "line", "column")
+_IDLE_FIELD = pattern(  # of a TAP report, saying nothing of the cause
+    r"(?!code|message|at|diff|line|column)\w+: \S+$|code: '\w+',?$",
+    r"message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
 )
-_NUMBERED = pattern(r"\d+:(?: |$)")  # indented, it is a line of code or a function in a trace
-_START = pattern(r"(?:=== (?:RUN|CONT|NAME|PAUSE)|\[ RUN +\]|# Subtest:|Start +\d+:|▶)(?: +|$)(.*)")
-_HEADING = pattern(
-    r"={3,}+ .+ ={3,}$|⎯{3,}+ .+ ⎯{3,}$",
-    r"\$ \S|##\[(?:end)?group\]|travis_\w+:",  # a step of a CI job
-    r"There w\w+ \d+ (?:error|failure)s?:$|test at \S+$|\[[-=]{5,}\] ",
+_SOURCE_MARKS = ("| ", "│ ", ":  ", ">   ", "Failure/Error:")
+_SOURCE = Openings(
+    (DIGITS + ">❯➜", r"\D? *\d+(?: +\d+)? *(?:\||│|▕)"),  # > 12 | total()
+    (DIGITS, r"0\d\d(?: |$)"),  # of a doctest
+    (DIGITS, r"\d+ [-+](?:  |$)"),  # a suggested fix
+    ("=", r"=> +\d+: "),
+    ("c", r"code: {1,2}\w"),
 )
-_PASS = pattern(
-    r"^[✓✔√✅○↓﹣]",
-    r"^(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)"
-    r"(?:$|[\s:\]](?!in:|:?=))",
-    r"^\((?:pass|skip|todo)\) ",
+_NUMBERED = Openings((DIGITS, r"\d+:(?: |$)"))  # indented, it is code or a function in a trace
+_START = Openings(
+    ("=", r"=== (?:RUN|CONT|NAME|PAUSE)(?: +|$)"),
+    ("[#S▶", r"(?:\[ RUN +\]|# Subtest:|Start +\d+:|▶)(?: +|$)"),
+)
+_HEADING = Openings(
+    ("=", r"={3,}+ .+ ={3,}$"),
+    ("⎯", r"⎯{3,}+ .+ ⎯{3,}$"),
+    ("$#", r"\$ \S|##\[(?:end)?group\]"),  # a step of a CI job
+    ("t", r"travis_\w+:|test at \S+$"),
+    ("T", r"There w\w+ \d+ (?:error|failure)s?:$"),
+    ("[", r"\[[-=]{5,}\] "),
+)
+_PASS_MARKS = (*"✓✔√✅○↓﹣", "(pass) ", "(skip) ", "(todo) ")
+_PASS_FIRST = Openings(
+    (
+        "-[oOPSX",
+        r"(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)"
+        r"(?:$|[\s:\]](?!in:|:?=))",
+    )
+)
+_PASS_LAST = pattern(
     r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed)(?:$| ++[\d(\[',])",
     r":(?:PASS|IGNORE)$",
 )
 _EXIT = pattern(r"(?ai)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
-_BEFORE_FRAME = pattern(
-    r"(?:at:?|by 0x\w+:|from|❯|›|-->|location:|Error Trace:|# +at|#\d*)\s|[┌╭└]─|,-\[|File \"",
-    r"\(\w+ [\d.]+",  # (shop 0.1.0) lib/shop.ex:2
-    r"thread '.*panicked at \S+$",
+_FRAME_MARKS = ("at ", "at: ", "from ", "❯ ", "› ", "--> ", "location: ", "Error Trace:", 'File "')
+_FRAME_MARKS += ("┌─", "╭─", "└─", ",-[", "by 0x")
+_BEFORE_FRAME = Openings(
+    ("#", r"#(?: +at|\d*)\s"),
+    ("(", r"\(\w+ [\d.]+"),  # (shop 0.1.0) lib/shop.ex:2
 )
 _AFTER_FRAME = pattern(
     r"[)\]:.']*$",
     r":? ?in [`'<\w]\S*$|:in [`']",  # a.py:3: in total
     r"  \S+$| \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
 )
-_UNPLACED_FRAME = pattern(r"at \S.*[)>]$|at \S+:\d|[\w.]+ \(<anonymous>\)$")
+_UNPLACED_FRAME = pattern(r"at \S.*[)>]$|at \S+:\d")
 _ERROR = pattern(
     r"(?<![\w/-])(?:ERROR|FAIL(?:ED|URES?)?|FATAL|PANIC|CRITICAL|SEVERE|panicked|Segmentation"
     r"|CMake Error|undefined reference|command not found)(?![a-z_/])",
@@ -155,17 +176,18 @@ def read_line(raw: bytes) -> Line:
 
 def _role(text: str, indent: int, place: Place | None, level: str) -> tuple[Role, Title | None]:
     wordless = not text.strip(_STROKES) and not text.endswith((" {}", " []"))  # "- {}" is a value
-    if wordless or _FILLER.match(text):
+    idle = text.partition(":")[0] in _TAP_FIELDS and _IDLE_FIELD.match(text)
+    if wordless or idle or text.lower() in _LABELS or _FILLER.match(text):
         return Role.FILLER, None
     if level == RAISED:  # part of a message, whatever it looks like
         return Role.FRAME if place and text.startswith("File ") else Role.TEXT, None
-    if _SOURCE.match(text) or (indent and _NUMBERED.match(text)):
+    if text.startswith(_SOURCE_MARKS) or _SOURCE.match(text) or (indent and _NUMBERED.match(text)):
         return Role.SOURCE, None
     if started := _START.match(text):
-        return Role.START, Title("start", started[1])
+        return Role.START, Title("start", text[started.end() :])
     if not place and is_tally(text):
         return Role.TALLY, None
-    if _PASS.search(text):
+    if text.startswith(_PASS_MARKS) or _PASS_FIRST.match(text) or _PASS_LAST.search(text):
         return Role.PASS, None
     if title := read_title(text):
         return Role.TITLE, title
@@ -173,23 +195,30 @@ def _role(text: str, indent: int, place: Place | None, level: str) -> tuple[Role
         return Role.HEADING, None
     if _is_frame(text, indent, place):
         return Role.FRAME, None
-    return Role.EXIT if indent < 2 and not place and _EXIT.search(text) else Role.TEXT, None
+    may_exit = indent < 2 and not place and ("exit" in text.lower() or "*** " in text)
+    return Role.EXIT if may_exit and _EXIT.search(text) else Role.TEXT, None
 
 
 def _is_frame(text: str, indent: int, place: Place | None) -> bool:
     if not place:
-        return bool(indent and _UNPLACED_FRAME.match(text))
-    return bool(_BEFORE_FRAME.match(text)) or (
+        return bool(indent and text.startswith("at ") and _UNPLACED_FRAME.match(text)) or (
+            indent > 0 and text.partition(" ")[2] == "(<anonymous>)"
+        )
+    panics = text.startswith("thread '") and text[: place.start].endswith(PANIC)
+    if text.startswith(_FRAME_MARKS) or _BEFORE_FRAME.match(text):
+        return True
+    return (panics and " " not in text[place.end :]) or (
         text.count(" ", 0, place.start) < _FRAME_WORDS
         and bool(_AFTER_FRAME.match(text, place.end))
-        and not _ERROR.search(text, 0, place.start)
+        and not (place.start and _ERROR.search(text, 0, place.start))
     )
 
 
 def _gravity(text: str, indent: int, place: Place | None) -> Gravity:
     lowered = text.lower()
     if any(map(lowered.__contains__, STEMS)):
-        error, warning = _ERROR.search(text), _WARNING.search(text)
+        warning = ("warn" in lowered or "deprecat" in lowered) and _WARNING.search(text)
+        error = _ERROR.search(text)
         if warning and not (error and error.start() < warning.start()):
             return Gravity.WARNING
         # An indented "error handling" is the name of a suite.

@@ -4,13 +4,12 @@ from functools import cached_property
 
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.runs.counts import is_bad
+from ctxsieve.digest.runs.glance import from_ci, opens_like_data
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import EXCEPTION, Line, Role, abridged, read_line
 
 _LAST_LINES = 12
 _CLOSING_LINES = 200  # a job cleans up after the step that failed
-_CI_MARKS = (b"##[group]", b"##[error]", b"travis_", b"Your build exited", b"section_start:")
-_CI_BYTES = 1 << 16
 _SAMPLED_LINES = 60
 _RESULTS_SHARE = 0.2  # of the sample
 _FIGURES_SHARE = 0.4
@@ -31,6 +30,11 @@ class Signs:
         """It closes with a tally or a verdict, as no data does."""
         return any(line.role is Role.TALLY for line in self._last)
 
+    @property
+    def is_certain(self) -> bool:
+        """It lists results and sums them up, so nothing need be loaded to ask if it is data."""
+        return not opens_like_data(self._lines) and self.sums_up and self.lists_results
+
     @cached_property
     def is_job(self) -> bool:
         """It is a CI job or a build, however much its times and levels make it look like a log."""
@@ -42,11 +46,12 @@ class Signs:
     @cached_property
     def measures(self) -> bool:
         """It passed, and its figures are what was asked for: a benchmark, or coverage."""
+        if any(map(_is_bad_tally, self._last)):
+            return False
         rows = sum(
             line.role is Role.TEXT and bool(_FIGURES.search(line.text)) for line in self._sample
         )
-        bad = any(map(_is_bad_tally, self._last))
-        return rows > _FIGURES_SHARE * len(self._sample) and not bad
+        return rows > _FIGURES_SHARE * len(self._sample)
 
     @cached_property
     def lists_results(self) -> bool:
@@ -78,11 +83,6 @@ class Signs:
         ends = sorted({self._lines.total, self._lines.stdout.total})
         raws = (raw for end in ends for raw in self._lines.between(end - _LAST_LINES + 1, end))
         return list(map(read_line, raws))
-
-
-def from_ci(lines: Lines) -> bool:
-    ends = lines.data[:_CI_BYTES], lines.data[-_CI_BYTES:]
-    return any(mark in end for mark in _CI_MARKS for end in ends)
 
 
 def _is_bad_tally(line: Line) -> bool:

@@ -9,8 +9,8 @@ from ctxsieve.digest.runs.excerpts import worded_before
 from ctxsieve.digest.runs.failures import find_failures
 from ctxsieve.digest.runs.findings import find_findings
 from ctxsieve.digest.runs.forms import form_of
+from ctxsieve.digest.runs.glance import from_ci
 from ctxsieve.digest.runs.reading import Gravity, Role
-from ctxsieve.digest.runs.recognition import from_ci
 from ctxsieve.digest.runs.repeats import Names, distinct, unless_doubled
 from ctxsieve.digest.runs.tallies import Tallies
 from ctxsieve.digest.runs.transcript import Transcript

@@ -2,24 +2,23 @@
 
 from typing import NamedTuple
 
-from ctxsieve.digest.runs.patterns import pattern
+from ctxsieve.digest.runs.patterns import DIGITS, Openings, pattern
 
-_STYLES = {
-    "ruled": r"_++ (?:ERROR at \w+ of )?(?P<ruled>.+) _+$",
-    "captured": r"-{3,} (?P<captured>.+) stdout -{3,}$",
-    "numbered": r"\d+\)(?: (?:Failure:$|Error:$)?|$)(?P<numbered>.*)",
-    "bullet": r"● (?!Console$)(?P<bullet>.+)",
-    "cross": r"[✖✕×✗✘⨯❌] ++(?:\[fail\]: )?(?P<cross>[^|].*)",
-    "tap": r"not ok\b(?!.*# TODO)[ \d]*(?:- )?(?P<tap>.*)",
-    "comment": r"# +Failed test '(?P<comment>.+)'$",
-    "label": r"(?:--- )?(?:FAIL(?:ED|URE)?:?|\[ *FAIL(?:ED)? *\]|\(fail\))\s+(?P<label>.+)",
-    "timed": r"[Ff]ailed (?P<timed>.+ [\[(][<\d][^\[(]*s[\])])$",
-    "error": r"ERROR:? (?P<error>\S+::.+|\w+ \([\w.]+\).*)",
-    "named": r"(?:Failure|Error): (?P<named>test[^(]*\([\w:]+\))",
-    "starred": r"\d+/\d+ Test +#\d+: (?P<starred>\S+) \.++[\w ]*+\*\*\*(?!Skip|.*Disabled)",
-    "above": r"(?:Failure|Error):(?P<above>)$",
-}
-_TITLE = pattern(*_STYLES.values())
+_TITLE = Openings(  # each group is named for its style
+    ("_", r"_++ (?:ERROR at \w+ of )?(?P<ruled>.+) _+$"),
+    ("-", r"-{3,} (?P<captured>.+) stdout -{3,}$"),
+    (DIGITS, r"\d+\)(?: (?:Failure:$|Error:$)?|$)(?P<numbered>.*)"),
+    ("●", r"● (?!Console$)(?P<bullet>.+)"),
+    ("✖✕×✗✘⨯❌", r". ++(?:\[fail\]: )?(?P<cross>[^|].*)"),
+    ("n", r"not ok\b(?!.*# TODO)[ \d]*(?:- )?(?P<tap>.*)"),
+    ("#", r"# +Failed test '(?P<comment>.+)'$"),
+    ("-F[(", r"(?:--- )?(?:FAIL(?:ED|URE)?:?|\[ *FAIL(?:ED)? *\]|\(fail\))\s+(?P<label>.+)"),
+    ("Ff", r"[Ff]ailed (?P<timed>.+ [\[(][<\d][^\[(]*s[\])])$"),
+    ("E", r"ERROR:? (?P<error>\S+::.+|\w+ \([\w.]+\).*)"),
+    ("FE", r"(?:Failure|Error): (?P<named>test[^(]*\([\w:]+\))"),
+    (DIGITS, r"\d+/\d+ Test +#\d+: (?P<starred>\S+) \.++[\w ]*+\*\*\*(?!Skip|.*Disabled)"),
+    ("FE", r"(?:Failure|Error):(?P<above>)$"),
+)
 _VERDICT_LAST = pattern(
     r"(?:test )?(?P<verdict>\S.*?)(?: (?:\.\.\. |<<< |\*\*\* |\[)?FAIL(?:ED|URE)?"
     r"| (?:\.\.\.|<<<) ERROR)(?:[!\]]| \*\*\*)?(?: +[(\[][^(\[]*[)\]])?$"
@@ -59,4 +58,6 @@ def read_title(text: str) -> Title | None:
 
 
 def plain_name(name: str) -> str:
+    if " " not in name:
+        return name
     return _TWICE.sub(r"\2", _DURATION.sub("", name))

@@ -19,11 +19,23 @@ _SIGNS = (
     *(":0", "(0", ": 0", ":[0", "line 0", "@ 0", "^-"),  # places
     *("0)", "_ ", "stdout -", "** (", *"●✖✕×✗✘⨯❌"),  # titles
     *("0 pass", "0 test", "0 example", "0 spec", "0 problem", "0 offense", "0 issue"),  # tallies
-    *("0 skip", "0 pending", "pass 0", "passed 0", "tests 0", "skipped 0", "ok  \t", "total "),
+    *(
+        "0 skip",
+        "0 pending",
+        "pass 0",
+        "passed 0",
+        "tests 0",
+        "skipped 0",
+        "cancelled 0",
+        "ok  ",
+        "total ",
+    ),
 )
 _START_SIGNS = ("=== ", "[ run")
 _PASS_SIGNS = ("ok", "pass", "skip", "ignored", *"✓✔√✅○↓﹣")
-_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256)
+)
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 _MOST_NOTABLE = 20_000  # lines: about a second's work
@@ -31,7 +43,7 @@ _MOST_LATE = 2000  # past that, the first lines of new shapes that are still tak
 _MOST_READ = 100_000  # first lines of shapes
 _MOST_KNOWN = 50_000  # shapes or lines that are remembered at one time
 _BLOCK_BYTES = 1 << 17  # only a block's last line can be so long, and that is cut
-_LAST_LINES = 200  # always notable, since runs sum up at their end
+_LAST_LINES = 40  # always notable, since runs sum up at their end
 _BLANK = Line(Role.BLANK)
 
 
@@ -44,7 +56,8 @@ class Transcript:
         self._shapes: Counter[bytes] = Counter()
         self._firsts: dict[bytes, int] = {}
         self._forgot = False
-        last = range(max(self.total - _LAST_LINES, 0) + 1, self.total + 1)
+        ends = self.total, lines.stdout.total
+        last = (n for end in ends for n in range(max(end - _LAST_LINES, 0) + 1, end + 1))
         self.notable = sorted({*self._scan(), *last})
         """The numbers of the lines that may be a title, a tally, a finding or an error."""
 

@@ -14,7 +14,6 @@ from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.layout import Layout, Part
 from ctxsieve.digest.runs.lists import cut, list_names
 from ctxsieve.digest.runs.reading import Gravity
-from ctxsieve.digest.runs.recurring import count_recurring
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.wording import counted
 
@@ -118,13 +117,15 @@ class RunPage:
         def said(events: Sequence[Event], how: str) -> list[str]:
             return [f"{self._entries.count(same)} {how}" for same in by_sort(events)]
 
+        returned = set(map(id, changes.returned))
         parts = [
             *said(changes.new, "new"),
             *said(changes.changed, "different"),
             *[f"{len(changes.fixed):,} fixed"] * bool(changes.fixed),
             *[f"{counted(changes.findings_gone, 'finding')} no longer reported"]
             * bool(changes.findings_gone),
-            *said(changes.remaining, "as before"),
+            *said([e for e in changes.remaining if id(e) not in returned], "as before"),
+            *said(changes.returned, "back from an earlier run"),
         ]
         rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
         room = min(self._page.room, _UNCHANGED) // 3
@@ -188,6 +189,8 @@ class RunPage:
         found = any(event.place and event.gravity is Gravity.ERROR for event in report.main)
         many = tallied > FEW or len(report.main) > FEW
         if not report.clear and (many or not (tallied or found)) and (tallied or not report.exits):
+            from ctxsieve.digest.runs.recurring import count_recurring
+
             with self._page.within(_HALF):
                 count_recurring(self._page, self._transcript, self._layout.said())
 
