@@ -37,6 +37,10 @@ def output(content):
         *((FRENCH, each) for each in ("cp1252", "utf-16-le", "utf-16-be")),
         ("Ошибка: файл не найден\n", "cp1251"),
         ("エラー: ファイルが見つかりません\n", "cp932"),
+        ("Błąd: nie można otworzyć pliku źródłowego\n", "cp1250"),
+        ("Bağlantı başarısız oldu, lütfen yeniden deneyin\n", "cp1254"),
+        ("Σφάλμα: το αρχείο δεν βρέθηκε\n", "cp1253"),
+        ("錯誤：資料庫連線失敗，請稍後再試\n", "cp950"),
         ("错误：数据库连接失败，请稍后重试\n", "gb18030"),
     ],
 )
@@ -77,7 +81,8 @@ def test_one_legacy_cell_among_many_rows_is_read_and_the_encoding_named(tmp_path
     (tmp_path / "a.csv").write_bytes(f"{rows}7,{cell},paid\n{rows}".encode(encoding))
     text = plain.read_file(tmp_path / "a.csv")
     assert f"7,{cell},paid" in text.content.decode()
-    assert encoding_note(text.encoding) == f"read as {encoding}"
+    assert cell.encode(text.encoding) == cell.encode(encoding)  # ü is the same in several
+    assert encoding_note(text.encoding) == f"read as {text.encoding}"
 
 
 def test_characters_that_a_tool_has_cut_in_half_spoil_only_themselves():

@@ -8,13 +8,8 @@ from ctxsieve.base.errors import UserError
 
 UTF8 = "utf-8"
 
-# With all that it knows to choose from, chardet takes a lone £ or é for Polish or Welsh.
-_CANDIDATES = (
-    *(UTF8, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp949", "cp932", "gb18030"),
-)
 # A lone £ is as good a Cyrillic letter. Where the sample leaves a tie, these words make it Western.
-_TIE_BREAKER = b"this is the "
+_TIE_BREAKER = b"this is the line that we "
 _SAMPLED_BYTES = 1 << 16
 _ASCII = bytes(range(128))
 _UNREADABLE_SHARE = 0.25  # compressed data has twice that, and names parted by NULs half of it
@@ -53,7 +48,12 @@ class Decoder:
     def _detect(self, chunk: bytes) -> str:
         import chardet
 
-        found = chardet.detect(_sample(chunk), include_encodings=_CANDIDATES, compat_names=False)
+        found = chardet.detect(
+            _sample(chunk),
+            encoding_era=chardet.EncodingEra.MODERN_WEB,  # else a lone é may be DOS's or a Mac's
+            exclude_encodings=("cp1257", "cp1258"),  # more often a misread cp1252 than themselves
+            prefer_superset=True,
+        )
         self._kind = f" ({found['mime_type']})"
         return found["encoding"] or UTF8
 
