@@ -80,6 +80,12 @@ LOOSE_FORMS = [
     '<property name="connection.password">@</property>',
     'properties.put("password", "@");',
     "| password | @ |",
+    'factory.setPassword("@");',
+    'Config { password: Some("@") }',
+    "net user ann @ /add",
+    'ssh-keygen -t ed25519 -N "@" -f keys/id_2',
+    'name,password,note\n"Lee, Ann",@,first\nbob,,none',
+    " id | password\n----+---------\n  1 | @\n(1 row)",
 ]
 TOKEN_FORMS = [
     "X-API-Key: @",
@@ -127,6 +133,7 @@ EVERYDAY = [
     ('psk="@"', "blue horse 42"),
     ('MNEMONIC="@"', " ".join(["orbit", "lamp", "tiger"] * 4)),
     ("ann:$6$@:19700:0:99999:7:::", f"{RANDOM[:8]}${RANDOM}"),
+    *((form, f"{RANDOM}aB3=") for form in ("fernet_key = @", '{"keyName": "key1", "value": "@"}')),
     ("token\t@", "wrjzv7gbazthi0htairoyiwntiu2nd36"),
     *((form, SYMBOLS) for form in ("DB_PASSWORD='@'", "DB_PASSWORD=@", '"password": "@"')),
     ("BOT_TOKEN=@", f"123456789:AA{RANDOM[:33]}"),
@@ -154,6 +161,7 @@ NO_SECRETS = [
     f"https://example.org/badge.svg?token={RANDOM[:10]}\nNext page token: {RANDOM}",
     f"https://example.org/a?X-Amz-SignedHeaders=host&code=404\nTOKEN_ADDRESS=0x{HEX}",
     f"The key fingerprint is:\nSHA256:{RANDOM}\nrefs/heads/auth {HEX}",
+    f'{{"key": "{HEX}", "partitionKey": "{RANDOM}"}}\nid,token_count\n{HEX},7',
     "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host",
     "docker run -u root -p 8080:80 app; psql -U app -p 5432; unzip -p a.zip",
     "client_secret=settings.OAUTH_SECRET",

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ctxsieve.text.secrets.spans import Span, compiled
-from ctxsieve.text.secrets.values import is_random, is_stand_in, is_token
+from ctxsieve.text.secrets.spans import Span, compiled, line_after
+from ctxsieve.text.secrets.values import is_random, is_stand_in, is_strong, is_token
 
 _KIND = rb"""kind[\\"]*: ?[\\"']*(\w+)"""
 _YAML_DATA = rb"(?m)^([ +-]*)(?:data|stringData):\n((?:\1 [^\n]*+\n?)++)"
@@ -14,10 +14,19 @@ _JSON_VALUE = rb'": ?\\*"((?:[^"\\]|\\[^"\\])+)'
 _KIND_DISTANCE = 4096  # the metadata between a manifest's kind and its data
 _COOKIES = rb"""(?:[\\"']*: *\[?| (?=["'])|(?<=["']))[\\"']*((?:[\w.%-]+=[^\s;"'\\]*(?:; ?)?)++)"""
 _COOKIE = rb"(?i)(?<![\w.%-])(?!expires|domain|path|max-age)[\w.%-]+=([^;]+)"
+_ARGUMENT = (
+    rb"""(?<![\w/\\.@:-])(?!-)[^\s"'`,:;/\\()=>]++(?![/\\(=])|(?<=\w:)[\w!#$%&*?^]++(?!\S)"""
+)
 _KEY_BEGINS = rb"[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----(?:END|BEGIN)"
 _KEY_LAST_LINE = rb"(?:\\n|\s|\")([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
 _KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
+
+
+def _arguments(text: bytes, signs: list[Span]) -> Iterator[Span]:
+    for _, end in signs:
+        words = compiled(_ARGUMENT).finditer(text, end, end + len(line_after(text, end)))
+        yield from (word.span() for word in words if is_strong(word[0]))
 
 
 def _cookies(text: bytes, signs: list[Span]) -> Iterator[Span]:
@@ -73,4 +82,9 @@ def _joined(text: bytes, previous_end: int, span: Span) -> Span:
     return span if gap.strip() else (previous_end, span[1])
 
 
-FINDERS = {"cookies": _cookies, "kubernetes": _kubernetes, "private key": _private_keys}
+FINDERS = {
+    "arguments": _arguments,
+    "cookies": _cookies,
+    "kubernetes": _kubernetes,
+    "private key": _private_keys,
+}

@@ -7,6 +7,7 @@ an agent writes back. So a value is judged by its name, its own looks, and the s
 import re
 from collections.abc import Iterator
 
+from ctxsieve.text.secrets.columns import cells_below
 from ctxsieve.text.secrets.names import Kind, kind_in_line
 from ctxsieve.text.secrets.signs import WORD_CHARACTERS
 from ctxsieve.text.secrets.spans import Span, compiled, line_after, line_before
@@ -14,6 +15,7 @@ from ctxsieve.text.secrets.values import (
     has_digit,
     is_common,
     is_key,
+    is_material,
     is_name,
     is_random,
     is_stand_in,
@@ -31,7 +33,7 @@ _ASSIGNED = rb"""(?x)
       | [\\"',]*+ (?:\s|\\n)*+ [\\"]*+ (?P<beside> [Vv]alue ) [\\"]*+ [ ]?[:=][ ]?  # a pod's env
       | ["'] (?P<comma> ,[ ]? ) (?= ["'][^\n"']*+["'][ ]?\) )            # define('NAME', 'value')
       | (?P<space> [ ]+ (?:is:?[ ])? ) )
-    (?: [bur@]? (?P<quote> \\*+["'`] )
+    (?: [burN@]? (?P<quote> \\*+["'`] )
         (?P<quoted> (?: (?!(?P=quote)) (?:\\.|[^\n]) ){0,4096}+ ) (?P=quote)
       | (?:\\*+["'])? (?P<bare> (?: [^\s"'`\\] | \\(?![\\nrt"]|u0026) ){1,4096}+ ) )
 """
@@ -39,9 +41,12 @@ _IN_ELEMENT = rb">([^<>\n]{1,4096})</"
 _IN_BLOCK = rb"""["']?: +[|>][-+]?\n +(\S{1,4096})(?=\n|$)"""  # YAML, on the next line
 # Where other things stand as often as a secret, so that a value must look the part.
 _NEARBY = rb"""(?x)
-    (?: (?=[\\"'<,\n]) (?: (?![Nn]ame\b|(?<!/)[Kk]ey\b) [^}] ){0,160}?  # a later field
+    (?: (?= [\\"'<,\n] | :\n | [ ]=[ ]\{ )                        # a later field of its record
+        (?: (?! [Nn]ame\b | (?<!/)[Kk]ey\b ) [^}] ){0,160}?
         (?: [Vv]alue | default | <string ) [\\"]*+ [ ]*+ [:=>] [ ]*+
       | ["'] (?: > | ,[ ]?(?=["']) )                              # an element's text, an argument
+      | (?: ["']? [ ]?[:=][ ]? (?:new[ ])? (?:Some|Secret[\w:.]*) )?
+        \( (?= ["'][^\s"']++["']\) )                              # the only argument of a call
       | (?P<told> (?: [ ][^\n:=]{1,80} )? : \s++ )                # the end of a sentence
       | [ \t]++ (?: (?: \| | \xe2\x94\x82 ) [ ]++ )? )            # the next word, the next cell
     [\\"'`]*+ (?P<value> [^\s"'`\\<]{8,4096}+ ) (?(told) (?= [\\"'`]*+ (?:\n|$) ) )
@@ -55,6 +60,8 @@ _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
     ( [A-Za-z_] (?: \.\#? | \w | (?<=[a-z]{2}) \$ (?= \d[.(] | [a-z]+[A-Z][a-z]{3} ) )*+ )?+
     (?: $ | [(\[{<>,;)}\]|?+:/=-] | !(?!\w) | \xe2 | (?<=[a-z]{2}) \$\d$ )
 """
+_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"
+_RECORD_BYTES = 160
 _BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"
 _APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # as Google issues them
 _SHORTEST_PASSWORD = 4
@@ -98,10 +105,14 @@ def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
         rest = text[end : end + _LONGEST_ENDING]
         ending = rest.removesuffix(rest.lstrip(WORD_CHARACTERS))
         name = line[len(before) :] + ending
-        if kind := kind_in_line(name, before):
-            place, at = _Place(name, kind, before), end + len(ending)
-            yield from _assigned(text, at, place)
-            yield from _nearby(text, at, place)
+        if not (kind := kind_in_line(name, before)):
+            continue
+        place, at = _Place(name, kind, before), end + len(ending)
+        if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
+            continue  # spares the closer look at data that has a `key` in each record
+        yield from _assigned(text, at, place)
+        yield from _nearby(text, at, place)
+        yield from (cell for cell in cells_below(text, at) if _stands_out(text[slice(*cell)], kind))
 
 
 def _nearby(text: bytes, at: int, place: _Place) -> Iterator[Span]:
@@ -111,8 +122,15 @@ def _nearby(text: bytes, at: int, place: _Place) -> Iterator[Span]:
     if not found or (found["told"] and compiled(_ABOUT_SECRET).search(found["told"])):
         return
     value = found["value"].rstrip(b",;.")
-    if is_strong(value) if place.kind in ("phrase", "password") else is_key(value):
+    if _stands_out(value, place.kind):
         yield found.start("value"), found.start("value") + len(value)
+
+
+def _stands_out(value: bytes, kind: Kind) -> bool:
+    """Whether it looks like a secret of this kind even where other things stand too."""
+    if kind in ("phrase", "password"):
+        return is_strong(value)
+    return is_material(value) if kind == "material" else is_key(value)
 
 
 def _assigned(text: bytes, at: int, place: _Place) -> Iterator[Span]:
@@ -176,8 +194,8 @@ def _bare_value(rest: bytes, place: _Place) -> bytes:
 
 def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool:
     """With `is_setting`, the syntax leaves little else for the value to be."""
-    if kind == "key":
-        return is_key(value)
+    if kind in ("key", "material"):
+        return _stands_out(value, kind)
     if kind == "token":
         return is_token(value) or (
             is_setting and len(value) >= _SHORTEST_WORDY_TOKEN and value.isalpha()

@@ -5,8 +5,9 @@ from typing import Literal
 
 from ctxsieve.text.secrets.values import words_in
 
-Kind = Literal["phrase", "password", "token", "key"]
-"""A phrase may be a sentence and a password a word. A token has digits, and a key is random."""
+Kind = Literal["phrase", "password", "token", "key", "material"]
+"""What the value must look like. A phrase may be a sentence, and a password a word. A token has
+digits, and a key is long and random. Under any other key's name, only base64 is key material."""
 
 _PASSWORDS = tuple(
     b"password passwd passcode sshpass requirepass dbpass storepass keypass rootpw bindpw"
@@ -24,6 +25,10 @@ _KEY_PURPOSES = frozenset(
     b" subscription admin service role shared hmac preshared unseal primary secondary"
     b" consumer write deploy recovery stream routing integration instrumentation webhook crypto"
     b" cipher aes jwt function sdk".split()
+)
+_PUBLIC_KEYS = frozenset(
+    b"host ssh rsa dsa verify site publishable peer authorized partition row sort object range"
+    b" start evaluated websocket".split()
 )
 # An agent needs `nextPageToken` for its next request, and `has_password` holds none.
 _NO_SECRET = frozenset(
@@ -90,7 +95,10 @@ def _kind_ending(words: list[bytes], name: bytes) -> Kind | None:
         return "token"
     if last in (b"salt", b"pepper"):
         return "password" if is_variable and owner else "key"
-    if last in (b"key", b"pat", b"cookie"):
-        return "key" if is_variable or owner == b"session" or name.startswith(b"-") else None
+    if last in (b"key", b"pat", b"cookie") and (is_variable or name.startswith(b"-")):
+        return "key"
+    if last in (b"key", b"encrypt"):
+        return None if owner in _PUBLIC_KEYS else "material"
     is_session = last.endswith((b"sessionid", b"sessid"))
-    return "key" if is_session or name.endswith(b"sonar.login") else None
+    is_login = name.endswith(b"sonar.login") or (owner, last) == (b"secret", b"id")  # Vault's
+    return "key" if is_session or is_login else None

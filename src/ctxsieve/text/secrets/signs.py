@@ -7,13 +7,20 @@ PRIVATE = b"</private>"
 
 STEMS = frozenset(
     b"pass password passwd passphrase passcode pw pwd psk secret token key auth credential"
-    b" credentials sessionid sessid salt pepper _pat _cookie sonar.login".split()
+    b" credentials sessionid sessid salt pepper encrypt _pat _cookie sonar.login".split()
 )
 """A secret's name holds one of these, at the end of a word."""
 WORD_CHARACTERS = b"_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 LAYOUTS = {
     b"-----BEGIN": "private key",
+    # These take a password somewhere among their arguments.
+    **dict.fromkeys(
+        b"net user ,net use ,lftp ,mc alias set ,-keychain ,ssh-keygen ,add_user ,change_password ,"
+        b"vault login ,ConvertTo-SecureString ,acl setuser ,stats auth ,login with , secret 0 ,"
+        b".getConnection(,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(".split(b","),
+        "arguments",
+    ),
     **dict.fromkeys((b"cookie", b" -b '", b' -b "'), "cookies"),
     **dict.fromkeys((b"kind: Secret", b'kind: "Secret', b'kind": "Secret'), "kubernetes"),
     **dict.fromkeys((b'kind":"Secret', rb"kind\":\"Secret"), "kubernetes"),
@@ -45,7 +52,7 @@ _TOKENS: tuple[Form, ...] = (
     (b"AKIA,ASIA", rb"([A-Z0-9]{16})\b(?:\W{1,3}([A-Za-z0-9+/]{40})(?![\w+/]))?", "any"),
     (b":AA", rb"(?<=\d{8}:AA)([\w-]{30,})", "any"),  # a Telegram bot's
     (b"eyJ", rb"(?<![_-]eyJ)([\w-]{8,2048}+\.eyJ[\w-]{8,}+\.[\w-]*)", "any"),  # JWT
-    (b"ya29.,hvs.,SG.", rb"([\w.-]{24,})", "key"),
+    (b"ya29.,hvs.,SG.,sk.eyJ", rb"([\w.-]{24,})", "key"),
 )
 
 _IN_URLS: tuple[Form, ...] = (
@@ -62,6 +69,7 @@ _IN_URLS: tuple[Form, ...] = (
         "key",
     ),
     (b"hooks.slack.com/services/", rb"([\w/]{20,})", "any"),
+    (b"/IncomingWebhook/,infura.io/,alchemy.com/v2/", rb"(?:ws/)?(?:v3/)?([\w-]{20,})", "key"),
     (b"/api/webhooks/", rb"\d{15,}/([\w-]{20,})", "any"),  # Discord's
     (b"oracle:thin:", rb"\w+/([^\s@]{1,256})@", "password"),
 )
@@ -106,8 +114,6 @@ _IN_COMMANDS: tuple[Form, ...] = (
     (b" -u , --user , --username ", rb"\S+ -[pP] " + _WORD, "strong"),  # of any program
     (b"htpasswd ", rb"-\w*b\w* (?:[^\s|;&>]+ ){1,3}" + _WORD, "password"),
     (b"sqlplus ", rb"(?:-\w+ )*\w+/([^\s@]{1,256})", "password"),
-    (b"add_user ,change_password ,/user:", rb"\S+ " + _WORD, "strong"),
-    (b"vault login ,ConvertTo-SecureString ", rb"(?:-String )?" + _WORD, "strong"),
 )
 
 _NETRC = rb"(?:(?:login|account|port) +\S+\s+)*password +(\S+)"

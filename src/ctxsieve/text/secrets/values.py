@@ -34,6 +34,7 @@ _PLAIN_WORDS = rb"([A-Za-z][A-Za-z_ .-]{0,40})@?|([a-z]+)(?:[12]|32)"  # or test
 _COMMON_ENDING = rb"(?<=.)(?:pass(?:word)?|secret)$"  # as in testpass and notasecret
 _SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # incident-42
 _STRONG = rb"(?=.*[A-Za-z])[^\s()\[\]{}<>,]{8,}"
+_MATERIAL = rb"(?=.*[a-z])(?=.*[A-Z])(?:[\w+/-]{38,86}==?|[A-Za-z\d]{32,64})"
 _TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
 _SYMBOL = rb"[!#$%&*?^]|@(?!.*\.)"
 _IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+\d?)+"  # args.key2, Z_AI_KEY
@@ -83,6 +84,11 @@ def is_strong(value: bytes) -> bool:
 
 def is_key(value: bytes) -> bool:
     return len(value) >= _SHORTEST_KEY and is_token(value) and is_random(value)
+
+
+def is_material(value: bytes) -> bool:
+    """Whether it is a key in base64. One in hex may as well be a hash."""
+    return bool(compiled(_MATERIAL).fullmatch(value)) and is_key(value)
 
 
 def is_basic_auth(value: bytes) -> bool:
