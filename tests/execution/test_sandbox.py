@@ -114,7 +114,8 @@ def test_only_a_run_that_met_the_boundary_is_told_of_it(shell):
     own = "ModuleNotFoundError in FilePermissions"
     assert shell(f"echo {own}; exit 1").text == f"exit 1\n{own}\n"
     assert "[Sandbox" in shell("touch ../a; echo went on").text
-    assert re.search(r"\.claude .* are its empty placeholders", shell("ls -A").text)
+    assert re.search(r"its empty placeholders .* \.claude", shell("ls -A").text)
+    assert "not in the project: .vscode" in shell("mkdir .vscode").text
     long = shell("seq 9000; touch ../a", maxBytes=1000).text
     assert "[Sandbox" in long and len(long.encode()) <= 1000
 
@@ -295,6 +296,25 @@ def test_sandbox_runtime_lets_listed_domains_through(
     write(settings.dir / "projects/x")
     assert permitted(*allowed, *barred) == allowed
     assert sorted(os.listdir(project_dir)) == ["[a]", "a"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"filesystem": {"allowRead": ["~/../project/keys/open"]}}]
+    + [{"network": {"allowedDomains": ["127.0.0.1:9"]}}] * bool(shutil.which("srt")),
+)
+def test_a_commit_does_not_delete_what_is_hidden(more, configure, shell, git, project_dir):
+    for name in ("keys/old/key", "keys/open/list", "notes"):
+        write(project_dir / name, "text")
+    git("add", ".")
+    git("commit", "-qm", "second")
+    hidden = {"denyRead": [f"/{project_dir}/keys"]} | more.get("filesystem", {})
+    configure(**more | {"filesystem": hidden})
+    write(project_dir / "notes", "changed")
+    author = "git -c user.name=t -c user.email=t@t"
+    reply = shell(f"{author} commit -qam third && git show --name-status --format=")
+    assert reply.text.startswith("exit 0\nM\tnotes\n[stderr]")
+    assert (shell("cat keys/open/list").text == "exit 0\ntext") == ("filesystem" in more)
 
 
 def test_refuses_where_it_cannot_confine(start_server, project_dir):

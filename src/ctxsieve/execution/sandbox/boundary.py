@@ -46,6 +46,14 @@ class Boundary(NamedTuple):
             if access is wanted and inside in (None, self.access(path.rpartition("/")[0]))
         ]
 
+    def sealed(self) -> list[str]:
+        """The hidden folders that nothing open lies in, so that they need not be entered.
+
+        In one that can be entered, files read as missing, and `git commit -a` would delete them.
+        """
+        entered = _around(self.paths)
+        return [p for p in self.having(Access.NONE) if p not in entered and os.path.isdir(p)]
+
 
 def boundary_for(
     profile: Profile,
@@ -101,6 +109,7 @@ def boundary_for(
             paths[path] = Access.READ
 
     paths = _differences(paths)
+    paths = dict(sorted((dict.fromkeys(_passed_by(paths), Access.NONE) | paths).items()))
     if len(paths) > MAX_PATHS:
         raise UserError(
             f"deny rules cover {len(paths):,} separate paths, and the sandbox can guard "
@@ -137,9 +146,21 @@ def _differences(paths: dict[str, Access]) -> dict[str, Access]:
     return kept
 
 
+def _passed_by(paths: dict[str, Access]) -> Iterator[str]:
+    """What a hidden folder of the project holds beside an open path. See `Boundary.sealed`."""
+    for folder in _around(paths):
+        outer = (paths[each] for each in _upwards(folder) if each in paths)
+        if next(outer, None) is Access.NONE and Access.WRITE in outer:
+            with suppress(OSError):
+                yield from (entry.path for entry in os.scandir(folder) if not entry.is_symlink())
+
+
+def _around(paths: Iterable[str]) -> set[str]:
+    return {folder for path in paths for folder in _upwards(os.path.dirname(path))}
+
+
 def _pinned(paths: dict[str, Access]) -> list[str]:
-    restricted = (path for path, access in paths.items() if access is not Access.WRITE)
-    around = {folder for path in restricted for folder in _upwards(os.path.dirname(path))}
+    around = _around(path for path, access in paths.items() if access is not Access.WRITE)
     return sorted(each for each in around - paths.keys() if _access(paths, each) is Access.WRITE)
 
 

@@ -28,14 +28,14 @@ def options(
     # also stop files from being renamed into it and out of it.
     for folder in boundary.pinned:
         words += ["--ro-bind-try", folder, folder]
-    emptied = []
+    emptied, sealed = [], set(boundary.sealed())
     for path, access in boundary.paths.items():
         if path in placeholders:  # there is nothing to show, and this is the quickest mount
             words += ["--perms", "0555", "--tmpfs", path]
         elif access is not Access.NONE:
             words += ["--bind-try" if access is Access.WRITE else "--ro-bind-try", path, path]
         elif os.path.isdir(path):
-            words += ["--perms", "0111", "--tmpfs", path]  # an error, and not an empty listing
+            words += ["--perms", "0000" if path in sealed else "0111", "--tmpfs", path]
             emptied += ["--remount-ro", path]
         else:
             words += ["--ro-bind", os.devnull, path]  # devices do not open on such a mount

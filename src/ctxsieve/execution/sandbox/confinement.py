@@ -49,6 +49,8 @@ class Sandbox:
         self._variables = {name: str(temporary / below) for name, below in _TEMPORARY.items()}
         self._variables |= dict.fromkeys(needs.variables, str(temporary))
         self._variables |= _NO_FIRST_RUN
+        java = settings.environ.get("JAVA_TOOL_OPTIONS", "")  # Java pays no heed to TMPDIR
+        self._variables["JAVA_TOOL_OPTIONS"] = f'{java} "-Djava.io.tmpdir={temporary}"'.lstrip()
         packages = os.path.join(settings.home, ".nuget/packages")
         if "NUGET_PACKAGES" not in settings.environ and os.path.isdir(packages):
             self._variables["NUGET_PACKAGES"] = packages  # they would move with that home
@@ -106,6 +108,7 @@ class Sandbox:
             write_atomically(file, srt.settings_file(self.boundary, network))
             restored = (f"{name}={environ.get(name, '')}" for name in ("PATH", "TMPDIR"))
             words = [self._srt, "--settings", str(file), "--", "/usr/bin/env", *restored]
+            words += srt.sealing(self.boundary, self._find("setpriv"))
             # It runs outside, so it takes no program from the project. Sockets need short paths.
             environ |= {"PATH": self.safe_path, "TMPDIR": "/tmp"}
         elif sys.platform == "darwin":

@@ -19,12 +19,14 @@ _SIGNS = {
     "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
     "write": rb"read-only file system|\berofs|resource busy|\bebusy",
     "denied": rb"permission denied|\beacces\b|access to the path .{0,300} is denied",
+    "masked": rb"can only add regular files|unsupported file type",
     "barred": rb"operation not permitted|\beperm\b",
     "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
     rb"|\benotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|no such host"
     rb"|(?:failed to|could ?n.t|cannot|unable to) connect|name or service not known"
     rb"|nodename nor servname|tunnel (?:connection )?failed|blocked by network allowlist",
     "process": rb"no such process",
+    "occupied": rb"file exists|\beexist|is a directory|\beisdir",
 }
 _SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}
 _USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
@@ -52,9 +54,10 @@ def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained
         *{limit: None for kind, words in _limits(sandbox) if kind in signs for limit in words}
     ]
     names = (path.rpartition("/")[2] for path in sandbox.placeholder_paths)
+    listed = list(dict.fromkeys(name for name in names if os.fsencode(name) in sample))
     # A name or two are more likely a mention than a listing.
-    if len(listed := list(dict.fromkeys(n for n in names if os.fsencode(n) in sample))) > 2:
-        limits.append(f"{' '.join(listed)} are its empty placeholders, and not in the project")
+    if len(listed) > 2 or (listed and "occupied" in signs):
+        limits.append(f"its empty placeholders are not in the project: {' '.join(listed)}")
     return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]" if limits else ""
 
 
@@ -70,6 +73,7 @@ def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
     return [
         ("write", [_writing(sandbox)]),
         ("denied", [_writing(sandbox), reading]),
+        ("masked", ["a denied file looks changed to Git, but is not: add other files by name"]),
         # What macOS says of every limit, and Linux of a socket.
         ("barred", [_writing(sandbox), reading, "Unix sockets are blocked"]),
         ("network", [network(sandbox), "a server is reachable only in the call that started it"]),

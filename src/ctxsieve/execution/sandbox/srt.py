@@ -2,7 +2,9 @@
 
 import glob
 import json
+import os
 import re
+import sys
 
 from ctxsieve.execution.sandbox.boundary import Access, Boundary
 from ctxsieve.execution.sandbox.profile import Network
@@ -34,3 +36,14 @@ def settings_file(boundary: Boundary, network: Network) -> bytes:
             },
         }
     ).encode()
+
+
+def sealing(boundary: Boundary, setpriv: str | None) -> list[str]:
+    """Words to put before a command. On Linux, srt leaves a hidden folder empty but open."""
+    if sys.platform != "linux" or not (folders := boundary.sealed()):
+        return []
+    script = 'until [ "$1" = -- ]; do chmod 0 "$1" 2>/dev/null; shift; done; shift; exec "$@"'
+    words = ["/bin/sh", "-c", script, "sh", *folders, "--"]
+    if setpriv and os.geteuid() == 0:  # root may enter any folder
+        words += [setpriv, "--bounding-set=-all", "--"]
+    return words
