@@ -45,11 +45,11 @@ def workspace(settings, project_dir):
 
 @pytest.fixture
 def cli(environ, project_dir):
-    def run(*args, input=None):
+    def run(*args, input=None, cwd=project_dir):
         return subprocess.run(
             [EXECUTABLE, *map(str, args)],
             input=input or "",
-            cwd=project_dir,
+            cwd=cwd,
             env=environ,
             capture_output=True,
             encoding="utf-8",

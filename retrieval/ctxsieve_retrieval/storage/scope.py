@@ -10,6 +10,11 @@ from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_COUNTED = 2000  # sources
+_ANY_COPY = "SELECT count(*) > count(DISTINCT origin) FROM sources WHERE origin != ''"
+_NO_COPY = """NOT EXISTS (
+    SELECT 1 FROM sources AS own JOIN sources AS later ON later.origin = own.origin
+    WHERE own.id = chunks.source AND later.origin != '' AND later.id > own.id
+)"""
 
 
 class Filter(NamedTuple):
@@ -21,6 +26,8 @@ class Filter(NamedTuple):
     """`code` is source code, fences, diffs, JSON and YAML; `prose` is the rest."""
     background: str = ""
     """Sources whose labels start so are written all the time, and never count as the newest."""
+    one_per_origin: bool = False
+    """Sources with the same `origin` are copies, of which only the last stored passes."""
 
 
 class Extent(NamedTuple):
@@ -33,13 +40,13 @@ class Extent(NamedTuple):
     """About how many chunks the matching sources have."""
     sources: tuple[int, ...] | None
     """None for all."""
-    kinds: str = ""
-    """An SQL condition on `chunks`, if there is one."""
+    condition: str = ""
+    """On `chunks`, in SQL, if there is one."""
     background: str = ""
 
     @property
     def is_everything(self) -> bool:
-        return self.sources is None and not self.kinds
+        return self.sources is None and not self.condition
 
     @property
     def is_one_source(self) -> bool:
@@ -62,7 +69,7 @@ class Extent(NamedTuple):
 
     def _checks(self) -> list[str]:
         has_gaps = self.sources is not None and self.chunks < self.last - self.first + 1
-        return [self.on_sources("source")] * has_gaps + [self.kinds] * bool(self.kinds)
+        return [self.on_sources("source")] * has_gaps + [self.condition] * bool(self.condition)
 
 
 def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
@@ -76,9 +83,13 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
         exact = db.execute("SELECT 1 FROM sources WHERE label = ?", (wanted.source,)).get
         conditions.append("label = :source" if exact else "instr(lower(label), lower(:source))")
     if not conditions:
-        return _everything(db)._replace(kinds=kinds, background=wanted.background)
+        has_copies = wanted.one_per_origin and db.execute(_ANY_COPY).get
+        condition = " AND ".join(filter(None, [kinds, _NO_COPY if has_copies else ""]))
+        return _everything(db)._replace(condition=condition, background=wanted.background)
+    same = "coalesce(nullif(origin, ''), id)" if wanted.one_per_origin else "id"
     rows = db.execute(
-        f"SELECT id, first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}",
+        f"SELECT max(id), first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}"
+        f" GROUP BY {same} ORDER BY 1",
         {"labels": json.dumps(wanted.labels), "source": wanted.source},
     )
     return _spanning(rows, kinds)._replace(background=wanted.background)
@@ -98,7 +109,7 @@ def _everything(db: apsw.Connection) -> Extent:
 
 
 def narrowed(scope: Extent, sources: Sequence[Source]) -> Extent:
-    return _spanning([(s.id, s.first_chunk, s.last_chunk) for s in sources], scope.kinds)
+    return _spanning([(s.id, s.first_chunk, s.last_chunk) for s in sources], scope.condition)
 
 
 def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source]:
@@ -121,9 +132,9 @@ def newer_run(db: apsw.Connection, source: Source) -> str | None:
     return label
 
 
-def _spanning(sources: Iterable[Sequence[int]], kinds: str) -> Extent:
+def _spanning(sources: Iterable[Sequence[int]], condition: str) -> Extent:
     """From each source's id, first chunk and last chunk."""
     if not (columns := list(zip(*sources, strict=True))):
         return Extent(0, -1, 0, ())
     ids, firsts, lasts = columns
-    return Extent(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, kinds)
+    return Extent(min(firsts), max(lasts), sum(lasts) - sum(firsts) + len(ids), ids, condition)

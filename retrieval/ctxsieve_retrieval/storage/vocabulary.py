@@ -82,7 +82,7 @@ def _from_text(db: apsw.Connection, _source: int, first: int, last: int) -> list
 
 def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[str]:
     """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
-    where = scope._replace(kinds="").on_index("vocabulary")
+    where = scope._replace(condition="").on_index("vocabulary")
     if containing:
         trigrams = " ".join(f'"{containing[at : at + 3]}"' for at in range(len(containing) - 2))
         listed = db.execute(f"SELECT words FROM vocabulary(?) WHERE {where} LIMIT 500", (trigrams,))

@@ -119,7 +119,9 @@ def across_projects(
 
 def _filter(index: Index, scope: Scope) -> Filter:
     """`source` may also name memory: all of it, or a category that is stored under another."""
-    wanted = Filter(scope.source, scope.labels, scope.content_type, background=MEMORY_PREFIX)
+    wanted = Filter(
+        scope.source, scope.labels, scope.content_type, MEMORY_PREFIX, one_per_origin=True
+    )
     categories = answering(scope.source)
     if (len(categories) == 1 and scope.source != _ALL_MEMORY) or index.source(scope.source):
         return wanted

@@ -54,7 +54,9 @@ def forget(workspace: Workspace, name: str) -> str:
         raise UserError(f"nothing is labelled {name!r} or was indexed from there; give it in full")
     runs.forget(project, labels=labels)
     _erase(workspace, labels, edit)
-    return f"Erased {name}" + f" ({counted(len(labels), 'file')})" * (name not in labels) + "."
+    amount = f" ({counted(len(labels), 'file')})" * (name not in labels)
+    is_left_out = not set(edit(known.watches)) <= set(known.watches)
+    return f"Erased {name}{amount}." + " It stays out until it is indexed again." * is_left_out
 
 
 def _purge_project(workspace: Workspace) -> str:

@@ -193,3 +193,40 @@ def test_reading_loads_neither_numpy_nor_a_model(workspace, environ, project_dir
         command = [sys.executable, "-c", code, "read", label, "1", "1"]
         printed = subprocess.check_output(command, cwd=project_dir, env=environ, text=True)
         assert printed.startswith(LINES[0]) and unwanted not in printed.split()
+
+
+@pytest.mark.parametrize("source", ["log", ""])
+def test_a_match_gets_as_much_context_as_fits(read, log, source):
+    head, *rows = read(source, grep="step 900 ", context=500, max_bytes=2000).splitlines()
+    assert head.endswith("with the context that fits]")
+    numbers = [int(found[0]) for row in rows if (found := re.match(r"\d+", row))]
+    assert len(numbers) > 40 and abs(numbers[0] + numbers[-1] - 2 * 900) <= 1
+
+
+def test_a_path_starts_from_the_current_folder(cli, project_dir):
+    (project_dir / ".git").mkdir()
+    (below := project_dir / "pkg/deep").mkdir(parents=True)
+    for folder in (project_dir, below):
+        (folder / "setup.cfg").write_text(f"name = {folder.name}\n")
+    cli("index", ".")
+    assert cli("read", "setup.cfg", cwd=below).stdout == "name = deep\n"
+    assert cli("read", "../../setup.cfg", cwd=below).stdout == "name = project\n"
+    assert "[../../setup.cfg]" in cli("read", "--grep", "project", cwd=below).stdout
+    assert cli("read", "deep/setup").stdout == "name = deep\n[This is pkg/deep/setup.cfg]\n"
+
+
+def test_a_file_in_two_indexed_folders_counts_once(server, project_dir):
+    (project_dir / "docs").mkdir()
+    (project_dir / "docs/limits.md").write_text("Raise nestingLimit with care.\n")
+    server.call("ctx_index", path="docs", source="manual")
+    server.call("ctx_index", path=".")
+    for source in ("", "manual", "docs"):
+        found = server.call("ctx_search", queries=["nestingLimit"], source=source)
+        assert found.count("with care") == 1 and "1 match " in found
+        assert server.call("ctx_read", grep="nesting", source=source).count("with care") == 1
+
+
+def test_a_misnamed_parameter_is_named(server):
+    server.call("ctx_index", content="one\ntwo\n", source="notes")
+    assert server.call("ctx_read", source="notes", pattern="tw") == "[1 match]\n2:two"
+    assert server.call("ctx_read", source="notes", tail=1).endswith("no such parameter: tail]")

@@ -9,16 +9,24 @@ from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools.running import heartbeat
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
+from ctxsieve.text.budget import clip
 
 _RANGE_BYTES = 40_000  # hosts cut a larger result
+_NAMES_BYTES = 60
 
 
-class ReadParams(Params):
+class ReadParams(Params, extra="allow"):
+    """All are optional, so a misnamed one would change the answer unnoticed. The reply names it."""
+
     source: str = Field("", validation_alias=AliasChoices("source", "label"))
     start: int | None = Field(None, description="Negative: from the end")
     end: int | None = None
     offset: int = Field(0, ge=0, description="Bytes, within a long line")
-    grep: str = Field("", description="Regex; without source, in all")
+    grep: str = Field(
+        "",
+        validation_alias=AliasChoices("grep", "pattern"),
+        description="Regex; without source, in all",
+    )
     context: int = Field(0, ge=0)
     wait_for: str = Field("", alias="waitFor", description="Regex to await from a job")
     timeout: int | None = Field(None, ge=0, description="ms to await that, or the job's end")
@@ -27,7 +35,7 @@ class ReadParams(Params):
 
 async def run(call: Call, params: ReadParams) -> Reply:
     workspace, jobs = call.workspace, call.jobs.background
-    question = lookup.Question(**dict(params))
+    question = lookup.Question._make(getattr(params, name) for name in lookup.Question._fields)
     asker = lookup.Asker(as_parameters, _RANGE_BYTES, jobs.next_line)
     deadline = time.monotonic() + question.seconds_to_wait
 
@@ -42,6 +50,8 @@ async def run(call: Call, params: ReadParams) -> Reply:
     with heartbeat(call):
         while isinstance(outcome := await asyncio.to_thread(answer_or_job), str):
             await jobs.wait(outcome, deadline - time.monotonic())
+    if unknown := clip(", ".join(params.model_extra or ()), _NAMES_BYTES):
+        outcome.notes.append(f"Ignored, as there is no such parameter: {unknown}")
     return Reply(str(outcome))
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve import documents
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import write_atomically
 from ctxsieve.policy.rules import load_rules
@@ -200,7 +201,10 @@ def _following(workspace: Workspace, watch: Watch, labels: Collection[str]) -> I
 
 def _remarks(text: plain.Text) -> list[str]:
     masking = "with credentials masked" * (MARK in text.content)
-    return list(filter(None, (encoding_note(text.encoding), masking)))
+    missing = documents.missing_note(text.content)
+    return list(
+        filter(None, (encoding_note(text.encoding), masking, missing and f"with {missing}"))
+    )
 
 
 def _document(label: str, file: File, text: bytes, version: str) -> Document:

@@ -63,9 +63,9 @@ _ENDINGS = {
     Reason.LOCK: ".lock .lockb .lockfile",
     Reason.CREDENTIALS: ".pem .key .p12 .pfx .jks .keystore .tfstate",
     Reason.GENERATED: ".min.js .min.mjs .min.css .js.map .mjs.map .ts.map .css.map .pb.go .pb.cc"
-    " .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .freezed.dart .designer.cs .tsbuildinfo",
+    " .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .freezed.dart .designer.cs .tsbuildinfo .svg",
     # Any other binary file is known by its content. These are only spared the look.
-    Reason.BINARY: ".png .jpg .jpeg .gif .webp .ico .svg .woff .woff2 .ttf .otf .eot .mp3 .mp4 .zip"
+    Reason.BINARY: ".png .jpg .jpeg .gif .webp .ico .woff .woff2 .ttf .otf .eot .mp3 .mp4 .zip"
     " .gz .jar .class .pyc .o .a .so .dll .exe .wasm .mo",
 }
 _BY_ENDING = {end: reason for reason, ends in _ENDINGS.items() for end in ends.split()}

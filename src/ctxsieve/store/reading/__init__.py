@@ -6,7 +6,7 @@ waits for indexing, loads a model or needs to write.
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -178,9 +178,9 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     from ctxsieve.store.files import survey, walk, watches
 
     catalog, project = workspace.catalog, workspace.project
-    source = catalog.source(name) or catalog.from_origin(
-        watches.origin_of(str(project.root / name))
-    )
+    start = project.workdir if os.path.lexists(project.workdir / name) else project.root
+    origin = watches.origin_of(os.path.normpath(start / name))
+    source = catalog.source(name) or catalog.from_origin(origin)
     if not (source and source.origin):
         return None
     path = watches.path_of(source.origin)
@@ -194,27 +194,27 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     return stored
 
 
-def _files(workspace: Workspace, part: str) -> Iterator[Stored]:
+def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
+    """Each file once, though it may be in several indexed folders."""
     if not workspace.project.store.exists():
-        return
+        return []
     from ctxsieve.store.files import indexing, survey
 
-    root = os.path.join(workspace.project.root, "")
     stale = indexing.changes(workspace).stale
     present = survey.take(workspace).files
+    found: dict[str, Stored] = {}
     for source in workspace.catalog.sources(with_origin=True, containing=part):
         file = present.get(source.label)
         if file and source.label not in stale and os.path.exists(file.path):
-            yield _with_name(_Indexed(workspace, source), file.path, root)
+            found[file.path] = _Indexed(workspace, source)
     for label, file in stale.items():
         if part.lower() in label.lower():
-            yield _with_name(Stored(label, file.content), file.path, root)
-
-
-def _with_name(stored: Stored, path: str, root: str) -> Stored:
-    if path.startswith(root) and path.isprintable():
-        stored.name = path.removeprefix(root)
-    return stored
+            found[file.path] = Stored(label, file.content)
+    root, here = os.path.join(workspace.project.root, ""), str(workspace.project.workdir)
+    for path, stored in found.items():
+        if path.startswith(root) and path.isprintable():
+            stored.name = os.path.relpath(path, here)
+    return found.values()
 
 
 def _memory(workspace: Workspace, part: str) -> Iterator[Stored]:

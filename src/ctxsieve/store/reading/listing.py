@@ -61,6 +61,7 @@ def _indexed_paths(workspace: Workspace) -> list[str]:
     if not workspace.project.store.exists():
         return []
     from ctxsieve.store.files import survey
+    from ctxsieve.store.files.watches import printable
 
     known, rows = survey.take(workspace), {}
     for watch in reversed(known.watches):
@@ -68,6 +69,9 @@ def _indexed_paths(workspace: Workspace) -> list[str]:
             sources = workspace.catalog.sources_starting(watch.prefix)
             sizes = [source.size for source in sources if source.label in known.files]
             amount = f"{counted(len(sizes), 'file')}, {sum(sizes):,} B"
+            if watch.forgotten:
+                names = (os.path.relpath(path, watch.path) for path in watch.forgotten)
+                amount += f", without {clip(printable(', '.join(names)), _COMMAND_BYTES)}"
             rows[watch.prefix] = f"{watch.title}  folder of {amount}, as {watch.prefix}…"
         elif watch.label in known.files and os.path.exists(watch.path):
             source = workspace.catalog.source(watch.label)

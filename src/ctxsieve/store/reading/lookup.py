@@ -99,6 +99,8 @@ def _from_one(
         raise UserError(f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them")
 
     notes = _index_note(workspace) if stored.is_ahead_of_index else []
+    if stored.name not in (stored.label, question.source):  # a file, by a part of its path
+        notes.append(f"This is {stored.name}")
     awaited = _awaited(stored, question) if question.wait_for else None
     if question.seconds_to_wait and question.start is None and not question.grep:
         # Whoever waits wants the outcome, which is not at the beginning.

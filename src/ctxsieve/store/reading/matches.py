@@ -1,9 +1,11 @@
 """Writes the lines that match a pattern as `grep -n` does, with their true total."""
 
 import time
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from ctxsieve.store.reading import Stored, Unavailable
 from ctxsieve.store.reading.grep import OutOfTime, Pattern
@@ -27,6 +29,8 @@ class _Found:
     resume: int = 0
     """The first line that was not shown or not looked at, if there is one."""
     is_counted: bool = True
+    is_cramped: bool = False
+    """Whether a match has less context than was asked for."""
 
 
 def in_one(
@@ -34,7 +38,7 @@ def in_one(
 ) -> tuple[str, int]:
     """The reply, and the line to go on from if it is not complete."""
     deadline = time.monotonic() + SECONDS
-    found = _scan(stored, pattern, lines, context, budget - _FRAME_BYTES, deadline)
+    found = _scan(stored, pattern, lines, context, budget - _FRAME_BYTES, deadline, True)
     where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
     totals = _totals([found], pattern, found.is_counted, where)
     if found.is_counted and found.shown < found.total:
@@ -51,7 +55,8 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
     for stored in sources:
         heading = f"[{caption(stored)}]"
         with suppress(Unavailable):
-            found = _scan(stored, pattern, None, context, room - size(heading) - 1, deadline)
+            left = room - size(heading) - 1
+            found = _scan(stored, pattern, None, context, left, deadline, not reply)
             results.append(found)
             if found.rows:
                 reply += [heading, *found.rows]
@@ -81,9 +86,18 @@ def _by_source(holding: Sequence[_Found], room: int) -> str:
 
 
 def _scan(
-    stored: Stored, pattern: Pattern, lines: range | None, context: int, room: int, deadline: float
+    stored: Stored,
+    pattern: Pattern,
+    lines: range | None,
+    context: int,
+    room: int,
+    deadline: float,
+    opens_reply: bool,
 ) -> _Found:
-    """Counts all matches among `lines`, and writes out the first as far as `room` goes."""
+    """Counts all matches among `lines`, and writes out the first as far as `room` goes.
+
+    A reply's first match is shown in any case, or there would be no way on.
+    """
     found, first = _Found(stored), lines.start if lines is not None else 1
     text = stored.text() if lines is None else stored.read(lines.start, lines.stop - 1)
     numbers: list[int] = []
@@ -100,20 +114,22 @@ def _scan(
     wanted = min(numbers[-1] + context - first + 1, len(text))
     texts = text.removesuffix(b"\n").split(b"\n", wanted)[:wanted]
     matching, written = set(numbers), first - 1
+
+    def row(number: int) -> str:
+        line = pattern.shortened(texts[number - first].decode("utf-8", "replace"))
+        return f"{number}{':' if number in matching else '-'}{line}"
+
     for number in numbers:
         start = max(written + 1, number - context)
         around = range(start, min(number + context + 1, first + len(texts)))
         rows = ["--"] * bool(context and found.rows and start > written + 1)
-        for each in around:
-            line = pattern.shortened(texts[each - first].decode("utf-8", "replace"))
-            rows.append(f"{each}{':' if each in matching else '-'}{line}")
-        cost = sum(size(row) + 1 for row in rows)
-        if cost > room and (found.rows or lines is None):
+        rows += map(row, around)
+        cost = sum(size(each) + 1 for each in rows)
+        if cost > room and (found.rows or not opens_reply):
             break
-        if cost > room:  # the first match is shown in any case, or there would be no way on
-            around = range(number, number + 1)
-            line = pattern.shortened(texts[number - first].decode("utf-8", "replace"))
-            rows = [f"{clip(f'{number}:{line}', room)}{'…' * (size(line) + 10 > room)}"]
+        if cost > room:
+            found.is_cramped = len(around) > 1
+            around, rows = _nearest(dict(zip(around, rows, strict=True)), number, room)
         found.rows += rows
         room, written = room - cost, max(written, around.stop - 1)
     found.shown = sum(number <= written for number in numbers)
@@ -122,9 +138,21 @@ def _scan(
     return found
 
 
+def _nearest(rows: Mapping[int, str], match: int, room: int) -> tuple[range, list[str]]:
+    """The rows around `match` that fit, and their numbers."""
+    if size(rows[match]) > room:
+        return range(match, match + 1), [f"{clip(rows[match], room)}…"]
+    by_distance = sorted(rows, key=lambda number: abs(number - match))
+    costs = list(accumulate(size(rows[number]) + 1 for number in by_distance))
+    kept = sorted(by_distance[: bisect(costs, room + 1)])
+    return range(kept[0], kept[-1] + 1), [rows[number] for number in kept]
+
+
 def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where: str) -> str:
     total, shown = sum(found.total for found in results), sum(found.shown for found in results)
     line = counted(total, "match", "matches") + where + f", {shown:,} shown" * (shown < total)
+    if any(found.is_cramped for found in results):
+        line += ", with the context that fits"
     if not is_counted:
         return f"Stopped after {SECONDS:.0f} s. So far {line}"
     if not total and "\\|" in pattern.text:
