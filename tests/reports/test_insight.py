@@ -82,6 +82,15 @@ def test_an_empty_project_says_what_to_do_and_a_run_from_the_terminal_counts(cli
     assert "ctxsieve run" in cli("stats").stdout
 
 
+def test_a_rerun_that_came_back_whole_is_listed_too(cli, page, project_dir):
+    for lines in (900, 3):
+        (project_dir / "build.sh").write_text(f"seq -f 'built unit %g' {lines}; exit 1")
+        cli("run", "--", "sh build.sh")
+    shown = page()
+    assert [len(shown.select(kind)) for kind in (".run", ".whole-run")] == [1, 1]
+    assert shown.select_one(".whole-run code").text == "sh build.sh"
+
+
 def test_a_folder_is_no_place_for_the_page(cli):
     done = cli("insight", "--out", ".")
     assert done.returncode == 1 and "is a folder" in done.stderr

@@ -88,7 +88,8 @@ def _run(args: argparse.Namespace) -> int:
         report.show(report.grids(comparisons[-1]))
     report.show(report.means_across(comparisons))
     about = {"version": __version__, "model": model, "split": args.split, "seed": SEED}
-    report.write(comparisons, about | {"config": asdict(full.config)}, args.out)
+    about |= {"sample": args.sample, "config": asdict(full.config)}
+    report.write(comparisons, about, args.out)
     print(f"Model: {model}. Report: {args.out / 'report.html'}")
     return 0
 

@@ -63,11 +63,11 @@ def grids(comparison: Comparison) -> list[Grid]:
     answerable = sum(bool(question.answers) for question in comparison.suite.questions)
     lead = f"lead over {baseline} in points (95%)"
     rows = [
-        [s, *(_value(figure(s, ALL, m)) for m in measures), _lead(figure(s, ALL))]
+        [s, _lead(figure(s, ALL)), *(_value(figure(s, ALL, m)) for m in measures)]
         for s in comparison.scores
     ]
     return [
-        Grid(f"{name}: {answerable} queries", ["system", *measures, f"{headline}, {lead}"], rows),
+        Grid(f"{name}: {answerable} queries", ["system", f"{headline}, {lead}", *measures], rows),
         *by_group(f"{headline}, by kind (queries)", "kind: ", _value),
         *by_group(f"{lead}, by kind", "kind: ", _lead),
         *by_group(f"{headline}, by type (queries)", "type: ", _value),
@@ -154,7 +154,7 @@ def _plot(comparison: Comparison) -> str:
         matplotlib.rc(part, color=_GREY)
     matplotlib.rc("axes", edgecolor=_GREY, labelcolor=_GREY)
     matplotlib.rc("svg", hashsalt="ctxsieve", fonttype="none")
-    plot = Plot(figsize=(6.4, 3.4), layout="constrained")
+    plot = Plot(figsize=(4.4, 3.4), layout="constrained")
     axes = plot.subplots()
     means = {(f.system, f.measure): f.mean for f in comparison.figures if f.group == ALL}
     main = [s for s in comparison.scores if not s.startswith(("only-", "hybrid-less-"))]
@@ -164,7 +164,7 @@ def _plot(comparison: Comparison) -> str:
     axes.set(xlabel="bytes of the reply read", ylabel="queries answered, %", ylim=(0, 100))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
-    plot.legend(loc="outside lower center", frameon=False, ncols=3)
+    plot.legend(loc="outside lower center", frameon=False, ncols=2)
     svg = io.StringIO()
     undated = dict.fromkeys(("Date", "Creator", "Type", "Format"))
     plot.savefig(svg, format="svg", transparent=True, metadata=undated)

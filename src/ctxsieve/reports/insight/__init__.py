@@ -40,6 +40,7 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
     # Today's runs come first in the queue for room on the page.
     queue = sorted(found, key=lambda effect: effect.sent.time < midnight)
     listed = {effect.sent.label for effect in queue[:_MAX_RUNS]}
+    digested = {effect.sent.label for effect in found}
     sources = reading.outputs(workspace)
     stored = {output.label: output for output in sources}
 
@@ -58,6 +59,7 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
         },
         effects=[effect for effect in found if effect.sent.label in listed],
         run_count=len(found),
+        whole=[each for each in sources if each.run and each.label not in digested][:_MAX_RUNS],
         originals={
             e.sent.label: _original(stored.get(e.sent.label), e.sent)
             for e in queue[:_MAX_ORIGINALS]

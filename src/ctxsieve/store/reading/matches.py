@@ -51,7 +51,7 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
     deadline, others_room = time.monotonic() + SECONDS, budget // _OTHERS_SHARE
     room = budget - _FRAME_BYTES - others_room
     results: list[_Found] = []
-    reply = []
+    reply: list[str] = []
     for stored in sources:
         heading = f"[{caption(stored)}]"
         with suppress(Unavailable):
