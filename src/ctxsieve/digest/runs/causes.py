@@ -40,6 +40,15 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
         if subject := _subject(event):
             subjects[form_of(event.message)].add(subject)
 
+    worded: dict[Hashable, str] = {}
+
+    def form_at_its_line(event: Event) -> str:
+        """One line of a test may put all sorts of words in its message; a helper has many users."""
+        form = form_of(event.message)
+        if not event.place or len(set(event.trace)) > 1:
+            return form
+        return worded.setdefault((where(event), _exception(event)), form)
+
     def key(event: Event) -> Hashable:
         form = form_of(event.message)
         apart = len(subjects[form]) <= _SUBJECTS or len(events) <= FEW
@@ -47,13 +56,12 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
         if event.sort is not Sort.FAILURE:
             return event.gravity, event.name or (form, subject)
         if len(events) <= FEW and not _is_crash(event):
-            return (form, where(event)) if _compares(event) else wording(event)
+            return (form_at_its_line(event), where(event)) if _compares(event) else wording(event)
         if event.message.endswith("...") and not event.place:  # cut short by a summary
             return "..."
         if subject:
-            kind = EXCEPTION.match(event.message)
-            return subject, kind and kind[0]
-        return quoted_error(event).partition("(")[0] or form
+            return subject, _exception(event)
+        return quoted_error(event).partition("(")[0] or form_at_its_line(event)
 
     causes = [Cause(group, _wordings(group)) for group in grouped(events, key)]
     return sorted(causes, key=_rank)
@@ -62,6 +70,11 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
 def _is_crash(event: Event) -> bool:
     """Whether the project's own code gave way, rather than a test's expectation."""
     return bool(event.place and not event.place.in_tests and not _ASSERTION.search(event.message))
+
+
+def _exception(event: Event) -> str:
+    kind = EXCEPTION.match(event.message.removeprefix("AssertionError: "))
+    return kind[0] if kind else ""
 
 
 def _compares(event: Event) -> bool:
@@ -121,6 +134,7 @@ def _wordings(events: list[Event]) -> list[list[Event]]:
     common = 1 + sum(len(each) > max(_COMMON * len(events), 1) for each in same[1:])
     rest = in_turns(same, lambda each: _LAST_WORD.sub("", each[0].name))
     rest = in_turns(rest, lambda each: file_of(each[0]))
+    rest = in_turns(rest, lambda each: form_of(each[0].message))
     taken = set(map(id, same[:common]))
     return [*same[:common], *(each for each in rest if id(each) not in taken)]
 

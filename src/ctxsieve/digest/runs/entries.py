@@ -47,7 +47,8 @@ class Entries:
         # To say that one more finding is left out takes as much room as to show it.
         spare = cause.events[0].sort is Sort.FINDING and len(cause.wordings) == detail.wordings + 1
         for index, events in enumerate(cause.wordings[: detail.wordings + spare]):
-            depth = Depth(max(detail.depth - bool(index), 0))  # the others take a step less
+            less = index and detail.depth > Depth.MESSAGE  # the others take a step less
+            depth = Depth(detail.depth - 1) if less else detail.depth
             text, numbers = self._examples.show(events[0], depth)
             if share := _share(cause, index, text):
                 text = f"[{share}] {text.lstrip()}"

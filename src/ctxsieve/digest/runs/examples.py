@@ -23,9 +23,10 @@ _COMPARED_LINES = 4  # a long line is cut around what differs from these
 
 
 class Depth(IntEnum):
-    MESSAGE = 0  # and the values
-    STATEMENT = 1  # the rest of the message, the code that failed, and its callers
-    WHOLE = 2
+    LINE = 0  # the start and end of the message
+    MESSAGE = 1  # and the values
+    STATEMENT = 2  # the rest of the message, the code that failed, and its callers
+    WHOLE = 3
 
 
 class Examples:
@@ -36,6 +37,8 @@ class Examples:
         """The text, and the numbers of the lines that it is taken from."""
         if event.sort is Sort.FINDING and depth is not Depth.WHOLE:
             return self._finding(event, depth)
+        if depth is Depth.LINE:
+            return cut(event.message, DETAIL_BYTES), list(event.statement[: event.opening])
         whole = self._whole(event) if depth is Depth.WHOLE else None
         text, numbers = whole or self._failure(event, depth)
         # A bare "AssertionError" leaves it to the test's own output to say what went wrong.
@@ -83,7 +86,7 @@ class Examples:
         if said.startswith(position := where(event).removeprefix(f"{file_of(event)}:")):
             said = where(event) + said.removeprefix(position)  # it stood under its file's name
         said = cut(said if where(event) in said else f"{where(event)}: {said}", MESSAGE_BYTES)
-        if depth is Depth.MESSAGE:
+        if depth <= Depth.MESSAGE:
             values = (cut(value, DETAIL_BYTES) for value in event.values)
             return "\n  ".join([said, *values]), list(event.statement)
         end = event.statement[-1]

@@ -7,7 +7,7 @@ Each comes in a style of its own. The style with the fullest reports stands for 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ctxsieve.digest.lines import Span
@@ -100,7 +100,8 @@ class _Cutter:
             complains = any(self._transcript[at].gravity for at in event.statement)
             if style not in LOOSE_STYLES or event.place or complains:
                 self._spans.append(span)
-                yield (below := event)
+                if event.message or number not in self._suites:
+                    yield (below := event)
 
     def _event(self, number: int, step: int) -> tuple[Event, Span]:
         """The failure, and all the lines up to the next thing."""
@@ -172,6 +173,14 @@ class _Cutter:
         return next(placed, bodies[0] if bodies else [])
 
     @cached_property
+    def _suites(self) -> set[int]:
+        """A suite's title stands to the left of those of its tests, before or after them."""
+        indents = {number: self._transcript[number].indent for number in self._titles}
+        pairs = (pair for pair in pairwise(indents) if indents[pair[0]] != indents[pair[1]])
+        styled = (pair for pair in pairs if len({self._titles[n].style for n in pair}) == 1)
+        return {min(pair, key=indents.__getitem__) for pair in styled}
+
+    @cached_property
     def _starts(self) -> dict[str, list[int]]:
         starts = defaultdict(list)
         for number in self._transcript.starts():
@@ -229,7 +238,8 @@ def _once_each(reports: list[list[Event]], tallies: Tallies) -> list[Event]:
         for way in (events, distinct(events))
     ]
     confirmed = (events for events in ways if tallies.counts_failures(len(events)))
-    likeliest = told or named
+    alike = {event.first for event in fullest}
+    likeliest = [event for event in named if event.message or event.first in alike or not told]
     if len(distinct(likeliest)) >= tallies.failures > 0:  # the repeats can only be too many
         likeliest = distinct(likeliest)
     return next(confirmed, unless_doubled(likeliest))

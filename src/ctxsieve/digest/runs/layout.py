@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
+from functools import partial
 
 from ctxsieve.digest.page import Page
 from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of, file_of
@@ -51,7 +52,9 @@ class Layout:
             named = size(list_names(names, self._page.room, factored=True))
             share = min(share, max(1 - named / max(self._page.room, 1), 1 / 2))
         with self._page.within(share):
-            self._each(part, events, lambda at, cause: self.show((part, at), cause, Detail()))
+            lean = Detail(Depth.LINE)
+            self._each(part, events, lambda at, cause: self.show((part, at), cause, lean))
+            self._grow((part,), lambda detail: detail._replace(depth=Depth.MESSAGE))
 
     def recall(self, events: Sequence[Event], share: float) -> None:
         """Gives each cause one line."""
@@ -85,12 +88,7 @@ class Layout:
     def elaborate(self, events: Sequence[Event], *parts: Part) -> None:
         """Spends what is left on the causes of `events`, a round at a time."""
         page, failures = self._page, sum(event.sort is Sort.FAILURE for event in events)
-
-        def grow(more: Callable[[Detail], Detail]) -> None:
-            for position, (cause, detail) in list(self._shown.items()):
-                if position[0] in parts and (grown := _capped(more(detail), cause)) != detail:
-                    self.show(position, cause, grown)
-
+        grow = partial(self._grow, parts)
         if failures <= _ALL_NAMED:
             grow(lambda detail: detail._replace(name_bytes=page.budget, factored=True))
         grow(lambda detail: detail._replace(name_bytes=detail.name_bytes or _SHORT_LIST))
@@ -120,6 +118,13 @@ class Layout:
             self._shown[position] = cause, detail
         return fits
 
+    def _grow(self, parts: Sequence[Part], more: Callable[[Detail], Detail]) -> None:
+        for position, (cause, detail) in list(self._shown.items()):
+            grown = more(detail)
+            grown = grown._replace(wordings=min(grown.wordings, len(cause.wordings)))
+            if position[0] in parts and grown != detail:
+                self.show(position, cause, grown)
+
     def _each(
         self, part: Part, events: Sequence[Event], show: Callable[[int, Cause], bool]
     ) -> None:
@@ -142,7 +147,3 @@ class Layout:
             room = self._page.room - _SHORT_LIST // 2  # for what a list ends with
             items = list_names(names, room if named else min(room, _SHORT_LIST), factored=named)
             self._page.put(position, f"[{said}: {items}]")
-
-
-def _capped(detail: Detail, cause: Cause) -> Detail:
-    return detail._replace(wordings=min(detail.wordings, len(cause.wordings)))

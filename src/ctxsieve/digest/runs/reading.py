@@ -132,7 +132,7 @@ _BEFORE_FRAME = Openings(
 _AFTER_FRAME = pattern(
     r"[)\]:.']*$",
     r":? ?in [`'<\w]\S*$|:in [`']",  # a.py:3: in total
-    r"  \S+$| \+0x|: (?:\(|\S+/\d$|\w+$|FAILED:)",
+    r"  \S+$| \+0x|: (?:\(\w+\)$|\S+/\d$|FAILED:)",
 )
 _UNPLACED_FRAME = pattern(r"at \S.*[)>]$|at \S+:\d")
 _ERROR = pattern(
@@ -207,9 +207,11 @@ def _is_frame(text: str, indent: int, place: Place | None) -> bool:
     panics = text.startswith("thread '") and text[: place.start].endswith(PANIC)
     if text.startswith(_FRAME_MARKS) or _BEFORE_FRAME.match(text):
         return True
-    return (panics and " " not in text[place.end :]) or (
+    rest = text[place.end :]
+    raised = indent < 2 and rest.removeprefix(": ").isidentifier()  # a.py:3: KeyError
+    return (panics and " " not in rest) or (
         text.count(" ", 0, place.start) < _FRAME_WORDS
-        and bool(_AFTER_FRAME.match(text, place.end))
+        and (raised or bool(_AFTER_FRAME.match(rest)))
         and not (place.start and _ERROR.search(text, 0, place.start))
     )
 
