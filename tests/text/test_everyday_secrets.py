@@ -122,6 +122,9 @@ TOKEN_FORMS = [
     "GET /callback?code=@&state=7 HTTP/1.1",
     "npm config set //example.org/:_authToken @",
     "API_KEY_EUROPE=@",
+    "**API token:** `@`",
+    "/login?next=%2Fapi%3Faccess_token%3D@%26a%3D1",
+    '"Jwt": {\n  "Issuer": "shop",\n  "Key": "@"\n}',
     "Unseal Key 1: @",
     ".example.org\tTRUE\t/\tTRUE\t0\tsid\t@",
 ]
@@ -162,6 +165,8 @@ NO_SECRETS = [
     f"https://example.org/a?X-Amz-SignedHeaders=host&code=404\nTOKEN_ADDRESS=0x{HEX}",
     f"The key fingerprint is:\nSHA256:{RANDOM}\nrefs/heads/auth {HEX}",
     f'{{"key": "{HEX}", "partitionKey": "{RANDOM}"}}\nid,token_count\n{HEX},7',
+    'kSecret="AWS4$AWS_SECRET_KEY" a?Password=$NM_sha256&a=1 -password "pass:$pfxPassword"',
+    "clientSecret: env.AUTH_AD_B2C_SECRET,\nCLIENT_SECRET=<copy the value here>",
     "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host",
     "docker run -u root -p 8080:80 app; psql -U app -p 5432; unzip -p a.zip",
     "client_secret=settings.OAUTH_SECRET",

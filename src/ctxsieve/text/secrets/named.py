@@ -47,9 +47,10 @@ _NEARBY = rb"""(?x)
       | ["'] (?: > | ,[ ]?(?=["']) )                              # an element's text, an argument
       | (?: ["']? [ ]?[:=][ ]? (?:new[ ])? (?:Some|Secret[\w:.]*) )?
         \( (?= ["'][^\s"']++["']\) )                              # the only argument of a call
-      | (?P<told> (?: [ ][^\n:=]{1,80} )? : \s++ )                # the end of a sentence
+      | (?P<told> (?: [ ][^\n:=]{1,80}: | \*+: | :(?=[*\n]) ) \** \s++ )   # a sentence's end
+      | %3D                                                       # in a URL within a URL
       | [ \t]++ (?: (?: \| | \xe2\x94\x82 ) [ ]++ )? )            # the next word, the next cell
-    [\\"'`]*+ (?P<value> [^\s"'`\\<]{8,4096}+ ) (?(told) (?= [\\"'`]*+ (?:\n|$) ) )
+    [\\"'`]*+ (?P<value> (?: (?!%26)[^\s"'`\\<] ){8,4096}+ ) (?(told) (?= [\\"'`]*+ (?:\n|$) ) )
 """
 # A sentence with one of these ends in something else than the secret.
 _ABOUT_SECRET = rb"(?i)\b(?:id|hash|fingerprint|name|file|path|commit|version|fail|user\s*:)"
@@ -62,6 +63,8 @@ _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
 """
 _LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"
 _RECORD_BYTES = 160
+_CONSTANT = rb"[A-Z]+(?:_[A-Z]+)+"
+_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"
 _BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"
 _APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # as Google issues them
 _SHORTEST_PASSWORD = 4
@@ -171,7 +174,7 @@ def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
         is_amid_words = compiled(rb" [a-z`(]").match(found.string, found.end())
         is_told_of = place.before.endswith((b" and ", b" or ", b'("'))
         is_prose = value.removesuffix(b".").isalpha() and (is_amid_words or is_told_of)
-        is_usage = value.isupper() and not is_random(value)
+        is_usage = value.isupper() and not is_token(value)
         return not (value.startswith(b"-") or is_prose or is_usage)
     if found["quote"] and (place.name == b"PASSWORD" or place.starts_line):  # SQL, or Gradle
         return True
@@ -188,7 +191,7 @@ def _bare_value(rest: bytes, place: _Place) -> bytes:
         return compiled(rb"[&)>]").split(rest)[0]  # in a URL
     if place.before.rstrip().endswith(b";") or compiled(rb";\w+=").search(rest):
         return rest.partition(b";")[0]  # in a connection string
-    value = rest.rstrip(b",;)}]")
+    value = compiled(rb",[A-Za-z]{3,}=").split(rest)[0].rstrip(b",;)}]")
     return value.removesuffix(b".") if value[:-1].isalnum() else value  # a sentence may end there
 
 
@@ -210,8 +213,8 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
     words = value.rstrip(b".:!? ").decode("utf-8", "replace").replace("-", " ").split()
     is_label = all(map(str.isalpha, words)) and (value[:1].isupper() or not value.isascii())
     is_sentence = b" " in value and not any(map(is_random, value.split()))
-    is_rule = b"|" in value and value.islower()
-    return is_random(value) or not (is_label or is_sentence or is_rule or is_name(value))
+    is_code = (b"|" in value and value.islower()) or compiled(_CONSTANT).fullmatch(value)
+    return is_random(value) or not (is_label or is_sentence or is_code or is_name(value))
 
 
 def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
@@ -231,6 +234,8 @@ def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
         return False
     if value.isdigit():  # or else a constant
         return leaves_no_code or place.sign == b": "
+    if not leaves_no_code and compiled(_CALL).match(value):
+        return False
     expression = compiled(_EXPRESSION).match(value)
     if not expression or any(map(is_random, (expression[1] or value).split(b"."))):
         return True

@@ -53,7 +53,8 @@ def kind_in_line(name: bytes, before: bytes) -> Kind | None:
     if word not in (b"key", b"token"):
         return kind_named(name)
     if before.endswith((b"?", b"&")):  # in a URL, though a badge's token is for all to see
-        return None if before.endswith(b".svg?") else "key" if word == b"key" else "token"
+        is_badge = b"badge" in before or b"shields.io" in before
+        return None if is_badge else "key" if word == b"key" else "token"
     # "API key" and "page token" are names as well.
     owner = before[:-1].rpartition(b" ")[2] if before.endswith(b" ") else b""
     return kind_named(b"%s %s" % (owner.lower(), name) if owner.isalpha() else name)
@@ -95,7 +96,7 @@ def _kind_ending(words: list[bytes], name: bytes) -> Kind | None:
         return "token"
     if last in (b"salt", b"pepper"):
         return "password" if is_variable and owner else "key"
-    if last in (b"key", b"pat", b"cookie") and (is_variable or name.startswith(b"-")):
+    if last in (b"key", b"pat", b"cookie") and (is_variable or name == b"--key"):
         return "key"
     if last in (b"key", b"encrypt"):
         return None if owner in _PUBLIC_KEYS else "material"

@@ -17,8 +17,8 @@ LAYOUTS = {
     # These take a password somewhere among their arguments.
     **dict.fromkeys(
         b"net user ,net use ,lftp ,mc alias set ,-keychain ,ssh-keygen ,add_user ,change_password ,"
-        b"vault login ,ConvertTo-SecureString ,acl setuser ,stats auth ,login with , secret 0 ,"
-        b".getConnection(,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(".split(b","),
+        b"put-parameter ,vault login ,ConvertTo-SecureString ,acl setuser ,stats auth ,login with ,"
+        b" secret 0 ,.getConnection(,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(".split(b","),
         "arguments",
     ),
     **dict.fromkeys((b"cookie", b" -b '", b' -b "'), "cookies"),
@@ -128,6 +128,7 @@ _IN_FILES: tuple[Form, ...] = (
     ),
     (b":$1$,:$5$,:$6$,:$y$,:$2b$,:$2y$,:$apr1$", rb"([\w./$=]{30,})", "key"),  # shadow, .htpasswd
     (b"\tTRUE\t,\tFALSE\t", rb"\d+\t[\w.%-]+\t(\S+)", "key"),  # a cookie jar
+    (b'"jwt": {', rb'[^{}]{0,300}?"Key": "([^"\n]+)"', "password"),  # appsettings.json
     (b"IDENTIFIED ", _SQL_PASSWORD, "password"),
     (b"identified ", _SQL_PASSWORD, "strong"),  # in lower case it may be prose
     (

@@ -11,10 +11,11 @@ _STAND_IN = rb"""(?isx)
     # Filled in later: ${X}, $(x), {{ x }}, #{x}, {x}, %(x)s, %s, $x, %X%, @X@, __X__
     | .*(?: \$[{(] | \{\{ | \#\{ | <% | \{[\w.\[\]'!:]*\} | %\( | %[sdv]$ ) | (?:%[-\d.]*[a-z]\W?)+$
     | \$[a-z_]+(?:$|\W) | (?-i:\$[A-Z_\d]+)$ | %\d$ | %\w+%$ | @\w+@$ | __\w+__$
+    | [\w:]{0,10} \$ (?: [a-z][a-z\d]*_\w{3,} | (?-i:[a-z]+(?:[A-Z][a-z]{3,})+) ) (?:$|&)
     # Joined to a string that ends with the name: "password=" + x
     | \.\$ | \+[\w.()]+\+$
     # Examples in manuals, Oracle's scott/tiger among them
-    | <.*>$ | \[[a-z_ =-]*\]$ | .*your[-_ ] | your[a-z]+$ | tiger$ | [a-z]+_$
+    | <.*>$ | <[a-z]+$ | \[[a-z_ =-]*\]$ | .*your[-_ ] | your[a-z]+$ | tiger$ | [a-z]+_$
     # Where the secret is
     | (?: ~ | \.{1,2} | \$\w+ | [a-z]: ) [/\\] | /(?: (?![a-z\d/]*[+=]) [\w.-]{1,20}/ | [a-z_.-]+$ )
     | [a-z][a-z+\d]*:// | (?:arn|urn|file|env|vault|classpath):
@@ -26,7 +27,7 @@ _STAND_IN = rb"""(?isx)
 _PIECE = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _SECRET_WORDS = frozenset(
     b"password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys apikey"
-    b" auth credential credentials".split()
+    b" auth credential credentials passcode salt".split()
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
 _CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^(?i:super|very|top|strong)[-_A-Z]"
@@ -37,10 +38,10 @@ _STRONG = rb"(?=.*[A-Za-z])[^\s()\[\]{}<>,]{8,}"
 _MATERIAL = rb"(?=.*[a-z])(?=.*[A-Z])(?:[\w+/-]{38,86}==?|[A-Za-z\d]{32,64})"
 _TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
 _SYMBOL = rb"[!#$%&*?^]|@(?!.*\.)"
-_IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+\d?)+"  # args.key2, Z_AI_KEY
+_IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+(?:\d[A-Z]?)?)+"  # args.key2, Z_AI_KEY
 _TELLING_BYTES = 128  # so much of a value shows what it is
 _SHORTEST_RANDOM = 8
-_SHORTEST_PLAIN = 12  # without digits, or in capitals as CRAM-MD5 is
+_SHORTEST_PLAIN = 10  # without digits, or in capitals as CRAM-MD5 is
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
 _RANDOM_PIECE_LENGTH = 3
 _WORDY_SHARE = 0.7  # as in `s3_source`, whose other pieces are short
@@ -55,7 +56,7 @@ _COMMON_WORDS = frozenset(
     b" passed failed skipped error invalid missing enabled disabled include omit value input self"
     b" this test testing my some nota replace example sample demo dummy fake placeholder foo bar"
     b" baz foobar changeme changeit change me notused unused secret password root admin user guest"
-    b" void file deadbeef anonymous postgres mysql".split()
+    b" wrong void file deadbeef anonymous postgres mysql".split()
 )
 
 
@@ -114,7 +115,7 @@ def is_random(value: bytes) -> bool:
         return False
     if not has_digit(value) and (value.islower() or value.isupper()):
         return False
-    if any(map(_is_garbled, compiled(_LONG_RUN).findall(value))):
+    if any(map(_is_garbled, compiled(_LONG_RUN).findall(value))) and not names_secret(value):
         return True
     lengths = [len(piece) for piece in compiled(_PIECE).findall(value)]
     in_words = sum(map(len, compiled(rb"[A-Z]?[a-z]{4,}|[A-Z]{5,}").findall(value)))
