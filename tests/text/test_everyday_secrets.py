@@ -58,6 +58,7 @@ PASSWORD_FORMS = [
     "app:@@tcp(db:3306)/shop".replace("@@", "@\0"),
     "jdbc:postgresql://db/shop?user=app&password=@&ssl=true",
     "apiVersion: v1\nkind: Secret\nstringData:\n  dsn: @\n",
+    "config/db.yml:4:password: @",
     "zip -r -P @ out.zip docs",
     "7z a -p@ out.7z docs",
     "ldapsearch -x -D cn=admin -w @ -b dc=example",

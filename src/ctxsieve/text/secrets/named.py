@@ -219,8 +219,10 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
 
 def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     """Without quotes, a value may also be an expression, a type or the start of a sentence."""
-    is_part_of_path = place.before.endswith((b"/", b":")) and place.sign.startswith(b":")
-    if is_part_of_path or (place.sign == b":" and not (is_random(value) or value[-2:].isdigit())):
+    is_part_of_path = place.before.endswith(b"/") and place.sign.startswith(b":")
+    is_part_of_name = place.before.endswith(b":") and place.sign == b":"  # as in an ARN
+    is_pair = place.sign == b":" and not (is_random(value) or value[-2:].isdigit())
+    if is_part_of_path or is_part_of_name or is_pair:
         return False
     is_prose = place.sign == b": " and compiled(rb" [a-z]+ [a-z]").match(after)
     if is_prose and not is_random(value):
