@@ -34,6 +34,9 @@ def test_the_database_opens_whole(old):
     assert index.read(output.label) == COMPILED
     assert [source.kept for source in (notes, guide, output, *memory)] == [1, 1, 0, 0, 0, 0]
     assert index.search("parcel").hits[0].source == guide
+    with index.store.reading() as db:
+        embedded = db.execute("SELECT DISTINCT model, length(signs), length(exact) FROM embeddings")
+        assert embedded.fetchall() == [(notes.model, 32, 256)]
     index.remove(source.label for source in index.sources())
     with index.store.writing() as db:
         assert db.pragma("integrity_check") == "ok"
