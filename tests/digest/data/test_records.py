@@ -94,3 +94,29 @@ def test_lines_that_are_no_records_come_first(digest_of):
 def test_a_figure_in_quotes_among_numbers_is_named(digest_of):
     records = [json.dumps({"amount": "12.50" if n == 120 else n + 0.5}) for n in range(600)]
     assert 'not numbers: "12.50"' in digest_of("\n".join(records))
+
+
+def test_links_do_not_crowd_out_the_fields_that_tell_something(digest_of):
+    links = {f"link{n}": f"https://example.com/{'part/' * 9}{n}" for n in range(70)}
+    assert ".state: open ×30" in digest_of(json.dumps([links | {"state": "open"}] * 30))
+
+
+def report_in_xml(opening=""):
+    cases = [f'<case name="adds {n}" time="{n}.5"/>' for n in range(500)]
+    cases[321] = '<case name="refunds" time="2"><failure>expected 21</failure></case>'
+    suite = f'<suite xmlns="a:b">{"".join(cases)}</suite>'
+    return f'<?xml version="1.0" encoding="UTF-16"?>{opening}{suite}'
+
+
+def test_xml_is_summed_up_by_its_paths(digest_of):
+    reply = digest_of(report_in_xml())
+    assert ".suite.case[]: 500 items" in reply
+    assert "time: 0.5 to 499.5" in reply
+    assert '{"name":"refunds","time":"2","failure":"expected 21"}' in reply
+
+
+@pytest.mark.parametrize(
+    "text", [report_in_xml()[:-900], report_in_xml('<!DOCTYPE a [<!ENTITY b "c">]>')]
+)
+def test_xml_that_is_cut_off_or_declares_entities_gets_no_figures(digest_of, text):
+    assert "items" not in digest_of(text)

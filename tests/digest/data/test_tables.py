@@ -245,3 +245,45 @@ def test_a_far_outlier_does_not_hide_the_next_one(digest_of):
     changes = {90: 2400, 192: 61}
     rows = [f"case{n},{changes.get(n, n % 5 + n / 1000)}" for n in range(1500)]
     assert "case192,61" in digest_of("\n".join(["name,change", *rows]))
+
+
+@pytest.mark.parametrize(
+    ("row", "name"),
+    [
+        ("{size:7} src/part{n}.py", "amount"),
+        ("src/part{n}.py:{size}", "count"),
+        (" src/part{n}.py | {size:5} ++-", "lines"),
+    ],
+)
+def test_a_listing_without_a_header_shows_its_largest(digest_of, row, name):
+    sizes = [9000 if n == 333 else n * 37 % 101 for n in range(700)]
+    reply = digest_of("".join(row.format(n=n, size=x) + "\n" for n, x in enumerate(sizes)))
+    assert field(reply, name).startswith("0 to 9000")
+    assert re.search(r"\n334: .*part333", reply)
+
+
+def test_blame_counts_authors_and_is_no_log(digest_of):
+    row = "{:08x} ({:9} 2026-03-{:02} 10:00:00 +0100 {:3}) raise Error()\n"
+    rows = (row.format(n % 7, "Ann Lee" if n % 4 else "Bo", n % 9 + 1, n) for n in range(400))
+    assert field(digest_of("".join(rows)), "author") == "Ann Lee ×300, Bo ×100"
+
+
+def test_a_coverage_report_shows_its_lowest(digest_of):
+    rows = [
+        [f"part{n}.py", "50", f"{100 - n % 12 if n % 50 else 30 + n // 50}%"] for n in range(400)
+    ]
+    reply = digest_of(aligned([["Name", "Stmts", "Cover"], *rows]))
+    assert re.search(r"\[the lowest Cover\]\n2: part0.py.*\n52: part50.py", reply)
+
+
+def test_one_long_cell_does_not_pad_the_rows_that_are_shown(digest_of):
+    rows = [[f"lib{n}" if n else "x" * 90, f"1.{n}.0", ""] for n in range(300)]
+    reply = digest_of(aligned([["Package", "Version", "Location"], *rows]))
+    assert "\nlib150 | 1.150.0 |" in reply
+
+
+def test_a_survey_has_long_names_and_a_second_header(digest_of):
+    questions = [f"{n}: {'How often would you say that you do this' * 2}" for n in range(8)]
+    rows = [[str(n), *["Yes" if n % 3 else "No"] * 8] for n in range(300)]
+    reply = digest_of(saved([["id", *questions], ["", *["Response"] * 8], *rows]))
+    assert "table of 300 rows and 9 columns, named in line 1" in reply

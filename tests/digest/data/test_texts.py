@@ -178,6 +178,11 @@ def test_source_code_shows_its_definitions(digest_of):
     assert all(f"{21 * n + 1}: def load_{name}(" in reply for n, name in enumerate(NAMES))
 
 
+def test_numbered_source_shows_its_definitions_too(digest_of):
+    lines = [f"{n:6}\t{line}" for n, line in enumerate(source().splitlines(), 1)]
+    assert f"841: {lines[840]}\n" in digest_of("\n".join(lines))
+
+
 def test_matches_are_counted_by_file_and_paths_by_folder(digest_of):
     assert f"\nsrc/{NAMES[0]}.py ×9\n  0:use(x)\n" in digest_of(TEXTS["matches"])
     assert f"\n./src/{NAMES[0]}/ ×9: file0.py" in digest_of(TEXTS["paths"])
@@ -195,3 +200,37 @@ def test_a_diff_spends_its_room_on_source_before_documents(digest_of):
 def test_a_history_with_statistics_names_the_files(digest_of):
     commit = "commit {0:040x}\nAuthor: dev\n\n    Step {0}\n\n src/part{0}.py | 3 ++-\n\n"
     assert "Step 1\n  src/part1.py 3" in digest_of("".join(map(commit.format, range(40))))
+
+
+def test_a_change_that_recurs_does_not_crowd_out_the_others(digest_of):
+    old = ["import the_old_name_of_a_library\n", *(f"{n}\n" for n in range(20))]
+    new = ["import the_new_name_of_a_library\n", *old[1:]]
+    text = "".join(diff(f"{name}.py", old, new) for name in NAMES[:60])
+    assert "+limit = 9" in digest_of(text + diff("z.py", old, [*new, "limit = 9\n"]))
+
+
+def test_a_history_with_patches_names_the_files_of_each_commit(digest_of):
+    added = [f"step({n})\n" for n in range(300)]
+    text = "".join(
+        f"commit {n:040x}\nAuthor: dev\n\n    Step {n}\n\ndiff --git a/{n}.py b/{n}.py\n"
+        + diff(f"{n}.py", [], added)
+        for n in range(5)
+    )
+    assert "Step 4\n4.py +300 -0" in digest_of(text)
+
+
+def test_lines_of_context_are_no_matches(digest_of):
+    hits = (
+        f"a/{x}.py-{n}-    when: 10:15:01\na/{x}.py:{n + 1}:    use(x)\n--\n"
+        for x in NAMES
+        for n in (3, 30)
+    )
+    assert "160 matching lines in 80 files" in digest_of("".join(hits))
+
+
+def test_a_long_rewrite_shows_both_sides_and_code_before_comments(digest_of):
+    old = [f"old_step({n})\n" for n in range(400)]
+    new = ["// as the manual explains at length\n"] * 200 + [f"step({n})\n" for n in range(400)]
+    reply = digest_of(diff("a.c", old, new))
+    assert reply.count("\n-old_step") == reply.count("\n+step") > 50
+    assert "manual" not in reply

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from datetime import datetime, timedelta
 from random import Random
 
 import pytest
@@ -91,8 +92,8 @@ def test_an_exception_is_counted_and_shows_its_own_frame(digest_of):
             "KeyError: 'sku'",
         ]
     reply = digest_of("\n".join(lines))
-    assert "3× from line 206: KeyError: 'sku'" in reply
-    assert '202:   File "/app/cart.py", line 19, in add' in reply
+    assert "3× in lines 206-818: KeyError: 'sku'" in reply
+    assert '202: File "/app/cart.py", line 19, in add' in reply
 
 
 def test_server_errors_in_an_access_log_are_a_kind_of_their_own(digest_of):
@@ -161,3 +162,100 @@ def test_a_name_without_a_digit_stays_in_its_kind(digest_of):
     lines = [f"2026-03-04 10:00:{n % 60:02} upgrade lib{n}:amd64 1.{n} 2.{n}" for n in range(200)]
     lines[50] = "2026-03-04 10:00:50 upgrade tzdata:all 1.0 2.0"
     assert "\n200× " in digest_of("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    "form", ["[%d/%b/%Y:%H:%M:%S +0000]", "%b %e %H:%M:%S", "%d-%b-%Y %I:%M:%S %p"]
+)
+def test_a_span_is_true_of_shuffled_days(digest_of, form):
+    times = [datetime(2027, 1, 28, 9, 30) + timedelta(minutes=47 * n) for n in range(400)]
+    ends = times[0], times[-1]
+    Random(0).shuffle(times)
+    reply = digest_of("".join(f"{x.strftime(form)} INFO served {x.minute}\n" for x in times))
+    early, late = (re.search(r"\d\d:\d\d:\d\d(?!:)", x.strftime(form))[0] for x in ends)
+    assert re.search(rf"400× \[(28.Jan|Jan 28) {early}.* to (10.Feb|Feb 10) {late}", reply)
+
+
+def test_a_line_without_a_time_borrows_none_from_another_service(digest_of):
+    lines = [
+        f"db-1   | 2027-01-02 {clock(n)} LOG: wrote {n} pages\nweb-1  | INFO: served cart {n}"
+        for n in range(200)
+    ]
+    assert "\n200× INFO web-1 served cart <0 to 199>" in digest_of("\n".join(lines))
+
+
+@pytest.mark.parametrize("indent", ["", "\t"])
+def test_a_root_cause_shows_with_its_own_frame(digest_of, indent):
+    lines, _ = log("java", 900)
+    trace = [
+        "java.lang.IllegalStateException: no context",
+        *["\tat org.springframework.Boot.run(Boot.java:1)"] * 30,
+        "Caused by: java.net.BindException: Address already in use",
+        "\tat java.base/sun.nio.ch.Net.bind(Net.java:5)",
+        "\tat shop.Server.open(Server.java:41)",
+    ]
+    for at in (700, 300):
+        lines[at:at] = [f"2027-01-02 {clock(at)},000 ERROR [main] app.Main: no start"]
+        lines[at + 1 : at + 1] = [indent + line for line in trace]
+    reply = digest_of("\n".join(lines))
+    assert re.search(r"2× in lines 333-.* Address already in use\n  335: .*Server.java:41", reply)
+
+
+def test_a_log_that_is_mostly_traces_is_a_log(digest_of):
+    frames = "".join(f"#{n} /app/vendor/kit/Pipe.php({n}): next()\n" for n in range(60))
+    records = (f"[2027-01-02 {clock(n)}] local.ERROR: no cart\n{frames}" for n in range(9))
+    assert "9× from line 1 [00:00:00 to 00:00:08] ERROR no cart" in digest_of("".join(records))
+
+
+def test_the_message_of_a_wide_record_comes_first(digest_of):
+    fields = {f"label{n}": "the-same-in-every-record" for n in range(15)}
+    records = (
+        fields | {"level": "info", "msg": f"sent {n} mails", "time": f"2027-01-02T{clock(n)}Z"}
+        for n in range(100)
+    )
+    reply = digest_of("\n".join(map(json.dumps, records)))
+    assert '100× [00:00:00 to 00:01:39] info "sent <0 to 99> mails"' in reply
+
+
+def test_a_log_of_many_kinds_still_shows_how_it_ends(digest_of):
+    random, words = Random(0), [a + b for a in "ghijklmnop" for b in "qrstuvwxyz"]
+    lines = [f"2027-01-02 {clock(n)} WARN {' '.join(random.sample(words, 5))}" for n in range(500)]
+    assert digest_of("\n".join(lines)).endswith(f"499: {lines[-2]}\n500: {lines[-1]}")
+
+
+def test_many_messages_that_start_alike_are_counted_as_one(digest_of):
+    lines, _ = log("java", 3000)
+    opening = "2027-01-02 01:00:00,000 ERROR [main] app.Main: could not run the query"
+    lines[1000:1000] = [f"{opening} select{' more' * n}" for n in range(40)]
+    assert re.search(r"\n40× .* could not run the query", digest_of("\n".join(lines)))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_count_is_that_of_all_the_lines_that_its_text_fits(digest_of, seed):
+    random, words = Random(seed), ["load", "store", "sync"]
+    endings = ["", " twice", " in a hurry", " from the queue of last night" * 4]
+    endings += [f" for{' a very' * n} long time" for n in range(9)]
+    events = [f"{a} the {b} list{end}" for a in words for b in "xyz" for end in endings]
+    messages = random.choices([*events, *(f"{event} now" for event in events)], k=1500)
+    reply = digest_of("".join(f"2027-01-02 {clock(n)} INFO {x}\n" for n, x in enumerate(messages)))
+    rows = re.findall(r"(?m)^(at least )?(\d+)× (?:\[.*\] )?(?:INFO )?([a-z …]+)$", reply)
+    assert rows
+    for at_least, count, text in rows:
+        pattern = re.sub(" ?… ?", ".+", text)
+        fitting = sum(bool(re.fullmatch(pattern, message)) for message in messages)
+        assert int(count) <= fitting if at_least else int(count) == fitting
+
+
+def test_a_chained_exception_is_counted_once(digest_of):
+    lines, _ = log("java", 900)
+    start = ["Traceback (most recent call last):", '  File "/app/cart.py", line 19, in add']
+    chain = [*start, "db2.NoColumn: no sku", "", "The above exception was the direct cause of:", ""]
+    for at in range(800, 0, -100):
+        lines[at:at] = [*chain, *start, "orm.QueryError: no sku"]
+    assert re.search(r"\n8× .* orm.QueryError: no sku", digest_of("\n".join(lines)))
+
+
+def test_the_slowest_line_shows_whatever_its_kind(digest_of):
+    lines, _ = log("java", 3000)
+    lines[1500] = "2027-01-02 00:25:00,123 INFO [main] app.Main: warmed up in 260.5 ms"
+    assert f"[the most ms] 1501: {lines[1500]}" in digest_of("\n".join(lines))

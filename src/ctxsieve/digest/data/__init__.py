@@ -18,6 +18,7 @@ _JSON_START = rb'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
 _HTML = rb"(?i)<(?:!doctype html|html|div|p)\b"
 _JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
 _MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:\S|\t|  )|-\d+-)"
+_NUMBERED = r" +\d+\t"  # by cat -n or nl
 _PATH = r"[^\s:]*/[^\s:]*$"
 _MAX_ROW_BYTES = 1 << 18  # on average; cells take many times the memory of their text
 _MOST = 0.75  # of the lines
@@ -46,6 +47,10 @@ def recognise(lines: Lines, *, failed: bool) -> Writer | None:
 def plain(lines: Lines) -> Writer:
     """For a text that is no run, no log and none of the forms of `recognise`."""
     sample = [line for line in probes(lines) if line != "--"]
+    from ctxsieve.digest.data.outline import outlined
+
+    if _most(sample, _NUMBERED) and (outline := outlined(lines, is_numbered=True)):
+        return outline
     are_matches = _most(sample, _MATCH)
     if not are_matches and (table := _table(lines, needs_header=False)):
         return table
@@ -53,8 +58,6 @@ def plain(lines: Lines) -> Writer:
         from ctxsieve.digest.data.paths import Matches, Paths
 
         return Matches(lines) if are_matches else Paths(lines)
-    from ctxsieve.digest.data.outline import outlined
-
     if outline := outlined(lines):
         return outline
     from ctxsieve.digest.data.patterned import Patterned, is_patterned

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 from ctxsieve.digest.data.dates import Dates
-from ctxsieve.digest.data.numbers import ENDS, Extreme, Numbers, notation
+from ctxsieve.digest.data.numbers import Extreme, Numbers, notation
 from ctxsieve.digest.data.tally import (
     ENOUGH_ROWS,
     EXTREME,
@@ -35,9 +35,10 @@ _COMMON_SHARE = 0.03  # of the rows; a value in fewer is no news
 _WORDS_SHARE = 0.25  # a column with more is not one of numbers
 _LEAST_FOLDER = 8  # characters; `"GET /` tells nothing
 _LOPSIDED = 1.5
+_RANKED = 10  # rows
 _PEAK = 4  # times the mean
 _OUTLIER_DEVIATIONS = 4
-_OPAQUE = r"(?=.*\d)(?:sha\d+[-:])?[A-Za-z\d+/]{24,}=*"
+_OPAQUE = r"(?:sha\d+[-:])?(?:[\da-f]{24,}|(?=.*\d)(?=.*[A-Z])(?!/)[A-Za-z\d+/]{24,}=*)"
 _LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
 
 
@@ -53,9 +54,10 @@ class Column:
         self.first = ""
         self._values = Tally()
         self._patterns = Tally()  # of the values that are not numbers
-        self._blanks = 0
+        self.blanks = 0
         self._numbers: Numbers | None = Numbers(marks)
         self._dates: Dates | None = Dates()
+        self._latest: Any = None  # the row
 
     def add(self, values: Sequence[str], rows: Sequence[Any]) -> None:
         if not values:
@@ -65,13 +67,15 @@ class Column:
         if not self._values.overflowed:
             self._values.add(values, values, rows)
         if not BLANKS.isdisjoint(values):
-            self._blanks += sum(map(BLANKS.__contains__, values))
+            self.blanks += sum(map(BLANKS.__contains__, values))
         if self._numbers is None and self._dates is None and self._patterns.overflowed:
             return
         outlines = outlines_of(values)
         words = set(outlines)
         if self._dates and not self._dates.add(values, words):
             self._dates = None
+        if self._dates and self._dates.latest in values:
+            self._latest = rows[values.index(self._dates.latest)]
         if self._numbers:
             words = {outline for outline in words if not notation(outline)}
             if sum(map((words - BLANKS).__contains__, outlines)) > self.count * _WORDS_SHARE:
@@ -85,13 +89,13 @@ class Column:
             keys = list(map(patterns.__getitem__, compress(outlines, mask)))
             self._patterns.add(keys, list(compress(values, mask)), list(compress(rows, mask)))
 
-    def _is_constant(self) -> bool:
+    def is_constant(self) -> bool:
         return len(self._values.counts) == 1
 
     def is_dull(self) -> bool:
         """Links, hashes and blanks say little for their bytes."""
         is_opaque = self.first.startswith("http") or re.fullmatch(_OPAQUE, self.first)
-        return self._blanks == self.count or bool(is_opaque)
+        return self.blanks == self.count or bool(is_opaque)
 
     def sums_to(self, value: str) -> bool:
         return bool(self._numbers and self._numbers.sums_to(value, *outlines_of([value])))
@@ -99,7 +103,7 @@ class Column:
     def describe(self, room: int) -> str:
         """In about `room` bytes. Every figure is exact."""
         values, patterns = self._values, self._patterns
-        if self._is_constant():
+        if self.is_constant():
             length = f" [{len(self.first):,} characters in all]" * (len(self.first) > 2 * room)
             return times([(brief(self.first, room) + length, self.count)])[0]
         if numbers := self._quantities():
@@ -108,7 +112,7 @@ class Column:
             if patterns.overflowed:
                 return f"{text}; {self.count - numbers.count:,} are not numbers"
             return text + f"; not numbers: {patterns.listed(room // 2)}" * bool(patterns.counts)
-        blanks = f"; {self._blanks:,} blank" * bool(self._blanks)
+        blanks = f"; {self.blanks:,} blank" * bool(self.blanks)
         if (days := self._days()) and not 0 < len(values.counts) <= _FEW:
             return days + blanks
         if self._are_codes():
@@ -163,22 +167,24 @@ class Column:
         is_serial = spread and spread.ends[0].written == self.first and not repeats
         return bool((is_serial and self.first.isdigit()) or re.search(_LABEL, self._name))
 
-    def oddities(self) -> Iterator[Oddity]:
+    def oddities(self, ranked: int = _RANKED) -> Iterator[Oddity]:
         if numbers := self._quantities():
-            yield from self._extremes(numbers)
+            yield from self._extremes(numbers, ranked)
+        if self._dates and self._latest and not self.is_constant():
+            yield Oddity(EXTREME, "the latest {}", 0, [self._latest], [self._dates.latest])
         yield from self.odd_words()
 
     def peaks(self) -> Iterator[tuple[float, Extreme]]:
         """The figures that are far above the others, each with its multiple of the mean."""
         numbers = self._quantities()
         if numbers and (spread := numbers.spread()) and spread.sum > 0:
-            for end in spread.ends[::-1][:ENDS]:
+            for end in spread.ends[::-1][:_RANKED]:
                 times = end.number * spread.count / spread.sum
                 if times > _PEAK and spread.deviations(end.number) > _OUTLIER_DEVIATIONS:
                     yield times, end
 
     def odd_words(self) -> Iterator[Oddity]:
-        if self._is_constant():
+        if self.is_constant():
             return
         if numbers := self._quantities():
             if self.count - numbers.count <= self.count * RARE_SHARE:
@@ -191,7 +197,7 @@ class Column:
             yield from tally.oddities(GRAVE, "an alarming {}", grave)
             yield from tally.oddities(RARE, "a rare {}", tally.rare() - grave)
 
-    def _extremes(self, numbers: Numbers) -> Iterator[Oddity]:
+    def _extremes(self, numbers: Numbers, ranked: int) -> Iterator[Oddity]:
         if not (spread := numbers.spread()) or self.count < ENOUGH_ROWS:
             return
         if re.search(_LABEL, self._name):
@@ -199,8 +205,8 @@ class Column:
         low, high = (spread.deviations(spread.ends[at].number) for at in (0, -1))
         # The long tail is the news: the slowest calls, but the files with the least coverage.
         for claim, ends, is_tail in (
-            ("the highest {}", spread.ends[::-1][:ENDS], low < _LOPSIDED * high or not low),
-            ("the lowest {}", spread.ends[:ENDS], low > _LOPSIDED * high),
+            ("the highest {}", spread.ends[::-1][:ranked], low < _LOPSIDED * high or not low),
+            ("the lowest {}", spread.ends[:ranked], low > _LOPSIDED * high),
         ):
             is_far = spread.deviations(ends[0].number) > _OUTLIER_DEVIATIONS
             has_leader = ends[0].number != ends[-1].number and not self._are_labels(numbers)

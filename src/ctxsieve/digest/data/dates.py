@@ -26,6 +26,11 @@ class Dates:
         self._zones: set[str] = set()
         self._readings: dict[tuple[int, int, int], list[Dated]] = {x: [] for x in _ORDERS}
 
+    @property
+    def latest(self) -> str:
+        """As it is written, where dates sort as text; else a value that no column holds."""
+        return self._iso[-1] if self._iso else "\0"
+
     def add(self, values: Sequence[str], outlines: set[str]) -> bool:
         """Whether the column can still have a range."""
         if not (outlines := outlines - BLANKS):

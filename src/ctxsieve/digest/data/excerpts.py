@@ -7,7 +7,7 @@ from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 
-_PROBES = 24
+_PROBES, _JITTER = 24, 13
 _READ_BYTES = 2000
 _END_SHARE = 0.15  # a text's end often holds its conclusion, but it is read from the top
 _MARKER_BYTES = 60  # the gap markers around a quote
@@ -25,8 +25,10 @@ class Prose:
 
 
 def probes(lines: Lines, *, whole: bool = False) -> list[str]:
-    """Lines from all over the text, starting with its first."""
-    numbers = range(1, lines.total + 1, lines.total // _PROBES + 1)
+    """Lines from all over the text, from its first. Even steps could fall in with its records'."""
+    step = lines.total // _PROBES + 1
+    starts = enumerate(range(1, lines.total + 1, step))
+    numbers = [min(start + at * at % _JITTER % step, lines.total) for at, start in starts]
     return [lines[n].decode("utf-8", "replace") if whole else text_of(lines, n) for n in numbers]
 
 

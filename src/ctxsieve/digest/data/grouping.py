@@ -24,7 +24,8 @@ _BREAKS = r'\s=,;|()\[\]{}"'
 _JOINT = r"[.:]++|(?<=[\da-f]),(?=[\da-f]++(?![\w=]))"  # within a word, as in a.b or 1,024
 _WORD = rf"[^{_BREAKS}.:]++(?:(?:{_JOINT})[^{_BREAKS}.:]++)*+"
 _QUOTED = r'"(?<![^\s=:(,\[{]")(?:(?<![:=]")(?<!": ")[^"\n]*+|[^"\s]*+)"'  # but not msg="a b"
-_BRACKETED = r"\[(?![\da-f]++[-/:.][\da-f]++[-/:. ])(?:[^][\n]++|\[[^][\n]*+\])*+\]"  # nor a time
+_INNER = r"(?:[^][\n]++|\[(?:[^][\n]++|\[[^][\n]*+\])*+\])*+"
+_BRACKETED = rf"\[(?![\da-f]++[-/:.][\da-f]++[-/:. ]){_INNER}\]"  # nor a time
 _TOKEN = rf"(?a){_WORD}|{_QUOTED}|{_BRACKETED}|[.:]++|\S"
 _IS_VALUE = rf"(?:(?<==)|(?='|[^{_BREAKS}\d/\\@]*+[\d/\\@]))"
 _SHAPE = rf"(?a){_IS_VALUE}{_WORD}|{_QUOTED}(?!:)|{_BRACKETED}|({_WORD}|{_QUOTED}|[.:]++|\S)"
@@ -231,6 +232,8 @@ def _blanked(shape: Shape, places: Sequence[int]) -> Shape:
 def _is_variable(shape: Shape, places: Sequence[int]) -> bool:
     """Whether the words at these places could be values: enough of a message must remain."""
     if not all(shape[at][:1].isalpha() for at in places):
+        return False
+    if any(shape[at].endswith(("Error", "Exception")) for at in places):
         return False
     if len(places) > 1 and any(b - a == 1 for a, b in pairwise(places)):
         return False

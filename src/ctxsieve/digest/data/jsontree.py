@@ -200,6 +200,9 @@ class Node:
         is_rare = parent and is_field and self.count < parent._objects * _RARE_FIELD_SHARE
         return bool(is_rare or (parent and parent.is_exception()))
 
+    def is_constant(self) -> bool:
+        return bool(self._column and self._column.is_constant() and self.count > 2)
+
     def is_dull(self) -> bool:
         return bool(self._column and self._column.is_dull())
 

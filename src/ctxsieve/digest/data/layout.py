@@ -24,7 +24,7 @@ _REGULAR_SHARE = 0.85  # of the sampled rows have the table's width
 _TYPED_SHARE = 0.8  # of a column's sampled cells hold figures
 _NAME = r"[%#]?[^\W\d][\w %#/+.?-]*(?:\([\w%$€/]+\))?"
 _NAMES_SHARE = 0.7  # of a header's cells look like names
-_NAME_CHARS = 60
+_NAME_CHARS, _PROSE_CELLS = 60, 6
 _YEARS = range(1800, 2101)
 _RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
 
@@ -204,7 +204,8 @@ def is_header(cells: Sequence[str]) -> bool:
 
 
 def _is_prose(cells: Sequence[str]) -> bool:
-    return sum(len(cell) > _NAME_CHARS for cell in cells) * 2 >= len(cells)
+    """A survey's many questions are long too, but few sentences hold so many commas."""
+    return len(cells) <= _PROSE_CELLS and sum(len(x) > _NAME_CHARS for x in cells) * 2 >= len(cells)
 
 
 def _are_figures(cells: Sequence[str]) -> list[bool]:

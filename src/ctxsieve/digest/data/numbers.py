@@ -19,9 +19,10 @@ _DIGITS = (
 _GROUPING = " '’\xa0\u202f"
 _MAX_UNITS = 8
 _MAIN_SHARE = 0.75  # of the numbers
-ENDS = 15
+ENDS = 40
 """So many of the lowest numbers and of the highest are kept."""
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_ORDINALS = dict.fromkeys(["st", "nd", "rd", "th"], 1)
 _BYTES = {"": 1, "B": 1} | {
     prefix + suffix: (1000 if suffix == "B" else 1024) ** power
     for power, prefixes in enumerate(("Kk", "M", "G", "T"), 1)
@@ -178,7 +179,7 @@ def _combined(spreads: dict[str, Spread]) -> Spread | None:
     """One spread for all units, if they measure the same thing. Of several, it has no mean."""
     if len(spreads) <= 1:
         return next(iter(spreads.values()), None)
-    for scales in (_SECONDS, _BYTES):
+    for scales in (_SECONDS, _BYTES, _ORDINALS):
         if spreads.keys() <= scales.keys():
             whole = Spread()
             for unit, spread in spreads.items():

@@ -54,7 +54,8 @@ class Outlined:
         return bool(re.fullmatch(rb"#+ \w+ \d+", self._lines[number]))
 
 
-def outlined(lines: Lines) -> Outlined | None:
+def outlined(text: Lines, *, is_numbered: bool = False) -> Outlined | None:
+    lines = Lines(re.sub(rb"(?m)^ *\d+\t", b"", text.data)) if is_numbered else text
     headings, definitions, fenced = {}, {}, False
     for number, match in _matches(_HEADING, lines):
         if match["fence"]:
@@ -65,14 +66,14 @@ def outlined(lines: Lines) -> Outlined | None:
             headings[number] = 1 + b"=-~".index(match["rule"][:1])
     # Comments in code start as top headings do.
     if sum(level > 1 for level in headings.values()) * 2 > max(len(headings), _LEAST):
-        return Outlined(lines, "heading", headings)
+        return Outlined(text, "heading", headings)
     for number, match in _matches(_DEFINITION, lines):
         definitions[number] = len(match["indent"])
     if len(definitions) >= max(_LEAST, min(lines.total // _LINES_PER_DEFINITION, _MOST)):
-        return Outlined(lines, "definition", definitions)
+        return Outlined(text, "definition", definitions)
     apart = [number for number in headings if not lines[max(number - 1, 1)].strip()]
     is_document = len(apart) >= max(_LEAST, len(headings) - 1)
-    return Outlined(lines, "heading", headings) if is_document else None
+    return Outlined(text, "heading", headings) if is_document else None
 
 
 def _matches(pattern: bytes, lines: Lines) -> Iterator[tuple[int, re.Match[bytes]]]:

@@ -1,11 +1,9 @@
 """The digest of a diff: what changed in each file, without most of the unchanged lines."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
-from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.data.change import Change, Rows, changed
 from ctxsieve.digest.data.excerpts import quote_ends, text_of
 from ctxsieve.digest.data.markers import Markers
 from ctxsieve.digest.data.paths import remoteness
@@ -15,10 +13,6 @@ from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.wording import counted, line_range
 
-Rows = dict[int, str]
-"""Lines as they are shown, by their numbers."""
-
-_SIGNS = (b"+", b"-")
 _OPENINGS = (b"diff ", b"Index: ", b"--- ")  # the last may also follow one of the others
 _HUNK = rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@"
 _GENERATED = r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$"
@@ -33,40 +27,7 @@ _KEPT_FILES = 300
 _PLACES, _PLACE_BYTES = 10, 32  # room is kept to say where the rest of so many files is
 _MESSAGE_SHARE = 0.25
 _NAMES_SHARE = 0.6
-_PIECE_BYTES = 500
 _FOOTER_BYTES = 60
-
-
-class Change:
-    """What a diff does to one file."""
-
-    def __init__(self, first: int, name: str = "") -> None:
-        self.name, self.fate = name, ""
-        self.first = self.last = first
-        self.added = self.removed = 0
-        self.body: list[tuple[int, bytes]] = []
-        """The first lines of its hunks, with their numbers."""
-
-    def heading(self) -> str:
-        counts = f" +{self.added:,} -{self.removed:,}" * bool(self.added or self.removed)
-        return self.name + f" ({self.fate})" * bool(self.fate) + counts
-
-    def pieces(self, *, in_full: bool) -> Iterator[Rows]:
-        """Its rows, cut only after a run of changes unless that is very long."""
-        piece: Rows = {}
-        filled = 0
-        for (number, line), (_, following) in pairwise([*self.body, (0, b"")]):
-            is_change, precedes_change = line.startswith(_SIGNS), following.startswith(_SIGNS)
-            # What places a change: a hunk's header that names a section, and the line above.
-            is_header = line.startswith(b"@@")
-            places = not line.endswith(b"@@") if is_header else precedes_change and line.strip()
-            if in_full or is_change or places:
-                piece[number] = shorten(line, WIDTH)
-                filled += min(len(line), WIDTH)
-            ends_piece = is_change and (filled > _PIECE_BYTES or not precedes_change)
-            if ends_piece or number == self.last:
-                yield piece
-                piece, filled = {}, 0
 
 
 class Patch:
@@ -78,9 +39,7 @@ class Patch:
         added, removed = sum(x.added for x in changes), sum(x.removed for x in changes)
         files = counted(len({change.name for change in changes}), "file")
         title = f"diff of {files}, +{added:,} -{removed:,} lines"
-        markers.put(
-            (0,), f"[{title}. Few unchanged lines are shown, and … ends a file that has more]"
-        )
+        markers.put((0,), f"[{title}. Few unchanged lines are shown; … stands for changed ones]")
         if wish.essentials or not changes:
             return
         for span in (changes[-1].last + 1, self._lines.total), (1, changes[0].first - 1):
@@ -99,13 +58,13 @@ class Patch:
         wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
         shown: dict[Change, Rows] = {change: {} for change in named}
         with page.holding_back(min(len(named), _PLACES) * _PLACE_BYTES):
-            _write_changes(page, wanted, shown, repeats=False)
-            _write_changes(page, wanted, shown, repeats=True)
-            _write_changes(page, [x for x in named if x not in wanted], shown, repeats=True)
+            _write_changes(page, wanted, shown, choosy=True)
+            _write_changes(page, wanted, shown, choosy=False)
+            _write_changes(page, [x for x in named if x not in wanted], shown, choosy=False)
         for change, rows in shown.items():
-            if _is_partial(change, rows):
+            if len(changed(rows)) < change.added + change.removed:
                 marker = f"[{line_range((change.first, change.last))} of the diff]"
-                heading, text = f"{change.heading()} ", _text(change, rows)
+                heading, text = f"{change.heading()} ", change.text(rows)
                 markers.put((change.first,), marker, before=heading, after=text, shows=_spans(rows))
 
     @cached_property
@@ -148,40 +107,28 @@ def _read_header(change: Change, number: int, line: bytes) -> None:
 
 
 def _write_changes(
-    page: Page, changes: list[Change], shown: dict[Change, Rows], *, repeats: bool
+    page: Page, changes: list[Change], shown: dict[Change, Rows], *, choosy: bool
 ) -> None:
     """Each file shows a change before any shows a second.
 
-    Without `repeats`, a change that another file already shows is passed over.
+    If `choosy`, what says little is passed over, and so is a change that another file shows.
     """
-    in_full = sum(len(line) + 1 for change in changes for _, line in change.body) <= page.room
-    pending = {change: change.pieces(in_full=in_full) for change in changes}
+    fit = sum(len(line) + 1 for change in changes for _, line in change.body) <= page.room
+    pending = {x: iter([x.whole()]) if fit else x.pieces(choosy=choosy) for x in changes}
     owners: dict[tuple[str, ...], Change] = {}
     while pending and page.room > _PLACE_BYTES:
         for change, pieces in list(pending.items()):
             if (piece := next(pieces, None)) is None:
                 del pending[change]
-            elif repeats or owners.setdefault(_changed(piece), change) is change:
-                rows = shown[change] | piece
-                if len(rows) == len(shown[change]):
-                    continue
-                if page.put((change.first,), change.heading() + _text(change, rows), _spans(rows)):
-                    shown[change] = rows
-                else:
-                    del pending[change]
-
-
-def _changed(rows: Rows) -> tuple[str, ...]:
-    return tuple(row for row in rows.values() if row.startswith(("+", "-")))
-
-
-def _is_partial(change: Change, rows: Rows) -> bool:
-    return len(_changed(rows)) < change.added + change.removed
-
-
-def _text(change: Change, rows: Rows) -> str:
-    ending = "\n…" * (bool(rows) and _is_partial(change, rows))
-    return "".join(f"\n{row}" for _, row in sorted(rows.items())) + ending
+                continue
+            is_repeat = owners.setdefault(changed(piece), change) is not change
+            if (choosy and is_repeat and not fit) or piece.keys() <= shown[change].keys():
+                continue
+            rows = shown[change] | piece
+            if page.put((change.first,), change.heading() + change.text(rows), _spans(rows)):
+                shown[change] = rows
+            else:
+                del pending[change]
 
 
 def _spans(rows: Rows) -> list[Span]:

@@ -157,18 +157,34 @@ def _summarise(
     asides: Sequence[Finding] = (),
 ) -> None:
     fields, findings = [], list(asides)
-    nodes = list(root.walk())
+    short = {node.path: text for node in root.walk() if (text := _in_full(node))}
+    nodes = [x for x in root.walk() if not any(x.path[:n] in short for n in range(len(x.path)))]
     endings = Counter(_ending(node.path) for node in nodes)
     for node in nodes:
         name, ending = _name(node.path), _ending(node.path)
         if endings[ending] == 1 and len(name) - len(_name(ending)) > _LONG_PREFIX:
             name = "…" + _name(ending)[1:]
-        if node.has_facts():
-            is_late = node.is_exception() and not is_grave(" ".join(x[1:] for x in ending))
+        if text := short.get(node.path):
+            fields.append(Field(name, partial(_same, text), len(node.path)))
+        elif node.has_facts():
+            is_late = node.is_exception() or node.is_constant()
+            is_late &= not is_grave(" ".join(step[1:] for step in ending))
             depth = len(node.path) + len(nodes) * is_late
             fields.append(Field(name, node.describe, depth, node.is_dull()))
         findings += (Finding(name, oddity, partial(show, node.path)) for oddity in node.oddities())
     write_summary(page, wish, "record", fields, findings, write_samples)
+
+
+def _in_full(node: Node) -> str:
+    """A few small objects say more as they are than path by path. Empty for anything else."""
+    values = [record.value for record in node.records]
+    is_few = 1 < len(values) == node.count <= _FEW_SCALARS and node.path[-1] == ITEMS
+    text = abridged(values, 2 * WIDTH) if is_few and isinstance(values[0], dict) else "…"
+    return "" if "…" in text else text
+
+
+def _same(text: str, _room: int) -> str:
+    return text
 
 
 def _ending(path: Path) -> Path:
@@ -194,12 +210,13 @@ def _show_record(path: Path, record: Record, wanted: str, room: int) -> Shown:
 def _write_samples(page: Page, root: Node) -> None:
     """The first records of each collection: all of them in brief, or else some at length."""
     nodes = [node for node in root.walk() if node.records and node.count > _FEW_RECORDS]
+    nodes = [node for node in nodes if not _in_full(node)]
     nodes.sort(key=lambda node: node.count)  # a short one leaves its room to the longer
     for at, node in enumerate(nodes):
         name = _name(node.path)
         with page.within(1 / (len(nodes) - at)):
             if isinstance(node.records[0].value, dict | list) or node.path[-1] == MEMBERS:
-                _write_records(page, (SAMPLES, at), node, "[the first records]\n")
+                _write_records(page, (SAMPLES, at), node, f"[the first of {name}]\n")
             elif node.count > _FEW_SCALARS:
                 items = [abridged(record.value, WIDTH) for record in node.records]
                 text = listing(items, page.room - len(name) - _LEAST_RECORD // 2, node.count)

@@ -129,10 +129,11 @@ def _write_findings(
     texts: list[list[str]] = [[] for _ in findings]
     spans: list[list[Span]] = [[] for _ in findings]
     most = max(_SOME_ROWS, EXAMPLES // max(len(findings), 1) ** 2)
-    for rank in range(EXAMPLES):
+    for rank in range(max((len(x.oddity.rows) for x in findings), default=0)):
         for at, (subject, oddity, show) in enumerate(findings):
             is_ranking = not oddity.total
             is_enough = oddity.urgency == RARE and oddity.total > _FEW_ROWS and rank >= most
+            is_enough |= not is_ranking and rank >= EXAMPLES
             if rank >= len(oddity.rows) or is_enough or (is_ranking and len(texts[at]) < rank):
                 continue
             row = oddity.rows[rank]

@@ -9,6 +9,7 @@ from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.column import Column
 from ctxsieve.digest.data.excerpts import text_of
 from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler
+from ctxsieve.digest.data.numbers import ENDS
 from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
 from ctxsieve.digest.data.tally import RARE, UNREADABLE
 from ctxsieve.digest.data.values import brief
@@ -50,6 +51,9 @@ class Table:
         title = f"table of {counted(columns[0].count, 'row')} and {counted(len(names), 'column')}"
         naming = f"named in line {header}" if header else "with no header"
         naming += f"; rows start at line {start}" * (start > header + 1)
+        naming += "; no cell is blank" * (
+            len(names) <= _MAX_COLUMNS and not any(x.blanks for x in columns)
+        )
         page.put((TITLE,), f"[{title}, {naming}]")
         pairs = zip(names, columns, strict=False)
         fields = [Field(brief(name), x.describe, is_dull=x.is_dull()) for name, x in pairs]
@@ -66,7 +70,7 @@ class Table:
         findings += [
             Finding(field.name, oddity, self._show)
             for field, column in zip(fields, columns, strict=False)
-            for oddity in column.oddities()
+            for oddity in (column.oddities(ENDS) if len(names) == 2 else column.oddities())
             # A table that is sorted by a column shows that ranking in its first rows.
             if oddity.total or sorted(oddity.rows[:_SORTED]) != list(range(start, start + _SORTED))
         ]

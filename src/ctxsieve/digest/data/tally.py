@@ -19,6 +19,7 @@ ENOUGH_ROWS = 12  # among fewer, nothing is odd
 RARE_SHARE = 0.1  # of the commonest value's count
 LONG_TAIL = 25  # of more values than this, the first few tell enough
 
+_RAREST_SHARE = 0.03  # of all rows
 _MAX_KINDS = 100  # among more values, no rows are remembered
 _RARE_KINDS = 8  # more rare values than this are no exceptions
 _LONG_TAIL_BYTES = 150
@@ -72,7 +73,10 @@ class Tally:
             or self.counts.total() < ENOUGH_ROWS
         ):
             return set()
-        few = max(self.counts.values()) * RARE_SHARE
+        few = min(
+            max(self.counts.values()) * RARE_SHARE,
+            max(EXAMPLES, self.counts.total() * _RAREST_SHARE),
+        )
         rare = {key for key, count in self.counts.items() if count <= few}
         return rare if len(rare) <= _RARE_KINDS else set()
 
@@ -89,17 +93,18 @@ class Tally:
         return values[0] if len(values) == self.counts[key] and len(set(values)) == 1 else key
 
     def listed(self, room: int) -> str:
-        """The commonest keys. If not all fit, failures come early, so as not to be hidden."""
+        """The commonest keys. Of a few states, failures come early, so as not to be hidden."""
         counts = self.counts.most_common(_MAX_KINDS)
         if len(self.counts) > LONG_TAIL:
             room = min(room, _LONG_TAIL_BYTES)
-            counts = [pair for pair in counts if pair[1] > 1 or is_grave(pair[0])] or counts
+            counts = [pair for pair in counts if pair[1] > 1] or counts
         width = max(VALUE_BYTES, room // (len(counts) or 1))
         items = times((brief(self._spelling(key), width), count) for key, count in counts)
         joint = " | " if any(", " in item for item in items) else ", "
         is_too_long = len(items) > 2 and size(joint.join(items)) > room + _OTHERS_BYTES
         if is_too_long or len(items) < len(self.counts):
-            items[1:] = sorted(items[1:], key=lambda item: not is_grave(item))
+            if len(self.counts) <= LONG_TAIL and self.is_category():
+                items[1:] = sorted(items[1:], key=lambda item: not is_grave(item))
             text = listing(items, room, len(self.counts), joint)
             return re.sub(r"( 1)? more$", lambda m: " 1 other" if m[1] else " others", text)
         return joint.join(items)

@@ -63,7 +63,7 @@ class Template:
         if places[len(start)] not in self.varying and left > _LEAST_CUT:
             start.append(clip(part, left).rstrip("0123456789"))
         start = start or [part if places[0] in self.varying else ""]
-        return f"{''.join(start).strip(' …')} … {''.join(reversed(end)).strip()}".strip()
+        return f"{''.join(start).rstrip(' …')} … {''.join(reversed(end)).strip()}".strip()
 
     def _fitting(self, places: Sequence[int], order: range, room: int, slot_room: int) -> list[str]:
         parts = []

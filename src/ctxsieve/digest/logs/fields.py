@@ -39,14 +39,17 @@ _BARE_LEVEL = (
 )
 _STATUS = r'(?:" |status=|status"?: ?|Code":)([45]\d\d)\b'
 _RAISED = r"(?:[\w.-]+ +\| )?(?:[a-z_]\w*\.)+[A-Z][\w.]*: "  # app.models.Cart.DoesNotExist:
+_WARNS = r"(?i)\bwarn(?:ing)?\b|[a-z]Warning:"
 _SERVED = r' HTTP/[\d.]+" \d'
 _DEATH = (
-    r"(?i)panic|(?<!not |non-)fatal|seg(?:mentation )?fault|out of memory|oom.?kill|core dumped"
+    r"(?i)panic|(?<!not |non-)fatal|seg(?:mentation )?fault|out of memory"
+    r"|oom.?kill(?!er \w+abled)|core dumped"
 )
 _FRAME = (
     r'\s(?:\sat |\sFile ")|\tat |Traceback \(most|[ :](?:DETAIL|HINT|STATEMENT|CONTEXT):  '
     r'|^(?:#\d+ (?:.*\(\d+\): |\[internal f|\{main)|\[stacktrace|\[previous exception|"\})'  # PHP
-    r"|^(?:░░|-- )"  # journalctl's own words
+    r"|The above exception was|During handling of the above"
+    r"|^(?:░░|-- )|\] #011"  # journalctl's own words, and a tab as syslog writes it
 )
 _INDENTED = r"(?:[\w.-]+ +\| )?(?:\s|$)|[\w.-]+ +\|$"  # also after Compose's name of a service
 _EXCEPTION = r"\s(?:Caused by: |(?:[a-z]\w*\.)+[A-Z]\w*(?:Exception|Error)(?::|$))"
@@ -152,4 +155,4 @@ def level_of(line: str) -> Level | None:
         return Level(FATAL, word)
     if is_grave(line) or (not level and re.match(_RAISED, line)):
         return Level(SUSPECT if level else ERROR, word)
-    return Level(WARNING if not level and "WARN" in line.upper() else ROUTINE, word)
+    return Level(WARNING if not level and re.search(_WARNS, line) else ROUTINE, word)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ctxsieve.digest.data.grouping import Group, Shape
@@ -12,7 +13,7 @@ from ctxsieve.digest.logs.fields import Level, is_of_fields, time_of
 _SAMPLED_KINDS, _LEAST_KINDS = 16, 4
 _USUAL_SHARE = 0.75  # of the kinds
 _HEADER_TOKENS = 40
-_OPENING_WORDS = 5
+_OPENING_WORDS = 6  # of which a level, a host or a program may be two or three
 _NOISE = r"(?!(?:\d+\.){3})(?:[^A-Za-z]|[A-Za-z](?![A-Za-z]))*+"  # no word, and no address
 _ORIGIN = r"\[.*|(?:[A-Za-z][\w$]*\.){2}\S*|\S+\.\w+:\d+"  # a thread, a logger, a place in source
 _MARKS = {"-", "--", "---", "|", ":", ",", "]", ".", "#", "*"}
@@ -47,11 +48,6 @@ class Headers:
             counts.update({*group.words[:_HEADER_TOKENS], *(field[0] for field in fields)})
         self._usual = {word for word, count in counts.items() if count > _USUAL_SHARE * len(sample)}
 
-    def opening(self, shape: Shape) -> int:
-        """The number of tokens up to the first few words of the message, or 0 if it has fewer."""
-        words = (at for at, x in enumerate(shape, 1) if x.isalpha() and x not in self._usual)
-        return next((at for seen, at in enumerate(words) if seen == _OPENING_WORDS), 0)
-
     def parts(self, group: Group[Level]) -> Parts:
         clock = _clock(group)
         if is_of_fields(group.example) and (parts := self._of_fields(group, clock)):
@@ -73,9 +69,10 @@ class Headers:
         origin: list[int] = []
         for at, word in enumerate(words[:end]):
             if not (at in clock or at == at_level or re.fullmatch(_NOISE, word)):
-                is_origin = word in self._usual or re.fullmatch(_ORIGIN, word)
+                is_named = words[at - 1] == "="  # and would say little without its name
+                is_origin = is_named or word in self._usual or re.fullmatch(_ORIGIN, word)
                 (origin if is_origin else source).append(at)
-        usual = {at for at in origin if words[at] in self._usual}
+        usual = {at for at in origin if words[at] in self._usual or words[at - 1] == "="}
         return Parts(clock, source, origin, list(range(end, len(words))), usual)
 
     def _of_fields(self, group: Group[Level], clock: range) -> Parts | None:
@@ -102,9 +99,20 @@ class Headers:
                 ranks |= dict.fromkeys(places, 1)
             elif re.fullmatch(_DULL_KEY, field[1] or field[2]):
                 ranks |= dict.fromkeys(places, 3)
-        kept = [at for at, rank in ranks.items() if rank >= 0 and at not in clock]
+        start = group.places(*fields[0].span()).start  # Compose names the service before that
+        source = [at for at in range(start) if at not in clock and group.words[at][0].isalpha()]
+        kept = [at for at, rank in ranks.items() if rank >= 0 and at >= start and at not in clock]
         kept = [at for at in kept if group.words[at] not in "{}"]
-        return Parts(clock, [], [], sorted(kept, key=ranks.__getitem__), usual, is_reordered=True)
+        return Parts(
+            clock, source, [], sorted(kept, key=ranks.__getitem__), usual, is_reordered=True
+        )
+
+
+def opening(shape: Shape) -> int:
+    """The number of tokens up to the first few words of the message, or 0 if it has fewer."""
+    pairs = enumerate(pairwise(shape), 1)
+    words = (at for at, (word, following) in pairs if word.isalpha() and following != "=")
+    return next(islice(words, _OPENING_WORDS - 1, None), 0)
 
 
 def _names(word: str, level: str) -> bool:

@@ -32,6 +32,10 @@ class LineKind:
         self.first, self.count = group.numbers[0], len(group.numbers)
 
     @property
+    def example(self) -> str:
+        return self._group.example
+
+    @property
     def varies(self) -> bool:
         return bool(self._reading[0].slots)
 

@@ -1,6 +1,7 @@
 """A log, read: its kinds of line and their counts."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -8,12 +9,14 @@ from ctxsieve.digest.data.grouping import Grouping, joined_by_opening
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.logs.fields import ERROR, Level, level_of, sorting_key
-from ctxsieve.digest.logs.header import Headers
+from ctxsieve.digest.logs.header import Headers, opening
 from ctxsieve.digest.logs.kind import LineKind
 from ctxsieve.digest.logs.timeline import Timeline
 from ctxsieve.digest.page import Page
 
 _ROOMY_ERRORS, _ROOMY_OTHERS = 20, 40  # a page has room to tell so many kinds apart
+_MILLISECONDS = rb"sm(?<!\wsm) ?((?:\d++\.)?\d{1,12}+)(?![\w,.])"
+_LEAST_FIGURES = 20
 _SMALL_SHARE = 0.02  # of the log; a larger kind deserves a line of its own
 
 
@@ -40,7 +43,7 @@ class Log:
         kinds = [
             LineKind(group, headers)
             for some, most in ((errors, _ROOMY_ERRORS), (others, _ROOMY_OTHERS))
-            for group in (joined_by_opening(some, headers.opening, small) if some[most:] else some)
+            for group in (joined_by_opening(some, opening, small) if some[most:] else some)
         ]
         return sorted(kinds, key=lambda kind: (-kind.count, kind.first))
 
@@ -49,6 +52,35 @@ class Log:
         """Lines that name no level may be the larger part, as under a record with a long trace."""
         named = sum(kind.count for kind in self.kinds if kind.level.word)
         return named * 4 > sum(kind.count for kind in self.kinds)
+
+    @cached_property
+    def slowest(self) -> int:
+        """The line with the highest figure in ms, or 0 if few lines have one."""
+        best, found = (0.0, 0), 0
+        for first, block in self.lines.blocks():
+            # Backwards, the pattern starts with letters, which makes it many times as fast.
+            figures = re.findall(_MILLISECONDS, backwards := block[::-1]) if b"ms" in block else []
+            found += len(figures)
+            top = max(set(figures), key=lambda x: float(x[::-1]), default=None)
+            if top and float(top[::-1]) > best[0]:
+                match = next(x for x in re.finditer(_MILLISECONDS, backwards) if x[1] == top)
+                best = float(top[::-1]), first + backwards.count(b"\n", match.end())
+        return best[1] if found >= _LEAST_FIGURES else 0
+
+    def others_fitting(self, kind: LineKind, gist: str) -> list[LineKind]:
+        """The other kinds of its level that a reader could take to be meant by its `gist`."""
+        words = gist.removeprefix(kind.level.word).replace("…", " ").split() or [gist]
+        longest, is_whole = max(words, key=len), "…" not in gist
+        alike = (x for x in self._by_level[kind.level] if longest in x.example and x is not kind)
+        fitting = [x for x in alike if _holds_in_order(x.example, words)]
+        return [x for x in fitting if not is_whole or x.example.rstrip().endswith(words[-1])]
+
+    @cached_property
+    def _by_level(self) -> dict[Level, list[LineKind]]:
+        kinds = defaultdict(list)
+        for kind in self.kinds:
+            kinds[kind.level].append(kind)
+        return kinds
 
     def levels(self, kinds: Iterable[LineKind]) -> list[str]:
         """The lines of each level and of each failing HTTP status, the ungrouped included."""
@@ -62,3 +94,11 @@ class Log:
         named = [pair for pair in reversed(counts.items()) if pair[0] and self.names_levels]
         named += [(f"HTTP {x}", count) for x, count in sorted(statuses.items())[::-1] if x]
         return [f"{name} ×{count:,}" for name, count in named]
+
+
+def _holds_in_order(line: str, words: Iterable[str]) -> bool:
+    for word in words:
+        _, found, line = line.partition(word)
+        if not found:
+            return False
+    return True

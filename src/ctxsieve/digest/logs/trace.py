@@ -1,5 +1,6 @@
 """Picks from the lines that continue a log's record: a stack trace, or a failed statement."""
 
+import re
 from itertools import takewhile
 
 from ctxsieve.digest.data.excerpts import text_of
@@ -8,24 +9,32 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.logs.fields import continues, time_of
 
 TRACE_LINES = 200
-_SHOWN_LINES = 2
+_MESSAGE_LINES = 6
+_FRAME_BYTES = 2000
+_PATH_START = rb'(?<![^\s"(])[^\s"(]{12,300}(?=(?:[\\/]++[^\\/\s"]++){2})'
 
 
 def telling_lines(lines: Lines, number: int) -> list[int]:
-    """Of the trace of this line, those nearest to the fault in the project's own code."""
+    """Of this line's trace, the lines in the project's own code, nearest to the fault first."""
     below = _trace(lines, number, step=1)
-    if "Traceback" in next(iter(below.values()), ""):
-        return []  # Python names the error under its frames, and that line is a kind of its own
     above = _trace(lines, number, step=-1)
-    is_python = any(' File "' in text for text in list(above.values())[:3])
+    is_python = any(' File "' in text for text in above.values())
     if is_python and not time_of(text_of(lines, number)):
         below = {at: text for at, text in above.items() if ' File "' in text}
-    own = [at for at, text in below.items() if _tells(text)]
-    return sorted(own[:_SHOWN_LINES])
+    elif "Traceback" in next(iter(below.values()), ""):
+        return []  # Python names the error under its frames, and that line is a kind of its own
+    return [at for at, text in below.items() if _tells(text)]
+
+
+def short_frame(line: bytes) -> bytes:
+    """Without its indentation, and with only the end of a long path."""
+    return re.sub(_PATH_START, "…".encode(), line[:_FRAME_BYTES].strip(), count=1)
 
 
 def is_wrapper(lines: Lines, number: int) -> bool:
-    """Whether this line names an exception that only passes on a deeper one."""
+    """Whether this line names an exception that another of the same trace tells better."""
+    if any(b"the direct cause of" in x for x in lines.between(number, number + _MESSAGE_LINES)):
+        return True
     trace = _trace(lines, number, step=1)
     following = max(trace, default=lines.total) + 1
     return following <= lines.total and b"Caused by: " in lines[following]
