@@ -164,8 +164,8 @@ def _summarise(
         name, ending = _name(node.path), _ending(node.path)
         if endings[ending] == 1 and len(name) - len(_name(ending)) > _LONG_PREFIX:
             name = "…" + _name(ending)[1:]
-        if text := short.get(node.path):
-            fields.append(Field(name, partial(_same, text), len(node.path)))
+        if node.path in short:
+            fields.append(Field(name, partial(_same, short[node.path]), len(node.path)))
         elif node.has_facts():
             is_late = node.is_exception() or node.is_constant()
             is_late &= not is_grave(" ".join(step[1:] for step in ending))
