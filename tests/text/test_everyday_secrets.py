@@ -85,6 +85,7 @@ LOOSE_FORMS = [
     'Config { password: Some("@") }',
     "net user ann @ /add",
     'ssh-keygen -t ed25519 -N "@" -f keys/id_2',
+    "Export,,,\nname, password, note,\n\nann, @, first,",
     'name,password,note\n"Lee, Ann",@,first\nbob,,none',
     " id | password\n----+---------\n  1 | @\n(1 row)",
 ]
@@ -168,6 +169,7 @@ NO_SECRETS = [
     f'{{"key": "{HEX}", "partitionKey": "{RANDOM}"}}\nid,token_count\n{HEX},7',
     'kSecret="AWS4$AWS_SECRET_KEY" a?Password=$NM_sha256&a=1 -password "pass:$pfxPassword"',
     "clientSecret: env.AUTH_AD_B2C_SECRET,\nCLIENT_SECRET=<copy the value here>",
+    "curl -o $(date -u +%H:%M).log -u %USER%:%PASS% example.org",
     "Authorization: AWS4-HMAC-SHA256 SignedHeaders=host",
     "docker run -u root -p 8080:80 app; psql -U app -p 5432; unzip -p a.zip",
     "client_secret=settings.OAUTH_SECRET",

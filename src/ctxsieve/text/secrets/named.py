@@ -102,6 +102,7 @@ class _Place:
 
 
 def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
+    cells: list[Span] = []
     for _, end in stems:
         line = line_before(text, end)
         before = line.rstrip(_NAME_CHARACTERS)
@@ -115,7 +116,9 @@ def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
             continue  # spares the closer look at data that has a `key` in each record
         yield from _assigned(text, at, place)
         yield from _nearby(text, at, place)
-        yield from (cell for cell in cells_below(text, at) if _stands_out(text[slice(*cell)], kind))
+        if not (cells and cells[0][0] <= at <= cells[-1][1]):  # or else it is in the same table
+            cells = list(cells_below(text, at))
+            yield from (cell for cell in cells if _stands_out(text[slice(*cell)], kind))
 
 
 def _nearby(text: bytes, at: int, place: _Place) -> Iterator[Span]:

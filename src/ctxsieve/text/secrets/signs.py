@@ -88,9 +88,8 @@ _IN_HEADERS: tuple[Form, ...] = (
 # Of the same command, perhaps over several lines.
 _ARGUMENTS = rb"(?:[^\n|;&\\]|[;&](?=\w| \w+=)|\\\n?){0,400}?(?<= )"
 _WORD = rb"""(?:'([^'\n]{1,256})'|\\?"([^"\\\n]{1,256})\\?"|([^\s"'`\\;|)-][^\s"'`\\;|)]{0,256}))"""
-_AFTER_USER = (
-    rb"""(?:'[^\s:%']*[:%]([^'\n]+)'|\\?"[^\s:%"]*[:%]([^"\\\n]+)|[^\s:%]*[:%]([^\s"'`\\;|)]+))"""
-)
+_USER = rb"(?:[^\s:'\"+][^\s:'\"]*+:|:)"
+_AFTER_USER = rb"""(?:'%s([^'\n]+)'|\\?"%s([^"\\\n]+)|%s([^\s"'`\\;|)]+))""" % (_USER, _USER, _USER)
 _OPTIONS = {
     b"mysql ,mysqldump ,mysqladmin ,mariadb ,mariadb-dump ,7z ,7za ,rar ,unrar ": rb"-p",
     b"mongo -,mongosh ,mongodump ,mongorestore ,mongoexport ,mongoimport ,cqlsh ": rb"-p ",
@@ -104,11 +103,12 @@ _OPTIONS = {
 _IN_COMMANDS: tuple[Form, ...] = (
     *((programs, _ARGUMENTS + flag + _WORD, "password") for programs, flag in _OPTIONS.items()),
     (
-        b"curl ,smbclient ",
+        b"curl ",
         _ARGUMENTS + rb"(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])" + _AFTER_USER,
         "password",
     ),
-    (b" -a , --auth ", rb"(?=[\w.@-]+:)" + _AFTER_USER, "strong"),
+    (b"smbclient ", _ARGUMENTS + rb"""-U ?["']?[\w.@\\/-]+%([^\s"']+)""", "password"),
+    (b" -a , --auth ", _AFTER_USER, "strong"),
     (b"sshpass ", rb"-p ?" + _WORD, "password"),
     (b" login ", rb"(?:-[^\n|;&]{0,200}? |\S+ (?:-u \S+ )?)?-p " + _WORD, "password"),
     (b" -u , --user , --username ", rb"\S+ -[pP] " + _WORD, "strong"),  # of any program
