@@ -13,6 +13,8 @@ class Outcome(TypedDict):
     namesakes: dict[str, int]  # how many tests passed under the name of one that failed
     findings: list[int]  # checksums, as are the next
     errors: list[int]
+    shapes: list[int]  # of its lines, if they are few enough
+    lines: int
     passed: int
     skipped: int
 

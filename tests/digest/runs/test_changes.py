@@ -94,6 +94,13 @@ def test_a_failing_test_under_a_new_name_is_not_called_fixed(name, message):
     assert "fixed" not in rerun(run("test_port[0]", "no port"), run(name, message))
 
 
+def test_what_a_debugging_print_says_is_shown_though_the_failures_are_the_same():
+    before = printed(reporters.pytest, plan(1, 30))
+    after = b"tmp at 0x7fa0abe95490\nzones is {'north': None}\n" + before
+    assert rerun(before, after).endswith("[not in the last run, line 2] zones is {'north': None}")
+    assert "not in the last run" not in rerun(after, before)
+
+
 def test_a_fix_that_only_the_tally_shows_says_so():
     cases = plan(7, 12)
     after = mended(cases, {next(case.name for case in cases if case.error)})

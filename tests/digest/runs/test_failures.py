@@ -200,6 +200,28 @@ def test_an_exception_group_is_explained_by_its_member():
     assert '"shop.py", line 9; lines 1-9]\nZeroDivisionError: division by zero' in reply
 
 
+def test_one_line_of_a_test_is_one_cause_whatever_words_it_prints():
+    said = [f"    a_test.go:9: ({zone}) has no rate\n" for zone in ("north", "south", "east")]
+    text = "".join(f"--- FAIL: TestRate{n} (0.00s)\n{said[n % 3]}" for n in range(20))
+    reply = digest(f"{text}--- FAIL: TestSilent (0.00s)\nFAIL\tshop\t0.1s\n".encode())
+    assert "[20 failure reports at a_test.go:9;" in reply
+    assert "[failed: TestSilent;" in reply
+
+
+def test_a_bare_assertion_comes_with_what_the_test_printed():
+    report = (
+        "___ test_{} ___\n    # a table\n    -----  ---  -----\n>   assert a == b\n"
+        "E   AssertionError\n\nt.py:7: AssertionError\n--- Captured stdout call ---\nGot: 175\n"
+    )
+    reply = digest(("".join(map(report.format, range(20))) + "20 failed in 1s\n").encode())
+    assert "[20 failures at t.py:7;" in reply
+    assert "Got: 175" in reply
+
+
+def test_a_tally_of_no_failures_is_not_bad_for_its_capitals(among):
+    assert not Output(among([]) + b"[ FAIL 0 | WARN 0 | SKIP 0 | PASS 10 ]\n").is_failed_run
+
+
 def test_a_pending_example_is_no_failure():
     report = "  1) {}\n     RuntimeError: boom\n     # ./spec/a_spec.rb:5\n\n"
     text = f"Pending: (expected)\n\n{report.format('later')}Failures:\n\n{report.format('totals')}"

@@ -10,6 +10,7 @@ from ctxsieve.digest.runs.causes import file_of, wording
 from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.forms import lasting
 from ctxsieve.digest.runs.patterns import pattern
+from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.repeats import Names
 from ctxsieve.digest.runs.report import Report
 from ctxsieve.digest.runs.titles import plain_name
@@ -21,6 +22,7 @@ _MOST = 2000  # failures and findings of a run that is remembered
 _UNTOLD = crc32(b"")  # the checksum of a failure without a message
 _CLOSING_BYTES = 2000
 _STOPPED = pattern(r"(?ai)stopping after|\bbail(?:ed|ing)?\b|fail[- ]fast|interrupt")
+_UNSTEADY = pattern(r"0x[\da-f.]{5}|/tmp/|[\da-f]{8}|%\]$|^[.FEsx·]+$")
 _SKIPPED = pattern(
     r"^(?:[○↓﹣]|Skipped )|\bSKIP|\bXFAIL|# (?i:skip|todo)|\(skip\)|\.\. (?:skipped|ignored)"
 )
@@ -44,6 +46,8 @@ class Changes(NamedTuple):
     """Tests that no longer fail, though nothing shows that they ran."""
     findings_gone: int
     new_errors: list[Event]
+    added: list[int]
+    """Lines unlike any before, in a run that has grown: what a `print` for debugging says."""
 
 
 def is_comparable(report: Report) -> bool:
@@ -66,6 +70,8 @@ def outcome_of(report: Report, previous: Outcome | None) -> Outcome:
         namesakes=_passes_named([*names, *(name for name, _ in dormant)], report),
         findings=list(map(_finding_checksum, report.findings)),
         errors=sorted(set(map(_checksum, report.errors)))[:_MOST],
+        shapes=list(map(crc32, report.transcript.by_shape(_MOST))),
+        lines=report.transcript.total,
         passed=report.tallies.passed,
         skipped=report.tallies.sums["skipped"],
     )
@@ -102,7 +108,18 @@ def changes_since(previous: Outcome, report: Report) -> Changes:
         unseen=list((recent - fixed).elements()),
         findings_gone=findings.total(),
         new_errors=[event for event in report.errors if _checksum(event) not in errors],
+        added=_added_lines(previous, report),
     )
+
+
+def _added_lines(previous: Outcome, report: Report) -> list[int]:
+    transcript, known = report.transcript, set(previous["shapes"])
+    if not known or transcript.total <= previous["lines"]:
+        return []
+    unknown = (n for shape, n in transcript.by_shape(_MOST).items() if crc32(shape) not in known)
+    said = (number for number in unknown if transcript[number].role is Role.TEXT)
+    # An address or a temporary file differs in letters too, and progress in its dots.
+    return sorted(n for n in said if not _UNSTEADY.search(transcript[n].text))
 
 
 def _split(

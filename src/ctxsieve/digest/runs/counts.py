@@ -116,4 +116,5 @@ def frame_of(tally: str) -> str:
 
 def is_bad(text: str) -> bool:
     counts = numbers_in(text)
-    return bool(counts["failed"] or counts["errors"] or any(map(text.__contains__, _BAD_VERDICTS)))
+    verdict = "failed" not in counts and any(map(text.__contains__, _BAD_VERDICTS))  # not "FAIL: 0"
+    return bool(counts["failed"] or counts["errors"] or verdict)

@@ -20,6 +20,7 @@ _REACH = 400  # lines from where a walk starts
 _LINE_BYTES = 60  # a line of this length takes one beat
 _ROUTINE = 20  # lines of one shape
 _NEAR = 2  # a walk takes so many routine lines, which say how far the work had come
+_STEP_LINES = 200  # an error further from where a step failed is likely of another step
 _LAST_LINES = 3
 _MISSES = 20  # lines that did not fit, after which the page counts as full
 _RARE_SHARE = 0.1  # of the lines; if more occur just once, that says nothing about them
@@ -29,7 +30,8 @@ _RARE = 20
 _FROM_LATER_EXIT = 2  # more for each, as a later failure often follows from the first
 _FROM_END_AFTER_EXIT = 10  # mostly cleaning up
 _ABOVE_ERROR, _OWN_LINE, _BELOW_ERROR = 5, 0.5, 4
-_NEXT_ERROR, _FIRST_RARE = 2, 10  # beats before these set out
+_PASSED_OVER = 0.5  # of a line, for a test that passed: what lies beyond is about other things
+_NEXT_ERROR, _FIRST_RARE, _OTHER_STEP = 2, 10, 25  # beats before these set out
 
 
 def quote_surroundings(
@@ -43,7 +45,8 @@ def quote_surroundings(
         _walk(transcript, transcript.total + 1, -1, 0, _FROM_END_AFTER_EXIT if exits else 1)
     )
     for rank, event in enumerate(errors):
-        start = _NEXT_ERROR * rank
+        elsewhere = exits and not 0 <= exits[0] - event.last < _STEP_LINES
+        start = _NEXT_ERROR * rank + _OTHER_STEP * bool(elsewhere)
         own = enumerate(range(event.first, event.last + 1))
         walks.append(iter([(start + _OWN_LINE * at, number) for at, number in own]))
         walks.append(_walk(transcript, event.first, -1, start, _ABOVE_ERROR))
@@ -72,6 +75,17 @@ def _rare_lines(transcript: Transcript) -> list[int]:
     return rare[-_RARE:] if len(rare) <= _RARE_SHARE * transcript.total else []
 
 
+def _is_routine(transcript: Transcript, number: int) -> bool:
+    """One of many that differ in numbers, or amid a list such as "Compiling a", "Compiling b"."""
+    line, near = transcript[number], range(number - _NEAR, number + _NEAR + 1)
+    if line.role is not Role.TEXT or line.gravity is Gravity.ERROR:
+        return False
+    verb = line.text.partition(" ")[0]
+    works = verb.istitle() and verb.endswith("ing") and not (line.gravity or line.place)
+    listed = works and all(transcript[at].text.startswith(verb) for at in near)
+    return listed or transcript.repeats(number) >= _ROUTINE
+
+
 def _walk(
     transcript: Transcript, start: int, step: int, time: float, pace: float
 ) -> Iterator[Step]:
@@ -79,10 +93,11 @@ def _walk(
     routine, taken = 0, start
     for number in range(start + step, stop, step):
         line = transcript[number]
-        calm = line.role is Role.TEXT and line.gravity is not Gravity.ERROR
-        if calm and transcript.repeats(number) >= _ROUTINE and (routine := routine + 1) > _NEAR:
-            continue
         stray = line.role is Role.FILLER and abs(number - taken) > _NEAR and "^" not in line.text
-        if line.role not in (Role.BLANK, Role.PASS, Role.START) and not stray:
+        if line.role in (Role.PASS, Role.START):
+            time += pace * _PASSED_OVER
+        elif _is_routine(transcript, number) and (routine := routine + 1) > _NEAR:
+            continue
+        elif line.text and not stray:
             time, taken = time + pace * len(line.text) / _LINE_BYTES, number
             yield time, number

@@ -69,8 +69,8 @@ class Report:
         if broken and not self._from_ci:
             return [event for event in self.findings if self._is_mild(event)]
         graver = self.failures or ((self.errors or self.exits) and not self._confirmed)
-        near = (0 <= end - e.last <= _NEAR_EXIT for end in self.exits[:1] for e in self.findings)
-        early = self._from_ci and self.exits and not any(near)
+        end = min(self.exits, default=self.transcript.total)
+        early = self._from_ci and not any(0 <= end - e.last <= _NEAR_EXIT for e in self.findings)
         mild = set(Gravity) - {Gravity.ERROR} if early else {Gravity.WARNING}
         return [event for event in self.findings if graver and event.gravity in mild]
 

@@ -92,6 +92,10 @@ class Transcript:
         """About how many lines have this line's shape. It guides choices and is never shown."""
         return self._alike.get(_collapsed(_shape(self.lines[number])), (0, 0))[1]
 
+    def by_shape(self, most: int) -> dict[bytes, int]:
+        """The first line of each shape; none if there are more shapes than that."""
+        return {} if self._forgot or len(self._firsts) > most else self._firsts
+
     def rare(self) -> list[int]:
         """The lines whose shape occurs once."""
         return sorted(first for first, times in self._alike.values() if times == 1)

@@ -1,12 +1,12 @@
 """Writes a run's page in order of need: every cause gets a line before any gets a second."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of
 from ctxsieve.digest.runs.changes import Changes
-from ctxsieve.digest.runs.counts import is_bad, numbers_in
+from ctxsieve.digest.runs.counts import frame_of, is_bad, numbers_in
 from ctxsieve.digest.runs.entries import Detail, Entries
 from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_before
@@ -19,6 +19,7 @@ from ctxsieve.digest.wording import counted
 
 _TALLY_LINES = 8
 _FEW_TALLIES = 4
+_NUMBERED_LINES = 12
 _EXITS = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
 _REPEATED = 3  # errors of one kind, from which on they are counted rather than quoted
@@ -100,7 +101,7 @@ class RunPage:
 
     def _rerun(self, changes: Changes) -> None:
         layout, fresh = self._layout, [*changes.new, *changes.changed]
-        other = changes.new_errors or changes.fixed or changes.findings_gone
+        other = changes.new_errors or changes.fixed or changes.findings_gone or changes.added
         self._limit(_UNCHANGED + _PER_CHANGE * (len(fresh) or bool(other)))
         layout.introduce(Part.NEW, changes.new, _HALF)
         layout.introduce(Part.CHANGED, changes.changed, _HALF)
@@ -108,6 +109,8 @@ class RunPage:
         layout.recall(changes.remaining, _MOST if fresh else 1)
         if not self._essentials:
             layout.elaborate(fresh, Part.NEW, Part.CHANGED)
+        if not (fresh or changes.fixed or changes.unseen or changes.findings_gone):
+            self._numbered(changes.added, lambda number: f"not in the last run, line {number}")
 
     def _limit(self, most_bytes: int) -> None:
         page = self._page
@@ -147,7 +150,10 @@ class RunPage:
         texts = {n: text for n, text in texts.items() if _is_telling(text)} or texts
         last = max(texts, default=0)
         bad = {number for number, text in texts.items() if is_bad(text)}
-        closing = self._report.tallies.closing
+        # Of a failed run's many packages that passed, the last stands for all.
+        closing = {
+            frame_of(texts[n]): n for n in texts if n in self._report.tallies.closing
+        }.values()
         wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
         # A display of progress repeats its figures, and the last time is enough.
         wanted = (
@@ -177,11 +183,13 @@ class RunPage:
         if report.failed and report.needs_context:
             quote_all(page, numbers)
             return
-        with self._page.within(_HALF):
-            for number in (n for n in numbers if not page.shows(n)):
-                where = f"{'stderr, ' * (number > stderr)}line {number}"
-                said = f"[{where}] {cut(self._transcript[number].text, WIDTH)}"
-                page.put((Part.LAST_WORDS, number), said, [(number, number)])
+        with page.within(_HALF):
+            self._numbered(numbers, lambda number: f"{'stderr, ' * (number > stderr)}line {number}")
+
+    def _numbered(self, numbers: Sequence[int], label: Callable[[int], str]) -> None:
+        for number in (n for n in numbers[:_NUMBERED_LINES] if not self._page.shows(n)):
+            said = f"[{label(number)}] {cut(self._transcript[number].text, WIDTH)}"
+            self._page.put((Part.LAST_WORDS, number), said, [(number, number)])
 
     def _recurring(self) -> None:
         report = self._report
