@@ -15,8 +15,7 @@ from ctxsieve.digest import WHOLE_BYTES, Digest, Output, asks_about_failures
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
 from ctxsieve.text.plain import from_string
-from ctxsieve.text.secrets import MASKING_NOTE, masking_note
-from ctxsieve.text.secrets.values import MARK
+from ctxsieve.text.secrets import MARK, MASKING_NOTE, masking_note
 
 _SILENCE = b"[no output]\n"
 _SWITCH = "CTXSIEVE_CONDENSE"

@@ -208,6 +208,13 @@ def test_one_line_of_a_test_is_one_cause_whatever_words_it_prints():
     assert "[failed: TestSilent;" in reply
 
 
+def test_an_error_is_one_cause_under_whatever_words_its_callers_put_in_front():
+    error = "no rate for the zone of this parcel"
+    said = [f"{words}: {error}" for words in ("got an err", "unexpected error", "load")] * 4
+    text = "".join(f"--- FAIL: Test{n} (0s)\n    a_test.go:{n}: {x}\n" for n, x in enumerate(said))
+    assert "[12 failure reports; e.g. at a_test.go:" in digest(text.encode())
+
+
 def test_a_bare_assertion_comes_with_what_the_test_printed():
     report = (
         "___ test_{} ___\n    # a table\n    -----  ---  -----\n>   assert a == b\n"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from ctxsieve.digest.runs.events import Event, Sort
-from ctxsieve.digest.runs.forms import form_of
+from ctxsieve.digest.runs.forms import ending_of, form_of
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import EXCEPTION, Gravity
 
@@ -40,14 +40,17 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
         if subject := _subject(event):
             subjects[form_of(event.message)].add(subject)
 
-    worded: dict[Hashable, str] = {}
+    forms: dict[str, str] = {}
 
-    def form_at_its_line(event: Event) -> str:
-        """One line of a test may put all sorts of words in its message; a helper has many users."""
-        form = form_of(event.message)
-        if not event.place or len(set(event.trace)) > 1:
-            return form
-        return worded.setdefault((where(event), _exception(event)), form)
+    def first_form(event: Event) -> str:
+        """That of the first failure with the same last words, or at the same line of a test."""
+        form, kind = form_of(event.message), _exception(event)
+        ties = [ending_of(event.message) * (not kind)]
+        if len(set(event.trace)) == 1:  # or else the line is in a helper, which has many users
+            ties.append(where(event) + kind)
+        form = next((forms[tie] for tie in ties if tie in forms), form)
+        forms.update((tie, form) for tie in ties if tie and tie not in forms)
+        return form
 
     def key(event: Event) -> Hashable:
         form = form_of(event.message)
@@ -56,12 +59,12 @@ def causes_of(events: Sequence[Event]) -> list[Cause]:
         if event.sort is not Sort.FAILURE:
             return event.gravity, event.name or (form, subject)
         if len(events) <= FEW and not _is_crash(event):
-            return (form_at_its_line(event), where(event)) if _compares(event) else wording(event)
+            return (first_form(event), where(event)) if _compares(event) else wording(event)
         if event.message.endswith("...") and not event.place:  # cut short by a summary
             return "..."
         if subject:
             return subject, _exception(event)
-        return quoted_error(event).partition("(")[0] or form_at_its_line(event)
+        return quoted_error(event).partition("(")[0] or first_form(event)
 
     causes = [Cause(group, _wordings(group)) for group in grouped(events, key)]
     return sorted(causes, key=_rank)

@@ -6,7 +6,7 @@ from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.text.secrets import untagged
 
 _CACHED = 256  # messages: most of a run's are the same few
-_FORM_WORDS = 10
+_FORM_WORDS, _ENDING_WORDS = 10, 6
 
 _FIELD = pattern(r"^\w+: (['\"])(.*)\1$")  # error: 'the whole message'
 _VALUES = pattern(
@@ -26,11 +26,21 @@ _INCIDENTAL = pattern(
 )
 
 
-@lru_cache(_CACHED)
 def form_of(message: str) -> str:
     """Equal for messages that differ only in their values."""
+    return " ".join(_words(message)[:_FORM_WORDS])
+
+
+def ending_of(message: str) -> str:
+    """Equal for an error under whatever words its callers put in front. Empty if it is short."""
+    words = _words(message)
+    return " ".join(words[-_ENDING_WORDS:]) if len(words) > _ENDING_WORDS else ""
+
+
+@lru_cache(_CACHED)
+def _words(message: str) -> list[str]:
     plain = message.removeprefix("AssertionError: ")  # which pytest prints for only some
-    return " ".join(_WORD.findall(_VALUES.sub(" ", _FIELD.sub(r"\2", plain)))[:_FORM_WORDS])
+    return _WORD.findall(_VALUES.sub(" ", _FIELD.sub(r"\2", plain)))
 
 
 @lru_cache(_CACHED)
