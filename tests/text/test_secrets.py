@@ -84,6 +84,20 @@ def test_masking_keeps_line_numbers_and_utf8(mixture):
     assert mask(mixture.encode()).decode().count("\n") == mixture.count("\n")
 
 
+def test_the_comment_marks_around_a_key_stay():
+    masked = mask(KEY.replace("\n", "\n/// ").encode())
+    assert masked.count(b"\n/// ") == KEY.count("\n") and b"Zq3x" not in masked
+
+
+def test_text_without_a_sign_loads_no_finder():
+    code = (
+        "import sys; from ctxsieve.text import plain; plain.from_string('PASSED; token expired');"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "ctxsieve.text.secrets.scan" in loaded and "ctxsieve.text.secrets.values" not in loaded
+
+
 def test_different_values_never_look_equal_and_the_reader_is_told():
     first, other, again = (mask(f"Bearer {RANDOM}{end}".encode()).decode() for end in "aba")
     assert first == again != other and untagged(first) == untagged(other) == "Bearer [masked]"

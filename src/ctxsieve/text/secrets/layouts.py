@@ -19,7 +19,7 @@ _ARGUMENT = (
 )
 _KEY_BEGINS = rb"[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----(?:END|BEGIN)"
-_KEY_LAST_LINE = rb"(?:\\n|\s|\")([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
+_KEY_LAST_LINE = rb"(?:\\n|\s|\")(?!/+ )([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
 _KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
 
 

@@ -61,11 +61,11 @@ _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
     ( [A-Za-z_] (?: \.\#? | \w | (?<=[a-z]{2}) \$ (?= \d[.(] | [a-z]+[A-Z][a-z]{3} ) )*+ )?+
     (?: $ | [(\[{<>,;)}\]|?+:/=-] | !(?!\w) | \xe2 | (?<=[a-z]{2}) \$\d$ )
 """
-_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"
-_RECORD_BYTES = 160
+_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"  # HTTPPasswordMgr(), which looks random
 _CONSTANT = rb"[A-Z]+(?:_[A-Z]+)+"
-_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"
-_BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"
+_BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # or its form for URLs
+_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"  # as key material is
+_RECORD_BYTES = 160  # from a name to a later field of its record
 _APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # as Google issues them
 _SHORTEST_PASSWORD = 4
 _SHORTEST_WORDY_TOKEN = 20
@@ -113,7 +113,7 @@ def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
             continue
         place, at = _Place(name, kind, before), end + len(ending)
         if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
-            continue  # spares the closer look at data that has a `key` in each record
+            continue  # most keys are a table's, and not worth the closer look
         yield from _assigned(text, at, place)
         yield from _nearby(text, at, place)
         if not (cells and cells[0][0] <= at <= cells[-1][1]):  # or else it is in the same table

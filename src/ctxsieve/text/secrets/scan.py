@@ -16,6 +16,7 @@ _LOWERED = [sign.lower() for sign in _SIGNS]
 _SHORT_BYTES = 8000  # up to here, a search for each sign costs less than loading the library
 _LONG_BYTES = 100_000  # from here, the faster automaton repays the time to build it
 _NEAR_BYTES = 120
+_SHORT_VALUE_END = 38  # a key in base64 ends later
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 
 
@@ -27,6 +28,8 @@ def signs_in(text: bytes) -> "dict[bytes, list[Span]]":
     automaton = _automaton(is_fast=len(text) >= _LONG_BYTES)
     for number, start, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
         sign = _SIGNS[number]
+        if sign == b"key" and _is_field(text, start):
+            continue
         if sign in STEMS:
             counts = _ends_word(text, end) and _may_have_value(text, start, end)
         else:
@@ -56,12 +59,18 @@ def _ends_word(text: bytes, at: int) -> bool:
     return not following.isalpha() or (following.isupper() and text[at - 1 : at].islower())
 
 
+def _is_field(text: bytes, at: int) -> bool:
+    """Whether it is `"key"` with a short value, which some data has in each record."""
+    return text[at - 1 : at + 5 : 4] == b'""' and b'"' in text[at + 7 : at + _SHORT_VALUE_END]
+
+
 def _may_have_value(text: bytes, start: int, end: int) -> bool:
     """Most such words in a log are followed by another, as in "token expired" or "password for"."""
     after = text[end : end + _NEAR_BYTES].partition(b"\n")[0].lstrip(WORD_CHARACTERS)
     if not after.startswith(b" "):
         return after[:1] in b"=:?,;|(*%<>]\\\"'\t"
     word, _, rest = after[1:].partition(b" ")
+    word = word.partition(b"=")[0].strip(b"`-")  # it may name a log's next field, or an option
     if not word.isalpha() or word == b"is" or not (word.islower() or word.isupper()):
         return True
     before = text[max(0, start - _NEAR_BYTES) : start]
