@@ -56,6 +56,7 @@ def test_what_is_purged_does_not_come_back(where, job, server, cli, project_dir)
     assert soon(lambda: "[exit 0]" in server.call("ctx_read", source=job))
     text = server.call("ctx_read", source=job)
     assert "out 2" in text and "out 0" not in text
+    assert "echo" not in server.call("ctx_read")
 
 
 def test_the_clock_may_be_set_back(workspace, project_dir, monkeypatch):

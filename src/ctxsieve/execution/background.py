@@ -27,6 +27,7 @@ class _Followed:
     """The `state` in which the output was last stored."""
     whole_lines: int = 0
     is_in_store: bool = False
+    was_purged: bool = False
 
     @property
     def state(self) -> tuple[int, bool]:
@@ -50,12 +51,15 @@ class _Followed:
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text += "".join(f"{line}\n" for line in ending).encode()
         run = self.job.run if over else self.job.run._replace(exit_code=None)
+        if self.was_purged:
+            run = run._replace(command="")
         self.workspace.deposit(label, text, run=run)
         self.stored, self.is_in_store = state, bool(text.strip())
         return over
 
     def forget(self) -> None:
         self.job.output.discard()
+        self.was_purged = True
         self.stored, self.whole_lines, self.is_in_store = self.state, 0, False
 
 
