@@ -23,8 +23,7 @@ from ctxsieve.store.condense import Produced, condense
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
-from ctxsieve.text.secrets import tag_of
-from ctxsieve.text.secrets.values import MARK
+from ctxsieve.text.secrets import MARK, tag_of
 
 MAX_REQUESTS = 50
 

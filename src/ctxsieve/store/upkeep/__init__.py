@@ -111,12 +111,13 @@ def _update_files(workspace: Workspace, notes: list[str]) -> int:
             workspace, {key: stale[key] for key in due}, BRIEF_WAIT
         )
     edited = sum(source.label in stored for source in changed)
-    for note, number in (
-        ("Re-indexed {} edited", edited),
-        ("Indexed {} new", len(changed) - edited),
-        ("Dropped {} deleted or unreadable", len(gone) + len(left_out.keys() & stored)),
+    dropped = len(gone) + len(left_out.keys() & stored)
+    for note, number, kind in (
+        ("Re-indexed {}.", edited, "edited"),
+        ("Indexed {}.", len(changed) - edited, "new"),
+        ("Dropped {}, to be indexed again on return.", dropped, "deleted or unreadable"),
     ):
-        notes += [f"{note.format(number)} file{'s' * (number > 1)}."] * bool(number)
+        notes += [note.format(counted(number, f"{kind} file"))] * bool(number)
     return len(stale) - len(due)
 
 
