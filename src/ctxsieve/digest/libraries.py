@@ -13,7 +13,6 @@ _FOLDERS = (
         "/lib/python",
         "/lib/ruby",
     ),
-    "/Lib/",
     *("/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include", "/usr/share"),
     *(
         "/usr/local/lib",
@@ -42,7 +41,7 @@ _PACKAGES = (
 def in_library(frame: str) -> bool:
     """`frame` is a line of a stack trace, or a path."""
     path = " " + frame.replace("\\\\", "/").replace("\\", "/")  # doubled in JSON
-    if any(map(path.__contains__, _FOLDERS)):
+    if any(map(path.__contains__, _FOLDERS)) or ("/Lib/" in path and ".py" in path):
         return True
     method, called, _ = frame.lstrip().removeprefix("at ").partition("(")
     # "java.base/java.util.Objects.requireNonNull" names its module first.

@@ -225,6 +225,12 @@ def test_a_bare_assertion_comes_with_what_the_test_printed():
     assert "Got: 175" in reply
 
 
+def test_a_passing_run_keeps_its_coverage(among):
+    rest = "".join(f"0.01s call t.py::test_{name}\n" for name in "abcdefghij")
+    text = among([], routine="t.py::test_{n} PASSED") + f"TOTAL  90  9  90%\n{rest}".encode()
+    assert "TOTAL  90  9  90%" in digest(text + b"600 passed in 1s\n", failed=False)
+
+
 def test_a_tally_of_no_failures_is_not_bad_for_its_capitals(among):
     assert not Output(among([]) + b"[ FAIL 0 | WARN 0 | SKIP 0 | PASS 10 ]\n").is_failed_run
 

@@ -41,10 +41,10 @@ class RunWriter:
 
     def write_changes(self, page: Page, previous: Outcome) -> None:
         """For a reader who is shown the run itself."""
-        from ctxsieve.digest.runs.writer import RunPage
+        from ctxsieve.digest.runs.opening import put_changes
 
         if changes := self._since(previous):
-            RunPage(self._report, page, essentials=True).summarise(changes, name_new=True)
+            put_changes(page, self._report, changes, name_new=True)
 
     def _since(self, previous: Outcome | None) -> "Changes | None":
         from ctxsieve.digest.runs.changes import changes_since, is_comparable

@@ -52,14 +52,14 @@ _VERDICT = Openings(
     ("*>", r"\*\* \w+ (?:FAILED|SUCCEEDED)|> Task \S+ FAILED"),
     ("✓Bba", r"(?:✓ )?[Bb]uilt in \d|added \d+ packages"),
     ("!", r"!{3,}+ .+ !{3,}$"),  # why it stopped early
-    ("TA", r"TOTAL +\d.*%$|All files +\|"),  # of coverage
 )
+COVERAGE = Openings(("TA", r"TOTAL +\d.*%$|All files +\|"))
 _BAD_VERDICTS = ("FAIL", "ERRORS!", "Run Failed")
 _USUAL_WORDS = (
     "test tests file files suite suites cases result results found ran run in of and total totals "
     "with to no all finished passed failed ok seconds ms summary out was were completed done "
-    "executed checked source could not compile due generated aborting emitted error inspected "
-    "detected measured duration time elapsed successful lib bin"
+    "executed checked source could not compile due generated aborting emitted error errors "
+    "inspected detected measured duration time elapsed successful lib bin"
 )
 _USUAL = frozenset(_USUAL_WORDS.split())
 _OTHER_WORD = pattern(r"(?<![\w`-])[a-z]{2,}+(?![\w`])")
@@ -69,7 +69,7 @@ _NOT_A_TALLY = ("✓", "✔", "ok ", "not ok", "# Looks like")
 
 def is_tally(text: str) -> bool:
     """Counts of results, with few other words: "retries after 3 failures" is none."""
-    if text.startswith(_VERDICTS) or _VERDICT.match(text):
+    if text.startswith(_VERDICTS) or _VERDICT.match(text) or COVERAGE.match(text):
         return True
     words = text.lower().translate(_APART).split()
     if _KINDS.keys().isdisjoint(words) or not any(map(str.isdigit, words)):

@@ -55,7 +55,7 @@ class Entries:
             rows += [text] * bool(text)
             sources += numbers
         if rest := cause.wordings[detail.wordings + spare :]:
-            others = f"{sum(map(len, rest)):,} with other words or values"
+            others = f"{sum(map(len, rest)):,} worded otherwise"
             rows.append(f"[and {others}, e.g. output line {rest[0][0].first}]")
         return "\n".join([*rows, *_lists(cause, detail)]), sources
 

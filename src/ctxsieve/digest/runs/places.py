@@ -8,7 +8,7 @@ from ctxsieve.digest.runs.patterns import pattern
 
 # `a.py:3`, `a.ts(3,1)`, `A.java:[3,1]`, `a.py", line 3`, `a.pl line 3`, `A.cs:line 3`
 _POSITION = pattern(
-    r"\.[A-Za-z]\w{0,9}+(?P<position>:\d++(?::\d++)?(?!\.\d)|: \d++(?=:)"
+    r"\.(?<!\{\.)[A-Za-z]\w{0,9}+(?P<position>:\d++(?::\d++)?(?!\.\d)|: \d++(?=:)"
     r"|\(\d++(?:,\d++)*\)|:\[\d++,\d++\]"
     r"|(?:\"?,? (?:on )?|:)line \d++| @ \d++$| \d++:\d++(?=  ))"
 )

@@ -69,10 +69,12 @@ STEMS = (
 
 _HEAD_BYTES, _TAIL_BYTES = 450, 150  # of a longer line, the two ends are read
 _FRAME_WORDS = 3  # before its place: a function's name, perhaps with "async" or "new"
-_STROKES = " \t^~|-_=*+?#.>{}[](),;:`─━│⎯═╭╰·"
+_STROKES = " \t^~|-_=*+?#.>{}[](),;:`─━│⎯═╭╰╵·"
 
-_LABELS = ("stack:", "stacktrace:", "stack trace:", "stack backtrace:", "stack traceback:")
-_LABELS += ("message:", "error message:", "failures:", "✖ failing tests:")
+_LABELS = (
+    *("stack:", "stacktrace:", "stack trace:", "stack backtrace:", "stack traceback:"),
+    *("message:", "error message:", "failures:", "✖ failing tests:"),
+)
 _FILLER = Openings(
     ("Ff", r"(?i:failed \w+:$)"),
     ("⎯", r"⎯+\["),
@@ -83,8 +85,10 @@ _FILLER = Openings(
     ("-+", r"[-+]{1,3} (?i:expected|actual|received|snapshot)(?: +[-+] \w+)?$"),
     ("@UF", r"@@ .*@@$|Use -v |Full diff:"),
 )
-_TAP_FIELDS = ("duration_ms", "failureType", "type", "operator", "stack", "generatedMessage")
-_TAP_FIELDS += ("severity", "compare", "code", "message", "at", "diff", "line", "column")
+_TAP_FIELDS = (
+    *("duration_ms", "failureType", "type", "operator", "stack", "generatedMessage"),
+    *("severity", "compare", "code", "message", "at", "diff", "line", "column"),
+)
 _IDLE_FIELD = pattern(  # of a TAP report, saying nothing of the cause
     r"(?!code|message|at|diff|line|column)\w+: \S+$|code: '\w+',?$",
     r"message: failed$|(?:at|diff):(?: \|)?$|(?:line|column): \d+$",
@@ -110,7 +114,7 @@ _HEADING = Openings(
     ("T", r"There w\w+ \d+ (?:error|failure)s?:$"),
     ("[", r"\[[-=]{5,}\] "),
 )
-_PASS_MARKS = (*"✓✔√✅○↓﹣", "(pass) ", "(skip) ", "(todo) ")
+_PASS_MARKS = (*"✓✔√✅○↓﹣", "[pass] ", "(pass) ", "(skip) ", "(todo) ")
 _PASS_FIRST = Openings(
     (
         "-[oOPSX",
@@ -119,12 +123,15 @@ _PASS_FIRST = Openings(
     )
 )
 _PASS_LAST = pattern(
-    r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed)(?:$| ++[\d(\[',])",
+    r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed|  OK)"
+    r"(?:$| ++[\d(\[',])",
     r":(?:PASS|IGNORE)$",
 )
 _EXIT = pattern(r"(?ai)\bexit(?:ed)?(?: with| code| status| value|:)++ [1-9]|\*\*\* .*Error \d")
-_FRAME_MARKS = ("at ", "at: ", "from ", "❯ ", "› ", "--> ", "location: ", "Error Trace:", 'File "')
-_FRAME_MARKS += ("┌─", "╭─", "└─", ",-[", "by 0x")
+_FRAME_MARKS = (
+    *("at ", "at: ", "from ", "❯ ", "› ", "--> ", "location: ", "Error Trace:", 'File "'),
+    *("┌─", "╭─", "└─", ",-[", "by 0x"),
+)
 _BEFORE_FRAME = Openings(
     ("#", r"#(?: +at|\d*)\s"),
     ("(", r"\(\w+ [\d.]+"),  # (shop 0.1.0) lib/shop.ex:2
@@ -201,19 +208,16 @@ def _role(text: str, indent: int, place: Place | None, level: str) -> tuple[Role
 
 def _is_frame(text: str, indent: int, place: Place | None) -> bool:
     if not place:
-        return bool(indent and text.startswith("at ") and _UNPLACED_FRAME.match(text)) or (
-            indent > 0 and text.partition(" ")[2] == "(<anonymous>)"
-        )
-    panics = text.startswith("thread '") and text[: place.start].endswith(PANIC)
+        called = text.startswith("at ") and _UNPLACED_FRAME.match(text)
+        return indent > 0 and bool(called or text.partition(" ")[2] == "(<anonymous>)")
+    before, after = text[: place.start], text[place.end :]
     if text.startswith(_FRAME_MARKS) or _BEFORE_FRAME.match(text):
         return True
-    rest = text[place.end :]
-    raised = indent < 2 and rest.removeprefix(": ").isidentifier()  # a.py:3: KeyError
-    return (panics and " " not in rest) or (
-        text.count(" ", 0, place.start) < _FRAME_WORDS
-        and (raised or bool(_AFTER_FRAME.match(rest)))
-        and not (place.start and _ERROR.search(text, 0, place.start))
-    )
+    if before.startswith("thread '") and before.endswith(PANIC):
+        return " " not in after
+    raised = indent < 2 and after.removeprefix(": ").isidentifier()  # a.py:3: KeyError
+    named = before.count(" ") < _FRAME_WORDS and not (before and _ERROR.search(before))
+    return named and (raised or bool(_AFTER_FRAME.match(after)))
 
 
 def _gravity(text: str, indent: int, place: Place | None) -> Gravity:

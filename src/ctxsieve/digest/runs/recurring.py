@@ -12,7 +12,7 @@ from ctxsieve.digest.runs.reading import Line, Role
 from ctxsieve.digest.runs.transcript import Transcript
 
 _LEAST = 3  # times
-_MOST = 16  # lines shown
+_MOST = 10  # lines shown
 _MOST_WEIGHED = 300
 
 

@@ -100,8 +100,16 @@ class Report:
         """Whether the lines around the events matter too, as in a job of many steps."""
         return self._from_ci or not self.told
 
+    @property
+    def is_obscure(self) -> bool:
+        """Whether it may hold many failures whose reports were not made out."""
+        if self.tallies.failures or self.exits or self._from_ci:
+            return self.tallies.failures > FEW and not self._clear
+        found = any(event.place and event.gravity is Gravity.ERROR for event in self.main)
+        return (len(self.main) > FEW or not found) and not self._clear
+
     @cached_property
-    def clear(self) -> bool:
+    def _clear(self) -> bool:
         """Whether nearly every event has a message and a place, and shares them with others."""
         full = [event for event in self.main if event.message and event.place]
         kinds = len({form_of(event.message) for event in full})

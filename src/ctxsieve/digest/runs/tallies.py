@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from ctxsieve.digest.runs.counts import frame_of, is_bad, numbers_in
+from ctxsieve.digest.runs.counts import COVERAGE, frame_of, is_bad, numbers_in
 from ctxsieve.digest.runs.patterns import pattern
 from ctxsieve.digest.runs.reading import Role
 from ctxsieve.digest.runs.transcript import Transcript
@@ -20,10 +20,11 @@ class Tallies:
 
     @cached_property
     def closing(self) -> set[int]:
-        """The last summary, the last with figures, and the last with a failure."""
+        """The last summary, and the last with figures, with a failure and with coverage."""
         counting = [n for n in self._all if numbers_in(self._transcript[n].text)]
         bad = [n for n in counting if is_bad(self._transcript[n].text)]
-        ends = {numbers[-1] for numbers in (self._all, counting, bad) if numbers}
+        covered = [n for n in self._all if COVERAGE.match(self._transcript[n].text)]
+        ends = {numbers[-1] for numbers in (self._all, counting, bad, covered) if numbers}
         return {number for end in ends for number in self._summary(end)}
 
     @cached_property

@@ -29,6 +29,7 @@ _SIGNS = (
         "cancelled 0",
         "ok  ",
         "total ",
+        "all files ",
     ),
 )
 _START_SIGNS = ("=== ", "[ run")

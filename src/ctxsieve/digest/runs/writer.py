@@ -4,21 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 
 from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.runs.causes import FEW, Cause, by_sort, causes_of
+from ctxsieve.digest.runs.causes import FEW, Cause, causes_of
 from ctxsieve.digest.runs.changes import Changes
-from ctxsieve.digest.runs.counts import frame_of, is_bad, numbers_in
 from ctxsieve.digest.runs.entries import Detail, Entries
-from ctxsieve.digest.runs.events import Event, Sort
+from ctxsieve.digest.runs.events import Event
 from ctxsieve.digest.runs.excerpts import quote_all, quote_surroundings, worded_before
 from ctxsieve.digest.runs.forms import form_of
 from ctxsieve.digest.runs.layout import Layout, Part
-from ctxsieve.digest.runs.lists import cut, list_names
-from ctxsieve.digest.runs.reading import Gravity
+from ctxsieve.digest.runs.lists import cut
+from ctxsieve.digest.runs.opening import put_changes, put_tallies
 from ctxsieve.digest.runs.report import Report
-from ctxsieve.digest.wording import counted
 
-_TALLY_LINES = 8
-_FEW_TALLIES = 4
 _NUMBERED_LINES = 12
 _EXITS = 3
 _ERRORS_BESIDE, _ERRORS_ALONE = 3, 12  # kinds of other errors, with and without a full report
@@ -46,9 +42,9 @@ class RunPage:
         if start := self._transcript.partial_from:
             said = f"[too much to count: from line {start} on, counts leave most lines out]"
             self._page.put((Part.CHANGES,), said)
-        self._tally()
+        put_tallies(self._page, self._report)
         if changes:
-            self.summarise(changes)
+            put_changes(self._page, self._report, changes)
         report = self._report
         if changes and changes.remaining and (report.told or not report.failed):
             self._rerun(changes)
@@ -101,12 +97,12 @@ class RunPage:
 
     def _rerun(self, changes: Changes) -> None:
         layout, fresh = self._layout, [*changes.new, *changes.changed]
-        other = changes.new_errors or changes.fixed or changes.findings_gone or changes.added
+        other = changes.new_errors or changes.fixed or changes.findings_gone
         self._limit(_UNCHANGED + _PER_CHANGE * (len(fresh) or bool(other)))
         layout.introduce(Part.NEW, changes.new, _HALF)
         layout.introduce(Part.CHANGED, changes.changed, _HALF)
         self._other_errors(changes.new_errors, _ERRORS_BESIDE)
-        layout.recall(changes.remaining, _MOST if fresh else 1)
+        layout.recall(changes.remaining, _MOST if fresh or changes.added else 1)
         if not self._essentials:
             layout.elaborate(fresh, Part.NEW, Part.CHANGED)
         if not (fresh or changes.fixed or changes.unseen or changes.findings_gone):
@@ -115,65 +111,6 @@ class RunPage:
     def _limit(self, most_bytes: int) -> None:
         page = self._page
         page.room = min(page.room, most_bytes - (page.budget - page.room))
-
-    def summarise(self, changes: Changes, *, name_new: bool = False) -> None:
-        def said(events: Sequence[Event], how: str) -> list[str]:
-            return [f"{self._entries.count(same)} {how}" for same in by_sort(events)]
-
-        returned = set(map(id, changes.returned))
-        parts = [
-            *said(changes.new, "new"),
-            *said(changes.changed, "different"),
-            *[f"{len(changes.fixed):,} fixed"] * bool(changes.fixed),
-            *[f"{counted(changes.findings_gone, 'finding')} no longer reported"]
-            * bool(changes.findings_gone),
-            *said([e for e in changes.remaining if id(e) not in returned], "as before"),
-            *said(changes.returned, "back from an earlier run"),
-        ]
-        rows = [f"[since the last run: {', '.join(parts)}]"] * bool(parts)
-        room = min(self._page.room, _UNCHANGED) // 3
-        thirds = 2 if changes.new or changes.changed else 3  # what is new needs room too
-        if name_new and (new := [e.name for e in changes.new if e.sort is Sort.FAILURE]):
-            rows.append(f"[new: {list_names(new, room)}]")
-        if changes.fixed:
-            basis = " (going by the totals; passes are not listed)" * changes.inferred
-            names = list_names(changes.fixed, min(room * thirds, self._page.room // 2))
-            rows.append(f"[fixed: {names}{basis}]")
-        if changes.unseen:
-            names = list_names(changes.unseen, room // 2 if changes.fixed else room)
-            rows.append(f"[no longer reported, but they may not have run: {names}]")
-        self._page.put((Part.CHANGES,), "\n".join(rows))
-
-    def _tally(self) -> None:
-        """The last line and those with a failure come first, if there are many."""
-        texts = {number: self._transcript[number].text for number in self._report.tallies.lines}
-        texts = {n: text for n, text in texts.items() if _is_telling(text)} or texts
-        last = max(texts, default=0)
-        bad = {number for number, text in texts.items() if is_bad(text)}
-        # Of a failed run's many packages that passed, the last stands for all.
-        closing = {
-            frame_of(texts[n]): n for n in texts if n in self._report.tallies.closing
-        }.values()
-        wanted = [n for n in texts if n in bad or n in closing or not self._report.failed]
-        # A display of progress repeats its figures, and the last time is enough.
-        wanted = (
-            texts
-            if len(texts) <= _FEW_TALLIES
-            else list({frozenset(numbers_in(texts[n]).items()) or n: n for n in wanted}.values())
-        )
-        by_need = sorted(wanted, key=lambda n: (n != last and n not in bad, -n))
-        with self._page.within(_HALF):
-            for number in by_need[:_TALLY_LINES]:
-                line = cut(texts[number], WIDTH)
-                if self._page.put((Part.TALLY, number), line, [(number, number)]):
-                    del texts[number]
-        if texts:
-            more = f"{counted(len(texts), 'more such line')}, from line {min(texts)}"
-            failing = len(bad.intersection(texts)) or "none"
-            self._page.put((Part.TALLY, last + 1), f"[{more}; {failing} with a failure]")
-        if missed := self._report.unrecognised:
-            said = f"[the counts below leave out {counted(missed, 'failure')} of the tally]"
-            self._page.put((Part.COUNTS,), said)
 
     def _last_words(self, *, always: bool) -> None:
         """What the run said after its last event. That of standard error always counts."""
@@ -192,11 +129,7 @@ class RunPage:
             self._page.put((Part.LAST_WORDS, number), said, [(number, number)])
 
     def _recurring(self) -> None:
-        report = self._report
-        tallied = report.tallies.failures
-        found = any(event.place and event.gravity is Gravity.ERROR for event in report.main)
-        many = tallied > FEW or len(report.main) > FEW
-        if not report.clear and (many or not (tallied or found)) and (tallied or not report.exits):
+        if self._report.is_obscure:
             from ctxsieve.digest.runs.recurring import count_recurring
 
             with self._page.within(_HALF):
@@ -223,12 +156,6 @@ class RunPage:
                     for event in cause.events:
                         quote_all(self._page, (*event.statement[: event.opening], *event.trace[:1]))
         return [cause.events[-1] for cause in causes]
-
-
-def _is_telling(tally: str) -> bool:
-    """A lone "PASS" or a row of zeros adds nothing to the other tallies."""
-    counts = numbers_in(tally)
-    return len(tally.split()) > 1 and (not counts or counts.total() > 0)
 
 
 def _not_restating(errors: Sequence[Event], report: Report) -> list[Event]:
