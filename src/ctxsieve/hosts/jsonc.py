@@ -14,17 +14,17 @@ _TOKEN = r"""(?s)//[^\n]*|/\*.*?\*/|(["'])(?:\\.|(?!\1).)*+\1|[][{},:]|[^][{},:\
 _Token = re.Match[str]
 
 
-class _Member(NamedTuple):
-    key: str | int
-    start: int
-    value: "_Node"
-    comma: int | None
-
-
 class _Node(NamedTuple):
     start: int
     end: int
-    members: list[_Member]
+    members: list["_Member"]  # a wholly quoted type would cost hooks a millisecond to compile
+
+
+class _Member(NamedTuple):
+    key: str | int
+    start: int
+    value: _Node
+    comma: int | None
 
 
 def loads(text: str) -> Any:
