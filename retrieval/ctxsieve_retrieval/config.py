@@ -1,6 +1,5 @@
 """The numbers that a tuning file can set. The defaults were tuned on dev splits."""
 
-import tomllib
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,11 +46,11 @@ class Fusion:
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
     sureness: Weights = Weights(2.0, 3.0, 4.0, 4.0, 4.0, 2.0)
     """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
-    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 2.2, 0.0)
+    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 0.85, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.6, 0.05, 0.7, 0.35, 0.55, 1.7)
+    question: Weights = Weights(0.6, 0.05, 0.7, 0.5, 0.65, 1.7)
     """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.3, 4.0)
+    paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.65, 1.7)
     """For one that describes it in other words."""
 
     @property
@@ -64,19 +63,19 @@ class Ranking:
     title_weight: float = 2.5
     depth: int = 40
     """How many chunks each retriever proposes."""
-    focused: int = 24_000
+    focused: int = 28_000
     """The bytes of leading chunks whose lines are scored."""
-    context: float = 0.6
+    context: float = 0.5
     """What a term counts for a line when it is only elsewhere in the chunk."""
-    related: float = 0.135
+    related: float = 0.05
     """The similarity at which a word starts to stand in for a query term."""
-    line_meaning: float = 0.625
+    line_meaning: float = 0.5
     """The weight of a line's own vector in its score."""
-    rescored: int = 880
-    """The tokens that the rescorer reads for one query."""
+    rescored: int = 700
+    """The most tokens that the rescorer reads for one query."""
     document_excerpt: int = 140
     output_excerpt: int = 134
-    """The bytes around a line that the rescorer reads, in prose or code and in the rest."""
+    """The bytes that the rescorer reads at a time, in prose or code and in the rest."""
     repeat: float = 0.55
     """What is left of a hit's score for each better hit that looks the same."""
 
@@ -90,6 +89,8 @@ class Config:
     @classmethod
     def from_toml(cls, path: Path) -> "Config":
         """The defaults, changed by whatever the file sets. Raises ValueError for a bad file."""
+        import tomllib  # here, as most searches have no such file
+
         return with_values(cls(), tomllib.loads(path.read_text("utf-8-sig")))
 
 

@@ -7,16 +7,17 @@ from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.query.tally import MatchCount
 from ctxsieve_retrieval.ranking.focus import Focus
 from ctxsieve_retrieval.ranking.likely import Guess
+from ctxsieve_retrieval.ranking.verdict import Verdict
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_QUOTED = 70  # characters of the query in a note
 _RANKED_BY = {
     "bm25": "by its words",
-    "trigram": "with a fragment completed",
+    "trigram": "by a part of a word",
     "fuzzy": "with a typo corrected",
     "vector": "by meaning",
-    "focus": "by its best line",
-    "rescore": "on a closer reading",
+    "focus": "by how much of the query one line holds",
+    "rescore": "by meaning, read in context",
 }
 
 
@@ -27,7 +28,7 @@ class Hit(NamedTuple):
     chunk: Chunk
     focus: Focus
     score: float
-    """Its share of the evidence: the scores of a result add up to 1."""
+    """Its chance of holding the answer, if any hit does: the scores of a result add up to 1."""
     ranks: dict[str, int]
     """Its place in each list that holds it."""
     guess: Guess | None
@@ -47,11 +48,10 @@ class Result(NamedTuple):
     hits: list[Hit]
     corrected: dict[str, str]
     missing: list[str]
-    """What the query names that is nowhere in scope. Any hits are then only near matches."""
+    """What the query names that is nowhere in scope."""
     fragments: Sequence[str] = ()
     """What it names that is only found inside longer words."""
-    is_weak: bool = False
-    """The best hit is no better than chance would give."""
+    verdict: Verdict = Verdict.GOOD
     is_other_language: bool = False
     """The model knows only English and the query is not, so it was matched by its words."""
     tally: MatchCount | None = None
@@ -60,15 +60,22 @@ class Result(NamedTuple):
     """The caller's own notes, which follow those of the search."""
 
     @property
+    def is_weak(self) -> bool:
+        """Whether the best hit is no better than chance would give."""
+        return self.verdict is Verdict.WEAK
+
+    @property
     def notes(self) -> list[str]:
-        notes = []
-        missing = f"No exact match for {' '.join(self.missing)[:_MAX_QUOTED]}. " * bool(
-            self.missing
-        )
+        notes, missing = [], " ".join(self.missing)[:_MAX_QUOTED]
         if not self.hits:
             notes.append("No match.")
-        elif self.is_weak or self.missing:
-            notes.append(f"{'No good match. ' * self.is_weak}{missing}Near matches:")
+        elif self.verdict is Verdict.GOOD:
+            notes += [f"Not in the searched text: {missing}"] * bool(missing)
+        elif self.is_weak or missing:
+            inexact = f"No exact match for {missing}. " * bool(missing)
+            notes.append(f"{'No good match. ' * self.is_weak}{inexact}Near matches:")
+        else:
+            notes.append("Uncertain: these are the nearest, and may not answer.")
         if self.fragments:
             notes.append(f"Only inside longer words: {' '.join(self.fragments)[:_MAX_QUOTED]}")
         if self.corrected:

@@ -1,6 +1,7 @@
-"""The one search: the whole scope and its likeliest sources are ranked, and the rankings mixed."""
+"""The one search: candidates from the whole scope and its likeliest sources, ranked together."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import apsw
@@ -11,31 +12,24 @@ from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.query.reading import Reading, read
 from ctxsieve_retrieval.query.tally import tally
+from ctxsieve_retrieval.ranking.chances import Candidate, chances
+from ctxsieve_retrieval.ranking.focus import Scoring
 from ctxsieve_retrieval.ranking.likely import (
     CONSIDERED,
-    Guess,
-    could_compete,
+    could_answer,
     guesses,
-    odds,
+    prior,
     without_names,
 )
-from ctxsieve_retrieval.ranking.shortlist import Shortlist, shortlist
-from ctxsieve_retrieval.ranking.verdict import is_weak
+from ctxsieve_retrieval.ranking.rescore import rescore
+from ctxsieve_retrieval.ranking.shortlist import shortlist
+from ctxsieve_retrieval.ranking.verdict import verdict
 from ctxsieve_retrieval.result import Hit, Result
 from ctxsieve_retrieval.storage.scope import Extent, narrowed, newest_sources
 from ctxsieve_retrieval.storage.sources import Source
 
-# A hit's chance of holding the answer goes about with this power of its score.
-_SHARPNESS = 3
-_SHARPNESS_BY_STATIC_MODEL = 2  # for an open question that no rescorer has read
-_WORTH_RESCORING = 0.1  # a ranking with a smaller share of the evidence gets no tokens
-# Several rankings must take no longer than one would. Each gets this part of `Ranking.focused`,
-# and they share this part of `Ranking.rescored`.
-_BYTES_BESIDE_GUESSES = 0.6
-_TOKENS_BESIDE_GUESSES = 0.85
-
-Rankings = dict[Guess | None, Shortlist]
-"""That of the whole scope is under None."""
+_BYTES_BESIDE_GUESSES = 0.65  # of `Ranking.focused` for each scope, if there are several
+_LOG_ODDS = 4  # for each unit of a list's weight, sureness and score
 
 
 class Models(NamedTuple):
@@ -49,54 +43,42 @@ def search(
     db: apsw.Connection, scope: Extent, text: str, config: Config, models: Models, speller: Speller
 ) -> Result:
     def read_for(within: Extent, sources: list[Source]) -> Reading:
-        return read(db, within, without_names(text, sources), config, models.embedder, speller)
+        return read(db, within, without_names(text, sources), config, *models, speller)
 
     newest = newest_sources(db, scope, CONSIDERED)
     reading = read_for(scope, newest)
     guessed = guesses(newest, reading)
     most_bytes = int(config.ranking.focused * (_BYTES_BESIDE_GUESSES if guessed else 1))
-    whole = shortlist(db, scope, reading, config, most_bytes)
-    rankings: Rankings = {None: whole}
-    for reason, sources in guessed.items():
-        within = narrowed(scope, sources)
-        if could_compete(own_reading := read_for(within, sources), whole):
-            rankings[reason] = shortlist(db, within, own_reading, config, most_bytes)
-    if models.encoder:
-        tokens = config.ranking.rescored * (_TOKENS_BESIDE_GUESSES if len(rankings) > 1 else 1)
-        for key, share in _shares(rankings).items():
-            if share > _WORTH_RESCORING:
-                rankings[key].rescore(models.encoder, int(tokens * share))
+    weights, repeat = reading.weights(config.fusion), config.ranking.repeat
+    scoring = Scoring(_LOG_ODDS * weights.focus * config.fusion.sureness.focus, reading.described)
+    per_similarity = _LOG_ODDS * weights.rescore * config.fusion.sureness.rescore
+
+    candidates = shortlist(db, reading, config, most_bytes, scoring)
+    for guess, sources in guessed.items():
+        own = read_for(narrowed(scope, sources), sources)
+        if could_answer(own, reading):
+            odds = prior(guess, own, reading)
+            found = shortlist(db, own, config, most_bytes, scoring)
+            candidates += (replace(c, guess=guess, prior=c.prior * odds) for c in found)
+    if models.encoder and candidates and per_similarity and not reading.is_lookup:
+        rescore(models.encoder, candidates, chances(candidates, 0, repeat), config.ranking)
     return Result(
-        _mixed(rankings),
+        _hits(candidates, chances(candidates, per_similarity, repeat)),
         {token.text: fix.text for token, fix in reading.corrections.items()},
         reading.missing,
         reading.fragments,
-        is_weak(whole, rankings.values(), scope.chunks),
+        verdict(reading, candidates),
         reading.is_other_language,
-        tally(db, scope, reading),
+        tally(db, reading),
     )
 
 
-def _shares(rankings: Rankings) -> dict[Guess | None, float]:
-    """They add up to 1."""
-    each = {key: odds(own, rankings[None]) if key else 1.0 for key, own in rankings.items()}
-    return {key: own / sum(each.values()) for key, own in each.items()}
-
-
-def _mixed(rankings: Rankings) -> list[Hit]:
-    """A chunk that several rankings hold gets the sum, and is described by the greatest."""
+def _hits(candidates: list[Candidate], chances: list[float]) -> list[Hit]:
+    """A chunk that several scopes propose gets the sum, and is described by the greatest."""
     versions: dict[int, list[Hit]] = defaultdict(list)
-    for guess, share in _shares(rankings).items():
-        own = rankings[guess]
-        is_unsure = own.similarity is None and not (own.reading.is_lookup or own.is_settled)
-        power = _SHARPNESS_BY_STATIC_MODEL if is_unsure else _SHARPNESS
-        chances = {id: score**power for id, score in own.scores().items()}
-        scale, ranks = share / (sum(chances.values()) or 1), own.ranks()
-        for id, chance in chances.items():
-            source, chunk = own.chunks[id]
-            newer_run = own.newer_runs.get(source.id, "")
-            hit = Hit(id, source, chunk, own.lines[id], chance * scale, ranks[id], guess, newer_run)
-            versions[id].append(hit)
+    for c, chance in zip(candidates, chances, strict=True):
+        hit = Hit(c.id, c.source, c.chunk, c.focus, chance, c.ranks, c.guess, c.newer_run)
+        versions[c.id].append(hit)
     hits = (
         max(same, key=lambda hit: hit.score)._replace(score=sum(hit.score for hit in same))
         for same in versions.values()

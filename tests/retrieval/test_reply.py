@@ -17,7 +17,7 @@ def reply_to(index, text, query, budget=2000, name=""):
 
 def test_a_lead_in_comes_with_its_list(index):
     text = f"# Guide\n\n{FILLER}These ciphers are refused:\n\n- rc4\n- des\n- idea\n\n{FILLER}"
-    reply = reply_to(index, text, "which ciphers are refused", 300)
+    reply = reply_to(index, text, "which ciphers are refused", 300, "guide.md")
     assert "refused:\n\n- rc4\n- des\n- idea" in reply
 
 

@@ -26,7 +26,7 @@ class Encoder:
     """
 
     def __init__(self, folder: Path, remembered: int = 4096) -> None:
-        self._folder = folder
+        self.folder = folder
         self._vector = lru_cache(remembered)(self._encode_one)
         self._threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
 
@@ -54,8 +54,7 @@ class Encoder:
     def _encode_one(self, text: str) -> Vectors:
         # One text a run: an int8 model scales a batch as a whole, so neighbours would change it.
         states = self.token_states(self._tokens(text)[None])[0]
-        vector: Vectors = states[0] if self._pools_by_first_token else states.mean(axis=0)
-        return vector / np.float32(np.linalg.norm(vector))
+        return unit(states[0] if self._pools_by_first_token else states.mean(axis=0))
 
     def _tokens(self, text: str) -> NDArray[np.int32]:
         return self._tokenizer.tokenize(text)[0][:MAX_TOKENS]
@@ -67,7 +66,7 @@ class Encoder:
 
     @cached_property
     def _pools_by_first_token(self) -> bool:
-        file = self._folder / POOLING_FILE
+        file = self.folder / POOLING_FILE
         return file.exists() and bool(json.loads(file.read_bytes()).get("pooling_mode_cls_token"))
 
     @cached_property
@@ -76,7 +75,7 @@ class Encoder:
 
     @cached_property
     def _tokenizer(self) -> model2vec_rs.Tokenizer:
-        return model2vec_rs.Tokenizer.from_file(self._folder / "tokenizer.json")
+        return model2vec_rs.Tokenizer.from_file(self.folder / "tokenizer.json")
 
     @cached_property
     def _session(self) -> Any:
@@ -87,8 +86,12 @@ class Encoder:
         options.intra_op_num_threads = 1  # texts run side by side instead, and no thread spins idle
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
-        model = self._folder / GRAPH_FILE
+        model = self.folder / GRAPH_FILE
         try:
             return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # its errors share no narrower class
             raise ValueError(f"{model} cannot be loaded: {error}") from error
+
+
+def unit(vector: Vectors) -> Vectors:
+    return vector / np.float32(np.linalg.norm(vector))

@@ -21,16 +21,20 @@ class Need(NamedTuple):
     """Met by any word that starts with this."""
     verbatim: Sequence[tuple[str, float]] = ()
     """Met by any of these texts, each to its own share."""
+    is_count: bool = False
+    """Met by a number before any of the query's words."""
+    is_required: bool = True
+    """If not, it tells good lines apart, but a line that lacks it is no poor match."""
 
 
-def needs_of(db: apsw.Connection, reading: Reading, chunks: int) -> list[Need]:
+def needs_of(db: apsw.Connection, reading: Reading) -> list[Need]:
     stemmer = db.fts5_tokenizer("porter", ["ascii"])
     query = reading.query
     # In a sentence, a stored word that merely contains or resembles a word is often chance.
     trust = 1 - reading.described / 2
 
     def rarity(matches: int) -> float:
-        return math.log(1 + chunks / max(matches, 1))
+        return math.log(1 + reading.scope.chunks / max(matches, 1))
 
     def word_need(term: Term, share: float) -> Need:
         [word] = term.words
@@ -56,4 +60,6 @@ def needs_of(db: apsw.Connection, reading: Reading, chunks: int) -> list[Need]:
         if not token.is_cjk or query.is_short:
             weight = rarity(token.terms[0].matches if token.terms else 1)
             needs.append(Need(weight, verbatim=[*forms, (token.text, 1.0)]))
-    return [*needs, Need(rarity(1) / 2, verbatim=[(query.text, 1.0)])]
+    if query.asks_for_count:
+        needs.append(Need(sum(need.weight for need in needs), is_count=True, is_required=False))
+    return [*needs, Need(rarity(1) / 2, verbatim=[(query.text, 1.0)], is_required=False)]

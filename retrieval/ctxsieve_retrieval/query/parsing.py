@@ -19,7 +19,7 @@ _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
 _ASKS_FOR_CODE = re.compile(
     r"(?i)^where (?:is|are|does|do)\b|\b(?:function|method|class|implement)"
 )
-_WHICH_FUNCTION = re.compile(r"(?i)^(?:which |what )(?:\w+ )?(function|method)\b")
+_KIND_OF_ANSWER = re.compile(r"(?i)^(?:(?:which |what )(?:\w+ )?(function|method)|how (many))\b")
 _UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{4}")  # Japanese and Chinese
 
 
@@ -86,6 +86,10 @@ class Query(NamedTuple):
         return bool(_ASKS_FOR_CODE.search(self.text))
 
     @property
+    def asks_for_count(self) -> bool:
+        return self.text.lower().startswith("how many ")
+
+    @property
     def is_short(self) -> bool:
         return len(self.tokens) <= 2
 
@@ -108,8 +112,8 @@ def parse(db: apsw.Connection, scope: Extent, text: str) -> Query:
     if not text:
         raise ValueError("the query is blank")
     pieces = dict.fromkeys(map(bare, text.split()))
-    if question := _WHICH_FUNCTION.search(text):
-        pieces.pop(question[1], None)  # which says what is wanted, not what it holds
+    if question := _KIND_OF_ANSWER.search(text):
+        pieces.pop(question[1] or question[2], None)  # which says what is wanted, not what it holds
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
     tokens, room = [], MAX_TERMS
     for piece in telling or [piece for piece in pieces if piece] or [text]:

@@ -7,23 +7,30 @@ from operator import mul
 import apsw
 
 from ctxsieve_retrieval.config import Config, Fusion, Weights
-from ctxsieve_retrieval.models.embedding import Embedder
+from ctxsieve_retrieval.models.bridge import as_static
+from ctxsieve_retrieval.models.embedding import Embedder, Vectors
+from ctxsieve_retrieval.models.encoder import Encoder, unit
 from ctxsieve_retrieval.query import completions
 from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.query.language import is_english
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, parse
 from ctxsieve_retrieval.storage.scope import Extent
+from ctxsieve_retrieval.storage.vectors import embed
+from ctxsieve_retrieval.terms import split_identifiers
 
 _SENTENCE = 3  # words; fewer that are all found lean towards a look-up
 _NAME_WEIGHT = 2  # a name that is found says as much as this many ordinary words
 _DESCRIPTIVE = 0.45  # below this, a query is a look-up
+_SENTENCE_WEIGHT = 3  # of the transformer's vector of the query, beside the static one
 _WHOLLY_OTHER = 2 / 3  # with this share of its words absent, a query is a paraphrase
 
 
 @dataclass
 class Reading:
     query: Query
+    scope: Extent
     embedder: Embedder | None
+    encoder: Encoder | None
     completions: dict[Token, list[Term]] = field(default_factory=dict)
     verbatim: dict[Token, list[int]] = field(default_factory=dict)
     corrections: dict[Token, Token] = field(default_factory=dict)
@@ -95,6 +102,16 @@ class Reading:
         unused = sum(not (t.found or t in self.corrections) for t in counted)
         return min(1.0, unused / len(counted) / _WHOLLY_OTHER)
 
+    @cached_property
+    def vector(self) -> Vectors:
+        """The query among the static model's vectors."""
+        assert self.embedder
+        text = self.query.text
+        vector: Vectors = embed(self.embedder, split_identifiers([text.encode()]))[0]
+        if self.encoder and not self.is_lookup:
+            return unit(vector + _SENTENCE_WEIGHT * as_static(text, self.encoder, self.embedder))
+        return vector
+
     def weights(self, fusion: Fusion) -> Weights:
         """A blend of the three profiles. Without a model, other words cannot be matched at all."""
         other = self.in_other_words if self.embedder else 0.0
@@ -112,10 +129,11 @@ def read(
     text: str,
     config: Config,
     embedder: Embedder | None,
+    encoder: Encoder | None,
     speller: Speller,
 ) -> Reading:
     query = parse(db, scope, text)
-    reading = Reading(query, embedder)
+    reading = Reading(query, scope, embedder, encoder)
     if any(weights.trigram for weights in config.fusion.profiles):
         reading.completions = completions.completions(db, scope, query)
         completed = set(reading.completions)

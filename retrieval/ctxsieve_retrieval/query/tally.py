@@ -7,7 +7,6 @@ import apsw
 
 from ctxsieve_retrieval.query.parsing import Token, phrase
 from ctxsieve_retrieval.query.reading import Reading
-from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import words
 
 _MAX_CHUNKS = 500  # reading more would take longer than the search itself
@@ -41,9 +40,9 @@ def _is_code(token: Token) -> bool:
     return token.is_name and not token.is_plain
 
 
-def tally(db: apsw.Connection, scope: Extent, reading: Reading) -> MatchCount | None:
+def tally(db: apsw.Connection, reading: Reading) -> MatchCount | None:
     """Of a short query as a whole if it occurs so, else of the rarest name in it."""
-    query = reading.query
+    query, scope = reading.query, reading.scope
     tokens = [reading.corrections.get(token, token) for token in query.tokens]
     names = [token for token in tokens if token.found and (len(tokens) == 1 or _is_code(token))]
     wanted = [query.text] if 1 < len(query.text.split()) <= _MAX_WORDS else []

@@ -1,33 +1,46 @@
 """Looks inside the candidates for the line that answers.
 
 Retrievers see a chunk as a bag of words. Here every line is scored by how much of the query it
-covers. The best line ranks its chunk, is what the rescorer reads, and is the first to be shown.
+covers. The best lines rank their chunk, are what the rescorer reads, and are the first shown.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
+import apsw
 import numpy as np
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.chunking.lines import lines_of
 from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.models.embedding import similarities
-from ctxsieve_retrieval.query.needs import Need
+from ctxsieve_retrieval.query.needs import needs_of
 from ctxsieve_retrieval.query.reading import Reading
-from ctxsieve_retrieval.ranking.coverage import coverage
+from ctxsieve_retrieval.ranking.coverage import Lines
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.storage.vectors import embed
-from ctxsieve_retrieval.terms import split_identifiers
 
+_RARITY = 0.06  # its weight in a line's score; people ask about the unusual line, not the routine
+_TITLE = 0.8  # what a term counts for a line when it is in the title above
 _MAX_COMMAND = 200  # characters; beyond this it is a script, not a name
+
+
+class Scoring(NamedTuple):
+    """The same in every scope of a search, or their odds could not be compared."""
+
+    sharpness: float
+    """Turns a score into log-odds."""
+    described: float
+    """As in `Reading`."""
 
 
 class Focus(NamedTuple):
     lines: list[bytes]
     """Joined, the chunk's text."""
     scores: list[float]
+    odds: list[float]
+    """Of each line holding the answer, by its score and its part of the chunk."""
     covered: float
     """The share of the query that the best line holds, with its title and surroundings."""
 
@@ -37,14 +50,14 @@ class Focus(NamedTuple):
 
 
 def focus(
+    db: apsw.Connection,
     chunks: Mapping[int, tuple[Source, Chunk]],
     reading: Reading,
-    needs: Sequence[Need],
     ranking: Ranking,
+    scoring: Scoring,
 ) -> dict[int, Focus]:
     if not chunks:
         return {}
-    embedder = reading.embedder if reading.needs_meaning else None
     # What names a chunk goes first, as a line that lends its terms to the others.
     groups = [
         [f"{names_of(source)} {chunk.title} {chunk.header}".encode(), *lines_of(chunk)]
@@ -52,29 +65,32 @@ def focus(
     ]
     sizes = list(map(len, groups))
     starts = [0, *accumulate(sizes)]
-    lines = list(chain.from_iterable(groups))
-    asked, *split = split_identifiers(
-        [reading.query.text.encode(), *(line.replace(b"\n", b" ") for line in lines)]
-    )
+    lines = Lines(list(chain.from_iterable(groups)))
 
-    own = coverage(lines, split, needs, embedder, ranking.related)
-    in_chunk = np.maximum.reduceat(own, starts[:-1]) * ranking.context
+    needs = needs_of(db, reading)
+    embedder = reading.embedder if reading.needs_meaning else None
+    own = lines.coverage(needs, embedder, ranking.related)
+    in_chunk = np.maximum.reduceat(own, starts[:-1])
+    own = np.maximum(own, _TITLE * np.repeat(own[starts[:-1]], sizes, axis=0))
     records = [c.header if c.kind == Kind.RECORD else "" for _, c in chunks.values()]
-    # The pieces of a large record are each other's context.
-    for record in set(filter(None, records)):
+    for record in set(filter(None, records)):  # the pieces of a large one are each other's context
         pieces = np.equal(records, record)
         in_chunk[pieces] = in_chunk[pieces].max(axis=0)
-    nearby = np.repeat(in_chunk, sizes, axis=0)
-    weights = [need.weight for need in needs]
-    total = np.average(np.maximum(own, nearby), axis=1, weights=weights)
-    covered = np.maximum.reduceat(total, starts[:-1]).tolist()
-    if embedder and (share := reading.described * ranking.line_meaning):
-        vectors = embed(embedder, [asked, *split])
-        total += share * similarities(vectors[1:], vectors[0]).clip(0)
+    met = own + ranking.context * (np.repeat(in_chunk, sizes, axis=0) - own)
+    total = np.average(met, axis=1, weights=[need.weight for need in needs])
+    required = np.average(met, axis=1, weights=[need.weight * need.is_required for need in needs])
+    covered = np.maximum.reduceat(required, starts[:-1]).tolist()
 
+    total += scoring.described * _RARITY * lines.rarity()
+    if embedder and (share := scoring.described * ranking.line_meaning):
+        total += share * similarities(embed(embedder, lines.split), reading.vector)
+    chunk_bytes = np.repeat([len(chunk.text) for _, chunk in chunks.values()], sizes)
+    # A longer chunk holds more words by chance, but a name only if it is about it.
+    shares = (1 + lines.lengths) / chunk_bytes**scoring.described
+    odds = (shares * np.exp(scoring.sharpness * total)).tolist()
     scores = total.round(5).tolist()
     return {
-        id: Focus(group[1:], scores[start + 1 : stop], best)
+        id: Focus(group[1:], scores[start + 1 : stop], odds[start + 1 : stop], best)
         for id, group, (start, stop), best in zip(
             chunks, groups, pairwise(starts), covered, strict=True
         )

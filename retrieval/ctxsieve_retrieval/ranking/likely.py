@@ -2,7 +2,7 @@
 
 In a large store every word is found somewhere, so a question in other words than its answer's
 drowns. Mostly it is about the newest output, or about a source that it mentions. Those are
-searched by themselves too, and the evidence decides how much of the reply each search gets.
+searched by themselves too, and their chunks start with better odds.
 """
 
 import math
@@ -14,7 +14,6 @@ from pathlib import PurePath
 from ctxsieve_retrieval.query.parsing import bare
 from ctxsieve_retrieval.query.reading import Reading
 from ctxsieve_retrieval.ranking.focus import names_of
-from ctxsieve_retrieval.ranking.shortlist import Shortlist
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import words
 
@@ -22,13 +21,14 @@ CONSIDERED = 100  # of the newest sources; bounds the work in a store of any siz
 _FEW = 3  # a word that more sources go by, or a larger batch, points at none of them
 _ENOUGH_WORDS = 4  # a shorter query needs all that it has
 
-# The log-odds that a guess is right: a prior, less so much for the square of what its best line
-# lags behind the best of all. A small lag is to be expected, as the best of more text is better.
-_PRIOR = 1.8
-_PER_COVERAGE = 13.0
-_PER_SIMILARITY = 12.0
-_PLAIN_MATCH = 0.7  # coverage, from which the query is evidently in the text's own words
-_NOT_CODE = 3.0  # where code is asked for and found, but not in the guessed sources
+# How many times likelier a chunk of a guessed source is to answer than any other. The odds rise
+# as the source is a smaller part of the store, and as the query is too short to stand by itself.
+_NEWEST = 11.0
+_MENTIONED = 4.0
+_SMALLER = 0.35
+_USUAL_WORDS = 6
+_SHORTER = 2.5
+_LOOKUP = 0.2  # a power of the odds; a name means the same wherever it is found
 
 
 class Guess(Enum):
@@ -76,19 +76,14 @@ def _goes_by(source: Source, word: str) -> bool:
     return len(word) > 2 and word in names.lower() and word in words(names)
 
 
-def could_compete(reading: Reading, whole: Shortlist) -> bool:
-    """Sources that lack the query's words need no search, if others plainly match them."""
-    is_lookup = whole.reading.is_lookup and not whole.reading.is_other_language
-    is_matched = is_lookup or whole.is_settled or whole.covered > _PLAIN_MATCH
-    lacking = len(reading.absent) - len(whole.reading.absent)
-    return not is_matched or lacking <= len(reading.query.tokens) // 3
+def could_answer(own: Reading, whole: Reading) -> bool:
+    """A look-up needs no search of sources that lack what it names."""
+    return not whole.is_lookup or whole.is_other_language or len(own.absent) <= len(whole.absent)
 
 
-def odds(own: Shortlist, whole: Shortlist) -> float:
-    """That the answer is in the guessed sources rather than anywhere else."""
-    against = _PER_COVERAGE * max(0, whole.covered - own.covered) ** 2
-    if own.similarity is not None and whole.similarity is not None:
-        against += _PER_SIMILARITY * max(0, whole.similarity - own.similarity) ** 2
-    if whole.reading.query.asks_for_code and whole.leads_with_code and not own.leads_with_code:
-        against += _NOT_CODE
-    return math.exp(_PRIOR - against) if own.chunks else 0.0
+def prior(guess: Guess, own: Reading, whole: Reading) -> float:
+    """`own` is the query as it is read in the guessed sources."""
+    odds = _NEWEST if guess is Guess.NEWEST else _MENTIONED
+    odds *= (whole.scope.chunks / own.scope.chunks) ** _SMALLER
+    odds *= (_USUAL_WORDS / max(2, len(own.query.tokens))) ** _SHORTER
+    return math.pow(max(1.0, odds), _LOOKUP if whole.is_lookup else 1.0)

@@ -5,15 +5,14 @@ Its time goes by the token, so it reads many short excerpts rather than a few wh
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.models.encoder import Encoder
-from ctxsieve_retrieval.query.reading import Reading
-from ctxsieve_retrieval.ranking.focus import Focus
-from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
+from ctxsieve_retrieval.ranking.chances import Candidate
+from ctxsieve_retrieval.ranking.fusion import ranked
 from ctxsieve_retrieval.terms import split_identifiers, without_addresses
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # ids and punctuation only cost tokens
@@ -22,38 +21,39 @@ _OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # up to the first 
 _LONG_RECORD = 300  # bytes; it then starts with its name and what it is
 _MAX_EXCERPT = 200  # letters
 
-# A chunk's nth excerpt waits until the chunk this many times further down has had its first.
-# Lines of output stand alone, and each deserves a reading. A document's say much the same.
-_OUTPUT_TURNS = (1, 2, 3, 4, 5)
-_DOCUMENT_TURNS = (1, 4, 7)
-_OPENING = 0.6  # the part of a record's or a definition's score that is its opening's
-_UNREAD = 0.7  # a line that is not read is taken to be so similar, beside the best of its chunk
-_LINE_WEIGHT = 2.0  # of a line's similarity, beside its coverage, in choosing the lines to show
+# Excerpts are read in the order of their worth: a power of their chance, which favours breadth.
+_BREADTH = 0.6
+_HOPELESS = 0.02  # of the greatest worth; so a clear winner takes few tokens
+_SAME_DOCUMENT = 0.4  # for each excerpt before it: those of one section say much the same
+_OPENING = 0.6  # the part of a record's similarity that is its opening's
+_UNREAD = 0.1  # a line that is not read is taken to be this much less similar than the best
 
 
 class _Excerpt(NamedTuple):
-    turn: int
-    chunk: int
-    line: int
+    worth: float
+    place: int
+    """Of its candidate."""
     text: bytes
+    lines: range = range(0)
     is_sentence: bool = False
     """Read as it stands. Of the others, only the words are read."""
 
 
 def rescore(
-    encoder: Encoder,
-    reading: Reading,
-    candidates: Mapping[int, tuple[Chunk, Focus]],
-    ranking: Ranking,
-    tokens: int,
-) -> Ranked:
-    """`candidates` come best first. The scores of the lines that it reads change in place."""
-    excerpts = sorted(
+    encoder: Encoder, candidates: Sequence[Candidate], chances: Sequence[float], ranking: Ranking
+) -> None:
+    """Set the `similarity` and rank of those that it reads, and adjust their lines' scores."""
+    least = _HOPELESS * max(chances) ** _BREADTH
+    excerpts = [
         excerpt
-        for place, (id, (chunk, lines)) in enumerate(candidates.items(), 2)
-        for excerpt in _excerpts(place, id, chunk, lines, ranking)
-    )
+        for place, (candidate, chance) in enumerate(zip(candidates, chances, strict=True))
+        if (worth := chance**_BREADTH) > least
+        for excerpt in _excerpts(place, candidate, worth, ranking)
+        if excerpt.worth > least
+    ]
+    excerpts.sort(key=lambda excerpt: -excerpt.worth)
     read: list[tuple[_Excerpt, str]] = []
+    tokens = ranking.rescored
     texts: dict[str, None] = {}  # a repeat costs nothing, so it is read even when tokens are out
     for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
         words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())
@@ -64,22 +64,28 @@ def rescore(
         if text in texts:
             read.append((excerpt, text))
 
-    asked, *vectors = encoder.encode([reading.query.text, *texts])
-    similarity = {t: max(0.0, float(v @ asked)) for t, v in zip(texts, vectors, strict=True)}
-    by_chunk = defaultdict(list)
+    texts |= dict.fromkeys(candidate.reading.query.text for candidate in candidates)
+    vectors = dict(zip(texts, encoder.encode([*texts]), strict=True))
+    found = defaultdict(list)
     for excerpt, text in read:
-        by_chunk[excerpt.chunk].append((similarity[text], excerpt.line))
-    # A query in other words is mostly after some detail, which no opening mentions.
-    opening = _OPENING * (1 - reading.in_other_words)
-    return ranked((id, _judged(*candidates[id], found, opening)) for id, found in by_chunk.items())
+        asked = vectors[candidates[excerpt.place].reading.query.text]
+        found[excerpt.place].append((float(vectors[text] @ asked), excerpt))
+    for place, own in found.items():
+        _judge(candidates[place], own)
+    similarities = ((place, candidates[place].similarity or 0) for place in found)
+    for rank, place in enumerate(ranked(similarities), 1):
+        candidates[place].ranks["rescore"] = rank
 
 
-def _judged(chunk: Chunk, lines: Focus, found: list[tuple[float, int]], opening: float) -> float:
-    """A chunk's score, from the similarity and line of each excerpt, in the order of reading."""
-    best = max(found)[0]
-    for line, similarity in {line: similarity for similarity, line in sorted(found)}.items():
-        lines.scores[line] += _LINE_WEIGHT * (similarity - best * _UNREAD)
-    return best + opening * (found[0][0] - best) if _opening(chunk) else best
+def _judge(candidate: Candidate, found: list[tuple[float, _Excerpt]]) -> None:
+    best = max(similarity for similarity, _ in found)
+    opening = best
+    for similarity, excerpt in found:
+        for line in excerpt.lines:
+            candidate.focus.scores[line] += similarity - best + _UNREAD
+        if candidate.chunk.kind == Kind.RECORD and not excerpt.lines:
+            opening = similarity
+    candidate.similarity = best + _OPENING * (opening - best)
 
 
 def _opening(chunk: Chunk) -> bytes:
@@ -97,35 +103,33 @@ def _heading(chunk: Chunk) -> bytes:
 
 
 def _excerpts(
-    place: int, id: int, chunk: Chunk, lines: Focus, ranking: Ranking
+    place: int, candidate: Candidate, worth: float, ranking: Ranking
 ) -> Iterator[_Excerpt]:
-    heading, size, turns = b"", ranking.output_excerpt, list(_OUTPUT_TURNS)
+    chunk, odds = candidate.chunk, candidate.focus.odds
+    heading, size, decay = b"", ranking.output_excerpt, 1.0
     if chunk.kind in (Kind.PROSE, Kind.CODE):
-        heading, size, turns = _heading(chunk), ranking.document_excerpt, list(_DOCUMENT_TURNS)
+        heading, size, decay = _heading(chunk), ranking.document_excerpt, _SAME_DOCUMENT
     if heading.count(b" ") > 2:  # long enough to say something by itself
-        yield _Excerpt(place, id, lines.best, heading, is_sentence=True)
+        yield _Excerpt(worth, place, heading, is_sentence=True)
     if opening := _opening(chunk):
-        yield _Excerpt(place - 1, id, lines.best, opening)
-        turns.pop(0)
+        yield _Excerpt(worth, place, opening)
+        worth *= decay**2  # the opening is as long as two
     # Sizes are meant in letters, and one of another script takes two or three bytes.
     width = len(chunk.text) / len(chunk.text.decode())
-    read: set[int] = set()
-    for line in sorted(range(len(lines.lines)), key=lambda line: -lines.scores[line]):
-        if turns and line not in read:
-            window = _around(lines, line, size * width)
-            read.update(window)
-            text = b" ".join(b"".join(lines.lines[window.start : window.stop]).split())
-            text = b"%s %s" % (heading, text[: int(_MAX_EXCERPT * width)])
-            yield _Excerpt(place * turns.pop(0), id, line, text)
+    lines = [b" ".join(line.split()) for line in candidate.focus.lines]
+    shares = {run: sum(odds[at] for at in run) / sum(odds) for run in _runs(lines, size * width)}
+    for run in sorted(shares, key=lambda run: -shares[run]):
+        text = b" ".join(lines[run.start : run.stop])[: int(_MAX_EXCERPT * width)]
+        yield _Excerpt(worth * shares[run], place, b"%s %s" % (heading, text), run)
+        worth *= decay
 
 
-def _around(focus: Focus, centre: int, size: float) -> range:
-    """The line at `centre`, and as many around it as fit in `size` bytes, the better first."""
-    lines, start, stop = focus.lines, centre, centre + 1
-    size -= len(lines[centre])
-    while fitting := [
-        at for at in (stop, start - 1) if 0 <= at < len(lines) and len(lines[at]) <= size
-    ]:
-        at = max(fitting, key=focus.scores.__getitem__)
-        start, stop, size = min(start, at), max(stop, at + 1), size - len(lines[at])
-    return range(start, stop)
+def _runs(lines: Sequence[bytes], size: float) -> Iterator[range]:
+    """Neighbouring lines of about `size` bytes together. A scrap goes with the line after it."""
+    start = taken = 0
+    for at, line in enumerate(lines):
+        if taken > size / 4 and taken + len(line) > size:
+            yield range(start, at)
+            start, taken = at, 0
+        taken += len(line)
+    yield range(start, len(lines))

@@ -7,19 +7,17 @@ their exact order.
 import apsw
 import numpy as np
 
-from ctxsieve_retrieval.models.embedding import Embedder, similarities
+from ctxsieve_retrieval.models.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.ranking.fusion import Ranked, ranked
 from ctxsieve_retrieval.storage import vectors
 from ctxsieve_retrieval.storage.scope import Extent
-from ctxsieve_retrieval.terms import split_identifiers
 
 _LEAST_SCANNED = 120  # signs rank roughly; ordering more than this exactly finds nothing better
 
 
 def retrieve(
-    db: apsw.Connection, scope: Extent, embedder: Embedder, text: str, depth: int
+    db: apsw.Connection, scope: Extent, embedder: Embedder, asked: Vectors, depth: int
 ) -> Ranked:
-    [asked] = vectors.embed(embedder, split_identifiers([text.encode()]))
     if not asked.any():
         return {}
     nearest = vectors.nearest(db, scope, embedder, asked, max(depth, _LEAST_SCANNED))

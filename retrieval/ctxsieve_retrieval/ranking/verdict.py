@@ -1,32 +1,56 @@
 """Tells a real match from the best of many bad ones."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import groupby
 
-from ctxsieve_retrieval.ranking.shortlist import Shortlist
+from ctxsieve_retrieval.query.reading import Reading
+from ctxsieve_retrieval.ranking.chances import Candidate
 
-# How well the best line matches an unrelated question by chance. It rises with the text searched:
-# from about 0.1 in 40 chunks to 0.44 in 16,000.
-_CHANCE_PER_DECADE = 0.125
-_CHANCE_AT_ONE_CHUNK = -0.09
+# The evidence is the best similarity, and so much of the best coverage. A long query matches less
+# closely than a short one, even where it is answered.
+_COVERAGE = 0.5
+_LENGTH = 0.12
+# An unrelated question gets this much by chance, and more for each tenfold of chunks: in the scope
+# that the match is from, and in all that was searched.
+_CHANCE = 0.18
+_IN_SCOPE = 0.13
+_IN_ALL = 0.045
+_ABSENT_NAME = 0.035  # likewise for each tenfold: the more text lacks a name, the more that says
 _MEASURED_UP_TO = 20_000  # chunks; a higher bar would turn real matches away
-_MEANING = 0.45  # its least part in the evidence, which otherwise is how much a line covers
-_ABSENT_NAME = 1.3  # times as much evidence is asked of a query that names something absent
+# Within this of chance, answered and unanswerable questions of the dev splits are about as common.
+_MARGIN = 0.06
 
 
-def is_weak(whole: Shortlist, guessed: Iterable[Shortlist], chunks: int) -> bool:
-    """`chunks` is the size of the whole scope."""
-    reading, shortlists = whole.reading, [whole, *guessed]
-    is_found = len(reading.absent) * 2 < len(reading.query.tokens) and not reading.missing
-    if reading.is_lookup and is_found:
-        return False
-    evidence = max(own.covered for own in shortlists)
-    if similarities := [own.similarity for own in shortlists if own.similarity is not None]:
-        meaning = _MEANING + (1 - _MEANING) * reading.in_other_words
-        evidence += meaning * (max(similarities) - evidence)
-    elif reading.is_other_language or (reading.embedder and not reading.is_lookup):
-        # Nothing has judged the meaning, and coverage alone undervalues other words.
-        evidence *= 1 + reading.in_other_words
-    decades = math.log10(min(1 + chunks, _MEASURED_UP_TO))
-    chance = _CHANCE_AT_ONE_CHUNK + _CHANCE_PER_DECADE * decades
-    return evidence < chance * (_ABSENT_NAME if reading.names_something_absent else 1)
+class Verdict(Enum):
+    GOOD = auto()
+    DOUBTFUL = auto()
+    WEAK = auto()
+
+
+def verdict(reading: Reading, candidates: Sequence[Candidate]) -> Verdict:
+    """`reading` is that of the whole scope. The candidates of each scope stand together."""
+    if reading.is_lookup and not (reading.missing or reading.is_other_language):
+        return Verdict.GOOD
+    scopes = groupby(candidates, lambda candidate: candidate.guess)
+    lead = max((_lead_over_chance(list(own)) for _, own in scopes), default=-math.inf)
+    lead += _LENGTH * math.log(len(reading.query.tokens))
+    lead -= (_IN_ALL + _ABSENT_NAME * reading.names_something_absent) * _decades(reading)
+    if lead < -_MARGIN:
+        return Verdict.WEAK
+    is_asked_in_vain = reading.missing and (reading.is_lookup or len(reading.query.tokens) <= 3)
+    return Verdict.DOUBTFUL if lead < _MARGIN or is_asked_in_vain else Verdict.GOOD
+
+
+def _lead_over_chance(candidates: list[Candidate]) -> float:
+    covered = max(candidate.focus.covered for candidate in candidates)
+    similarity = max(
+        (c.similarity for c in candidates if c.similarity is not None), default=covered
+    )
+    chance = _CHANCE + _IN_SCOPE * _decades(candidates[0].reading)
+    return similarity + _COVERAGE * covered - chance
+
+
+def _decades(reading: Reading) -> float:
+    return math.log10(min(1 + reading.scope.chunks, _MEASURED_UP_TO))

@@ -75,7 +75,8 @@ def compose(
     notes = "".join(f"{note}\n" for note in result.notes).encode()[: budget // 2]
     tally = result.tally
     room = budget - len(notes) - (len(tally.line(tally.total - 1).encode()) + 1 if tally else 0)
-    if result.is_weak and not limit:
+    # Of another language only the words are matched, and that says too little to cut the reply.
+    if result.is_weak and not (limit or result.is_other_language):
         room = min(room, _WEAK_BYTES - len(notes))
     passages = select(result.hits, room, limit, tally)
     while (excess := len(_body(arranged := arrange(passages)).encode()) - room) > 0 and passages:

@@ -8,14 +8,13 @@ makes it cheaper: a sure hit grows into a whole passage, and unsure ones get a l
 import heapq
 import math
 from collections import Counter
-from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import wholes
 from ctxsieve_retrieval.query.tally import MatchCount
-from ctxsieve_retrieval.ranking.shortlist import look_of
+from ctxsieve_retrieval.ranking.chances import look_of
 from ctxsieve_retrieval.reply.headings import OLDER_RUN, folder_of, shortened
 from ctxsieve_retrieval.result import Hit
 
@@ -23,18 +22,17 @@ _BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so ma
 _RANGE = len("[:1000-1001] \n")
 
 _SHARPNESS = 7.0  # a line's chance is e to the power of this times its score
-_FOLLOWING = 0.2  # of a line's chance, for the line after it
+_BREADTH = 0.6  # a power of each hit's chance; the ranking is surer than it has reason to be
 # The part of a hit's chance that is spread evenly: the answer to a question is often in another
-# sentence or field than the one that matches, but seldom in another line of a log or of code.
-_EVEN = 0.3
-_EVEN_IN_OUTPUT = 0.1
-_LEAD_UP = 2  # lines before the best one that count as its context
+# sentence or field than the one that matches.
+_EVEN = 0.2
+_FOLLOWING = 0.1  # of a line's chance, for the line after it, as a value follows its key
+_SIGNATURE = 0.6  # of the chance of a line of code; it is often enough to name the definition
 _SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
 _SMALL_GAP = 30  # bytes; a heading would take half as much
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
 _ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
-_LEADING = 3  # so many best matches by words are shown if room is left, however faint
-_FAINT = 0.008  # stop where a whole reply of such lines would hold the answer less often than this
+_FAINT = 0.03  # stop where a whole reply of such lines would hold the answer less often than this
 
 
 class Offer:
@@ -44,27 +42,24 @@ class Offer:
         self.hit = hit
         self.lines = hit.focus.lines
         self.taken: set[int] = set()
+        self.wholes = wholes(hit.chunk, self.lines)
         best = max(hit.focus.scores)
         own = [
             math.exp((score - best) * _SHARPNESS) * min(1, (1 + len(line.strip())) / _SCRAP)
             for score, line in zip(hit.focus.scores, self.lines, strict=True)
         ]
-        # The answer often follows the line that matches, as a value follows its key.
-        near = [
-            max(this, _FOLLOWING * before) for this, before in zip(own, [0, *own], strict=False)
-        ]
-        # What is spread evenly goes to a whole section or record, but to what follows in the rest.
-        is_whole = hit.chunk.kind in (Kind.PROSE, Kind.RECORD)
-        even, start = (_EVEN, 0) if is_whole else (_EVEN_IN_OUTPUT, hit.focus.best - _LEAD_UP)
-        per_byte, total = even / len(hit.chunk.text), sum(near)
+        own = [max(this, _FOLLOWING * before) for before, this in pairwise([0.0, *own])]
+        even = _EVEN if hit.chunk.kind in (Kind.PROSE, Kind.RECORD) else 0
+        per_byte, per_own = even / len(hit.chunk.text), (1 - even) / sum(own)
         self.chances = [
-            hit.score * ((1 - even) * chance / total + per_byte * len(line) * (at >= start))
-            for at, (chance, line) in enumerate(zip(near, self.lines, strict=True))
+            hit.score**_BREADTH * (per_own * chance + per_byte * len(line))
+            for chance, line in zip(own, self.lines, strict=True)
         ]
-
-    @cached_property
-    def wholes(self) -> list[set[int]]:
-        return wholes(self.hit.chunk, self.lines)
+        if hit.chunk.kind == Kind.CODE:
+            for at, whole in enumerate(self.wholes):
+                for signature in whole - {at}:
+                    self.chances[signature] += _SIGNATURE * self.chances[at]
+                    self.chances[at] *= 1 - _SIGNATURE
 
     def bridged(self, new: set[int]) -> set[int]:
         """With the lines between them and others shown, where a heading would take as much room."""
@@ -169,9 +164,6 @@ def choose(
         for at, line in enumerate(offer.lines):
             if counted and at not in offer.taken and counted.count_in(line):
                 basket.take_if_affordable(basket.price(offer, offer.wholes[at] - offer.taken))
-        is_leading = not offer.hit.guess and offer.hit.ranks.get("bm25", math.inf) <= _LEADING
-        if is_leading and not offer.taken:
-            basket.take_best_line(offer, basket.room)
     return basket.offers
 
 
