@@ -27,8 +27,8 @@ ALL = "all"
 _ADMISSION = re.compile(r"No (?:good |exact )?match|No results")
 # What a reply says about the query is no answer, though it may spell the wanted word.
 _NOTE = re.compile(
-    r"^(?:Also read |Only inside |Not in the |No (?:good |exact )?match|\[[^\n]* for .* shown.*\]$).*",
-    re.M,
+    r"(?m)^(?:Also read |Only inside |Not in the "
+    r"|No (?:good |exact )?match|\[.* for .* shown.*\]$).*"
 )
 
 Scores = dict[str, dict[str, float]]

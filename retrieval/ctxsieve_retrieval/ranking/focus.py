@@ -70,8 +70,9 @@ def focus(
     needs = needs_of(db, reading)
     embedder = reading.embedder if reading.needs_meaning else None
     own = lines.coverage(needs, embedder, ranking.related)
+    own[starts[:-1]] *= _TITLE
+    own = np.maximum(own, np.repeat(own[starts[:-1]], sizes, axis=0))
     in_chunk = np.maximum.reduceat(own, starts[:-1])
-    own = np.maximum(own, _TITLE * np.repeat(own[starts[:-1]], sizes, axis=0))
     records = [c.header if c.kind == Kind.RECORD else "" for _, c in chunks.values()]
     for record in set(filter(None, records)):  # the pieces of a large one are each other's context
         pieces = np.equal(records, record)

@@ -42,13 +42,7 @@ def shortlist(
         )
         for name, scores in found.items()
     }
-    if not (fused := fuse(lists, weights, config.fusion)):
-        return []
-    leader, best = next(iter(fused.items()))
-    if reading.scope.is_one_source and reading.query.asks_for_count and not reading.scope.kinds:
-        ending = sources[leader].last_chunk  # where a run sums itself up
-        sources[ending] = sources[leader]
-        fused = ranked((fused | {ending: best}).items())
+    fused = fuse(lists, weights, config.fusion)
     chunks = {id: (sources[id], chunk) for id, chunk in _leading(db, fused, most_bytes).items()}
     lines = focus(db, chunks, reading, config.ranking, scoring)
     lists["focus"] = ranked((id, max(lines[id].scores)) for id in chunks)
@@ -56,6 +50,7 @@ def shortlist(
     for name, order in lists.items():
         for place, id in enumerate(order, 1):
             ranks[id][name] = place
+    best = max(fused.values(), default=0.0)
     code = _CODE if reading.query.asks_for_code else 1
     return [
         Candidate(
@@ -85,6 +80,9 @@ def _retrieve(
         return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking.title_weight, depth))
 
     lists = {"bm25": with_terms(())} if weights.bm25 else {}
+    if (found := lists.get("bm25")) and scope.is_one_source and reading.query.asks_for_count:
+        ending = db.execute(f"SELECT max(id) FROM chunks WHERE {scope.on_chunks()}").get
+        lists["bm25"] = ranked((found | {ending: max(found.values())}).items())  # a run's tally
     if reading.completions or reading.verbatim:
         scores = with_terms(chain.from_iterable(reading.completions.values()))
         above_all = 2 * max(scores.values(), default=1.0)

@@ -45,9 +45,8 @@ def verdict(reading: Reading, candidates: Sequence[Candidate]) -> Verdict:
 
 def _lead_over_chance(candidates: list[Candidate]) -> float:
     covered = max(candidate.focus.covered for candidate in candidates)
-    similarity = max(
-        (c.similarity for c in candidates if c.similarity is not None), default=covered
-    )
+    read = [candidate.similarity for candidate in candidates if candidate.similarity is not None]
+    similarity = max(read, default=covered)
     chance = _CHANCE + _IN_SCOPE * _decades(candidates[0].reading)
     return similarity + _COVERAGE * covered - chance
 
