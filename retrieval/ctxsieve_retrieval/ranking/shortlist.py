@@ -92,7 +92,8 @@ def _retrieve(
     if reading.corrections:
         lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
     if (embedder := reading.embedder) and weights.vector and (reading.needs_meaning or not lists):
-        lists["vector"] = vector.retrieve(db, scope, embedder, reading.vector, depth)
+        within = scope.recent if reading.is_lookup else scope  # a name's neighbours say little
+        lists["vector"] = vector.retrieve(db, within, embedder, reading.vector, depth)
     return lists
 
 
