@@ -227,6 +227,22 @@ def test_a_secret_inside_a_json_string(form):
     assert masked(wrapped(RANDOM)) == wrapped("[masked]")
 
 
+@pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
+def test_json_can_be_parsed_after_a_number_is_masked(separators):
+    def records(value):
+        record = {"password": value, "id": 7}
+        return [record, json.dumps(record, separators=separators)]
+
+    text = json.dumps(records(12345678), separators=separators)
+    assert json.loads(masked(text)) == records("[masked]")
+
+
+@pytest.mark.parametrize(("form", "value"), EVERYDAY[::3])
+def test_json_can_be_parsed_whatever_its_strings_hold(form, value):
+    texts = [filled(form, value + end) for end in ("", '"', "\\", "é", "\t")]
+    assert len(json.loads(masked(json.dumps(texts)))) == len(texts)
+
+
 @pytest.mark.parametrize("text", NO_SECRETS)
 def test_code_paths_and_placeholders_stay(text):
     assert masked(text) == text

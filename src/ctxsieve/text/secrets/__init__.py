@@ -26,6 +26,7 @@ _TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
 _TAG_KEY = os.urandom(16)
 _LONGEST_SECRET = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
+_FIELD_END_BYTES = 20  # for the quote, colon and spaces after a name
 _LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")  # of those that take several lines
 
 
@@ -42,7 +43,7 @@ def mask(text: bytes) -> bytes:
     from ctxsieve.text.secrets.spans import replaced
 
     spans = (span for sign, places in signs.items() for span in _secrets_at(text, sign, places))
-    return replaced(text, spans, marker)
+    return replaced(text, spans, _marker_at)
 
 
 def _secrets_at(text: bytes, sign: bytes, places: "list[Span]") -> "Iterable[Span]":
@@ -57,6 +58,15 @@ def _secrets_at(text: bytes, sign: bytes, places: "list[Span]") -> "Iterable[Spa
     from ctxsieve.text.secrets import forms
 
     return forms.find(text, sign, places)
+
+
+def _marker_at(text: bytes, span: "Span") -> bytes:
+    """In place of a number in JSON it is a string, so that the JSON can still be parsed."""
+    start, end = span
+    before = text[max(0, start - _FIELD_END_BYTES) : start]
+    field = re.search(rb'(\\*") ?:\s*$', before) if text[end - 1 : end].isdigit() else None
+    quote = field[1] if field else b""
+    return quote + marker(text[start:end]) + quote
 
 
 def marker(secret: bytes) -> bytes:

@@ -238,7 +238,7 @@ def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
     if not (leaves_no_code or value[:1].isalnum()):
         return False
     if value.isdigit():  # or else a constant
-        return leaves_no_code or place.sign == b": "
+        return leaves_no_code or place.sign == b": " or place.before.endswith(b'"')
     if not leaves_no_code and compiled(_CALL).match(value):
         return False
     expression = compiled(_EXPRESSION).match(value)

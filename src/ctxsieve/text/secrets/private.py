@@ -17,8 +17,8 @@ def without_private(text: bytes) -> bytes:
     return replaced(text, _passages(text), _placeholder)
 
 
-def _placeholder(passage: bytes) -> bytes:
-    lines = passage.count(b"\n") + 1
+def _placeholder(text: bytes, passage: Span) -> bytes:
+    lines = text.count(b"\n", *passage) + 1
     return PLACEHOLDER + (b" [%d lines between private tags are not kept]" % lines) * (lines > 1)
 
 

@@ -107,7 +107,7 @@ _IN_COMMANDS: tuple[Form, ...] = (
         _ARGUMENTS + rb"(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])" + _AFTER_USER,
         "password",
     ),
-    (b"smbclient ", _ARGUMENTS + rb"""-U ?["']?[\w.@\\/-]+%([^\s"']+)""", "password"),
+    (b"smbclient ", _ARGUMENTS + rb"""-U ?["']?[\w.@\\/-]+%([^\s"'\\]+)""", "password"),
     (b" -a , --auth ", _AFTER_USER, "strong"),
     (b"sshpass ", rb"-p ?" + _WORD, "password"),
     (b" login ", rb"(?:-[^\n|;&]{0,200}? |\S+ (?:-u \S+ )?)?-p " + _WORD, "password"),
@@ -116,14 +116,15 @@ _IN_COMMANDS: tuple[Form, ...] = (
     (b"sqlplus ", rb"(?:-\w+ )*\w+/([^\s@]{1,256})", "password"),
 )
 
-_NETRC = rb"(?:(?:login|account|port) +\S+\s+)*password +(\S+)"
+_REST = rb'((?:[^\s"\\]|\\[^nrtu"\\])++)'  # of a word, which may stand in a JSON string
+_NETRC = rb"(?:(?:login|account|port) +\S+\s+)*password +" + _REST
 _SQL_PASSWORD = rb"""(?i)(?:with \w+ )?by (?:'([^'\n]{1,256})'|"([^"\n]{1,256})")"""
 _IN_FILES: tuple[Form, ...] = (
     (b"machine ", rb"\S+\s+" + _NETRC, "password"),
     (b"default login ", rb"(?!anonymous)\S+\s+" + _NETRC, "password"),
     (
         b":5432:,:5433:,:5434:,:5439:,:6432:,:6543:,:*:",  # .pgpass
-        rb"(?m)(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):(\S+)$",
+        rb"(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):" + _REST + rb'(?![^\n"\\])',
         "password",
     ),
     (b":$1$,:$5$,:$6$,:$y$,:$2b$,:$2y$,:$apr1$", rb"([\w./$=]{30,})", "key"),  # shadow, .htpasswd

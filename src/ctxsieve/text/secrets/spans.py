@@ -24,12 +24,12 @@ def line_after(text: bytes, at: int) -> bytes:
     return text[at : at + _CONTEXT].partition(b"\n")[0].partition(b"\\n")[0]
 
 
-def replaced(text: bytes, spans: Iterable[Span], by: Callable[[bytes], bytes]) -> bytes:
+def replaced(text: bytes, spans: Iterable[Span], by: Callable[[bytes, Span], bytes]) -> bytes:
     """Spans that touch are replaced as one. Their line ends stay, and so do all line numbers."""
     parts: list[bytes] = []
     done = 0
     for start, end in _merged(spans):
-        parts += text[done:start], by(text[start:end]), b"\n" * text.count(b"\n", start, end)
+        parts += text[done:start], by(text, (start, end)), b"\n" * text.count(b"\n", start, end)
         done = end
     return b"".join((*parts, text[done:])) if parts else text
 
