@@ -7,12 +7,14 @@ import pytest
 from ctxsieve.base.errors import UserError
 from ctxsieve.store import reading, upkeep
 from ctxsieve.store.answers import answer
+from ctxsieve.store.files import watches
 from ctxsieve.store.files.indexing import index_path
 from ctxsieve.store.files.report import report
 from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.purge import forget
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.store.workspace import Workspace
+from ctxsieve_retrieval import Document
 
 
 def write(folder, files):
@@ -201,6 +203,22 @@ def test_pages_become_text_and_templates_stay_source(workspace, project_dir):
     index_path(workspace, project_dir, None)
     assert reading.text_of(workspace, "page.html").startswith(b"# Title")
     assert reading.text_of(workspace, "list.html").decode() == template
+
+
+def test_a_page_that_quotes_a_template_is_text_and_a_program_is_source(workspace, project_dir):
+    program = "<p>Play</p><script>\nfunction nextTurn(player) { return 1 - player }\n</script>"
+    guide = "<h1>Loops</h1><p>Write it so:</p><pre><code>{% for row in rows %}</code></pre>"
+    write(project_dir, {"game.html": program, "guide.html": guide})
+    index_path(workspace, project_dir, None)
+    assert reading.text_of(workspace, "guide.html").startswith(b"# Loops")
+    assert reading.text_of(workspace, "game.html").decode() == program
+
+
+def test_html_from_a_store_without_a_list_of_files_stays_markup(workspace, project_dir):
+    write(project_dir, {"app.html": '<div id="tapir"></div>'})
+    origin = watches.origin_of(str(project_dir / "app.html"))
+    workspace.index.add(Document("app", b"as stored", origin=origin, version="format 1", kept=True))
+    assert 'id="tapir"' in answer(workspace, "tapir")
 
 
 def test_progress_reaches_an_mcp_client(server, project_dir):

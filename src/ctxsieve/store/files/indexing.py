@@ -20,7 +20,7 @@ from ctxsieve.store.files.watches import Standpoint, Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
-from ctxsieve.text.secrets.values import MARK
+from ctxsieve.text.secrets import MARK
 from ctxsieve_retrieval import Document, Source, StoreError
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 

@@ -1,7 +1,6 @@
 """Which files the indexed paths stand for at this moment, and what they say."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,15 +9,13 @@ from weakref import WeakKeyDictionary
 from ctxsieve import documents
 from ctxsieve.base.errors import UserError
 from ctxsieve.policy.rules import Refusal, Rules, load_rules
-from ctxsieve.store.files import skips, watches
+from ctxsieve.store.files import markup, skips, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.walk import Found, version_of, walk
 from ctxsieve.store.files.watches import Standpoint, Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import NotText
-
-_TEMPLATE_SYNTAX = re.compile(rb"\{%|<%|<\?php|\sth:\w+=|\s\*ng[A-Z]|\sv-(?:if|for)=")
 
 
 class LeftOut(UserError):
@@ -58,12 +55,16 @@ class File(NamedTuple):
 
     def _text(self) -> plain.Text:
         path = Path(self.path)
-        if not (self.watch.selection and documents.format_of(path) is documents.HTML):
+        if documents.format_of(path) is not documents.HTML:
             return documents.read_text(path)
-        # In a repository, a template or an application's empty shell is source code.
+        if self.watch.keeps_markup:
+            return plain.read_file(path)
+        if not self.watch.selection:
+            return documents.read_text(path)
+        # In a repository, a template, a program or an application's empty shell is source code.
         source = plain.read_file(path)
         try:
-            return source if _TEMPLATE_SYNTAX.search(source.content) else documents.read_text(path)
+            return source if markup.is_source(source.content) else documents.read_text(path)
         except documents.NoText:
             return source
 

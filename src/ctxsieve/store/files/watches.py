@@ -46,6 +46,8 @@ class Watch(NamedTuple):
     """None for a single file."""
     forgotten: tuple[str, ...] = ()
     """Paths within the folder that are to stay out."""
+    keeps_markup: bool = False
+    """Whether HTML is stored as it is, which is how format 1 has it."""
 
     @property
     def title(self) -> str:
@@ -70,8 +72,9 @@ def load(project: Project, catalog: "Catalog") -> list[Watch]:
     with suppress(FileNotFoundError, ValueError):
         return list(map(_parsed, json.loads(file_of(project).read_bytes())))
     # Format 1 has no such list, only the path of each file.
+    place = Standpoint.of(project)
     watches = [
-        Watch(path_of(source.origin), source.label, Standpoint.of(project), source.session)
+        Watch(path_of(source.origin), source.label, place, source.session, keeps_markup=True)
         for source in catalog.sources(with_origin=True)
     ]
     with suppress(OSError):
