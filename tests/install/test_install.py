@@ -344,3 +344,66 @@ def test_doctor_sees_a_server_that_claude_code_has_off_in_this_project(
 def test_a_projects_broken_file_does_not_stop_a_users_install(cli, project_dir):
     (project_dir / ".mcp.json").write_text('{"mcpServers": {"ctxsieve": ')
     assert cli("install", "claude-code").returncode == cli("uninstall").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text", "works"),
+    [
+        ("claude-code", ".claude/settings.json", '{\n// mine\n"model": "a//b"}', False),
+        ("gemini-cli", ".gemini/settings.json", '{\n// mine\n"theme": "a//b"}', True),
+        ("gemini-cli", ".gemini/settings.json", '{"ui": {\n"theme": "a",}}', False),
+        ("opencode", ".config/opencode/opencode.json", '{"ui": {\n"theme": "a",}}', True),
+    ],
+)
+def test_a_file_is_judged_as_its_host_reads_it(
+    cli, write, settings, project, host, name, text, works
+):
+    write(name, text)
+    assert ("reads only" in cli("install", host).stdout) != works
+    [health] = check_hosts(settings, project)
+    assert health.works == works and ("correct line 2 of" in health.detail) != works
+
+
+def test_doctor_sees_denied_tools_and_a_hosts_own_variables(cli, write, settings, project):
+    write(".claude/settings.json", json.dumps({"env": {"CTXSIEVE_CONDENSE": "off"}}))
+    cli("install", "claude-code")
+    [health] = check_hosts(settings, project)
+    assert health.works is None and "digest nothing" in health.detail
+    (project.root / ".claude").mkdir()
+    for name, rule in (("settings.local.json", "WebFetch"), ("settings.json", "mcp__ctxsieve")):
+        (project.root / ".claude" / name).write_text(json.dumps({"permissions": {"deny": [rule]}}))
+    [health] = check_hosts(settings, project)
+    assert health.works is False and "permissions.deny" in health.detail
+
+
+@pytest.mark.parametrize("start", [["/old/ctxsieve"], ["/old/python3", "-P", "-m", "ctxsieve"]])
+def test_the_users_arguments_outlast_a_move(cli, write, start):
+    words = [*start, "--retrieval", "bm25"]
+    apart = {"mcpServers": {"ctxsieve": {"command": words[0], "args": words[1:]}}}
+    claude = write(".claude.json", json.dumps(apart))
+    joined = write(".config/kilo/kilo.json", json.dumps({"mcp": {"ctxsieve": {"command": words}}}))
+    cli("install")
+    assert "/old" not in claude.read_text() + joined.read_text()
+    assert json.loads(claude.read_text())["mcpServers"]["ctxsieve"]["args"] == words[-2:]
+    assert json.loads(joined.read_text())["mcp"]["ctxsieve"]["command"][1:] == words[-2:]
+
+
+def test_a_host_that_has_us_is_found_and_its_neighbour_is_not(cli):
+    cli("install", "antigravity-cli")
+    found = cli("install").stdout
+    assert "antigravity-cli:" in found and "gemini-cli:" not in found
+
+
+def test_a_faulty_project_file_is_reported_and_blocks_no_way_out(cli, start_server, project_dir):
+    cli("install", "claude-code")
+    (file := project_dir / ".ctxsieve.toml").write_text("digest_bytes = 1")
+    report = cli("doctor", "--retrieval", "bm25").stdout
+    assert "[FAIL] Settings: digest_bytes" in report and "Hooks: claude-code" in report
+    started = cli("hook", "claude-code", "sessionstart", input="{}").stdout
+    assert "ctxsieve is off: digest_bytes" in json.loads(started)["systemMessage"]
+    assert cli("uninstall").returncode == 0
+    server = start_server("--retrieval", "bm25")
+    reply = server.result("ctx_read")
+    assert reply.failed and "digest_bytes" in reply.text
+    file.write_text("digest_bytes = 3000")
+    assert not server.result("ctx_read").failed

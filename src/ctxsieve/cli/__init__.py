@@ -27,7 +27,7 @@ def build_parser(up_to: str = "") -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"ctxsieve {__version__}")
     add_retrieval_options(parser)
     parser.set_defaults(run=_serve)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="verb")
     for module in _COMMAND_MODULES:
         if up_to not in commands.choices:
             import_module(f"{__name__}.{module}").register(commands)
@@ -45,7 +45,7 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(_COLLECTED_AFTER)
     try:
-        settings = settings_for(args)
+        settings = _settings(args)
         # NumPy would start a thread a core, which we never use. `settings` is a snapshot.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
         return int(args.run(args, settings))
@@ -61,6 +61,16 @@ def main(argv: Sequence[str]) -> int:
             raise
         print(f"ctxsieve: {error}", file=sys.stderr)
         return 1
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    try:
+        return settings_for(args)
+    except UserError:
+        # The server and doctor report a fault in the project's file, and the others do not need it.
+        if args.verb not in (None, "doctor", "purge", "uninstall", "upgrade"):
+            raise
+        return with_options(load_settings(), args)
 
 
 def _help(*_: object) -> int:

@@ -32,9 +32,11 @@ def main(argv: list[str]) -> NoReturn:
 
 
 def _run(platform: str, event: str) -> None:
+    from ctxsieve.base.errors import UserError
     from ctxsieve.hooks.hook import open_hook
+    from ctxsieve.hosts.dialects import dialect_of
     from ctxsieve.hosts.records import HOSTS
-    from ctxsieve.hosts.wire import MOMENTS
+    from ctxsieve.hosts.wire import MOMENTS, HookReply
 
     if not (host := HOSTS.get(platform)):
         return
@@ -46,20 +48,34 @@ def _run(platform: str, event: str) -> None:
     # A synonym counts too, since context-mode's configurations use some.
     registered = {name.lower(): name for name in host.events}
     synonyms = (name for name in host.events if MOMENTS[name.lower()] == MOMENTS.get(event))
-    if name := registered.get(event) or next(synonyms, None):
-        hook = open_hook(host, _read_payload(), MOMENTS[name.lower()])
-        if not hook.dialect.is_foreign(hook.payload, hook.settings.environ):
-            _respond(hook, name, MOMENTS[name.lower()])
+    if not (name := registered.get(event) or next(synonyms, None)):
+        return
+    payload, moment = _read_payload(), MOMENTS[name.lower()]
+    try:
+        hook = open_hook(host, payload, moment)
+    except UserError as error:  # a faulty setting: hosts do not show what a hook says on stderr
+        if moment == "start":
+            _write(
+                dialect_of(host).write(
+                    name, payload, HookReply(warning=f"ctxsieve is off: {error}")
+                )
+            )
+        raise
+    if not hook.dialect.is_foreign(hook.payload, hook.settings.environ):
+        _respond(hook, name, moment)
 
 
 def _respond(hook: "Hook", event: str, moment: str) -> None:
     from ctxsieve.hooks.handlers import HANDLERS
     from ctxsieve.store.retention import keep_limits
 
-    written = hook.dialect.write(event, hook.payload, HANDLERS[moment](hook))
-    sys.stdout.buffer.write((written if isinstance(written, str) else json.dumps(written)).encode())
-    sys.stdout.flush()
+    _write(hook.dialect.write(event, hook.payload, HANDLERS[moment](hook)))
     keep_limits(hook.settings, hook.project)  # there may never be a server to do so
+
+
+def _write(reply: object) -> None:
+    sys.stdout.buffer.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
+    sys.stdout.flush()
 
 
 def _read_payload() -> dict[str, Any]:

@@ -30,6 +30,8 @@ class Host(NamedTuple):
     in_project: Mapping[str, Any] = {}
     """The fields that differ in an install for one project. Empty if the host has none."""
 
+    syntax: str = "JSON5"
+    """What its `.json` files may hold, as far as is known: also `JSON` or `JSON with comments`."""
     server_file: str = "mcp.json"
     former_server_file: str = ""
     """What older versions of the host read. It is kept up to date where it exists."""

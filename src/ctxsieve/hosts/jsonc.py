@@ -42,6 +42,11 @@ def loads(text: str) -> Any:
         raise json.JSONDecodeError("invalid JSON", text, at) from error
 
 
+def without_comments(text: str) -> str:
+    """Each is blanked, so that places stay where they are."""
+    return re.sub(_TOKEN, lambda t: re.sub(r".", " ", t[0]) if t[0][0] == "/" else t[0], text)
+
+
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set `keys` to `value`, making what lies on the way. An index past the end appends."""
     text = text if text.strip() else "{}\n"

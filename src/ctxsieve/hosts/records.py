@@ -26,6 +26,11 @@ def _lists_us(names: object) -> bool:
     return isinstance(names, list) and "ctxsieve" in names
 
 
+def _denies_us(rules: object) -> bool:
+    needed = ("", "__*", "__ctx_read")  # a digest is no use without the last
+    return isinstance(rules, list) and any(f"mcp__ctxsieve{tool}" in rules for tool in needed)
+
+
 def _omits_us(names: object) -> bool:
     return bool(names) and not _lists_us(names)
 
@@ -86,6 +91,7 @@ _PI = Host(
     "~/.pi/agent",
     program="pi",
     tested=True,
+    syntax="JSON",
     in_project={"folder": "./.pi"},
     server_fields={"exposure": "direct"},
     hooks_file="extensions/ctxsieve.js",
@@ -120,6 +126,7 @@ _RECORDS = (
         variable="CLAUDE_CONFIG_DIR",
         program="claude",
         tested=True,
+        syntax="JSON",
         in_project={
             "folder": "./.claude",
             "server_file": "./.mcp.json",
@@ -143,6 +150,7 @@ _RECORDS = (
             Switch(None, "disableAllHooks", _is_on),
             Switch(None, "allowManagedHooksOnly", _is_on),
             Switch(None, "disabledMcpjsonServers", _lists_us),
+            Switch(None, "permissions.deny", _denies_us),
             Switch(("~/.claude.json",), "projects.{project}.disabledMcpServers", _lists_us),
         ),
         elsewhere=("./.mcp.json", "./.claude/settings.json", "./.claude/settings.local.json"),
@@ -154,6 +162,7 @@ _RECORDS = (
         variable="GEMINI_CLI_HOME/.gemini",
         program="gemini",
         tested=True,
+        syntax="JSON with comments",
         in_project={"folder": "./.gemini"},
         server_file="settings.json",
         server_fields={"timeout": _LONGEST_CALL_MS},
@@ -175,6 +184,7 @@ _RECORDS = (
         "~/.qwen",
         program="qwen",
         tested=True,
+        syntax="JSON with comments",
         in_project={"folder": "./.qwen"},
         server_file="settings.json",
         server_fields={"timeout": _LONGEST_CALL_MS},
@@ -194,6 +204,7 @@ _RECORDS = (
         variable="CODEX_HOME",
         program="codex",
         tested=True,
+        syntax="JSON",
         in_project={"folder": "./.codex"},
         server_file="config.toml",
         server_key="mcp_servers",
@@ -224,6 +235,7 @@ _RECORDS = (
         variable="KIMI_CODE_HOME",
         program="kimi",
         tested=True,
+        syntax="JSON",
         server_fields={"toolTimeoutMs": _LONGEST_CALL_MS},
         hooks_file="config.toml",
         layout="kimi",

@@ -6,6 +6,9 @@ from typing import Any
 
 from ctxsieve.hosts.commands import command_in, started
 from ctxsieve.hosts.jsonc import Keys
+from ctxsieve.hosts.settings import strings
+from ctxsieve.hosts.wire import Json
+from ctxsieve.install.layouts import NAME
 from ctxsieve.shell.syntax import split
 
 INCUMBENT = "context-mode"
@@ -53,6 +56,13 @@ def commands(name: str, data: Any) -> list[Keys]:
         and keys[-1] != "action"
         and _only_runs(name, command_in(value))
     ]
+
+
+def own_arguments(server: Json) -> list[str]:
+    """Those that the user gives ctxsieve in a server's entry, however it is started there."""
+    words = [*strings(server.get("command")), *strings(server.get("args"))]
+    program, *arguments = started([word.replace("\\", "/") for word in words]) or [""]
+    return words[len(words) - len(arguments) :] if program == NAME else []
 
 
 def _only_runs(name: str, line: str) -> bool:

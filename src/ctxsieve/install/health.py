@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ctxsieve.base.settings import load_settings
+from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.host import Switch
 from ctxsieve.hosts.rivals import rival
 from ctxsieve.hosts.settings import member, settings_files, values
@@ -20,6 +22,7 @@ from ctxsieve.memory.searchable import events
 
 _PROBE = "echo round trip"
 _TIMEOUT_SECONDS = 30
+_CONDENSE = "CTXSIEVE_CONDENSE"
 
 
 class Health(NamedTuple):
@@ -58,10 +61,18 @@ def shortfalls(site: Site) -> Iterator[str]:
         ours = [key for key in noted if key.startswith(str(site.file(host.hooks_file).path))]
         if len(ours) < len(host.events):
             yield f"its hooks do not run until you trust them under /hooks in {host.name}"
-    if site.settings.condense and (
-        other := rival(user.host, site.settings, site.project, host.shell_tool)
-    ):
+    if host.condenses and not _condenses(site):
+        yield "`condense` is off, so its hooks digest nothing"
+    elif other := rival(user.host, site.settings, site.project, host.shell_tool):
         yield other.warning
+
+
+def _condenses(site: Site) -> bool:
+    """Claude Code adds the `env` of its settings to a hook's environment."""
+    added = _values(site, None, ["env", _CONDENSE]) if site.host.has_plugins else []
+    if not added:
+        return site.settings.condense
+    return load_settings({**site.settings.environ, _CONDENSE: str(added[0][1])}).condense
 
 
 def _faults(site: Site) -> Iterator[str]:
@@ -92,6 +103,7 @@ def _has_hooks(site: Site) -> bool:
 
 def switched_off(site: Site) -> Iterator[str]:
     """The user's settings that keep the host from running our server or hooks."""
+    yield from _unreadable(site)
     server, entry = (site.host.server_file,), ".".join(map(str, server_keys(site.host)))
     switches = [
         (site, Switch(server, f"{entry}.enabled", lambda value: value is False)),
@@ -100,17 +112,31 @@ def switched_off(site: Site) -> Iterator[str]:
     ]
     for owner, switch in switches:
         keys = [part.format(project=site.project.root.as_posix()) for part in switch.key.split(".")]
-        for path, value in _values(owner, switch.files, keys)[:1]:
+        for path, value in _values(owner, switch.files, keys):
             if switch.blocks(value):
                 yield f"{'.'.join(keys)} = {json.dumps(value)} in {path} turns it off; remove that"
 
 
+def _unreadable(site: Site) -> Iterator[str]:
+    """We edit files with comments and trailing commas, but not every host reads them."""
+    host = site.host
+    for name in dict.fromkeys((host.server_file, host.hooks_file)):
+        if host.syntax != "JSON5" and name.endswith(".json") and (text := site.file(name).text):
+            try:
+                json.loads(text if host.syntax == "JSON" else jsonc.without_comments(text))
+            except json.JSONDecodeError as error:
+                path = site.file(name).path
+                yield f"{host.name} reads only {host.syntax}; correct line {error.lineno} of {path}"
+
+
 def _values(site: Site, names: tuple[str, ...] | None, keys: list[str]) -> list[tuple[Path, Any]]:
+    """Those in force: the first, or in Claude Code's layers all lists, since they add up."""
     if names is None:
         layers = values(settings_files(site.settings, site.project), *keys)
-        return [(setting.source.file, setting.value) for setting in layers]
+        in_force = (each for each in layers if each is layers[0] or isinstance(each.value, list))
+        return [(setting.source.file, setting.value) for setting in in_force]
     found = ((file.path, member(file.data, *keys)) for file in map(site.file, names))
-    return [(path, value) for path, value in found if value is not None]
+    return [(path, value) for path, value in found if value is not None][:1]
 
 
 def _round_trip(site: Site, start: Launcher) -> str:

@@ -55,9 +55,16 @@ class Site:
 
     @property
     def is_present(self) -> bool:
+        with suppress(UserError, OSError):
+            if self.users.is_installed:
+                return True
         host = self.users.host
         sign = host_folder(host, self.settings)
-        folders = (host_folder(other, self.settings) for other in HOSTS.values())
+        files = (locate(h.server_file, h, self.settings, self.project) for h in HOSTS.values())
+        folders = (
+            *(host_folder(h, self.settings) for h in HOSTS.values()),
+            *(f.parent for f in files),
+        )
         if any(folder.parent == sign and folder.exists() for folder in folders):
             sign /= host.server_file  # the folder may be there only for a host inside it
         path = self.settings.environ.get("PATH", "")
@@ -176,19 +183,20 @@ class Site:
         return self.for_project or name not in self.per_project or NAME in self.file(name).text
 
     def _register_server(self, file: DraftFile, start: Launcher) -> None:
-        keys, entry = layouts.server_keys(self.host), layouts.server_entry(self.host, start)
+        keys = layouts.server_keys(self.host)
         if (present := file.get(keys)) is None:
-            file.put(keys, entry)
+            file.put(keys, layouts.server_entry(self.host, start))
             return
         # What the user has added to our entry stays, their own arguments included.
+        start = start._replace(program=[*start.program, *entries.own_arguments(present)])
+        entry = layouts.server_entry(self.host, start)
         variables = (*keys, self.host.variables_key)
         for name, value in entry.pop(self.host.variables_key).items():
             file.put((*variables, name), value)
         if file.get(retired := (*variables, _RETIRED_VARIABLE)):
             file.delete(retired)
-        moved = present.get("command") != entry["command"]
         for name, value in entry.items():
-            if name not in present or (moved and name in ("command", "args")):
+            if name not in present or name in ("command", "args"):
                 file.put((*keys, name), value)
 
     def _register_hooks(self, file: DraftFile, start: Launcher) -> None:

@@ -99,7 +99,10 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool {name}. Known: {', '.join(tools)}")
         if question := await locator.learn_roots(context, asked):
             return question
-        workspace, warning = locator.locate(context)
+        try:
+            workspace, warning = locator.locate(context)
+        except UserError as error:
+            return _result(_bounded(str(error)), failed=True)
         chores.start(workspace)
         arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress)
@@ -116,9 +119,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             baseline=reply.baseline,
             source=str(arguments.get("source", "")),
         )
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=text)], is_error=reply.failed
-        )
+        return _result(text, failed=reply.failed)
 
     async def roots_changed(*_: object) -> None:
         locator.forget_roots()
@@ -176,6 +177,12 @@ async def _run(tool: Tool[Any], call: Call, arguments: dict[str, Any]) -> Reply:
             return Reply(str(error), failed=True)
         _log.exception("%s failed", tool.name)
         return Reply(f"{tool.name} failed inside ctxsieve: {error!r}", failed=True)
+
+
+def _result(text: str, *, failed: bool) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=text)], is_error=failed
+    )
 
 
 def _bounded(text: str) -> str:

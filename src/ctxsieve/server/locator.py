@@ -17,6 +17,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from ctxsieve.base import whereabouts
+from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project, followed, is_named, project_at
 from ctxsieve.base.settings import Settings, in_project
 from ctxsieve.base.whereabouts import Whereabouts
@@ -36,7 +37,10 @@ class Locator:
         """`settings` are those that hold before any project's own file is read."""
         self._settings = settings
         self._start = start
-        self._workspaces = {start.project.folder: start}
+        self._workspaces: dict[Path, Workspace] = {}
+        with suppress(UserError):  # each call says so, until the project's file is corrected
+            in_project(settings, start.project.root)
+            self._workspaces[start.project.folder] = start
         self._session = start.session if start.session != NO_CONVERSATION else os.urandom(8).hex()
         self._roots: list[Path] = []
         self._has_asked = False
