@@ -2,8 +2,6 @@
 
 from ctxsieve.text.secrets.spans import compiled
 
-MARK = b"[masked"
-
 _STAND_IN = rb"""(?isx)
     # Already masked, cut short, or too little to be a secret
       \[masked | \[private\] | .*\*\*\* | .*xxxx | \W*$ | .{1,2}$ | %\w\w$ | 0{8,}$
