@@ -198,7 +198,7 @@ def test_a_root_cause_shows_with_its_own_frame(digest_of, indent):
         lines[at:at] = [f"2027-01-02 {clock(at)},000 ERROR [main] app.Main: no start"]
         lines[at + 1 : at + 1] = [indent + line for line in trace]
     reply = digest_of("\n".join(lines))
-    assert re.search(r"2× in lines 333-.* Address already in use\n  335: .*Server.java:41", reply)
+    assert re.search(r"2× in lines 333-.* Address already in use\n  first at 335: .*Server.java:41", reply)
 
 
 def test_a_log_that_is_mostly_traces_is_a_log(digest_of):

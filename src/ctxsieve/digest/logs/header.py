@@ -101,6 +101,7 @@ class Headers:
                 ranks |= dict.fromkeys(places, 3)
         start = group.places(*fields[0].span()).start  # Compose names the service before that
         source = [at for at in range(start) if at not in clock and group.words[at][0].isalpha()]
+        usual.update(at for at in source if group.words[at] in self._usual)
         kept = [at for at, rank in ranks.items() if rank >= 0 and at >= start and at not in clock]
         kept = [at for at in kept if group.words[at] not in "{}"]
         return Parts(

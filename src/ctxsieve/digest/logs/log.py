@@ -15,7 +15,9 @@ from ctxsieve.digest.logs.timeline import Timeline
 from ctxsieve.digest.page import Page
 
 _ROOMY_ERRORS, _ROOMY_OTHERS = 20, 40  # a page has room to tell so many kinds apart
-_MILLISECONDS = rb"sm(?<!\wsm) ?((?:\d++\.)?\d{1,12}+)(?![\w,.])"
+# Read backwards: a figure with more than so many digits, or with so many and a high first one.
+_HIGH_FIGURE = rb"(?:\d++\.)?(?:\d{%d}\d{1,9}+|\d{%d}[%b-9])"
+_MILLISECONDS = rb"sm(?<!\wsm) ?(?:[\d.]++,\d|(%b)(?![\w.]))" % _HIGH_FIGURE
 _LEAST_FIGURES = 20
 _SMALL_SHARE = 0.02  # of the log; a larger kind deserves a line of its own
 
@@ -56,16 +58,18 @@ class Log:
     @cached_property
     def slowest(self) -> int:
         """The line with the highest figure in ms, or 0 if few lines have one."""
-        best, found = (0.0, 0), 0
+        best, number, found, least = 0.0, 0, 0, b"0"
         for first, block in self.lines.blocks():
             # Backwards, the pattern starts with letters, which makes it many times as fast.
-            figures = re.findall(_MILLISECONDS, backwards := block[::-1]) if b"ms" in block else []
-            found += len(figures)
-            top = max(set(figures), key=lambda x: float(x[::-1]), default=None)
-            if top and float(top[::-1]) > best[0]:
-                match = next(x for x in re.finditer(_MILLISECONDS, backwards) if x[1] == top)
-                best = float(top[::-1]), first + backwards.count(b"\n", match.end())
-        return best[1] if found >= _LEAST_FIGURES else 0
+            pattern = _MILLISECONDS % (len(least), len(least) - 1, least[:1])
+            for match in re.finditer(pattern, backwards := block[::-1]):
+                if not match[1]:
+                    return 0  # a comma may mark thousands or decimals
+                found += 1
+                if (figure := float(match[1][::-1])) > best:
+                    best, number = figure, first + backwards.count(b"\n", match.end())
+            least = b"%d" % best if found >= _LEAST_FIGURES else least
+        return number if found >= _LEAST_FIGURES else 0
 
     def others_fitting(self, kind: LineKind, gist: str) -> list[LineKind]:
         """The other kinds of its level that a reader could take to be meant by its `gist`."""

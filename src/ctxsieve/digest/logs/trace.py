@@ -42,7 +42,7 @@ def is_wrapper(lines: Lines, number: int) -> bool:
 
 def _tells(text: str) -> bool:
     words = text.rpartition(" | ")[2].strip()
-    is_filler = words.startswith(("...", "[stacktrace]")) or words.endswith("{main}")
+    is_filler = words.startswith(("...", "[stacktrace]", "░░", "-- ")) or words.endswith("{main}")
     return any(map(str.isalpha, words)) and not (is_filler or in_library(words))
 
 
