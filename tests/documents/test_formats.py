@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -142,6 +143,21 @@ def test_excel_prefers_saved_results_and_ignores_a_wrong_size(read):
     sheet = parts["xl/worksheets/sheet1.xml"].replace(b"A1:B9", b"A1:A1")
     parts["xl/worksheets/sheet1.xml"] = sheet.replace(b"<v></v>", b"<v>42</v>")
     assert read("a.xlsx", archive(parts)).endswith("| 2 | 42 |  |\n| 9 |  | 1 |\n")
+
+
+def test_a_strict_workbook_reads_as_the_usual_one(read):
+    usual = workbook(Plan={"A1": "rent", "A2": 950})
+    with zipfile.ZipFile(io.BytesIO(usual)) as source:
+        parts = {name: source.read(name).decode() for name in source.namelist()}
+    space = r"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    strict = {name: re.sub(space, r"purl.oclc.org/ooxml/\1/", x) for name, x in parts.items()}
+    assert read("a.xlsx", archive(strict)) == read("b.xlsx", usual)
+
+
+def test_word_keeps_each_header_and_footer_once(read):
+    margins = {"header1": paragraph("Draft 3"), "header2": paragraph("Draft 3")}
+    text = read("a.docx", word(paragraph("Terms"), **margins, footer1=paragraph("7")))
+    assert text == "Terms\n\n# Headers and footers\n\nDraft 3\n"
 
 
 def test_notebook_cells_are_named_and_pictures_left_out(read):

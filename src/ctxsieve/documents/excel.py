@@ -1,8 +1,10 @@
 """Excel: a table for each sheet, whose row numbers and column letters name every cell."""
 
 import datetime
+import io
 import re
 import warnings
+import zipfile
 from functools import cache
 from typing import Any
 
@@ -20,6 +22,7 @@ MAX_UNPACKED_BYTES = 128 << 20
 
 _TITLE_ROWS = 10  # people put a title and notes above the column names
 _LITERALS = re.compile(r'"[^"]*"|\\.')  # in a number format
+_STRICT_NAMESPACE = re.compile(rb'"http://purl\.oclc\.org/ooxml/(\w+)/')
 
 Cells = dict[int, dict[int, str]]
 """Text by row and column, without the empty ones."""
@@ -31,7 +34,7 @@ warnings.filterwarnings("ignore", module="openpyxl")
 def convert(saved: Saved) -> Markdown:
     @cache
     def workbook(*, results: bool) -> Any:
-        file = checked_archive(saved.data, MAX_UNPACKED_BYTES)
+        file = _transitional(checked_archive(saved.data, MAX_UNPACKED_BYTES))
         return openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)
 
     parts = []
@@ -46,6 +49,19 @@ def convert(saved: Saved) -> Markdown:
             parts += [f"# Sheet {sheet.title}{hidden}", *_blocks(cells)]
             TooLarge.check(sum(map(len, parts)), MAX_BYTES)
     return Markdown("\n\n".join(parts) + "\n")
+
+
+def _transitional(file: io.BytesIO) -> io.BytesIO:
+    """In a workbook that is saved as "Strict Open XML", openpyxl would find no sheets."""
+    with zipfile.ZipFile(file) as source:
+        names = [name for name in source.namelist() if name.endswith((".xml", ".rels"))]
+        if "_rels/.rels" not in names or not _STRICT_NAMESPACE.search(source.read("_rels/.rels")):
+            return file
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
+            usual = rb'"http://schemas.openxmlformats.org/\1/2006/'
+            for name in (name for name in names if "/media/" not in name):
+                target.writestr(name, _STRICT_NAMESPACE.sub(usual, source.read(name)))
+    return copy
 
 
 def _cells(sheet: Any) -> Cells:

@@ -1,7 +1,9 @@
 """Word, by way of HTML. A Word file has no fixed pages, so its own headings name the places."""
 
 import io
+import re
 import zipfile
+from html import escape
 
 import mammoth
 from lxml import etree
@@ -17,6 +19,7 @@ MAX_UNPACKED_BYTES = 32 << 20
 
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _TEXT_PARTS = ("word/document", "word/footnotes", "word/endnotes")
+_MARGIN = r"word/(?:header|footer)\d*\.xml"
 _STYLES = """
 p[style-name='Title'] => h1:fresh
 p[style-name='Source Code'] => pre:separator('\\n')
@@ -26,13 +29,26 @@ comment-reference => sup
 
 
 def convert(saved: Saved) -> Markdown:
+    file = checked_archive(saved.data, MAX_UNPACKED_BYTES)
     page = mammoth.convert_to_html(
-        _spelled_out(checked_archive(saved.data, MAX_UNPACKED_BYTES)),
+        _spelled_out(file),
         style_map=_STYLES,
         include_embedded_style_map=False,
         convert_image=mammoth.images.img_element(lambda image: {}),  # keeps the alternative text
     )
-    return Markdown(html.to_markdown(page.value))
+    return Markdown(html.to_markdown(page.value + _margins(file)))
+
+
+def _margins(file: io.BytesIO) -> str:
+    """Headers and footers as HTML. mammoth drops them, and they often hold a version or a date."""
+    with zipfile.ZipFile(file) as source:
+        parts = [_parsed(source.read(x)) for x in source.namelist() if re.fullmatch(_MARGIN, x)]
+    paragraphs = (paragraph for part in parts for paragraph in part.iter(f"{W}p"))
+    texts = ("".join(x.text or " " for x in each.iter(f"{W}t", f"{W}tab")) for each in paragraphs)
+    lines = dict.fromkeys(text.strip() for text in texts if any(map(str.isalpha, text)))
+    return "<h1>Headers and footers</h1>" * bool(lines) + "".join(
+        f"<p>{escape(x)}</p>" for x in lines
+    )
 
 
 def _spelled_out(file: io.BytesIO) -> io.BytesIO:
