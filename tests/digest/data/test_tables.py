@@ -287,3 +287,14 @@ def test_a_survey_has_long_names_and_a_second_header(digest_of):
     rows = [[str(n), *["Yes" if n % 3 else "No"] * 8] for n in range(300)]
     reply = digest_of(saved([["id", *questions], ["", *["Response"] * 8], *rows]))
     assert "table of 300 rows and 9 columns, named in line 1" in reply
+
+
+@pytest.mark.parametrize(
+    ("write", "gap"),
+    [(saved, "\n"), (aligned, "\n"), (lambda x: ruled(x, "|"), "\n\n# Sheet B\n\n")],
+)
+def test_a_second_table_of_the_same_width_is_not_counted_in(digest_of, write, gap):
+    others = [["part", "town", "kilos", "fate"], *(["x", "y", "99999", "z"] for _ in range(30))]
+    reply = digest_of(write([HEADER, *orders()]) + gap + write(others))
+    assert summary(reply) == summary(digest_of(saved([HEADER, *orders()])))
+    assert re.search(r"not counted: from line 40\d on, other tables", reply)

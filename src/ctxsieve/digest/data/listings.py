@@ -10,6 +10,8 @@ from ctxsieve.digest.data.layout import Row, TableLayout
 from ctxsieve.digest.lines import Lines
 
 _MOST = {True: 0.6, False: 0.9}  # of the lines; `ls -lR` has a heading for each folder
+_LEAST_ID = 100
+_UNEVEN_LINES = 26  # by which the steps between the sampled lines may differ
 
 # The groups of each pattern name the columns.
 _UNMISTAKABLE = (
@@ -39,10 +41,13 @@ def listed(lines: Lines, *, only_sure: bool) -> TableLayout | None:
 
 
 def _are_numbered(rows: list[re.Match[str]]) -> bool:
-    """Whether the first cells only count the lines, as those of `cat -n` do."""
+    """Whether the first cells count the lines, as in `cat -n`, or are the ids of processes."""
     numbers = [int(row[1]) for row in rows if row[1].isdigit() and len(row[1]) < 10]
     steps = [b - a for a, b in pairwise(numbers)]
-    return bool(steps) and min(steps) > 0 and steps.count(min(steps)) * 2 > len(steps)
+    if not steps:
+        return False
+    are_ids = min(numbers) >= _LEAST_ID and len(set(numbers)) * 3 < len(numbers)
+    return are_ids or (min(steps) > 0 and max(steps) - min(steps) <= _UNEVEN_LINES)
 
 
 def _read(form: re.Pattern[str], lines: Iterable[str]) -> Iterator[Row]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.column import Column
 from ctxsieve.digest.data.excerpts import text_of
-from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler
+from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler, is_header
 from ctxsieve.digest.data.numbers import ENDS
 from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
-from ctxsieve.digest.data.tally import RARE, UNREADABLE
+from ctxsieve.digest.data.tally import EXAMPLES, RARE, UNREADABLE, Oddity
 from ctxsieve.digest.data.values import brief
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines, Span
@@ -39,6 +39,8 @@ class _Census(NamedTuple):
     unread: SetAside
     totals: SetAside
     short: SetAside
+    later: list[int]
+    """The lines at which other tables start."""
 
 
 class Table:
@@ -46,14 +48,13 @@ class Table:
         self._lines, self._layout = lines, layout
 
     def write(self, page: Page, wish: Wish) -> None:
-        columns, unread, totals, short = self._census
+        columns, unread, totals, short, later = self._census
         _, names, header, start, _ = self._layout
         title = f"table of {counted(columns[0].count, 'row')} and {counted(len(names), 'column')}"
         naming = f"named in line {header}" if header else "with no header"
         naming += f"; rows start at line {start}" * (start > header + 1)
-        naming += "; no cell is blank" * (
-            len(names) <= _MAX_COLUMNS and not any(x.blanks for x in columns)
-        )
+        is_full = len(names) <= _MAX_COLUMNS and not any(column.blanks for column in columns)
+        naming += "; no cell is blank" * is_full
         page.put((TITLE,), f"[{title}, {naming}]")
         pairs = zip(names, columns, strict=False)
         fields = [Field(brief(name), x.describe, is_dull=x.is_dull()) for name, x in pairs]
@@ -67,6 +68,10 @@ class Table:
             for lines, urgency, claim in asides
             if lines.count
         ]
+        if later:
+            claim = f"not counted: from line {later[0]} on, other tables, which start at"
+            starts = Oddity(UNREADABLE, claim, 0, later, [""] * len(later))
+            findings.append(Finding("", starts, self._show))
         findings += [
             Finding(field.name, oddity, self._show)
             for field, column in zip(fields, columns, strict=False)
@@ -112,7 +117,7 @@ class Table:
     def _census(self) -> _Census:
         width = len(self._layout.names)
         columns = [Column(name) for name in self._layout.names[:_MAX_COLUMNS]]
-        census = _Census(columns, SetAside(), SetAside(), SetAside())
+        census = _Census(columns, SetAside(), SetAside(), SetAside(), [])
         batch: list[tuple[int, list[str]]] = []
         for row in self._rows(census):
             if len(batch) * width >= _BATCH_CELLS:
@@ -128,23 +133,49 @@ class Table:
                 _count(columns, batch[-1:])
         return census
 
+    def _starts_another(self, number: int, cells: list[str]) -> bool:
+        """Whether this line, which follows a gap, is a heading or names other columns."""
+        _, names, header, start, _ = self._layout
+        line, cells = text_of(self._lines, number), [cell.strip() for cell in cells]
+        if not header or cells == names or number <= start + 1:
+            return False
+        if line.startswith("#") and self._lines[header].startswith(b"|"):
+            return True
+        if len(cells) == 1 or "   " in line.strip():  # other columns may lie elsewhere
+            cells = re.split(r"\s*\|\s*|\s{2,}", line.strip("| "))
+        # Where rows hold only words, any of them looks like a header.
+        has_figures = re.search(rb"\d", b"".join(self._lines.between(start, start + 1)))
+        return (
+            bool(has_figures)
+            and len(cells) > 1
+            and all(cells)
+            and is_header(cells)
+            and not re.search(r"\d", line)
+        )
+
     def _rows(self, census: _Census) -> Iterator[tuple[int, list[str]]]:
         """The rows of data, each with its first line. All else is set aside in `census`."""
         read, names, _, start, pads = self._layout
         width, following = len(names), start
         least = width // 2 + 1 if pads else width
+        is_after_gap = False
         for end, cells in read(decoded(self._lines, start)):
             number, following = following, start + end
             label = cells[0].strip() or "".join(cells[1:2]).strip() if cells else "?"
             if not label[:1].isalnum() and cells and is_filler(cells):
+                is_after_gap = True
+                continue
+            if is_after_gap and self._starts_another(number, cells):
+                census.later.extend([number] * (len(census.later) < EXAMPLES))
+            is_after_gap = False
+            if census.later:
                 continue
             if len(cells) > width and not "".join(cells[width:]).strip():
                 del cells[width:]
             if label == names[0] and [cell.strip() for cell in cells] == names:
                 continue
-            label = (
-                cells[1].strip() if len(cells) == width == 2 and label.isdigit() else label
-            )  # wc
+            if len(cells) == width == 2 and label.isdigit():  # wc names its total last
+                label = cells[1].strip()
             if label in _TOTAL_LABELS and len(cells) >= least:
                 census.totals.add(number)
             elif not least <= len(cells) <= width or (width > 2 and _is_note(cells)):
