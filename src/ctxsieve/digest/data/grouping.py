@@ -133,8 +133,9 @@ class Grouping(Generic[Label]):
         known = self._known.get
         for first, block in lines.blocks():
             rows = block.split(b"\n")
-            self._sizes.extend(accumulate(map(len, rows), initial=self._sizes.pop()))
-            if max(map(len, rows)) > _MAX_LINE_BYTES:
+            sizes = list(map(len, rows))
+            self._sizes.extend(accumulate(sizes, initial=self._sizes.pop()))
+            if max(sizes) > _MAX_LINE_BYTES:
                 block = b"\n".join(row if len(row) <= _MAX_LINE_BYTES else _UNLIKE for row in rows)
             for number, outline in enumerate(
                 key(block).translate(_HEX_TO_ZERO).split(b"\n"), first

@@ -1,7 +1,8 @@
 """Finds the time and the level of a log's line, wherever its format puts them."""
 
 import re
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, islice
 from time import gmtime, strftime
 from typing import NamedTuple
 
@@ -103,8 +104,8 @@ def is_of_fields(line: str) -> bool:
 
 
 def named_level(line: str) -> Level | None:
-    named = re.findall(_NAMED_LEVEL, line)[:1]
-    bare = map("".join, re.findall(_BARE_LEVEL, line[:_HEADER_CHARS]))
+    named = islice(_words(_NAMED_LEVEL, line), 1)
+    bare = _words(_BARE_LEVEL, line[:_HEADER_CHARS])
     # A message may mention a level too. In a line made of fields, it may even come first.
     for word in chain(named, bare) if is_of_fields(line) else chain(bare, named):
         if word.lower() in _RANK_OF:
@@ -112,6 +113,11 @@ def named_level(line: str) -> Level | None:
         if word in ("10", "20", "30") and is_of_fields(line):
             return Level(ROUTINE, "")  # these are not told apart, so they are not counted
     return None
+
+
+def _words(pattern: str, text: str) -> Iterator[str]:
+    for match in re.finditer(pattern, text):
+        yield match[match.lastindex or 0]
 
 
 def sorting_key(block: bytes) -> bytes:
