@@ -234,3 +234,8 @@ def test_a_long_rewrite_shows_both_sides_and_code_before_comments(digest_of):
     reply = digest_of(diff("a.c", old, new))
     assert reply.count("\n-old_step") == reply.count("\n+step") > 50
     assert "manual" not in reply
+
+
+def test_a_large_diff_shows_its_new_definitions(digest_of):
+    reply = digest_of(diff("a.py", [], source().replace("step", "step" * 9).splitlines(True)[:900]))
+    assert all(f"+def load_{name}(" in reply for name in NAMES[:40])

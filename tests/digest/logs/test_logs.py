@@ -198,11 +198,13 @@ def test_a_root_cause_shows_with_its_own_frame(digest_of, indent):
         lines[at:at] = [f"2027-01-02 {clock(at)},000 ERROR [main] app.Main: no start"]
         lines[at + 1 : at + 1] = [indent + line for line in trace]
     reply = digest_of("\n".join(lines))
-    assert re.search(r"2× in lines 333-.* Address already in use\n  first at 335: .*Server.java:41", reply)
+    assert re.search(
+        r"2× in lines 333-.* Address already in use\n  e.g. 335: .*Server.java:41", reply
+    )
 
 
 def test_a_log_that_is_mostly_traces_is_a_log(digest_of):
-    frames = "".join(f"#{n} /app/vendor/kit/Pipe.php({n}): next()\n" for n in range(60))
+    frames = "".join(f"#{n} /app/vendor/kit/Pipe.php({n}): next()\n" for n in range(190))
     records = (f"[2027-01-02 {clock(n)}] local.ERROR: no cart\n{frames}" for n in range(9))
     assert "9× from line 1 [00:00:00 to 00:00:08] ERROR no cart" in digest_of("".join(records))
 
@@ -258,4 +260,26 @@ def test_a_chained_exception_is_counted_once(digest_of):
 def test_the_slowest_line_shows_whatever_its_kind(digest_of):
     lines, _ = log("java", 3000)
     lines[1500] = "2027-01-02 00:25:00,123 INFO [main] app.Main: warmed up in 260.5 ms"
-    assert f"[the most ms] 1501: {lines[1500]}" in digest_of("\n".join(lines))
+    assert f"[the longest time in ms] 1501: {lines[1500]}" in digest_of("\n".join(lines))
+
+
+def test_errors_among_requests_are_counted_and_come_first(digest_of):
+    def record(n):
+        query = "&".join(f"key{k}={n}" for k in range(n % 30))
+        request = {
+            "level": "http",
+            "message": f'"GET /a?{query} HTTP/1.1" {500 if n % 2 else 200} 9',
+        }
+        return {"level": "error", "message": f"no cow {n} here"} if n % 300 == 7 else request
+
+    reply = digest_of("\n".join(json.dumps(record(n)) for n in range(1500)))
+    assert "error ×5, http ×1,495, HTTP 500 ×745" in reply
+    assert re.search(r"\[the last error\] 1208: .*no cow 1207", reply)
+    assert "\n750× " in reply
+
+
+def test_a_message_under_a_banner_shows(digest_of):
+    lines, _ = log("java", 900)
+    cause = "Parameter 0 of the constructor needs a bean that was not found"
+    lines[400:400] = ["2027-01-02 00:06:40,000 ERROR [main] app.Main :", "****", "", cause]
+    assert f"\n  404: {cause}" in digest_of("\n".join(lines))

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from itertools import groupby, takewhile
 
 from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.data.outline import is_definition
 from ctxsieve.digest.page import WIDTH
 
 Rows = dict[int, str]
@@ -13,7 +15,15 @@ Numbered = tuple[int, bytes]
 
 _SIGNS = (b"+", b"-")
 _PIECE_LINES = 4  # removed, and as many added
-_SAYS_LITTLE = rb".\s*(?:$|//|/\*|\*(?:[ /]|$)|# |@\w+$|(?:import|package|from) )"
+_SAYS_LITTLE = rb".\s*(?:$|//|/\*|\*(?:[ /]|$)|# |@\w+$|(?:import|package|from|use) )"
+
+
+class Choice(IntEnum):
+    """Which changed lines are shown."""
+
+    DEFINITIONS = auto()
+    CODE = auto()
+    ALL = auto()
 
 
 class Change:
@@ -33,7 +43,7 @@ class Change:
     def whole(self) -> Rows:
         return _rows(self.body)
 
-    def pieces(self, *, choosy: bool) -> Iterator[Rows]:
+    def pieces(self, choice: Choice) -> Iterator[Rows]:
         """Removed lines come with those that replace them, or they would read as a deletion."""
         place: list[Numbered] = []
         lines = (row for row in self.body if not row[1].startswith(b"\\"))
@@ -46,8 +56,13 @@ class Change:
                 place = [row for row in headers if not row[1].endswith(b"@@")] + above
                 continue
             removed, added = ([row for row in run if row[1][:1] == sign] for sign in (b"-", b"+"))
-            if choosy:
+            if choice < Choice.ALL:
                 removed, added = _telling(removed, added)
+            if choice is Choice.DEFINITIONS:
+                removed, added = (
+                    [x for x in side if is_definition(x[1][1:])] for side in (removed, added)
+                )
+                place = []
             for at in range(0, max(len(removed), len(added)), _PIECE_LINES):
                 yield _rows(place + removed[at : at + _PIECE_LINES] + added[at : at + _PIECE_LINES])
                 place = []

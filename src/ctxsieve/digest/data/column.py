@@ -159,7 +159,7 @@ class Column:
 
     def _quantities(self) -> Numbers | None:
         numbers = self._numbers
-        return numbers if numbers and numbers.count and not self._are_codes() else None
+        return numbers if numbers and numbers.can_compare() and not self._are_codes() else None
 
     def _are_labels(self, numbers: Numbers) -> bool:
         """Of ids, ports and years, the mean and the highest say nothing."""
@@ -194,8 +194,10 @@ class Column:
         tally = self._values if by_value else self._patterns
         if tally.is_category():
             grave = {key for key, examples in tally.examples.items() if is_grave(examples[0][1])}
-            yield from tally.oddities(GRAVE, "an alarming {}", grave)
-            yield from tally.oddities(RARE, "a rare {}", tally.rare() - grave)
+            # What most rows have is told by its count.
+            grave = {key for key in grave if tally.counts[key] * 2 < self.count}
+            yield from tally.oddities(GRAVE, "a word of failure in {}", grave)
+            yield from tally.oddities(RARE, "a rare value in {}", tally.rare() - grave)
 
     def _extremes(self, numbers: Numbers, ranked: int) -> Iterator[Oddity]:
         if not (spread := numbers.spread()) or self.count < ENOUGH_ROWS:

@@ -26,9 +26,12 @@ _WORD = rf"[^{_BREAKS}.:]++(?:(?:{_JOINT})[^{_BREAKS}.:]++)*+"
 _QUOTED = r'"(?<![^\s=:(,\[{]")(?:(?<![:=]")(?<!": ")[^"\n]*+|[^"\s]*+)"'  # but not msg="a b"
 _INNER = r"(?:[^][\n]++|\[(?:[^][\n]++|\[[^][\n]*+\])*+\])*+"
 _BRACKETED = rf"\[(?![\da-f]++[-/:.][\da-f]++[-/:. ]){_INNER}\]"  # nor a time
-_TOKEN = rf"(?a){_WORD}|{_QUOTED}|{_BRACKETED}|[.:]++|\S"
+_QUERY = r'/[^\s"?]*+\?[^\s"]*+'  # an address is one value, however many parameters it has
+_TOKEN = rf"(?a){_QUERY}|{_WORD}|{_QUOTED}|{_BRACKETED}|[.:]++|\S"
 _IS_VALUE = rf"(?:(?<==)|(?='|[^{_BREAKS}\d/\\@]*+[\d/\\@]))"
-_SHAPE = rf"(?a){_IS_VALUE}{_WORD}|{_QUOTED}(?!:)|{_BRACKETED}|({_WORD}|{_QUOTED}|[.:]++|\S)"
+_SHAPE = (
+    rf"(?a){_QUERY}|{_IS_VALUE}{_WORD}|{_QUOTED}(?!:)|{_BRACKETED}|({_WORD}|{_QUOTED}|[.:]++|\S)"
+)
 _DATE_WORDS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM"
 _VALUE_WORDS = dict.fromkeys([*_DATE_WORDS.split(), "-"], "")  # a dash stands for a missing value
 

@@ -51,7 +51,7 @@ def _object(members: dict[str, Any], room: int, path: Path, wanted: str) -> str:
     needs: dict[str, int] = {}
     spare = room
     for key in sorted(members, key=lambda key: _dullness(key, members[key])):
-        if key != lead:
+        if key != lead and not (needs and _is_link(members[key])):
             whole = _whole(members[key], room)
             need = room if whole is None else size(whole)
             spare -= size(key) + 4 + min(need, 2 * _LEAST_VALUE)
@@ -75,9 +75,13 @@ def _shares(needs: list[int], room: int) -> list[int]:
 
 def _dullness(key: str, member: Any) -> int:
     """What names a record is kept first, and what says least goes first."""
-    if not member or (isinstance(member, str) and member.startswith("http")):
+    if not member or _is_link(member):
         return 3
     return 0 if key.lower() in _NAMING_KEYS else 1 + isinstance(member, dict)
+
+
+def _is_link(member: Any) -> bool:
+    return isinstance(member, str) and member.startswith("http")
 
 
 def _whole(value: Any, room: int) -> str | None:

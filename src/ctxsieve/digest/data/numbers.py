@@ -111,14 +111,17 @@ class Numbers:
         spreads = self._spreads()
         return spreads[0] if spreads and (self._agree() or self._has(",")) else None
 
+    def can_compare(self) -> bool:
+        """Not so `2013FAIL` and `2012PASS`, which only look like figures with units."""
+        return bool(self.count and (self._spreads() or self._of_main_unit()))
+
     def describe(self, *, with_mean: bool) -> str:
         spreads = self._spreads()
         if not (spread := self.spread()):
             if not spreads and (main := self._of_main_unit()):
                 ends = f"{main.ends[0].written} to {main.ends[-1].written}"
                 return f"{ends} in {main.count:,}, and {self.count - main.count:,} in other units"
-            doubt = '"." may mark decimals or thousands' if spreads else "mixed units or notations"
-            return f"no range ({doubt})"
+            return 'no range ("." may mark decimals or thousands)'
         text = f"{spread.ends[0].written} to {spread.ends[-1].written}"
         if not self._agree():
             return text + ' if "," groups thousands'

@@ -76,6 +76,10 @@ def outlined(text: Lines, *, is_numbered: bool = False) -> Outlined | None:
     return Outlined(text, "heading", headings) if is_document else None
 
 
+def is_definition(line: bytes) -> bool:
+    return bool(re.match(_DEFINITION, b"\n" + line + b"\n"))
+
+
 def _matches(pattern: bytes, lines: Lines) -> Iterator[tuple[int, re.Match[bytes]]]:
     found = 0
     for number, block in lines.blocks():

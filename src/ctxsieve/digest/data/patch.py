@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from ctxsieve.digest.data.change import Change, Rows, changed
+from ctxsieve.digest.data.change import Change, Choice, Rows, changed
 from ctxsieve.digest.data.excerpts import quote_ends, text_of
 from ctxsieve.digest.data.markers import Markers
 from ctxsieve.digest.data.paths import remoteness
@@ -22,7 +22,8 @@ _FATES = {
     b"rename to": "renamed",
     b"Binary": "binary",
 }
-_KEPT_LINES = 2000  # of a file: more than a page holds
+_KEPT_LINES = 4000  # of a file
+_LARGE = 8  # times the page; of such a diff, the definitions tell more than its start
 _KEPT_FILES = 300
 _PLACES, _PLACE_BYTES = 10, 32  # room is kept to say where the rest of so many files is
 _MESSAGE_SHARE = 0.25
@@ -58,9 +59,13 @@ class Patch:
         wanted = [x for x in named if x.fate != "deleted" and not re.search(_GENERATED, x.name)]
         shown: dict[Change, Rows] = {change: {} for change in named}
         with page.holding_back(min(len(named), _PLACES) * _PLACE_BYTES):
-            _write_changes(page, wanted, shown, choosy=True)
-            _write_changes(page, wanted, shown, choosy=False)
-            _write_changes(page, [x for x in named if x not in wanted], shown, choosy=False)
+            if _size(wanted) > _LARGE * page.room:
+                with page.within(_NAMES_SHARE):
+                    own = [change for change in wanted if not remoteness(change.name)]
+                    _write_changes(page, own, shown, Choice.DEFINITIONS)
+            _write_changes(page, wanted, shown, Choice.CODE)
+            _write_changes(page, wanted, shown, Choice.ALL)
+            _write_changes(page, [x for x in named if x not in wanted], shown, Choice.ALL)
         for change, rows in shown.items():
             if len(changed(rows)) < change.added + change.removed:
                 marker = f"[{line_range((change.first, change.last))} of the diff]"
@@ -107,14 +112,14 @@ def _read_header(change: Change, number: int, line: bytes) -> None:
 
 
 def _write_changes(
-    page: Page, changes: list[Change], shown: dict[Change, Rows], *, choosy: bool
+    page: Page, changes: list[Change], shown: dict[Change, Rows], choice: Choice
 ) -> None:
     """Each file shows a change before any shows a second.
 
-    If `choosy`, what says little is passed over, and so is a change that another file shows.
+    Unless all are chosen, a change that another file shows is passed over.
     """
-    fit = sum(len(line) + 1 for change in changes for _, line in change.body) <= page.room
-    pending = {x: iter([x.whole()]) if fit else x.pieces(choosy=choosy) for x in changes}
+    fit = _size(changes) <= page.room
+    pending = {x: iter([x.whole()]) if fit else x.pieces(choice) for x in changes}
     owners: dict[tuple[str, ...], Change] = {}
     while pending and page.room > _PLACE_BYTES:
         for change, pieces in list(pending.items()):
@@ -122,13 +127,19 @@ def _write_changes(
                 del pending[change]
                 continue
             is_repeat = owners.setdefault(changed(piece), change) is not change
-            if (choosy and is_repeat and not fit) or piece.keys() <= shown[change].keys():
+            if (choice < Choice.ALL and is_repeat and not fit) or piece.keys() <= shown[
+                change
+            ].keys():
                 continue
             rows = shown[change] | piece
             if page.put((change.first,), change.heading() + change.text(rows), _spans(rows)):
                 shown[change] = rows
             else:
                 del pending[change]
+
+
+def _size(changes: list[Change]) -> int:
+    return sum(len(line) + 1 for change in changes for _, line in change.body)
 
 
 def _spans(rows: Rows) -> list[Span]:

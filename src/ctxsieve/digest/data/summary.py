@@ -125,7 +125,7 @@ def _write_fields(
 def _write_findings(
     markers: Markers, findings: Sequence[Finding], noun: str, shown: set[int]
 ) -> None:
-    """Each finding gets a row before any gets a second. No long row is shown twice."""
+    """Each finding gets a row before any gets a second. No long line is shown twice."""
     texts: list[list[str]] = [[] for _ in findings]
     spans: list[list[Span]] = [[] for _ in findings]
     most = max(_SOME_ROWS, EXAMPLES // max(len(findings), 1) ** 2)
@@ -142,7 +142,7 @@ def _write_findings(
                 continue
             room = _SHORT_ROW if texts[at] and len(oddity.rows) > _FEW_ROWS // 2 else WIDTH
             text, lines = show(row, oddity.values[rank], room)
-            if identity in shown and size(text) > _SHORT_ROW:
+            if isinstance(row, int) and identity in shown and size(text) > _SHORT_ROW:
                 text = f"{text.partition(': ')[0]}: {oddity.values[rank]} (also shown elsewhere)"
             rows = [*texts[at], text]
             heading, entry = _heading(subject, oddity, len(rows), noun), "\n".join(["", *rows])

@@ -57,4 +57,6 @@ def _has_records(lines: Lines, failed: bool) -> bool:
 
 def _sample(lines: Lines) -> list[str]:
     """Without the steps of a Docker build, such as `#12 DONE`, which may precede the log."""
-    return [line for line in probes(lines) if not (line[:1] == "#" and line[1:2].isdigit())]
+    from ctxsieve.digest.logs.fields import is_frame
+
+    return [x for x in probes(lines) if not (x[:1] == "#" and x[1:2].isdigit()) or is_frame(x)]

@@ -25,14 +25,14 @@ _RANKS = {
     FATAL: "fatal panic critical crit emerg alert ftl",
     ERROR: "error err severe erro",
     WARNING: "warning warn wrn",
-    ROUTINE: "info notice debug trace log note verbose fine inf dbg",
+    ROUTINE: "info notice debug trace log note success silly verbose fine inf dbg",
 }
 _RANK_OF = {word: rank for rank, words in _RANKS.items() for word in words.split()}
 _RANK_OF |= {"f": FATAL, "e": ERROR, "w": WARNING, "i": ROUTINE, "d": ROUTINE, "v": ROUTINE}
 _RANK_OF |= {"60": FATAL, "50": ERROR, "40": WARNING}
 _NAMED_LEVEL = r'(?:[lL]evel(?:name)?|lvl|severity)"?[=:] ?"?(\w+)'
 _BARE_LEVEL = (
-    r"(?<![\w/.=])([A-Z]{3,8})(?![\w.=])"  # ERROR
+    r"(?<![\w/.=])(?<!Exception: )([A-Z]{3,8})(?![\w.=])"  # ERROR
     r"|\.([A-Z]{4,9}): "  # production.ERROR:
     r"|[\[<](?:\w+:)?([A-Za-z]{3,8}) *[]>]"  # [error], [core:warn]
     r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
@@ -110,6 +110,8 @@ def named_level(line: str) -> Level | None:
     for word in chain(named, bare) if is_of_fields(line) else chain(bare, named):
         if word.lower() in _RANK_OF:
             return Level(_RANK_OF[word.lower()], word)
+        if word == "http" and '"http"' in line:  # winston's, though as a bare word it is none
+            return Level(ROUTINE, word)
         if word in ("10", "20", "30") and is_of_fields(line):
             return Level(ROUTINE, "")  # these are not told apart, so they are not counted
     return None

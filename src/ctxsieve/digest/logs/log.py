@@ -8,7 +8,7 @@ from functools import cached_property
 from ctxsieve.digest.data.grouping import Grouping, joined_by_opening
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.logs.fields import ERROR, Level, level_of, sorting_key
+from ctxsieve.digest.logs.fields import ERROR, WARNING, Level, level_of, sorting_key
 from ctxsieve.digest.logs.header import Headers, opening
 from ctxsieve.digest.logs.kind import LineKind
 from ctxsieve.digest.logs.timeline import Timeline
@@ -95,7 +95,12 @@ class Log:
         for level, count in sorted(sizes, reverse=True):  # a word stands at its own, lowest rank
             counts[level.word] += count
             statuses[level.status] += count
-        named = [pair for pair in reversed(counts.items()) if pair[0] and self.names_levels]
+        grave = {level.word for level, _ in sizes if level.rank <= WARNING and not level.status}
+        named = [
+            pair
+            for pair in reversed(counts.items())
+            if pair[0] and (self.names_levels or pair[0] in grave)
+        ]
         named += [(f"HTTP {x}", count) for x, count in sorted(statuses.items())[::-1] if x]
         return [f"{name} ×{count:,}" for name, count in named]
 

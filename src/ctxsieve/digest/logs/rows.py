@@ -77,7 +77,7 @@ class Rows:
         other = self._frames.setdefault(self._lines[numbers[0]], kind)
         if other is kind or abs(other.first - kind.first) > TRACE_LINES:
             frames = (_ends(short_frame(self._lines[n]), _FRAME_BYTES) for n in numbers)
-            lead = "  first at " if kind.count > 1 else "  "  # the others may have other traces
+            lead = "  e.g. " if kind.count > 1 else "  "  # the others may have other traces
             text = "\n".join(f"{lead}{n}: {x}" for n, x in zip(numbers, frames, strict=True))
             self._page.put((*position(kind), 0), text, [(n, n) for n in numbers])
 

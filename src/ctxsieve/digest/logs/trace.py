@@ -9,7 +9,7 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.logs.fields import continues, time_of
 
 TRACE_LINES = 200
-_MESSAGE_LINES = 6
+_MESSAGE_LINES, _BANNER_LINES, _BANNER_WORDS = 6, 10, 5
 _FRAME_BYTES = 2000
 _PATH_START = rb'(?<![^\s"(])[^\s"(]{12,300}(?=(?:[\\/]++[^\\/\s"]++){2})'
 
@@ -23,7 +23,16 @@ def telling_lines(lines: Lines, number: int) -> list[int]:
         below = {at: text for at, text in above.items() if ' File "' in text}
     elif "Traceback" in next(iter(below.values()), ""):
         return []  # Python names the error under its frames, and that line is a kind of its own
+    elif not below and text_of(lines, number).rstrip().endswith(":"):
+        return _sentence_below(lines, number)
     return [at for at, text in below.items() if _tells(text)]
+
+
+def _sentence_below(lines: Lines, number: int) -> list[int]:
+    """A record may have its message on later lines, under a banner."""
+    numbers = range(number + 1, min(number + _BANNER_LINES, lines.total) + 1)
+    own = takewhile(lambda at: not time_of(text_of(lines, at)), numbers)
+    return [at for at in own if len(text_of(lines, at).split()) > _BANNER_WORDS][:1]
 
 
 def short_frame(line: bytes) -> bytes:

@@ -37,6 +37,7 @@ _DETAIL_SHARE = 0.4
 _EXTRA_SHARE = 0.25
 
 _LEGEND = "[log, errors first. 9× is 9 lines that are alike; <…> is what varies]"
+_CALM = "no word of failure"
 _GIST_BYTES = 75
 _COMMON_KINDS, _COMMON_SHARE = 5, 0.02
 _MAX_KINDS = 150  # more than a page holds
@@ -45,7 +46,7 @@ _MISSES = 3  # after so many kinds that do not fit, the page counts as full
 _ODD_LINES = 3
 _LAST_LINES, _TAIL_LINES, _TAIL_REACH = 3, 60, 400
 _CROWD_LINES = 8
-_FOOTER_BYTES, _FOOTER_LEVELS = 130, 2
+_FOOTER_BYTES, _FOOTER_LEVELS = 150, 2
 
 
 class LogPage:
@@ -60,6 +61,10 @@ class LogPage:
     def write(self, *, essentials: bool) -> None:
         log, page, markers = self._log, self._page, self._rows.markers
         facts = [log.timeline.whole(), ", ".join(log.levels(log.kinds))]
+        is_calm = all(
+            x.rank == ROUTINE for x in [*log.grouping.ungrouped, *(k.level for k in log.kinds)]
+        )
+        facts += [_CALM] * is_calm
         markers.put((TITLE,), _LEGEND)
         page.put((TITLE, 1), "; ".join(filter(None, facts)))
         errors = self._errors()
@@ -85,11 +90,16 @@ class LogPage:
         sure = [x for x in [*errors, *warnings] if log.names_levels and x.level.rank <= WARNING]
         with self._page.within(_EXTRA_SHARE):
             self._put_end(_LAST_LINES)
+            self._put_latest(errors)
+        # However many kinds of error there are, the commonest other trouble gets a row.
+        self._detail([x for x in common if ERROR < x.level.rank < ROUTINE][:1], _EXTRA_SHARE, BRIEF)
         self._detail([x for x in sure if x.level.rank <= ERROR], _DETAIL_SHARE, BRIEF)
+        with self._page.within(_DETAIL_SHARE):
+            self._put_gists(x for x in sure if x.level.rank <= ERROR)
         self._detail(warnings, _DETAIL_SHARE, BRIEF if warnings[_MANY_ERRORS:] else TERSE)
         self._detail([x for x in common if x.count > FEW], _DETAIL_SHARE, TERSE)
         if slowest := log.slowest:
-            self._rows.put_marked((OTHERS,), "[the most ms]", slowest)
+            self._rows.put_marked((OTHERS,), "[the longest time in ms]", slowest)
         self._put_odd_lines(_EXTRA_SHARE, GRAVE, 1)
         self._put_gists(sure or _in_turn(rest, [*errors, *warnings]))
         self._put_gists(rest)
@@ -99,11 +109,23 @@ class LogPage:
         self._detail(list(self._detailed), 1, FULL)
 
     def _errors(self) -> list[LineKind]:
-        """The commonest and the latest in turn, without exceptions that wrap another."""
+        """The commonest and the latest in turn, without exceptions that wrap another.
+
+        A failed request names no cause, so it comes after the errors that do.
+        """
         kinds = [kind for kind in self._log.kinds if kind.level.rank <= ERROR]
         latest = sorted(kinds, key=lambda kind: -kind.numbers[-1])
-        kinds = sorted(_in_turn(kinds, latest), key=_rank)[:_MAX_KINDS]
+        kinds = sorted(_in_turn(kinds, latest), key=lambda x: (_rank(x), bool(x.level.status)))[
+            :_MAX_KINDS
+        ]
         return [x for x in kinds if x.level.word or not is_wrapper(self._lines, x.first)]
+
+    def _put_latest(self, errors: Sequence[LineKind]) -> None:
+        """Of a kind that varies, the row does not tell what its last line says."""
+        telling = [kind for kind in errors if not kind.level.status] or errors
+        latest = max(telling, key=lambda kind: kind.numbers[-1], default=None)
+        if latest and latest.varies and not self._page.shows(number := latest.numbers[-1]):
+            self._rows.put_marked((TITLE, 2), "[the last error]", number)
 
     def _detail(self, kinds: Iterable[LineKind], share: float, room: Room) -> None:
         """Gives each kind this much room, unless it has more."""
@@ -194,9 +216,13 @@ class LogPage:
         ungrouped = sum(map(len, grouping.ungrouped.values()))
         if lines := sum(kind.count for kind in unseen) + ungrouped:
             many = "many kinds" if ungrouped else counted(len(unseen), "kind")
-            levels = ", ".join(self._log.levels(unseen)[:_FOOTER_LEVELS])
+            bare = sum(x.count for x in unseen if x.level.rank <= ERROR and not any(x.level[1:]))
+            counts = self._log.levels(unseen)[:_FOOTER_LEVELS] + [
+                f"other failures ×{bare:,}"
+            ] * bool(bare)
+            levels = ", ".join(counts)
             if not (levels or ungrouped or any(kind.level.rank < ROUTINE for kind in unseen)):
-                levels = "no word of failure"
+                levels = _CALM
             parts.append(f"{counted(lines, 'line')} of {many}" + f" ({levels})" * bool(levels))
         if len(grouping.left_out) > self._page.budget // _GIST_BYTES:
             parts.append(f"most of {len(grouping.left_out):,} indented or trace lines")
