@@ -283,3 +283,15 @@ def test_a_message_under_a_banner_shows(digest_of):
     cause = "Parameter 0 of the constructor needs a bean that was not found"
     lines[400:400] = ["2027-01-02 00:06:40,000 ERROR [main] app.Main :", "****", "", cause]
     assert f"\n  404: {cause}" in digest_of("\n".join(lines))
+
+
+@pytest.mark.parametrize("aside", ["", "    but the last step failed"])
+def test_a_log_is_called_free_of_failures_only_if_it_is(digest_of, aside):
+    lines = [f"2027-01-02 {clock(n)} INFO served {n}" for n in range(400)]
+    lines.insert(200, aside)
+    assert ('no "error" or "fail"' in digest_of("\n".join(lines))) == (not aside)
+
+
+def test_figures_before_a_closing_level_are_no_header(digest_of):
+    lines = [f"2027-01-02 {clock(n)} job {n} ended with ERROR" for n in range(400)]
+    assert "job <0 to 399> ended" in digest_of("\n".join(lines))

@@ -3,6 +3,7 @@
 from ctxsieve.digest.data.excerpts import probes
 from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.logs.fields import continues, is_frame, named_level, time_of
 
 _LEAST_SAMPLE = 3
 
@@ -20,18 +21,15 @@ def is_certain(lines: Lines) -> bool:
 
     Such a text is no table or document, so nothing need be loaded to ask that.
     """
-    from ctxsieve.digest.logs.fields import continues, is_frame, named_level, time_of
 
     def is_record(line: str) -> bool:
         return bool(named_level(line) and time_of(line))
 
     sample = _sample(lines)
-    if (
-        len(sample) < _LEAST_SAMPLE
-        or sample[0].lstrip().startswith(("{", "[{"))
-        or not is_record(sample[0])
-    ):
+    if len(sample) < _LEAST_SAMPLE or not is_record(sample[0]):
         return False
+    if sample[0].lstrip().startswith(("{", "[{")):
+        return False  # records of data have times and levels too
     records = sum(map(is_record, sample))
     # After a single record, what is indented may as well be a document.
     return (records + sum(map(continues if records > 1 else is_frame, sample))) * 2 > len(sample)
@@ -39,8 +37,6 @@ def is_certain(lines: Lines) -> bool:
 
 def _has_records(lines: Lines, failed: bool) -> bool:
     """Whether most lines carry a time, or most that are not part of a trace carry a level."""
-    from ctxsieve.digest.logs.fields import continues, named_level, time_of
-
     if is_certain(lines):
         return True
     sample = _sample(lines)
@@ -57,6 +53,4 @@ def _has_records(lines: Lines, failed: bool) -> bool:
 
 def _sample(lines: Lines) -> list[str]:
     """Without the steps of a Docker build, such as `#12 DONE`, which may precede the log."""
-    from ctxsieve.digest.logs.fields import is_frame
-
     return [x for x in probes(lines) if not (x[:1] == "#" and x[1:2].isdigit()) or is_frame(x)]

@@ -43,10 +43,6 @@ class LineKind:
     def is_timed(self) -> bool:
         return bool(self._parts.clock)
 
-    @property
-    def is_of_fields(self) -> bool:
-        return self._parts.is_reordered
-
     def gist(self, room: int) -> str:
         """The first words of its message, with a bare `…` for what varies."""
         template = Template(self._group, ignored=range(len(self._group.words)))
@@ -63,7 +59,7 @@ class LineKind:
         has_room = self.level.rank <= ERROR and len(self._group.example) < room
         fixed = [at for at in parts.source + parts.origin * has_room if at not in template.varying]
         header = sorted(fixed + [at for at in parts.source + parts.origin if at in template.slots])
-        end_room = room // 3 if is_grave and not self.is_of_fields else 0
+        end_room = room // 3 if is_grave and not parts.is_of_fields else 0
         text = template.render(room, slot_room, self._places(template, header), end_room)
         return _joined(self.level.word, text)
 

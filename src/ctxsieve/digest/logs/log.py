@@ -8,7 +8,7 @@ from functools import cached_property
 from ctxsieve.digest.data.grouping import Grouping, joined_by_opening
 from ctxsieve.digest.kind import Wish
 from ctxsieve.digest.lines import Lines
-from ctxsieve.digest.logs.fields import ERROR, WARNING, Level, level_of, sorting_key
+from ctxsieve.digest.logs.fields import ERROR, ROUTINE, WARNING, Level, level_of, sorting_key
 from ctxsieve.digest.logs.header import Headers, opening
 from ctxsieve.digest.logs.kind import LineKind
 from ctxsieve.digest.logs.timeline import Timeline
@@ -86,6 +86,12 @@ class Log:
             kinds[kind.level].append(kind)
         return kinds
 
+    def is_calm(self, kinds: Iterable[LineKind], texts: Iterable[bytes]) -> bool:
+        """Whether all these kinds are routine, and none of their `texts` speaks of a failure."""
+        if self.grouping.ungrouped or any(kind.level.rank < ROUTINE for kind in kinds):
+            return False
+        return not any(b"error" in text or b"fail" in text for text in map(bytes.lower, texts))
+
     def levels(self, kinds: Iterable[LineKind]) -> list[str]:
         """The lines of each level and of each failing HTTP status, the ungrouped included."""
         sizes = [(kind.level, kind.count) for kind in kinds]
@@ -96,11 +102,8 @@ class Log:
             counts[level.word] += count
             statuses[level.status] += count
         grave = {level.word for level, _ in sizes if level.rank <= WARNING and not level.status}
-        named = [
-            pair
-            for pair in reversed(counts.items())
-            if pair[0] and (self.names_levels or pair[0] in grave)
-        ]
+        words = [x for x in reversed(counts) if x and (self.names_levels or x in grave)]
+        named = [(word, counts[word]) for word in words]
         named += [(f"HTTP {x}", count) for x, count in sorted(statuses.items())[::-1] if x]
         return [f"{name} ×{count:,}" for name, count in named]
 

@@ -37,7 +37,7 @@ _DETAIL_SHARE = 0.4
 _EXTRA_SHARE = 0.25
 
 _LEGEND = "[log, errors first. 9× is 9 lines that are alike; <…> is what varies]"
-_CALM = "no word of failure"
+_CALM = 'no "error" or "fail"'
 _GIST_BYTES = 75
 _COMMON_KINDS, _COMMON_SHARE = 5, 0.02
 _MAX_KINDS = 150  # more than a page holds
@@ -61,10 +61,7 @@ class LogPage:
     def write(self, *, essentials: bool) -> None:
         log, page, markers = self._log, self._page, self._rows.markers
         facts = [log.timeline.whole(), ", ".join(log.levels(log.kinds))]
-        is_calm = all(
-            x.rank == ROUTINE for x in [*log.grouping.ungrouped, *(k.level for k in log.kinds)]
-        )
-        facts += [_CALM] * is_calm
+        facts += [_CALM] * log.is_calm(log.kinds, (block for _, block in self._lines.blocks()))
         markers.put((TITLE,), _LEGEND)
         page.put((TITLE, 1), "; ".join(filter(None, facts)))
         errors = self._errors()
@@ -115,9 +112,9 @@ class LogPage:
         """
         kinds = [kind for kind in self._log.kinds if kind.level.rank <= ERROR]
         latest = sorted(kinds, key=lambda kind: -kind.numbers[-1])
-        kinds = sorted(_in_turn(kinds, latest), key=lambda x: (_rank(x), bool(x.level.status)))[
-            :_MAX_KINDS
-        ]
+        kinds = _in_turn(kinds, latest)
+        kinds.sort(key=lambda kind: (kind.level.rank, bool(kind.level.status)))
+        del kinds[_MAX_KINDS:]
         return [x for x in kinds if x.level.word or not is_wrapper(self._lines, x.first)]
 
     def _put_latest(self, errors: Sequence[LineKind]) -> None:
@@ -221,7 +218,7 @@ class LogPage:
                 f"other failures ×{bare:,}"
             ] * bool(bare)
             levels = ", ".join(counts)
-            if not (levels or ungrouped or any(kind.level.rank < ROUTINE for kind in unseen)):
+            if not levels and self._log.is_calm(unseen, (x.example.encode() for x in unseen)):
                 levels = _CALM
             parts.append(f"{counted(lines, 'line')} of {many}" + f" ({levels})" * bool(levels))
         if len(grouping.left_out) > self._page.budget // _GIST_BYTES:
