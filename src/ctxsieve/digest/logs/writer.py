@@ -44,7 +44,7 @@ _MAX_KINDS = 150  # more than a page holds
 _FEW_ERRORS, _MANY_ERRORS = 6, 12  # the more kinds, the less room each gets at first
 _MISSES = 3  # after so many kinds that do not fit, the page counts as full
 _ODD_LINES = 3
-_LAST_LINES, _TAIL_LINES, _TAIL_REACH = 3, 60, 400
+_LAST_LINES, _TAIL_LINES, _TAIL_REACH = 3, 60, 3000
 _CROWD_LINES = 8
 _FOOTER_BYTES, _FOOTER_LEVELS = 150, 2
 
