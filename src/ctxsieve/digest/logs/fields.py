@@ -22,7 +22,7 @@ _TIME = (
 )
 _TIME_KEY = r'"(?:@?time(?:stamp)?|ts|asctime)":'
 _RANKS = {
-    FATAL: "fatal panic critical crit emerg alert ftl",
+    FATAL: "fatal panic critical crit emergency emerg alert ftl",
     ERROR: "error err severe erro",
     WARNING: "warning warn wrn",
     ROUTINE: "info notice debug trace log note success silly verbose fine inf dbg",
