@@ -69,7 +69,7 @@ def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):
         (project_dir / "out.txt").write_text(output)
         reply = run("sh check.sh")
     assert output.strip() in reply
-    assert "[since the last run: 1 failure new, 1 failure as before]" in reply
+    assert "[since the last run: 1 failure new, 1 perhaps not run, 1 failure as before]" in reply
     assert "[new: t.py::test_new]" in reply
     assert "may not have run: t.py::test_gone]" in reply
 

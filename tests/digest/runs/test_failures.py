@@ -221,7 +221,7 @@ def test_a_bare_assertion_comes_with_what_the_test_printed():
         "E   AssertionError\n\nt.py:7: AssertionError\n--- Captured stdout call ---\nGot: 175\n"
     )
     reply = digest(("".join(map(report.format, range(20))) + "20 failed in 1s\n").encode())
-    assert "[20 failures at t.py:7;" in reply
+    assert "[20 failures at t.py:7; e.g. lines 1-9]" in reply
     assert "Got: 175" in reply
 
 

@@ -89,7 +89,7 @@ class Entries:
             what = f"failed: {cut(event.name, NAME_BYTES)}{',' * bool(at)}"
         elif len(cause.wordings) > 1 and (error := _common_error(events)):
             what += f" that all mention {error}"
-        lines = line_range((event.first, event.last))
+        lines = line_range((event.first, max((event.last, *event.printed))))
         if at and len(set(map(where, events))) > 1:
             return f"{what}; e.g.{at}; {lines}"
         return f"{what}{at}; {'e.g. ' * (len(events) > 1)}{lines}"

@@ -51,7 +51,7 @@ class Event(NamedTuple):
     trace: tuple[int, ...] = ()
     """The lines of the deepest frames in the project, and of the test that made the call."""
     printed: tuple[int, ...] = ()
-    """The first lines of what the test printed, with their heading."""
+    """What the test printed, where a bare "AssertionError" leaves the explaining to that."""
     name: str = ""
     """Of the test, or of the linter's rule."""
     gravity: Gravity = Gravity.ERROR
@@ -90,7 +90,7 @@ def explained(event: Event, body: Sequence[Numbered]) -> Event:
         values=tuple(x.text for _, x in (*root, *(y for y in rest[:_VALUES] if y[0] in values))),
         code=_failing_code(body, own[0][0] if own and python else None),
         trace=_trace(own),
-        printed=tuple(n for n, x in printed if x.text)[: _PRINTED_LINES + 1],
+        printed=() if " " in message or values else _first_lines(printed),
     )
 
 
@@ -105,6 +105,10 @@ def _apart_from_captured_output(
     margin = (at for at, (_, line) in enumerate(body) if at and not (line.indent or line.level))
     end = next((at for at in margin if _CAPTURED.match(body[at][1].text)), len(body))
     return body[:end], body[end:]
+
+
+def _first_lines(lines: Sequence[Numbered]) -> tuple[int, ...]:
+    return tuple(number for number, line in lines if line.text)[:_PRINTED_LINES]
 
 
 def _to_end_of_report(body: Sequence[Numbered], at: int) -> Sequence[Numbered]:
@@ -238,8 +242,8 @@ def _failing_code(body: Sequence[Numbered], python_frame: int | None) -> int | N
     if python_frame is None:
         return pointed[0] if pointed else None
     lines = dict(body)
-    below = lines.get(python_frame + 1)
-    if below and below.indent > lines[python_frame].indent and not below.level:
+    frame, below = lines[python_frame], lines.get(python_frame + 1)
+    if below and below.indent > frame.indent and below.level == frame.level:
         return python_frame + 1
     return max((number for number in pointed if number < python_frame), default=None)
 

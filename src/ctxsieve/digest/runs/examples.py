@@ -41,8 +41,7 @@ class Examples:
             return cut(event.message, DETAIL_BYTES), list(event.statement[: event.opening])
         whole = self._whole(event) if depth is Depth.WHOLE else None
         text, numbers = whole or self._failure(event, depth)
-        # A bare "AssertionError" leaves it to the test's own output to say what went wrong.
-        if depth is Depth.MESSAGE or " " in event.message or event.values:
+        if depth is Depth.MESSAGE:
             return text, numbers
         printed = (shorten(self._text(n, gutter=True), DETAIL_BYTES) for n in event.printed)
         return "\n".join([text, *printed]), [*numbers, *event.printed]

@@ -37,7 +37,7 @@ class Part(IntEnum):
     LAST_WORDS = auto()
 
 
-_MARKS = {Part.NEW: "new: ", Part.CHANGED: "now differently: ", Part.REMAINING: "still "}
+_MARKS = {Part.NEW: "new: ", Part.CHANGED: "different now, ", Part.REMAINING: "still "}
 
 
 class Layout:

@@ -1,5 +1,6 @@
 """Writes the top of a run's page: what changed since the last run, and the run's own tallies."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ctxsieve.digest.page import WIDTH, Page
@@ -11,10 +12,11 @@ from ctxsieve.digest.runs.events import Event, Sort
 from ctxsieve.digest.runs.layout import Part
 from ctxsieve.digest.runs.lists import cut, list_names
 from ctxsieve.digest.runs.report import Report
-from ctxsieve.digest.wording import counted
+from ctxsieve.digest.wording import counted, times
 
 _TALLY_LINES, _TALLY_SHARE = 8, 0.5
 _FEW_TALLIES = 4  # so many take no more room than to count them
+_CLOSING_LINES = 20
 _NAMES_BYTES = 950  # for all the lists of tests together
 
 
@@ -25,7 +27,10 @@ def put_tallies(page: Page, report: Report) -> None:
     wanted = list(texts) if len(texts) <= _FEW_TALLIES else _without_repeats(texts, bad, report)
     with page.within(_TALLY_SHARE):
         for number in sorted(wanted, key=lambda n: (n != last and n not in bad, -n))[:_TALLY_LINES]:
-            if page.put((Part.TALLY, number), cut(texts[number], WIDTH), [(number, number)]):
+            # Long before the end of a failed run, a success must not read as its verdict.
+            early = report.failed and not bad and report.transcript.total - number > _CLOSING_LINES
+            said = f"[line {number}] " * early + cut(texts[number], WIDTH)
+            if page.put((Part.TALLY, number), said, [(number, number)]):
                 del texts[number]
     if texts:
         more = f"{counted(len(texts), 'more such line')}, from line {min(texts)}"
@@ -59,6 +64,7 @@ def put_changes(page: Page, report: Report, changes: Changes, *, name_new: bool 
         *said(changes.new, "new"),
         *said(changes.changed, "different"),
         *[f"{len(changes.fixed):,} fixed"] * bool(changes.fixed),
+        *[f"{len(changes.unseen):,} perhaps not run"] * bool(changes.unseen),
         *[f"{counted(changes.findings_gone, 'finding')} no longer reported"]
         * bool(changes.findings_gone),
         *said([event for event in changes.remaining if id(event) not in returned], "as before"),
@@ -74,7 +80,9 @@ def put_changes(page: Page, report: Report, changes: Changes, *, name_new: bool 
         names = list_names(changes.fixed, min(room * thirds, page.room // 2))
         rows.append(f"[fixed: {names}{basis}]")
     if changes.unseen:
-        names = list_names(changes.unseen, room // 2 if changes.fixed else room)
-        rows.append(f"[no longer reported, but they may not have run: {names}]")
+        names = list_names(
+            times(Counter(changes.unseen).items()), room // (1 + bool(changes.fixed))
+        )
+        rows.append(f"[no longer failing, but they may not have run: {names}]")
     for count in range(1, len(rows) + 1):  # as many as fit
         page.put((Part.CHANGES,), "\n".join(rows[:count]))

@@ -154,7 +154,8 @@ class RunPage:
                     self._page.lift((Part.ERRORS, at), *self._entries.aside(cause.events[-1]))
                 else:
                     for event in cause.events:
-                        quote_all(self._page, (*event.statement[: event.opening], *event.trace[:1]))
+                        fault = filter(None, (*event.trace[:1], event.code))
+                        quote_all(self._page, (*event.statement[: event.opening], *fault))
         return [cause.events[-1] for cause in causes]
 
 
