@@ -61,5 +61,5 @@ def needs_of(db: apsw.Connection, reading: Reading) -> list[Need]:
             weight = rarity(token.terms[0].matches if token.terms else 1)
             needs.append(Need(weight, verbatim=[*forms, (token.text, 1.0)]))
     if query.asks_for_count:
-        needs.append(Need(sum(need.weight for need in needs), is_count=True, is_required=False))
+        needs.append(Need(rarity(1), is_count=True, is_required=False))
     return [*needs, Need(rarity(1) / 2, verbatim=[(query.text, 1.0)], is_required=False)]

@@ -1,6 +1,6 @@
 """How a query is to be understood, given what the scope holds."""
 
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from operator import mul
 
@@ -117,10 +117,7 @@ class Reading:
         other = self.in_other_words if self.embedder else 0.0
         shares = (1 - self.described, self.described * (1 - other), self.described * other)
         by_list = zip(*map(astuple, fusion.profiles), strict=True)
-        blend = Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
-        if not self.embedder and blend.bm25 and self.described == 1:
-            return replace(blend, bm25=blend.bm25 + blend.rescore)  # it stands in for the model
-        return blend
+        return Weights(*(sum(map(mul, shares, weights)) for weights in by_list))
 
 
 def read(

@@ -16,8 +16,9 @@ from ctxsieve_retrieval.ranking.likely import Guess
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.terms import template
 
-# The odds go with this power of the fused score. It says less once the rescorer has read the
-# text, except of a record, whose fields are asked for in their own words.
+# The odds go with this power of the fused score. It says the less, the more else is known; but a
+# record's fields are asked for in their own words, whatever the rescorer makes of them.
+_FUSED_WITHOUT_MODEL = 2.0
 _FUSED = 0.8
 _FUSED_IF_RESCORED = 0.3
 
@@ -48,7 +49,9 @@ def chances(candidates: Sequence[Candidate], sharpness: float, repeat: float) ->
     if_unread = read[len(read) // 4] if read else 0.0
 
     def odds_of(c: Candidate) -> float:
-        power = _FUSED_IF_RESCORED if read and c.chunk.kind != Kind.RECORD else _FUSED
+        power = _FUSED if c.reading.embedder else _FUSED_WITHOUT_MODEL
+        if read and c.chunk.kind != Kind.RECORD:
+            power = _FUSED_IF_RESCORED
         similarity = if_unread if c.similarity is None else c.similarity
         unread_odds = c.prior * math.pow(c.fused, power) * sum(c.focus.odds)
         return unread_odds * math.exp(sharpness * similarity)

@@ -86,8 +86,7 @@ def focus(
     if embedder and (share := scoring.described * ranking.line_meaning):
         total += share * similarities(embed(embedder, lines.split), reading.vector)
     chunk_bytes = np.repeat([len(chunk.text) for _, chunk in chunks.values()], sizes)
-    # A longer chunk holds more words by chance, but a name only if it is about it.
-    shares = (1 + lines.lengths) / chunk_bytes**scoring.described
+    shares = (1 + lines.lengths) / chunk_bytes
     odds = (shares * np.exp(scoring.sharpness * total)).tolist()
     scores = total.round(5).tolist()
     return {

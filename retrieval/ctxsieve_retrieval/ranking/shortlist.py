@@ -21,7 +21,8 @@ from ctxsieve_retrieval.storage.scope import newer_run
 _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its record
 _SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 _LEAST_FUSED = 0.01  # of the best; below this, the retrievers' order says nothing
-_STANDING = 3
+_STANDING = 3  # the odds of a source go with this power of its standing
+_JUST_AHEAD = 1.01
 _CODE = 7.0  # the odds of code, where code is asked for
 
 
@@ -80,9 +81,10 @@ def _retrieve(
         return _with_whole_record(db, bm25.retrieve(db, scope, terms, ranking.title_weight, depth))
 
     lists = {"bm25": with_terms(())} if weights.bm25 else {}
-    if (found := lists.get("bm25")) and scope.is_one_source and reading.query.asks_for_count:
+    if (found := lists.get("bm25")) and reading.query.asks_for_count:
+        # A run ends with its tally, in words that are all over the rest of it.
         ending = db.execute(f"SELECT max(id) FROM chunks WHERE {scope.on_chunks()}").get
-        lists["bm25"] = ranked((found | {ending: max(found.values())}).items())  # a run's tally
+        lists["bm25"] = ranked((found | {ending: max(found.values()) * _JUST_AHEAD}).items())
     if reading.completions or reading.verbatim:
         scores = with_terms(chain.from_iterable(reading.completions.values()))
         above_all = 2 * max(scores.values(), default=1.0)
