@@ -24,7 +24,7 @@ class Index(Catalog):
         self.config = config
         self.models = models
         self.puts_off = False
-        """Whether writes leave some work for `tidy`. Searches give the same results meanwhile."""
+        """Whether writes leave some work for `finish_some`. Searches give the same results."""
         self._speller = Speller()
 
     def add(self, *documents: Document, wait: float = WRITE_WAIT) -> list[Source]:
@@ -40,13 +40,13 @@ class Index(Catalog):
         with self.store.writing(wait) as db:
             return self.add(*indexing.take_versions(db, documents), wait=wait)
 
-    def tidy(self, wait: float = WRITE_WAIT) -> bool:
+    def finish_some(self, wait: float = WRITE_WAIT) -> bool:
         """Do a part of the work that was put off. Returns whether there was any."""
         with self.store.reading() as db:
             if not vocabulary.has_unlisted(db):
                 return False
         with self.store.writing(wait) as db:
-            indexing.tidy(db)
+            indexing.finish_one(db)
         return True
 
     def without_vectors(self) -> list[Source]:

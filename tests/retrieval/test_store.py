@@ -142,5 +142,6 @@ def test_searches_are_the_same_while_work_is_put_off_and_after_it_is_done(lexica
         index.add(Document("large", filler + b"useEffect starts the reconciliation\n"))
     assert "starts the reconciliation" in replies(lexical)[3]
     assert replies(hurried) == replies(lexical)
-    assert Index(hurried.store.path).tidy() and not hurried.tidy() and not lexical.tidy()
+    assert Index(hurried.store.path).finish_some()
+    assert not hurried.finish_some() and not lexical.finish_some()
     assert replies(hurried) == replies(lexical)

@@ -49,7 +49,7 @@ def add(
     embedder: Embedder | None,
     put_off: bool,
 ) -> list[Source]:
-    """With `put_off`, what large texts can be searched without is left for `tidy`."""
+    """With `put_off`, what large texts can be searched without is left for `finish_one`."""
     documents = list({document.label: document for document in documents}.values())
     for document in documents:
         if not document.text or document.text.isspace():
@@ -76,7 +76,7 @@ def add(
     return added
 
 
-def tidy(db: apsw.Connection) -> None:
+def finish_one(db: apsw.Connection) -> None:
     """Do what was put off for one source."""
     vocabulary.list_one(db)
     _command(db, "merge", _MERGED_PAGES)

@@ -40,6 +40,9 @@ def _work(workspace: Workspace) -> None:
         while written.wait(_IDLE_SECONDS):
             written.clear()
             _attempt(_index_own, workspace)
+            # A question that follows at once goes first. An agent's next one finds this done.
+            while not written.wait(PAUSE_SECONDS) and _attempt(_finish_indexing, workspace):
+                pass
         while _attempt(_work_off, workspace) and not written.wait(PAUSE_SECONDS):
             pass
         _attempt(_tidy, workspace)
@@ -75,6 +78,12 @@ def _index_own(workspace: Workspace) -> None:
     from ctxsieve.store.upkeep import outputs
 
     outputs.index_own(workspace)
+
+
+def _finish_indexing(workspace: Workspace) -> bool:
+    from ctxsieve.store import upkeep
+
+    return upkeep.finish_indexing(workspace)
 
 
 def _work_off(workspace: Workspace) -> bool:

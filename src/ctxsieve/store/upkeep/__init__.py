@@ -48,10 +48,13 @@ def work_off(workspace: Workspace) -> bool:
     if outputs.index_portion(workspace):
         return True
     _index_memory(workspace)
-    if _update_files(workspace, []) or _embed(workspace):
-        return True
+    return bool(_update_files(workspace, []) or _embed(workspace) or finish_indexing(workspace))
+
+
+def finish_indexing(workspace: Workspace) -> bool:
+    """Do a portion of what was put off for large texts. Returns whether more may be left."""
     with workspace.shared.indexing:
-        return workspace.index.tidy(BRIEF_WAIT)
+        return workspace.index.finish_some(BRIEF_WAIT)
 
 
 def _leave_for_later(workspace: Workspace) -> None:
