@@ -54,7 +54,9 @@ class Entries:
                 text = f"[{share}] {text.lstrip()}"
             rows += [text] * bool(text)
             sources += numbers
-        if rest := cause.wordings[detail.wordings + spare :]:
+        # On a crowded page, "9 of them" is enough to say that there are others.
+        rest = cause.wordings[detail.wordings + spare :]
+        if rest and (detail.wordings > 1 or cause.events[0].sort is not Sort.FAILURE):
             others = f"{sum(map(len, rest)):,} worded otherwise"
             rows.append(f"[and {others}, e.g. output line {rest[0][0].first}]")
         return "\n".join([*rows, *_lists(cause, detail)]), sources
