@@ -10,7 +10,7 @@ from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.query.corrections import Speller
-from ctxsieve_retrieval.query.reading import Reading, read
+from ctxsieve_retrieval.query.reading import Reading, is_settled, read
 from ctxsieve_retrieval.query.tally import tally
 from ctxsieve_retrieval.ranking.chances import Candidate, chances
 from ctxsieve_retrieval.ranking.focus import Scoring
@@ -43,10 +43,13 @@ def search(
     db: apsw.Connection, scope: Extent, text: str, config: Config, models: Models, speller: Speller
 ) -> Result:
     def read_for(within: Extent, sources: list[Source]) -> Reading:
-        return read(db, within, without_names(text, sources), config, *models, speller)
+        return read(db, within, without_names(text, sources), config, models.embedder, speller)
 
     newest = newest_sources(db, scope, CONSIDERED)
     reading = read_for(scope, newest)
+    # Loading the encoder takes longer than several searches, and reading with it most of one.
+    if models.encoder and not is_settled(db, reading):
+        reading.encoder = models.encoder
     guessed = guesses(newest, reading)
     most_bytes = int(config.ranking.focused * (_BYTES_BESIDE_GUESSES if guessed else 1))
     weights, repeat = reading.weights(config.fusion), config.ranking.repeat
@@ -55,13 +58,13 @@ def search(
 
     candidates = shortlist(db, reading, config, most_bytes, scoring)
     for guess, sources in guessed.items():
-        own = read_for(narrowed(scope, sources), sources)
+        own = replace(read_for(narrowed(scope, sources), sources), encoder=reading.encoder)
         if could_answer(own, reading):
             odds = prior(guess, own, reading)
             found = shortlist(db, own, config, most_bytes, scoring)
             candidates += (replace(c, guess=guess, prior=c.prior * odds) for c in found)
-    if models.encoder and candidates and per_similarity and not reading.is_lookup:
-        rescore(models.encoder, candidates, chances(candidates, 0, repeat), config.ranking)
+    if reading.encoder and candidates and per_similarity:
+        rescore(reading.encoder, candidates, chances(candidates, 0, repeat), config.ranking)
     return Result(
         _hits(candidates, chances(candidates, per_similarity, repeat)),
         {token.text: fix.text for token, fix in reading.corrections.items()},

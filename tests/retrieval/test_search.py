@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ctxsieve_retrieval import Config, Document, Filter, render, select
+from ctxsieve_retrieval import Config, Document, Encoder, Filter, render, select
 from ctxsieve_retrieval.config import Fusion, Weights
 from ctxsieve_retrieval.ranking.fusion import fuse
 
@@ -218,3 +218,9 @@ def test_a_question_for_a_count_finds_the_tally(index):
     tests = "".join(f"tests/test_{n}.py::test_it FAILED in {n % 9} ms\n" for n in range(900))
     index.add(Document("run", f"{tests}39 failed, 238 passed in 1.13s\n".encode()))
     assert "39 failed" in render(index.search("how many tests failed"), 500)
+
+
+def test_words_that_stand_together_in_one_place_need_no_transformer(hybrid, tmp_path):
+    hybrid.add(Document("log", LOG))
+    hybrid.models = hybrid.models._replace(encoder=Encoder(tmp_path / "would fail to load"))
+    assert "no space" in best_line(hybrid.search("why is no space left on the device"))

@@ -30,7 +30,7 @@ class Reading:
     query: Query
     scope: Extent
     embedder: Embedder | None
-    encoder: Encoder | None
+    encoder: Encoder | None = None
     completions: dict[Token, list[Term]] = field(default_factory=dict)
     verbatim: dict[Token, list[int]] = field(default_factory=dict)
     corrections: dict[Token, Token] = field(default_factory=dict)
@@ -108,7 +108,7 @@ class Reading:
         assert self.embedder
         text = self.query.text
         vector: Vectors = embed(self.embedder, split_identifiers([text.encode()]))[0]
-        if self.encoder and not self.is_lookup:
+        if self.encoder:
             return unit(vector + _SENTENCE_WEIGHT * as_static(text, self.encoder, self.embedder))
         return vector
 
@@ -126,11 +126,10 @@ def read(
     text: str,
     config: Config,
     embedder: Embedder | None,
-    encoder: Encoder | None,
     speller: Speller,
 ) -> Reading:
     query = parse(db, scope, text)
-    reading = Reading(query, scope, embedder, encoder)
+    reading = Reading(query, scope, embedder)
     if any(weights.trigram for weights in config.fusion.profiles):
         reading.completions = completions.completions(db, scope, query)
         completed = set(reading.completions)
@@ -141,3 +140,13 @@ def read(
             unknown = [token for token in unknown if not embedder.knows(token.text)]
         reading.corrections = speller.corrections(db, scope, unknown)
     return reading
+
+
+def is_settled(db: apsw.Connection, reading: Reading) -> bool:
+    """Whether its own words leave no doubt: it is a look-up, or just one chunk holds them all."""
+    tokens = reading.query.tokens
+    if reading.is_lookup or reading.query.is_short or not all(token.found for token in tokens):
+        return reading.is_lookup
+    together = " AND ".join(token.terms[0].phrase for token in tokens)
+    matches = f"SELECT 1 FROM terms(?) WHERE {reading.scope.on_index('terms')} LIMIT 2"
+    return len(db.execute(matches, (together,)).fetchall()) == 1

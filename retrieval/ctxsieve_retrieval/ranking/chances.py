@@ -18,7 +18,7 @@ from ctxsieve_retrieval.terms import template
 
 # The odds go with this power of the fused score. It says the less, the more else is known; but a
 # record's fields are asked for in their own words, whatever the rescorer makes of them.
-_FUSED_WITHOUT_MODEL = 2.0
+_FUSED_WITHOUT_ENCODER = 1.8
 _FUSED = 0.8
 _FUSED_IF_RESCORED = 0.3
 
@@ -49,7 +49,7 @@ def chances(candidates: Sequence[Candidate], sharpness: float, repeat: float) ->
     if_unread = read[len(read) // 4] if read else 0.0
 
     def odds_of(c: Candidate) -> float:
-        power = _FUSED if c.reading.embedder else _FUSED_WITHOUT_MODEL
+        power = _FUSED if c.reading.encoder else _FUSED_WITHOUT_ENCODER
         if read and c.chunk.kind != Kind.RECORD:
             power = _FUSED_IF_RESCORED
         similarity = if_unread if c.similarity is None else c.similarity

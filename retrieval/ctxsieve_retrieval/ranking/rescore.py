@@ -26,6 +26,7 @@ _BREADTH = 0.6
 _HOPELESS = 0.02  # of the greatest worth; so a clear winner takes few tokens
 _SAME_DOCUMENT = 0.4  # for each excerpt before it: those of one section say much the same
 _OPENING = 0.6  # the part of a record's similarity that is its opening's
+_SCRAP = 0.4  # words added to each count; a lone word, as in a banner, resembles too much
 _UNREAD = 0.1  # a line that is not read is taken to be this much less similar than the best
 
 
@@ -69,7 +70,10 @@ def rescore(
     found = defaultdict(list)
     for excerpt, text in read:
         asked = vectors[candidates[excerpt.place].reading.query.text]
-        found[excerpt.place].append((float(vectors[text] @ asked), excerpt))
+        length = len(text.split())
+        found[excerpt.place].append(
+            (float(vectors[text] @ asked) * length / (length + _SCRAP), excerpt)
+        )
     for place, own in found.items():
         _judge(candidates[place], own)
     similarities = ((place, candidates[place].similarity or 0) for place in found)
