@@ -206,14 +206,6 @@ def test_configuration_loads_from_toml_and_names_what_is_wrong(tmp_path):
             Config.from_toml(file)
 
 
-def test_the_start_of_a_hash_is_found_beyond_the_text_that_is_read_through(lexical, monkeypatch):
-    monkeypatch.setattr("ctxsieve_retrieval.storage.scope._RECENT", 5)
-    lexical.add(Document("old", b"commit 7be19f3a2c\n"), Document("other", NOISE.encode()))
-    lexical.add(Document("new", b"commit 55aa0c1d4e\n"))
-    assert "7be19f3a2c" in best_line(lexical.search("7be19f"))
-    assert "55aa0c1d4e" in best_line(lexical.search("0c1d"))
-
-
 def test_a_question_for_a_count_finds_the_tally(index):
     tests = "".join(f"tests/test_{n}.py::test_it FAILED in {n % 9} ms\n" for n in range(900))
     index.add(Document("run", f"{tests}39 failed, 238 passed in 1.13s\n".encode()))

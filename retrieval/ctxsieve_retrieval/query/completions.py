@@ -4,14 +4,14 @@ import re
 
 import apsw
 
-from ctxsieve_retrieval.query.parsing import Query, Term, Token, look_up, phrase
+from ctxsieve_retrieval.query.parsing import Query, Term, Token, look_up
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
 _MAX_COMPLETIONS = 8
 _LETTERS = re.compile(r"[^\W\d_]+")
-_MAX_SCANS = 3  # each reads some megabytes
+_MAX_SCANS = 3  # each reads all text in scope
 
 
 def completions(db: apsw.Connection, scope: Extent, query: Query) -> dict[Token, list[Term]]:
@@ -45,20 +45,14 @@ def verbatim(
         is_word = token.is_plain and not (query.is_short and "-" in token.text)
         return not (token.found or is_word or token in completed)
 
-    scanned = [*filter(needs_scan, query.tokens)][:_MAX_SCANS]
-    return {token: ids for token in scanned if (ids := _holding(db, scope, token, most))}
-
-
-def _holding(db: apsw.Connection, scope: Extent, token: Token, most: int) -> list[int]:
-    """Recent text is read through. In the rest, the token must start where a word does."""
-    pattern = re.sub(r"[\\%_]", r"\\\g<0>", token.text)
-    among = [scope.on_chunks()]
-    if scope.recent != scope and token.terms and not token.is_cjk:
-        starting = f"SELECT rowid FROM terms(:start) WHERE {scope.on_index('terms')}"
-        among = [scope.recent.on_chunks(), f"id IN ({starting})"]
-    holds = "CAST(text AS TEXT) LIKE :pattern ESCAPE '\\'"
-    selects = " UNION ALL ".join(
-        f"SELECT id FROM chunks WHERE {where} AND {holds}" for where in among
-    )
-    values = {"pattern": f"%{pattern}%", "start": f"{phrase(words(token.text))} *", "most": most}
-    return list(dict.fromkeys(id for (id,) in db.execute(f"{selects} LIMIT :most", values)))
+    found = {}
+    for token in [*filter(needs_scan, query.tokens)][:_MAX_SCANS]:
+        pattern = re.sub(r"[\\%_]", r"\\\g<0>", token.text)
+        rows = db.execute(
+            f"SELECT id FROM chunks WHERE {scope.on_chunks()}"
+            " AND CAST(text AS TEXT) LIKE ? ESCAPE '\\' LIMIT ?",
+            (f"%{pattern}%", most),
+        )
+        if ids := [id for (id,) in rows]:
+            found[token] = ids
+    return found

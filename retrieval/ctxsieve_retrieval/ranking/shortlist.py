@@ -94,8 +94,7 @@ def _retrieve(
     if reading.corrections:
         lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
     if (embedder := reading.embedder) and weights.vector and (reading.needs_meaning or not lists):
-        within = scope.recent if reading.is_lookup else scope  # a name's neighbours say little
-        lists["vector"] = vector.retrieve(db, within, embedder, reading.vector, depth)
+        lists["vector"] = vector.retrieve(db, scope, embedder, reading.vector, depth)
     return lists
 
 

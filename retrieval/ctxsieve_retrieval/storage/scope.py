@@ -10,7 +10,6 @@ from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_COUNTED = 2000  # sources
-_RECENT = 16_000  # chunks, or some 10 MB
 _ANY_COPY = "SELECT count(*) > count(DISTINCT origin) FROM sources WHERE origin != ''"
 _NO_COPY = """NOT EXISTS (
     SELECT 1 FROM sources AS own JOIN sources AS later ON later.origin = own.origin
@@ -52,14 +51,6 @@ class Extent(NamedTuple):
     @property
     def is_one_source(self) -> bool:
         return self.sources is not None and len(self.sources) == 1
-
-    @property
-    def recent(self) -> "Extent":
-        """As much as can be read through in a few milliseconds. A single source stays whole."""
-        if self.is_one_source or self.chunks <= _RECENT:
-            return self
-        # With no count of chunks, the range is taken to have gaps, and each chunk is checked.
-        return self._replace(first=max(self.first, self.last - _RECENT), chunks=0)
 
     def on_sources(self, column: str = "id") -> str:
         return "1" if self.sources is None else f"{column} IN ({','.join(map(str, self.sources))})"
