@@ -67,6 +67,9 @@ MIGRATIONS = (
     INSERT INTO embeddings SELECT model, vectors.rowid, signs, exact FROM vector_model, vectors;
     DROP TABLE vectors;
 
+    -- Format 1 has no mark for a word that is so long that it is listed in pieces.
+    UPDATE vocabulary SET words = words || ' ???'
+    WHERE words GLOB '*' || replace(printf('%.48c', 'x'), 'x', '[^ ]') || '*';
     -- Sources whose words are not in `vocabulary` yet.
     CREATE TABLE unlisted (source INTEGER PRIMARY KEY);
     -- Room for the segments of the largest text, whose merging is put off.

@@ -7,10 +7,12 @@ Listing the words is a fifth of the work of indexing, and most questions need no
 can be put off. Until then they are taken from the text when they are asked for, with equal results.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import filterfalse
+from typing import Any
 
 import apsw
 
@@ -25,7 +27,12 @@ _UNLISTED = "SELECT id, first_chunk, last_chunk FROM unlisted CROSS JOIN sources
 _WORDS_PER_ROW = 400
 _MAX_REMEMBERED = 200_000  # past this, a word may be listed twice, which is harmless
 _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
-_LETTERS = re.compile(r"[^\W\d_]{3,48}")
+_LONGEST = 48  # letters; a longer word is listed in pieces
+_LETTERS = re.compile(rf"[^\W\d_]{{3,{_LONGEST}}}")
+_AND_MORE = "???"  # is listed for a source that has letters which the list lacks
+_MAX_ROWS = 500  # that are read for one fragment
+_RUNS_TRIED = 4  # of a text's runs of letters, to find a rare one
+_COMMON = 2000  # rows; a run that is in more rules out too little
 
 # Base64 would add a "word" for every ten bytes, none of which anyone will misspell.
 _ENCODED_FROM = 60
@@ -40,10 +47,12 @@ def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tup
     """Rows of the words not in `seen`, each under the id of a chunk of the same source."""
     if len(seen) > _MAX_REMEMBERED:
         seen.clear()
-    text = _without_encoded(composed(b" ".join([piece.text for piece in chunks])))
+    text = _without_encoded(whole := composed(b" ".join([piece.text for piece in chunks])))
     fresh = set(filterfalse(seen.__contains__, text.translate(_ONLY_LETTERS).split()))
     seen |= fresh
     found = _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode()))
+    if len(text) < len(whole) or _LONGEST in map(len, found):
+        found.append(_AND_MORE)
     step = max(_WORDS_PER_ROW, -(-len(found) // len(ids)))
     return [(ids[at // step], " ".join(found[at : at + step])) for at in range(0, len(found), step)]
 
@@ -82,16 +91,38 @@ def _from_text(db: apsw.Connection, _source: int, first: int, last: int) -> list
 
 def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[str]:
     """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
-    where = scope._replace(condition="").on_index("vocabulary")
-    if containing:
-        trigrams = " ".join(f'"{containing[at : at + 3]}"' for at in range(len(containing) - 2))
-        listed = db.execute(f"SELECT words FROM vocabulary(?) WHERE {where} LIMIT 500", (trigrams,))
-    else:
-        listed = db.execute(f"SELECT words FROM vocabulary WHERE {where}")
-    rows = [words for (words,) in listed]
+    rows = _listed(db, scope, "words", containing, _MAX_ROWS if containing else -1)
     for source in db.execute(f"{_UNLISTED} WHERE {scope.on_sources()}").fetchall():
         rows += (words for id, words in _from_text(db, *source) if id >= scope.first)
-    return sorted({word for words in rows for word in _holding(words, containing)})
+    return sorted({word for words in rows for word in _holding(words, containing)} - {_AND_MORE})
+
+
+def sources_that_may_hold(db: apsw.Connection, scope: Extent, text: str) -> list[int] | None:
+    """None for all. A source has `text` only if each run of letters in it is part of a word."""
+    runs = sorted(re.findall("[A-Za-z]{3,}", text), key=len)[-_RUNS_TRIED:]
+    rows = min((_listed(db, scope, "rowid", run, _COMMON) for run in runs), key=len, default=None)
+    if rows is None or len(rows) == _COMMON:
+        return None
+    rows += _listed(db, scope, "rowid", _AND_MORE)
+    sources = db.execute(
+        "SELECT source FROM chunks WHERE id IN (SELECT value FROM json_each(?))"
+        " UNION SELECT source FROM unlisted",
+        (json.dumps(rows),),
+    )
+    return [source for (source,) in sources]
+
+
+def _listed(
+    db: apsw.Connection, scope: Extent, column: str, fragment: str, most: int = -1
+) -> list[Any]:
+    """A column of the rows that have all trigrams of `fragment`."""
+    where = scope._replace(condition="").on_index("vocabulary")
+    trigrams = " ".join(f'"{fragment[at : at + 3]}"' for at in range(len(fragment) - 2))
+    table = "vocabulary(:trigrams)" if trigrams else "vocabulary"
+    rows = db.execute(
+        f"SELECT {column} FROM {table} WHERE {where} LIMIT {most}", {"trigrams": trigrams}
+    )
+    return [value for (value,) in rows]
 
 
 def _holding(words: str, fragment: str) -> list[str]:
@@ -102,6 +133,6 @@ def _holding(words: str, fragment: str) -> list[str]:
         return [word for word in words.split() if fragment in word.lower()]
     while (at := lowered.find(fragment, at)) >= 0:
         start = words.rfind(" ", 0, at) + 1
-        found.append(words[start : start + 49].partition(" ")[0])
+        found.append(words[start : start + _LONGEST + 1].partition(" ")[0])
         at = start + len(found[-1])
     return found
