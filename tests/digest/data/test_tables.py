@@ -298,3 +298,35 @@ def test_a_second_table_of_the_same_width_is_not_counted_in(digest_of, write, ga
     reply = digest_of(write([HEADER, *orders()]) + gap + write(others))
     assert summary(reply) == summary(digest_of(saved([HEADER, *orders()])))
     assert re.search(r"not counted: from line 40\d on, other tables", reply)
+
+
+def sales(region):
+    return [f"{region},shop {n},{100 + n * 37 % 800}" for n in range(400)]
+
+
+def summed(label, rows):
+    return f"{label},,{sum(int(row.rpartition(',')[2]) for row in rows)}"
+
+
+EAST, WEST = sales("East"), sales("West")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*EAST, summed("East Total", EAST), *WEST, summed("West Total", WEST)],
+        [summed("Everywhere", EAST + WEST), *EAST, *WEST],
+        [*EAST, *WEST, summed("Subtotal", EAST + WEST), "Tax,,70000", "To pay,,470000"],
+    ],
+)
+def test_totals_stay_out_of_the_figures_wherever_they_stand(digest_of, rows):
+    clean, reply = (digest_of("\n".join(["Region,Shop,Sum", *x])) for x in (EAST + WEST, rows))
+    assert "table of 800 rows" in reply and field(reply, "Sum") == field(clean, "Sum")
+
+
+def test_versions_are_no_decimals_and_a_rare_negative_shows(digest_of):
+    rows = [f"item {n},1.{n % 13},{n * 37 % 800}" for n in range(900)]
+    rows[77] = "item 77,1.2,-15"
+    reply = digest_of("\n".join(["name,app_version,conversion", *rows]))
+    assert "1.12 ×68" in field(reply, "app_version")
+    assert "-15 to 799" in field(reply, "conversion") and f"79: {rows[77]}" in reply

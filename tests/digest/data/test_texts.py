@@ -239,3 +239,9 @@ def test_a_long_rewrite_shows_both_sides_and_code_before_comments(digest_of):
 def test_a_large_diff_shows_its_new_definitions(digest_of):
     reply = digest_of(diff("a.py", [], source().replace("step", "step" * 9).splitlines(True)[:900]))
     assert all(f"+def load_{name}(" in reply for name in NAMES[:40])
+
+
+def test_a_history_drawn_as_a_graph_reads_as_the_plain_one(digest_of):
+    lines = commits(400).splitlines()
+    graph = "".join(f"{'*' if line.startswith('commit ') else '|'} {line}\n" for line in lines)
+    assert digest_of(graph) == digest_of(commits(400))

@@ -170,3 +170,19 @@ def test_every_distinct_error_of_a_short_list_is_shown(digest_of):
     errors = [f"a.ts({n},1): error TS2339: Property '{'p' * n}' is missing." for n in range(1, 21)]
     reply = digest_of("\n".join([*errors, "Found 20 errors."]), failed=True)
     assert all(error in reply for error in errors)
+
+
+def test_a_finding_in_a_library_does_not_take_its_neighbours_place(digest_of):
+    own, library = "src/cart.py:9: KeyError: 'a'", "/usr/lib/python3.11/case.py:8: OSError: no"
+    reply = digest_of("\n".join([own, library] * 100), failed=True)
+    assert "src/cart.py ×100" in reply
+
+
+def test_a_rerun_counts_the_message_that_it_quotes():
+    messages = ["expected 1, got 2"] * 30 + [f"expected 1, got {n}" for n in range(3, 13)]
+    reports = (
+        f"--- FAIL: TestCart{n} (0.00s)\n    cart_test.go:9: {x}\n" for n, x in enumerate(messages)
+    )
+    output = Output("".join(reports).encode(), failed=True)
+    reply = output.digest(previous=output.outcome_after(None)).text
+    assert re.search(r"\[still 40 .*; 30 of them\] expected 1, got 2", reply)

@@ -10,7 +10,7 @@ from ctxsieve.digest.kind import Writer
 from ctxsieve.digest.lines import Lines
 
 _OPENING_BYTES = 4000  # a form shows itself within these, after a commit message or a tool's banner
-_COMMIT = rb"commit [0-9a-f]{7}.*\n(?:Merge:.*\n)?Author: "
+_COMMIT = rb"(?:\* +)?commit [0-9a-f]{7}.*\n(?:.*Merge:.*\n)?[|\\ ]*Author: "
 _UNIFIED_DIFF = rb"(?m)^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -)"
 _OLDER_DIFF = rb"(?:(?:diff|Only in) .*\n)*+(?:[\d,]+[acd][\d,]+\n[<>]|\*\*\* .*\n--- .*\n\*{15})"
 _DIFF_LINES = ("", "+", "-", " ", "@", "\\", "d", "i", "n", "B", "O")  # how they start
@@ -71,7 +71,9 @@ def _most(sample: list[str], pattern: str) -> bool:
 
 def _changes(lines: Lines, opening: bytes, failed: bool) -> Writer | None:
     is_commit = bool(re.match(_COMMIT, opening))
-    if is_commit and (b"\ncommit " in lines.data or b"\ndiff --git " not in lines.data):
+    if is_commit and (
+        b"\ncommit " in lines.data or opening[:1] == b"*" or b"\ndiff --git " not in lines.data
+    ):
         from ctxsieve.digest.data.history import GitLog
 
         return GitLog(lines)

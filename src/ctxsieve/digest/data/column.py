@@ -39,6 +39,7 @@ _RANKED = 10  # rows
 _PEAK = 4  # times the mean
 _OUTLIER_DEVIATIONS = 4
 _OPAQUE = r"(?:sha\d+[-:])?(?:[\da-f]{24,}|(?=.*\d)(?=.*[A-Z])(?!/)[A-Za-z\d+/]{24,}=*)"
+_VERSION = r"(?:(?<![A-Za-z])(?i:version)|Version)$"  # 1.10 comes after 1.9
 _LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
 
 
@@ -55,7 +56,8 @@ class Column:
         self._values = Tally()
         self._patterns = Tally()  # of the values that are not numbers
         self.blanks = 0
-        self._numbers: Numbers | None = Numbers(marks)
+        is_version = "ersion" in name.lower() and re.search(_VERSION, name)
+        self._numbers: Numbers | None = None if is_version else Numbers(marks)
         self._dates: Dates | None = Dates()
         self._latest: Any = None  # the row
 
@@ -97,8 +99,9 @@ class Column:
         is_opaque = self.first.startswith("http") or re.fullmatch(_OPAQUE, self.first)
         return self.blanks == self.count or bool(is_opaque)
 
-    def sums_to(self, value: str) -> bool:
-        return bool(self._numbers and self._numbers.sums_to(value, *outlines_of([value])))
+    def sums_to(self, value: str, *, is_among: bool = False) -> bool:
+        [outline] = outlines_of([value])
+        return bool(self._numbers and self._numbers.sums_to(value, outline, is_among=is_among))
 
     def describe(self, room: int) -> str:
         """In about `room` bytes. Every figure is exact."""
@@ -204,6 +207,10 @@ class Column:
             return
         if re.search(_LABEL, self._name):
             return
+        negative = [end for end in spread.ends if end.number < 0]
+        if 0 < len(negative) <= min(_RANKED, self.count * RARE_SHARE):
+            _, values, rows = zip(*negative, strict=True)
+            yield Oddity(RARE, "a negative {}", len(negative), rows, values)
         low, high = (spread.deviations(spread.ends[at].number) for at in (0, -1))
         # The long tail is the news: the slowest calls, but the files with the least coverage.
         for claim, ends, is_tail in (

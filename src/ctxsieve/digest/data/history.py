@@ -15,10 +15,11 @@ from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.wording import counted, listing, times
 
 _COMMIT = (
-    rb"(?m)^commit (?P<hash>[0-9a-f]{7})[0-9a-f]*+(?P<refs>.*+)\n(?:Merge:.*+\n)?"
-    rb"Author: ++(?P<author>[^<\n]*+).*+\n(?:(?:Author)?Date: ++(?P<date>.*+)\n)?"
-    rb"(?:\w++:.*+\n){0,3}(?:\n {4}(?P<subject>.*+))?"
-)
+    rb"(?m)^(?:[*|][*|/\\ .-]*+)?commit (?P<hash>[0-9a-f]{7})[0-9a-f]*+(?P<refs>.*+)\n"
+    rb"(?:~Merge:.*+\n)?~Author: ++(?P<author>[^<\n]*+).*+\n"
+    rb"(?:~(?:Author)?Date: ++(?P<date>.*+)\n)?"
+    rb"(?:~\w++:.*+\n){0,3}(?:~\n(?:[|/\\] ?)*+ ++(?P<subject>.*+))?"
+).replace(b"~", rb"[|/\\_ ]*+")  # the strokes of `--graph`
 _CHANGED_FILE = rb"(?m)^ (\S.*?) +\| +(\d+|Bin)\b"
 _STAT_BYTES, _FILES_BYTES = 1 << 20, 120
 _KEPT_COMMITS = 300  # more than a page holds

@@ -130,13 +130,14 @@ class Numbers:
             text += f", mean {mean:.0f}" if 1e4 <= abs(mean) < 1e15 else f", mean {mean:.4g}"
         return text
 
-    def sums_to(self, value: str, outline: str) -> bool:
-        """Whether `value` is the total of the numbers, give or take their rounding."""
+    def sums_to(self, value: str, outline: str, *, is_among: bool) -> bool:
+        """Whether `value` is the total of the other numbers, give or take their rounding."""
         form = notation(outline)
         for mark, spreads in self._readings.items():
             if form and mark in form.marks and (spread := spreads.get(form.unit)):
                 number = _read(value, form, mark)
-                if number > spread.ends[-1].number and abs(number - spread.sum) < number / 1000:
+                others, total = spread.ends[: -is_among or None], spread.sum - number * is_among
+                if others and number > others[-1].number and abs(number - total) < number / 1000:
                     return True
         return False
 

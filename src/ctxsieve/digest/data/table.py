@@ -22,6 +22,8 @@ _BATCH_CELLS = 30_000
 _MAX_COLUMNS = 150  # more than a page can describe
 _SORTED = 3  # rows
 _LAST_LINES, _END_SHARE = 3, 0.2
+_CLOSING_LINES = 5
+_LEAST_SUMMED = 20  # rows; of fewer, the first may equal the others by chance
 _PADDING = "    "
 _NOTE = r": |^\s*[*†(]|\S +\S+ +\S+ +\S"
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sub-total", "summe", "gesamt"]
@@ -115,11 +117,19 @@ class Table:
 
     @cached_property
     def _census(self) -> _Census:
+        census = self._take_census()
+        first = next(self._rows(_Census([], SetAside(), SetAside(), SetAside(), [])), None)
+        if first and self._layout.header and _opens_with_total(census.columns, first[1]):
+            return self._take_census(total=first[0])
+        return census
+
+    def _take_census(self, total: int = 0) -> _Census:
+        """`total` is a line that is known to hold totals."""
         width = len(self._layout.names)
         columns = [Column(name) for name in self._layout.names[:_MAX_COLUMNS]]
         census = _Census(columns, SetAside(), SetAside(), SetAside(), [])
         batch: list[tuple[int, list[str]]] = []
-        for row in self._rows(census):
+        for row in self._rows(census, total):
             if len(batch) * width >= _BATCH_CELLS:
                 _count(columns, batch)
                 batch = []
@@ -153,12 +163,13 @@ class Table:
             and not re.search(r"\d", line)
         )
 
-    def _rows(self, census: _Census) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, census: _Census, total: int = 0) -> Iterator[tuple[int, list[str]]]:
         """The rows of data, each with its first line. All else is set aside in `census`."""
         read, names, _, start, pads = self._layout
         width, following = len(names), start
+        closing_lines = max(self._lines.total - _CLOSING_LINES, start + _CLOSING_LINES)
         least = width // 2 + 1 if pads else width
-        is_after_gap = False
+        is_after_gap, is_closing, above = False, False, ""
         for end, cells in read(decoded(self._lines, start)):
             number, following = following, start + end
             label = cells[0].strip() or "".join(cells[1:2]).strip() if cells else "?"
@@ -176,7 +187,12 @@ class Table:
                 continue
             if len(cells) == width == 2 and label.isdigit():  # wc names its total last
                 label = cells[1].strip()
-            if label in _TOTAL_LABELS and len(cells) >= least:
+            group, _, word = label.rpartition(" ")  # a spreadsheet's "North Total"
+            is_total = label in _TOTAL_LABELS or (group == above and word in _TOTAL_LABELS)
+            above = label
+            if (is_total or is_closing or number == total) and len(cells) >= least:
+                # After a bill's only total come its tax and what is due.
+                is_closing |= not census.totals.count and number > closing_lines
                 census.totals.add(number)
             elif not least <= len(cells) <= width or (width > 2 and _is_note(cells)):
                 for line in range(number, following):
@@ -198,6 +214,12 @@ def _count(columns: list[Column], batch: list[tuple[int, list[str]]]) -> None:
 def _is_note(cells: list[str]) -> bool:
     """A spreadsheet pads a heading or a footnote to the table's width."""
     return not (cells[1] or any(cells[2:])) and bool(re.search(_NOTE, cells[0]))
+
+
+def _opens_with_total(columns: list[Column], cells: list[str]) -> bool:
+    pairs = zip(columns, map(str.strip, cells), strict=False)
+    sums = (column.sums_to(cell, is_among=True) for column, cell in pairs)
+    return columns[0].count >= _LEAST_SUMMED and any(sums)
 
 
 def _is_total(columns: list[Column], cells: list[str]) -> bool:

@@ -22,10 +22,11 @@ _TIME = (
 )
 _TIME_KEY = r'"(?:@?time(?:stamp)?|ts|asctime)":'
 _RANKS = {
-    FATAL: "fatal panic critical crit emergency emerg alert ftl",
-    ERROR: "error err severe erro",
-    WARNING: "warning warn wrn",
-    ROUTINE: "info notice debug trace log note success silly verbose fine inf dbg",
+    FATAL: "fatal panic critical crit emergency emerg alert ftl 致命",
+    ERROR: "error err severe erro fehler erreur ошибка 严重 错误 重大 エラー 심각 오류",
+    WARNING: "warning warn wrn warnung предупреждение 警告 경고",
+    ROUTINE: "info notice debug trace log note success silly verbose fine inf dbg"
+    " 信息 调试 情報 정보",
 }
 _RANK_OF = {word: rank for rank, words in _RANKS.items() for word in words.split()}
 _RANK_OF |= {"f": FATAL, "e": ERROR, "w": WARNING, "i": ROUTINE, "d": ROUTINE, "v": ROUTINE}
@@ -38,6 +39,7 @@ _BARE_LEVEL = (
     r"|[\dZ\]],? +([A-Z]?[a-z]{3,8})(?::| {2}|\t)"  # 10:15:01 error:
     r"|^([FEWI])\d{4} |\d ([FEWIDV])[ /]\w"  # Kubernetes, Android
 )
+_FOREIGN_LEVEL = r"(?<![^\s\[])([^\W\x00-\x7f]{2,14})[\s:：\]]"
 _STATUS = r'(?:" |status=|status"?: ?|Code":)([45]\d\d)\b'
 _RAISED = r"(?:[\w.-]+ +\| )?(?:[a-z_]\w*\.)+[A-Z][\w.]*: "  # app.models.Cart.DoesNotExist:
 _WARNS = r"(?i)\bwarn(?:ing)?\b|[a-z]Warning:"
@@ -106,6 +108,8 @@ def is_of_fields(line: str) -> bool:
 def named_level(line: str) -> Level | None:
     named = islice(_words(_NAMED_LEVEL, line), 1)
     bare = _words(_BARE_LEVEL, line[:_HEADER_CHARS])
+    if not line.isascii():
+        bare = chain(bare, islice(_words(_FOREIGN_LEVEL, line[:_HEADER_CHARS]), 1))
     # A message may mention a level too. In a line made of fields, it may even come first.
     for word in chain(named, bare) if is_of_fields(line) else chain(bare, named):
         if word.lower() in _RANK_OF:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ctxsieve.digest.data.grouping import Grouping, joined_by_opening
@@ -18,6 +18,8 @@ _ROOMY_ERRORS, _ROOMY_OTHERS = 20, 40  # a page has room to tell so many kinds a
 # Read backwards: a figure with more than so many digits, or with so many and a high first one.
 _HIGH_FIGURE = rb"(?:\d++\.)?(?:\d{%d}\d{1,9}+|\d{%d}[%b-9])"
 _MILLISECONDS = rb"sm(?<!\wsm) ?(?:[\d.]++,\d|(%b)(?![\w.]))" % _HIGH_FIGURE
+_SECONDS = rb"(?:(\d{1,4}+)h)?(?:(\d{1,2}+)m)?(\d{1,9}+(?:\.\d++)?) ?s\b"
+_LEAD_BYTES = 20  # hold the word before a time, such as `took`
 _LEAST_FIGURES = 20
 _SMALL_SHARE = 0.02  # of the log; a larger kind deserves a line of its own
 
@@ -57,8 +59,8 @@ class Log:
 
     @cached_property
     def slowest(self) -> int:
-        """The line with the highest figure in ms, or 0 if few lines have one."""
-        best, number, found, least = 0.0, 0, 0, b"0"
+        """The line with the longest time, or 0 if few lines have one in ms."""
+        best, number, found, least, lead = 0.0, 0, 0, b"0", b""
         for first, block in self.lines.blocks():
             # Backwards, the pattern starts with letters, which makes it many times as fast.
             pattern = _MILLISECONDS % (len(least), len(least) - 1, least[:1])
@@ -68,8 +70,19 @@ class Log:
                 found += 1
                 if (figure := float(match[1][::-1])) > best:
                     best, number = figure, first + backwards.count(b"\n", match.end())
+                    lead = backwards[match.end() : match.end() + _LEAD_BYTES][::-1]
             least = b"%d" % best if found >= _LEAST_FIGURES else least
-        return number if found >= _LEAST_FIGURES else 0
+        if found < _LEAST_FIGURES:
+            return 0
+        seconds, start = max(self._times_after(lead), default=(0, 0))
+        return self.lines.data.count(b"\n", 0, start) + 1 if seconds * 1000 > best else number
+
+    def _times_after(self, lead: bytes) -> Iterator[tuple[float, int]]:
+        """In seconds, and where they stand: a long time is written `42.5s` or `14m3s`."""
+        if word := re.search(rb"[A-Za-z]+\W{1,3}$", lead):
+            for match in re.finditer(re.escape(word[0]) + _SECONDS, self.lines.data):
+                hours, minutes, seconds = map(float, match.groups(b"0"))
+                yield (hours * 60 + minutes) * 60 + seconds, match.end()
 
     def others_fitting(self, kind: LineKind, gist: str) -> list[LineKind]:
         """The other kinds of its level that a reader could take to be meant by its `gist`."""

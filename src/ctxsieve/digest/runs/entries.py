@@ -69,8 +69,8 @@ class Entries:
             what = f"failing: {cut(event.name, NAME_BYTES)}"
         elif len(set(map(where, cause.events))) > 1:
             at = f", e.g.{at}"
-        elif len(cause.wordings) > 1:
-            at += ", e.g."
+        if len(cause.wordings) > 1:
+            at += f"; {len(cause.wordings[0]):,} of them"
         values = event.values if len(event.values) <= _BRIEF_VALUES else ()
         said = cut(" / ".join((event.message, *values)), DETAIL_BYTES)
         return f"[still {what}{at}] {said}", list(event.statement[: event.opening + len(values)])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.digest.runs.events import Event, Numbered, Sort, explained
@@ -144,10 +144,9 @@ class _Reader:
         labels = (_SEVERITY.match(text) for text in (message, line.level, line.text))
         severity = next(filter(None, labels), None)
         if place.library:  # a template or a macro: the project's own use of it is named nearby
-            near = [
-                *(self._transcript[number - up] for up in range(1, _USE_REACH)),
-                *(x for _, x in below),
-            ]
+            above = range(number - 1, number - _USE_REACH, -1)
+            own = takewhile(lambda at: not self._opens_finding(at), above)
+            near = [*(self._transcript[at] for at in own), *(x for _, x in below)]
             place = next((x.place for x in near if x.place and not x.place.library), place)
         return Event(
             Sort.FINDING,
