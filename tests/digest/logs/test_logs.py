@@ -260,7 +260,7 @@ def test_a_chained_exception_is_counted_once(digest_of):
 def test_the_slowest_line_shows_whatever_its_kind(digest_of):
     lines, _ = log("java", 3000)
     lines[1500] = "2027-01-02 00:25:00,123 INFO [main] app.Main: warmed up in 260.5 ms"
-    assert f"[the longest time] 1501: {lines[1500]}" in digest_of("\n".join(lines))
+    assert f"[the longest such time] 1501: {lines[1500]}" in digest_of("\n".join(lines))
 
 
 def test_errors_among_requests_are_counted_and_come_first(digest_of):
@@ -302,7 +302,7 @@ def test_the_slowest_line_may_be_in_another_unit(digest_of, time):
     lines = [f"2027-01-02 10:00:00 INFO job {n} took {n % 900}ms" for n in range(3000)]
     lines[70] = f"2027-01-02 10:00:00 INFO job 70 took {time}"
     lines[80] = "2027-01-02 10:00:00 INFO the lease lasts 900s"
-    assert f"[the longest time] 71: {lines[70]}" in digest_of("\n".join(lines))
+    assert f"[the longest such time] 71: {lines[70]}" in digest_of("\n".join(lines))
 
 
 def test_levels_in_another_script_are_counted(digest_of):

@@ -79,7 +79,7 @@ class Log:
 
     def _times_after(self, lead: bytes) -> Iterator[tuple[float, int]]:
         """In seconds, and where they stand: a long time is written `42.5s` or `14m3s`."""
-        if word := re.search(rb"[A-Za-z]+\W{1,3}$", lead):
+        if word := re.search(rb"[A-Za-z\x80-\xff]+\W{1,3}$", lead):
             for match in re.finditer(re.escape(word[0]) + _SECONDS, self.lines.data):
                 hours, minutes, seconds = map(float, match.groups(b"0"))
                 yield (hours * 60 + minutes) * 60 + seconds, match.end()

@@ -96,7 +96,7 @@ class LogPage:
         self._detail(warnings, _DETAIL_SHARE, BRIEF if warnings[_MANY_ERRORS:] else TERSE)
         self._detail([x for x in common if x.count > FEW], _DETAIL_SHARE, TERSE)
         if slowest := log.slowest:
-            self._rows.put_marked((OTHERS,), "[the longest time]", slowest)
+            self._rows.put_marked((OTHERS,), "[the longest such time]", slowest)
         self._put_odd_lines(_EXTRA_SHARE, GRAVE, 1)
         self._put_gists(sure or _in_turn(rest, [*errors, *warnings]))
         self._put_gists(rest)
