@@ -69,7 +69,7 @@ class Ranking:
     """What a term counts for a line when it is only elsewhere in the chunk."""
     related: float = 0.05
     """The similarity at which a word starts to stand in for a query term."""
-    line_meaning: float = 0.625
+    line_meaning: float = 0.55
     """The weight of a line's own vector in its score."""
     rescored: int = 700
     """The most tokens that the rescorer reads for one query."""

@@ -143,10 +143,11 @@ def read(
 
 
 def is_settled(db: apsw.Connection, reading: Reading) -> bool:
-    """Whether its own words leave no doubt: it is a look-up, or just one chunk holds them all."""
+    """Whether it is a look-up, or the only chunk that holds one of its words holds them all."""
     tokens = reading.query.tokens
     if reading.is_lookup or reading.query.is_short or not all(token.found for token in tokens):
         return reading.is_lookup
-    together = " AND ".join(token.terms[0].phrase for token in tokens)
-    matches = f"SELECT 1 FROM terms(?) WHERE {reading.scope.on_index('terms')} LIMIT 2"
-    return len(db.execute(matches, (together,)).fetchall()) == 1
+    terms = [token.terms[0] for token in tokens]
+    matches = f"SELECT 1 FROM terms(?) WHERE {reading.scope.on_index('terms')}"
+    together = " AND ".join(term.phrase for term in terms)
+    return any(term.matches == 1 for term in terms) and bool(db.execute(matches, (together,)).get)

@@ -22,7 +22,7 @@ from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.storage.vectors import embed
 
 _RARITY = 0.06  # its weight in a line's score; people ask about the unusual line, not the routine
-_TITLE = 0.8  # what a term counts for a line when it is in the title above
+_TITLE = 0.8  # what a name counts in a title; the line that holds it is what a look-up wants
 _MAX_COMMAND = 200  # characters; beyond this it is a script, not a name
 
 
@@ -70,7 +70,7 @@ def focus(
     needs = needs_of(db, reading)
     embedder = reading.embedder if reading.needs_meaning else None
     own = lines.coverage(needs, embedder, ranking.related)
-    own[starts[:-1]] *= _TITLE
+    own[starts[:-1]] *= max(_TITLE, scoring.described)
     own = np.maximum(own, np.repeat(own[starts[:-1]], sizes, axis=0))
     in_chunk = np.maximum.reduceat(own, starts[:-1])
     records = [c.header if c.kind == Kind.RECORD else "" for _, c in chunks.values()]

@@ -23,10 +23,10 @@ _MAX_EXCERPT = 200  # letters
 
 # Excerpts are read in the order of their worth: a power of their chance, which favours breadth.
 _BREADTH = 0.6
-_HOPELESS = 0.02  # of the greatest worth; so a clear winner takes few tokens
+_HOPELESS = 0.012  # of the greatest worth; so a clear winner takes few tokens
 _SAME_DOCUMENT = 0.4  # for each excerpt before it: those of one section say much the same
 _OPENING = 0.6  # the part of a record's similarity that is its opening's
-_SCRAP = 0.4  # words added to each count; a lone word, as in a banner, resembles too much
+_FEWEST_WORDS = 4  # a shorter excerpt, such as a banner, resembles too many questions
 _UNREAD = 0.1  # a line that is not read is taken to be this much less similar than the best
 
 
@@ -70,10 +70,8 @@ def rescore(
     found = defaultdict(list)
     for excerpt, text in read:
         asked = vectors[candidates[excerpt.place].reading.query.text]
-        length = len(text.split())
-        found[excerpt.place].append(
-            (float(vectors[text] @ asked) * length / (length + _SCRAP), excerpt)
-        )
+        trust = min(1, (1 + len(text.split())) / _FEWEST_WORDS)
+        found[excerpt.place].append((trust * float(vectors[text] @ asked), excerpt))
     for place, own in found.items():
         _judge(candidates[place], own)
     similarities = ((place, candidates[place].similarity or 0) for place in found)
