@@ -35,6 +35,8 @@ class Hit(NamedTuple):
     """Why its source was searched by itself, if the hit ranks chiefly by that."""
     newer_run: str
     """The label of the newest run of its command, if it is from an older one."""
+    is_wanted_code: bool = False
+    """It is code, and the query asks where something is done."""
 
     @property
     def reasons(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import apsw
 
+from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
@@ -81,7 +82,8 @@ def _hits(candidates: list[Candidate], chances: list[float]) -> list[Hit]:
     versions: dict[int, list[Hit]] = defaultdict(list)
     for c, chance in zip(candidates, chances, strict=True):
         hit = Hit(c.id, c.source, c.chunk, c.focus, chance, c.ranks, c.guess, c.newer_run)
-        versions[c.id].append(hit)
+        is_wanted_code = c.chunk.kind == Kind.CODE and c.reading.query.asks_for_code
+        versions[c.id].append(hit._replace(is_wanted_code=is_wanted_code))
     hits = (
         max(same, key=lambda hit: hit.score)._replace(score=sum(hit.score for hit in same))
         for same in versions.values()

@@ -27,6 +27,9 @@ _PIECE_OF_LONG_LINE = re.compile(
 )
 _LIST_ITEM = re.compile(rb"\s*(?:[-*+]|\xe2\x80\xa2|\d+[.)]) ")
 _HEADING = re.compile(rb"\s*(?:#+ [^\n]+|[^\n]{1,70}(?<![.;!?])(?:\n[=~^-]{3,})?)\s*")
+_OPENS_RECORD = re.compile(rb"\s*\{\s*\Z")
+_SHORT_FIELD = re.compile(rb'\s*"\w+": [^\[{\n]{1,60}\n')
+_NAMING_FIELDS = 2  # a record mostly starts with its name and its id
 _MAX_LIST = 500  # bytes that a lead-in brings along
 
 
@@ -47,6 +50,10 @@ def wholes(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
         _add_signatures(needed, chunk.text, lines)
     elif chunk.kind == Kind.PROSE:
         _add_lists_and_bodies(needed, lines)
+    elif chunk.kind == Kind.RECORD and not chunk.header and _OPENS_RECORD.match(lines[0]):
+        first_fields = range(1, min(len(lines), 1 + _NAMING_FIELDS))
+        naming = {at for at in first_fields if _SHORT_FIELD.fullmatch(lines[at])}
+        needed = [whole | naming for whole in needed]
     return needed
 
 

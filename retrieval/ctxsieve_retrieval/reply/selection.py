@@ -21,13 +21,12 @@ from ctxsieve_retrieval.result import Hit
 _BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so many bytes
 _RANGE = len("[:1000-1001] \n")
 
-_SHARPNESS = 7.0  # a line's chance is e to the power of this times its score
+_SHARPNESS = 8.0  # a line's chance is e to the power of this times its score
 _BREADTH = 0.6  # a power of each hit's chance; the ranking is surer than it has reason to be
 # The part of a hit's chance that is spread evenly: the answer to a question is often in another
 # sentence or field than the one that matches.
 _EVEN = 0.2
-_FOLLOWING = 0.1  # of a line's chance, for the line after it, as a value follows its key
-_SIGNATURE = 0.6  # of the chance of a line of code; it is often enough to name the definition
+_SIGNATURE = 0.6  # of the chance of a line of code, where the question is which definition
 _SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
 _SMALL_GAP = 30  # bytes; a heading would take half as much
 _REPEAT = 0.3  # of a line's chance, for each line like it that is shown
@@ -48,14 +47,13 @@ class Offer:
             math.exp((score - best) * _SHARPNESS) * min(1, (1 + len(line.strip())) / _SCRAP)
             for score, line in zip(hit.focus.scores, self.lines, strict=True)
         ]
-        own = [max(this, _FOLLOWING * before) for before, this in pairwise([0.0, *own])]
         even = _EVEN if hit.chunk.kind in (Kind.PROSE, Kind.RECORD) else 0
         per_byte, per_own = even / len(hit.chunk.text), (1 - even) / sum(own)
         self.chances = [
             hit.score**_BREADTH * (per_own * chance + per_byte * len(line))
             for chance, line in zip(own, self.lines, strict=True)
         ]
-        if hit.chunk.kind == Kind.CODE:
+        if hit.is_wanted_code:
             for at, whole in enumerate(self.wholes):
                 for signature in whole - {at}:
                     self.chances[signature] += _SIGNATURE * self.chances[at]
