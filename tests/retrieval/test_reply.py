@@ -1,10 +1,12 @@
 """What a reply shows of its hits, and what it says about them."""
 
+import json
 import unicodedata
 
 import pytest
 
 from ctxsieve_retrieval import Document, compose, render
+from ctxsieve_retrieval.ranking.verdict import Verdict
 
 FILLER = "".join(f"Paragraph {n} is about nothing much at all, at length.\n\n" for n in range(40))
 NOISE = "".join(f"10:00:{n % 60:02} INFO served page {n} in {n % 7} ms\n" for n in range(100))
@@ -121,3 +123,27 @@ def test_a_name_that_is_nowhere_or_only_inside_other_words_is_said_to_be(index):
 def test_a_long_title_keeps_its_page_and_its_own_heading(lexical):
     text = f"# Page 3\n\nOne.\n\n## {'Middle ' * 9}\n\nTwo.\n\n### Fees\n\nA tariff applies.\n"
     assert "] Page 3 > … > Fees\n" in reply_to(lexical, text, "tariff", name="a.pdf")
+
+
+def test_a_line_of_a_record_comes_with_the_fields_that_name_it(index):
+    def rule(n, summary):
+        more = {f"field{k}": "nothing of note here" for k in range(8)}
+        return {"name": f"rule-{n}", "code": f"X{n}", **more, "summary": summary}
+
+    rules = [rule(n, "forbids wildcards" if n == 17 else "checks style") for n in range(40)]
+    assert '"code": "X17"' in reply_to(index, json.dumps(rules, indent=2), "wildcards", 300)
+
+
+def test_a_request_whose_values_are_nowhere_is_not_called_a_poor_match(hybrid):
+    text = f"{FILLER}To reserve a table at a restaurant, give the date and the party's size.\n"
+    query = "reserve a table at a restaurant in Yountville on some date, for a party"
+    reply = reply_to(hybrid, text, query, name="guide.md")
+    assert reply.startswith("Not in the searched text: Yountville\n")
+
+
+def test_a_doubtful_reply_warns_and_is_not_cut_short(lexical):
+    lexical.add(Document("log", NOISE.encode()))
+    sure = lexical.search("served page")
+    warning, _, body = render(sure._replace(verdict=Verdict.DOUBTFUL), 9000).partition("\n")
+    assert warning.startswith("Uncertain")
+    assert body == render(sure, 9000)

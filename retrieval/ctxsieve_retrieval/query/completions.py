@@ -5,13 +5,14 @@ import re
 import apsw
 
 from ctxsieve_retrieval.query.parsing import Query, Term, Token, look_up
+from ctxsieve_retrieval.storage.scan import chunks_holding
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
 _MAX_COMPLETIONS = 8
 _LETTERS = re.compile(r"[^\W\d_]+")
-_MAX_SCANS = 3  # each reads all text in scope
+_MAX_SCANS = 3  # each may read all text in scope
 
 
 def completions(db: apsw.Connection, scope: Extent, query: Query) -> dict[Token, list[Term]]:
@@ -45,14 +46,5 @@ def verbatim(
         is_word = token.is_plain and not (query.is_short and "-" in token.text)
         return not (token.found or is_word or token in completed)
 
-    found = {}
-    for token in [*filter(needs_scan, query.tokens)][:_MAX_SCANS]:
-        pattern = re.sub(r"[\\%_]", r"\\\g<0>", token.text)
-        rows = db.execute(
-            f"SELECT id FROM chunks WHERE {scope.on_chunks()}"
-            " AND CAST(text AS TEXT) LIKE ? ESCAPE '\\' LIMIT ?",
-            (f"%{pattern}%", most),
-        )
-        if ids := [id for (id,) in rows]:
-            found[token] = ids
-    return found
+    scanned = [*filter(needs_scan, query.tokens)][:_MAX_SCANS]
+    return {token: ids for token in scanned if (ids := chunks_holding(db, scope, token.text, most))}

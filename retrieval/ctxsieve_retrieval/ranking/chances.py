@@ -46,6 +46,7 @@ class Candidate:
 def chances(candidates: Sequence[Candidate], sharpness: float, repeat: float) -> list[float]:
     """They add up to 1. `sharpness` turns the rescorer's similarity into log-odds."""
     read = sorted(c.similarity for c in candidates if c.similarity is not None)
+    # What the rescorer has not read is taken to be like the poorer part of what it has.
     if_unread = read[len(read) // 4] if read else 0.0
 
     def odds_of(c: Candidate) -> float:
@@ -57,7 +58,8 @@ def chances(candidates: Sequence[Candidate], sharpness: float, repeat: float) ->
         return unread_odds * math.exp(sharpness * similarity)
 
     odds = list(map(odds_of, candidates))
-    alike: Counter[object] = Counter()  # chunks whose best lines differ only in numbers
+    # Chunks whose best lines differ only in numbers are held back.
+    alike: Counter[object] = Counter()
     for at in sorted(range(len(odds)), key=lambda at: -odds[at]):
         c = candidates[at]
         look = c.guess, look_of(c.source, c.chunk, c.focus.lines[c.focus.best])

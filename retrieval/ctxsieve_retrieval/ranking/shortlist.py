@@ -6,7 +6,7 @@ from itertools import accumulate, chain
 
 import apsw
 
-from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.config import Config, Ranking, Weights
 from ctxsieve_retrieval.query.parsing import Term
 from ctxsieve_retrieval.query.reading import Reading
@@ -22,8 +22,8 @@ _SAME_RECORD = 0.7  # of the best piece's score, for the other pieces of its rec
 _SPARE = 3  # times as many are retrieved as are kept, since their sources may hold some back
 _LEAST_FUSED = 0.01  # of the best; below this, the retrievers' order says nothing
 _STANDING = 3  # the odds of a source go with this power of its standing
-_JUST_AHEAD = 1.01
-_CODE = 7.0  # the odds of code, where code is asked for
+_JUST_AHEAD = 1.01  # of the best score, so that no tie pushes it out
+_RECENT = 30_000  # chunks; what is merely like an absent name is not worth a longer scan
 
 
 def shortlist(
@@ -52,7 +52,6 @@ def shortlist(
         for place, id in enumerate(order, 1):
             ranks[id][name] = place
     best = max(fused.values(), default=0.0)
-    code = _CODE if reading.query.asks_for_code else 1
     return [
         Candidate(
             id,
@@ -63,7 +62,7 @@ def shortlist(
             newer_runs[source],
             ranks[id],
             fused=fused[id] / best + _LEAST_FUSED,
-            prior=standings[source] ** _STANDING * (code if chunk.kind == Kind.CODE else 1),
+            prior=standings[source] ** _STANDING,
         )
         for id, (source, chunk) in chunks.items()
     ]
@@ -94,6 +93,8 @@ def _retrieve(
     if reading.corrections:
         lists["fuzzy"] = with_terms(token.terms[0] for token in reading.corrections.values())
     if (embedder := reading.embedder) and weights.vector and (reading.needs_meaning or not lists):
+        if reading.is_lookup and scope.sources is None:
+            scope = scope._replace(first=max(scope.first, scope.last - _RECENT))
         lists["vector"] = vector.retrieve(db, scope, embedder, reading.vector, depth)
     return lists
 

@@ -21,6 +21,7 @@ _ABSENT_NAME = 0.035  # likewise for each tenfold: the more text lacks a name, t
 _MEASURED_UP_TO = 20_000  # chunks; a higher bar would turn real matches away
 # Within this of chance, answered and unanswerable questions of the dev splits are about as common.
 _MARGIN = 0.06
+_FEW = 3  # words; in a longer query, a name that is missing may be a mere detail
 
 
 class Verdict(Enum):
@@ -39,7 +40,7 @@ def verdict(reading: Reading, candidates: Sequence[Candidate]) -> Verdict:
     lead -= (_IN_ALL + _ABSENT_NAME * reading.names_something_absent) * _decades(reading)
     if lead < -_MARGIN:
         return Verdict.WEAK
-    is_asked_in_vain = reading.missing and (reading.is_lookup or len(reading.query.tokens) <= 3)
+    is_asked_in_vain = reading.missing and (reading.is_lookup or len(reading.query.tokens) <= _FEW)
     return Verdict.DOUBTFUL if lead < _MARGIN or is_asked_in_vain else Verdict.GOOD
 
 
