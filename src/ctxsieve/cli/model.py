@@ -15,9 +15,12 @@ def register(commands: Commands) -> None:
 
 def _pull(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.store import models
+    from ctxsieve_retrieval.models.bridge import as_static
 
     settings = settings._replace(retrieval="hybrid")
     models.pull(settings, show_progress=True)
-    models.load(settings)
+    embedder, encoder = models.load(settings)
+    if embedder and encoder:
+        as_static("trial", encoder, embedder)  # or the first question would wait for its fitting
     print(f"Ready: {models.describe(settings)}")
     return 0
