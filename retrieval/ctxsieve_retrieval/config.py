@@ -45,7 +45,10 @@ class Fusion:
     k: float = 15.0
     """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
     sureness: Weights = Weights(2.0, 3.0, 4.0, 4.0, 4.0, 2.0)
-    """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF."""
+    """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF.
+
+    `focus` and `rescore` do not vote: weight times sureness is how far their scores move the odds.
+    """
     lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 0.85, 0.0)
     """For a query that names what it wants: an identifier, a field value, CJK text."""
     question: Weights = Weights(0.6, 0.05, 0.7, 0.5, 0.65, 1.7)

@@ -77,7 +77,7 @@ class Result(NamedTuple):
             inexact = f"No exact match for {missing}. " * bool(missing)
             notes.append(f"{'No good match. ' * self.is_weak}{inexact}Near matches:")
         else:
-            notes.append("Uncertain: these are the nearest, and may not answer.")
+            notes.append("No good match, but one of these may answer:")
         if self.fragments:
             notes.append(f"Only inside longer words: {' '.join(self.fragments)[:_MAX_QUOTED]}")
         if self.corrected:

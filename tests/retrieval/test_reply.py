@@ -145,5 +145,5 @@ def test_a_doubtful_reply_warns_and_is_not_cut_short(lexical):
     lexical.add(Document("log", NOISE.encode()))
     sure = lexical.search("served page")
     warning, _, body = render(sure._replace(verdict=Verdict.DOUBTFUL), 9000).partition("\n")
-    assert warning.startswith("Uncertain")
+    assert warning.endswith("may answer:")
     assert body == render(sure, 9000)

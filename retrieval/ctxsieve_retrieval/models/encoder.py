@@ -94,4 +94,4 @@ class Encoder:
 
 
 def unit(vector: Vectors) -> Vectors:
-    return vector / np.float32(np.linalg.norm(vector))
+    return vector / np.float32(np.linalg.norm(vector) or 1)

@@ -17,7 +17,7 @@ from ctxsieve_retrieval.config import Ranking
 from ctxsieve_retrieval.models.embedding import similarities
 from ctxsieve_retrieval.query.needs import needs_of
 from ctxsieve_retrieval.query.reading import Reading
-from ctxsieve_retrieval.ranking.coverage import Lines
+from ctxsieve_retrieval.ranking.coverage import Lines, Matrix
 from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.storage.vectors import embed
 
@@ -71,13 +71,7 @@ def focus(
     embedder = reading.embedder if reading.needs_meaning else None
     own = lines.coverage(needs, embedder, ranking.related)
     own[starts[:-1]] *= max(_TITLE, scoring.described)
-    own = np.maximum(own, np.repeat(own[starts[:-1]], sizes, axis=0))
-    in_chunk = np.maximum.reduceat(own, starts[:-1])
-    records = [c.header if c.kind == Kind.RECORD else "" for _, c in chunks.values()]
-    for record in set(filter(None, records)):  # the pieces of a large one are each other's context
-        pieces = np.equal(records, record)
-        in_chunk[pieces] = in_chunk[pieces].max(axis=0)
-    met = own + ranking.context * (np.repeat(in_chunk, sizes, axis=0) - own)
+    met = _in_context(own, starts, [chunk for _, chunk in chunks.values()], ranking.context)
     total = np.average(met, axis=1, weights=[need.weight for need in needs])
     required = np.average(met, axis=1, weights=[need.weight * need.is_required for need in needs])
     covered = np.maximum.reduceat(required, starts[:-1]).tolist()
@@ -87,6 +81,8 @@ def focus(
         total += share * similarities(embed(embedder, lines.split), reading.vector)
     chunk_bytes = np.repeat([len(chunk.text) for _, chunk in chunks.values()], sizes)
     shares = (1 + lines.lengths) / chunk_bytes
+    if not scoring.sharpness:  # this list is left out, so every chunk's odds add up to 1
+        shares = 1 / (np.repeat(sizes, sizes) - 1)
     odds = (shares * np.exp(scoring.sharpness * total)).tolist()
     scores = total.round(5).tolist()
     return {
@@ -95,6 +91,18 @@ def focus(
             chunks, groups, pairwise(starts), covered, strict=True
         )
     }
+
+
+def _in_context(own: Matrix, starts: list[int], chunks: list[Chunk], context: float) -> Matrix:
+    """A line meets what its title does, and in part what any line of its chunk does."""
+    sizes = np.diff(starts)
+    own = np.maximum(own, np.repeat(own[starts[:-1]], sizes, axis=0))
+    in_chunk = np.maximum.reduceat(own, starts[:-1])
+    records = [chunk.header if chunk.kind == Kind.RECORD else "" for chunk in chunks]
+    for record in set(filter(None, records)):  # the pieces of a large one count as one chunk
+        pieces = np.equal(records, record)
+        in_chunk[pieces] = in_chunk[pieces].max(axis=0)
+    return np.asarray(own + context * (np.repeat(in_chunk, sizes, axis=0) - own))
 
 
 def names_of(source: Source) -> str:

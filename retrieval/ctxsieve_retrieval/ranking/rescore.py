@@ -53,30 +53,35 @@ def rescore(
         if excerpt.worth > least
     ]
     excerpts.sort(key=lambda excerpt: -excerpt.worth)
-    read: list[tuple[_Excerpt, str]] = []
-    tokens = ranking.rescored
-    texts: dict[str, None] = {}  # a repeat costs nothing, so it is read even when tokens are out
-    for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
-        words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())
-        text = excerpt.text.decode() if excerpt.is_sentence else " ".join(words)
-        if text and text not in texts and tokens > 0:
-            texts[text] = None
-            tokens -= encoder.cost(text)
-        if text in texts:
-            read.append((excerpt, text))
+    read = list(_affordable(encoder, excerpts, ranking.rescored))
 
-    texts |= dict.fromkeys(candidate.reading.query.text for candidate in candidates)
+    texts = dict.fromkeys([*(c.reading.query.text for c in candidates), *(t for _, t in read)])
     vectors = dict(zip(texts, encoder.encode([*texts]), strict=True))
     found = defaultdict(list)
     for excerpt, text in read:
         asked = vectors[candidates[excerpt.place].reading.query.text]
-        trust = min(1, (1 + len(text.split())) / _FEWEST_WORDS)
+        trust = min(1, (1 + len(text.split())) / _FEWEST_WORDS) if text.isascii() else 1
         found[excerpt.place].append((trust * float(vectors[text] @ asked), excerpt))
     for place, own in found.items():
         _judge(candidates[place], own)
     similarities = ((place, candidates[place].similarity or 0) for place in found)
     for rank, place in enumerate(ranked(similarities), 1):
         candidates[place].ranks["rescore"] = rank
+
+
+def _affordable(
+    encoder: Encoder, excerpts: list[_Excerpt], tokens: int
+) -> Iterator[tuple[_Excerpt, str]]:
+    """The leading excerpts, each with the text that is read of it. A repeat costs nothing."""
+    paid: set[str] = set()
+    for excerpt, split in zip(excerpts, split_identifiers([e.text for e in excerpts]), strict=True):
+        words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())
+        text = excerpt.text.decode() if excerpt.is_sentence else " ".join(words)
+        if text and text not in paid and tokens > 0:
+            paid.add(text)
+            tokens -= encoder.cost(text)
+        if text in paid:
+            yield excerpt, text
 
 
 def _judge(candidate: Candidate, found: list[tuple[float, _Excerpt]]) -> None:

@@ -19,8 +19,7 @@ _IN_SCOPE = 0.13
 _IN_ALL = 0.045
 _ABSENT_NAME = 0.035  # likewise for each tenfold: the more text lacks a name, the more that says
 _MEASURED_UP_TO = 20_000  # chunks; a higher bar would turn real matches away
-# Within this of chance, answered and unanswerable questions of the dev splits are about as common.
-_MARGIN = 0.06
+_MARGIN = 0.06  # this far below chance, a reply still holds the answer too often to cut it short
 _FEW = 3  # words; in a longer query, a name that is missing may be a mere detail
 
 
@@ -32,7 +31,8 @@ class Verdict(Enum):
 
 def verdict(reading: Reading, candidates: Sequence[Candidate]) -> Verdict:
     """`reading` is that of the whole scope. The candidates of each scope stand together."""
-    if reading.is_lookup and not (reading.missing or reading.is_other_language):
+    is_mostly_found = len(reading.absent) * 2 < len(reading.query.tokens)
+    if reading.is_lookup and is_mostly_found and not reading.missing:
         return Verdict.GOOD
     scopes = groupby(candidates, lambda candidate: candidate.guess)
     lead = max((_lead_over_chance(list(own)) for _, own in scopes), default=-math.inf)
@@ -41,7 +41,7 @@ def verdict(reading: Reading, candidates: Sequence[Candidate]) -> Verdict:
     if lead < -_MARGIN:
         return Verdict.WEAK
     is_asked_in_vain = reading.missing and (reading.is_lookup or len(reading.query.tokens) <= _FEW)
-    return Verdict.DOUBTFUL if lead < _MARGIN or is_asked_in_vain else Verdict.GOOD
+    return Verdict.DOUBTFUL if lead < 0 or is_asked_in_vain else Verdict.GOOD
 
 
 def _lead_over_chance(candidates: list[Candidate]) -> float:

@@ -8,6 +8,7 @@ makes it cheaper: a sure hit grows into a whole passage, and unsure ones get a l
 import heapq
 import math
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -41,7 +42,6 @@ class Offer:
         self.hit = hit
         self.lines = hit.focus.lines
         self.taken: set[int] = set()
-        self.wholes = wholes(hit.chunk, self.lines)
         best = max(hit.focus.scores)
         own = [
             math.exp((score - best) * _SHARPNESS) * min(1, (1 + len(line.strip())) / _SCRAP)
@@ -58,6 +58,10 @@ class Offer:
                 for signature in whole - {at}:
                     self.chances[signature] += _SIGNATURE * self.chances[at]
                     self.chances[at] *= 1 - _SIGNATURE
+
+    @cached_property
+    def wholes(self) -> list[set[int]]:
+        return wholes(self.hit.chunk, self.lines)
 
     def bridged(self, new: set[int]) -> set[int]:
         """With the lines between them and others shown, where a heading would take as much room."""
