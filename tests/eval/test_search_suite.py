@@ -66,7 +66,7 @@ def test_quality_stays_above_its_floor(real_models):
     [suite] = load_suites(DATASETS)
     share = shares(suite.only("dev"), real_models, "bm25", "hybrid-no-rescore", "hybrid")
 
-    floors = {"all": 0.9, "kind: paraphrase": 0.74, "kind: record": 0.95, "kind: cjk": 0.95}
+    floors = {"all": 0.9, "kind: paraphrase": 0.78, "kind: record": 0.95, "kind: cjk": 0.95}
     floors |= {"kind: exact": 1.0, "kind: partial": 0.95, "kind: typo": 0.95}
     for group, floor in floors.items():
         assert share["hybrid", group] >= floor, group
@@ -77,7 +77,7 @@ def test_quality_stays_above_its_floor(real_models):
 
 @pytest.mark.parametrize(
     ("task", "group", "floor"),
-    [(Asking.NEWEST, "kind: paraphrase", 0.5), (Asking.OLDER, "kind: record", 0.9)],
+    [(Asking.NEWEST, "kind: paraphrase", 0.6), (Asking.OLDER, "kind: record", 0.9)],
 )
 def test_quality_without_a_source_stays_above_its_floor(real_models, task, group, floor):
     [suite] = load_suites(DATASETS)

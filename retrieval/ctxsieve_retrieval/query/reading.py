@@ -31,6 +31,7 @@ class Reading:
     scope: Extent
     embedder: Embedder | None
     encoder: Encoder | None = None
+    """Given by the search, unless the query `is_settled`."""
     completions: dict[Token, list[Term]] = field(default_factory=dict)
     verbatim: dict[Token, list[int]] = field(default_factory=dict)
     corrections: dict[Token, Token] = field(default_factory=dict)
@@ -144,9 +145,11 @@ def read(
 
 def is_settled(db: apsw.Connection, reading: Reading) -> bool:
     """Whether it is a look-up, or the only chunk that holds one of its words holds them all."""
+    if reading.is_lookup:
+        return True
     tokens = reading.query.tokens
-    if reading.is_lookup or reading.query.is_short or not all(token.found for token in tokens):
-        return reading.is_lookup
+    if reading.query.is_short or not all(token.found for token in tokens):
+        return False
     terms = [token.terms[0] for token in tokens]
     matches = f"SELECT 1 FROM terms(?) WHERE {reading.scope.on_index('terms')}"
     together = " AND ".join(term.phrase for term in terms)
