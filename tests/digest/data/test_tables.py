@@ -330,3 +330,10 @@ def test_versions_are_no_decimals_and_a_rare_negative_shows(digest_of):
     reply = digest_of("\n".join(["name,app_version,conversion", *rows]))
     assert "1.12 ×68" in field(reply, "app_version")
     assert "-15 to 799" in field(reply, "conversion") and f"79: {rows[77]}" in reply
+
+
+def test_a_row_that_is_not_all_ready_shows(digest_of):
+    rows = [f"svc-{n},{n % 40 + 1}/{n % 40 + 1},{n % 90}d" for n in range(900)]
+    rows[500] = "svc-500,20/21,3d"
+    reply = digest_of("\n".join(["NAME,READY,AGE", *rows]))
+    assert f"[1 row with an incomplete READY]\n502: {rows[500]}" in reply

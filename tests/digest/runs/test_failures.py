@@ -299,3 +299,28 @@ def test_a_real_pytest_run_with_one_differing_key(tmp_path):
         "2 failed, 238 passed",
     ):
         assert fact in reply
+
+
+def test_a_tap_report_ends_with_its_block_and_may_be_named_above(digest_of):
+    block = "  ---\n    stack: |-\n      TypeError: no\n        at add (src/cart.js:2:7)\n  ...\n"
+    tests = (f"# bad {n}\nnot ok {n} TypeError: no\n{block}# good {n}\nok 1\n" for n in range(12))
+    reply = digest_of("".join(tests) + "# tests 24\n# pass  12\n# fail  12\n", failed=True)
+    assert "12 failures at src/cart.js:2:7" in reply and "bad 11" in reply and "good" not in reply
+
+
+def test_a_numbered_skip_is_no_failure(digest_of):
+    reports = "  1) Failure:\nCart#test_a [t.rb:3]:\nExpected 1\n\n"
+    reports += "  2) Skipped:\nCart#test_b [t.rb:9]:\nSkipped, no message given\n\n"
+    reply = digest_of(
+        reports + "2 runs, 1 assertions, 1 failures, 0 errors, 1 skips\n", failed=True
+    )
+    assert "test_a" in reply and "Skipped" not in reply
+
+
+def test_a_namesake_in_another_file_is_not_the_failure_from_before():
+    def run(file):
+        report = f"--- FAIL: TestAdd (0.00s)\n    {file}:9: got 2, want 1\nFAIL\n"
+        return Output(report.encode(), failed=True)
+
+    reply = run("tax_test.go").digest(previous=run("cart_test.go").outcome_after(None)).text
+    assert "as before" not in reply and "tax_test.go:9" in reply

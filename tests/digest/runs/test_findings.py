@@ -186,3 +186,16 @@ def test_a_rerun_counts_the_message_that_it_quotes():
     output = Output("".join(reports).encode(), failed=True)
     reply = output.digest(previous=output.outcome_after(None)).text
     assert re.search(r"\[still 40 .*; 30 of them\] expected 1, got 2", reply)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("src/cart.py:\n", "  {n:4}:1  {rule} Something is amiss\n"),
+        ("", "::error file=src/cart.py,line={n}::src/cart.py:{n}:1: {rule} Something is amiss\n"),
+    ],
+)
+def test_findings_are_counted_under_a_heading_and_in_annotations(digest_of, heading, row):
+    rows = (row.format(n=n, rule="E501" if n % 3 else "D100") for n in range(1, 301))
+    reply = digest_of(heading + "".join(rows), failed=True)
+    assert "src/cart.py ×300" in reply and "200 findings E501" in reply

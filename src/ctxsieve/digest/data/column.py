@@ -39,6 +39,7 @@ _RANKED = 10  # rows
 _PEAK = 4  # times the mean
 _OUTLIER_DEVIATIONS = 4
 _OPAQUE = r"(?:sha\d+[-:])?(?:[\da-f]{24,}|(?=.*\d)(?=.*[A-Z])(?!/)[A-Za-z\d+/]{24,}=*)"
+_SHORT = "short"
 _VERSION = r"(?:(?<![A-Za-z])(?i:version)|Version)$"  # 1.10 comes after 1.9
 _LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
 
@@ -55,6 +56,7 @@ class Column:
         self.first = ""
         self._values = Tally()
         self._patterns = Tally()  # of the values that are not numbers
+        self._parts = Tally()  # of values such as 12/13, by whether the two are equal
         self.blanks = 0
         is_version = "ersion" in name.lower() and re.search(_VERSION, name)
         self._numbers: Numbers | None = None if is_version else Numbers(marks)
@@ -68,6 +70,8 @@ class Column:
         self.first = self.first or next(filter(None, values), "")
         if not self._values.overflowed:
             self._values.add(values, values, rows)
+        if self.first.replace("/", "", 1).isdigit() and "/" in self.first:
+            self._parts.add(list(map(_completeness, values)), values, rows)
         if not BLANKS.isdisjoint(values):
             self.blanks += sum(map(BLANKS.__contains__, values))
         if self._numbers is None and self._dates is None and self._patterns.overflowed:
@@ -193,13 +197,16 @@ class Column:
             if self.count - numbers.count <= self.count * RARE_SHARE:
                 yield from self._patterns.oddities(RARE, "no number in {}", self._patterns.examples)
             return
+        if _SHORT in self._parts.rare():
+            yield from self._parts.oddities(GRAVE, "an incomplete {}", [_SHORT])
         by_value = self._values.is_category() and self._values.examples
         tally = self._values if by_value else self._patterns
         if tally.is_category():
             grave = {key for key, examples in tally.examples.items() if is_grave(examples[0][1])}
             # What most rows have is told by its count.
-            grave = {key for key in grave if tally.counts[key] * 2 < self.count}
-            yield from tally.oddities(GRAVE, "a word of failure in {}", grave)
+            common = {key for key in grave if tally.counts[key] * 2 >= self.count}
+            claim = "some of the failures in {}" if common else "a word of failure in {}"
+            yield from tally.oddities(GRAVE, claim, grave := grave - common)
             yield from tally.oddities(RARE, "a rare value in {}", tally.rare() - grave)
 
     def _extremes(self, numbers: Numbers, ranked: int) -> Iterator[Oddity]:
@@ -222,3 +229,8 @@ class Column:
             if is_far or (is_tail and has_leader):
                 _, values, rows = zip(*ends, strict=True)
                 yield Oddity(RARE if is_far else EXTREME, claim, 0, rows, values)
+
+
+def _completeness(value: str) -> str:
+    part, slash, whole = value.partition("/")
+    return _SHORT if slash and part != whole else "whole"

@@ -68,7 +68,7 @@ def outcome_of(report: Report, previous: Outcome | None) -> Outcome:
         failures=failures,
         dormant=dormant,
         namesakes=_passes_named([*names, *(name for name, _ in dormant)], report),
-        findings=list(map(_finding_checksum, report.findings)),
+        findings=list(map(_placed_checksum, report.findings)),
         errors=sorted(set(map(_checksum, report.errors)))[:_MOST],
         shapes=list(map(crc32, report.transcript.by_shape(_MOST))),
         lines=report.transcript.total,
@@ -87,7 +87,7 @@ def changes_since(previous: Outcome, report: Report) -> Changes:
     named, new = _split(others, (lasting(event.name) for event in others), gone)
     changed = [event for event in named if event.message and lasting(event.name) not in untold]
     findings = Counter(previous["findings"])
-    kept, found = _split(report.findings, map(_finding_checksum, report.findings), findings)
+    kept, found = _split(report.findings, map(_placed_checksum, report.findings), findings)
 
     # One more line than before must say so, since another suite may have a test of that name.
     fixed = gone & (Counter(_passes_named(list(+gone), report)) - Counter(previous["namesakes"]))
@@ -136,7 +136,7 @@ def _split(
 def _newly_broken(new: list[Event], gone: list[tuple[str, int]]) -> int:
     """How many passed before. One that fails like a test that is gone may be that test, renamed."""
     checksums, stems = {checksum for _, checksum in gone}, {_stem(name) for name, _ in gone}
-    return sum(_checksum(e) not in checksums and _stem(e.name) not in stems for e in new)
+    return sum(_identity(e)[1] not in checksums and _stem(e.name) not in stems for e in new)
 
 
 def _stem(name: str) -> str:
@@ -169,12 +169,13 @@ def _passes_named(names: list[str], report: Report) -> dict[str, int]:
 
 
 def _identity(failure: Event) -> tuple[str, int]:
-    return lasting(failure.name), _checksum(failure)
+    """With its file, since tests in several may share a name."""
+    return lasting(failure.name), _placed_checksum(failure) if failure.message else _UNTOLD
 
 
 def _checksum(event: Event) -> int:
     return crc32(lasting(wording(event)).encode("utf-8", "replace"))
 
 
-def _finding_checksum(event: Event) -> int:
-    return crc32(file_of(event).encode("utf-8", "replace"), _checksum(event))
+def _placed_checksum(event: Event) -> int:
+    return crc32(lasting(file_of(event)).encode("utf-8", "replace"), _checksum(event))

@@ -112,6 +112,9 @@ class _Cutter:
             body = [(number, Line(Role.TEXT, title.message)), *frames]
         elif step > 0:
             name, body = _whole_name(line, title, body)
+        if title.style == "tap" and EXCEPTION.match(name):  # tape names the test in a comment
+            above = self._transcript[number - 1].text
+            name = above[2:] if above.startswith("# ") else name
         if name.endswith("failed to run") and (file := self._titles.get(number - 1)):
             name = f"{name}: {file.name}"  # every file's would have the same name
         if not any(each.place for _, each in body) and (apart := self._since_start(number)):
@@ -138,12 +141,14 @@ class _Cutter:
 
     def _ends_report(self, number: int, opening: int) -> bool:
         line, title = self._transcript[number], self._titles.get(number)
+        own = self._titles.get(opening)
+        if own and own.style == "tap" and self._transcript[number - 1].text == "...":
+            return not line.indent or bool(title) or line.role in _ENDS  # its block has closed
         if not title and line.role not in _ENDS:
             return False
         if line.role is Role.EXIT and number == opening + 1:  # of the test's own process
             return False
         # A report at the margin may quote code or output, which looks like anything.
-        own = self._titles.get(opening)
         if (
             own
             and line.role is not Role.START

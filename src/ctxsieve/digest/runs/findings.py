@@ -124,7 +124,7 @@ class _Reader:
     def _file_above(self, number: int) -> str:
         known, file = self._heading
         texts = (
-            self._transcript[at].text
+            self._transcript[at].text.removesuffix(":")
             for at in range(number - 1, max(known, number - _HEADING_REACH), -1)
         )
         self._heading = max(number, known), next(filter(is_path, texts), file)

@@ -6,6 +6,7 @@ from ctxsieve.digest.runs.patterns import pattern
 
 _ORIGINS = (
     r"(?:[^\t]+\t[^\t]+\t)?\[?\d[-\d/:.,TZ+]{7,}(?: \d\d:[\d:.,]+)?\]? ",  # a job, a step, a time
+    r"::\w+ [^:]*+::(?=[^\s:]++:\d)",  # an annotation for GitHub, if the place comes again
     r"#\d+ [\d.]+ ",  # a step of an image's build
     r"\[xUnit\.net [\d:.]+\] ",
     r"[a-z][\w.-]*[-_]\d+ +\| ",  # web-1  |

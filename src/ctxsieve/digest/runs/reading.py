@@ -120,7 +120,8 @@ _PASS_FIRST = Openings(
         "-[oOPSX",
         r"(?:--- |\[ *)?(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|Passed|Skipped)"
         r"(?:$|[\s:\]](?!in:|:?=))",
-    )
+    ),
+    (DIGITS, r"\d+\) Skipped:$"),
 )
 _PASS_LAST = pattern(
     r"(?: (?:PASSED|SKIPPED|XFAIL)|\.\. ?(?:ok|OK|ignored|skipped)|[ ✓] Passed|  OK)"
