@@ -3,6 +3,7 @@ import time
 from ctxsieve.store import inbox, reading, upkeep
 from ctxsieve.store.answers import answer
 from ctxsieve.store.workspace import Scope
+from ctxsieve_retrieval.storage.vocabulary import has_unlisted
 
 
 def wait_until(is_done):
@@ -77,3 +78,13 @@ def test_everything_stored_is_private_and_free_of_credentials(server, workspace,
     assert b"hunter2" not in on_disk()
     for path in (workspace.settings.dir, *workspace.settings.dir.rglob("*")):
         assert path.stat().st_mode & 0o777 == (0o700 if path.is_dir() else 0o600), path
+
+
+def test_a_server_that_leaves_finishes_what_it_has_put_off(workspace):
+    workspace.shared.is_serving = True
+    workspace.deposit("large", b"a routine line\n" * 30_000)
+    upkeep.catch_up(workspace)
+    with workspace.index.store.reading() as db:
+        assert has_unlisted(db)
+    workspace.rest()
+    assert not workspace.index.finish_some()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.base.errors import UserError
@@ -117,7 +118,13 @@ class Workspace:
             shared.written.set()
 
     def rest(self) -> None:
-        """On the way out: give back the write-ahead log, unless that would mean waiting."""
+        """On the way out: finish indexing and give back the write-ahead log, without waiting."""
+        if index := self.shared.index:
+            from ctxsieve_retrieval import StoreError
+
+            with suppress(StoreError):  # or each later process would make up for it anew
+                while index.finish_some(wait=0):
+                    pass
         if catalog := self.shared.catalog:
             catalog.store.shrink()
 
