@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
     from ctxsieve_retrieval.storage.store import Store
 
+_LEAVING_SECONDS = 1.0  # to wait for a write in progress; hosts allow a server two
+
 NO_CONVERSATION = "command-line"
 
 
@@ -118,12 +120,12 @@ class Workspace:
             shared.written.set()
 
     def rest(self) -> None:
-        """On the way out: finish indexing and give back the write-ahead log, without waiting."""
+        """On the way out: finish indexing and give back the write-ahead log."""
         if index := self.shared.index:
             from ctxsieve_retrieval import StoreError
 
             with suppress(StoreError):  # or each later process would make up for it anew
-                while index.finish_some(wait=0):
+                while index.finish_some(_LEAVING_SECONDS):
                     pass
         if catalog := self.shared.catalog:
             catalog.store.shrink()
