@@ -147,3 +147,9 @@ def test_a_doubtful_reply_warns_and_is_not_cut_short(lexical):
     warning, _, body = render(sure._replace(verdict=Verdict.DOUBTFUL), 9000).partition("\n")
     assert warning.endswith("may answer:")
     assert body == render(sure, 9000)
+
+
+def test_a_name_with_a_capital_inside_is_counted_as_written(lexical):
+    text = "class DateTime:\n    kind = datetime\n    zone = datetime.UTC\n"
+    assert "[1 match for DateTime," in reply_to(lexical, text, "DateTime")
+    assert "[3 matches for datetime," in reply_to(lexical, text, "datetime")

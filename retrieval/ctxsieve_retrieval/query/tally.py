@@ -16,13 +16,13 @@ _MAX_WORDS = 3  # of a query that is counted as a whole
 
 class MatchCount(NamedTuple):
     name: str
-    """Matched as whole words, and in any case unless it is all in capitals."""
+    """Matched as whole words, and in any case unless it has a capital after its start."""
     total: int = 0
     is_complete: bool = True
 
     def count_in(self, text: bytes) -> int:
         name = self.name.encode()
-        if not name.isupper():
+        if name[1:] == name[1:].lower():
             name, text = name.lower(), text.lower()
         name = re.escape(name)
         # The name goes first in the pattern, which lets the search for it run at full speed.
