@@ -45,10 +45,6 @@ class Extent(NamedTuple):
     background: str = ""
 
     @property
-    def is_everything(self) -> bool:
-        return self.sources is None and not self.condition
-
-    @property
     def is_one_source(self) -> bool:
         return self.sources is not None and len(self.sources) == 1
 

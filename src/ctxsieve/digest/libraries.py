@@ -2,30 +2,10 @@
 
 _FOLDERS = (
     *("node_modules", "-packages/", "/rustc/", ".cargo/", "/gems/", "vendor/", "/pkg/mod/"),
-    *(
-        "/deps/",
-        " deps/",
-        " node:",
-        "(node:",
-        "(internal/",
-        "<frozen",
-        "(<anonymous>)",
-        "/lib/python",
-        "/lib/ruby",
-    ),
-    *("/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include", "/usr/share"),
-    *(
-        "/usr/local/lib",
-        "/libsanitizer/",
-        "/sysdeps/",
-        "/csu/",
-        "/usr/local/go",
-        "(elixir ",
-        "(stdlib ",
-        "(kernel ",
-        "(ex_unit ",
-        "(mix ",
-    ),
+    *("/deps/", " deps/", " node:", "(node:", "(internal/", "<frozen", "(<anonymous>)"),
+    *("/lib/python", "/lib/ruby", "/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include"),
+    *("/usr/share", "/usr/local/lib", "/libsanitizer/", "/sysdeps/", "/csu/", "/usr/local/go"),
+    *("(elixir ", "(stdlib ", "(kernel ", "(ex_unit ", "(mix "),
 )
 # Traces of the JVM and .NET tell a library only by its package.
 _PACKAGES = (

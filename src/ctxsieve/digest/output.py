@@ -113,8 +113,8 @@ class Output:
 
         from ctxsieve.digest import data, logs
 
-        if not hinted and logs.is_certain(stdout) and (log := logs.recognise(stdout, failed=False)):
-            return log, WHOLE_BYTES
+        if not hinted and logs.is_certain(stdout):
+            return logs.read(stdout), WHOLE_BYTES
         if writer := data.recognise(stdout, failed=failed):
             return writer, _WHOLE_DATA_BYTES
         signs = self._signs

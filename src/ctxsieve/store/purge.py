@@ -50,12 +50,13 @@ def forget(workspace: Workspace, name: str) -> str:
         path = watches.path_of(source.origin) if source else os.path.expanduser(name)
         edit, sources = _by_path(workspace, os.path.abspath(project.workdir / path))
     labels |= {source.label for source in sources}
-    if not labels and edit(known.watches) == known.watches:
+    edited = edit(known.watches)
+    if not labels and edited == known.watches:
         raise UserError(f"nothing is labelled {name!r} or was indexed from there; give it in full")
     runs.forget(project, labels=labels)
     _erase(workspace, labels, edit)
     amount = f" ({counted(len(labels), 'file')})" * (name not in labels)
-    is_left_out = not set(edit(known.watches)) <= set(known.watches)
+    is_left_out = not set(edited) <= set(known.watches)
     return f"Erased {name}{amount}." + " It stays out until it is indexed again." * is_left_out
 
 

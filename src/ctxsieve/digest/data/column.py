@@ -103,7 +103,7 @@ class Column:
         is_opaque = self.first.startswith("http") or re.fullmatch(_OPAQUE, self.first)
         return self.blanks == self.count or bool(is_opaque)
 
-    def sums_to(self, value: str, *, is_among: bool = False) -> bool:
+    def sums_to(self, value: str, *, is_among: bool) -> bool:
         [outline] = outlines_of([value])
         return bool(self._numbers and self._numbers.sums_to(value, outline, is_among=is_among))
 
@@ -205,8 +205,9 @@ class Column:
             grave = {key for key, examples in tally.examples.items() if is_grave(examples[0][1])}
             # What most rows have is told by its count.
             common = {key for key in grave if tally.counts[key] * 2 >= self.count}
+            grave -= common
             claim = "some of the failures in {}" if common else "a word of failure in {}"
-            yield from tally.oddities(GRAVE, claim, grave := grave - common)
+            yield from tally.oddities(GRAVE, claim, grave)
             yield from tally.oddities(RARE, "a rare value in {}", tally.rare() - grave)
 
     def _extremes(self, numbers: Numbers, ranked: int) -> Iterator[Oddity]:

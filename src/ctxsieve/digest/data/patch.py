@@ -127,9 +127,8 @@ def _write_changes(
                 del pending[change]
                 continue
             is_repeat = owners.setdefault(changed(piece), change) is not change
-            if (choice < Choice.ALL and is_repeat and not fit) or piece.keys() <= shown[
-                change
-            ].keys():
+            is_shown = piece.keys() <= shown[change].keys()
+            if is_shown or (choice < Choice.ALL and is_repeat and not fit):
                 continue
             rows = shown[change] | piece
             if page.put((change.first,), change.heading() + change.text(rows), _spans(rows)):

@@ -44,6 +44,10 @@ class _Census(NamedTuple):
     later: list[int]
     """The lines at which other tables start."""
 
+    @classmethod
+    def of(cls, columns: list[Column]) -> "_Census":
+        return cls(columns, SetAside(), SetAside(), SetAside(), [])
+
 
 class Table:
     def __init__(self, lines: Lines, layout: TableLayout) -> None:
@@ -118,16 +122,17 @@ class Table:
     @cached_property
     def _census(self) -> _Census:
         census = self._take_census()
-        first = next(self._rows(_Census([], SetAside(), SetAside(), SetAside(), [])), None)
-        if first and self._layout.header and _opens_with_total(census.columns, first[1]):
-            return self._take_census(total=first[0])
+        if self._layout.header and census.columns[0].count >= _LEAST_SUMMED:
+            number, cells = next(self._rows(_Census.of([])))
+            if _is_sum(census.columns, [cell.strip() for cell in cells], is_among=True):
+                return self._take_census(total=number)
         return census
 
     def _take_census(self, total: int = 0) -> _Census:
         """`total` is a line that is known to hold totals."""
         width = len(self._layout.names)
         columns = [Column(name) for name in self._layout.names[:_MAX_COLUMNS]]
-        census = _Census(columns, SetAside(), SetAside(), SetAside(), [])
+        census = _Census.of(columns)
         batch: list[tuple[int, list[str]]] = []
         for row in self._rows(census, total):
             if len(batch) * width >= _BATCH_CELLS:
@@ -216,14 +221,13 @@ def _is_note(cells: list[str]) -> bool:
     return not (cells[1] or any(cells[2:])) and bool(re.search(_NOTE, cells[0]))
 
 
-def _opens_with_total(columns: list[Column], cells: list[str]) -> bool:
-    pairs = zip(columns, map(str.strip, cells), strict=False)
-    sums = (column.sums_to(cell, is_among=True) for column, cell in pairs)
-    return columns[0].count >= _LEAST_SUMMED and any(sums)
+def _is_sum(columns: list[Column], cells: list[str], *, is_among: bool = False) -> bool:
+    """`is_among` tells that the columns have counted these cells too."""
+    pairs = zip(columns, cells, strict=False)
+    return any(column.sums_to(cell, is_among=is_among) for column, cell in pairs)
 
 
 def _is_total(columns: list[Column], cells: list[str]) -> bool:
     if columns[0].count < 3:
         return False
-    is_sum = any(column.sums_to(cell) for column, cell in zip(columns, cells, strict=False))
-    return is_sum or bool(re.match(r"(?i)(?:grand )?totals? ?[(:]", cells[0]))
+    return _is_sum(columns, cells) or bool(re.match(r"(?i)(?:grand )?totals? ?[(:]", cells[0]))

@@ -9,8 +9,10 @@ _LEAST_SAMPLE = 3
 
 
 def recognise(lines: Lines, *, failed: bool) -> Writer | None:
-    if not _has_records(lines, failed):
-        return None
+    return read(lines) if _has_records(lines, failed) else None
+
+
+def read(lines: Lines) -> Writer:
     from ctxsieve.digest.logs.log import Log
 
     return Log(lines)

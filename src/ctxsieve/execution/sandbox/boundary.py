@@ -149,8 +149,8 @@ def _differences(paths: dict[str, Access]) -> dict[str, Access]:
 def _passed_by(paths: dict[str, Access]) -> Iterator[str]:
     """What a hidden folder of the project holds beside an open path. See `Boundary.sealed`."""
     for folder in _around(paths):
-        outer = (paths[each] for each in _upwards(folder) if each in paths)
-        if next(outer, None) is Access.NONE and Access.WRITE in outer:
+        rules = [paths[each] for each in _upwards(folder) if each in paths]  # the nearest first
+        if rules[:1] == [Access.NONE] and Access.WRITE in rules:
             with suppress(OSError):
                 yield from (entry.path for entry in os.scandir(folder) if not entry.is_symlink())
 

@@ -210,10 +210,12 @@ def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
     for label, file in stale.items():
         if part.lower() in label.lower():
             found[file.path] = Stored(label, file.content)
-    root, here = os.path.join(workspace.project.root, ""), str(workspace.project.workdir)
+    root, here = (os.path.join(x, "") for x in (workspace.project.root, workspace.project.workdir))
     for path, stored in found.items():
         if path.startswith(root) and path.isprintable():
-            stored.name = os.path.relpath(path, here)
+            # Nearly all are below the current folder, and `relpath` is slow for many thousands.
+            is_below = path.startswith(here)
+            stored.name = path.removeprefix(here) if is_below else os.path.relpath(path, here)
     return found.values()
 
 

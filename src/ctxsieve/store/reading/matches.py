@@ -37,8 +37,8 @@ def in_one(
     stored: Stored, pattern: Pattern, lines: range, context: int, budget: int
 ) -> tuple[str, int]:
     """The reply, and the line to go on from if it is not complete."""
-    deadline = time.monotonic() + SECONDS
-    found = _scan(stored, pattern, lines, context, budget - _FRAME_BYTES, deadline, True)
+    deadline, room = time.monotonic() + SECONDS, budget - _FRAME_BYTES
+    found = _scan(stored, pattern, lines, context, room, deadline, opens_reply=True)
     where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
     totals = _totals([found], pattern, found.is_counted, where)
     if found.is_counted and found.shown < found.total:
@@ -56,7 +56,7 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
         heading = f"[{caption(stored)}]"
         with suppress(Unavailable):
             left = room - size(heading) - 1
-            found = _scan(stored, pattern, None, context, left, deadline, not reply)
+            found = _scan(stored, pattern, None, context, left, deadline, opens_reply=not reply)
             results.append(found)
             if found.rows:
                 reply += [heading, *found.rows]
@@ -92,6 +92,7 @@ def _scan(
     context: int,
     room: int,
     deadline: float,
+    *,
     opens_reply: bool,
 ) -> _Found:
     """Counts all matches among `lines`, and writes out the first as far as `room` goes.
