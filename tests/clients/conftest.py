@@ -6,8 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-
-from ctxsieve_eval.replay.clients import Machine
+from harness.machine import Machine
 
 SUITE = """
 import pytest

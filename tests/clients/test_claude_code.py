@@ -5,10 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness.apis import ToolCall
+from harness.model import in_order
 
 from ctxsieve.install.launcher import windows_word
-from ctxsieve_eval.replay.apis import ToolCall
-from ctxsieve_eval.replay.model import in_order
 
 REPOSITORY = str(Path(__file__).parents[2])
 

@@ -4,10 +4,10 @@ from functools import reduce
 from typing import NamedTuple
 
 import pytest
+from harness.apis import ToolCall
+from harness.model import in_order
 
 from ctxsieve.hosts.records import HOSTS
-from ctxsieve_eval.replay.apis import ToolCall
-from ctxsieve_eval.replay.model import in_order
 
 DIGEST = 4000 + 50  # with the frame that a host puts around it
 UNKNOWN_TOOL = re.compile(r"unsupported call|No such tool|Tool \S+ (not found|does not exist)")

@@ -4,13 +4,13 @@ import json
 import shutil
 
 import pytest
+from harness.apis import ToolCall
+from harness.model import in_order
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.policy.rules import load_rules
-from ctxsieve_eval.replay.apis import ToolCall
-from ctxsieve_eval.replay.model import in_order
 
 CONTENT = "the file's content"
 # Rules, the paths that they cover, and near misses. Rows share one settings file, but no names.

@@ -1,8 +1,7 @@
 """Our tools work where Claude Code's agent is."""
 
 import pytest
-
-from ctxsieve_eval.replay.apis import ToolCall
+from harness.apis import ToolCall
 
 TOUCH = ToolCall("mcp__ctxsieve__ctx_execute", {"language": "shell", "code": "touch made; pwd"})
 

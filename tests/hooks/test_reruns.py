@@ -6,8 +6,7 @@ import subprocess
 import sys
 
 import pytest
-
-from ctxsieve_eval.replay import loops
+from harness import loops
 
 COMMAND = f"{shlex.quote(sys.executable)} -B -m pytest -v -p no:cacheprovider"
 SESSION = "0b5ad3d2-7c1e-4f0a-9d55-3f6f1f0c2a11"

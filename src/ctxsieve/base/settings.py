@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ctxsieve.base.budgets import DIGEST_BYTES, SEARCH_BYTES
+from ctxsieve.base.budgets import MIN_BUDGET as MIN_BUDGET
 from ctxsieve.base.errors import UserError
 
 DEFAULT_MODEL = "english"
 RETRIEVAL_MODES = ("hybrid", "bm25")
 SANDBOX_MODES = ("auto", "on", "off")
 PROJECT_FILE = ".ctxsieve.toml"
-MIN_BUDGET = 500  # below this, a reply is all framing
 
 _PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
 _CHOICES = {"retrieval": RETRIEVAL_MODES, "sandbox": SANDBOX_MODES}
@@ -40,8 +41,8 @@ class Settings(NamedTuple):
     leave_alone: tuple[str, ...] = ()
     memory: bool = True
     sandbox: str = "auto"
-    digest_bytes: int = 4000
-    search_bytes: int = 2000
+    digest_bytes: int = DIGEST_BYTES
+    search_bytes: int = SEARCH_BYTES
     search_window_ms: int = 60_000
     search_max_results_after: int = 3
     search_block_after: int = 8

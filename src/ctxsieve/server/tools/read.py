@@ -5,13 +5,13 @@ import time
 
 from pydantic import AliasChoices, Field
 
+from ctxsieve.base.budgets import READ_BYTES
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools.running import heartbeat
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.text.budget import clip
 
-_RANGE_BYTES = 40_000  # hosts cut a larger result
 _NAMES_BYTES = 60
 
 
@@ -36,7 +36,7 @@ class ReadParams(Params, extra="allow"):
 async def run(call: Call, params: ReadParams) -> Reply:
     workspace, jobs = call.workspace, call.jobs.background
     question = lookup.Question._make(getattr(params, name) for name in lookup.Question._fields)
-    asker = lookup.Asker(as_parameters, _RANGE_BYTES, jobs.next_line)
+    asker = lookup.Asker(as_parameters, READ_BYTES, jobs.next_line)
     deadline = time.monotonic() + question.seconds_to_wait
 
     def answer_or_job() -> lookup.Answer | str:

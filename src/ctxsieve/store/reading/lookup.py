@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ctxsieve.base.budgets import GREP_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored, matches
@@ -13,7 +14,6 @@ from ctxsieve.store.wording import Spell, ending
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
 
-DEFAULT_BYTES = 8000
 WAIT_MS = 30_000
 _LINES_BEFORE_OUTCOME = 30
 _AWAITED_BYTES = 200
@@ -62,7 +62,7 @@ class Answer(NamedTuple):
 def answer(workspace: Workspace, question: Question, asker: Asker) -> Answer:
     has_range = question.start is not None or question.end is not None
     is_long = has_range and not question.grep
-    budget = question.max_bytes or (asker.range_bytes if is_long else DEFAULT_BYTES)
+    budget = question.max_bytes or (asker.range_bytes if is_long else GREP_BYTES)
     if not (question.source or question.grep):
         return Answer(listing(workspace, budget, lambda label: bool(asker.next_line(label))), [])
     if question.grep and not has_range:
