@@ -39,6 +39,26 @@ class Hit(NamedTuple):
     """It is code, and the query asks where something is done."""
 
     @property
+    def lines(self) -> list[bytes]:
+        """Joined, they are the chunk's text."""
+        return self.focus.lines
+
+    @property
+    def line_probabilities(self) -> list[float]:
+        """How likely each line is to be the answer if this hit holds it. They add up to 1."""
+        total = sum(self.focus.odds)
+        return [odds / total for odds in self.focus.odds]
+
+    @property
+    def best_line(self) -> int:
+        return self.focus.best
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """What each feature adds to the log-odds of the best line, the greatest first."""
+        return {}
+
+    @property
     def reasons(self) -> list[str]:
         """Why it ranks where it does, in plain words."""
         places = sorted(self.ranks.items(), key=lambda item: item[1])
@@ -60,6 +80,11 @@ class Result(NamedTuple):
     """For a look-up."""
     remarks: tuple[str, ...] = ()
     """The caller's own notes, which follow those of the search."""
+
+    @property
+    def no_answer(self) -> float:
+        """The probability that nothing in scope answers the query."""
+        return float(self.is_weak)
 
     @property
     def is_weak(self) -> bool:
