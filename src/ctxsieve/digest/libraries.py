@@ -1,7 +1,16 @@
 """Tells a frame in a library or a runtime from one in the project's own code."""
 
 _FOLDERS = (
-    *("node_modules", "-packages/", "/rustc/", ".cargo/", "/gems/", "vendor/", "/pkg/mod/"),
+    *(
+        "node_modules",
+        "site-packages/",
+        "dist-packages/",
+        "/rustc/",
+        ".cargo/",
+        "/gems/",
+        "vendor/",
+        "/pkg/mod/",
+    ),
     *("/deps/", " deps/", " node:", "(node:", "(internal/", "<frozen", "(<anonymous>)"),
     *("/lib/python", "/lib/ruby", "/src/runtime/", "/src/testing/", "/usr/lib", "/usr/include"),
     *("/usr/share", "/usr/local/lib", "/libsanitizer/", "/sysdeps/", "/csu/", "/usr/local/go"),
