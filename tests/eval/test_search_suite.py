@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from ctxsieve_eval.search.comparison import compare
+from ctxsieve_eval.search.former import Asking, Question, load_suites
 from ctxsieve_eval.search.grep import grep
 from ctxsieve_eval.search.scoring import HEADLINE, score
-from ctxsieve_eval.search.suites import Asking, Question, load_suites
 from ctxsieve_eval.search.systems import Answer, Variant, variants
 from ctxsieve_eval.servers import EXECUTABLE
 from ctxsieve_retrieval import Config

@@ -11,7 +11,7 @@ from ctxsieve.base.settings import load_settings
 from ctxsieve.cli.options import Commands, add_retrieval_options, at_least, with_options
 
 if TYPE_CHECKING:
-    from ctxsieve_eval.search.suites import Suite
+    from ctxsieve_eval.search.former import Suite
     from ctxsieve_eval.search.systems import Variant
 
 _REMEMBERED = 300_000  # excerpts; systems and trials mostly rescore the same ones
@@ -70,7 +70,7 @@ def register(commands: Commands) -> None:
 def _run(args: argparse.Namespace) -> int:
     from ctxsieve_eval.search import report
     from ctxsieve_eval.search.comparison import compare
-    from ctxsieve_eval.search.suites import SEED
+    from ctxsieve_eval.search.former import SEED
     from ctxsieve_eval.search.systems import GREP, variants
 
     suites = _suites(args, args.split)
@@ -128,7 +128,7 @@ def _chosen(noun: str, given: str | None, known: list[str]) -> list[str]:
 
 def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
     """All labelled files share one store in the tasks without a source, as a project's would."""
-    from ctxsieve_eval.search.suites import Asking, load_suites
+    from ctxsieve_eval.search.former import Asking, load_suites
 
     tasks = list(map(Asking, _chosen("task", args.tasks, list(Asking))))
     loaded = [suite for folder in args.data for suite in load_suites(folder)]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ctxsieve_eval.search.former import Suite
 from ctxsieve_eval.search.scoring import HEADLINE, Figure, Scores, score, summarise
-from ctxsieve_eval.search.suites import Suite
 from ctxsieve_eval.search.systems import (
     GREP,
     Answer,

@@ -14,6 +14,7 @@ from rich.markup import escape
 from rich.table import Table
 
 from ctxsieve_eval.search.comparison import Comparison
+from ctxsieve_eval.search.former import CONDITIONS, Question, Suite
 from ctxsieve_eval.search.scoring import (
     ADMITS,
     ALL,
@@ -23,7 +24,6 @@ from ctxsieve_eval.search.scoring import (
     WITHIN,
     Figure,
 )
-from ctxsieve_eval.search.suites import CONDITIONS, Question, Suite
 
 _WORST_MISSES = 15
 _MAX_WANTED = 1000  # bytes of a missed document

@@ -9,7 +9,7 @@ import ir_measures
 import numpy as np
 from scipy.stats import bootstrap
 
-from ctxsieve_eval.search.suites import SEED, Question
+from ctxsieve_eval.search.former import SEED, Question
 from ctxsieve_eval.search.systems import DEFAULT_BYTES, Answer
 
 BUDGETS = (500, 1000, 2000, 4000)

@@ -1,88 +1,125 @@
-"""Loads what is asked and what counts as an answer."""
+"""A suite is what is stored, what is asked about it, and what counts as an answer."""
 
-import csv
 import json
+import os
 import random
 import re
-from collections import defaultdict
+import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.text import plain
-from ctxsieve_retrieval import Document
+from ctxsieve.base.project import project_at
+from ctxsieve.base.settings import load_settings
+from ctxsieve.store.files.indexing import index_path
+from ctxsieve.store.files.walk import Selection
+from ctxsieve.store.files.watches import path_of
+from ctxsieve.store.workspace import Workspace
+from ctxsieve_retrieval import Config, Document, Hit, Index, Models, Source
 
 SEED = 13
-_DOCUMENT_LABEL = re.compile(r"doc-\d+-")
+LAST_LINE = sys.maxsize
+
+Row = dict[str, Any]
+
+_LINE_NUMBER = re.compile(r"(?m)^\d+:")
 
 
-class Asking(StrEnum):
-    """How a question about a labelled file is put."""
+class Task(StrEnum):
+    """How a question about a stored output is put."""
 
     NAMED = "named"
     NEWEST = "newest"
     OLDER = "older"
 
 
-CONDITIONS = {
-    Asking.NAMED: "Each query names its file as the source.",
-    Asking.NEWEST: "No query names a source. Its file is the newest in the store.",
-    Asking.OLDER: "No query names a source. Another file is the newest in the store.",
-}
+class Span(NamedTuple):
+    """Some lines that a system has ranked or shown."""
+
+    path: str
+    first: int
+    last: int
+    text: str
+    id: str = ""
+    score: float = 0.0
+
+
+class Label(NamedTuple):
+    """One answer to a question: a file, some of its lines, or texts that must all be seen."""
+
+    path: str = ""
+    """Without a path, the texts may be in any file."""
+    first: int = 1
+    last: int = LAST_LINE
+    texts: tuple[str, ...] = ()
+    grade: int = 1
+
+    def is_in(self, *spans: Span) -> bool:
+        """White space and line numbers are ignored, since a server may lay text out anew."""
+        near = [
+            span.text
+            for span in spans
+            if self.path in ("", span.path) and span.first <= self.last and self.first <= span.last
+        ]
+        if not (near and self.texts):
+            return bool(near)
+        shown = "\n".join(near)
+        readings = ["".join(text.split()) for text in (shown, _LINE_NUMBER.sub("", shown))]
+        return all(any("".join(t.split()) in text for text in readings) for t in self.texts)
+
+    def __str__(self) -> str:
+        lines = "" if self.last == LAST_LINE else f":{self.first}-{self.last}"
+        return f"{self.path}{lines} {' … '.join(self.texts)}".strip()
 
 
 class Question(NamedTuple):
     id: str
     text: str
-    kind: str
-    content_type: str
-    split: str
-    source: str
-    """The label of the file it is asked of; empty for the whole corpus."""
-    answers: list[list[str]]
-    """Alternatives, each a list of texts that must all be seen. Empty if there is no answer."""
-    relevant: dict[str, int]
-    """For a BEIR set: the grade of each relevant document, by label."""
+    labels: list[Label]
+    """Any one of these answers it. A question without labels has no answer."""
+    kind: str = "query"
+    content_type: str = "file"
+    split: str = "test"
+    source: str = ""
+    """The label of the output that it is about, if it is about one."""
 
-    def is_answered_by(self, shown: str) -> bool:
-        """White space is ignored, since a server may lay JSON out anew."""
-        squeezed = "".join(shown.split())
-        return any(
-            all("".join(span.split()) in squeezed for span in spans) for spans in self.answers
-        )
+    def is_answered_by(self, *spans: Span) -> bool:
+        return any(label.is_in(*spans) for label in self.labels)
+
+
+class Repository(NamedTuple):
+    folder: Path
+    """The paths of labels are relative to this."""
+    root: str = "."
+    extensions: tuple[str, ...] = ()
+    """Only the files under `root` are indexed, and only those with these extensions, if any."""
 
 
 class Suite(NamedTuple):
-    name: str
-    documents: list[Document]
-    questions: list[Question]
-    document_ids: dict[str, str]
-    """For a BEIR set: the corpus's id for each label."""
-    task: Asking = Asking.NAMED
+    """One store and its questions. Suites with the same name are reported as one."""
 
-    def as_task(self, task: Asking, beside: list[Document]) -> "Suite":
-        """Without a source to go by, the files `beside` its own compete too."""
-        if task is Asking.NAMED:
+    name: str
+    questions: list[Question]
+    documents: list[Document] = []
+    repository: Repository | None = None
+    document_ids: dict[str, str] = {}
+    """For a BEIR set, the corpus's id for each label."""
+    task: Task = Task.NAMED
+
+    @property
+    def holds_outputs(self) -> bool:
+        return not (self.repository or self.document_ids)
+
+    def as_task(self, task: Task, beside: list[Document]) -> "Suite":
+        """Without a source to go by, the outputs `beside` its own compete too."""
+        if task is Task.NAMED:
             return self
         documents = {document.label: document for document in (*beside, *self.documents)}
         return self._replace(name=f"{self.name}-{task}", documents=[*documents.values()], task=task)
-
-    def rounds(self) -> Iterator[tuple[Document | None, list[Question]]]:
-        """A document to store again, which makes it the newest, and what to ask after that."""
-        if self.task is Asking.NAMED:
-            yield None, self.questions
-            return
-        for document in self.documents:
-            if asked := [q for q in self.questions if q.source == document.label]:
-                others = [other for other in self.documents if other is not document]
-                if self.task is Asking.OLDER and others:
-                    document = random.Random(f"{SEED} {document.label}").choice(others)
-                yield document, asked
-
-    def source_for(self, question: Question) -> str:
-        return question.source if self.task is Asking.NAMED else ""
 
     def only(self, split: str, most: int | None = None) -> "Suite":
         chosen = [question for question in self.questions if split in ("all", question.split)]
@@ -90,102 +127,66 @@ class Suite(NamedTuple):
             chosen = random.Random(SEED).sample(chosen, most)
         return self._replace(questions=chosen)
 
+    def rounds(self) -> Iterator[tuple[Document | None, list[Question]]]:
+        """A document to store again, which makes it the newest, and what to ask after that."""
+        if self.task is Task.NAMED:
+            yield None, self.questions
+            return
+        for document in self.documents:
+            if asked := [q for q in self.questions if q.source == document.label]:
+                others = [other for other in self.documents if other is not document]
+                if self.task is Task.OLDER and others:
+                    document = random.Random(f"{SEED} {document.label}").choice(others)
+                yield document, asked
 
-def labels_in(reply: str) -> list[str]:
-    """The BEIR documents that a reply names, in order."""
-    return list(dict.fromkeys(_DOCUMENT_LABEL.findall(reply)))
+    def source_for(self, question: Question) -> str:
+        return question.source if self.task is Task.NAMED else ""
+
+    def path_of(self, source: Source) -> str:
+        """A stored source's name, as labels spell it."""
+        if self.repository:
+            relative = os.path.relpath(path_of(source.origin), self.repository.folder)
+            return relative.replace(os.sep, "/")
+        return self.document_ids.get(source.label, source.label)
+
+    def span_of(self, hit: Hit) -> Span:
+        path, chunk = self.path_of(hit.source), hit.chunk
+        text = f"{chunk.title}\n{chunk.header}\n{chunk.text.decode()}"
+        # The chunks of a BEIR document go by its id, since that is what the set's authors judged.
+        id = path if self.document_ids else f"{path}#{hit.id - hit.source.first_chunk + 1}"
+        return Span(path, chunk.first_line, chunk.last_line, text, id, hit.score)
 
 
-def load_suites(folder: Path) -> list[Suite]:
-    """The suite in `folder`, or else those in its subfolders."""
-    folders = [folder] if (folder / "queries.jsonl").exists() else sorted(folder.glob("*"))
-    suites = [
-        _load_beir(found) if (found / "corpus.jsonl").exists() else _load_spans(found)
-        for found in folders
-        if (found / "queries.jsonl").exists()
-    ]
-    if not suites:
-        raise UserError(f"{folder} holds no queries.jsonl, nor does any folder in it")
-    return suites
-
-
-def _load_spans(folder: Path) -> Suite:
-    """Files in `outputs/`, and queries whose answers are spans of them."""
-    manifest = folder / "files.jsonl"
-    about = {row["file"]: row for row in read_rows(manifest, "file")} if manifest.exists() else {}
-    questions = []
-    for number, row in enumerate(
-        read_rows(folder / "queries.jsonl", "query", "file", "answers"), 1
-    ):
-        facts = about.get(row["file"], {}) | row
-        answers = [
-            [spans] if isinstance(spans, str) else [span["text"] for span in spans]
-            for spans in row["answers"]
-        ]
-        questions.append(
-            Question(
-                str(row.get("id", number)),
-                row["query"],
-                facts.get("kind", "query"),
-                facts.get("type", "file"),
-                facts.get("split", "test"),
-                row["file"],
-                answers,
-                {},
-            )
+@contextmanager
+def indexed(suite: Suite, config: Config, models: Models) -> Iterator[Index]:
+    """A scratch store of the suite. A repository is indexed by the code of `ctxsieve index`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        settings = load_settings()._replace(
+            dir=Path(scratch), tuning=Path(scratch, "absent.toml"), retrieval="bm25"
         )
-    # No file name is passed on: output comes without one, so its format has to be recognised.
-    names = sorted({question.source for question in questions})
-    documents = [
-        Document(name, plain.read_file(folder / "outputs" / name).content) for name in names
-    ]
-    return Suite(folder.resolve().name, documents, questions, {})
+        folder, root, extensions = suite.repository or Repository(Path(scratch))
+        workspace = Workspace(settings, project_at(settings, folder))
+        with closing(workspace.index) as index:
+            index.config, index.models = config, models
+            if suite.repository:
+                index_path(workspace, folder / root, None, Selection(extensions=extensions))
+            else:
+                index.add(*suite.documents)
+            yield index
 
 
-def _load_beir(folder: Path) -> Suite:
-    documents, labels = [], {}
-    for number, row in enumerate(read_rows(folder / "corpus.jsonl", "_id", "text")):
-        heading = f"# {row['title']}\n\n" if row.get("title") else ""
-        if (content := plain.from_string(heading + row["text"])).strip():
-            labels[str(row["_id"])] = f"doc-{number}-"  # no label is part of another
-            documents.append(Document(f"doc-{number}-", content))
-    asked = {
-        str(row["_id"]): row["text"] for row in read_rows(folder / "queries.jsonl", "_id", "text")
-    }
-    questions = []
-    for qrels in sorted(folder.glob("qrels/*.tsv")):
-        relevant: dict[str, dict[str, int]] = defaultdict(dict)
-        for row_of_qrels in csv.reader(qrels.read_text("utf-8-sig").splitlines(), delimiter="\t"):
-            query, document, grade = [*row_of_qrels, "", "", ""][:3]
-            if grade.isdecimal() and int(grade) and query in asked and document in labels:
-                relevant[query][labels[document]] = int(grade)
-        questions += [
-            Question(
-                id,
-                asked[id],
-                "query",
-                "document",
-                qrels.stem,
-                "",
-                [[label] for label in grades],
-                grades,
-            )
-            for id, grades in relevant.items()
-        ]
-    ids = {label: id for id, label in labels.items()}
-    return Suite(folder.resolve().name, documents, questions, ids)
-
-
-def read_rows(path: Path, *required: str) -> list[dict[str, Any]]:
+def read_rows(path: Path, *required: str) -> list[Row]:
     rows = []
-    with path.open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                rows.append(json.loads(line))
-            except ValueError as error:
-                raise UserError(f"{path}, line {number}: not JSON: {error}") from error
-            if lacking := [key for key in required if key not in rows[-1]]:
-                raise UserError(f"{path}, line {number}: no {lacking[0]!r}")
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except ValueError as error:
+            raise UserError(f"{path}, line {number}: not JSON in UTF-8: {error}") from error
+        if not isinstance(row, dict):
+            raise UserError(f"{path}, line {number}: not a JSON object")
+        if lacking := [key for key in required if key not in row]:
+            raise UserError(f"{path}, line {number}: no {lacking[0]!r}")
+        rows.append(row)
     return rows

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from ctxsieve_eval.search.former import Asking, Question, Suite, labels_in
 from ctxsieve_eval.search.grep import grep
-from ctxsieve_eval.search.suites import Asking, Question, Suite, labels_in
 from ctxsieve_eval.servers import McpServer, scratch_environment
 from ctxsieve_retrieval import LISTS, Config, Document, Filter, Index, Models, compose, render
 from ctxsieve_retrieval.config import Weights, with_values

@@ -8,8 +8,8 @@ from typing import Any
 
 import optuna
 
+from ctxsieve_eval.search.former import Suite
 from ctxsieve_eval.search.scoring import WITHIN, mean, score
-from ctxsieve_eval.search.suites import Suite
 from ctxsieve_eval.search.systems import Variant, indexed, ours, put
 from ctxsieve_retrieval import Config, Index
 from ctxsieve_retrieval.config import with_values

@@ -1,0 +1,83 @@
+"""Makes labelled queries without hand work."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import load_settings
+from ctxsieve.store.files.walk import Selection, walk
+from ctxsieve_eval.search.loading import git
+from ctxsieve_eval.search.suites import Row
+from ctxsieve_retrieval.ranking.standing import _TEST_PATH
+
+_MOST_FILES = 4  # A larger commit is about several things.
+_FEWEST_WORDS = 4
+_FEWEST_LINES = 3
+_MOST_LINES = 120
+_NEAR = 10  # Surviving lines that are at most this far apart are one passage.
+
+_HOUSEKEEPING = re.compile(
+    r"(?i)\b(?:bump|release|version|changelog|typos?|lint\w*|whitespace|revert|merge|renam\w+"
+    r"|refactor\w*|clean ?up|style|chore|ci|tests?|readme|copyright|license)\b"
+)
+_TAGS = re.compile(r"(?i)^(?:fix|feat|perf|docs?)(?:\(.*?\))?!?: |\(?(?:\w+ )?#\d+\)?")
+_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes)\b")
+_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$")
+
+
+def from_history(folder: Path) -> Iterator[Row]:
+    """Commit subjects as queries, newest first. The lines that a commit wrote answer it.
+
+    `git blame` says where those lines are in the files as they stand now.
+    """
+
+    @cache
+    def lines_by_commit(path: str) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = defaultdict(list)
+        try:
+            blame = git(folder, "blame", "--incremental", "-w", "--", path)
+        except UserError:  # The file has been deleted from Git, and made anew.
+            return lines
+        for commit, first, count in _BLAMED.findall(blame):
+            lines[commit] += range(int(first), int(first) + int(count))
+        return lines
+
+    seen, indexed = set(), set(walk(folder, Selection(), folder, load_settings()).files)
+    options = ("--no-merges", "--no-renames", "--relative", "--name-only", "-z")
+    log = git(folder, "log", *options, "--format=%x01%H %s", ".")
+    for entry in log.split("\x01")[1:]:
+        heading, _, names = entry.partition("\0")
+        commit, _, subject = heading.partition(" ")
+        query, paths = _TAGS.sub("", subject).strip(" ."), names.strip("\n\0").split("\0")
+        is_telling = len(query.split()) >= _FEWEST_WORDS and not _HOUSEKEEPING.search(subject)
+        if not is_telling or len(paths) > _MOST_FILES or query in seen:
+            continue
+        # A changelog repeats the subject, and a test only exercises what the subject is about.
+        paths = [p for p in paths if not (_CHANGELOG.search(p) or _TEST_PATH.search(p))]
+        passages = {p: _longest_passage(lines_by_commit(p)[commit]) for p in paths if p in indexed}
+        if relevant := [
+            f"{path}:{lines[0]}-{lines[-1]}"
+            for path, lines in passages.items()
+            if _FEWEST_LINES <= len(lines) <= _MOST_LINES
+        ]:
+            seen.add(query)
+            yield _row(folder, query, relevant, "commit") | {"commit": commit}
+
+
+def _longest_passage(lines: list[int]) -> list[int]:
+    passages: list[list[int]] = []
+    for line in sorted(lines):
+        if not passages or line - passages[-1][-1] > _NEAR:
+            passages.append([])
+        passages[-1].append(line)
+    return max(passages, key=len, default=[])
+
+
+def _row(folder: Path, query: str, relevant: list[str], kind: str) -> Row:
+    """A query's split follows from its text, so it stays the same when the set is made again."""
+    split = "test" if zlib.crc32(query.encode()) % 2 else "dev"
+    return {"repo": str(folder), "query": query, "relevant": relevant, "kind": kind, "split": split}
