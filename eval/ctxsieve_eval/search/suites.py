@@ -6,7 +6,7 @@ import random
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -104,9 +104,9 @@ class Suite(NamedTuple):
 
     name: str
     questions: list[Question]
-    documents: list[Document] = []
+    documents: Sequence[Document] = ()
     repository: Repository | None = None
-    document_ids: dict[str, str] = {}
+    document_ids: Mapping[str, str] = {}
     """For a BEIR set, the corpus's id for each label."""
     task: Task = Task.NAMED
 
