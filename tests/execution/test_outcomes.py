@@ -31,7 +31,7 @@ def test_output_that_trails_the_shell_is_kept(shell):
 
 def test_large_output_is_digested_and_stays_readable(shell, server):
     first, second = shell("seq 50000"), shell("seq 7 9000", maxBytes="600")
-    assert len(first.text.encode()) <= 4000
+    assert len(first.text.encode()) <= 2 * DIGEST_BYTES
     assert len(second.text.encode()) <= 600
     assert "25000\n25001" in server.call("ctx_read", source=label_of(first), start=25000, end=25001)
     assert "\n7\n8" in "\n" + server.call("ctx_read", source=label_of(second), end=2)
@@ -46,7 +46,7 @@ def test_a_timeout_keeps_the_budget_and_is_named(shell):
     reply = shell("yes 'a line of output' | head -c 5000000; sleep 60", timeout="700")
     assert reply.failed
     assert "timed out after 700 ms" in reply.text
-    assert len(reply.text.encode()) <= 4000
+    assert len(reply.text.encode()) <= 2 * DIGEST_BYTES
 
 
 def test_input_ends_at_once(shell, server):
@@ -90,11 +90,9 @@ def test_progress_frames_and_colour(shell, server):
     assert "quarantined" in server.call("ctx_search", queries=["quarantined"]).split("\n", 1)[1]
 
 
-def test_binary_output_is_named_and_stderr_survives(shell):
-    reply = shell("head -c 90000 /dev/urandom; echo why >&2")
-    assert re.fullmatch(
-        r"exit 0\n\[the output is binary .* 90,000 B]\n\[stderr]\nwhy\n", reply.text
-    )
+def test_text_around_binary_output_survives(shell):
+    reply = shell(r"echo before; printf '\x89PNG\0\xff\0\n'; echo after; echo why >&2")
+    assert reply.text == "exit 0\nbefore\n\ufffdPNG\0\ufffd\0\nafter\n[stderr]\nwhy\n"
 
 
 def test_an_undecodable_name_and_an_emoji_on_the_limit(shell):
@@ -109,16 +107,9 @@ def test_one_long_line_is_searchable_in_bounded_passages(shell, server):
     part = 'yes \'{"id":1,"kind":"plain"},\' | head -210000 | tr -d \'\\n\''
     reply = shell(f'{part}; printf \'{{"kind":"albatross"}},\'; {part}')
     found = server.call("ctx_search", queries=["albatross"])
-    assert len(reply.text.encode()) <= 4000
+    assert len(reply.text.encode()) <= 2 * DIGEST_BYTES
     assert '"kind":"albatross"' in found
     assert len(found.encode()) < 3000
-
-
-def test_200_mb_keep_their_head_and_tail(shell):
-    reply = shell("echo first; yes 'GET /health 200 ok' | head -c 200000000; echo; echo last")
-    assert "between head and tail dropped" in reply.text
-    assert "first\n" in reply.text
-    assert reply.text.rstrip().endswith("last")
 
 
 def test_endless_output_is_stopped(shell):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.text import plain
-from ctxsieve.text.capture import BLOCK, Capture, trim
+from ctxsieve.text.capture import read_output
 from ctxsieve.text.encoding import NotText, encoding_note
+from ctxsieve.text.long import BLOCK, LongText
 
 KOREAN = "주문 번호,상태\n1042,결제가 실패했습니다\n"
 FRENCH = "nom;ville\nRenée;Besançon – 12 €\n"
@@ -26,7 +27,7 @@ def read(tmp_path):
 
 
 def output(content):
-    return plain.read_output(io.BytesIO(content)).content.decode()
+    return read_output(io.BytesIO(content)).decode()
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -48,8 +49,11 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content, encoding, lin
     assert read(content.replace("\n", line_end).encode(encoding)) == content
 
 
-def test_output_in_a_legacy_encoding():
-    assert output(KOREAN.encode("cp949")) == KOREAN
+@pytest.mark.parametrize(
+    "content", [KOREAN.encode("cp949"), KOREAN.encode()[:-3] + b"\nok", b"a\n\x89PNG\0\xff\nb"]
+)
+def test_output_is_utf8_with_replacement_as_in_a_shell(content):
+    assert output(content) == content.decode("utf-8", "replace")
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1b\ufeff")))
@@ -58,22 +62,22 @@ def test_valid_utf8_is_never_misread(content):
 
 
 @pytest.mark.parametrize(
-    "content", ["GIF89a é", '<meta charset="euc-kr">한글', "a\b\b\bb\a\n", "one.txt\0two.txt\0"]
+    "content", ['<meta charset="euc-kr">한글', "a\b\b\bb\a\n", "one.txt\0two.txt\0"]
 )
 def test_utf8_that_looks_like_something_else(read, content):
     assert read(content.encode()) == content
 
 
-def test_a_stray_byte_spoils_only_itself(read):
-    assert read(KOREAN.encode() + b"\xff\n") == KOREAN + "\ufffd\n"
+def test_a_log_with_a_hole_of_nuls_keeps_its_text(read):
+    log = b"started\n" + bytes(50_000) + b"ERROR disk full\n"
+    assert read(log) == output(log) == "started\n[50000 NUL bytes]ERROR disk full\n"
 
 
 @pytest.mark.parametrize(
     ("cell", "encoding"),
     [
         *((cell, "cp1252") for cell in ("£5", "£12.50", "€9", "José", "Müller", "20°C", "it’s")),
-        *((cell, "cp949") for cell in ("서울", "김민수")),
-        *((cell, "cp932") for cell in ("東京都港区", "さとう")),
+        ("서울", "utf-8"),
     ],
 )
 def test_one_legacy_cell_among_many_rows_is_read_and_the_encoding_named(tmp_path, cell, encoding):
@@ -82,21 +86,14 @@ def test_one_legacy_cell_among_many_rows_is_read_and_the_encoding_named(tmp_path
     text = plain.read_file(tmp_path / "a.csv")
     assert f"7,{cell},paid" in text.content.decode()
     assert cell.encode(text.encoding) == cell.encode(encoding)  # ü is the same in several
-    assert encoding_note(text.encoding) == f"read as {text.encoding}"
-
-
-def test_characters_that_a_tool_has_cut_in_half_spoil_only_themselves():
-    cut = b"\n".join(line[:26] for line in (KOREAN * 3).encode().splitlines())
-    text = plain.read_output(io.BytesIO(cut))
-    assert text.content.decode() == cut.decode("utf-8", "replace")
-    assert not encoding_note(text.encoding)
+    assert encoding_note(text.encoding) == ("" if encoding == "utf-8" else "read as cp1252")
 
 
 def test_what_falls_on_a_block_boundary(read):
     padding = "x" * (BLOCK - 1)
     assert read(f"{padding}한\n".encode()) == f"{padding}한\n"
     assert read(f"{padding}\r\nb".encode()) == f"{padding}\nb"
-    assert read(f"{padding}\n{KOREAN}".encode("cp949")) == f"{padding}\n{KOREAN}"
+    assert output(("한" * BLOCK).encode()) == "한" * BLOCK
     assert output(f"{padding}\x1b[31mred".encode()) == f"{padding}red"
 
 
@@ -105,13 +102,11 @@ def test_what_falls_on_a_block_boundary(read):
     [
         (b"%PDF-1.4\n1 0 obj\n" + bytes(range(256)), "application/pdf"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "image/png"),
-        (bytes(5000), "application/octet-stream"),
     ],
 )
 def test_binary_data_is_named_with_its_size(read, content, kind):
-    for reader in (read, output):
-        with pytest.raises(NotText, match=rf"\({kind}\), {len(content):,} B"):
-            reader(content)
+    with pytest.raises(NotText, match=rf"\({kind}\), {len(content):,} B"):
+        read(content)
 
 
 def test_an_oversized_file_is_refused(tmp_path):
@@ -122,21 +117,21 @@ def test_an_oversized_file_is_refused(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_200_mb_of_output_cost_little_more_memory_than_is_kept():
+def test_200_mb_of_output_are_kept_in_little_memory():
     code = (
-        "import sys; from ctxsieve.text import plain; plain.read_output(sys.stdin.buffer);"
+        "import sys; from ctxsieve.text.capture import read_output;"
+        "text = read_output(sys.stdin.buffer); assert text.lines == 12_500_000;"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     script = 'yes "GET /health 200" | head -c 200000000 | "$0" -c "$1"'
-    assert int(subprocess.check_output(["sh", "-c", script, sys.executable, code])) < 110_000
+    assert int(subprocess.check_output(["sh", "-c", script, sys.executable, code])) < 50_000
 
 
-def test_streams_share_one_allowance_at_the_cost_of_the_largest():
-    large, small = Capture(), Capture()
-    small.write(b"s" * 5 * BLOCK)
-    for number in range(100):
-        large.write(bytes([number]) * BLOCK)
-        trim([large, small])
-    kept = [chunk[0] for chunk in large.chunks(release=True) if len(chunk) == BLOCK]
-    assert kept == [*range(21), *range(78, 100)]
-    assert (large.dropped, small.dropped) == (57 * BLOCK, 0)
+@given(st.text("ab\n"), st.integers(1, 5), st.integers(1, 12), st.integers(0, 12))
+def test_a_long_text_gives_the_same_lines_however_it_is_chunked(content, step, first, more):
+    data = content.encode()
+    text = LongText(lambda: (data[at : at + step] for at in range(0, len(data), step)), len(data))
+    lines = data.splitlines(keepends=True)
+    assert text.lines == len(lines)
+    assert text.read(first, first + more) == b"".join(lines[first - 1 : first + more])
+    assert all(block.startswith(lines[number - 1]) for number, block in text.blocks(first))

@@ -89,13 +89,13 @@ def test_the_comment_marks_around_a_key_stay():
     assert masked.count(b"\n/// ") == KEY.count("\n") and b"Zq3x" not in masked
 
 
-def test_text_without_a_sign_loads_no_finder():
+def test_text_without_a_sign_loads_no_library():
     code = (
         "import sys; from ctxsieve.text import plain; plain.from_string('PASSED; token expired');"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "ctxsieve.text.secrets.scan" in loaded and "ctxsieve.text.secrets.values" not in loaded
+    assert "ctxsieve.text.secrets.scan" in loaded and "ahocorasick_rs" not in loaded
 
 
 def test_different_values_never_look_equal_and_the_reader_is_told():

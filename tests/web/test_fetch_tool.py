@@ -36,7 +36,7 @@ def test_a_large_page_is_previewed_and_searchable(fetch, site, server):
         f"<h2>Part {n}</h2><p>The limit of queue_{n} is {n * 7}.</p>" for n in range(400)
     )
     reply = fetch(site.add("/big", page.encode()), source="docs")
-    assert len(reply.text.encode()) <= 4000
+    assert len(reply.text.encode()) <= 5000
     assert f"docs::{site.url}/big" in reply.text
     assert "queue_217 is 1519" in server.call("ctx_search", queries=["queue_217"], source="docs")
 

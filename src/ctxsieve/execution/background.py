@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ctxsieve.execution.job import Job
-from ctxsieve.text.capture import KEPT_BYTES
+from ctxsieve.text.capture import text_of
+from ctxsieve.text.secrets import forget_values
 
 if TYPE_CHECKING:
     from ctxsieve.store.workspace import Workspace
@@ -47,14 +48,17 @@ class _Followed:
             text, self.whole_lines = output.so_far()
         else:
             output.end_lines()
-            text, _ = output.text(release=True)
+            text, _ = output.text()
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
-            text += "".join(f"{line}\n" for line in ending).encode()
+            text = text_of(text, "".join(f"{line}\n" for line in ending).encode())
         run = self.job.run if over else self.job.run._replace(exit_code=None)
         if self.was_purged:
             run = run._replace(command="")
         self.workspace.deposit(label, text, run=run)
-        self.stored, self.is_in_store = state, bool(text.strip())
+        self.stored, self.is_in_store = (
+            state,
+            bool(text.strip() if isinstance(text, bytes) else text),
+        )
         return over
 
     def forget(self) -> None:
@@ -102,6 +106,8 @@ class Background:
 
     def forget(self, session: str | None = None, label: str | None = None) -> None:
         """Drop what the jobs, or those named, have printed so far. They run on. Blocking."""
+        if label is None:
+            forget_values()
         with self._storing:
             for name, followed in self._followed.items():
                 if label in (None, name) and session in (None, followed.workspace.session):
@@ -110,7 +116,7 @@ class Background:
     async def _keep_stored(self, label: str, job: Job) -> None:
         over = False
         while not over:
-            pause = max(_STORE_SECONDS, min(job.output.size, KEPT_BYTES) / _STORED_BYTES_A_SECOND)
+            pause = max(_STORE_SECONDS, job.output.size / _STORED_BYTES_A_SECOND)
             await asyncio.wait([job.closed], timeout=pause)
             over = job.closed.done()
             with suppress(OSError):  # the next read tries again, and reports it

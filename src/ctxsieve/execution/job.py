@@ -7,15 +7,13 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
 from ctxsieve.execution.streams import Streams
-from ctxsieve.text.capture import KEPT_BYTES
-from ctxsieve.text.encoding import UTF8, encoding_note
+from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -27,17 +25,14 @@ _LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gon
 
 
 class Job(asyncio.SubprocessProtocol):
-    def __init__(
-        self, mark: str, run: Run, sandbox: Sandbox | None, on_output: Callable[[], None]
-    ) -> None:
+    def __init__(self, mark: str, run: Run, sandbox: Sandbox | None) -> None:
         self.mark = mark
         self._run = run
         self._sandbox = sandbox
         self.output = Streams()
         self.stopped_because = ""
-        self.file_encoding = UTF8
-        """Of the file whose text the program was given."""
-        self._on_output = on_output
+        self.remark = ""
+        """What the reader must know about the text that the program was given."""
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
         self._ending: asyncio.Future[None] | None = None
@@ -49,8 +44,10 @@ class Job(asyncio.SubprocessProtocol):
         self.pid = self.transport.get_pid()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self.output.write(fd, data)
-        self._on_output()
+        try:
+            self.output.write(fd, data)
+        except OSError as error:
+            self.stop(f"stopped, as some of its output could not be kept: {error.strerror}")
         if self.output.size > MAX_OUTPUT_BYTES:
             self.stop(f"stopped at the output limit of {MAX_OUTPUT_BYTES >> 30} GiB")
 
@@ -128,13 +125,7 @@ class Job(asyncio.SubprocessProtocol):
             status = f"killed by {_signal_name(-code)}"
         else:
             status = f"exit {code}"
-        if dropped := self.output.dropped:
-            limit = KEPT_BYTES >> 20
-            status += f"; {dropped:,} B between head and tail dropped (limit {limit} MiB)"
-        for subject, encoding in (("file", self.file_encoding), ("output", self.output.encoding)):
-            if note := encoding_note(encoding):
-                status += f"; {subject} {note}"
-        return status
+        return f"{status}; {self.remark}" if self.remark else status
 
     @property
     def stop_command(self) -> str:
@@ -142,7 +133,7 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def sandbox_note(self, output: bytes) -> str:
+    def sandbox_note(self, output: bytes | LongText) -> str:
         """A line on the limits that the job may have run into, or nothing."""
         if not self._sandbox:
             return ""

@@ -26,7 +26,6 @@ from ctxsieve.execution.job import Job
 from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox import confine, profile_for
 from ctxsieve.execution.sandbox.profile import Needs
-from ctxsieve.text.capture import trim
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -79,7 +78,7 @@ class Jobs:
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
         if len(self._open) >= MAX_JOBS:
             raise UserError(f"{MAX_JOBS} programs are running already, which is the limit")
-        job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox, self._trim)
+        job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox)
         with ExitStack() as starting, ExitStack() as running:
             if sandbox:
                 running.enter_context(self._holding(sandbox.placeholders()))
@@ -153,9 +152,6 @@ class Jobs:
         if self._guard and self._guard.stdin:
             with suppress(OSError):  # a guard that has died is replaced before the next job
                 self._guard.stdin.write(f"{json.dumps(note)}\n".encode())
-
-    def _trim(self) -> None:
-        trim(capture for job in self._open for capture in job.output.captures.values())
 
     def _closed(self, job: Job) -> None:
         self._open.remove(job)

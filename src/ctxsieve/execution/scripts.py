@@ -18,16 +18,23 @@ from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.wrapping import is_es_module
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
-from ctxsieve.text.encoding import UTF8, NotText
+from ctxsieve.text.capture import chunks_of
+from ctxsieve.text.encoding import NotText, decode, encoding_note
+from ctxsieve.text.long import LongText
+from ctxsieve.text.secrets import MARK
 
 _CACHED_BYTES = 1 << 16  # a block that stays in the processor's cache while it is checked
+_HAS_MASKS = (
+    "WARNING: this stored text has [masked:TAG] in place of credentials, so any file that was "
+    "written from it lacks them"
+)
 
 
 class Script(NamedTuple):
     language: Language
     code: str
     cwd: Path
-    subject: Path | bytes | None = None
+    subject: Path | bytes | LongText | None = None
     """The file, or the stored text, that the code's variables describe."""
 
 
@@ -61,7 +68,7 @@ async def run_script(
             if isinstance(script.subject, Path):  # we would read it for the code, from outside
                 sandbox.check_read(script.subject)
         runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
-        variables, paths, encoding = await _offer_subject(script, folder)
+        variables, paths, remark = await _offer_subject(script, folder)
         *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})
         for launch in compiling:
             job = await jobs.start(folder, launch, run, sandbox)
@@ -69,7 +76,7 @@ async def run_script(
             if job.failed:
                 return job
         job = await jobs.start(folder, running, run, sandbox)
-        job.file_encoding = encoding
+        job.remark = remark
         await (job.wait(seconds) if background else job.finish(seconds, since))
         return job
 
@@ -84,35 +91,47 @@ class _Offer(NamedTuple):
     statements: str
     """They set the code's variables from `paths`, which join the environment."""
     paths: dict[str, str]
-    encoding: str = UTF8
+    remark: str = ""
 
 
 async def _offer_subject(script: Script, folder: Path) -> _Offer:
-    subject, copy, encoding = script.subject, folder / "text", UTF8
+    subject, copy, remark = script.subject, folder / "text", ""
     if subject is None:
         return _Offer("", {})
     # Code that streams a huge or binary file by its path does not pay for the content.
     wants_text = "file_content" in script.code.lower().replace("file_content_path", "")
-    if isinstance(subject, bytes):
-        await asyncio.to_thread(copy.write_bytes, subject)
+    if not isinstance(subject, Path):
+        remark = await asyncio.to_thread(_copy_stored, subject, copy)
     elif wants_text:
-        copy, encoding = await asyncio.to_thread(_as_text, subject, copy)
+        copy, remark = await asyncio.to_thread(_as_text, subject, copy)
     paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
-    language = script.language
-    return _Offer(language.set_path + language.set_content * wants_text, paths, encoding)
+    statements = script.language.set_path + (script.language.set_content if wants_text else "")
+    return _Offer(statements, paths, remark)
+
+
+def _copy_stored(text: bytes | LongText, copy: Path) -> str:
+    """Returns a warning if the text is not what was printed."""
+    has_masks = False
+    with copy.open("wb") as file:
+        for chunk in chunks_of(text):
+            file.write(chunk)
+            has_masks |= MARK + b":" in chunk
+    return _HAS_MASKS if has_masks else ""
 
 
 def _as_text(file: Path, copy: Path) -> tuple[Path, str]:
-    """The file in UTF-8 with LF line ends, and its own encoding. Most need no `copy` for that."""
+    """The file in UTF-8 with LF line ends, and a note on its encoding. ASCII needs no `copy`."""
     with file.open("rb", buffering=0) as source:
         blocks = iter(lambda: source.read(_CACHED_BYTES), b"")
         if all(each.isascii() and b"\r" not in each and b"\0" not in each for each in blocks):
-            return file, UTF8
+            return file, ""
     try:
-        with copy.open("wb") as target:
-            return copy, plain.copy_as_utf8(file, target)
+        text, encoding = decode(file.read_bytes(), str(file))
     except NotText as error:
         raise UserError(f"{error}: open FILE_CONTENT_PATH instead of using FILE_CONTENT") from error
+    copy.write_bytes(text.replace("\r\n", "\n").replace("\r", "\n").encode())
+    note = encoding_note(encoding)
+    return copy, note and f"file {note}"
 
 
 def _launches(

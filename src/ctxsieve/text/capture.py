@@ -1,71 +1,78 @@
-"""Holds raw output in memory, so that nothing unmasked reaches the disk."""
+"""Collects a program's output in bounded memory. Nothing reaches the disk before it is masked."""
 
-import mmap
-from collections import deque
-from collections.abc import Iterable, Iterator
+import io
+import threading
+from collections.abc import Iterator
+from typing import IO
 
-BLOCK = 1 << 20
-KEPT_BYTES = 48 * BLOCK
-
-_KEPT_BLOCKS = KEPT_BYTES // BLOCK
-_HEAD_BLOCKS = _KEPT_BLOCKS // 2
+from ctxsieve.text.long import BLOCK, LongText
+from ctxsieve.text.plain import MAX_BYTES, Cleaner, joined
 
 
 class Capture:
-    """One stream: all of it, or after `trim` its head and its tail.
+    """One stream, of which all but the last megabyte or two is in a temporary file.
 
-    Blocks are mapped rather than allocated, because only then does the system get them back.
+    Other threads may read it while one writes.
     """
 
     def __init__(self) -> None:
-        self.size = 0
-        self.dropped = 0
-        self.head: deque[mmap.mmap] = deque()
-        self.tail: deque[mmap.mmap] = deque()
+        self._cleaner = Cleaner(output=True)
+        self._file: IO[bytes] = io.BytesIO()
+        self._stored = 0
+        self._lock = threading.Lock()
+
+    def __del__(self) -> None:
+        self._file.close()
 
     def write(self, data: bytes) -> None:
-        while data:
-            room = -self.size % BLOCK
-            if not room:
-                in_head = not (self.dropped or self.tail) and len(self.head) < _HEAD_BLOCKS
-                room = BLOCK
-                block = mmap.mmap(-1, BLOCK, access=mmap.ACCESS_COPY)
-                (self.head if in_head else self.tail).append(block)
-            self.size += (self.tail or self.head)[-1].write(data[:room])
-            data = data[room:]
+        with self._lock:
+            if cleaned := self._cleaner.feed(data):
+                self._store(cleaned)
 
-    def drop_block(self) -> None:
-        """Give up one block from the middle."""
-        if not self.tail:
-            self.tail.append(self.head.pop())
-        if len(self.head) >= len(self.tail):
-            self.head.pop()
-        else:
-            self.tail.popleft()
-        self.dropped += BLOCK
+    def parts(self) -> tuple[LongText, bytes]:
+        """The cleaned text so far: what is in the file, and then what is still in memory."""
+        with self._lock:
+            size = self._stored
+            return LongText(lambda: self._chunks(size), size), self._cleaner.rest()
 
-    def chunks(self, *, release: bool) -> Iterator[bytes]:
-        """The bytes so far. With `release`, each block is freed as soon as it has been read."""
-        head, tail = (self.head, self.tail) if release else (self.head.copy(), self.tail.copy())
-        yield from _emptied(head)
-        if self.dropped:
-            yield f"\n[{self.dropped:,} B dropped here: {KEPT_BYTES >> 20} MiB are kept]\n".encode()
-        yield from _emptied(tail)
+    def take_back(self) -> bytes:
+        """Remove and return the raw bytes that are still in memory."""
+        with self._lock:
+            pending, self._cleaner = bytes(self._cleaner.pending), Cleaner(output=True)
+            return pending
 
+    def _store(self, cleaned: bytes) -> None:
+        if not self._stored:
+            import tempfile  # it takes 4 ms, and a hook seldom needs it
 
-def trim(captures: Iterable[Capture]) -> None:
-    """Keep `captures` within one allowance together, at the cost of the largest."""
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file.seek(self._stored)
+        self._stored += self._file.write(cleaned)
 
-    def blocks(capture: Capture) -> int:
-        return len(capture.head) + len(capture.tail)
-
-    # A capture keeps its first and last blocks whatever the others need.
-    large = [capture for capture in captures if blocks(capture) > 3]
-    while sum(map(blocks, large)) > _KEPT_BLOCKS and blocks(largest := max(large, key=blocks)) > 3:
-        largest.drop_block()
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        for start in range(0, size, BLOCK):
+            with self._lock:
+                self._file.seek(start)
+                chunk = self._file.read(min(BLOCK, size - start))
+            yield chunk
 
 
-def _emptied(blocks: deque[mmap.mmap]) -> Iterator[bytes]:
-    while blocks:
-        block = blocks.popleft()
-        yield block[: block.tell()]
+def chunks_of(*parts: bytes | LongText) -> Iterator[bytes]:
+    for part in parts:
+        yield from [part] if isinstance(part, bytes) else part
+
+
+def text_of(*parts: bytes | LongText) -> bytes | LongText:
+    """The parts as one text, which is in memory if it fits there."""
+    size = sum(map(len, parts))
+    if size > MAX_BYTES:
+        return LongText(lambda: chunks_of(*parts), size)
+    return joined(chunks_of(*parts))
+
+
+def read_output(stream: IO[bytes]) -> bytes | LongText:
+    """The cleaned text of what a program wrote to `stream`."""
+    capture = Capture()
+    while chunk := stream.read(BLOCK):
+        capture.write(chunk)
+    return text_of(*capture.parts())

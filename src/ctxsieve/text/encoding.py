@@ -1,77 +1,61 @@
-"""Bytes to UTF-8, whatever they were saved in. chardet names the encoding."""
+"""Decodes a file or a page. chardet names the encoding; a program's output is always UTF-8."""
 
 import codecs
-import re
-from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 
 UTF8 = "utf-8"
 
-# A lone £ is as good a Cyrillic letter. Where the sample leaves a tie, these words make it Western.
-_TIE_BREAKER = b"this is the line that we "
-_SAMPLED_BYTES = 1 << 16
-_ASCII = bytes(range(128))
-_UNREADABLE_SHARE = 0.25  # compressed data has twice that, and names parted by NULs half of it
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)
 
 
 class NotText(UserError):
-    """Binary data. The message gives its kind and size."""
+    """chardet has recognised a binary format, such as PNG. The message gives its type and size."""
 
 
-class Decoder:
-    """Decodes one stream, which errors call `name`."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    """Empty if chardet has found none, as for unknown binary data or a log with a hole of NULs."""
 
-    def __init__(self, name: str, size: int, declared: str | None = None) -> None:
-        self._name, self._size, self._declared = name, size, declared
-        self._kind = ""
-        self.encoding = UTF8
-        """Known once the stream has been read."""
 
-    def utf8(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """A byte that the encoding cannot explain becomes U+FFFD."""
-        decoder, chunks = None, iter(chunks)
-        for number, chunk in enumerate(chunks):
-            if not decoder and (not chunk.isascii() or b"\0" in chunk):
-                chunk += next(chunks, b"")  # the telling line may go on there
-                self.encoding = codecs.lookup(self._declared or self._detect(chunk)).name
-                decoder = codecs.getincrementaldecoder(self.encoding)("replace")
-            if decoder:
-                text = decoder.decode(chunk)
-                if number == 0:
-                    self._require_text(text[:_SAMPLED_BYTES])
-                chunk = text.removeprefix("\ufeff").encode()
-            yield chunk
-        if decoder:
-            yield decoder.decode(b"", final=True).encode()
-
-    def _detect(self, chunk: bytes) -> str:
-        import chardet
-
-        found = chardet.detect(
-            _sample(chunk),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,  # else a lone é may be DOS's or a Mac's
-            exclude_encodings=("cp1257", "cp1258"),  # more often a misread cp1252 than themselves
-            prefer_superset=True,
-        )
-        self._kind = f" ({found['mime_type']})"
-        return found["encoding"] or UTF8
-
-    def _require_text(self, text: str) -> None:
-        if "\0" in text and text.count("\0") + text.count("\ufffd") > _UNREADABLE_SHARE * len(text):
-            raise NotText(f"{self._name} is binary{self._kind}, {self._size:,} B")
+def decode(data: bytes, name: str, declared: str = "") -> Decoded:
+    """The text of `data`, which an error calls `name`. Undecodable bytes become U+FFFD."""
+    # As in a browser, a byte order mark overrules what a header or a page declares.
+    encoding = declared if declared and not data.startswith(_MARKS) else _detect(data, name)
+    text = data.decode(encoding or UTF8, "replace").removeprefix("\ufeff")
+    return Decoded(text, encoding and codecs.lookup(encoding).name)
 
 
 def encoding_note(encoding: str) -> str:
     """What a reply says of a text's encoding, which may be a wrong guess. Nothing for UTF-8."""
-    return "" if encoding.startswith(UTF8) else f"read as {encoding}"
+    if not encoding:
+        return "looks binary; read as utf-8"
+    return "" if encoding.startswith((UTF8, "ascii")) else f"read as {encoding}"
 
 
-def _sample(chunk: bytes) -> bytes:
-    """The line that has most to tell, since ASCII tells nothing and a large sample is slow."""
-    if b"\0" in chunk:  # it has no lines until it is decoded
-        return chunk[:_SAMPLED_BYTES]
-    start = next(re.finditer(rb"[\x80-\xff]", chunk)).start()
-    start = max(chunk.rfind(b"\n", 0, start) + 1, start - _SAMPLED_BYTES // 2)
-    lines = re.split(rb"[\x00-\x1f]+", chunk[start : start + _SAMPLED_BYTES])
-    return _TIE_BREAKER + max(lines, key=lambda line: len(line.translate(None, _ASCII)))
+def _detect(data: bytes, name: str) -> str:
+    import chardet  # it takes 30 ms, and hooks never need it
+
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # or else a lone é may be DOS's or a Mac's
+        exclude_encodings=("cp1257", "cp1258"),  # more often a misread cp1252 than themselves
+        prefer_superset=False,
+    )
+    if not found["encoding"] and found["mime_type"] != "application/octet-stream":
+        raise NotText(f"{name} is binary ({found['mime_type']}), {len(data):,} B")
+    return found["encoding"] or ""
+
+
+class Decoder:
+    """Deprecated: call `decode`."""
+
+    def __init__(self, name: str, size: int, declared: str | None = None) -> None:
+        self._name, self._declared, self.encoding = name, declared, UTF8
+
+    def utf8(self, chunks: list[bytes]) -> list[bytes]:
+        text, self.encoding = decode(b"".join(chunks), self._name, self._declared or "")
+        return [text.encode()]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 _ESCAPE = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?"
+_HOLE = rb"\0{32,}"  # left in a log that was emptied while its writer kept its position
 _ERASURE = rb"\r\x1b\[[02]?K|\x1b\[2K\r"
 _ALARMING = rb"(?i)error|fail|fatal|warn|panic"
 # What changes from one frame to the next: numbers with their units, bars and spinners.
@@ -21,6 +22,8 @@ _FRAMES_PER_RESTART = 10  # a gauge starts again with each file, but a table's c
 
 def as_lines(text: bytes, *, redraws: bool) -> bytes:
     """`text` with LF line ends and no escapes. Without `redraws`, every frame is kept."""
+    if b"\0" in text:
+        text = re.sub(_HOLE, lambda hole: b"[%d NUL bytes]" % len(hole[0]), text)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n")
     if redraws and b"\r" in text:
@@ -48,7 +51,7 @@ def _last_frames(line: bytes) -> bytes:
         kept += alike[-1:] if is_display else _finished(alike)
     if len(kept) == len(frames) and not is_display:
         return line
-    return b"\r".join(kept) + b"\r" * line.endswith(b"\r")
+    return b"\r".join([*kept, b""] if line.endswith(b"\r") else kept)
 
 
 def _not_erased(line: bytes) -> Iterator[bytes]:

@@ -8,8 +8,8 @@ from w3lib.encoding import http_content_type_encoding
 
 from ctxsieve import documents
 from ctxsieve.base.errors import UserError
-from ctxsieve.documents.forms import Saved
 from ctxsieve.text import plain
+from ctxsieve.text.encoding import decode
 from ctxsieve.web.download import Download
 
 _ERROR_BYTES = 1000
@@ -48,7 +48,7 @@ def _converted(download: Download) -> WebPage:
         subject = "the page" if kind is documents.HTML else "the file"
         text, encoding = documents.convert(download.body, kind, subject, download.url, charset)
         return WebPage(text, "page.md", encoding)
-    content, encoding = Saved(download.body, charset=charset).decoded()
+    content, encoding = decode(download.body, "the content", charset)
     if media_type.endswith(("/json", "+json")):
         name = "page.json"
     elif media_type == "text/markdown":

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 from typing import TYPE_CHECKING
 
 from ctxsieve.execution.sandbox import srt
 from ctxsieve.text.budget import clip
+from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
     from ctxsieve.execution.sandbox.confinement import Sandbox
@@ -32,12 +34,16 @@ _SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}
 _USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
 
 
-def note(sandbox: Sandbox, code: str, output: bytes, *, failed: bool, complained: bool) -> str:
+def note(
+    sandbox: Sandbox, code: str, output: bytes | LongText, *, failed: bool, complained: bool
+) -> str:
     """A line on the limits that `output` shows signs of, or nothing.
 
     A script may go on after an error and end well, so one that `complained` on stderr counts too,
     and so does a brief one, which may have sent that to stdout.
     """
+    if isinstance(output, LongText):
+        output = b"".join(deque(output, maxlen=2))
     sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
     signs = set()
     if failed or complained or len(output) < _BRIEF_BYTES:

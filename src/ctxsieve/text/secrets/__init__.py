@@ -1,72 +1,92 @@
 """Masks credentials, and text marked as private, before either reaches the disk.
 
-A hook runs this on every call, and loading a module or compiling a pattern costs it more than
-reading its text. So one pass finds the signs of a secret, and only a sign that is there has its
-finder loaded and its pattern compiled.
+A hook runs this on every call, and compiling a pattern costs it more than reading its text. So one
+pass finds the signs of a secret, and only a sign that is there has its pattern compiled.
 """
 
 import os
 import re
+from _blake2 import blake2b  # what hashlib offers, without loading OpenSSL
+from collections import OrderedDict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from ctxsieve.text.secrets import forms, layouts, named
+from ctxsieve.text.secrets.private import recent_opening, without_private
 from ctxsieve.text.secrets.scan import signs_in
 from ctxsieve.text.secrets.signs import LAYOUTS, PRIVATE, STEMS
-
-if TYPE_CHECKING:
-    from ctxsieve.text.secrets.spans import Span
+from ctxsieve.text.secrets.spans import Span, replaced
 
 MARK = b"[masked"
 MASKING_NOTE = (
-    "[masked:TAG] hides a credential here only: never write it back. "
-    "Compare tags only within one output."
+    "[masked:TAG] stands for a credential: never write it back. "
+    "If ctx_execute printed it, ctx_read with reveal=true shows it while this server lives."
 )
 
 _TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
 _TAG_KEY = os.urandom(16)
+_MOST_REMEMBERED = 100_000
 _LONGEST_SECRET = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
 _FIELD_END_BYTES = 20  # for the quote, colon and spaces after a name
 _LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")  # of those that take several lines
 
+_remembered: OrderedDict[str, bytes] = OrderedDict()
+"""The values that were masked in programs' output, by their tags. They are never written down."""
 
-def mask(text: bytes) -> bytes:
-    """`text` with each secret replaced, and with as many lines as before."""
+
+def mask(text: bytes, *, remember: bool = False) -> bytes:
+    """`text` with each secret replaced, and with as many lines as before.
+
+    With `remember`, `revealed` can put the secrets back for as long as this process lives.
+    """
     signs = signs_in(text)
     if PRIVATE in signs:
-        from ctxsieve.text.secrets.private import without_private
-
         signs = signs_in(text := without_private(text))
         signs.pop(PRIVATE, None)
-    if not signs:
-        return text
-    from ctxsieve.text.secrets.spans import replaced
+
+    def replacement(text: bytes, span: Span) -> bytes:
+        secret = text[slice(*span)]
+        if remember:
+            _remembered[tag_of(secret)] = secret
+            if len(_remembered) > _MOST_REMEMBERED:
+                _remembered.popitem(last=False)
+        quote = _quote_for_number(text, span)
+        return quote + marker(secret) + quote
 
     spans = (span for sign, places in signs.items() for span in _secrets_at(text, sign, places))
-    return replaced(text, spans, _marker_at)
+    return replaced(text, spans, replacement)
 
 
-def _secrets_at(text: bytes, sign: bytes, places: "list[Span]") -> "Iterable[Span]":
+def revealed(text: str) -> str:
+    """`text` with the values that this process remembers in place of their masks."""
+
+    def value(found: re.Match[str]) -> str:
+        if not (secret := _remembered.get(found[1])):
+            return found[0]
+        # The line ends of a secret, such as a private key, were kept after its mask.
+        return secret.decode("utf-8", "replace") + found[2][secret.count(b"\n") :]
+
+    return re.sub(r"\[masked:([0-9a-f]+)\](\n*)", value, text) if _remembered else text
+
+
+def forget_values() -> None:
+    _remembered.clear()
+
+
+def _secrets_at(text: bytes, sign: bytes, places: list[Span]) -> Iterable[Span]:
     if sign in STEMS:
-        from ctxsieve.text.secrets import named
-
         return named.find(text, places)
     if sign in LAYOUTS:
-        from ctxsieve.text.secrets import layouts
-
         return layouts.FINDERS[LAYOUTS[sign]](text, places)
-    from ctxsieve.text.secrets import forms
-
     return forms.find(text, sign, places)
 
 
-def _marker_at(text: bytes, span: "Span") -> bytes:
-    """In place of a number in JSON it is a string, so that the JSON can still be parsed."""
+def _quote_for_number(text: bytes, span: Span) -> bytes:
+    """The mask of a number in JSON is quoted, so that the JSON can still be parsed."""
     start, end = span
     before = text[max(0, start - _FIELD_END_BYTES) : start]
     field = re.search(rb'(\\*") ?:\s*$', before) if text[end - 1 : end].isdigit() else None
-    quote = field[1] if field else b""
-    return quote + marker(text[start:end]) + quote
+    return field[1] if field else b""
 
 
 def marker(secret: bytes) -> bytes:
@@ -74,8 +94,6 @@ def marker(secret: bytes) -> bytes:
 
 
 def tag_of(secret: bytes) -> str:
-    from _blake2 import blake2b  # what hashlib offers, without loading OpenSSL
-
     return blake2b(secret, key=_TAG_KEY, digest_size=_TAG_BYTES).hexdigest()
 
 
@@ -89,12 +107,12 @@ def untagged(text: str) -> str:
     return re.sub(r"(?<=\[masked):[0-9a-f]+(?=\])", "", text) if MARK.decode() in text else text
 
 
-def unfinished(text: bytes) -> int:
+def safe_cut(text: bytes) -> int:
     """Where to cut `text`, of which more is to come, so that no secret is parted from its sign."""
-    from ctxsieve.text.secrets.private import recent_opening
-
     floor = max(0, len(text) - _LONGEST_SECRET)
     starts = (text.rfind(sign, floor) for sign in _LAYOUT_STARTS)
     end = min((start for start in starts if start >= 0), default=len(text) - 1)
+    while end > floor and 0x80 <= text[end] < 0xC0:  # within a character of UTF-8
+        end -= 1
     cuts = (text.rfind(separator, 0, end) + 1 for separator in (b"\n", b"\r", b",", b" ", b'"'))
     return min(next((cut for cut in cuts if cut > 1), end), recent_opening(text))

@@ -19,7 +19,9 @@ def without_private(text: bytes) -> bytes:
 
 def _placeholder(text: bytes, passage: Span) -> bytes:
     lines = text.count(b"\n", *passage) + 1
-    return PLACEHOLDER + (b" [%d lines between private tags are not kept]" % lines) * (lines > 1)
+    if lines == 1:
+        return PLACEHOLDER
+    return b"%s [%d lines between private tags are not kept]" % (PLACEHOLDER, lines)
 
 
 def recent_opening(text: bytes) -> int:
