@@ -207,3 +207,21 @@ def test_a_converted_document_is_titled_by_its_page(name):
     assert (
         holding("# Page 1\n\nx = f(1);\n\n# Page 2\n\ny = f(2);\n", "y =", name).title == "Page 2"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "definition"),
+    [
+        ("a.py", 'def settle():\n    run("""\nSELECT 1\ndef fake():\n""")\n{steps}    return 1\n'),
+        ("a.py", "def settle():\n    def key(x):\n        return x\n\n{steps}    return key\n"),
+        ("a.go", "func settle() {{\n\tprint(`\nusage:\ntool run\n`)\n{steps}}}\n"),
+        ("a.js", "/** Pays. */\n\nfunction settle () {{\n    x = /[^`]/\n{steps}}}\n"),
+        ("a.java", "/**\nPays\nall.\n*/\n@Override void settle() {{\n{steps}}}\n"),
+        ("a.rb", "def settle\n{steps}rescue IOError\n    retry\nend\n"),
+    ],
+)
+def test_the_chunks_under_a_definitions_title_are_exactly_that_definition(name, definition):
+    definition = definition.format(steps="    step(total)\n\n" * 200)
+    pieces = chunks(f"x = 1\n{definition}y = `2`\n", name)
+    own = b"".join(piece.text for piece in pieces if piece.title.startswith("settle"))
+    assert own.decode() == definition

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.chunking.code import definitions
+from ctxsieve_retrieval.outline import definitions
 
 # A longer line is cut. A piece of a row or of an event is hard to read alone, a sentence is not.
 _LONGEST = {Kind.PROSE: 400, Kind.CODE: 300, Kind.RECORD: 300, Kind.ROWS: 900, Kind.LOG: 600}

@@ -2,23 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every, path_title
 from ctxsieve_retrieval.config import Chunking
+from ctxsieve_retrieval.outline import blocks
 from ctxsieve_retrieval.terms import without_addresses
 
-_BLOCK_START = (
-    rb"(?P<level>#{1,6}) +(?P<heading>[^\n]+)"
-    rb"|[ \t]{0,8}(?P<fence>`{3,}+(?![^\n`]*`)|~{3,})"
-    rb"|(?P<columns>\|[^\n]+)\n\|? *:?--[-:| ]*(?=\n)"
-    rb"|(?P<underlined>\w[^\n]{0,100}+)\n(?P<rule>={3,}|-{3,}|~{4,}|\^{3,})(?=\n)"
-)
-_FIRST_BLOCK = re.compile(_BLOCK_START)
-_BLOCK = re.compile(rb"\n(?:%s)" % _BLOCK_START)
-# Never after a lead-in. A pattern that starts with a literal is searched several times faster.
+# A line that ends in a colon stays with what it introduces. The pattern starts with a literal,
+# which makes the search for it several times faster.
 _PARAGRAPH = re.compile(rb"\n(?<![:\n]\n)(?:\n+|(?=[-*] |\d+\. ))")
 _ROW = re.compile(rb"\n")
-_TABLE_END = re.compile(rb"\n(?!\|)")
 
 
 def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
@@ -39,45 +33,25 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
 
 
 def _blocks(text: bytes, sizes: Chunking) -> Iterator[tuple[Cut, int, bool]]:
-    """Each heading, fence, run of rows or run of paragraphs; its end; whether it is a heading."""
+    """Yield each heading, fence and run of rows or paragraphs, its end, and if it is a heading."""
     path: dict[int, str] = {}
     title, done = "", 0
 
-    def runs(
-        block: Cut, end: int, boundary: re.Pattern[bytes], size: int
-    ) -> Iterator[tuple[Cut, int, bool]]:
-        starts = list(every(size, boundary, text, block.offset, end))
-        for at, stop in zip(starts, [*starts[1:], end], strict=False):
-            yield (
-                Cut(at, block.kind, block.title, block.header if at > block.offset else ""),
-                stop,
-                False,
-            )
+    def runs(start: int, end: int, columns: str = "") -> Iterator[tuple[Cut, int, bool]]:
+        boundary, size = (_ROW, sizes.rows) if columns else (_PARAGRAPH, sizes.prose // 4)
+        for at, stop in pairwise([*every(size, boundary, text, start, end), end]):
+            yield Cut(at, Kind.PROSE, title, columns if at > start else ""), stop, False
 
-    found = _FIRST_BLOCK.match(text) or _BLOCK.search(text)
-    while found:
-        start = found.start() + (found.re is _BLOCK)
-        yield from runs(Cut(done, Kind.PROSE, title), start, _PARAGRAPH, sizes.prose // 4)
-        if fence := found["fence"]:
-            closing = re.compile(rb"\n[ \t]*%s+[ \t]*(?:\n|\Z)" % fence)
-            done = _end_of(closing, text, found.end())
-            yield Cut(start, Kind.CODE, title), done, False
-        elif found["columns"]:
-            done = _end_of(_TABLE_END, text, found.end())
-            rows = Cut(start, Kind.PROSE, title, found["columns"].decode())
-            yield from runs(rows, done, _ROW, sizes.rows)
+    for block in blocks(text):
+        yield from runs(done, block.start)
+        done = block.end
+        if block.kind == "fence":
+            yield Cut(block.start, Kind.CODE, title), done, False
+        elif block.kind == "table":
+            yield from runs(block.start, done, block.name.decode())
         else:
-            level = len(found["level"] or b"") or 1 + b"=-~^".index(found["rule"][:1])
-            path = {depth: name for depth, name in path.items() if depth < level}
-            path[level] = caption(
-                without_addresses(found["heading"] or found["underlined"]), 160
-            ).rstrip(" #")
-            title, done = path_title(list(path.values())), min(found.end() + 1, len(text))
-            yield Cut(start, Kind.PROSE, title), done, True
-        found = _BLOCK.search(text, done - 1)
-    yield from runs(Cut(done, Kind.PROSE, title), len(text), _PARAGRAPH, sizes.prose // 4)
-
-
-def _end_of(pattern: re.Pattern[bytes], text: bytes, start: int) -> int:
-    found = pattern.search(text, start)
-    return found.end() if found else len(text)
+            path = {level: name for level, name in path.items() if level < block.level}
+            path[block.level] = caption(without_addresses(block.name), 160).rstrip(" #")
+            title = path_title(list(path.values()))
+            yield Cut(block.start, Kind.PROSE, title), done, True
+    yield from runs(done, len(text))
