@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ctxsieve.base.errors import UserError
-from ctxsieve_eval import bench, digests, replay, stress
+from ctxsieve_eval import bench, digests, stress, trial
 from ctxsieve_eval.search import commands as search
 
 _COMMAND_MODULES = (
@@ -12,7 +12,7 @@ _COMMAND_MODULES = (
     digests,
     bench,
     stress,
-    replay,
+    trial,
 )
 
 

@@ -20,8 +20,7 @@ _RIDGE = 0.5
 
 
 def as_static(text: str, encoder: Encoder, embedder: Embedder) -> Vectors:
-    [sentence] = encoder.encode([text])
-    return unit(similarities(_map(encoder, embedder), sentence))
+    return unit(similarities(_map(encoder, embedder), encoder.encode_query(text)))
 
 
 @lru_cache(4)
@@ -45,6 +44,6 @@ def _fit(encoder: Encoder, embedder: Embedder) -> Vectors:
     ids = np.linspace(0, tokenizer.get_vocab_size() - 1, _SAMPLED, dtype=int)
     pieces = (piece.strip() for piece in tokenizer.decode_batch(ids[:, None].tolist()))
     words = [piece for piece in pieces if len(piece) > 1 and piece.isalpha()]
-    static, read = embedder.encode(words), np.array(encoder.encode(words))
+    static, read = embedder.encode(words), np.array([*map(encoder.encode_query, words)])
     gram = static.T @ static + _RIDGE * np.eye(embedder.dimensions)
     return np.linalg.solve(gram, static.T @ (read - read.mean(axis=0))).astype(np.float32)

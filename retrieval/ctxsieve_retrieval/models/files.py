@@ -1,16 +1,27 @@
-"""The files of a model's folder. Light, so that reading them can start before NumPy is imported."""
+"""The files of a model's folder. Reading them can start before NumPy is imported."""
 
+import json
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from model2vec_rs import StaticModel
 
 GRAPH_FILE = "onnx/model_quantized.onnx"
 POOLING_FILE = "1_Pooling/config.json"
+PROMPTS_FILE = "config_sentence_transformers.json"
+MODULES_FILE = "modules.json"
+USAGE_FILES = (POOLING_FILE, PROMPTS_FILE, MODULES_FILE)
+"""These say how a sentence transformer is meant to be used. A model may lack any of them."""
 
 _read_ahead: dict[Path, StaticModel] = {}
 _reading = threading.Lock()
+
+
+def read_json(file: Path) -> Any:
+    """A file that is absent says nothing."""
+    return json.loads(file.read_bytes()) if file.exists() else {}
 
 
 def read_static_model(folder: Path) -> StaticModel:
@@ -23,7 +34,7 @@ def read_ahead(folder: Path) -> None:
 
     def read() -> None:
         try:
-            with suppress(OSError, ValueError, RuntimeError):  # raised again when it matters
+            with suppress(OSError, ValueError, RuntimeError):  # The next read raises it again.
                 _read_ahead[folder] = _read(folder)
         finally:
             _reading.release()
@@ -33,5 +44,5 @@ def read_ahead(folder: Path) -> None:
 
 
 def _read(folder: Path) -> StaticModel:
-    # Model2Vec's own engine, without its Python wrapper, which takes 0.3 s to import.
+    # This is Model2Vec's own engine. Its Python wrapper would take 0.3 s to import.
     return StaticModel.from_pretrained(folder, normalize=True)
