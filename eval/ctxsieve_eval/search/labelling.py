@@ -12,7 +12,7 @@ from ctxsieve.base.settings import load_settings
 from ctxsieve.store.files.walk import Selection, walk
 from ctxsieve_eval.search.loading import git
 from ctxsieve_eval.search.suites import Row
-from ctxsieve_retrieval.ranking.standing import _TEST_PATH
+from ctxsieve_retrieval.roles import Role, role_of
 
 _MOST_FILES = 4  # A larger commit is about several things.
 _FEWEST_WORDS = 4
@@ -25,7 +25,6 @@ _HOUSEKEEPING = re.compile(
     r"|refactor\w*|clean ?up|style|chore|ci|tests?|readme|copyright|license)\b"
 )
 _TAGS = re.compile(r"(?i)^(?:fix|feat|perf|docs?)(?:\(.*?\))?!?: |\(?(?:\w+ )?#\d+\)?")
-_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes)\b")
 _BLAMED = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$")
 
 
@@ -57,7 +56,7 @@ def from_history(folder: Path) -> Iterator[Row]:
         if not is_telling or len(paths) > _MOST_FILES or query in seen:
             continue
         # A changelog repeats the subject, and a test only exercises what the subject is about.
-        paths = [p for p in paths if not (_CHANGELOG.search(p) or _TEST_PATH.search(p))]
+        paths = [p for p in paths if role_of(p) not in (Role.CHANGELOG, Role.TEST)]
         passages = {p: _longest_passage(lines_by_commit(p)[commit]) for p in paths if p in indexed}
         if relevant := [
             f"{path}:{lines[0]}-{lines[-1]}"

@@ -7,8 +7,8 @@ static model, or a ready Model2Vec model, which the English transformer then res
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +19,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import key_of
 from ctxsieve.base.settings import DEFAULT_MODEL, Settings
 from ctxsieve.store import modelcache
-from ctxsieve_retrieval.models.files import GRAPH_FILE, POOLING_FILE, read_ahead
+from ctxsieve_retrieval.models.files import GRAPH_FILE, USAGE_FILES, read_ahead
 
 
 class Origin(NamedTuple):
@@ -47,6 +47,7 @@ MULTILINGUAL = Origin(
     },
 )
 _NAMED = {DEFAULT_MODEL: ENGLISH, "multilingual": MULTILINGUAL}
+_CONVERSION = 2  # Raising this has every model that is not pinned converted again.
 _NO_ONNXRUNTIME = "onnxruntime is not installed, as it has no build for this Python and system"
 
 
@@ -72,7 +73,7 @@ def describe(settings: Settings) -> str:
     static = f"distilled from {origin.name}" if is_distilled else origin.name
     if _rescores(settings):
         return f"{static}, rescored by {'the same' if is_distilled else ENGLISH.name}"
-    return static + f"; no rescoring: {_NO_ONNXRUNTIME}" * settings.rescore
+    return f"{static}; no rescoring: {_NO_ONNXRUNTIME}" if settings.rescore else static
 
 
 def start_loading(settings: Settings) -> None:
@@ -157,11 +158,16 @@ def _distilled_folders(settings: Settings, origin: Origin) -> _Folders:
         return _Folders(
             _cached(settings, "distilled/all-MiniLM-L6-v2"), _cached(settings, origin.name)
         )
-    name = origin.name
-    if own := _own_folder(settings):  # which may be trained further
-        versions = (str(file.stat().st_mtime_ns) for file in own.glob("*.safetensors"))
-        name = f"{own.resolve().name}-{key_of(str(own.resolve()), *versions)}"
+    name = origin.name if origin == MULTILINGUAL else _converted_name(origin.name)
     return _Folders(_cached(settings, f"distilled/{name}"), _cached(settings, f"encoder/{name}"))
+
+
+def _converted_name(name: str) -> str:
+    """It changes when the user's own folder is trained further, and when conversion is mended."""
+    if (own := Path(name).expanduser().resolve()).is_dir():
+        versions = (str(file.stat().st_mtime_ns) for file in own.glob("*.safetensors"))
+        name = f"{own.name}-{key_of(str(own), *versions)}"
+    return f"{name}-{_CONVERSION}"
 
 
 def _cached(settings: Settings, name: str) -> Path:
@@ -200,16 +206,23 @@ def _download_as_it_is(origin: Origin, into: Path) -> None:
 def _convert(origin: Origin, into: Path) -> None:
     from ctxsieve_retrieval.models.conversion import convert
 
+    with _originals(origin, into, USAGE_FILES) as source:
+        convert(source, into, Path(origin.name).name)
+
+
+@contextmanager
+def _originals(origin: Origin, beside: Path, optional: Sequence[str] = ()) -> Iterator[Path]:
+    """The model's own folder, or a scratch one with its files from the hub."""
     if (own := Path(origin.name).expanduser()).is_dir():
-        convert(own, into)
+        yield own
         return
-    with modelcache.scratch(into) as source:
-        modelcache.download(
-            origin.name, origin.revision, {"config.json": "", **origin.files}, source
-        )
-        with suppress(UserError):  # without that file, a text's vector is the mean of its tokens'
-            modelcache.download(origin.name, origin.revision, {POOLING_FILE: ""}, source)
-        convert(source, into)
+    with modelcache.scratch(beside) as source:
+        files = {"config.json": "", **origin.files}
+        modelcache.download(origin.name, origin.revision, files, source)
+        for file in optional:
+            with suppress(UserError):
+                modelcache.download(origin.name, origin.revision, {file: ""}, source)
+        yield source
 
 
 def _distil(teacher: Path, show_progress: bool, into: Path) -> None:
