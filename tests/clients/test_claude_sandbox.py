@@ -6,8 +6,7 @@ import socket
 
 import pytest
 from execution.helpers import needs_sandbox, soon
-
-from ctxsieve_eval.replay.apis import ToolCall
+from harness.apis import ToolCall
 
 pytestmark = [
     needs_sandbox,

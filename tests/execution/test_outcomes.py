@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ctxsieve.base.budgets import DIGEST_BYTES
 from ctxsieve.base.run import Run
 from ctxsieve.store.reading import find
 from ctxsieve_eval.servers import McpServer
