@@ -10,6 +10,7 @@ from ctxsieve_retrieval.search import Models, search
 from ctxsieve_retrieval.storage import indexing, vocabulary
 from ctxsieve_retrieval.storage.catalog import Catalog
 from ctxsieve_retrieval.storage.scope import Filter, resolve
+from ctxsieve_retrieval.storage.sections import sections_of
 from ctxsieve_retrieval.storage.sources import Document, Source, select_sources
 from ctxsieve_retrieval.storage.store import WRITE_WAIT, Store
 
@@ -72,4 +73,6 @@ class Index(Catalog):
     def search(self, query: str, where: Filter = Filter()) -> Result:
         """Raises ValueError for a blank or overlong query."""
         with self.store.reading() as db:
-            return search(db, resolve(db, where), query, self.config, self.models, self._speller)
+            result = search(db, resolve(db, where), query, self.config, self.models, self._speller)
+            chunks = {hit.id: hit.chunk for hit in result.hits}
+            return result._replace(sections=sections_of(db, chunks))

@@ -1,6 +1,6 @@
 """What a search finds, and what a reader must know before trusting it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Chunk
@@ -80,6 +80,8 @@ class Result(NamedTuple):
     """For a look-up."""
     remarks: tuple[str, ...] = ()
     """The caller's own notes, which follow those of the search."""
+    sections: Mapping[int, Mapping[int, Chunk]] = {}
+    """By a hit's id, the chunks of the definition, section or record that it lies in."""
 
     @property
     def no_answer(self) -> float:

@@ -20,7 +20,7 @@ def reply_to(index, text, query, budget=2000, name=""):
 def test_a_lead_in_comes_with_its_list(index):
     text = f"# Guide\n\n{FILLER}These ciphers are refused:\n\n- rc4\n- des\n- idea\n\n{FILLER}"
     reply = reply_to(index, text, "which ciphers are refused", 300, "guide.md")
-    assert "refused:\n\n- rc4\n- des\n- idea" in reply
+    assert "refused:\n84:\n85:- rc4\n86:- des\n87:- idea" in reply
 
 
 def test_an_option_comes_with_its_description_and_a_description_with_its_option(index):
@@ -54,7 +54,7 @@ def test_neighbours_merge_in_line_order_and_no_passage_is_empty(lexical):
 def test_a_part_of_a_long_line_is_marked_as_such(lexical):
     text = f"{NOISE}10:00:01 INFO {'before, ' * 200}needle{', after' * 200}\n{NOISE}"
     line = reply_to(lexical, text, "needle", 400).split("\n")[1]
-    assert (line[0], line[-1]) == ("…", "…")
+    assert (line[:5], line[-1]) == ("101:…", "…")
 
 
 def test_a_look_up_counts_its_matches_and_those_shown(index):
@@ -62,8 +62,11 @@ def test_a_look_up_counts_its_matches_and_those_shown(index):
         f"10:00:00 E1234 on disk {n}; E1234 again\nE12345\n{NOISE[:700]}\n" for n in range(33)
     )
     reply = reply_to(index, text, "E1234")
-    assert reply.endswith(
-        f"[33 matches for E1234, {reply.count(' on disk ')} shown; read with grep for all]"
+    assert reply.endswith("[33 matches for E1234, 33 shown]")
+    assert reply.count(" on disk ") == 33
+    short = render(index.search("E1234"), 500)
+    assert short.endswith(
+        f"[33 matches for E1234, {short.count(' on disk ')} shown; read with grep for all]"
     )
 
 

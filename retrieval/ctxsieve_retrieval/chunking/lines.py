@@ -43,7 +43,7 @@ def lines_of(chunk: Chunk) -> list[bytes]:
     ]
 
 
-def wholes(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
+def companions(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
     """For each line, all that must be shown if it is: itself, and what it is not whole without."""
     needed = [{at} for at in range(len(lines))]
     if chunk.kind == Kind.CODE:

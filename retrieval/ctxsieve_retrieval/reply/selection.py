@@ -1,193 +1,104 @@
-"""Spends a reply's bytes on the lines most likely to hold the answer.
+"""Chooses what a reply shows.
 
-A hit's chance is spread over its lines by their scores. Lines are then taken by chance per byte,
-each with what it is not whole without. A line next to one already taken needs no heading, which
-makes it cheaper: a sure hit grows into a whole passage, and unsure ones get a line or two each.
+The best hit comes first, as a whole definition, section or record. Other hits come whole if they
+are likely enough for their size. The room that is left goes to the likeliest single lines.
 """
 
-import heapq
-import math
 from collections import Counter
-from functools import cached_property
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from ctxsieve_retrieval.chunking import Kind
-from ctxsieve_retrieval.chunking.lines import wholes
-from ctxsieve_retrieval.query.tally import MatchCount
-from ctxsieve_retrieval.ranking.chances import look_of
-from ctxsieve_retrieval.reply.headings import OLDER_RUN, folder_of, shortened
-from ctxsieve_retrieval.result import Hit
+from ctxsieve_retrieval.chunking.lines import companions
+from ctxsieve_retrieval.reply.layout import Layout, Piece
+from ctxsieve_retrieval.reply.passages import Passage
+from ctxsieve_retrieval.result import Hit, Result
+from ctxsieve_retrieval.terms import template
 
-_BYTES_PER_HIT = 100  # a reply cannot draw on more hits than one for each so many bytes
-_RANGE = len("[:1000-1001] \n")
-
-_SHARPNESS = 8.0  # a line's chance is e to the power of this times its score
-_BREADTH = 0.6  # a power of each hit's chance; the ranking is surer than it has reason to be
-# The part of a hit's chance that is spread evenly: the answer to a question is often in another
-# sentence or field than the one that matches.
-_EVEN = 0.2
-_SIGNATURE = 0.6  # of the chance of a line of code, where the question is which definition
-_SCRAP = 30  # bytes; a shorter line, such as `} else {`, is that much less likely to answer
-_SMALL_GAP = 30  # bytes; a heading would take half as much
-_REPEAT = 0.3  # of a line's chance, for each line like it that is shown
-_ATTENTION = 30  # bytes; what any line costs the reader, however short, and a new passage again
-_FAINT = 0.03  # stop where a whole reply of such lines would hold the answer less often than this
+_LINE_BY_LINE = (Kind.LOG, Kind.ROWS)
+_WHOLES_SHARE = 0.8
+_SHARE_PER_PROBABILITY = 4
+_BREADTH = 0.6
+_LINE_BREADTH = 1.0
+_REPEAT = 0.3
+_LEAST = 0.002
+_OVERHEAD = 60
 
 
-class Offer:
-    """One hit's lines, and those of them that have been taken."""
+def choose(result: Result, budget: int, limit: int | None = None) -> list[Passage]:
+    """Return what fits in `budget` bytes when written. A `limit` gives that many hits a share."""
+    hits, layout = result.hits, Layout(result.sections)
+    if limit or not hits:
+        for hit in hits[:limit]:
+            _add_most_of(layout, hit, layout.used + budget / min(limit, len(hits)), budget)
+        return list(layout.passages())
 
-    def __init__(self, hit: Hit) -> None:
-        self.hit = hit
-        self.lines = hit.focus.lines
-        self.taken: set[int] = set()
-        best = max(hit.focus.scores)
-        own = [
-            math.exp((score - best) * _SHARPNESS) * min(1, (1 + len(line.strip())) / _SCRAP)
-            for score, line in zip(hit.focus.scores, self.lines, strict=True)
-        ]
-        even = _EVEN if hit.chunk.kind in (Kind.PROSE, Kind.RECORD) else 0
-        per_byte, per_own = even / len(hit.chunk.text), (1 - even) / sum(own)
-        self.chances = [
-            hit.score**_BREADTH * (per_own * chance + per_byte * len(line))
-            for chance, line in zip(own, self.lines, strict=True)
-        ]
-        if hit.is_wanted_code:
-            for at, whole in enumerate(self.wholes):
-                for signature in whole - {at}:
-                    self.chances[signature] += _SIGNATURE * self.chances[at]
-                    self.chances[at] *= 1 - _SIGNATURE
-
-    @cached_property
-    def wholes(self) -> list[set[int]]:
-        return wholes(self.hit.chunk, self.lines)
-
-    def bridged(self, new: set[int]) -> set[int]:
-        """With the lines between them and others shown, where a heading would take as much room."""
-        shown = sorted(self.taken | new)
-        gaps = (range(one + 1, other) for one, other in pairwise(shown) if other - one > 1)
-        small = (gap for gap in gaps if sum(len(self.lines[at]) for at in gap) <= _SMALL_GAP)
-        return new.union(*small)
-
-    def passages_added_by(self, new: set[int]) -> int:
-        """Negative if `new` closes a gap."""
-        taken = self.taken
-        return sum((at - 1 not in taken and at - 1 not in new) - (at + 1 in taken) for at in new)
-
-    def look(self, at: int) -> tuple[int, bytes]:
-        return look_of(self.hit.source, self.hit.chunk, self.lines[at])
+    _add_most_of(layout, hits[0], budget, budget)
+    matches = list(_matching_lines(result))
+    layout.add([line for line in matches if line.chunk.kind in _LINE_BY_LINE], budget)
+    for hit in hits[1:]:
+        if hit.chunk.kind not in _LINE_BY_LINE:
+            share = hit.score * _SHARE_PER_PROBABILITY * budget
+            most = min(layout.used + share, _WHOLES_SHARE * budget)
+            section = layout.section(hit)
+            if not layout.add(section, most):
+                layout.add([p for p in section if p.id == hit.id], most)
+    for hit, at in _likeliest_lines(hits):
+        if layout.used + len(hit.lines[at]) <= budget:
+            near = companions(hit.chunk, hit.lines)[at]
+            layout.add(_pieces(hit, near), budget)
+    for line in matches:
+        layout.add([line], budget)
+    return list(layout.passages())
 
 
-class _Purchase(NamedTuple):
-    offer: Offer
-    lines: set[int]
-    passages: int
-    cost: int
-    """In bytes."""
+def _add_most_of(layout: Layout, hit: Hit, most: float, budget: int) -> None:
+    """Add the hit's whole section, or else as much of what is around its best line as fits."""
+    section = layout.section(hit)
+    if hit.chunk.kind not in _LINE_BY_LINE or (hit.chunk.kind == Kind.LOG and hit.chunk.title):
+        if layout.add(section, most):
+            return
+        own, *others = sorted(section, key=lambda piece: abs(piece.id - hit.id))
+        if layout.add([own], most):
+            for piece in others:
+                if not layout.add([piece], most / 2):
+                    break
+            return
+    if not layout.add(_pieces(hit, companions(hit.chunk, hit.lines)[hit.best_line]), most):
+        layout.add(_pieces(hit, [hit.best_line]), budget if layout.used else float("inf"))
 
 
-class _Basket:
-    def __init__(self, budget: int, limit: int | None) -> None:
-        self.room = budget
-        self.offers: list[Offer] = []
-        """Those drawn on, in that order."""
-        self._is_limited = bool(limit)
-        self._passages_left = limit or math.inf
-        self._repeats: Counter[tuple[int, bytes]] = Counter()
-
-    def price(self, offer: Offer, lines: set[int]) -> _Purchase:
-        lines = offer.bridged(lines)
-        passages = offer.passages_added_by(lines)
-        cost = sum(len(offer.lines[at]) for at in lines) + _RANGE * passages
-        heading = 0 if offer.taken else self._heading(offer.hit)
-        return _Purchase(offer, lines, passages, cost + heading)
-
-    def affords(self, purchase: _Purchase) -> bool:
-        return purchase.passages <= self._passages_left and purchase.cost <= self.room
-
-    def worth(self, purchase: _Purchase) -> float:
-        """Chance per byte."""
-        offer, lines, passages, cost = purchase
-        chance = sum(offer.chances[at] * _REPEAT ** self._repeats[offer.look(at)] for at in lines)
-        return chance / (max(0, cost) + _ATTENTION * (2 if passages > 0 else 1))
-
-    def take(self, purchase: _Purchase) -> None:
-        offer, lines, passages, cost = purchase
-        self.room -= cost
-        self._passages_left -= passages
-        self._repeats.update(map(offer.look, lines))
-        if not offer.taken:
-            self.offers.append(offer)
-        offer.taken |= lines
-
-    def take_best_line(self, offer: Offer, most_bytes: int) -> None:
-        """With what belongs to it, if that fits. Only the very first is taken whatever it costs."""
-        best, chunk = offer.hit.focus.best, offer.hit.chunk
-        is_short_definition = chunk.kind == Kind.CODE and len(chunk.text) < most_bytes // 3
-        whole = set(range(len(offer.lines))) if is_short_definition and not self.offers else None
-        purchase = self.price(offer, whole or offer.wholes[best])
-        if purchase.cost > most_bytes or (self._is_limited and purchase.passages > 1):
-            purchase = self.price(offer, {best})
-        if self.affords(purchase) or not self.offers:
-            self.take(purchase)
-
-    def take_if_affordable(self, purchase: _Purchase) -> None:
-        if self.affords(purchase):
-            self.take(purchase)
-
-    def _heading(self, hit: Hit) -> int:
-        """Its bytes. A folder, label or header is given only once."""
-        parts = [shortened(hit.chunk.title)]
-        beside = [other.hit for other in self.offers if other.hit.source.id == hit.source.id]
-        if not beside:
-            folder = folder_of(hit.source)
-            is_given = any(folder_of(other.hit.source) == folder for other in self.offers)
-            parts.append(hit.source.label.removeprefix(folder if is_given else ""))
-        if all(other.chunk.header != hit.chunk.header for other in beside):
-            parts.append(hit.chunk.header)
-        if hit.newer_run:
-            parts.append(OLDER_RUN.format(hit.newer_run))
-        return len(" ".join(parts).encode())
-
-
-def choose(
-    hits: list[Hit], budget: int, limit: int | None, counted: MatchCount | None
-) -> list[Offer]:
-    """The hits that get a place, the first drawn on first."""
-    offers = [Offer(hit) for hit in hits[: max(limit or 1, 1 + budget // _BYTES_PER_HIT)]]
-    basket = _Basket(budget, limit)
-    # The best hit is shown whatever it costs, and with a limit so are as many as were asked for.
-    for offer in offers[: limit or 1]:
-        basket.take_best_line(offer, budget // (limit or 1))
-    _fill(basket, offers, _FAINT / max(1, budget))
-    # Where room is left, a reader would rather see more matches than miss them.
-    for offer in takewhile(lambda _: basket.room > _ATTENTION, offers):
-        for at, line in enumerate(offer.lines):
-            if counted and at not in offer.taken and counted.count_in(line):
-                basket.take_if_affordable(basket.price(offer, offer.wholes[at] - offer.taken))
-    return basket.offers
-
-
-def _fill(basket: _Basket, offers: list[Offer], least_worth: float) -> None:
-    # The queue holds estimates. A line is priced in full only once it comes to the top.
-    queue = [
-        (-chance / (len(line) + _ATTENTION), place, at)
-        for place, offer in enumerate(offers)
-        for at, (chance, line) in enumerate(zip(offer.chances, offer.lines, strict=True))
+def _pieces(hit: Hit, places: Iterable[int]) -> list[Piece]:
+    starts = {at: sum(map(len, hit.lines[:at])) for at in places}
+    return [
+        Piece(hit.id, start, start + len(hit.lines[at]), hit.chunk, hit)
+        for at, start in starts.items()
     ]
-    heapq.heapify(queue)
-    while queue and basket.room > _ATTENTION and -queue[0][0] > least_worth:
-        estimate, place, at = heapq.heappop(queue)
-        offer = offers[place]
-        if at in offer.taken or len(offer.lines[at]) > basket.room:
-            continue
-        if not basket.affords(purchase := basket.price(offer, offer.wholes[at] - offer.taken)):
-            continue
-        if (worth := basket.worth(purchase)) < -estimate:
-            heapq.heappush(queue, (-worth, place, at))
-            continue
-        basket.take(purchase)
-        for beside in {line + step for line in purchase.lines for step in (-1, 1)} - offer.taken:
-            if 0 <= beside < len(offer.lines):
-                heapq.heappush(queue, (-math.inf, place, beside))
+
+
+def _matching_lines(result: Result) -> Iterator[Piece]:
+    """Yield each line that holds what a look-up names."""
+    if tally := result.tally:
+        for hit in result.hits:
+            if tally.count_in(hit.chunk.text):
+                places = [at for at, line in enumerate(hit.lines) if tally.count_in(line)]
+                yield from _pieces(hit, places)
+
+
+def _likeliest_lines(hits: list[Hit]) -> list[tuple[Hit, int]]:
+    """Order lines by their probability per byte. Those that repeat a better one come later."""
+    lines = [
+        (hit.score**_BREADTH * probability**_LINE_BREADTH, hit, at)
+        for hit in hits
+        for at, probability in enumerate(hit.line_probabilities)
+    ]
+    seen: Counter[bytes] = Counter()
+    ranked = []
+    for probability, hit, at in sorted(lines, key=lambda line: -line[0]):
+        if probability < _LEAST:
+            break
+        look = template(hit.lines[at])
+        ranked.append(
+            (probability * _REPEAT ** seen[look] / (len(hit.lines[at]) + _OVERHEAD), hit, at)
+        )
+        seen[look] += 1
+    return [(hit, at) for _, hit, at in sorted(ranked, key=lambda line: -line[0])]

@@ -28,6 +28,8 @@ class Filter(NamedTuple):
     """Sources whose labels start so are written all the time, and never count as the newest."""
     one_per_origin: bool = False
     """Sources with the same `origin` are copies, of which only the last stored passes."""
+    origin: str = ""
+    """Only sources with this `origin`, or with one that lies below it as in a path."""
 
 
 class Extent(NamedTuple):
@@ -75,6 +77,11 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
     conditions = []
     if wanted.labels:
         conditions.append("label IN (SELECT value FROM json_each(:labels))")
+    if wanted.origin:  # "0" is the character after the slash
+        conditions.append(
+            "origin != '' AND origin >= :origin AND origin < :origin || '0'"
+            " AND substr(origin, length(:origin) + 1, 1) IN ('', '/')"
+        )
     if wanted.source:
         exact = db.execute("SELECT 1 FROM sources WHERE label = ?", (wanted.source,)).get
         conditions.append("label = :source" if exact else "instr(lower(label), lower(:source))")
@@ -86,7 +93,7 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
     rows = db.execute(
         f"SELECT max(id), first_chunk, last_chunk FROM sources WHERE {' AND '.join(conditions)}"
         f" GROUP BY {same} ORDER BY 1",
-        {"labels": json.dumps(wanted.labels), "source": wanted.source},
+        {"labels": json.dumps(wanted.labels), "source": wanted.source, "origin": wanted.origin},
     )
     return _spanning(rows, kinds)._replace(background=wanted.background)
 

@@ -70,12 +70,14 @@ class Store:
     def reading(self) -> Iterator[apsw.Connection]:
         """One unchanging view of the store."""
         with self._read_lock, self._explained(), self._reader:
+            self._format(self._reader)
             yield self._reader
 
     @contextmanager
     def writing(self, wait: float = WRITE_WAIT) -> Iterator[apsw.Connection]:
         """A transaction: all of it is stored, or none. An inner one joins the outer."""
         with self._turn_to_write(wait) as db, db:
+            self._format(db)
             yield db
 
     def used_bytes(self) -> int:
@@ -150,8 +152,12 @@ class Store:
         return db if self._format(db) == FORMAT else _upgraded_in_memory(db)
 
     def _format(self, db: apsw.Connection) -> int:
+        """Every transaction asks, since a newer release may migrate the store at any time."""
         if (found := int(db.pragma("user_version"))) > FORMAT:
-            raise StoreError(f"{self.path} has format {found}; this release reads up to {FORMAT}")
+            raise StoreError(
+                f"{self.path} has format {found}; this release reads up to {FORMAT}."
+                " If ctxsieve has been upgraded, restart the agent"
+            )
         return found
 
     @contextmanager

@@ -19,6 +19,7 @@ from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
 from ctxsieve.text.secrets import masking_note
 from ctxsieve_retrieval import Filter, Index, Passage, Result, SearchReply, StoreError, compose
+from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
@@ -166,7 +167,7 @@ def _log(
 
     if (safe_query := masked(query)) != query:
         # A note may quote the secret without the name beside it, by which masking knows it.
-        page, notes = page._replace(text=page.body), []
+        page, notes = page._replace(text=write(page.passages)), []
     record = {
         "time": time.time(),
         "query": safe_query,
