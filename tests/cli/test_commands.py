@@ -2,6 +2,7 @@ import json
 import re
 
 from ctxsieve import __version__
+from ctxsieve.base.budgets import DIGEST_BYTES
 
 GUIDE = "# Guide\n\n## Retries\n\nSet max_retry_count to 5.\n\n## Logs\n\nThey rotate daily.\n"
 
@@ -30,7 +31,7 @@ def test_digest_stores_what_it_leaves_out(cli):
     text = "".join(f"compiled unit {n}\n" for n in range(2000)) + "a.c:1: error: boom\n"
     reply = cli("digest", input=text).stdout
     assert "a.c:1: error: boom" in reply
-    assert len(reply) <= 4001
+    assert len(reply) <= DIGEST_BYTES + 1
     assert cli("read", re.search(r"digest#\w+", reply)[0], 1).stdout == text
     assert cli("digest", input="short\n").stdout == "short\n"
 

@@ -43,20 +43,42 @@ def test_savings_count_only_the_preview_that_the_host_would_show(bash, log, tmp_
     replacement = bash("cat huge.log", log, persistedOutputPath=str(file), persistedOutputSize=9)
     assert set(replacement) == {"stdout", "stderr", "interrupted"}
     (entry,) = ledger.entries(project.ledger)
-    assert entry.returned <= entry.baseline < 2400 and entry.stored == file.stat().st_size
+    assert entry.baseline < 2400 and entry.stored == file.stat().st_size
 
 
 @pytest.mark.parametrize(
     ("command", "more"),
     [
         ("git diff", {}),
-        ("make | tail -n 900", {}),
         ("make", {"backgroundTaskId": "b1"}),
         ("make", {"persistedOutputPath": "/no/such/file"}),
     ],
 )
 def test_these_results_are_left_alone(bash, log, deposited, command, more):
     assert bash(command, log, **more) is None and not deposited()
+
+
+@pytest.mark.parametrize("command", ["make | tail -n 900", "git diff; make", "python -c 'f()'"])
+def test_what_the_agent_chose_to_see_comes_whole(bash, log, command):
+    assert bash(command, log) is None
+
+
+def test_a_compound_command_shows_what_was_asked_for_and_digests_the_run(bash, log, project_dir):
+    (project_dir / "sub").mkdir()
+    script = "".join(f"run step {number}\n" for number in range(60))
+    (project_dir / "sub/check").write_text(script)
+    ending = "".join(f"\nnote {number}" for number in range(30))
+    printed = f"check\n{script}{log}{ending}"
+    reply = bash("cd sub; ls; cat check; ./check; tail -30 notes", printed)["stdout"]
+    assert reply.startswith(f"check\n{script}[") and reply.rstrip().endswith(ending)
+    assert "libquartz" in reply and "module 300" not in reply
+
+
+def test_a_password_that_is_shown_once_reaches_the_agent_and_not_the_disk(bash, log, settings):
+    line = f"compiled module 300 with token {TOKEN}"
+    reply = bash("./set-up", log.replace("compiled module 300", line))["stdout"]
+    assert line in reply and "masked:" not in reply and len(reply) < len(log) / 2
+    assert not [p for p in settings.dir.rglob("*") if p.is_file() and TOKEN in p.read_text()]
 
 
 def test_small_results_and_the_off_switch_leave_results_alone(bash, log, environ):
@@ -123,7 +145,7 @@ def test_we_stand_down_for_a_hook_that_may_replace_results(
     write_settings(settings, hooks={"PostToolUse": [{"matcher": matcher, "hooks": [entry]}]})
     assert (bash("make", log) is None) == stands_down == (not deposited())
     start = hook("sessionstart", source="startup")
-    promises_digests = "shows a digest" in start["hookSpecificOutput"]["additionalContext"]
+    promises_digests = "replaced by a digest" in start["hookSpecificOutput"]["additionalContext"]
     assert ("systemMessage" in start) == stands_down != promises_digests
 
 

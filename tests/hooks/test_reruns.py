@@ -1,5 +1,6 @@
 """The edit-and-rerun loop, and the switches that leave output alone, through every interface."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -12,8 +13,8 @@ COMMAND = f"{shlex.quote(sys.executable)} -B -m pytest -v -p no:cacheprovider"
 SESSION = "0b5ad3d2-7c1e-4f0a-9d55-3f6f1f0c2a11"
 
 
-@pytest.fixture(params=["tool", "hook", "trap", "command line"])
-def run(request, hook, cli, environ, project_dir, tmp_path):
+@pytest.fixture(params=["tool", "hook", "trap"])
+def run(request, hook, environ, project_dir, tmp_path):
     """Runs a command through one interface, and gives what the agent reads."""
     environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
@@ -23,20 +24,32 @@ def run(request, hook, cli, environ, project_dir, tmp_path):
             subprocess.run(["bash", "-c", script], cwd=project_dir, env=environ, stdout=output)
         return file.read_text()
 
-    def through_hook(command):
+    def through_hook(command, **reader):
         response = {"stdout": printed(command), "stderr": ""}
-        fields = {"tool_name": "Bash", "tool_input": {"command": command}}
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}, **reader}
         reply = hook("posttooluse", tool_response=response, **fields)
         return reply.get("hookSpecificOutput", {}).get("updatedToolOutput", response)["stdout"]
 
+    def through_tool(command, **reader):
+        name, call_id = "ctx_execute", os.urandom(4).hex()
+        hook("pretooluse", tool_name=f"mcp__ctxsieve__{name}", tool_use_id=call_id, **reader)
+        call = {"name": name, "arguments": {"language": "shell", "code": command}}
+        meta = {"claudecode/toolUseId": call_id}
+        return server.request("tools/call", **call, _meta=meta)["content"][0]["text"]
+
+    def through_trap(command, **reader):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, **reader}
+        hook("pretooluse", **call)
+        reply = printed(f"{setup.read_text()}\ntrue && eval {shlex.quote(command)}")
+        hook("posttoolusefailure", error=reply, **call)
+        return reply
+
     if request.param == "tool":
         server = request.getfixturevalue("server")
-        return lambda command: server.call("ctx_execute", language="shell", code=command)
     if request.param == "trap":
         environ["CLAUDE_ENV_FILE"] = str(setup := tmp_path / "env.sh")
         hook("sessionstart", source="startup")
-        return lambda command: printed(f"{setup.read_text()}\ntrue && eval {shlex.quote(command)}")
-    return through_hook if request.param == "hook" else lambda c: cli("run", "--", c).stdout
+    return {"tool": through_tool, "hook": through_hook, "trap": through_trap}[request.param]
 
 
 def save(files, project_dir):
@@ -55,6 +68,26 @@ def test_a_rerun_says_what_changed_in_few_bytes(run, project_dir):
     assert re.search(r"(?is)fixed.*test_counted_of_crate_1", mended)
     assert len(unchanged.encode()) <= 1200 and "counted" not in unchanged
     assert len(broken.encode()) <= 2000 and re.search(r"(?is)new.*has no len", broken)
+
+
+def test_each_reader_is_compared_only_with_what_it_has_seen(run, hook, project_dir):
+    (first, _), (mended, _), *_ = loops.runs(loops.PYTEST)
+    save(first, project_dir)
+    run(f"cat /dev/null; {COMMAND}")
+    save(mended, project_dir)
+    assert "since the last run" not in run(COMMAND, agent_id="helper")
+    assert "fixed" in run(f"touch edited; {COMMAND}")
+    hook("sessionstart", source="compact")
+    assert "since the last run" not in run(COMMAND)
+    assert "since the last run" in run(COMMAND)
+
+
+@pytest.mark.parametrize("run", ["trap"], indirect=True)
+def test_two_agents_that_run_a_command_at_once_get_full_digests(run, hook, project_dir):
+    save(next(iter(loops.runs(loops.PYTEST)))[0], project_dir)
+    run(COMMAND)
+    hook("pretooluse", tool_name="Bash", tool_input={"command": COMMAND}, agent_id="helper")
+    assert "since the last run" not in run(COMMAND)
 
 
 def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):

@@ -38,10 +38,18 @@ def test_the_official_client_gets_a_paraphrase_answered(environ, project_dir, mo
 
 def test_definitions_and_instructions_fit_7000_bytes_and_suit_every_host(start_server, project_dir):
     server = start_server(CONTEXT_MODE_PROJECT_DIR=str(project_dir))
-    sent = json.dumps(server.request("tools/list")["tools"])
+    tools = server.request("tools/list")["tools"]
+    sent = json.dumps([{key: tool[key] for key in tool.keys() - {"_meta"}} for tool in tools])
     assert len(sent) + len(server.greeting["instructions"]) <= 7000
     for keyword in ("anyOf", "$ref", '"const"', "additionalProperties"):
         assert keyword not in sent
+
+
+def test_the_reading_tools_are_loaded_from_the_start_and_nothing_else_is_advertised(server):
+    tools = server.request("tools/list")["tools"]
+    loaded = {tool["name"] for tool in tools if tool.get("_meta", {}).get("anthropic/alwaysLoad")}
+    assert loaded == {"ctx_search", "ctx_read"}
+    assert set(server.greeting["capabilities"]) == {"tools"}
 
 
 def test_bad_calls_are_errors_that_name_the_cause(server):

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,12 +17,13 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_atomically(path: Path, *parts: bytes) -> None:
+def write_atomically(path: Path, *parts: bytes | Iterable[bytes]) -> None:
     make_folder(path.parent)
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     try:
         with open(draft, "xb", opener=_open_private) as file:
-            file.writelines(parts)
+            for part in parts:
+                file.writelines([part] if isinstance(part, bytes) else part)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,6 +1,6 @@
 """Notes in which a hook tells the server where the agent is, which the protocol does not say.
 
-A note is about one tool call, or about the host, whose process hooks and servers descend from.
+A note is about one call, or about the host, from whose process hooks and servers descend.
 """
 
 import json
@@ -24,6 +24,7 @@ class Whereabouts(NamedTuple):
     folder: str
     session: str
     time: float
+    reader: str = ""
 
 
 def note_call(settings: Settings, call_id: str, place: Whereabouts) -> None:
@@ -36,6 +37,28 @@ def of_call(settings: Settings, call_id: str) -> Whereabouts | None:
         with suppress(OSError):
             path.unlink()
     return place
+
+
+def note_command(settings: Settings, session: str, command: str, reader: str) -> None:
+    """Say who is about to run a shell command. Its exit trap knows only the session."""
+    with suppress(OSError):
+        write_atomically(_command_note(settings, session, command, key_of(reader)), reader.encode())
+
+
+def forget_command(settings: Settings, session: str, command: str, reader: str) -> None:
+    with suppress(OSError):
+        _command_note(settings, session, command, key_of(reader)).unlink()
+
+
+def reader_of_command(settings: Settings, session: str, command: str) -> str:
+    """Nobody is named if several agents are running the command, or no hook has announced it."""
+    pattern = _command_note(settings, session, command, "?" * len(key_of()))
+    notes = list(pattern.parent.glob(pattern.name))
+    return notes[0].read_text() if len(notes) == 1 else ""
+
+
+def _command_note(settings: Settings, session: str, command: str, ending: str) -> Path:
+    return _folder(settings) / f"command-{key_of(session, command.strip())}-{ending}"
 
 
 def note_host(settings: Settings, host_id: str, place: Whereabouts) -> None:

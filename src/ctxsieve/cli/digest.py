@@ -8,12 +8,14 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxsieve.base.settings import MIN_BUDGET, Settings
+from ctxsieve.base.budgets import MIN_BUDGET
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
 
 if TYPE_CHECKING:
     from ctxsieve.store.condense import Produced
     from ctxsieve.store.workspace import Workspace
+    from ctxsieve.text.long import LongText
 
 
 def register(commands: Commands) -> None:
@@ -31,15 +33,16 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
     from ctxsieve.store.condense import Produced
-    from ctxsieve.text import plain
+    from ctxsieve.text.capture import read_output
     from ctxsieve.text.encoding import encoding_note
 
     workspace = open_workspace(args, settings)
+    content: bytes | LongText
     if args.file and args.file != Path("-"):
         load_rules(settings, workspace.project).check_read(args.file.absolute())
         content, encoding = documents.read_text(args.file)
     else:
-        content, encoding = plain.read_output(sys.stdin.buffer)
+        content, encoding = read_output(sys.stdin.buffer), "utf-8"
     produced = Produced(
         content,
         inbox.new_label("digest", workspace.project.inbox),
@@ -56,6 +59,7 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
     from ctxsieve.store.condense import condense
     from ctxsieve.store.intent import intent_of
     from ctxsieve.text.budget import size
+    from ctxsieve.text.secrets import masking_note
 
     where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
     reply = condense(
@@ -64,8 +68,12 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
         intent=intent_of(workspace, args.intent),
         budget=args.max_bytes,
         follow_up=f"the rest: `ctxsieve read {where}{produced.label} [FROM TO] [--grep RE]`",
+        # In a pipe or an agent's shell, there is no telling who reads the reply.
+        reader="terminal" if sys.stdout.isatty() else "",
     )
     print(reply.text.removesuffix("\n"))
+    if note := masking_note(reply.text):
+        print(note)
     ledger.record(
         workspace.project.ledger,
         workspace.session,

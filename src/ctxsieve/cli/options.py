@@ -81,6 +81,11 @@ def at_least(least: int) -> Callable[[str], int]:
     return number
 
 
+def label(argument: str) -> str:
+    """Spell bytes that are not text as a stored label does."""
+    return argument.encode("utf-8", "backslashreplace").decode()
+
+
 def _existing_file(text: str) -> Path:
     if not Path(text).is_file():
         raise argparse.ArgumentTypeError(f"{text} is not a file")

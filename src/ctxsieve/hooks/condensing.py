@@ -8,19 +8,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import MIN_BUDGET, Settings, load_settings
+from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.hooks.hook import Hook
+from ctxsieve.hosts.baseline import ALWAYS_WHOLE_BYTES
 from ctxsieve.hosts.tools import command_of, is_ours
 from ctxsieve.hosts.wire import ToolUse, folder_of
-from ctxsieve.shell.purpose import asks_to_read
+from ctxsieve.shell.purpose import Part, parts_of
 from ctxsieve.store import inbox, ledger, runs
 from ctxsieve.text import plain
 from ctxsieve.text.budget import size
+from ctxsieve.text.long import LongText
+from ctxsieve.text.secrets import MARK
 
-_SURELY_SMALL = 1200  # so few characters are never condensed, which spares importing the digest
 _FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
+_CREDENTIALS_AT_EACH_END = 5
+_CREDENTIAL_LEAD_BYTES = 100
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
 _AGENTS_WITH_ALL_TOOLS = ("", "general-purpose")
 
@@ -30,7 +35,9 @@ class _Depositor(NamedTuple):
     project: Project
     session: str
 
-    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
+    def deposit(
+        self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
+    ) -> None:
         inbox.deposit(self.project.inbox, label, text, self.session, name, run)
 
 
@@ -44,69 +51,104 @@ def replace(hook: Hook, use: ToolUse) -> str:
         return ""
     if not (use.is_mcp or command_of(use)):
         return ""
+    output = use.output.encode("utf-8", "replace")
+    with suppress(OSError), use.saved.open("rb") if use.saved else io.BytesIO(output) as file:
+        total = use.saved.stat().st_size if use.saved else len(output)
+        return replacement(hook, use, file, total, hook.reader, hook.project)
+    return ""
+
+
+def replacement(
+    hook: Hook, use: ToolUse, output: BinaryIO, total: int, reader: str, into: Project
+) -> str:
+    """Make the reply for `total` bytes of output, and store them in the folder of `into`."""
     folder = folder_of(hook.payload) or str(hook.project.workdir)
     run = Run(plain.as_name(command_of(use)), folder, 0 if use.failed is False else use.exit_code)
-    if use.saved:
-        with suppress(OSError), use.saved.open("rb") as file:
-            return condense_result(hook, use, run, file, hook.project)
+    parts = parts_of(command_of(use), Path(folder))
+    is_shown_whole = use.shown >= total and not use.saved
+    if is_shown_whole and _has_nothing_to_add(hook, use, run, parts, total):
         return ""
-    is_slight = len(use.output) <= _SURELY_SMALL and not use.failed
-    if is_slight and not runs.has_run(hook.project, hook.session, run):
-        return ""
-    output = use.output.encode("utf-8", "replace")
-    if use.shown >= len(output) and was_asked_for(use):
-        return ""
-    return condense_result(hook, use, run, io.BytesIO(output), hook.project)
 
-
-def was_asked_for(use: ToolUse) -> bool:
-    """Whether the output is source, a diff or already filtered, and so all meant to be read."""
-    if use.is_mcp:
-        return bool(re.search(_READING_TOOL, use.tool))
-    return asks_to_read(command_of(use)) or use.output.startswith("diff --git ")
-
-
-def condense_result(hook: Hook, use: ToolUse, run: Run, output: BinaryIO, into: Project) -> str:
-    """The digest, once the output is safe in the folder of `into`. Else nothing."""
+    from ctxsieve.hooks.requested import has_open_end, requested_lines
     from ctxsieve.hosts.rivals import rival
     from ctxsieve.store.condense import Produced, condense, is_left_alone
-    from ctxsieve.text.encoding import NotText
+    from ctxsieve.text.capture import read_output
 
-    if is_left_alone(hook.settings, run.command or use.tool) or rival(
-        hook.host, hook.settings, hook.project, use.tool
+    settings, project = hook.settings, hook.project
+    if is_left_alone(settings, run.command or use.tool) or rival(
+        hook.host, settings, project, use.tool
     ):
         return ""
-    try:
-        text = plain.read_output(output, "utf-8").content  # as the host reads it
-    except NotText:
+    if use.shown < min(total, MIN_BUDGET):
         return ""
-    if use.shown < min(len(text), MIN_BUDGET):
-        return ""
+    text = read_output(output)
+    in_memory = text if isinstance(text, bytes) else b""
     kind = "mcp" if use.is_mcp else "bash"
-    label = inbox.new_label(kind, hook.project.inbox)
+    label = inbox.new_label(kind, project.inbox)
     # A command can print failures and still exit 0, so success says little.
     produced = Produced(
         text, label, None if use.is_mcp else run, use.status, use.failed or None, use.shown
     )
-    if into != hook.project:
-        runs.lend_outcome(hook.project, into, hook.session, run)
-    reply = condense(
-        _Depositor(hook.settings, into, hook.session),
-        produced,
-        room=max(use.shown, MIN_BUDGET) - _FRAME_BYTES,
-        follow_up=_follow_up(hook, label, run),
+    if into != project:
+        runs.lend_outcome(project, into, hook.session, run)
+    is_all_requested = not use.is_mcp and (
+        has_open_end(parts) or all(part.role != "run" for part in parts)
     )
-    if not reply.is_digest:
+    room = max(ALWAYS_WHOLE_BYTES - _FRAME_BYTES, use.shown if is_shown_whole else 0)
+    condensed = condense(
+        _Depositor(settings, into, hook.session),
+        produced._replace(requested=requested_lines(parts, in_memory)),
+        budget=room if is_shown_whole and is_all_requested else None,
+        room=room,
+        follow_up=_follow_up(hook, label, run),
+        reader=reader,
+    )
+    if condensed.is_digest and not condensed.stored:
+        return ""
+    if is_shown_whole and not (condensed.is_digest or condensed.changes):
+        return ""
+    reply = condensed.text + _withheld_credentials(in_memory, condensed.text, is_shown_whole)
+    if is_shown_whole and condensed.is_digest and size(reply) >= total:
         return ""
     ledger.record(
         into.ledger,
         hook.session,
         f"host {kind}",
-        returned=size(reply.text),
-        stored=reply.stored,
+        returned=size(reply),
+        stored=condensed.stored,
         baseline=use.shown,
     )
-    return reply.text
+    return reply
+
+
+def _has_nothing_to_add(hook: Hook, use: ToolUse, run: Run, parts: list[Part], total: int) -> bool:
+    """Whether a result that the host shows whole surely stays, which spares loading the digest."""
+    if use.is_mcp:
+        return total <= LEAST_SAVING_BYTES or bool(re.search(_READING_TOOL, use.tool))
+    if use.output.startswith("diff --git ") or not any(part.starts_program for part in parts):
+        return True
+    # After `make | tail` or `make; echo`, the exit status does not tell whether make has failed.
+    has_passed = not use.failed and parts[-1].role == "run"
+    is_slight = has_passed and total <= LEAST_SAVING_BYTES
+    return is_slight and not runs.has_run(hook.project, hook.session, run)
+
+
+def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:
+    """Quote the credentials that a digest leaves out, since the stored copy cannot give them back.
+
+    Of a great many that the host would not have shown either, the first and last are quoted.
+    """
+    marks = {mark[0]: mark for mark in re.finditer(re.escape(MARK) + rb":\w+\]", text)}
+    missing = [mark for name, mark in marks.items() if name.decode() not in reply]
+    if not is_shown_whole:
+        del missing[_CREDENTIALS_AT_EACH_END:-_CREDENTIALS_AT_EACH_END]
+    quotes = []
+    for mark in missing:
+        lead = text[max(0, mark.start() - _CREDENTIAL_LEAD_BYTES) : mark.start()]
+        lead, _, own = lead.rpartition(b"\n")
+        quotes.append((own if own.strip() else lead.rpartition(b"\n")[2] + b" ") + mark[0])
+    heading = b"\n[Credentials in the omitted lines. They are masked in the stored copy.]"
+    return b"\n".join([heading, *quotes]).decode("utf-8", "ignore") if quotes else ""
 
 
 def _follow_up(hook: Hook, label: str, run: Run) -> str:
@@ -122,6 +164,7 @@ def _follow_up(hook: Hook, label: str, run: Run) -> str:
         words += ["--project", str(root)]
     # The agent's shell lacks what `install` has pinned for the hooks.
     unpinned = {name: value for name, value in settings.environ.items() if "_DIR" not in name}
-    pin = "" if settings.dir == load_settings(unpinned).dir else shlex.quote(str(settings.dir))
-    command = f"CTXSIEVE_DIR={pin} " * bool(pin) + shlex.join(words)
+    command = shlex.join(words)
+    if settings.dir != load_settings(unpinned).dir:
+        command = f"CTXSIEVE_DIR={shlex.quote(str(settings.dir))} {command}"
     return f'the rest: ctx_read or ctx_search source "{label}", or `{command} {label}`'

@@ -8,12 +8,15 @@ from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import HINT
 from ctxsieve.hosts.wire import HookReply, ToolUse, first, folder_of, text_of
 from ctxsieve.memory import capture
+from ctxsieve.text.secrets import revealed
 
 _FLOOD_CHARS = 10_000  # where a digest would have saved well over half
 
 
 def on_start(hook: Hook) -> HookReply:
     source = hook.payload.get("source") or "startup"
+    if source == "compact":
+        hook.note_compaction()
     locating.announce_conversation(hook)
     spool.collect(hook)
     if hook.settings.environ.get(hook.host.trap_variable):
@@ -28,6 +31,7 @@ def on_start(hook: Hook) -> HookReply:
 
 
 def on_compaction(hook: Hook) -> HookReply:
+    hook.note_compaction()
     briefing.postpone(hook, "compact")
     return HookReply()
 
@@ -45,6 +49,7 @@ def on_tool(hook: Hook) -> HookReply:
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
     _announce_if_lost(hook)
+    locating.end_call(hook)
     spool.collect(hook)
     replacement = condensing.replace(hook, call)
     seconds = float(first(hook.payload, "duration_ms", "duration") or 0) / 1000
@@ -52,7 +57,7 @@ def on_tool(hook: Hook) -> HookReply:
     for fact in capture.facts(seen, hook.project, seconds, folder_of(hook.payload)):
         hook.remember(*fact)
     context = (briefing.postponed(hook) or _hint(hook, call)) if "tool" in hook.host.listens else ""
-    return HookReply(context, replacement)
+    return HookReply(context, revealed(replacement))
 
 
 def on_answer(hook: Hook) -> HookReply:

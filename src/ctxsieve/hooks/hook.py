@@ -1,9 +1,11 @@
 """Everything that one run of a hook knows."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project, current_project
 from ctxsieve.base.settings import Settings, in_project, load_settings
 from ctxsieve.hosts.dialects import dialect_of
@@ -25,6 +27,24 @@ class Hook(NamedTuple):
     settings: Settings
     project: Project
     session: str
+
+    @property
+    def reader(self) -> str:
+        """The agent or subagent that will read the reply, or nothing if we cannot tell.
+
+        An agent whose context has been compacted has forgotten what it saw, so it is a new reader.
+        """
+        if not self.host.names_readers:
+            return ""
+        agent = str(self.payload.get("agent_id") or "main")
+        try:
+            return f"{agent} {self.note('compaction').read_text()}"
+        except OSError:
+            return agent
+
+    def note_compaction(self) -> None:
+        with suppress(OSError):
+            write_atomically(self.note("compaction"), os.urandom(4).hex().encode())
 
     def remember(self, category: Category, text: str, details: Details = Details()) -> None:
         if self.settings.memory:

@@ -10,15 +10,16 @@ import re
 import shlex
 import sys
 
+from ctxsieve.base import whereabouts
 from ctxsieve.base.private import path_of_descriptor
-from ctxsieve.base.run import Run
 from ctxsieve.hooks import spool
 from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.shell.purpose import asks_to_read
 from ctxsieve.shell.syntax import split
-from ctxsieve.text.plain import as_name
+from ctxsieve.text.secrets import revealed
 
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
@@ -60,34 +61,31 @@ def spring(host: Host) -> None:
     path, before = path_of_descriptor(1), os.fstat(1)
     if not re.fullmatch(_CAPTURE_FILE, path):
         return
-    from ctxsieve.hooks.condensing import condense_result, was_asked_for
+    from ctxsieve.hooks.condensing import replacement
 
-    hook = open_hook(host, {})
+    hook = open_hook(host, {"cwd": os.getcwd()})
     variables = hook.settings.environ
     hook = hook._replace(session=variables["EXIT_SESSION"])
     command = _command_in(variables["EXIT_SCRIPT"])
     # Without the command there is no telling what the agent wants to read.
     if not (command and hook.settings.condense):
         return
-    run = Run(as_name(command), os.getcwd(), int(variables["EXIT_STATUS"]))
-    shown = shown_by_host(before.st_size, failed=True)
-    use = ToolUse("Bash", {"command": command}, failed=True, shown=shown)
-    if was_asked_for(use):
-        # To the host, 1 from the likes of grep and diff is no failure.
-        use = use._replace(shown=shown_by_host(before.st_size, failed=run.exit_code != 1))
-        if use.shown == before.st_size:
-            return
+    status = int(variables["EXIT_STATUS"])
+    # To the host, a status of 1 from the likes of grep and diff is no failure.
+    shown = shown_by_host(before.st_size, failed=status != 1 or not asks_to_read(command))
+    use = ToolUse("Bash", {"command": command}, failed=True, exit_code=status, shown=shown)
+    reader = whereabouts.reader_of_command(hook.settings, hook.session, command)
     into = spool.stand_in(hook) if _SANDBOXED in variables else hook.project
     with open(path, "rb") as file:
         if not os.path.samestat(before, os.fstat(file.fileno())):
             return
-        reply = condense_result(hook, use, run, file, into)
+        reply = replacement(hook, use, file, before.st_size, reader, into)
     # What a background child has added meanwhile is not in the stored copy.
     if reply and os.fstat(1).st_size == before.st_size:
         # In the host's sandbox the path is read-only, and only the descriptor can be written to.
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
-        os.write(1, reply.encode())
+        os.write(1, revealed(reply).encode())
 
 
 def _command_in(script: str) -> str:

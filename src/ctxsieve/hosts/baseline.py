@@ -23,6 +23,8 @@ _SHELL_WINDOWS = {
     "kimi": Window(50_000, 5_800),
     "openclaw": Window(64_000, 64_000),
 }
+ALWAYS_WHOLE_BYTES = _CLAUDE_FAILURE.whole
+"""No host cuts a result or a replacement of this size."""
 CODEX_MCP = Window(48_000, 48_000)
 CLAUDE_MCP_WHOLE_CHARS = 50_000
 

@@ -65,6 +65,8 @@ class Host(NamedTuple):
     listens: tuple[str, ...] = ("start", "prompt", "tool")
     """The moments at which a hook can add to what the model reads."""
     condenses: tuple[str, ...] = ()
+    names_readers: bool = False
+    """Whether its hooks can tell a subagent from the main agent, and hear of each compaction."""
     shell_tool: str = "Bash"
     trap_variable: str = ""
     """Names a script that each of the host's shells runs first, where we can set a trap."""

@@ -83,6 +83,7 @@ _OPENCODE = Host(
     events=_SHIM_EVENTS,
     listens=("start",),
     condenses=_BOTH,
+    names_readers=True,
     elsewhere=("./opencode.json",),
 )
 _PI = Host(
@@ -100,6 +101,7 @@ _PI = Host(
     events=_SHIM_EVENTS,
     listens=("start",),
     condenses=_BOTH,
+    names_readers=True,
     elsewhere=("settings.json", "./.pi/mcp.json", "./.pi/settings.json"),
 )
 _ANTIGRAVITY = Host(
@@ -138,12 +140,13 @@ _RECORDS = (
         project_variable="CLAUDE_PROJECT_DIR",
         events={
             **_always("SessionStart", "UserPromptSubmit", "SubagentStop", "Stop"),
-            "PreToolUse": "^mcp__(plugin_ctxsieve_)?ctxsieve__ctx_.*$",
+            "PreToolUse": "^(Bash|mcp__(plugin_ctxsieve_)?ctxsieve__ctx_.*)$",
             "PostToolUse": _CLAUDE_TOOLS,
             "PostToolUseFailure": _CLAUDE_TOOLS,
         },
         listens=("start", "tool"),
         condenses=_BOTH,
+        names_readers=True,
         trap_variable="CLAUDE_ENV_FILE",
         has_plugins=True,
         switches=(

@@ -22,6 +22,7 @@ from ctxsieve.base import whereabouts
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution import Jobs
+from ctxsieve.hosts import guidance
 from ctxsieve.reports import stats
 from ctxsieve.server.locator import Context, Locator
 from ctxsieve.server.schema import schema_of
@@ -29,17 +30,24 @@ from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
 from ctxsieve.store import chores, ledger
-from ctxsieve.store.condense import noted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip, size
+from ctxsieve.text.secrets import masking_note
 
-INSTRUCTIONS = (
-    "Large output is stored whole and comes back as a digest whose gaps give line ranges."
-    " Get more with ctx_search or ctx_read instead of running the command again."
-)
-
+# Claude Code sends only a tool's name until the model asks for more, which costs a turn.
+_ALWAYS_LOADED = ("ctx_search", "ctx_read")
 _NAME_BYTES = 100
 _log = logging.getLogger(__name__)
+
+
+class _ToolServer(Server[Any]):
+    """Advertises only tools, though it answers clients that list prompts or resources anyway.
+
+    For a server that advertises resources, Claude Code adds 2 KB of its own tools to the prompt.
+    """
+
+    def get_capabilities(self, *args: Any, **kwargs: Any) -> types.ServerCapabilities:
+        return types.ServerCapabilities(tools=super().get_capabilities(*args, **kwargs).tools)
 
 
 def serve(workspace: Workspace, settings: Settings) -> NoReturn:
@@ -82,7 +90,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
     @cache
     def account_for_definitions(ledger_file: Path, session: str) -> None:
         sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in definitions()]
-        returned = size(json.dumps(sent, separators=(",", ":")) + INSTRUCTIONS)
+        returned = size(json.dumps(sent, separators=(",", ":")) + guidance.SEARCH)
         ledger.record(ledger_file, session, stats.DEFINITIONS, returned=returned)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -100,16 +108,14 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         if question := await locator.learn_roots(context, asked):
             return question
         try:
-            workspace, warning = locator.locate(context)
+            workspace, reader, warning = locator.locate(context)
         except UserError as error:
             return _result(_bounded(str(error)), failed=True)
         chores.start(workspace)
         arguments = asked.arguments or {}
-        call = Call(workspace, jobs, throttle, context.session.report_progress)
+        call = Call(workspace, jobs, throttle, context.session.report_progress, reader)
         reply = await _run(tool, call, arguments)
-        budget, text = str(arguments.get("maxBytes")), noted(reply.text)
-        has_room = not budget.isdecimal() or size(text) <= int(budget)
-        text = _bounded(warning + (text if has_room else reply.text))
+        text = _bounded(warning + _with_masking_note(reply.text, str(arguments.get("maxBytes"))))
         ledger.record(
             workspace.project.ledger,
             workspace.session,
@@ -117,7 +123,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             returned=size(text),
             stored=reply.stored,
             baseline=reply.baseline,
-            source=str(arguments.get("source", "")),
+            source=reply.source or str(arguments.get("source", "")),
         )
         return _result(text, failed=reply.failed)
 
@@ -133,10 +139,10 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
     async def no_templates(*_: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    server: Server[Any] = Server(
+    server = _ToolServer(
         "ctxsieve",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=guidance.SEARCH,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=no_prompts,
@@ -158,8 +164,15 @@ def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
         destructive_hint=None if tool.read_only else tool.destructive,
         open_world_hint=tool.open_world,
     )
+    meta: dict[str, object] = {}
+    if tool.name in _ALWAYS_LOADED:
+        meta = {"anthropic/alwaysLoad": True, "anthropic/maxResultSizeChars": MAX_REPLY_BYTES}
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=schema, annotations=annotations
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema,
+        annotations=annotations,
+        _meta=meta or None,
     )
 
 
@@ -177,6 +190,13 @@ async def _run(tool: Tool[Any], call: Call, arguments: dict[str, Any]) -> Reply:
             return Reply(str(error), failed=True)
         _log.exception("%s failed", tool.name)
         return Reply(f"{tool.name} failed inside ctxsieve: {error!r}", failed=True)
+
+
+def _with_masking_note(text: str, budget: str) -> str:
+    """Add a last line that explains the masks, if the reply shows any and has room for it."""
+    note = masking_note(text)
+    noted = text.removesuffix("\n") + f"\n{note}"
+    return text if note in text or (budget.isdecimal() and size(noted) > int(budget)) else noted
 
 
 def _result(text: str, *, failed: bool) -> types.CallToolResult:

@@ -74,8 +74,8 @@ class Locator:
                 self._roots = _folders(answer)
         return None
 
-    def locate(self, context: Context) -> tuple[Workspace, str]:
-        """The workspace for a call, and a warning for the reader if it is a guess."""
+    def locate(self, context: Context) -> tuple[Workspace, str, str]:
+        """Find a call's workspace and reader, and a warning if the project is a guess."""
         call_id = (context.meta or {}).get(_CALL_ID)
         exact = whereabouts.of_call(self._settings, str(call_id)) if call_id else None
         noted = exact or self._hosts_note()
@@ -95,7 +95,8 @@ class Locator:
         # A host's process may serve several projects, and its note is about the latest.
         is_ours = noted and (exact or Path(noted.project).is_relative_to(project.root))
         session = noted.session if noted and is_ours else self._session
-        return workspace.seen_from(project._replace(added=tuple(self._roots)), session), warning
+        view = workspace.seen_from(project._replace(added=tuple(self._roots)), session)
+        return view, exact.reader if exact else "", warning
 
     def rest(self) -> None:
         for workspace in self._workspaces.values():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ctxsieve.base.settings import MIN_BUDGET
+from ctxsieve.base.budgets import MIN_BUDGET
 
 if TYPE_CHECKING:
     from ctxsieve.execution import Jobs
@@ -48,6 +48,8 @@ class Call:
     throttle: Throttle
     progress: Callable[[float, float | None, str], Awaitable[None]]
     """Tells the client how far the call is: done, total, message."""
+    reader: str = ""
+    """The agent or subagent that is calling, if a hook has told us."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Reply:
     stored: int = 0
     baseline: int = 0
     """For the ledger: what the host's own tool would have shown."""
+    source: str = ""
+    """For the ledger: the full label of the source that was read."""
 
 
 P = TypeVar("P", bound=Params)

@@ -1,7 +1,7 @@
 """Patterns for commands, as Claude Code's `Bash(...)` rules and our own settings spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
@@ -25,10 +25,12 @@ class CommandPattern:
         return any(fnmatchcase(line, re.sub(r"([?\[])", r"[\1]", form)) for form in possible)
 
 
-def is_listed(script: str, listed: Iterable[str]) -> bool:
+def is_listed(script: str, listed: Sequence[str]) -> bool:
     """Whether `script` runs a command that starts with the words of one of `listed`."""
+    if not listed:
+        return False
     patterns = [CommandPattern(each if each.endswith("*") else f"{each} *") for each in listed]
     with suppress(TooIntricate):
         lines = (" ".join(command.words) for command in invocations(script))
-        return bool(patterns) and any(each.matches(line) for line in lines for each in patterns)
+        return any(each.matches(line) for line in lines for each in patterns)
     return False

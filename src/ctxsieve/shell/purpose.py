@@ -1,5 +1,9 @@
 """What a shell command is for, judged by its programs. A wrong guess here refuses nothing."""
 
+import os
+from pathlib import Path
+from typing import Literal, NamedTuple
+
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.syntax import Command, TooIntricate, split
 
@@ -15,6 +19,11 @@ _READERS = words_of(
     " wc column diff comm xxd od hexdump zcat zgrep man ls find fd tree"
     " get-content gc get-childitem gci dir select-string sls select-object select"
 )
+_QUIET = words_of(
+    "cd pushd popd echo printf export source . set true : exit for sleep pwd mkdir rm cp mv touch"
+    " chmod which command type test [ [[ stat pgrep cmp"
+)
+_INTERPRETERS = words_of("python python3 node ruby perl php")
 _VERSION_CONTROL = words_of("git gh hg jj svn")
 _READING_VERBS = words_of("diff show blame grep view status cat-file ls-files range-diff")
 _RUNNERS = words_of("ssh docker kubectl bash sh zsh")
@@ -22,6 +31,24 @@ _PACKAGERS = words_of(
     "pip pip3 uv poetry conda npm pnpm yarn bun nvm pyenv cargo gem bundle apt apt-get brew"
 )
 _PACKAGE_VERBS = words_of("install uninstall add remove sync venv activate use ci")
+
+Role = Literal["read", "inline", "quiet", "run"]
+
+
+class Part(NamedTuple):
+    """One pipeline of a script."""
+
+    role: Role
+    """Whether it shows chosen text, is a script written into the command, says little, or else."""
+    stages: list[list[str]]
+    """The words of each command, without a last `tee` or `cat` that passes everything on."""
+    folder: Path
+
+    @property
+    def starts_program(self) -> bool:
+        """Whether it runs something that could fail, though a filter may follow."""
+        first = self.stages[0]
+        return self.role == "run" or (self.role == "read" and not _is_plumbing(first))
 
 
 def pipelines(script: str) -> list[list[Command]]:
@@ -40,14 +67,24 @@ def pipelines(script: str) -> list[list[Command]]:
     return found
 
 
-def asks_to_read(script: str) -> bool:
-    """Whether any of its output is a file, a diff or what a filter has let through."""
+def parts_of(script: str, folder: Path = Path()) -> list[Part]:
+    """A host may give the folder that a script ended in, so a `cd` to nowhere is passed over."""
+    parts = []
     for stages in pipelines(script):
         while len(stages) > 1 and _passes_all_on(bare(stages[-1])):
             stages.pop()
-        if _reads(stages[-1]):
-            return True
-    return False
+        first = bare(stages[0])
+        if first[:1] in (["cd"], ["pushd"]):
+            entered = os.path.normpath(folder / os.path.expanduser(first[-1]))
+            folder = Path(entered) if os.path.isdir(entered) else folder
+        parts.append(Part(_role(stages[-1]), [bare(stage) for stage in stages], folder))
+    return parts
+
+
+def asks_to_read(script: str) -> bool:
+    """Whether all its output is text that the agent chose, such as a file or a filter's result."""
+    roles = {part.role for part in parts_of(script)}
+    return "run" not in roles and not roles <= {"quiet"}
 
 
 def handles_text(words: list[str]) -> bool:
@@ -58,18 +95,31 @@ def handles_text(words: list[str]) -> bool:
     if program in _VERSION_CONTROL:
         chosen = any(word[:2] in ("-p", "-L", "-n") or word[1:].isdigit() for word in words)
         return bool(_READING_VERBS.intersection(words[1:5])) or ("log" in words and chosen)
-    return program in _READERS or "--help" in words
+    asks_for_help = "--help" in words or words[1:] in (["-h"], ["help"])
+    return program in _READERS or asks_for_help or words[:2] == ["ctxsieve", "read"]
+
+
+def is_quiet(words: list[str]) -> bool:
+    """Whether the command prepares for others, and prints a line or two at most."""
+    return not words or words[0] in _QUIET or words[:2] == ["sed", "-i"]
 
 
 def installs(words: list[str]) -> bool:
     return words[0] in _PACKAGERS and not _PACKAGE_VERBS.isdisjoint(words[1:3])
 
 
+def _is_plumbing(words: list[str]) -> bool:
+    return is_quiet(words) or handles_text(words) or words[0] in _VERSION_CONTROL
+
+
 def _passes_all_on(words: list[str]) -> bool:
     return words == ["cat"] or words[:1] == ["tee"]
 
 
-def _reads(command: Command) -> bool:
+def _role(command: Command) -> Role:
     words = bare(command)
-    is_redirected = not {"1", "&"}.isdisjoint(command.outputs.values())
-    return bool(words) and not is_redirected and words[:2] != ["sed", "-i"] and handles_text(words)
+    if is_quiet(words) or not {"1", "&"}.isdisjoint(command.outputs.values()):
+        return "quiet"
+    if words[0] in _INTERPRETERS and words[1:2] in ([], ["-"], ["-c"], ["-e"], ["-r"]):
+        return "inline"
+    return "read" if handles_text(words) else "run"

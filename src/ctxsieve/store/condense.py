@@ -6,21 +6,26 @@ Tools, hooks and the command line all come here, so this module imports nothing 
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Protocol
 
+from ctxsieve.base import budgets
 from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import MIN_BUDGET, Settings
-from ctxsieve.digest import WHOLE_BYTES, Digest, Output, asks_about_failures
+from ctxsieve.base.settings import Settings
+from ctxsieve.digest import Digest, Output, asks_about_failures
+from ctxsieve.shell.invocations import assigned
+from ctxsieve.shell.patterns import is_listed
 from ctxsieve.store import runs
 from ctxsieve.text.budget import size
+from ctxsieve.text.long import LongText
+from ctxsieve.text.overview import overview
 from ctxsieve.text.plain import from_string
-from ctxsieve.text.secrets import MARK, MASKING_NOTE, masking_note
+from ctxsieve.text.secrets import MARK, MASKING_NOTE
 
 _SILENCE = b"[no output]\n"
+_ALARMS = ("error", "fail", "fatal", "panic", "exception")
 _SWITCH = "CTXSIEVE_CONDENSE"
-_LEFT_ALONE_BYTES = 40_000  # hosts cut a larger reply
-_PASSED_RERUN_BYTES = 1200  # about what its digest takes at most
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
 
 
@@ -33,13 +38,15 @@ class Keeper(Protocol):
     def project(self) -> Project: ...
     @property
     def session(self) -> str: ...
-    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None: ...
+    def deposit(
+        self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
+    ) -> None: ...
 
 
 class Produced(NamedTuple):
     """An output, with what is known of it."""
 
-    text: bytes
+    text: bytes | LongText
     label: str
     run: Run | None = None
     status: str = ""
@@ -51,6 +58,8 @@ class Produced(NamedTuple):
     """A file name that hints at the format."""
     stdout_bytes: int | None = None
     """Where standard output ends, if `text` goes on with standard error."""
+    requested: Sequence[tuple[int, int]] = ()
+    """The lines that the reader asked to see, which stand beside a digest as they are."""
 
 
 class Intent(NamedTuple):
@@ -63,9 +72,12 @@ class Intent(NamedTuple):
 
 class Condensed(NamedTuple):
     text: str
+    output: Output | None
+    """There is none for a text that is too long for a digest."""
     stored: int = 0
     is_digest: bool = False
-    """Whether the reply says less or more than the output. A hook replaces nothing otherwise."""
+    changes: str = ""
+    """What has changed since the last run, where that opens an output that comes whole."""
 
 
 def condense(
@@ -77,108 +89,147 @@ def condense(
     intent: Intent | None = None,
     store: bool | None = None,
     follow_up: str = "",
+    reader: str = "",
 ) -> Condensed:
-    """The reply for an output.
+    """Make the reply for an output.
 
-    A `budget` is the reader's own: whatever fits in it is whole. `room` only caps a digest.
-    `store` is True to keep even a small output, and False if it is stored already.
+    `budget` is the reader's own, so whatever fits in it comes whole. `room` is the most that the
+    host will show. `store` is True to keep even a small output, and False if it is stored already.
+    A run is compared with the last one only for a `reader` that has seen that one.
     """
-    text, label = produced.text, produced.label
-    if not budget and produced.run and is_left_alone(keeper.settings, produced.run.command):
-        budget = _LEFT_ALONE_BYTES
+    text, run, settings = produced.text, produced.run, keeper.settings
+    follow_up = follow_up or f'the rest: ctx_read or ctx_search source "{produced.label}"'
+    if isinstance(text, LongText):
+        stored, problem = _deposit(keeper, produced)
+        rest = "" if problem else follow_up.replace(" or ctx_search", "")
+        summary = overview(text, _ALARMS, produced.status, rest, budget or settings.digest_bytes)
+        return Condensed(problem + summary, None, stored, is_digest=True)
+    if not budget and run and is_left_alone(settings, run.command):
+        budget = budgets.READ_BYTES
     output = Output(text, failed=produced.failed, stdout_bytes=produced.stdout_bytes)
+    last = runs.last_ending(keeper.project, keeper.session, run) if run else None
+    is_rerun = bool(last and last.label)
+    previous = last.outcomes.get(reader) if last else None
+
     lead = f"{produced.status}\n" if produced.status else ""
     reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
-    room_for_whole = budget and budget - size(lead) - reserved
-    run = produced.run
-    last = run and runs.last_ending(keeper.project, keeper.session, run)
-    previous = last.outcome if last else None
-    was_stored = bool(last and last.label)
-    is_whole = _is_whole(output, len(text), room_for_whole, keeper.settings, was_stored=was_stored)
+    spare = (budget or room or budgets.READ_BYTES) - size(lead) - reserved - len(text)
+    is_whole = spare >= 0 and bool(budget or _is_whole(output, len(text), settings, room, is_rerun))
+
+    # Even a short rerun is stored, or a search would answer from the run before it.
     stored, problem = 0, ""
-    if was_stored:  # however little it printed, or search would answer from the run before
-        stored, problem = _deposit(
-            keeper, produced._replace(text=text if text.strip() else _SILENCE)
-        )
-    elif text.strip() and (not is_whole or len(text) > WHOLE_BYTES if store is None else store):
+    is_worth_storing = not is_whole or len(text) > budgets.WHOLE_BYTES or MARK in text
+    if is_rerun or (text.strip() and (is_worth_storing if store is None else store)):
         stored, problem = _deposit(keeper, produced)
-    # A short success is what most commands are, and leaves nothing to compare with.
     if run and (stored or last or produced.failed):
-        ending = runs.Ending(label if stored else "", output.outcome_after(previous))
+        # An unknown reader may be any of the others, so none of them can be compared with again.
+        outcome = output.outcome_after(previous)
+        outcomes = {**(last.outcomes if last else {}), reader: outcome} if reader else {}
+        ending = runs.Ending(produced.label if stored else "", outcomes)
         runs.keep_ending(keeper.project, keeper.session, run, ending)
-    if is_whole:
-        # The reader has seen only a digest of an earlier run, and cannot compare the two itself.
-        changes = output.changes_since(previous) if previous and was_stored else ""
-        changes *= room_for_whole is None or len(text) + size(changes) <= room_for_whole
-        return Condensed(noted(problem + lead + changes + text.decode()), stored, bool(changes))
 
-    budget = budget or keeper.settings.digest_bytes
-    budget = min(budget, room or budget) - size(problem) - reserved
-    follow_up = "" if problem else follow_up or f'the rest: ctx_read or ctx_search source "{label}"'
-
-    def write(
-        budget: int, shown: Sequence[tuple[int, int]] = (), essentials: bool = False
-    ) -> Digest:
-        return output.digest(
-            budget=budget,
-            follow_up=follow_up,
+    if not is_whole:
+        most = min(budget or _digest_bytes(output, settings), room or budgets.READ_BYTES)
+        write = partial(
+            output.digest,
+            follow_up="" if problem else follow_up,
             status=produced.status,
-            shown=shown,
             previous=previous,
-            essentials=essentials,
         )
+        before, after, shown = _requested(text, produced.requested, (room or most) - most // 2)
+        most = min(most, (room or most) - size(before + after)) - size(problem) - reserved
+        digest = _digest(output, write, most, shown, None if problem else intent, produced.label)
+        reply = digest._replace(text=problem + before + digest.text + after)
+        if spare < 0 or len(text) - size(reply.text) >= budgets.LEAST_SAVING_BYTES:
+            if not problem:
+                _keep_reply(keeper, produced, reply)
+            return Condensed(reply.text, output, stored, is_digest=True)
 
-    if problem:
-        return Condensed(noted(problem + write(budget).text))
-    found = Digest("", [])
-    # A search for failures would bring up passing tests, which the digest knows to leave out.
-    if intent and not (asks_about_failures(intent.words) and output.is_failed_run):
-        spare = budget - size(write(budget, essentials=True).text) - len("\n")
-        if spare >= MIN_BUDGET // 2:
-            found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
-    passages = f"\n{found.text}" if found.text else ""
-    digest = write(budget - size(passages), found.lines)
-    lines = sorted([*digest.lines, *found.lines])
-    reply = digest._replace(text=noted(digest.text + passages), lines=lines)
-    _keep_reply(keeper, produced, reply)
-    return Condensed(reply.text, stored, is_digest=True)
+    # The reader has seen only a digest of the earlier run, so it cannot compare the two itself.
+    changes = output.changes_since(previous) if previous and is_rerun else ""
+    changes = changes if size(changes) <= spare else ""
+    return Condensed(problem + lead + changes + text.decode(), output, stored, changes=changes)
 
 
 def is_left_alone(settings: Settings, command: str) -> bool:
     """Whether the user or the agent wants all that this command, or MCP tool, prints."""
-    if not (settings.leave_alone or _SWITCH in command):
-        return False
-    from ctxsieve.shell.invocations import assigned
-    from ctxsieve.shell.patterns import is_listed
-
     is_off = (assigned(command, _SWITCH) or "").lower() in ("off", "0", "false")
     return is_off or is_listed(command, settings.leave_alone)
 
 
-def noted(reply: str) -> str:
-    """With a last line that explains the masks, if it shows any."""
-    note = masking_note(reply)
-    return reply if note in reply else reply.removesuffix("\n") + f"\n{note}"
-
-
 def _is_whole(
-    output: Output, total: int, budget: int | None, settings: Settings, *, was_stored: bool
+    output: Output, total: int, settings: Settings, room: int | None, is_rerun: bool
 ) -> bool:
-    """A short rerun that fails is whole, since its reports are what the reader needs next."""
-    if budget is not None:
-        return total <= budget
-    if was_stored and total > _PASSED_RERUN_BYTES and output.is_passed_run:
+    if is_rerun and total > budgets.LEAST_SAVING_BYTES and output.is_passed_run:
         return False
-    return total <= max(WHOLE_BYTES, settings.digest_bytes) or total <= output.whole_bytes
+    if total <= max(budgets.WHOLE_BYTES, settings.digest_bytes):
+        return True
+    # Source, help and listings were printed to be read, and so were data and logs of this size.
+    if _kind(output) == "text" and room:
+        return True
+    return _kind(output) != "run" and total <= budgets.LOG_DIGESTS * settings.digest_bytes
+
+
+def _kind(output: Output) -> str:
+    from ctxsieve.digest.runs import RunWriter
+
+    writer, whole = output._kind
+    return "run" if isinstance(writer, RunWriter) else "data" if whole > 5000 else "log"
+
+
+def _digest_bytes(output: Output, settings: Settings) -> int:
+    return settings.digest_bytes * (budgets.LOG_DIGESTS if _kind(output) == "log" else 1)
+
+
+def _requested(
+    text: bytes, spans: Sequence[tuple[int, int]], room: int
+) -> tuple[str, str, list[tuple[int, int]]]:
+    """Give the requested text that goes before and after the digest, and its lines."""
+    lines = text.removesuffix(b"\n").split(b"\n") if spans else []
+    before, after, shown = b"", b"", []
+    for first, last in spans:
+        quote = b"".join(line + b"\n" for line in lines[first - 1 : last])
+        quote = quote[: quote.rfind(b"\n", 0, room - len(before + after)) + 1]
+        if not quote:
+            continue
+        shown.append((first, first + quote.count(b"\n") - 1))
+        if last == len(lines):
+            after = b"\n" + quote
+        else:
+            before += quote
+    return before.decode(), after.decode(), shown
+
+
+def _digest(
+    output: Output,
+    write: Callable[..., Digest],
+    budget: int,
+    shown: list[tuple[int, int]],
+    intent: Intent | None,
+    label: str,
+) -> Digest:
+    """Write the digest, followed by the passages that answer the `intent`."""
+    found = Digest("", [])
+    # A search for failures would bring up passing tests, which the digest knows to leave out.
+    if intent and not (asks_about_failures(intent.words) and output.is_failed_run):
+        spare = budget - size(write(budget=budget, essentials=True).text) - len("\n")
+        if spare >= budgets.MIN_BUDGET // 2:
+            found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
+    passages = f"\n{found.text}" if found.text else ""
+    shown = [*shown, *found.lines]
+    digest = write(budget=budget - size(passages), shown=shown)
+    return digest._replace(text=digest.text + passages, lines=sorted([*digest.lines, *shown]))
 
 
 def _deposit(keeper: Keeper, produced: Produced) -> tuple[int, str]:
     """The bytes stored, or else a line that says why none were."""
+    is_silent = isinstance(produced.text, bytes) and not produced.text.strip()
+    text = _SILENCE if is_silent else produced.text
     try:
-        keeper.deposit(produced.label, produced.text, produced.name, produced.run)
+        keeper.deposit(produced.label, text, produced.name, produced.run)
     except OSError as error:
         return 0, f"[Not stored: {error.strerror}]\n"
-    return len(produced.text), ""
+    return len(text), ""
 
 
 def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:

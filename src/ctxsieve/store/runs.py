@@ -9,19 +9,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project, key_of
 from ctxsieve.base.run import Run
+from ctxsieve.shell.purpose import parts_of
 
-if TYPE_CHECKING:
-    from ctxsieve.digest import Outcome
-else:
-    Outcome = dict  # to import it, or to quote its name in a NamedTuple, would slow every hook
-
-# A terminal has no conversations, so age is all that separates one piece of work from the next.
-_COMPARABLE_SECONDS = 4 * 3600
+_COMPARABLE_SECONDS = 4 * 3600  # A terminal has no conversations, so only age parts its tasks.
 
 
 class Sent(NamedTuple):
@@ -42,9 +37,12 @@ class Sent(NamedTuple):
 
 
 class Ending(NamedTuple):
+    """How a command last ended in a conversation."""
+
     label: str
-    """Empty if the output was too small to store."""
-    outcome: Outcome | None
+    """It is empty if the output was too small to store."""
+    outcomes: dict[str, Any]
+    """What had failed when each reader last saw the command run."""
 
 
 def keep_reply(project: Project, sent: Sent) -> None:
@@ -69,7 +67,7 @@ def last_ending(project: Project, session: str, run: Run) -> Ending | None:
     record = _read(_outcome_file(project, session, run))
     if time.time() - record.get("time", 0) > _COMPARABLE_SECONDS:
         return None
-    return Ending(record.get("label", ""), record.get("outcome"))
+    return Ending(record.get("label", ""), record.get("outcomes", {}))
 
 
 def keep_ending(project: Project, session: str, run: Run, ending: Ending) -> None:
@@ -94,7 +92,10 @@ def forget(project: Project, *, session: str | None = None, labels: set[str] | N
 
 
 def _outcome_file(project: Project, session: str, run: Run) -> Path:
-    return project.runs / f"{key_of(session, run.folder, run.command.strip())}.outcome"
+    """`cat check; ./check` and `sed -i s/a/b/ x.c; ./check` are runs of the same thing."""
+    parts = parts_of(run.command, Path(run.folder))
+    runs = [repr((part.stages, str(part.folder))) for part in parts if part.role == "run"]
+    return project.runs / f"{key_of(session, *runs or [run.folder, run.command.strip()])}.outcome"
 
 
 def _records(project: Project, pattern: str) -> Iterator[tuple[Path, dict[str, Any]]]:

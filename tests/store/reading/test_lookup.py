@@ -47,7 +47,7 @@ def test_ranges_count_from_either_end(read, log):
 
 def test_without_a_range_a_read_is_short_and_says_where_to_go_on(read, log):
     *shown, way_on = (reply := read(log)).split("\n")
-    assert 7800 < len(reply.encode()) <= 8000
+    assert 9800 < len(reply.encode()) <= 10_000
     assert shown == LINES[: len(shown)]
     assert way_on.startswith(f"[Continue with start={len(shown) + 1};")
 
@@ -177,7 +177,8 @@ def test_a_wait_shows_the_outcome_rather_than_the_beginning(read, workspace):
 
 def test_the_command_words_its_own_way_on(cli, workspace):
     workspace.deposit("bash#1", TEXT)
-    first = cli("read", "bash#1")
+    assert cli("read", "bash#1").stdout.splitlines() == LINES
+    first = cli("read", "bash#1", "--max-bytes", "8000")
     start = re.search(r"`ctxsieve read 'bash#1' (\d+)`", first.stderr)[1]
     assert cli("read", "bash#1", start).stdout.splitlines() == LINES[int(start) - 1 :]
     assert cli("read", "bash#1", "-1").stdout == LINES[-1] + "\n"
@@ -212,7 +213,8 @@ def test_a_path_starts_from_the_current_folder(cli, project_dir):
     assert cli("read", "setup.cfg", cwd=below).stdout == "name = deep\n"
     assert cli("read", "../../setup.cfg", cwd=below).stdout == "name = project\n"
     assert "[../../setup.cfg]" in cli("read", "--grep", "project", cwd=below).stdout
-    assert cli("read", "deep/setup").stdout == "name = deep\n[This is pkg/deep/setup.cfg]\n"
+    done = cli("read", "deep/setup")
+    assert (done.stdout, done.stderr) == ("name = deep\n", "[This is pkg/deep/setup.cfg]\n")
 
 
 def test_a_file_in_two_indexed_folders_counts_once(server, project_dir):

@@ -11,6 +11,7 @@ from ctxsieve.server.tools.running import heartbeat
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.text.budget import clip
+from ctxsieve.text.secrets import revealed
 
 _NAMES_BYTES = 60
 
@@ -30,6 +31,7 @@ class ReadParams(Params, extra="allow"):
     context: int = Field(0, ge=0)
     wait_for: str = Field("", alias="waitFor", description="Regex to await from a job")
     timeout: int | None = Field(None, ge=0, description="ms to await that, or the job's end")
+    reveal: bool = False
     max_bytes: Budget = None
 
 
@@ -52,7 +54,7 @@ async def run(call: Call, params: ReadParams) -> Reply:
             await jobs.wait(outcome, deadline - time.monotonic())
     if unknown := clip(", ".join(params.model_extra or ()), _NAMES_BYTES):
         outcome.notes.append(f"Ignored, as there is no such parameter: {unknown}")
-    return Reply(str(outcome))
+    return Reply(revealed(str(outcome)) if params.reveal else str(outcome), source=outcome.label)
 
 
 TOOL = Tool(
