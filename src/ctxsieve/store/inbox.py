@@ -17,6 +17,8 @@ from zlib import crc32
 
 from ctxsieve.base.private import make_folder, write_atomically
 from ctxsieve.base.run import Run
+from ctxsieve.text.long import BLOCK, LongText
+from ctxsieve.text.plain import MAX_BYTES
 
 # Release 0.1 wrote `.item`. A server of it that is still running would delete what it cannot parse.
 _SUFFIX, _OLD_SUFFIX = ".output", ".item"
@@ -79,7 +81,12 @@ def next_sequence(inbox: Path) -> int:
 
 
 def deposit(
-    inbox: Path, label: str, text: bytes, session: str, name: str = "", run: Run | None = None
+    inbox: Path,
+    label: str,
+    text: bytes | LongText,
+    session: str,
+    name: str = "",
+    run: Run | None = None,
 ) -> Path:
     """Keep `text`, which is already cleaned, under `label`. `name` hints at its format."""
     header = {"label": label, "session": session, "created": time.time(), "name": name, "run": run}
@@ -132,6 +139,25 @@ def load(path: Path, text: bytes | None = None) -> Item:
             file.seek(len(line))  # without the buffer, which would copy the text once more
             text = file.readall()
     return item._replace(text=text)
+
+
+def is_long(path: Path) -> bool:
+    """Whether an item is too long for memory. It is then never indexed, and stays in the inbox."""
+    return path.stat().st_size > MAX_BYTES
+
+
+def text_of(path: Path) -> bytes | LongText:
+    if not is_long(path):
+        return load(path).text
+    with open(path, "rb") as file:
+        start = len(file.readline())
+
+    def chunks() -> Iterator[bytes]:
+        with open(path, "rb") as file:
+            file.seek(start)
+            yield from iter(lambda: file.read(BLOCK), b"")
+
+    return LongText(chunks, path.stat().st_size - start)
 
 
 def _ending(label: str) -> str:

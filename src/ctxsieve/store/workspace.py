@@ -14,6 +14,7 @@ from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.store import inbox, retention
 from ctxsieve.store.retention.limits import Limits
+from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Index
@@ -109,13 +110,16 @@ class Workspace:
         """Why searches are lexical for now, if they are."""
         return self.shared.model_note
 
-    def deposit(self, label: str, text: bytes, name: str = "", run: Run | None = None) -> None:
+    def deposit(
+        self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
+    ) -> None:
         """Store `text` at once, and leave the indexing for later."""
         shared = self.shared
         path = inbox.deposit(self.project.inbox, label, text, self.session, name, run)
         if outdated := shared.deposited.get(label):
             path.with_name(outdated).unlink(missing_ok=True)
-        shared.deposited[label], shared.at_hand = path.name, {path.name: text}
+        shared.deposited[label] = path.name
+        shared.at_hand = {path.name: text} if isinstance(text, bytes) else {}
         if not run or run.exit_code is not None:  # a running job is indexed only for a search
             shared.written.set()
 

@@ -48,14 +48,3 @@ def _detect(data: bytes, name: str) -> str:
     if not found["encoding"] and found["mime_type"] != "application/octet-stream":
         raise NotText(f"{name} is binary ({found['mime_type']}), {len(data):,} B")
     return found["encoding"] or ""
-
-
-class Decoder:
-    """Deprecated: call `decode`."""
-
-    def __init__(self, name: str, size: int, declared: str | None = None) -> None:
-        self._name, self._declared, self.encoding = name, declared, UTF8
-
-    def utf8(self, chunks: list[bytes]) -> list[bytes]:
-        text, self.encoding = decode(b"".join(chunks), self._name, self._declared or "")
-        return [text.encode()]

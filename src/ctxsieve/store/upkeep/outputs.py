@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from ctxsieve.store import inbox
 from ctxsieve.store.files import watches
@@ -87,6 +88,7 @@ def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0
 def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
     project, index, shared = workspace.project, workspace.index, workspace.shared
     done = {name for name in names if (project.inbox / name).exists()}
+    done -= {name for name in done if _set_aside_if_long(workspace, name)}
     if done:
         # Loaded under the write lock, so that of several servers only one does the work.
         with index.store.writing(BRIEF_WAIT):
@@ -104,6 +106,18 @@ def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
     for label, name in list(shared.deposited.items()):
         if name in names:
             shared.deposited.pop(label, None)
+
+
+def _set_aside_if_long(workspace: Workspace, name: str) -> bool:
+    path = workspace.project.inbox / name
+    with suppress(FileNotFoundError, inbox.Damaged):
+        if inbox.is_long(path):
+            label = inbox.load(path, text=b"").label
+            if workspace.index.source(label):  # it is the start of a job that has grown since
+                workspace.index.remove([label], BRIEF_WAIT)
+            workspace.shared.unindexable[name] = label
+            return True
+    return False
 
 
 def _add_singly(workspace: Workspace, documents: dict[str, Document]) -> set[str]:
