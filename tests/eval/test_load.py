@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.servers import EXECUTABLE
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -32,9 +32,9 @@ def test_the_benchmark_runs(environ, tmp_path):
     assert "hook: PostToolUse" in json.loads(out.read_text())
 
 
-@pytest.mark.parametrize("kind", inputs.KINDS)
+@pytest.mark.parametrize("kind", seeded.KINDS)
 def test_benchmark_inputs_have_their_size_and_one_needle(kind, tmp_path):
-    inputs.write(kind, 50_000, tmp_path)
+    seeded.write(kind, 50_000, tmp_path)
     text = "".join(file.read_text() for file in tmp_path.rglob("*") if file.is_file())
     assert 50_000 <= len(text) < 52_000
-    assert text.count(inputs.NEEDLE) == 1
+    assert text.count(seeded.NEEDLE) == 1

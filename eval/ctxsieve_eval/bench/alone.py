@@ -10,7 +10,7 @@ from statistics import median
 
 from ctxsieve.base.settings import load_settings
 from ctxsieve.store import models
-from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.bench.contender import Contender, cpu_seconds, seconds
 from ctxsieve_eval.bench.jobs import Measurements, handshake
 from ctxsieve_retrieval import Config, Document, Index
@@ -53,8 +53,8 @@ def against_bare_sdk(ours: Contender) -> Measurements:
 
 def idle(ours: Contender) -> Measurements:
     with ours.place() as place, place.server() as server:
-        server.call("ctx_index", content=inputs.NEEDLE)
-        server.call("ctx_search", queries=[inputs.QUESTION])
+        server.call("ctx_index", content=seeded.NEEDLE)
+        server.call("ctx_search", queries=[seeded.QUESTION])
         time.sleep(2)
         before = cpu_seconds(server)
         time.sleep(5)
@@ -74,8 +74,8 @@ def many_chunks(_: Contender) -> Measurements:
         for chunks in (5_000, 500_000):
             while stored < chunks:
                 size = 140 * min(chunks - stored, 50_000) + stored % 1000
-                text = inputs.write("prose", size, Path(scratch)).read_bytes()
+                text = seeded.write("prose", size, Path(scratch)).read_bytes()
                 stored += index.add(Document(str(stored), text, "guide.md"))[0].chunks
-            searches = (partial(index.search, inputs.sentence_query(seed)) for seed in range(30))
+            searches = (partial(index.search, seeded.sentence_query(seed)) for seed in range(30))
             times.append(median(map(seconds, searches)))
     yield "search in 500,000 chunks, as a multiple of 5,000", times[1] / times[0]

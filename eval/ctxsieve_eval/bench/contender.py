@@ -14,8 +14,10 @@ from typing import NamedTuple
 
 import psutil
 
-from ctxsieve_eval.bench.inputs import ANSWER
+from ctxsieve_eval.bench.seeded import ANSWER
 from ctxsieve_eval.servers import McpServer, scratch_environment
+
+OURS, RELEASE, INCUMBENT, SEMBLE = "ctxsieve", "last release", "context-mode", "semble"
 
 
 class Place(NamedTuple):
@@ -48,8 +50,8 @@ class Place(NamedTuple):
 
 
 class Contender(NamedTuple):
+    name: str
     command: Sequence[str]
-    condenses_in_hooks: bool = False
 
     @contextmanager
     def place(self, **variables: str) -> Iterator[Place]:

@@ -1,8 +1,10 @@
 """The jobs that both products do. Each gives named measurements, of which less is better."""
 
+import math
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,27 +12,39 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.bench.contender import (
+    INCUMBENT,
+    RELEASE,
+    SEMBLE,
     Contender,
     peak_bytes,
     seconds,
     seconds_to_answer,
     wait_until_idle,
 )
+from ctxsieve_eval.bench.inputs import Inputs
 from ctxsieve_eval.servers import McpServer
 
 Measurements = Iterator[tuple[str, float]]
-Input = Callable[[str, int], Path]
-"""Gives the input of a kind and size."""
 
 MB = 1_000_000
 _REPEATS = 15
 _HOOK_BYTES = 25_000
 _LARGEST_PAGE = 5 * MB  # the incumbent fails on a page of 40 MB
+_CODE_QUESTIONS = (
+    "where is the configuration file loaded",
+    "how are errors turned into responses",
+    "what happens when a connection times out",
+    "how is a request retried",
+    "where are command line flags parsed",
+    "how does shutdown wait for running work",
+    "where is the cache invalidated",
+    "how are log messages formatted",
+)
 
 
-def hooks(contender: Contender, _: Input) -> Measurements:
+def hooks(contender: Contender, inputs: Inputs) -> Measurements:
     call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m 'Fix the parser'"}}
     response = {"stdout": "[main 1a2b3c4] Fix the parser", "stderr": "", "interrupted": False}
     events: dict[str, dict[str, Any]] = {
@@ -44,8 +58,8 @@ def hooks(contender: Contender, _: Input) -> Measurements:
             run = partial(place.run, "hook", "claude-code", event.lower(), payload=payload | fields)
             yield f"hook: {event}", median(seconds(run) for _ in range(_REPEATS))
         for name, output in (
-            ("a test run", inputs.test_run(_HOOK_BYTES)),
-            ("a log", inputs.log_text(_HOOK_BYTES, seed=0).decode()),
+            ("a test run", seeded.test_run(_HOOK_BYTES)),
+            ("a log", inputs.file("log", _HOOK_BYTES).read_text("utf-8")),
         ):
             payload = {"session_id": "bench", "cwd": str(place.project), "tool_name": "Bash"}
             fields = {
@@ -53,12 +67,12 @@ def hooks(contender: Contender, _: Input) -> Measurements:
                 "tool_response": response | {"stdout": output},
             }
             run = partial(place.run, "hook", "claude-code", "posttooluse", payload=payload | fields)
-            if contender.condenses_in_hooks and "updatedToolOutput" not in run():
+            if contender.name != INCUMBENT and "updatedToolOutput" not in run():
                 raise RuntimeError(f"the hook did not condense {name}")
             yield f"hook: 25 KB of {name}", median(seconds(run) for _ in range(_REPEATS))
 
 
-def start(contender: Contender, _: Input) -> Measurements:
+def start(contender: Contender, _: Inputs) -> Measurements:
     with contender.place() as place:
         yield "MCP: start to handshake", handshake(place.command, place.project, place.environ)
 
@@ -73,7 +87,7 @@ def handshake(command: Sequence[str], cwd: Path, environ: dict[str, str]) -> flo
     return median(once() for _ in range(5))
 
 
-def small_calls(contender: Contender, _: Input) -> Measurements:
+def small_calls(contender: Contender, _: Inputs) -> Measurements:
     with contender.place() as place, place.server() as server:
         echo = partial(server.call, "ctx_execute", language="shell", code="echo 1")
         yield "MCP: `echo 1` through ctx_execute", median(seconds(echo) for _ in range(100))
@@ -89,23 +103,23 @@ def small_calls(contender: Contender, _: Input) -> Measurements:
             )
 
 
-def markdown(contender: Contender, made: Input) -> Measurements:
+def markdown(contender: Contender, inputs: Inputs) -> Measurements:
     for rescore in ("true", "false"):
         with contender.place(CTXSIEVE_RESCORE=rescore) as place, place.server() as server:
-            path = shutil.copy(made("prose", 4 * MB), place.project)
+            path = shutil.copy(inputs.file("prose", 4 * MB), place.project)
             taken = _until_answered(server, "ctx_index", path=str(path))
             if rescore == "true":
                 yield "MCP: index 4 MB of Markdown and answer", taken
             wait_until_idle(server)
-            times = (_search(server, inputs.sentence_query(seed)) for seed in range(2 * _REPEATS))
+            times = (_search(server, sentence) for sentence in inputs.sentences())
             name = "with" if rescore == "true" else "without"
             yield f"MCP: sentence query over it, {name} rescoring", median(times)
 
 
-def log(contender: Contender, made: Input) -> Measurements:
+def log(contender: Contender, inputs: Inputs) -> Measurements:
     with contender.place() as place:
         with place.server() as server:
-            code = f"cat {made('log', 10 * MB)}"
+            code = f"cat {inputs.file('log', 10 * MB)}"
             taken = _until_answered(server, "ctx_execute", language="shell", code=code)
             yield "MCP: run a command printing 10 MB of log, and answer", taken
             wait_until_idle(server)
@@ -114,20 +128,45 @@ def log(contender: Contender, made: Input) -> Measurements:
         yield "disk: per byte stored in that job", place.disk_bytes() / (10 * MB)
 
 
-def by_size(size: int, contender: Contender, made: Input) -> Measurements:
+def repository(contender: Contender, inputs: Inputs) -> Measurements:
+    with contender.place() as place:
+        shutil.copytree(inputs.source_tree(), place.project, symlinks=True, dirs_exist_ok=True)
+        names = {file.name for file in place.project.rglob("?*.?*")}
+        with place.server() as server:
+
+            def ask(query: str) -> float:
+                """The time is infinite if the reply names no file."""
+                start = time.perf_counter()
+                if contender.name == SEMBLE:
+                    reply = server.call("search", query=query, repo=str(place.project))
+                else:
+                    reply = server.call("ctx_search", queries=[query], path=".")
+                taken = time.perf_counter() - start
+                return taken if any(name in reply for name in names) else math.inf
+
+            indexing = 0.0
+            if contender.name == RELEASE:  # Before 0.3, a search indexes nothing by itself.
+                indexing = seconds(partial(server.call, "ctx_index", path="."))
+            first, *others = _CODE_QUESTIONS
+            yield "MCP: first answer about a repository", indexing + ask(first)
+            wait_until_idle(server)
+            yield "MCP: warm query over it", median(map(ask, others))
+
+
+def by_size(size: int, contender: Contender, inputs: Inputs) -> Measurements:
     """Every way in, for every kind of input, until the first search has answered."""
     amount = f"{size // MB} MB" if size >= MB else f"{size // 1000} KB"
-    for kind in inputs.KINDS:
+    for kind in seeded.KINDS:
         with contender.place() as place, place.server() as server:
-            path = str(made(kind, size))
+            path = str(inputs.file(kind, size))
             taken = _until_answered(server, "ctx_index", path=path, maxFiles=10_000)
             yield f"MCP: ctx_index and answer, {kind}, {amount}", taken
 
-    source = made("log", size)
+    source = inputs.file("log", size)
     with contender.place() as place, place.server() as server:
         commands = [{"label": "log", "command": f"cat {source}"}]
         batch = partial(
-            server.call, "ctx_batch_execute", commands=commands, queries=[inputs.QUESTION]
+            server.call, "ctx_batch_execute", commands=commands, queries=[seeded.QUESTION]
         )
         yield (
             f"MCP: ctx_batch_execute, log, {amount}",
@@ -140,15 +179,15 @@ def by_size(size: int, contender: Contender, made: Input) -> Measurements:
         yield f"MCP: ctx_execute_file, log, {amount}", median(seconds(script) for _ in range(5))
 
     if size <= _LARGEST_PAGE:
-        page = made("json", size)
+        page = inputs.file("json", size)
         with contender.place() as place, place.server() as server, _serving(page.parent) as url:
             taken = _until_answered(server, "ctx_fetch_and_index", url=f"{url}/{page.name}")
             yield f"MCP: ctx_fetch_and_index and answer, json, {amount}", taken
 
     with contender.place() as place:
-        path = str(shutil.copy(made("prose", size), place.project))
+        path = str(shutil.copy(inputs.file("prose", size), place.project))
         yield f"command line: index, prose, {amount}", seconds(partial(place.run, "index", path))
-        search = partial(place.run, "search", inputs.QUESTION)
+        search = partial(place.run, "search", seeded.QUESTION)
         yield (
             f"command line: search, prose, {amount}",
             median(seconds_to_answer(search) for _ in range(3)),
@@ -159,7 +198,7 @@ def _until_answered(server: McpServer, tool: str, **arguments: object) -> float:
     def job() -> str:
         if (result := server.result(tool, **arguments)).failed:
             raise RuntimeError(f"{tool} failed: {result.text[:200]}")
-        return server.call("ctx_search", queries=[inputs.QUESTION])
+        return server.call("ctx_search", queries=[seeded.QUESTION])
 
     return seconds_to_answer(job)
 

@@ -16,7 +16,7 @@ from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import load_settings
 from ctxsieve.store import inbox, ledger
-from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.bench.contender import (
     Contender,
     Place,
@@ -46,7 +46,7 @@ def backlog(ours: Contender) -> Measurements:
                 _index_waiting(place)
                 place.environ["CTXSIEVE_RETENTION_DAYS"] = "1"
                 _age(_project(place), days_old)
-            inbox.deposit(_project(place).inbox, _NAMED, inputs.NEEDLE.encode(), "bench")
+            inbox.deposit(_project(place).inbox, _NAMED, seeded.NEEDLE.encode(), "bench")
             start = time.perf_counter()
             with McpServer(place.command, place.project, place.environ) as server:
                 server.request("tools/list")
@@ -60,7 +60,7 @@ def backlog(ours: Contender) -> Measurements:
 
 def many_outputs(ours: Contender) -> Measurements:
     kinds = {
-        "warm search": inputs.sentence_query,
+        "warm search": seeded.sentence_query,
         "an identifier that is in none": "ERR_QUOTA_{}_EXCEEDED".format,
     }
     timings: dict[str, list[float]] = defaultdict(list)
@@ -94,7 +94,7 @@ def misspelling(ours: Contender) -> Measurements:
             with place.server() as server:
                 times = []
                 for number in range(5):
-                    server.call("ctx_index", content=f"{inputs.NEEDLE} {number}")
+                    server.call("ctx_index", content=f"{seeded.NEEDLE} {number}")
                     times.append(_timed(server, "ctx_search", queries=["reconcilaition"]))
                 return max(times), peak_bytes(server)
 
@@ -105,7 +105,7 @@ def misspelling(ours: Contender) -> Measurements:
 
 def many_files(ours: Contender) -> Measurements:
     with _guarded(ours) as place, place.server() as server:
-        server.call("ctx_index", content=inputs.NEEDLE, source=_NAMED)
+        server.call("ctx_index", content=seeded.NEEDLE, source=_NAMED)
 
         def read() -> float:
             return _timed(server, "ctx_read", source=_NAMED)
@@ -114,7 +114,7 @@ def many_files(ours: Contender) -> Measurements:
         files = [place.project / f"src/part{n // 100}/note{n}.md" for n in range(_FILES)]
         for number, file in enumerate(files):
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(inputs.sentence_query(number))
+            file.write_text(seeded.sentence_query(number))
         server.call("ctx_index", path="src")
         wait_until_idle(server)
         among = median(read() for _ in range(_REPEATS))
@@ -144,7 +144,7 @@ def _deposit(place: Place, numbers: range) -> None:
     """As hooks would have, over a few hundred sessions."""
     project = _project(place)
     for number in numbers:
-        text, session = inputs.log_text(_OUTPUT_BYTES, seed=number), f"chat{number // 100}"
+        text, session = seeded.log_text(_OUTPUT_BYTES, seed=number), f"chat{number // 100}"
         run = Run(f"make target{number % 50}", str(place.project), 0)
         inbox.deposit(project.inbox, f"bash#{number:06x}", text, session, run=run)
         ledger.record(project.ledger, session, "host bash", returned=900, baseline=len(text))
