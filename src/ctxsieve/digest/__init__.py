@@ -3,7 +3,8 @@
 Hooks import this package, so it needs only the standard library.
 """
 
-from ctxsieve.digest.kind import Outcome
+from ctxsieve.digest.causes import Cause
 from ctxsieve.digest.output import WHOLE_BYTES, Digest, Output, asks_about_failures
+from ctxsieve.digest.reruns import Outcome
 
-__all__ = ["WHOLE_BYTES", "Digest", "Outcome", "Output", "asks_about_failures"]
+__all__ = ["WHOLE_BYTES", "Cause", "Digest", "Outcome", "Output", "asks_about_failures"]

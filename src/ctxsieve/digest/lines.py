@@ -1,7 +1,7 @@
 """Reaches the lines of a large text without splitting it whole. Lines are numbered from 1."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,12 +42,21 @@ class Lines:
         )
 
     def __getitem__(self, number: int) -> bytes:
+        if "_all" in self.__dict__:
+            return self._all[number]
         first, lines = self._split
         if not first <= number < first + len(lines):
             first, start, end = self._blocks[bisect_right(self._blocks, (number + 1,)) - 1]
             lines = self.data[start:end].split(b"\n")
             self._split = first, lines
         return lines[number - first]
+
+    def text(self, number: int) -> str:
+        return self[number].decode("utf-8", "replace")
+
+    def pick(self, numbers: Iterable[int]) -> list[bytes]:
+        """Many lines from all over the text. This splits it whole, once."""
+        return list(map(self._all.__getitem__, numbers))
 
     def __iter__(self) -> Iterator[bytes]:
         for _, block in self.blocks():
@@ -60,6 +69,10 @@ class Lines:
     def between(self, first: int, last: int) -> list[bytes]:
         """The lines from `first` to `last`, as far as there are any."""
         return [self[number] for number in range(max(first, 1), min(last, self.total) + 1)]
+
+    @cached_property
+    def _all(self) -> list[bytes]:
+        return [b"", *self.data.split(b"\n")]
 
     @cached_property
     def _blocks(self) -> list[Block]:

@@ -1,27 +1,31 @@
-"""The front door: tells what kind of text an output is, and has that kind write its digest."""
+"""The front door: tells what kind of text an output is, and has its digest written."""
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
-from ctxsieve.digest.kind import Outcome, Wish, Writer
+from ctxsieve.digest import reports, reruns, sections
+from ctxsieve.digest.causes import Cause, causes
+from ctxsieve.digest.fallback import Fallback, is_timed
+from ctxsieve.digest.kind import Options, Writer
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import Page
-from ctxsieve.digest.runs import RunWriter
-from ctxsieve.digest.runs.glance import hints_at_results
-from ctxsieve.digest.wording import counted
+from ctxsieve.digest.reruns import Outcome
+from ctxsieve.digest.severity import ERROR, level, severity
+from ctxsieve.digest.wording import counted, line_range
 from ctxsieve.text.budget import clip, size
-
-if TYPE_CHECKING:
-    from ctxsieve.digest.runs.recognition import Signs
 
 WHOLE_BYTES = 5000
 """Any output up to this size comes back whole."""
 
-_WHOLE_DATA_BYTES = 12_000  # data and text are what was asked for, and all meant to be read
+_WHOLE_DATA_BYTES = 12_000
 _CHANGES_BYTES = 600
-_STDERR_SHARE = 4  # a quarter of the page
+_UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
+_STDERR_SHARE = 0.25
+_REST_SHARE = 0.25  # Of a page with problems, this much is kept for the lines around them.
+_SAMPLED_LINES = 40
+_LINES_PER_FOLD = 4  # With so many on average, a text is repetitive enough to be called a log.
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
 
@@ -37,41 +41,72 @@ class Output:
     """What a program printed. `failed` is None when nothing is known of how it ended.
 
     If `text` goes on with a marker line and standard error, `stdout_bytes` says where.
+    With `part`, only those lines are digested, under the numbers that they have in `text`.
     """
 
     def __init__(
-        self, text: bytes, *, failed: bool | None = None, stdout_bytes: int | None = None
+        self,
+        text: bytes,
+        *,
+        failed: bool | None = None,
+        stdout_bytes: int | None = None,
+        part: Span | None = None,
     ) -> None:
-        self._lines, self._failed = Lines(text, stdout_bytes), bool(failed)
+        if part:
+            first, last = part
+            text = b"\n" * (first - 1) + b"\n".join(Lines(text).between(first, last))
+        bare = sections.without_stamps(text)
+        self._lines = Lines(bare, None if part or bare is not text else stdout_bytes)
+        self._failed, self._part = bool(failed), part
+
+    @cached_property
+    def kind(self) -> Literal["run", "log", "data", "text"]:
+        """A "log" is timed or repetitive. A "text" is neither, and was itself asked for."""
+        if self._data:
+            return "data"
+        if self.is_passed_run and 2 * len(self._rest.data) > len(self._lines.data):
+            return "text"
+        if self._runs or self.is_failed_run:
+            return "run"
+        if self._is_log or len(self._fallback.folds) * _LINES_PER_FOLD < self._lines.total:
+            return "log"
+        return "text"
 
     @property
     def whole_bytes(self) -> int:
         """Up to this size, a text of this kind is worth more whole than digested."""
-        return self._kind[1]
+        return WHOLE_BYTES if self.kind == "run" else _WHOLE_DATA_BYTES
 
-    @property
+    @cached_property
     def is_failed_run(self) -> bool:
-        """By its status or its own words. Its digest then answers any question about failures."""
-        writer, _ = self._kind
-        return isinstance(writer, RunWriter) and writer.failed
+        """By its status, or by its own words, since a pipe hides the status."""
+        if self._runs:
+            problems = (problem for run in self._runs for problem in run.report.problems)
+            return self._failed or any(problem.severity != "warning" for problem in problems)
+        if self._data:
+            return False
+        return self._failed or (not self._is_log and _ends_badly(self._lines))
 
     @property
     def is_passed_run(self) -> bool:
-        """By its own count of tests, which is then about all that it has to say."""
-        writer, _ = self._kind
-        return isinstance(writer, RunWriter) and writer.passed
+        """By its own count of tests."""
+        return any(run.report.passed for run in self._runs) and not self.is_failed_run
 
-    def outcome_after(self, previous: Outcome | None) -> Outcome | None:
-        """What failed, to pass as `previous` next time. None if the text is no run."""
-        writer, _ = self._kind
-        return writer.outcome(previous) if isinstance(writer, RunWriter) else None
+    def causes(self) -> list[Cause]:
+        """Why it failed, as far as a named format can tell. The likeliest to matter come first."""
+        return [cause for run in self._runs for cause in causes(run.report.problems)]
+
+    def outcome(self) -> Outcome | None:
+        """What to pass as `previous` when the command runs again. Data has none."""
+        return None if self._data else reruns.outcome(self._runs, self._rest)
+
+    def outcome_after(self, _: Outcome | None) -> Outcome | None:
+        return self.outcome()
 
     def changes_since(self, previous: Outcome) -> str:
-        """Lines on what changed, to put above an output that is shown whole. Empty for no run."""
-        writer, _ = self._kind
+        """Lines on what changed, to put above an output that is shown whole."""
         page = Page(self._lines, _CHANGES_BYTES)
-        if isinstance(writer, RunWriter):
-            writer.write_changes(page, previous)
+        self._write_changes(page, previous)
         return (page.render() + "\n").removeprefix("\n")
 
     def digest(
@@ -84,62 +119,103 @@ class Output:
         previous: Outcome | None = None,
         essentials: bool = False,
     ) -> Digest:
-        """At most `budget` bytes of UTF-8.
+        """At most `budget` bytes of UTF-8, and fewer when nothing useful is left.
 
         `follow_up` says how to get the rest, and `shown` which lines the reader has already seen.
         With `essentials`, it holds only what no search passage may displace.
         """
-        facts = f"{status}; " * bool(status) + f"digest of {counted(self._lines.total, 'line')}"
+        extent = line_range(self._part) if self._part else counted(self._lines.total, "line")
+        facts = f"{status}; digest of {extent}" if status else f"digest of {extent}"
         head = f"[{facts}; {follow_up}]"
-        if not follow_up or size(head) > budget // 2:  # the lines matter more
+        if not follow_up or size(head) > budget // 2:  # The lines matter more.
             head = f"[{facts}]"
         page = Page(self._lines, budget - size(head), shown)
-        writer, _ = self._kind
-        if not isinstance(writer, RunWriter):
+        if self._data:
             _quote_stderr(page)
-        writer.write(page, Wish(essentials, previous))
+            self._data.write(page, Options(essentials))
+        else:
+            self._write(page, previous, essentials)
         return Digest(clip(head + page.render(), max(budget, 0)), page.spans(), page.lifted())
 
-    @cached_property
-    def _kind(self) -> tuple[Writer, int]:
-        """The surest signs are asked first, and each kind's modules load only when it is asked."""
-        lines, stdout, failed = self._lines, self._lines.stdout, self._failed
-        run = RunWriter(lines, failed=failed), WHOLE_BYTES
-        if failed and (self._signs.sums_up or 2 * len(stdout.data) < len(lines.data)):
-            return run  # by its tally, or as mostly standard error
-        hinted = failed or hints_at_results(lines)
-        if hinted and self._signs.is_certain:
-            return run
+    def _write(self, page: Page, previous: Outcome | None, essentials: bool) -> None:
+        with page.within(0.3):
+            changes = self._write_changes(page, previous)
+        if changes.is_same:
+            page.room = min(page.room, _UNCHANGED_BYTES)
+        if self._runs:
+            needed = 2 * len(b"".join(self._rest.data.split())) + 200
+            with page.holding_back(min(int(page.room * _REST_SHARE), needed)):
+                reports.write(page, self._runs, changes.known, essentials=essentials)
+            if any(run.report.problems for run in self._runs):
+                page.room = min(page.room, int(page.budget * 2 * _REST_SHARE))
+        self._fallback.write(page, essentials=essentials, new=changes.new_lines)
 
-        from ctxsieve.digest import data, logs
-
-        if not hinted and logs.is_certain(stdout):
-            return logs.read(stdout), WHOLE_BYTES
-        if writer := data.recognise(stdout, failed=failed):
-            return writer, _WHOLE_DATA_BYTES
-        signs = self._signs
-        if (signs.sums_up and not signs.measures) or signs.lists_results:
-            return run
-        if writer := logs.recognise(stdout, failed=failed):
-            return run if signs.is_job else (writer, WHOLE_BYTES)
-        if failed or signs.ends_badly or signs.holds_traces:
-            return run
-        return data.plain(stdout), _WHOLE_DATA_BYTES
+    def _write_changes(self, page: Page, previous: Outcome | None) -> reruns.Changes:
+        changes = reruns.compare(None if self._data else previous, self._runs, self._rest)
+        for at, row in enumerate(changes.rows):
+            page.put((0, at), row)
+        return changes
 
     @cached_property
-    def _signs(self) -> "Signs":
-        from ctxsieve.digest.runs.recognition import Signs
+    def _read(self) -> tuple[list[sections.Run], Lines]:
+        return sections.read(self._lines)
 
-        return Signs(self._lines)
+    @property
+    def _runs(self) -> list[sections.Run]:
+        return self._read[0]
+
+    @property
+    def _rest(self) -> Lines:
+        return self._read[1]
+
+    @cached_property
+    def _fallback(self) -> Fallback:
+        return Fallback(self._rest, failed=self.is_failed_run, is_log=self._is_log)
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        """Lines from all over the text that do not continue another."""
+        lines = self._rest
+        numbers = range(1, lines.total + 1, lines.total // _SAMPLED_LINES + 1)
+        return [line for number in numbers if (line := lines.text(number)[:1000])[:1].strip()]
+
+    @cached_property
+    def _is_log(self) -> bool:
+        return 2 * sum(map(is_timed, self._sample)) > len(self._sample)
+
+    @cached_property
+    def _data(self) -> Writer | None:
+        """The writer for a table, JSON, a diff or another form of data."""
+        stdout = self._lines.stdout
+        if self._runs or (self._failed and 2 * len(stdout.data) < len(self._lines.data)):
+            return None
+        levels = sum(level(line) is not None for line in self._sample)
+        if self._is_log and 2 * levels > len(self._sample):
+            return None
+        from ctxsieve.digest import data  # A hook that reads a run or a log is spared this import.
+
+        if writer := data.recognise(stdout, failed=self._failed):
+            return writer
+        if self._failed or self._is_log or _ends_badly(self._lines):
+            return None
+        return data.plain(stdout)
 
 
 def asks_about_failures(intent: str) -> bool:
     return bool(re.search(_ABOUT_FAILURES, intent))
 
 
+def _ends_badly(lines: Lines) -> bool:
+    """Whether one of the last lines opens with an error. Source code has its errors indented."""
+    ending = (lines.text(number) for number in range(max(lines.total - 4, 1), lines.total + 1))
+    openings = (" ".join(line[:200].split()[:4]) for line in ending if line[:1].strip())
+    return any(severity(opening) >= ERROR for opening in openings)
+
+
 def _quote_stderr(page: Page) -> None:
     """Writers of data see only standard output, so what the program said beside it comes first."""
-    marker, floor = page.lines.stdout.total + 1, page.room - page.room // _STDERR_SHARE
-    for number in range(page.lines.total, marker, -1):
-        if not (page.quote(marker) and page.quote(number)) or page.room < floor:
-            break
+    marker = page.lines.stdout.total + 1
+    with page.within(_STDERR_SHARE):
+        for number in range(page.lines.total, marker, -1):
+            if not (page.quote(marker) and page.quote(number)):
+                break

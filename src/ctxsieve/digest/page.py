@@ -109,6 +109,10 @@ class Page:
         spans = (span for _, shows in self._entries.values() for span in shows)
         return number in self._quotes or any(a <= number <= b for a, b in (*self._shown, *spans))
 
+    def was_shown(self, number: int) -> bool:
+        """Whether an earlier part of the reply shows this line."""
+        return any(first <= number <= last for first, last in self._shown)
+
     def spans(self) -> list[Span]:
         """The lines that this page shows, whole or cut."""
         spans = [span for _, shows in self._entries.values() for span in shows]
@@ -127,7 +131,8 @@ class Page:
 
     def _spend(self, cost: int) -> bool:
         fits = cost <= max(self.room, 0)
-        self.room -= cost * fits
+        if fits:
+            self.room -= cost
         return fits
 
     def _neighbours(self, number: int) -> list[bytes]:

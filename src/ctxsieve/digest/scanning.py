@@ -3,11 +3,14 @@
 Patterns are kept as strings and compiled on first use, because every hook imports every format.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 
-from ctxsieve.digest.format import Place
+from ctxsieve.digest.format import Place, Problem
 from ctxsieve.digest.libraries import in_library
 
 Found = tuple[int, re.Match[str]]
@@ -18,6 +21,7 @@ FILE = r"(?:[A-Za-z]:)?[^\s:()'\"]{1,300}"
 
 _FRAME = rf"(?:^|[\s(])(?:file://)?(?P<place>(?P<file>{FILE}\.\w+):(?P<line>\d+)(?::\d+)?)"
 _PYTHON_FRAME = r'^[ |]*(?P<place>File "(?P<file>[^"]+)", line (?P<line>\d+))'
+_STACK = r"\s*(?:at|❯) "
 
 
 def find(pattern: str, lines: Sequence[str], within: range | None = None) -> list[Found]:
@@ -93,3 +97,35 @@ def python_traceback(lines: Sequence[str]) -> tuple[list[str], list[Place], str]
     below = lines[own[-1][0] + 1 :][:1] if own else []
     source = "".join(line for line in below if line.startswith("    "))
     return message_after(starts[-1]) + causes, [place(frame) for _, frame in own[::-1]], source
+
+
+def javascript_failure(block: range, test: str, body: Sequence[str]) -> Problem:
+    """Reads a message that is followed by quoted code, a stack, or both."""
+    message = until(rf"{_STACK}|\s*>? *\d+ ?\|", body)
+    places = frames(line for line in body if re.match(_STACK, line))
+    quoted = find(rf"\s*>? *{places[0].line} ?\|", body) if places else []
+    source = quoted[0][1].string if quoted else ""
+    return Problem(block, "".join(message[:1]).strip(), places, message[1:], source, test)
+
+
+def headings(result: str, lines: Sequence[str], within: range) -> Iterator[int]:
+    """The names of suites in an indented list of results: each stands above a deeper result."""
+    is_result, depth = re.compile(result).match, 0
+    for at in reversed(within):
+        indent = len(lines[at]) - len(lines[at].lstrip())
+        if is_result(lines[at]):
+            depth = indent
+        elif indent and indent == depth - 2:
+            depth = indent
+            yield at
+
+
+def json_values(opening: str, lines: Sequence[str]) -> Iterator[tuple[range, Any]]:
+    """Each complete JSON value that starts a line and whose first lines match `opening`."""
+    stop = 0
+    for at, _ in find(r"[\[{]", lines):
+        if at >= stop and re.match(opening, "".join(x[:200].strip() for x in lines[at : at + 3])):
+            is_one_line = lines[at].rstrip()[-1] in "]}"
+            stop = at + 1 if is_one_line else at + len(until(r"[\]}]", lines[at:])) + 1
+            with suppress(ValueError):
+                yield range(at, stop), json.loads("\n".join(lines[at:stop]))

@@ -19,7 +19,7 @@ _TALLY = (
     r"|\d+ errors?, \d+ warnings?, "
 )
 # A report goes on with indented lines, quoted code, notes, and a rule that was wrapped.
-_END = rf"(?!\s|$|\d+ .*[^\w.]|\d+ +\||\[[\w-]+\]$|{FILE}(?::\d+)*: +note: )|{_TALLY}"
+_END = rf"(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\||\[[\w-]+\]$|{FILE}(?::\d+)*: +note: )|{_TALLY}"
 _RULE = r"[\[(]([\w=+,.-]+)[\])]$"
 _ROUTINE = (
     rf"{FILE}: (?:In|At) |In file included from | +from \S+[:,]$|\*+ Module |-+$"
@@ -46,7 +46,7 @@ def read(lines: list[str]) -> Iterator[Report]:
 def _problems(lines: list[str], within: range) -> list[Problem]:
     problems = []
     for block, head in blocks(_HEAD, lines, within, _END):
-        details = text(lines, block[1:])
+        details = [line for line in text(lines, block[1:]) if not re.match(_ROUTINE, line)]
         named = re.search(_RULE, head["message"][-80:]) or re.match(_RULE, "".join(details[:1]))
         problem = Problem(
             block,

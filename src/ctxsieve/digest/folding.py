@@ -1,0 +1,112 @@
+"""Sorts lines into folds: sets of lines that differ only in their values.
+
+A word is a value if it holds a digit or a slash, or if many otherwise equal lines differ in it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.severity import NONE_COUNTED, severity
+
+SEPARATORS = b" \t\r\v\f;=()[]{}\"'|"
+WORD = b"[^%s]+" % re.escape(SEPARATORS)
+
+_VALUE = rb"(?<![^%b])[^%b\d/]*+[\d/][^%b]*+" % ((re.escape(SEPARATORS),) * 3)
+_TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
+_NOT_SEPARATORS = bytes(set(range(256)) - set(SEPARATORS[5:]))
+_HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
+_COUNT = r"(?i)\d (?:\w+ )?(?:fail|err|warn|vuln)|(?:fail|err|warn|unreach)\w*\"?[=: ] *\d"
+_VARIETY = 4  # So many different words in one position make it a value.
+_LONGEST_BYTES = 4000  # A longer line folds only with its exact copies.
+_MOST_OUTLINES = 30_000  # This bounds the memory of the cache.
+
+
+class Fold(NamedTuple):
+    numbers: list[int]
+    """Its lines, in order. They all have the same number of words."""
+    severity: int
+
+
+class _Kind(NamedTuple):
+    """Lines that are equal once each word with a digit or a slash is masked."""
+
+    words: list[bytes]
+    numbers: list[int]
+
+
+def words(text: bytes) -> list[bytes]:
+    return text.translate(_TO_SPACES).split()
+
+
+def fold(lines: Lines) -> list[Fold]:
+    """Every line that is not blank is in exactly one fold. Folds are in order of first line."""
+    alike: dict[tuple[int, int, bytes], list[_Kind]] = defaultdict(list)
+    for masked, numbers in _by_masked_text(lines).items():
+        if masked:
+            found, punctuation = words(masked), masked.translate(None, _NOT_SEPARATORS)
+            for level, part in _by_severity(lines, numbers):
+                alike[level, len(found), punctuation].append(_Kind(found, part))
+    folds = [
+        Fold(sorted(number for kind in merged for number in kind.numbers), level)
+        for (level, _, _), kinds in alike.items()
+        for merged in _merge(kinds)
+    ]
+    return sorted(folds, key=lambda fold: fold.numbers[0])
+
+
+def _by_masked_text(lines: Lines) -> dict[bytes, list[int]]:
+    """Masking is slow, so it is done once for each outline: a line with its hex digits zeroed."""
+    mask = re.compile(_VALUE).sub
+    kinds: dict[bytes, list[int]] = {}
+    cache: dict[bytes, list[int]] = {}
+    for first, block in lines.blocks():
+        for number, outline in enumerate(block.translate(_HEX_TO_ZERO).split(b"\n"), first):
+            numbers = cache.get(outline)
+            if numbers is None:
+                line = lines[number]
+                if len(line) > _LONGEST_BYTES:
+                    numbers = kinds.setdefault(line, [])
+                else:
+                    masked = b" ".join(mask(b"0", line).split())
+                    numbers = cache[outline] = kinds.setdefault(masked, [])
+            numbers.append(number)
+        if len(cache) > _MOST_OUTLINES:
+            cache.clear()
+    return kinds
+
+
+def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]]:
+    """Lines of one kind are equally alarming, unless they count: `0 failed` and `3 failed`."""
+    example = lines.text(numbers[0])
+    level = severity(example)
+    if len(numbers) == 1 or not re.search(_COUNT, example[:_LONGEST_BYTES]):
+        return [(level, numbers)]
+    zeros = re.compile(NONE_COUNTED).findall
+    parts = defaultdict(list)
+    for number in numbers:
+        parts[tuple(zeros(lines.text(number).lower()))].append(number)
+    return [(severity(lines.text(part[0])), part) for part in parts.values()]
+
+
+def _merge(kinds: list[_Kind]) -> Iterator[list[_Kind]]:
+    """Splits kinds by their least varied position until only a few, much varied positions differ."""
+    pending = [kinds]
+    while pending:
+        kinds = pending.pop()
+        if len(kinds) < _VARIETY:
+            yield from ([kind] for kind in kinds)
+            continue
+        columns = [set(column) for column in zip(*(kind.words for kind in kinds), strict=True)]
+        varied = [(len(column), at) for at, column in enumerate(columns) if len(column) > 1]
+        shared = sum(len(column) == 1 and column != {b"0"} for column in columns)
+        if not varied or (min(varied)[0] >= _VARIETY and shared >= len(varied)):
+            yield kinds
+            continue
+        _, at = min(varied)
+        parts = defaultdict(list)
+        for kind in kinds:
+            parts[kind.words[at]].append(kind)
+        pending += parts.values()

@@ -1,0 +1,131 @@
+"""Writes a fold as one line, with what varies in it, and finds its lines that stand out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ctxsieve.digest.folding import WORD, words
+from ctxsieve.digest.lines import Lines
+
+_BATCH_LINES = 2000
+_COUNTED_VALUES = 12  # A position with more values than this is not counted value by value.
+_LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
+_RARE_SHARE = 0.05
+_FAR = 20  # A number is an outlier at so many times the median.
+_NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
+
+
+class _Slot:
+    """The values at one position of a fold's lines."""
+
+    def __init__(self, first: bytes) -> None:
+        self.first = self.last = first
+        self.counts: Counter[bytes] = Counter()
+        self._first_lines: dict[bytes, int] = {}
+        number = re.fullmatch(_NUMBER, first)
+        self._affixes = number.groups() if number else None
+        self._extremes: list[bytes] = []
+        self._median = 0.0
+        self._outliers: dict[float, int] = {}
+
+    def add(self, values: list[bytes], numbers: Sequence[int]) -> None:
+        self.last = values[-1]
+        is_constant = values.count(values[0]) == len(values)
+        if len(self.counts) <= _COUNTED_VALUES:
+            self.counts.update({values[0]: len(values)} if is_constant else values)
+            if len(self.counts) <= _COUNTED_VALUES:
+                for value in self.counts.keys() - self._first_lines.keys():
+                    self._first_lines[value] = numbers[values.index(value)]
+        if self._affixes:
+            try:
+                self._measure(values[:1] if is_constant else values, numbers, *self._affixes)
+            except ValueError:
+                self._affixes = None
+
+    def _measure(
+        self, values: list[bytes], numbers: Sequence[int], head: bytes, unit: bytes
+    ) -> None:
+        """Raises ValueError unless every value is a number between the same head and unit."""
+        if head or unit:
+            joined = b" %b " % b"  ".join(values)
+            if {joined.count(b" " + head), joined.count(unit + b" ")} - {
+                len(values),
+                2 * len(values),
+            }:
+                raise ValueError
+            values = joined.replace(b" " + head, b" ").replace(unit + b" ", b" ").split()
+        distinct = [*set(values), *self._extremes]
+        if b"".join(distinct).translate(None, b"0123456789.-"):
+            raise ValueError
+        distinct.sort(key=float)
+        self._extremes = [distinct[0], distinct[-1]]
+        if not self._median:
+            self._median = float(sorted(values, key=float)[len(values) // 2])
+        limit = max(_FAR * self._median, *self._outliers, 0)
+        if self._median > 0 and float(distinct[-1]) > limit:
+            far = [(float(v), n) for v, n in zip(values, numbers, strict=False) if float(v) > limit]
+            self._outliers.update([*far[:1], *sorted(far)[-1:]])
+
+    def unusual(self) -> list[int]:
+        """The first line of each rare value, and the first and the largest outlier."""
+        found = []
+        if self._affixes and self._outliers:
+            found = [min(self._outliers.values()), self._outliers[max(self._outliers)]]
+        if len(self.counts) <= _COUNTED_VALUES:
+            most = _RARE_SHARE * self.counts.total()
+            if max(self.counts.values()) * 2 > self.counts.total():
+                found += [self._first_lines[v] for v, count in self.counts.items() if count <= most]
+        return found
+
+    def describe(self, *, with_last: bool) -> bytes:
+        counts = self.counts
+        if len(counts) == 1:
+            return self.first
+        is_short = len(counts) <= _COUNTED_VALUES and sum(map(len, counts)) <= _LISTED_BYTES
+        if len(counts) <= _LISTED_VALUES or (is_short and not self._affixes):
+            is_even = len(set(counts.values())) == 1
+            shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
+            return _varying(b"|".join(shown))
+        if self._affixes:
+            head, unit = self._affixes
+            return head + _varying(b" to ".join(self._extremes)) + unit
+        ending = b" " + self.last if with_last and self.last != self.first else b""
+        return _varying(self.first + " …".encode() + ending)
+
+
+class Pattern:
+    """What some lines of one fold have in common."""
+
+    def __init__(self, lines: Lines, numbers: Sequence[int]) -> None:
+        self._example = lines[numbers[0]]
+        self._slots = [_Slot(word) for word in words(self._example)]
+        for start, stop in pairwise([*range(0, len(numbers), _BATCH_LINES), len(numbers)]):
+            batch = numbers[start:stop]
+            found = words(b" ".join(lines.pick(batch)))
+            for at, slot in enumerate(self._slots):
+                slot.add(found[at :: len(self._slots)], batch)
+
+    @property
+    def text(self) -> bytes:
+        """The first line, with `‹a|b›`, `‹1 to 9›` or `‹first … last›` where the lines differ.
+
+        Only the first position that varies gives its last value, because it is often the time.
+        """
+        slots = iter(self._slots)
+        leader = next((slot for slot in self._slots if len(slot.counts) > _COUNTED_VALUES), None)
+
+        def describe(_: re.Match[bytes]) -> bytes:
+            slot = next(slots)
+            return slot.describe(with_last=leader in (slot, None))
+
+        return re.sub(WORD, describe, self._example)
+
+    @property
+    def unusual(self) -> list[int]:
+        """The lines with a rare or an outlying value."""
+        return sorted({number for slot in self._slots for number in slot.unusual()})
+
+
+def _varying(values: bytes) -> bytes:
+    return "‹".encode() + values + "›".encode()

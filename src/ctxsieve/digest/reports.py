@@ -1,0 +1,220 @@
+"""Writes the runs that formats have read: each tally, then each cause once, with an example."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from textwrap import dedent
+
+from ctxsieve.digest.causes import Cause, causes
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.folding import fold
+from ctxsieve.digest.format import Problem
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import WIDTH, Page
+from ctxsieve.digest.patterns import Pattern
+from ctxsieve.digest.sections import Run
+from ctxsieve.digest.wording import counted, line_range, listing, times
+
+_PART = 1  # Positions on the page start with this: below what changed, above the fallback.
+_PASSED_RUNS = 5  # Beside these, runs without a problem are only counted.
+_CLOSING_BYTES = 160
+_FIRST_DETAILS, _ALL_DETAILS = 6, 24
+_PRINTED_LINES = 6
+_TRACE_FRAMES = 4
+_MESSAGES = 6
+_SHORT_LIST_BYTES, _LONG_LIST_BYTES = 150, 1500
+_ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
+_MOST_CAUSES = 200
+_JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
+
+
+def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials: bool) -> None:
+    """Every cause gets its message before any gets more.
+
+    `known` holds the `id` of each problem that the reader has seen in the last run.
+    """
+    entries: list[_Entry] = []
+    with page.holding_back(_CLOSING_BYTES):
+        left_out = _write_tallies(page, runs)
+        for at, run in enumerate(runs):
+            if run.report.problems and at not in left_out:
+                found = causes(run.report.problems)
+                found.sort(key=lambda cause: all(id(p) in known for p in cause.problems))
+                entries += (_Entry(page, run, at, n, cause, known) for n, cause in enumerate(found))
+        entries.sort(key=lambda entry: (entry.is_warning, entry.rank))
+        with page.within(0.8):
+            shown = [entry for entry in entries[:_MOST_CAUSES] if entry.open()]
+    _count_rest(page, [entry for entry in entries if not entry.is_open], len(left_out))
+    if essentials:
+        return
+    has_errors = not all(entry.is_warning for entry in shown)
+    wanted = [entry for entry in shown if not (entry.is_warning and has_errors)]
+    for entry in wanted:
+        entry.explain(_FIRST_DETAILS)
+        entry.list_messages()
+    wanted = [entry for entry in wanted if not entry.is_known]
+    for entry in wanted:
+        entry.list_members(_SHORT_LIST_BYTES)
+    for at, run in enumerate(runs):
+        _count_files(page, at, run)
+    for entry in wanted:
+        entry.explain(_ALL_DETAILS)
+    if sum(len(entry.problems) for entry in wanted) <= _ALL_NAMED:
+        for entry in wanted:
+            entry.list_members(_LONG_LIST_BYTES)
+
+
+def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
+    """Returns the indexes of the runs that are left out."""
+    failed = [at for at, run in enumerate(runs) if run.report.problems]
+    passed = [at for at, run in enumerate(runs) if not run.report.problems]
+    left_out = set(range(len(runs)))
+    with page.within(0.5):
+        for at in failed + passed[-_PASSED_RUNS:]:
+            tool, report, _ = run = runs[at]
+            note = f"; {report.note}" if report.note else ""
+            head = f"[{tool}, {line_range(run.span(report.lines))}{note}]"
+            rows = [_cut(line.strip("= ")) for line in report.tally]
+            last = run.span(report.lines)[1]
+            if page.lift((_PART, at), "\n".join([head, *rows]), [last]):
+                left_out.remove(at)
+    return left_out
+
+
+def _count_rest(page: Page, entries: Sequence["_Entry"], runs: int) -> None:
+    parts = []
+    if entries:
+        counts = Counter(p.severity for entry in entries for p in entry.problems)
+        parts += [counted(count, f"more {severity}") for severity, count in counts.items()]
+        parts[-1] += f" (the first at line {min(entry.first_line for entry in entries)})"
+    if runs:
+        parts.append(counted(runs, "more run"))
+    if parts:
+        page.put((_PART + 1,), f"[not shown: {', '.join(parts)}]")
+
+
+def _count_files(page: Page, at: int, run: Run) -> None:
+    problems = [p for p in run.report.problems if p.severity != "failure" and p.places]
+    files = Counter(problem.places[0].file for problem in problems)
+    if len(problems) > len(files) and len(problems) > _MESSAGES:
+        counts = listing(times(files.most_common()), _SHORT_LIST_BYTES)
+        page.put((_PART, at, _MOST_CAUSES), f"[by file: {counts}]")
+
+
+class _Entry:
+    """One cause on the page. It opens with a heading and a message, and grows if there is room."""
+
+    def __init__(
+        self, page: Page, run: Run, at: int, rank: int, cause: Cause, known: Collection[int]
+    ) -> None:
+        self._page, self._run, self._at, self.rank = page, run, (_PART, at, rank), rank
+        self.problems = sorted(cause.problems, key=lambda problem: id(problem) in known)
+        self._example = self.problems[0]
+        self.is_known = id(self._example) in known
+        self.is_warning = self._example.severity == "warning"
+        self.is_open = False
+        self.first_line = min(run.span(problem.lines)[0] for problem in self.problems)
+
+    def open(self) -> bool:
+        example, count = self._example, len(self.problems)
+        heading = f"{counted(count, example.severity)} {example.rule}".rstrip()
+        message, where = example.message.strip(), line_range(self._run.span(example.lines))
+        place = example.places[0].text if example.places else ""
+        if example.severity == "failure":
+            if place and len({(p.places[0].file, p.places[0].line) for p in self.problems}) == 1:
+                heading, place = f"{heading} at {place}", ""
+        else:
+            # A diagnostic's own first line has the severity and, as a rule, the place.
+            line = self._page.lines.text(self._run.span(example.lines)[0]).strip()
+            if message in line and len(line) < len(message) + WIDTH // 2:
+                message, place = line, "" if place in line else place
+        if self.is_known:
+            heading += ", as before"
+        about = " at ".join(filter(None, [_cut(example.test), place]))
+        about = ", ".join(filter(None, [about, where]))
+        heading = f"[{heading}; e.g. {about}]" if count > 1 else f"[{heading}: {about}]"
+        self.is_open = self._lift(0, [heading, _cut(message)])
+        return self.is_open
+
+    def explain(self, most: int) -> None:
+        example = self._example
+        details = [line for line in example.details if line.strip()]
+        if example.severity != "failure":
+            most //= 2
+        if not self.is_known:
+            self._lift(1, _excerpt(details, most))
+        self._lift(2, [_cut(example.source.strip())])
+        if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
+            self._lift(
+                3, [f"[called from {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"]
+            )
+        if example.printed:
+            printed = _excerpt(example.printed, min(most, 2 * _PRINTED_LINES), from_end=True)
+            self._lift(4, ["[it printed]", *printed])
+
+    def list_messages(self) -> None:
+        """Where the problems' messages differ, folds them as the fallback folds lines."""
+        messages = [problem.message.strip() or "(no message)" for problem in self.problems]
+        if len(set(messages)) == 1:
+            return
+        lines = Lines("\n".join(messages).encode("utf-8", "replace"))
+        folds = sorted(fold(lines), key=lambda each: -len(each.numbers))
+        rows = []
+        for each in folds[:_MESSAGES]:
+            pattern = shorten(Pattern(lines, each.numbers).text, WIDTH)
+            places = self.problems[each.numbers[0] - 1].places
+            is_other = places and each.numbers[0] > 1 and self._example.severity != "failure"
+            where = f", first at {places[0].text}" if is_other else ""
+            rows.append(f"[{len(each.numbers):,} of them{where}] {pattern}")
+        if rest := sum(len(each.numbers) for each in folds[_MESSAGES:]):
+            rows.append(f"[{rest:,} of them have other messages]")
+        self._page.put((*self._at, 5), "\n".join(rows))
+
+    def list_members(self, room: int) -> None:
+        others = self.problems[1:]
+        if others and all(problem.test for problem in others):
+            text = f"also {listing(_names(others, self._example), room, joint='; ')}"
+        elif others and all(problem.places for problem in others):
+            text = f"also at {listing([problem.places[0].text for problem in others], room)}"
+        else:
+            return
+        self._page.put((*self._at, 6), f"[{text}]")
+
+    def _lift(self, part: int, rows: Sequence[str]) -> bool:
+        text = "\n".join(filter(None, rows))
+        numbers = self._run.numbers[self._example.lines.start : self._example.lines.stop][:WIDTH]
+        lines = self._page.lines
+        used = [n for n in numbers if len(line := lines.text(n).strip()) > 3 and line[2:] in text]
+        return self._page.lift((*self._at, part), text, used)
+
+
+def _names(problems: Sequence[Problem], example: Problem) -> list[str]:
+    """A name leaves out its file if the name before it has the same."""
+    names, before = [], re.split(_JOINT, example.test)[0]
+    for problem in problems:
+        file, *rest = re.split(_JOINT, problem.test, maxsplit=1)
+        names.append(_cut(rest[0] if rest and file == before else problem.test))
+        before = file
+    return names
+
+
+def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list[str]:
+    """Up to `most` lines. Of a long diff, it keeps the lines that differ."""
+    chosen = list(range(len(lines)))
+    if len(lines) > most + 1:
+        changed = [at for at in chosen if lines[at].lstrip()[:1] in ("+", "-")]
+        chosen = chosen[::-1] if from_end else list(dict.fromkeys([0, *changed, *chosen]))
+        chosen = sorted(chosen[:most])
+    rows = []
+    for at in chosen:
+        near = [*lines[max(at - 2, 0) : at], *lines[at + 1 : at + 3]]
+        rows.append(_cut(lines[at].rstrip(), near))
+    rows = dedent("\n".join(rows)).split("\n")
+    if len(chosen) < len(lines):
+        rows.append(f"[{len(chosen)} of {len(lines):,} lines]")
+    return rows
+
+
+def _cut(text: str, neighbours: Sequence[str] = ()) -> str:
+    near = [line.encode("utf-8", "replace") for line in neighbours]
+    return shorten(text.encode("utf-8", "replace"), WIDTH, near)
