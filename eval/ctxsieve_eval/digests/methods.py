@@ -18,7 +18,7 @@ _COUNTED_SHARE = 0.6  # of the budget, at most; the tally and the last failure a
 
 
 def ours(run: Run, budget: int) -> str:
-    output = Output(run.text, failed=True)
+    output = Output(run.text, failed=run.exit_code != 0)
     return output.digest(budget=budget, follow_up=_FOLLOW_UP, status=f"exit {run.exit_code}").text
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-_STEMS = (b"fatal", b"error", b"exception", b"fail")
+from ctxsieve.digest.severity import STEMS
+
 _MARKER_BYTES = 20
 _WINDOWS = 3
 _MIN_PIECES = 12
@@ -64,4 +65,4 @@ def _notable(line: bytes, neighbours: Sequence[bytes]) -> Iterator[int]:
                 yield at + min(len(piece) // 2, _MARKER_BYTES)
     for start in range(0, len(line), _LOWERED_BYTES):
         lowered = line[start : start + _LOWERED_BYTES + _MARKER_BYTES].lower()
-        yield from (start + at for stem in _STEMS if (at := lowered.find(stem)) >= 0)
+        yield from (start + at for stem in STEMS if (at := lowered.find(stem)) >= 0)

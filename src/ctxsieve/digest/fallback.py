@@ -1,8 +1,8 @@
 """The digest of whatever no format has read: lines in their order, with repeats folded.
 
-It quotes and counts, and interprets nothing. A line is written as `grep -n` would, `53: text`,
-and a fold as `53 (×48): pattern`. Lines are chosen best first: alarms, the end, rare lines and
-the largest folds each start with a score, and pass a share of it on to their neighbours.
+It quotes and counts, and interprets nothing. Each row opens with its line's number, as from
+`grep -n`. Lines are chosen best first: alarms, the end, rare lines and the largest folds each
+start with a score, and pass a share of it on to their neighbours.
 """
 
 import heapq
@@ -151,7 +151,7 @@ class Fallback:
             yield _Candidate(-1, last, _UP, _BELOW if self._failed else 0.5, 1)
 
     def _calm(self) -> Iterator[_Candidate]:
-        """The largest folds say what is normal. The cause of trouble is often a rare line before it."""
+        """The largest folds say what is normal, and a rare line often says what caused trouble."""
         routine = [each for each in self.folds if len(each.numbers) >= _ROUTINE_LINES]
         routine.sort(key=lambda each: -len(each.numbers))
         for place, each in enumerate(routine):

@@ -92,7 +92,7 @@ def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]
 
 
 def _merge(kinds: list[_Kind]) -> Iterator[list[_Kind]]:
-    """Splits kinds by their least varied position until only a few, much varied positions differ."""
+    """Splits kinds by their least varied position until only much varied positions differ."""
     pending = [kinds]
     while pending:
         kinds = pending.pop()

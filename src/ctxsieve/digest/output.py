@@ -41,23 +41,14 @@ class Output:
     """What a program printed. `failed` is None when nothing is known of how it ended.
 
     If `text` goes on with a marker line and standard error, `stdout_bytes` says where.
-    With `part`, only those lines are digested, under the numbers that they have in `text`.
     """
 
     def __init__(
-        self,
-        text: bytes,
-        *,
-        failed: bool | None = None,
-        stdout_bytes: int | None = None,
-        part: Span | None = None,
+        self, text: bytes, *, failed: bool | None = None, stdout_bytes: int | None = None
     ) -> None:
-        if part:
-            first, last = part
-            text = b"\n" * (first - 1) + b"\n".join(Lines(text).between(first, last))
         bare = sections.without_stamps(text)
-        self._lines = Lines(bare, None if part or bare is not text else stdout_bytes)
-        self._failed, self._part = bool(failed), part
+        self._lines = Lines(bare, stdout_bytes if bare is text else None)
+        self._failed = bool(failed)
 
     @cached_property
     def kind(self) -> Literal["run", "log", "data", "text"]:
@@ -100,9 +91,6 @@ class Output:
         """What to pass as `previous` when the command runs again. Data has none."""
         return None if self._data else reruns.outcome(self._runs, self._rest)
 
-    def outcome_after(self, _: Outcome | None) -> Outcome | None:
-        return self.outcome()
-
     def changes_since(self, previous: Outcome) -> str:
         """Lines on what changed, to put above an output that is shown whole."""
         page = Page(self._lines, _CHANGES_BYTES)
@@ -124,7 +112,7 @@ class Output:
         `follow_up` says how to get the rest, and `shown` which lines the reader has already seen.
         With `essentials`, it holds only what no search passage may displace.
         """
-        extent = line_range(self._part) if self._part else counted(self._lines.total, "line")
+        extent = counted(self._lines.total, "line")
         facts = f"{status}; digest of {extent}" if status else f"digest of {extent}"
         head = f"[{facts}; {follow_up}]"
         if not follow_up or size(head) > budget // 2:  # The lines matter more.

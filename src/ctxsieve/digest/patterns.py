@@ -15,6 +15,9 @@ _RARE_SHARE = 0.05
 _FAR = 20  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
 
+_Affixes = tuple[bytes, bytes]
+"""What stands before and after a number, such as `$` or `ms`."""
+
 
 class _Slot:
     """The values at one position of a fold's lines."""
@@ -24,7 +27,7 @@ class _Slot:
         self.counts: Counter[bytes] = Counter()
         self._first_lines: dict[bytes, int] = {}
         number = re.fullmatch(_NUMBER, first)
-        self._affixes = number.groups() if number else None
+        self._affixes = (number[1], number[2]) if number else None
         self._extremes: list[bytes] = []
         self._median = 0.0
         self._outliers: dict[float, int] = {}
@@ -39,22 +42,17 @@ class _Slot:
                     self._first_lines[value] = numbers[values.index(value)]
         if self._affixes:
             try:
-                self._measure(values[:1] if is_constant else values, numbers, *self._affixes)
+                self._measure(values[:1] if is_constant else values, numbers, self._affixes)
             except ValueError:
                 self._affixes = None
 
-    def _measure(
-        self, values: list[bytes], numbers: Sequence[int], head: bytes, unit: bytes
-    ) -> None:
-        """Raises ValueError unless every value is a number between the same head and unit."""
+    def _measure(self, values: list[bytes], numbers: Sequence[int], affixes: _Affixes) -> None:
+        """Raises ValueError unless every value is a number between the same affixes."""
+        head, unit = affixes
         if head or unit:
-            joined = b" %b " % b"  ".join(values)
-            if {joined.count(b" " + head), joined.count(unit + b" ")} - {
-                len(values),
-                2 * len(values),
-            }:
+            if not all(value.startswith(head) and value.endswith(unit) for value in set(values)):
                 raise ValueError
-            values = joined.replace(b" " + head, b" ").replace(unit + b" ", b" ").split()
+            values = [value[len(head) : len(value) - len(unit)] for value in values]
         distinct = [*set(values), *self._extremes]
         if b"".join(distinct).translate(None, b"0123456789.-"):
             raise ValueError
@@ -108,7 +106,7 @@ class Pattern:
 
     @property
     def text(self) -> bytes:
-        """The first line, with `‹a|b›`, `‹1 to 9›` or `‹first … last›` where the lines differ.
+        """The first line, with a list or a range of values wherever the lines differ.
 
         Only the first position that varies gives its last value, because it is often the time.
         """

@@ -18,7 +18,8 @@ VERSION = 3
 # These differ between any two runs. A message keeps its clock times, which a test may assert.
 _VOLATILE = r"0x[\da-f]{6,}|(?:/tmp|/var/folders)/[^\s'\"]+"
 _TIMES = (
-    r"\d{4}-\d\d-\d\d[T ]|\d\d:\d\d:\d\d[\d.,]*|(?<![\w.])[\d.]+ ?(?:[mµn]?s|sec\w*)\b|^==\d+=="
+    r"\d{4}-\d\d-\d\d[T ]|\d\d:\d\d:\d\d[\d.,]*|^==\d+=="
+    r"|(?<![\w.])[\d.]+ ?(?:[mµn]?s|sec\w*)\b"
 )
 _MOST_LINES = _MOST_PROBLEMS = 3000
 _MOST_BYTES = 1 << 19
@@ -61,7 +62,7 @@ def outcome(runs: Sequence[Run], rest: Lines) -> Outcome:
 
 
 def compare(previous: Outcome | None, runs: Sequence[Run], rest: Lines) -> Changes:
-    """Problems are compared only where a format read both runs, and lines where none read either."""
+    """Compares problems if a format has read both runs, and lines if none has read either."""
     if not previous or previous.get("version") != VERSION:
         return Changes()
     keys, before = _line_keys(rest), previous["lines"]

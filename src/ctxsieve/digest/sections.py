@@ -60,7 +60,7 @@ def read(lines: Lines) -> tuple[list[Run], Lines]:
         likely = [each for each in likely if _shows_in(each, sample)]
     if not likely or len(data) > _MOST_BYTES:
         return [], lines
-    texts = data.decode("utf-8", "replace").split("\n")
+    texts = data.decode("utf-8", "replace").removesuffix("\n").split("\n")
     runs = []
     for name, (numbers, section) in _sections(texts).items():
         for each in likely:
@@ -69,7 +69,7 @@ def read(lines: Lines) -> tuple[list[Run], Lines]:
                 for at in explained:
                     section[at] = texts[numbers[at] - 1] = ""
     runs.sort(key=lambda run: run.span(run.report.lines)[1])
-    return runs, Lines("\n".join(texts).encode()) if runs else lines
+    return runs, Lines("\n".join([*texts, ""]).encode()) if runs else lines
 
 
 def _shows_in(each: Format, sample: str) -> bool:

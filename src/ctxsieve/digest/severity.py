@@ -21,11 +21,15 @@ _VOCABULARY = {
 _WORDS = {word: level for level, words in _VOCABULARY.items() for word in words.split()}
 _PHRASES = ("not ok", "not found", "no such", "could not", "out of memory", "caused by")
 _EXIT = r"exit(?:ed)?(?: with)?(?: code| status)?:? \(?[1-9]"
+_THROWN = r"E(?<=\wE)(?:rror|xception)(?::|$)"
 _PASS = ("✓", "✔", "√", "ok ", "PASS", "--- PASS", "(pass)", "=== RUN")
 _LEVEL_WORDS = 8  # A level stands among the first words of its line.
 _READ_CHARACTERS = 1000
 # Hyphens, dots and slashes join words, so that `-Werror` and `lib/error.js` alarm nobody.
 _SPACES = str.maketrans(dict.fromkeys(':,;!=()[]{}<>"|*', " "))
+
+STEMS = (b"fatal", b"panic", b"error", b"exception", b"fail")
+"""The commonest words of failure, for searching much text in lower case at once."""
 
 NONE_COUNTED = (
     r"\b0 (?:\w+ )?(?:fail|err|warn|vuln)\w*"
@@ -68,13 +72,9 @@ def states_exit(line: str) -> bool:
 def _by_words(line: str, lowered: str) -> int:
     words = (lowered + " ").replace(". ", " ").translate(_SPACES).split()
     found = max(map(_WORDS.__getitem__, _WORDS.keys() & words), default=CALM)
-    if found < ERROR and (
+    is_error = (
         any(phrase in lowered for phrase in _PHRASES)
-        or (
-            ("Error" in line or "Exception" in line)
-            and re.search(r"\w(Error|Exception)(:|$)", line)
-        )
+        or re.search(_THROWN, line)
         or states_exit(line)
-    ):
-        return ERROR
-    return found
+    )
+    return max(found, ERROR) if is_error else found

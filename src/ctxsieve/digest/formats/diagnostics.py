@@ -19,7 +19,10 @@ _TALLY = (
     r"|\d+ errors?, \d+ warnings?, "
 )
 # A report goes on with indented lines, quoted code, notes, and a rule that was wrapped.
-_END = rf"(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\||\[[\w-]+\]$|{FILE}(?::\d+)*: +note: )|{_TALLY}"
+_END = (
+    rf"{_TALLY}|(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\||\[[\w-]+\]$"
+    rf"|{FILE}(?::\d+)*: +note: )"
+)
 _RULE = r"[\[(]([\w=+,.-]+)[\])]$"
 _ROUTINE = (
     rf"{FILE}: (?:In|At) |In file included from | +from \S+[:,]$|\*+ Module |-+$"

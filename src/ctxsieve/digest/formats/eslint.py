@@ -17,9 +17,14 @@ def read(lines: list[str]) -> Iterator[Report]:
             for at, row in find(_ROW, lines, part):
                 message, _, rule = row[4].partition("  ")
                 where = Place(file, int(row[1]), f"{file}:{row[1]}:{row[2]}")
-                problem = Problem(range(at, at + 1), message, [where], rule=rule.strip())
                 problems.append(
-                    problem._replace(severity="error" if row[3] == "error" else "warning")
+                    Problem(
+                        range(at, at + 1),
+                        message,
+                        [where],
+                        severity="error" if row[3] == "error" else "warning",
+                        rule=rule.strip(),
+                    )
                 )
                 names.append(part.start)
         yield Report(run, problems, int(tally[1]), [tally.string], explained=names)
