@@ -65,4 +65,4 @@ def _notable(line: bytes, neighbours: Sequence[bytes]) -> Iterator[int]:
                 yield at + min(len(piece) // 2, _MARKER_BYTES)
     for start in range(0, len(line), _LOWERED_BYTES):
         lowered = line[start : start + _LOWERED_BYTES + _MARKER_BYTES].lower()
-        yield from (start + at for stem in STEMS if (at := lowered.find(stem)) >= 0)
+        yield from (start + at for stem in STEMS if (at := lowered.find(stem.encode())) >= 0)

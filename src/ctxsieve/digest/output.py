@@ -13,7 +13,7 @@ from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import Page
 from ctxsieve.digest.reruns import Outcome
 from ctxsieve.digest.severity import ERROR, level, severity
-from ctxsieve.digest.wording import counted, line_range
+from ctxsieve.digest.wording import counted
 from ctxsieve.text.budget import clip, size
 
 WHOLE_BYTES = 5000

@@ -145,9 +145,7 @@ class _Entry:
             self._lift(1, _excerpt(details, most))
         self._lift(2, [_cut(example.source.strip())])
         if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
-            self._lift(
-                3, [f"[called from {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"]
-            )
+            self._lift(3, [f"[trace: {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"])
         if example.printed:
             printed = _excerpt(example.printed, min(most, 2 * _PRINTED_LINES), from_end=True)
             self._lift(4, ["[it printed]", *printed])

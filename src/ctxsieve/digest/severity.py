@@ -28,7 +28,7 @@ _READ_CHARACTERS = 1000
 # Hyphens, dots and slashes join words, so that `-Werror` and `lib/error.js` alarm nobody.
 _SPACES = str.maketrans(dict.fromkeys(':,;!=()[]{}<>"|*', " "))
 
-STEMS = (b"fatal", b"panic", b"error", b"exception", b"fail")
+STEMS = ("fatal", "panic", "error", "exception", "fail")
 """The commonest words of failure, for searching much text in lower case at once."""
 
 NONE_COUNTED = (

@@ -14,6 +14,7 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.digest import Digest, Output, asks_about_failures
+from ctxsieve.digest.severity import STEMS
 from ctxsieve.shell.invocations import assigned
 from ctxsieve.shell.patterns import is_listed
 from ctxsieve.store import runs
@@ -24,7 +25,6 @@ from ctxsieve.text.plain import from_string
 from ctxsieve.text.secrets import MARK, MASKING_NOTE
 
 _SILENCE = b"[no output]\n"
-_ALARMS = ("error", "fail", "fatal", "panic", "exception")
 _SWITCH = "CTXSIEVE_CONDENSE"
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
 
@@ -102,7 +102,7 @@ def condense(
     if isinstance(text, LongText):
         stored, problem = _deposit(keeper, produced)
         rest = "" if problem else follow_up.replace(" or ctx_search", "")
-        summary = overview(text, _ALARMS, produced.status, rest, budget or settings.digest_bytes)
+        summary = overview(text, STEMS, produced.status, rest, budget or settings.digest_bytes)
         return Condensed(problem + summary, None, stored, is_digest=True)
     if not budget and run and is_left_alone(settings, run.command):
         budget = budgets.READ_BYTES
@@ -123,7 +123,7 @@ def condense(
         stored, problem = _deposit(keeper, produced)
     if run and (stored or last or produced.failed):
         # An unknown reader may be any of the others, so none of them can be compared with again.
-        outcome = output.outcome_after(previous)
+        outcome = output.outcome()
         outcomes = {**(last.outcomes if last else {}), reader: outcome} if reader else {}
         ending = runs.Ending(produced.label if stored else "", outcomes)
         runs.keep_ending(keeper.project, keeper.session, run, ending)
@@ -165,20 +165,13 @@ def _is_whole(
     if total <= max(budgets.WHOLE_BYTES, settings.digest_bytes):
         return True
     # Source, help and listings were printed to be read, and so were data and logs of this size.
-    if _kind(output) == "text" and room:
+    if output.kind == "text" and room:
         return True
-    return _kind(output) != "run" and total <= budgets.LOG_DIGESTS * settings.digest_bytes
-
-
-def _kind(output: Output) -> str:
-    from ctxsieve.digest.runs import RunWriter
-
-    writer, whole = output._kind
-    return "run" if isinstance(writer, RunWriter) else "data" if whole > 5000 else "log"
+    return output.kind != "run" and total <= budgets.LOG_DIGESTS * settings.digest_bytes
 
 
 def _digest_bytes(output: Output, settings: Settings) -> int:
-    return settings.digest_bytes * (budgets.LOG_DIGESTS if _kind(output) == "log" else 1)
+    return settings.digest_bytes * (budgets.LOG_DIGESTS if output.kind == "log" else 1)
 
 
 def _requested(
