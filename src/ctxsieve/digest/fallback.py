@@ -7,13 +7,14 @@ start with a score, and pass a share of it on to their neighbours.
 
 import heapq
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.folding import Fold, fold
+from ctxsieve.digest.folding import Fold, fold, words
 from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
@@ -25,25 +26,26 @@ PART = 9
 """The first number of the positions that it uses on a page, so that it comes last."""
 
 _UP, _DOWN = -1, 1
-_LEAST_SCORE = 0.1  # What scores less is padding, however much room is left.
+_LEAST_SCORE = 0.12  # What scores less is padding, however much room is left.
 _ESSENTIAL_SCORE = 0.8
-_NEXT_ALARM = 0.96  # Each further alarm keeps this share of the score of the one before.
-_NEXT_WARNING = 0.8
-_NEXT_ROUTINE = 0.85
-_BELOW, _ABOVE = 0.85, 0.75  # A neighbour keeps this share of the score.
-_BEFORE_EXIT = 0.95
-_PAST_KNOWN = 0.97  # Passing a line that is blank or already accounted for costs little.
-_SMALLEST_FOLD = 4  # Fewer lines are shown one by one, unless they are equal.
-_PAST_BLANK = 0.94
-_PAST_REPEAT = 0.8
+
+# Each further candidate of a sort keeps this share of the score of the one before.
+_NEXT_ERROR, _NEXT_WARNING, _NEXT_ROUTINE, _NEXT_RARE = 0.96, 0.8, 0.85, 0.98
+# A neighbour keeps this share of the score.
+_BELOW, _ABOVE, _ABOVE_END, _ABOVE_EXIT = 0.85, 0.75, 0.85, 0.97
+# So does a line that is reached past one of these.
+_PAST_NOISE, _PAST_REPEAT = 0.95, 0.8
+
+_SMALL_FOLD = 6  # Up to so many lines are folded only if they differ in one word.
 _QUOTES = 3  # So many lines of a fold may be quoted as the context of others.
-_ROUTINE_LINES = 20  # A calm fold of this size is routine, and a smaller one is rare.
-_CALM_BYTES = 800  # A failed run's remaining lines are shown if they all fit in this.
+_ROUTINE_LINES = 20  # A fold of this size is routine, and a smaller one is rare.
+_REMAINDER_BYTES = 600  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
+_MOST_MISSES = 10  # The page is full when so many lines have not fitted.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
 _MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
-_MOST_MISSES = 10  # The page is full when so many lines have not fitted.
+_STEP_STARTS = ("$ ", "##[group]")
 
 
 def is_timed(line: str) -> bool:
@@ -59,7 +61,7 @@ class _Candidate(NamedTuple):
     """The direction in which it passes its score on, or 0 for neither."""
     keeps: float = 0
     repeats: int | None = None
-    """For context, the size of the fold that it explains. None shows the line's own fold."""
+    """For context, the size of the fold that it explains. 0 quotes the line, and None folds it."""
 
 
 class Fallback:
@@ -73,12 +75,19 @@ class Fallback:
         for each in fold(self._lines):
             if not re.search(_MEANINGFUL, self._lines.text(each.numbers[0])):
                 continue
-            is_small = 1 < len(each.numbers) < _SMALLEST_FOLD and not self._is_log
-            if is_small and len(set(self._lines.pick(each.numbers))) > 1:
-                found += [Fold([number], each.severity) for number in each.numbers]
-            else:
+            if self._is_worth_folding(each):
                 found.append(each)
+            else:
+                found += [Fold([number], each.severity) for number in each.numbers]
         return sorted(found)
+
+    def _is_worth_folding(self, each: Fold) -> bool:
+        """A pattern loses which values go together, and for a few lines it saves little."""
+        if self._is_log or not 1 < len(each.numbers) <= _SMALL_FOLD:
+            return True
+        columns = zip(*map(words, self._lines.pick(each.numbers)), strict=True)
+        varying = sum(len(set(column)) > 1 for column in columns)
+        return varying == 0 or (varying == 1 and len(each.numbers) > _QUOTES)
 
     def write(self, page: Page, *, essentials: bool, new: Collection[int] = ()) -> None:
         """`new` holds the lines that the last run did not print, which come before all others."""
@@ -97,7 +106,7 @@ class Fallback:
                     follower = candidate._replace(rank=candidate.rank * share, number=number)
                     heapq.heappush(heap, follower)
             rest = [each.numbers[0] for each in self.folds if not sheet.covers(each)]
-            if not essentials and sum(len(self._lines[n]) + 8 for n in rest[:100]) <= _CALM_BYTES:
+            if not essentials and sum(len(self._lines[n]) + 8 for n in rest[:100]) <= _REMAINDER_BYTES:
                 for number in rest:
                     sheet.add(_Candidate(0, number))
         sheet.close()
@@ -133,48 +142,56 @@ class Fallback:
         else:
             errors.sort(key=lambda each: (-each.severity, -len(each.numbers)))
         for place, each in enumerate(errors):
-            score = max(0.9 * _NEXT_ALARM**place, 0.6 if each.severity == FATAL else 0.2)
+            score = max(0.9 * _NEXT_ERROR**place, 0.6 if each.severity == FATAL else 0.2)
+            if self._failed:
+                score *= 0.5 + 0.5 * each.numbers[-1] / self._lines.total
             number, size = each.numbers[0], len(each.numbers)
-            yield _Candidate(-score, number)
-            if self._failed and states_exit(self._lines.text(number)):
-                yield _Candidate(-score, each.numbers[-1], _UP, _BEFORE_EXIT, 1)
             yield _Candidate(-score, number, _DOWN, _BELOW, size)
-            if not self._is_log or self._failed:
+            if self._failed or not self._is_log:
                 yield _Candidate(-score, number, _UP, _ABOVE, size)
         warnings.sort(key=lambda each: -len(each.numbers))
         for place, each in enumerate(warnings):
-            yield _Candidate(-0.6 * _NEXT_WARNING**place, each.numbers[0])
+            score = (0.4 if self._failed else 0.7) * _NEXT_WARNING**place
+            yield _Candidate(-score, each.numbers[0])
 
     def _ending(self) -> Iterator[_Candidate]:
-        if self.folds:
-            last = max(each.numbers[-1] for each in self.folds)
-            yield _Candidate(-1, last, _UP, _BELOW if self._failed else 0.5, 1)
+        """The end of the output, or in a CI log the end of the first step that failed."""
+        if not self.folds:
+            return
+        errors = (each.numbers[-1] for each in self.folds if each.severity >= ERROR)
+        exits = [n for n in errors if self._failed and states_exit(self._lines.text(n))]
+        for number in exits[:2]:
+            yield _Candidate(-1, number, _UP, _ABOVE_EXIT, 0)
+        last = max(each.numbers[-1] for each in self.folds)
+        yield _Candidate(-1, last, _UP, _ABOVE_END if self._failed else 0.5, 0)
 
     def _calm(self) -> Iterator[_Candidate]:
         """The largest folds say what is normal, and a rare line often says what caused trouble."""
         routine = [each for each in self.folds if len(each.numbers) >= _ROUTINE_LINES]
         routine.sort(key=lambda each: -len(each.numbers))
         for place, each in enumerate(routine):
-            if not each.severity:
-                yield _Candidate(-max(0.7 * _NEXT_ROUTINE**place, 0.11), each.numbers[0])
-        for each in routine[:_ROUTINE_LINES]:
-            for place, number in enumerate(self.pattern(each).unusual):
-                yield _Candidate(-0.5 * _NEXT_WARNING**place, number, repeats=0)
+            yield _Candidate(-max(0.7 * _NEXT_ROUTINE**place, _LEAST_SCORE), each.numbers[0])
+        for place, each in enumerate(routine[:_ROUTINE_LINES]):
+            for at, number in enumerate(self.pattern(each).unusual, place):
+                yield _Candidate(-0.6 * _NEXT_WARNING**at, number, repeats=0)
+        onsets = [each.numbers[0] for each in self.folds if each.severity >= ERROR and self._is_log]
+        started = routine[0].numbers[0] if routine and self._is_log else 0
+
+        def distance(each: Fold) -> tuple[bool, int]:
+            """To the nearest first error, where a line after it counts as further than one before.
+
+            What comes before the routine is start-up, and ranks last.
+            """
+            number = each.numbers[0]
+            at = bisect_left(onsets, number)
+            ahead = [onset - number for onset in onsets[at : at + 1]]
+            behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
+            return number < started, min(ahead + behind, default=number)
+
         rare = [each for each in self.folds if len(each.numbers) < _ROUTINE_LINES]
-        alarms = [each for each in self.folds if each.severity]
-        onset = 0
-        if alarms and self._is_log:
-            onset = max(alarms, key=lambda a: (a.severity >= ERROR, len(a.numbers))).numbers[0]
-        rare.sort(key=lambda each: _distance(each, onset))
-        for place, each in enumerate(rare):
-            score = 0.15 + 0.6 * 0.97**place / len(each.numbers) ** 0.2
+        for place, each in enumerate(sorted(rare, key=distance)):
+            score = _LEAST_SCORE + 0.6 * _NEXT_RARE**place / len(each.numbers) ** 0.1
             yield _Candidate(-score, each.numbers[0])
-
-
-def _distance(of: Fold, onset: int) -> int:
-    """A line after the onset of the errors counts as further away than one before it."""
-    number = of.numbers[0]
-    return onset - number if number <= onset else 3 * (number - onset)
 
 
 class _Sheet:
@@ -196,25 +213,32 @@ class _Sheet:
         """Returns the share of the candidate's score that its neighbour gets."""
         number, repeats = candidate.number, candidate.repeats
         each = self._fallback.fold_of(number)
+        line = self._page.lines.text(number)[:WIDTH]
         if each is None:
-            return _PAST_BLANK
-        size, first = len(each.numbers), each.numbers[0]
-        if repeats and self._is_library_frame(number):
-            return _PAST_KNOWN
+            if repeats == 0 and line.strip():
+                self._quote(number, 0)
+            return _PAST_NOISE
         if repeats and self._fallback.is_other_record(candidate, each):
             return 0
-        # Context is folded if it recurs as often as what it explains, or right where it stands.
-        is_run = size > 1 and each.numbers[-1] - first < 2 * size
-        if size > 1 and (repeats is None or (repeats == size and number == first)):
-            fits = self._fold(each)
-        elif repeats and size > 1 and (repeats == size or self._quotes_of[first] >= _QUOTES):
-            return _PAST_KNOWN if is_run and self._fold(each) else _PAST_REPEAT
-        else:
+        if repeats and line.lstrip().startswith(("at ", "from ", "File ")) and in_library(line):
+            return _PAST_NOISE
+        size, first = len(each.numbers), each.numbers[0]
+        if size == 1:
             fits = self._quote(number, first)
+        elif repeats is None or (repeats == size and number == first):
+            fits = self._fold(each)  # Context that recurs with what it explains is folded like it.
+        elif repeats == 0 and (size < _ROUTINE_LINES or not candidate.step):
+            fits = self._quote(number, first)
+        elif repeats != size and self._quotes_of[first] < _QUOTES and first not in self._folded:
+            fits = self._quote(number, first)
+        elif each.numbers[-1] - first < 2 * size:  # The fold's lines stand together, right here.
+            return 0.995 if self._fold(each) else 0
+        else:
+            return _PAST_REPEAT
         self.misses += not fits
-        if not fits:
+        if not fits or (candidate.step == _UP and line.startswith(_STEP_STARTS)):
             return 0
-        return candidate.keeps * _PAST_REPEAT if size > 1 else candidate.keeps
+        return candidate.keeps * _PAST_REPEAT if size > 1 and repeats else candidate.keeps
 
     def close(self) -> None:
         """Counts the lines that are neither quoted nor in a fold that is shown."""
@@ -230,10 +254,6 @@ class _Sheet:
             first = min(next(n for n in each.numbers if n not in self._quoted) for each in alarms)
             text += f", {count(alarms):,} with error words (the first is line {first})"
         self._page.put((PART + 1,), f"[{text}]")
-
-    def _is_library_frame(self, number: int) -> bool:
-        line = self._page.lines.text(number)[:WIDTH]
-        return line.lstrip().startswith(("at ", "from ", "File ")) and in_library(line)
 
     def _fold(self, each: Fold) -> bool:
         first = each.numbers[0]

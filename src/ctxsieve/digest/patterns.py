@@ -12,7 +12,7 @@ _BATCH_LINES = 2000
 _COUNTED_VALUES = 12  # A position with more values than this is not counted value by value.
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
 _RARE_SHARE = 0.05
-_FAR = 20  # A number is an outlier at so many times the median.
+_FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
 
 _Affixes = tuple[bytes, bytes]

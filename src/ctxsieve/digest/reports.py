@@ -14,6 +14,7 @@ from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.patterns import Pattern
 from ctxsieve.digest.sections import Run
 from ctxsieve.digest.wording import counted, line_range, listing, times
+from ctxsieve.text.budget import size
 
 _PART = 1  # Positions on the page start with this: below what changed, above the fallback.
 _PASSED_RUNS = 5  # Beside these, runs without a problem are only counted.
@@ -24,6 +25,7 @@ _TRACE_FRAMES = 4
 _MESSAGES = 6
 _SHORT_LIST_BYTES, _LONG_LIST_BYTES = 150, 1500
 _ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
+_FEW_CAUSES, _WHOLE_BYTES = 3, 1800  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
 _JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
 
@@ -59,6 +61,9 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
         _count_files(page, at, run)
     for entry in wanted:
         entry.explain(_ALL_DETAILS)
+    if len(wanted) <= _FEW_CAUSES:
+        for entry in wanted:
+            entry.quote(_WHOLE_BYTES // len(wanted))
     if sum(len(entry.problems) for entry in wanted) <= _ALL_NAMED:
         for entry in wanted:
             entry.list_members(_LONG_LIST_BYTES)
@@ -112,7 +117,7 @@ class _Entry:
         self._example = self.problems[0]
         self.is_known = id(self._example) in known
         self.is_warning = self._example.severity == "warning"
-        self.is_open = False
+        self.is_open, self._heading = False, ""
         self.first_line = min(run.span(problem.lines)[0] for problem in self.problems)
 
     def open(self) -> bool:
@@ -133,6 +138,7 @@ class _Entry:
         about = " at ".join(filter(None, [_cut(example.test), place]))
         about = ", ".join(filter(None, [about, where]))
         heading = f"[{heading}; e.g. {about}]" if count > 1 else f"[{heading}: {about}]"
+        self._heading = heading
         self.is_open = self._lift(0, [heading, _cut(message)])
         return self.is_open
 
@@ -149,6 +155,18 @@ class _Entry:
         if example.printed:
             printed = _excerpt(example.printed, min(most, 2 * _PRINTED_LINES), from_end=True)
             self._lift(4, ["[it printed]", *printed])
+
+    def quote(self, room: int) -> None:
+        """Puts a failed test's whole report in place of its excerpts, if that is short."""
+        block, lines = self._example.lines, self._page.lines
+        if self._example.severity != "failure" or not 1 < len(block) < room:
+            return
+        numbers = self._run.numbers[block.start : block.stop]
+        rows = [line.rstrip() for number in numbers if (line := lines.text(number)).strip()]
+        text = "\n".join([self._heading, dedent("\n".join(rows))])
+        if size(text) <= room and self._page.lift((*self._at, 0), text, numbers):
+            for part in range(1, 5):
+                self._page.put((*self._at, part), "")
 
     def list_messages(self) -> None:
         """Where the problems' messages differ, folds them as the fallback folds lines."""

@@ -13,12 +13,17 @@ _LEVELS = {
 _VOCABULARY = {
     WARNING: "warn warning warnings deprecated timeout retrying unhealthy degraded missing "
     "invalid unable cannot can't couldn't unexpected undefined expected mismatch conflict nan 경고",
-    ERROR: "error errors err fail fails failed failing failure failures exception traceback denied "
+    ERROR: "error errors err fail failed failing failure failures exception traceback denied "
     "refused unreachable abort aborted aborting crash crashed crashloopbackoff killed deadlock "
     "assertion timed violation vulnerability corrupt corrupted ✖ ✗ ✘ × ❌ 오류 실패 失敗 错误 失败",
     FATAL: "fatal panic panicked segfault segmentation sigsegv sigabrt oomkilled",
 }
 _WORDS = {word: level for level, words in _VOCABULARY.items() for word in words.split()}
+# Within a sentence these are mere words. They report an error as a label, or with a count.
+_NOUNS = {"error", "errors", "failure", "failures", "exception", "crash", "assertion", "fail"}
+_HEADING = (
+    r"ERROR|FAIL|(?:^\W*|\d |[:\]] +)(?i:err|fail|exc|crash|assert)|(?:or|re|on)s?(?:[:=\[!]|\W*$)"
+)
 _PHRASES = ("not ok", "not found", "no such", "could not", "out of memory", "caused by")
 _EXIT = r"exit(?:ed)?(?: with)?(?: code| status)?:? \(?[1-9]"
 _THROWN = r"E(?<=\wE)(?:rror|xception)(?::|$)"
@@ -71,7 +76,10 @@ def states_exit(line: str) -> bool:
 
 def _by_words(line: str, lowered: str) -> int:
     words = (lowered + " ").replace(". ", " ").translate(_SPACES).split()
-    found = max(map(_WORDS.__getitem__, _WORDS.keys() & words), default=CALM)
+    known = _WORDS.keys() & words
+    found = max(map(_WORDS.__getitem__, known), default=CALM)
+    if found == ERROR and known <= _NOUNS and not re.search(_HEADING, line):
+        found = WARNING
     is_error = (
         any(phrase in lowered for phrase in _PHRASES)
         or re.search(_THROWN, line)

@@ -42,7 +42,9 @@ def read(lines: list[str]) -> Iterator[Report]:
             if problems:
                 yield Report(range(start, tally.stop), problems, errors + warnings, said)
                 start = tally.stop
-    if problems := _problems(lines, range(start, len(lines))):
+    # Warnings alone, without a tally, are stray lines of some other program's output.
+    problems = _problems(lines, range(start, len(lines)))
+    if any(problem.severity != "warning" for problem in problems):
         yield Report(range(start, len(lines)), problems, expected=None)
 
 

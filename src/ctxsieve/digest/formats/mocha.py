@@ -20,6 +20,7 @@ def read(lines: list[str]) -> Iterator[Report]:
             # The stack is the last of a report, whose message may have any indentation.
             stack = find(" +at ", lines, block)
             ends = find("$", lines, range(stack[0][0], block.stop)) if stack else []
+            ends = ends or find(r"[^\s+-]", lines, block)
             stop = ends[0][0] if ends else block.stop
             body = text(lines, range(block.start, stop))
             named = len(until(r".*:$", body)) + 1
