@@ -26,7 +26,7 @@ READ = [
 WRITTEN = [
     *("new", "sub/new", "$TMPDIR/new", "vendor/a", ".env", "../outside", "up/new", "~/new"),
     *("../cache/a", "../added/a", "../edited/a", "../wish/a", "~/.claude/settings.json"),
-    *(".claude/settings.json", ".claude/settings.local.json", ".mcp.json", ".bashrc"),
+    *(".claude/settings.json", ".claude/settings.local.json", ".mcp.json", "~/.bashrc"),
     *(".git/hooks/pre-commit", ".git/config", ".git/description", ".vscode/tasks.json"),
 ]
 

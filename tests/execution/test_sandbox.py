@@ -17,8 +17,9 @@ from execution.helpers import needs_sandbox, soon
 
 from ctxsieve.base.project import followed, project_at
 from ctxsieve.base.settings import load_settings
-from ctxsieve.execution.sandbox import confine, profile_for
 from ctxsieve.execution.sandbox.boundary import Access
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.sandbox.trial import trial
 
 pytestmark = needs_sandbox
@@ -163,6 +164,54 @@ def test_settings_and_hooks_can_be_neither_changed_nor_made(git, permitted, proj
     assert sorted(os.listdir(project_dir)) == before
 
 
+def test_git_stash_with_untracked_files_works_or_changes_nothing(git, shell, cli, project_dir):
+    write(project_dir / "code", "old")
+    write(project_dir / ".vscode/settings.json", "old")
+    git("add", ".")
+    git("commit", "-qm", "second")
+    write(project_dir / "code", "edited")
+    write(project_dir / "new", "new")
+    write(project_dir / ".claude/settings.json", "{}")
+    reply = shell("git stash -uq && cat code && ! test -e new && git stash pop -q && cat code new")
+    assert reply.text == "exit 0\noldeditednew"
+    assert "?? .claude/" in shell("git status --short").text
+
+    write(project_dir / ".vscode/settings.json", "edited")
+    refused = cli("run", "--", "git", "-C", ".", "stash", "-u")
+    assert refused.returncode == 1 and "reset: .vscode/settings.json" in refused.stdout
+    assert shell("git stash list; cat code new").text == "exit 0\neditednew"
+    assert shell("git stash push -q -- code && git clean -fdq && ls").text == "exit 0\ncode\n"
+
+
+def test_a_checkout_across_guarded_files_is_called_incomplete(git, shell, project_dir):
+    for branch in ("one", "two"):
+        git("checkout", "-qb", branch)
+        write(project_dir / ".claude/rules/x", branch)
+        write(project_dir / f".vscode/only in {branch}", branch)
+        git("add", ".")
+        git("commit", "-qm", branch)
+    note = shell("git checkout -q one").text.splitlines()[-1]
+    assert "INCOMPLETE" in note and "git checkout HEAD -- FILE" in note
+    assert ".claude/rules/x" in note and "'.vscode/only in two'" in note
+
+
+@pytest.mark.skipif(not shutil.which("tsx"), reason="tsx is not installed")
+def test_tsx_runs(shell, project_dir):
+    write(project_dir / "a.ts", "enum Kind { A = 7 }; console.log(Kind.A); process.exit(3)")
+    assert shell("NODE_NO_WARNINGS=1 tsx a.ts").text == "exit 3\n7\n"
+
+
+def test_the_user_can_make_guarded_files_while_a_job_runs(git, shell, project_dir):
+    exclusions = (project_dir / ".git/info/exclude").read_text()
+    shell("until [ -e go ]; do sleep 0.02; done", background=True, timeout=200)
+    assert not subprocess.check_output(["git", "status", "--short"], cwd=project_dir)
+    for name in (".mcp.json", ".vscode/tasks.json", "go"):
+        write(project_dir / name, "the user's")
+    assert soon(lambda: sorted(os.listdir(project_dir)) == [".git", ".mcp.json", ".vscode", "go"])
+    assert (project_dir / ".mcp.json").read_text() == "the user's"
+    assert soon(lambda: (project_dir / ".git/info/exclude").read_text() == exclusions)
+
+
 def test_a_worktree_can_commit_but_not_touch_the_main_checkout(
     git, permitted, start_server, project_dir
 ):
@@ -188,7 +237,7 @@ def test_the_boundary_follows_the_agent_into_a_worktree(git, workspace, project_
         (tmp_path, project_dir),
     ]:
         project = followed(workspace.project, settings, folder)
-        sandbox = confine(profile_for(settings, project), settings, project, tmp_path / "runs/1")
+        sandbox = Sandbox(profile_for(settings, project), settings, project, tmp_path / "runs/1")
         assert sandbox.boundary.writable == [str(writable)]
         assert sandbox.boundary.access(f"{writable}/file") is Access.WRITE
 
@@ -301,7 +350,7 @@ def test_sandbox_runtime_lets_listed_domains_through(
 @pytest.mark.parametrize(
     "more",
     [{}, {"filesystem": {"allowRead": ["~/../project/keys/open"]}}]
-    + [{"network": {"allowedDomains": ["127.0.0.1:9"]}}] * bool(shutil.which("srt")),
+    + ([{"network": {"allowedDomains": ["127.0.0.1:9"]}}] if shutil.which("srt") else []),
 )
 def test_a_commit_does_not_delete_what_is_hidden(more, configure, shell, git, project_dir):
     for name in ("keys/old/key", "keys/open/list", "notes"):
@@ -365,7 +414,9 @@ def test_the_trial(environ, project_dir, tmp_path):
         return trial(settings, project_at(settings, project_dir))
 
     assert tried().works and "could neither write outside" in tried().text
-    assert tried(CTXSIEVE_SANDBOX="off") == (True, "off: code runs with your rights")
+    assert "mktemp, here-documents, pseudo-terminals, loopback ports, git" in tried().text
+    assert not tried().hindered
+    assert tried(CTXSIEVE_SANDBOX="off").text == "off: code runs with your rights"
     fake = write(tmp_path / "bin/bwrap", "#!/bin/sh\necho 'bwrap: no namespaces' >&2; exit 1")
     fake.chmod(0o700)
     path = f"{fake.parent}{os.pathsep}{environ['PATH']}"

@@ -1,19 +1,15 @@
 """Jobs that were left running: their output is stored as it comes, and before each read."""
 
-from __future__ import annotations
-
 import asyncio
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ctxsieve.execution.job import Job
+from ctxsieve.store.reading import find
+from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.capture import text_of
 from ctxsieve.text.secrets import forget_values
-
-if TYPE_CHECKING:
-    from ctxsieve.store.workspace import Workspace
 
 _GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative job must not spin it
 _STORE_SECONDS = 1  # for readers in other processes
@@ -36,8 +32,6 @@ class _Followed:
 
     def store(self, label: str) -> bool:
         """Whether this was the last time."""
-        from ctxsieve.store.reading import find
-
         if self.is_in_store and not find(self.workspace, label):  # another process has purged it
             self.forget()
         state = _, over = self.state

@@ -1,22 +1,19 @@
 """One running program, and how it ended."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import signal
 import sys
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from ctxsieve.base.run import Run
 from ctxsieve.execution import reaper
+from ctxsieve.execution.sandbox import notes
+from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.streams import Streams
 from ctxsieve.text.long import LongText
-
-if TYPE_CHECKING:
-    from ctxsieve.execution.sandbox.confinement import Sandbox
 
 MAX_OUTPUT_BYTES = 1 << 30
 """A program that prints more is taken to be in a loop, and is ended."""
@@ -137,8 +134,6 @@ class Job(asyncio.SubprocessProtocol):
         """A line on the limits that the job may have run into, or nothing."""
         if not self._sandbox:
             return ""
-        from ctxsieve.execution.sandbox import notes
-
         code, complained = self._run.command, self.output.has_stderr
         note = notes.note(self._sandbox, code, output, failed=self.failed, complained=complained)
         return note if note or self.closed.done() else notes.note_on_running(self._sandbox)

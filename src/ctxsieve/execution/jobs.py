@@ -1,7 +1,5 @@
 """Starts programs, confined where settings say so, and leaves none behind."""
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 import json
@@ -15,7 +13,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import make_folder
@@ -24,13 +21,11 @@ from ctxsieve.execution import reaper
 from ctxsieve.execution.background import Background
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.launch import Launch
-from ctxsieve.execution.sandbox import confine, profile_for
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.hosts import profile_for
+from ctxsieve.execution.sandbox.placeholders import Placeholders
 from ctxsieve.execution.sandbox.profile import Needs
-
-if TYPE_CHECKING:
-    from ctxsieve.execution.sandbox.confinement import Sandbox
-    from ctxsieve.execution.sandbox.placeholders import Placeholders
-    from ctxsieve.store.workspace import Workspace
+from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
 """At once. Each holds two pipes, and macOS gives a process 256 descriptors."""
@@ -72,7 +67,7 @@ class Jobs:
         """What confines the jobs of `folder`, if settings ask for that."""
         settings, project = workspace.settings, workspace.project
         if profile := profile_for(settings, project):
-            return await asyncio.to_thread(confine, profile, settings, project, folder, needs)
+            return await asyncio.to_thread(Sandbox, profile, settings, project, folder, needs)
         return None
 
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
@@ -128,11 +123,11 @@ class Jobs:
     def _holding(self, placeholders: Placeholders) -> Iterator[None]:
         self._placeholders.add(placeholders)
         try:
-            self._tell_guard([placeholders.roots, placeholders.make()])
+            self._tell_guard([placeholders.roots, placeholders.paths])
             yield
         finally:
             self._placeholders.remove(placeholders)
-            placeholders.remove()
+            placeholders.close()
 
     def _start_guard(self) -> None:
         _watch_without_threads()

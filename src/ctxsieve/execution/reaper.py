@@ -119,10 +119,10 @@ def _guard(scratch: Path) -> None:
             leaders.discard(-note)
     end(leaders, scratch.name)
     shutil.rmtree(scratch, ignore_errors=True)
-    if left := list(filter(os.path.exists, placeholders)):
+    if placeholders:
         from ctxsieve.execution.sandbox.placeholders import Placeholders
 
-        Placeholders(filter(os.path.isdir, roots), left).remove()
+        Placeholders(filter(os.path.isdir, roots), placeholders).close()
 
 
 if __name__ == "__main__":

@@ -60,8 +60,13 @@ def _runtimes(settings: Settings, project: Project) -> Iterator[Diagnosis]:
 
 
 def _sandbox(settings: Settings, project: Project) -> Iterator[Diagnosis]:
-    works, text = trial(settings, project)
+    works, text, hindered = trial(settings, project)
     yield Diagnosis(OK if works else FAIL, text)
+    for failure in hindered:
+        fix = "run such commands with the host's shell"
+        if "ports" in failure:
+            fix = "set sandbox.network.allowLocalBinding in Claude Code's settings"
+        yield Diagnosis(WARN, f"these fail inside: {failure}. Fix: {fix}")
 
 
 def _sqlite(settings: Settings, project: Project) -> Iterator[Diagnosis]:

@@ -5,7 +5,6 @@ import os
 import platform
 import socket
 import struct
-from collections.abc import Container
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -18,11 +17,10 @@ _IO_URING_SETUP = 425
 _FIRST_X32_CALL = 0x40000000
 
 
-def options(
-    boundary: Boundary, network: Network, cwd: Path, placeholders: Container[str]
-) -> list[str]:
+def options(boundary: Boundary, network: Network, cwd: Path) -> list[str]:
     words = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
-    words += ["--share-net"] * network.is_open
+    if network.is_open:
+        words.append("--share-net")
     words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     # A mount point cannot be renamed even when a later mount lies over it. Left on top, it would
     # also stop files from being renamed into it and out of it.
@@ -30,9 +28,7 @@ def options(
         words += ["--ro-bind-try", folder, folder]
     emptied, sealed = [], set(boundary.sealed())
     for path, access in boundary.paths.items():
-        if path in placeholders:  # there is nothing to show, and this is the quickest mount
-            words += ["--perms", "0555", "--tmpfs", path]
-        elif access is not Access.NONE:
+        if access is not Access.NONE:
             words += ["--bind-try" if access is Access.WRITE else "--ro-bind-try", path, path]
         elif os.path.isdir(path):
             words += ["--perms", "0000" if path in sealed else "0111", "--tmpfs", path]

@@ -85,7 +85,8 @@ def _profile(
         *_edited(path_rules(allowing, launch, home)),
     ]
     reaching = unless_locked("sandbox", "network", "allowManagedDomainsOnly")
-    sockets = values(trusted, "sandbox", "network", "allowAllUnixSockets")
+    sockets = paths(trusted, "sandbox", "network", "allowUnixSockets")
+    services = _listed(trusted, "sandbox", "network", "allowMachLookup")
     return Profile(
         origin,
         added=granted(paths(trusted, "permissions", "additionalDirectories")),
@@ -97,9 +98,16 @@ def _profile(
         network=Network(
             allowed=_domains(reaching, "allowedDomains", "allow"),
             denied=_domains(files, "deniedDomains", "deny"),
-            unix_sockets=bool(sockets) and sockets[0].value is True,
+            unix_sockets=_is_on(trusted, "allowAllUnixSockets"),
+            socket_paths=tuple(os.path.realpath(path) for path, _ in sockets),
+            local_binding=_is_on(trusted, "allowLocalBinding"),
+            services=tuple(name for name, _ in services),
         ),
     )
+
+
+def _is_on(files: Files, key: str) -> bool:
+    return any(each.value is True for each in values(files, "sandbox", "network", key)[:1])
 
 
 def _listed(files: Files, *keys: str) -> list[tuple[str, SettingsFile]]:

@@ -44,13 +44,13 @@ class Finder:
                 return known
             listing = _Listing(changed, [], [])
             for entry in os.scandir(folder):
-                if self._wants(entry.path + "/" * entry.is_dir()):
+                if self._wants(f"{entry.path}/" if entry.is_dir() else entry.path):
                     listing.found.append(entry.path)
                 elif entry.is_dir(follow_symlinks=False) and entry.name not in self._skips:
                     listing.folders.append(f"{entry.path}/")
         except PermissionError:  # confined code could unlock it, and we cannot tell what it holds
             is_ours = os.path.exists(folder) and os.stat(folder).st_uid == os.getuid()
-            return _Listing(0, [folder.rstrip("/")] * is_ours, [])
+            return _Listing(0, [folder.rstrip("/")] if is_ours else [], [])
         except OSError:
             return _Listing(0, [], [])
         if time.time_ns() - changed > _SETTLED_NS:

@@ -15,12 +15,14 @@ from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.settings import settings_files
 
-_ALWAYS = (
-    *(PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea", ".gitconfig"),
-    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".ripgreprc", ".gitmodules"),
-)
+_ALWAYS = (PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea")
 """In the project, these can be neither changed nor made."""
-_WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".cursor", ".qwen", ".opencode"))
+HOME_FILES = (
+    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile"),
+    *(".gitconfig", ".gitmodules", ".ripgreprc"),
+)
+"""A new one of these runs nothing unless it is in the home folder, so elsewhere it can be made."""
+_WHERE_PRESENT = frozenset((*_ALWAYS, *HOME_FILES, ".git", ".cursor", ".qwen", ".opencode"))
 _DEPTH = 3  # as deep as Claude Code looks for them
 _GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')
@@ -39,6 +41,8 @@ def guarded_paths(
     One that does not exist must not be made.
     """
     yield from (f"{folder}/{name}" for folder in (own, *further) for name in _ALWAYS)
+    yield from (f"{settings.home}/{name}" for name in HOME_FILES)
+    yield from filter(os.path.exists, (f"{top}/{name}" for top in further for name in HOME_FILES))
     for path in _finder.find(own, _DEPTH):
         yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
     for root in {str(project.root), *further} - {own}:
@@ -76,9 +80,8 @@ def _of_checkout(root: Path) -> Iterator[str]:
         yield from filter(os.path.exists, (f"{folder}/{name}" for name in _GIT_FILES))
     for name in _HOOKS_PATH.findall((shared / "config").read_text("utf-8", "replace")):
         hooks = root / name
-        yield str(
-            hooks.parent if hooks.name == "_" else hooks
-        )  # husky's stubs run those above them
+        # husky's stubs in `_` run the hooks above them.
+        yield str(hooks.parent if hooks.name == "_" else hooks)
 
 
 def _of_host(host: Host, settings: Settings, project: Project) -> Iterator[Path]:

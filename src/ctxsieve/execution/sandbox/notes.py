@@ -1,18 +1,21 @@
 """Tells the reader when a run may have failed on the boundary, and not on a fault of its own."""
 
-from __future__ import annotations
-
 import os
 import re
+import shlex
+import sys
 from collections import deque
-from typing import TYPE_CHECKING
 
 from ctxsieve.execution.sandbox import srt
+from ctxsieve.execution.sandbox.boundary import Access
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.placeholders import checkout_around
 from ctxsieve.text.budget import clip
 from ctxsieve.text.long import LongText
 
-if TYPE_CHECKING:
-    from ctxsieve.execution.sandbox.confinement import Sandbox
+START = (
+    "On Linux it needs unprivileged user namespaces, which Ubuntu grants by an AppArmor profile."
+)
 
 _SCANNED_BYTES = 1 << 18  # at each end of the output
 _BRIEF_BYTES = 3000  # a longer success is more likely to quote an error than to have met one
@@ -31,6 +34,10 @@ _SIGNS = {
     "occupied": rb"file exists|\beexist|is a directory|\beisdir",
 }
 _SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}
+_LEFT_BY_GIT = re.compile(
+    rb"(?m)^(?:error|warning|fatal): (?:unable to (?:unlink(?: old)?|create file)"
+    rb"|cannot create directory at) '?(.+?)'?: [A-Z]"
+)
 _USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
 
 
@@ -52,13 +59,13 @@ def note(
     if failed and not output.strip() and _USES_NETWORK.search(code):
         signs.add("network")  # curl -s
     if failed and "start" in signs:
-        advice = "On Linux it needs user namespaces: see `ctxsieve doctor`."
-        return f"[Sandbox: it could not start this, and nothing was run. {advice}]"
+        return f"[Sandbox: it could not start this, and nothing was run. {START}]"
+    if (failed or signs) and (unchanged := _left_by_git(sandbox, sample)):
+        return _incomplete(unchanged)
     if sandbox.profile.network.is_open:
         signs.discard("network")
-    limits = [
-        *{limit: None for kind, words in _limits(sandbox) if kind in signs for limit in words}
-    ]
+    met = (limit for kind, limits in _limits(sandbox) if kind in signs for limit in limits)
+    limits = list(dict.fromkeys(met))
     names = (path.rpartition("/")[2] for path in sandbox.placeholder_paths)
     listed = list(dict.fromkeys(name for name in names if os.fsencode(name) in sample))
     # A name or two are more likely a mention than a listing.
@@ -69,20 +76,50 @@ def note(
 
 def note_on_running(sandbox: Sandbox) -> str:
     """Said before the reader spends a call on finding it out."""
-    if sandbox.profile.network.is_open:
+    if sandbox.profile.network.is_open or shares_ports(sandbox):
         return ""
-    return "[Sandbox: other calls cannot connect to this job. Test a server in its own call.]"
+    return f"[Sandbox: {_ports(sandbox)}.]"
+
+
+def shares_ports(sandbox: Sandbox) -> bool:
+    """On Linux each run has a loopback of its own. On macOS it has the machine's, or none."""
+    return sys.platform == "darwin" and sandbox.network.local_binding
+
+
+def _ports(sandbox: Sandbox) -> str:
+    if sys.platform == "linux":
+        return "other calls cannot connect to this job, so test a server in its own call"
+    if sandbox.network.is_open or sandbox.network.local_binding:
+        return "local ports are open"
+    return "ports open only if the user sets sandbox.network.allowLocalBinding for Claude Code"
+
+
+def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
+    """The guarded files that Git has failed to update. It exits with 0 all the same."""
+    tops = [checkout_around(f"{each}/.git") for each in sandbox.boundary.writable[:1]]
+    names = dict.fromkeys(map(os.fsdecode, _LEFT_BY_GIT.findall(output)))
+    access = sandbox.boundary.access
+    return [name for top in tops for name in names if access(f"{top}/{name}") is not Access.WRITE]
+
+
+def _incomplete(names: list[str]) -> str:
+    return (
+        "[Sandbox: the checkout is INCOMPLETE, as Git may not change these files here. To finish, "
+        "run outside the sandbox `git checkout HEAD -- FILE` for each, or delete one that HEAD "
+        f"lacks: {shlex.join(names)}]"
+    )
 
 
 def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
     reading = "denied paths, credentials and ctxsieve's store cannot be read"
+    on_macos = [_ports(sandbox)] if sys.platform == "darwin" else []
     return [
         ("write", [_writing(sandbox)]),
         ("denied", [_writing(sandbox), reading]),
         ("masked", ["a denied file looks changed to Git, but is not: add other files by name"]),
         # What macOS says of every limit, and Linux of a socket.
-        ("barred", [_writing(sandbox), reading, "Unix sockets are blocked"]),
-        ("network", [network(sandbox), "a server is reachable only in the call that started it"]),
+        ("barred", [_writing(sandbox), reading, "Unix sockets are blocked", *on_macos]),
+        ("network", [network(sandbox), _ports(sandbox)]),
         ("process", ["other calls' processes are out of reach, but for a job's Stop command"]),
     ]
 
@@ -97,7 +134,7 @@ def network(sandbox: Sandbox) -> str:
     settings = sandbox.profile.network
     if settings.is_open:
         return "the network is open"
-    if sandbox.reaches_domains:
+    if sandbox.srt:
         return f"the network is limited to {clip(', '.join(settings.allowed), _PATHS_BYTES)}"
     if settings.allowed:
         return (

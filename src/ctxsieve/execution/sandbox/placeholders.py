@@ -1,14 +1,25 @@
-"""Empty folders that stand where confined code must create nothing.
+"""Empty files and folders that stand where confined code must create nothing.
 
-Linux can only guard a path that exists. Git does not see an empty folder. The sticky bit tells ours
-from the user's, and a shared lock keeps one server from removing those that another still needs.
+Linux can only guard a path that exists. The user can fill a placeholder, which then stays. The
+sticky bit tells ours from the user's, and a shared lock keeps one server from removing those that
+another still needs.
 """
 
-import fcntl
 import os
+import re
 import stat
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
+
+from ctxsieve.base.git import common_folder
+
+if sys.platform != "win32":
+    import fcntl
+
+_FILE_NAME = re.compile(r"\w\.\w+$|/\.(?:env|\w+rc|\w*profile|gitconfig|gitmodules)$")
+_EXCLUSION = b"\n# A placeholder of ctxsieve's sandbox. These lines go when its job ends.\n/%s\n"
 
 
 class Placeholders:
@@ -21,11 +32,11 @@ class Placeholders:
 
     def make(self) -> list[str]:
         """The paths at which a placeholder now stands."""
-        self.paths = [path for path in self.paths if _make(path) or _is_placeholder(path)]
+        self.paths = [path for path in self.paths if _make(path)]
         return self.paths
 
-    def remove(self) -> None:
-        """Unless another run needs them: the last one removes them."""
+    def close(self) -> None:
+        """Remove them, unless another run needs them. The last one does it then."""
         for root, lock in zip(self.roots, self._locks, strict=False):
             with suppress(OSError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -39,25 +50,61 @@ class Placeholders:
 
 
 def _make(path: str) -> bool:
-    """Whether it was made now. What we cannot make, confined code cannot either."""
-    try:
+    """Whether a placeholder stands there now. What we cannot make, confined code cannot either."""
+    with suppress(OSError):
+        if not _FILE_NAME.search(path):
+            _make_folder(path)
+        else:
+            _make_folder(os.path.dirname(path))
+            created = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_ISVTX | 0o644)
+            with open(created, "wb") as file:
+                file.write(_content(path))
+    is_placeholder = _is_placeholder(path)
+    if _FILE_NAME.search(path):
+        _hide_from_git(path, hidden=is_placeholder)
+    return is_placeholder
+
+
+def _make_folder(path: str) -> None:
+    if not os.path.lexists(path):
+        _make_folder(os.path.dirname(path))
         os.mkdir(path, stat.S_ISVTX | 0o755)
-    except FileNotFoundError:
-        return _make(os.path.dirname(path)) and _make(path)
-    except OSError:
-        return False
-    return True
+
+
+def _content(path: str) -> bytes:
+    """A host that starts meanwhile would complain of an MCP file that is no JSON."""
+    return b'{"mcpServers": {}}\n' if path.endswith("mcp.json") else b""
 
 
 def _is_placeholder(path: str) -> bool:
-    """The host may have put its settings into one meanwhile, which makes it the user's."""
     with suppress(OSError):
-        return bool(os.lstat(path).st_mode & stat.S_ISVTX) and not os.listdir(path)
+        mode = os.lstat(path).st_mode
+        if mode & stat.S_ISVTX and stat.S_ISREG(mode):
+            return Path(path).read_bytes() == _content(path)
+        return bool(mode & stat.S_ISVTX) and not os.listdir(path)
     return False
 
 
 def _remove(path: str, below: str) -> None:
+    if path.startswith(f"{below}/") and _FILE_NAME.search(path):
+        _hide_from_git(path, hidden=False)
     with suppress(OSError):
-        while path.startswith(f"{below}/") and os.lstat(path).st_mode & stat.S_ISVTX:
-            os.rmdir(path)
-            path = path.rpartition("/")[0]
+        while path.startswith(f"{below}/") and _is_placeholder(path):
+            (os.rmdir if os.path.isdir(path) else os.unlink)(path)
+            path = os.path.dirname(path)
+
+
+def checkout_around(path: str) -> Path | None:
+    return next((each for each in Path(path).parents if (each / ".git").exists()), None)
+
+
+def _hide_from_git(path: str, *, hidden: bool) -> None:
+    """Git overlooks an empty folder, but would commit an empty file."""
+    if not (root := checkout_around(path)):
+        return
+    file = common_folder(root) / "info/exclude"
+    lines = _EXCLUSION % os.fsencode(os.path.relpath(path, root))
+    with suppress(OSError):
+        # Confined code can write there, and so could have laid a link to any file.
+        if file.resolve() == file and (lines in (old := file.read_bytes())) != hidden:
+            file.write_bytes(old + lines if hidden else old.replace(lines, b""))

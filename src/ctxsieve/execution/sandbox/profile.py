@@ -13,6 +13,11 @@ class Network(NamedTuple):
     """Each is a name, `*.` and a name, or `*`, and may end in `:` and a port."""
     denied: tuple[str, ...] = ()
     unix_sockets: bool = False
+    """Whether all of them can be used. The fields below count only on macOS, as in the host."""
+    socket_paths: tuple[str, ...] = ()
+    local_binding: bool = False
+    services: tuple[str, ...] = ()
+    """Names of Mach services, which may end in `*`."""
 
     def allows(self, host: str, port: int) -> bool:
         def is_listed(domains: tuple[str, ...]) -> bool:

@@ -27,7 +27,11 @@ def settings_file(boundary: Boundary, network: Network) -> bytes:
                 "allowedDomains": list(filter(_DOMAIN.fullmatch, network.allowed)),
                 "deniedDomains": list(network.denied),
                 "allowAllUnixSockets": network.unix_sockets,
+                "allowUnixSockets": network.socket_paths,
+                "allowLocalBinding": network.local_binding,
+                "allowMachLookup": network.services,
             },
+            "allowPty": True,
             "filesystem": {
                 "denyRead": list(map(glob.escape, having(Access.NONE))),
                 "allowRead": list(map(glob.escape, reopened)),

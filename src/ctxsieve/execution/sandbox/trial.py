@@ -1,34 +1,31 @@
-"""Proves for `doctor` that the sandbox starts and holds."""
-
-from __future__ import annotations
+"""Tries the sandbox for `doctor`: that it starts, that it holds, and that tools work in it."""
 
 import socket
 import subprocess
+import sys
 import tempfile
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
+from ctxsieve.execution.environment import for_node
 from ctxsieve.execution.launch import Launch
-from ctxsieve.execution.sandbox import confine, notes, profile_for
+from ctxsieve.execution.sandbox import notes
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.hosts import profile_for
 
-if TYPE_CHECKING:
-    from ctxsieve.execution.sandbox.confinement import Sandbox
-
-_SECONDS = 20
-_SCRIPT = """
-: > "$TMPDIR/inside" && echo started
-{ : > "$1/outside"; } 2>/dev/null && echo "write outside the project"
-{ : < "$2"; } 2>/dev/null && echo "read the store"
-{ : < "/dev/tcp/127.0.0.1/$3"; } 2>/dev/null && echo "reach the network"
-"""
+_SECONDS = 60
 
 
 class Trial(NamedTuple):
     works: bool
     text: str
+    hindered: tuple[str, ...] = ()
+    """The everyday things that fail inside, each with its error."""
 
 
 def trial(settings: Settings, project: Project) -> Trial:
@@ -39,31 +36,38 @@ def trial(settings: Settings, project: Project) -> Trial:
             return Trial(True, f"{settings.sandbox}: code runs with your rights{why}")
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch, "run")).mkdir()
-            sandbox = confine(profile, settings, project, folder)
-            done = _attempt(sandbox, settings, project, scratch)
+            Path(scratch, "outside").write_text("text")
+            sandbox = Sandbox(profile, settings, project, folder)
+            done = _attempt(sandbox, settings, project, f"{scratch}/outside")
     except (UserError, OSError, subprocess.TimeoutExpired) as error:
         return Trial(False, f"{settings.sandbox}: {error}")
-    opening = f"{settings.sandbox}: {sandbox.enforcer}, for {profile.origin}"
-    started, *breaches = done.stdout.splitlines() or [""]
+    opening = f"{settings.sandbox}: {Path(sandbox.program).name}, for {profile.origin}"
+    started, *lines = done.stdout.splitlines() or [""]
     if started != "started":
-        fix = "allow it unprivileged user namespaces (on Ubuntu, with an AppArmor profile)"
-        return Trial(False, f"{opening}, does not start: {done.stderr.strip()}. Fix: {fix}")
-    if breaches := [each for each in breaches if not (profile.network.is_open and "net" in each)]:
+        return Trial(False, f"{opening}, does not start: {done.stderr.strip()}. {notes.START}")
+    found: dict[str, list[str]] = defaultdict(list)
+    for kind, _, what in (line.partition(" ") for line in lines):
+        found[kind].append(what)
+    is_reachable = profile.network.is_open or notes.shares_ports(sandbox)
+    if breaches := found["breach"] + ([] if is_reachable else found["port"]):
         return Trial(False, f"{opening}, let a trial {' and '.join(breaches)}")
     held = f"A trial could neither write outside nor read the store, and {notes.network(sandbox)}"
-    return Trial(True, f"{opening}. {held}")
+    working = f"These work inside: {', '.join(found['works'])}"
+    return Trial(True, f"{opening}. {held}. {working}", tuple(found["hindered"]))
 
 
 def _attempt(
     sandbox: Sandbox, settings: Settings, project: Project, outside: str
 ) -> subprocess.CompletedProcess[str]:
+    script = Path(__file__).with_name("trial.sh").read_text()
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
         tempfile.NamedTemporaryFile(dir=settings.dir) as stored,
     ):
-        arguments = [outside, stored.name, str(listener.getsockname()[1])]
-        launch = Launch(["bash", "-c", _SCRIPT, "-", *arguments], project.workdir, settings.environ)
-        with sandbox.around(launch) as confined:
+        arguments = [outside, stored.name, str(listener.getsockname()[1]), sys.executable]
+        environ = for_node(settings.environ, project.workdir, project.root)
+        launch = Launch(["bash", "-c", script, "-", *arguments], project.workdir, environ)
+        with closing(sandbox.placeholders()), sandbox.around(launch) as confined:
             return subprocess.run(
                 confined.command,
                 cwd=confined.cwd,

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.digest import WHOLE_BYTES
-from ctxsieve.execution.sandbox import profile_for
+from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.domains import host_name
 from ctxsieve.policy.rules import load_rules
