@@ -1,4 +1,4 @@
-"""Turns HTML, PDF, Word, Excel and notebooks into Markdown.
+"""Turns pages, PDFs, office documents, books and notebooks into Markdown.
 
 Headings name the page, sheet or cell, so that a passage says where it stands. Each format's module
 and library are imported on first use.
@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
-from ctxsieve.documents.forms import MISSING, Saved
+from ctxsieve.documents.forms import Saved
+from ctxsieve.documents.markup import MISSING
 from ctxsieve.text import plain
 from ctxsieve.text.plain import Text
 
 __all__ = [
     "HTML",
     "PDF",
+    "VERSION",
     "Format",
     "NoText",
     "Unreadable",
@@ -27,13 +29,17 @@ __all__ = [
     "read_text",
 ]
 
+VERSION = 2
+"""This rises when a document would convert to other text, so that indexed ones are read again."""
+
 _OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN = "application/vnd.oasis.opendocument."
 
 
 class Format(NamedTuple):
     name: str
     module: str
-    """Has `convert(saved: Saved) -> Markdown`."""
+    """The module has `convert(saved: Saved) -> Markdown`."""
     suffixes: tuple[str, ...]
     media_types: tuple[str, ...]
 
@@ -43,8 +49,26 @@ PDF = Format("PDF", "pdf", (".pdf",), ("application/pdf",))
 FORMATS = (
     HTML,
     PDF,
-    Format("Word", "word", (".docx", ".docm"), (f"{_OFFICE}wordprocessingml.document",)),
+    Format("Word", "office", (".docx", ".docm"), (f"{_OFFICE}wordprocessingml.document",)),
     Format("Excel", "excel", (".xlsx", ".xlsm"), (f"{_OFFICE}spreadsheetml.sheet",)),
+    Format("Word", "office", (".doc",), ("application/msword",)),
+    # Servers call CSV `application/vnd.ms-excel` too, so that type says nothing.
+    Format("Excel", "office", (".xls", ".xlsb"), ()),
+    Format(
+        "PowerPoint",
+        "office",
+        (".pptx", ".pptm", ".ppsx"),
+        (f"{_OFFICE}presentationml.presentation",),
+    ),
+    Format("PowerPoint", "office", (".ppt", ".pps"), ("application/vnd.ms-powerpoint",)),
+    Format(
+        "OpenDocument",
+        "office",
+        (".odt", ".ods", ".odp"),
+        (f"{_OPEN}text", f"{_OPEN}spreadsheet", f"{_OPEN}presentation"),
+    ),
+    Format("RTF", "office", (".rtf",), ("application/rtf", "text/rtf")),
+    Format("EPUB", "office", (".epub",), ("application/epub+zip",)),
     Format("notebook", "notebook", (".ipynb",), ("application/x-ipynb+json",)),
 )
 _BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
@@ -73,7 +97,7 @@ def missing_note(content: bytes) -> str:
 
 
 def convert(data: bytes, kind: Format, name: str, url: str = "", charset: str = "") -> Text:
-    """Cleaned and masked Markdown. Errors begin with `name`. The rest is what a server says."""
+    """Give cleaned and masked Markdown. Errors begin with `name`; a server gives the rest."""
     module = importlib.import_module(f"{__name__}.{kind.module}")
     try:
         if not data:
@@ -84,7 +108,7 @@ def convert(data: bytes, kind: Format, name: str, url: str = "", charset: str = 
             raise NoText("has no text")
     except Unreadable as error:
         raise type(error)(f"{name} {error}") from error
-    except Exception as error:  # on a broken file, these libraries raise whatever they run into
+    except Exception as error:  # On a broken file, these libraries raise whatever they run into.
         cause = plain.as_name(f"{type(error).__name__}: {error}"[:200])
         problem = f"is damaged, or not in the {kind.name} format"
         raise Unreadable(f"{name} {problem} ({cause})") from error

@@ -7,6 +7,11 @@ class Unreadable(UserError):
     """Damaged, encrypted, too large or without text."""
 
 
+class Encrypted(Unreadable):
+    def __init__(self, message: str = "is encrypted: save a copy without the password") -> None:
+        super().__init__(message)
+
+
 class NoText(Unreadable):
     """A scan, an empty file, or a page that only its scripts would fill."""
 

@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from ctxsieve.text.encoding import UTF8, Decoded, decode
 
-MISSING = "no text on "
-"""Opens the first line, in square brackets, of a document that could be read only in part."""
-
 
 class Saved(NamedTuple):
     data: bytes

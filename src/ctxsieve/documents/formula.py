@@ -1,41 +1,36 @@
-"""Writes a formula on one line, from MathML or from Word's markup for it."""
+"""Writes a formula of MathML on one line."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ctxsieve.documents.markup import term
 
-_MAX_DEPTH = 50  # each level copies the text below it
+_MAX_DEPTH = 50  # Each level copies the text below it.
 # {0} is the first part as it is, and {a} the same in brackets unless it is a single term.
 _FORMS = {
-    **dict.fromkeys(("msup", "mover", "sSup", "limUpp"), "{a}^{b}"),
-    **dict.fromkeys(("msub", "munder", "sSub", "limLow"), "{a}_{b}"),
-    **dict.fromkeys(("msubsup", "munderover", "sSubSup"), "{a}_{b}^{c}"),
-    **dict.fromkeys(("mfrac", "f"), "({a}/{b})"),
+    **dict.fromkeys(("msup", "mover"), "{a}^{b}"),
+    **dict.fromkeys(("msub", "munder"), "{a}_{b}"),
+    **dict.fromkeys(("msubsup", "munderover"), "{a}_{b}^{c}"),
+    "mfrac": "({a}/{b})",
     "msqrt": "√({all})",
     "mroot": "root({1}, {0})",
-    "rad": "root({0}, {1})",
     "mfenced": "({list})",
-    "d": "{opening}{list}{closing}",
-    "nary": "{sign}_{a}^{b} {2}",
-    "func": "{0} {1}",
-    **dict.fromkeys(("mtable", "m", "eqArr"), "[{rows}]"),
-    **dict.fromkeys(("mtr", "mr"), "{list}"),
+    "mtable": "[{rows}]",
+    "mtr": "{list}",
     **dict.fromkeys(("annotation", "annotation-xml", "mphantom"), ""),
     "mspace": " ",
 }
-_SIGNS = {"begChr": "opening", "endChr": "closing", "chr": "sign"}
 
 
 class _Element(NamedTuple):
     tag: str
     attributes: Mapping[str, str]
     parts: list[str]
-    signs: dict[str, str]
 
 
 class Formula:
-    """Is told of the elements within one formula, as a parser's target is."""
+    """Receives the parser's events for the elements within one formula."""
 
     def __init__(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._open: list[_Element] = []
@@ -44,14 +39,11 @@ class Formula:
         self.start(tag, attributes)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        tag = _local(tag)
-        if tag in _SIGNS and len(self._open) > 1:  # within its element's properties
-            self._open[-2].signs[_SIGNS[tag]] = next(iter(attributes.values()), "")
-        self._open.append(_Element(tag, attributes, [], {}))
+        self._open.append(_Element(tag.rpartition(":")[2], attributes, []))
 
     def data(self, text: str) -> None:
         element = self._open[-1]
-        if text.strip() or element.tag in ("mtext", "t", "script"):
+        if text.strip() or element.tag in ("mtext", "script"):
             element.parts.append(text)
 
     def end(self) -> str | None:
@@ -61,8 +53,7 @@ class Formula:
             self._source = "".join(element.parts)
         text = _written(element) if len(self._open) < _MAX_DEPTH else "".join(element.parts)
         if self._open:
-            if not element.tag.endswith("Pr"):  # Word's properties are no part
-                self._open[-1].parts.append(text)
+            self._open[-1].parts.append(text)
             return None
         source = " ".join(self._source.split())
         if source.startswith("{\\displaystyle "):
@@ -74,18 +65,15 @@ def _written(element: _Element) -> str:
     parts = element.parts
     if (form := _FORMS.get(element.tag)) is None:
         return "".join(parts)
-    if element.tag == "rad" and parts[:1] == [""]:
-        form = _FORMS["msqrt"]
+    if element.tag == "mfrac" and re.fullmatch(
+        r"[0.]+[a-z]*", element.attributes.get("linethickness", "")
+    ):
+        form = "{a} choose {b}"
     first = [*parts, "", "", ""][:3]
     return form.format(
         *first,
         **dict(zip("abc", map(term, first), strict=True)),
-        **{"opening": "(", "closing": ")", "sign": "∫"} | element.signs,
         all="".join(parts),
         list=", ".join(parts),
         rows="; ".join(parts),
     )
-
-
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2].rpartition(":")[2]

@@ -1,16 +1,32 @@
 """The Markdown that the formats share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ctxsieve.documents.errors import TooLarge
 from ctxsieve.text.plain import MAX_BYTES
 
+MISSING = "no text "
+"""This opens the first line, in square brackets, of a document that was read only in part."""
+
+_GAP = re.compile(r"\[not converted: ([a-z ]+)\]")
 _ONE_TERM = re.compile(r"[-+−–]?(?:\d+(?:[.,]\d+)*|[^\W\d_]+|\S)|\([^()]*\)")
 _LINE_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[ \t]*\n\s*(?=\d)")
-_ROMAN_NUMERALS = ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i")
-_ROMAN_VALUES = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
-_MOST_LETTERED = 4000  # past this, letters and Roman numerals only grow longer
+
+
+def gap(kind: str) -> str:
+    """The mark that stands in place of something that cannot be converted."""
+    return f"[not converted: {kind}]"
+
+
+def with_gaps_named(markdown: str, caveat: str = "") -> str:
+    """Open the text with a line that counts its gaps, for a reply to repeat."""
+    if not _GAP.sub("", markdown).strip():
+        return ""
+    counts = (f"{kind} ({count:,})" for kind, count in Counter(_GAP.findall(markdown)).items())
+    missing = ", ".join(filter(None, [*counts, caveat]))
+    return f"[{MISSING}from: {missing}]\n\n{markdown}" if missing else markdown
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -37,20 +53,3 @@ def fenced(code: str, language: str = "") -> str:
 def term(text: str) -> str:
     """`text` as an exponent, an index or half of a fraction: 2^32, but 2^(n+1)."""
     return text if _ONE_TERM.fullmatch(text) else f"({text})"
-
-
-def ordinal(number: int, form: str) -> str:
-    """`form` is one of Word's names, such as "lowerLetter" or "upperRoman"."""
-    if form == "none":
-        return ""
-    if not (form.endswith(("Letter", "Roman")) and 0 < number < _MOST_LETTERED):
-        return f"{number:02}" if form == "decimalZero" else str(number)
-    text = ""
-    if form.endswith("Letter"):  # after z comes aa, then bb
-        repeats, letter = divmod(number - 1, 26)
-        text = chr(ord("a") + letter) * (repeats + 1)
-    else:
-        for numeral, value in zip(_ROMAN_NUMERALS, _ROMAN_VALUES, strict=True):
-            repeats, number = divmod(number, value)
-            text += numeral * repeats
-    return text.upper() if form.startswith("upper") else text

@@ -30,7 +30,8 @@ def _whole_page(source: str, url: str) -> str:
     if len(fallback.body) >= len(page.body) + _STUB_CHARACTERS:
         return _titled(fallback)
     if not page.body:
-        raise NoText("has no text" + " without its scripts, which are not run" * page.has_scripts)
+        cause = " without its scripts, which are not run" if page.has_scripts else ""
+        raise NoText(f"has no text{cause}")
     return f"{_titled(page)}\n{_STUB_NOTE}\n"
 
 
@@ -39,7 +40,7 @@ def to_markdown(source: str, url: str = "") -> str:
 
 
 def _parsed(source: str, page: Simplifier) -> Simplifier:
-    source = without_private(source.encode(errors="replace")).decode()  # its tags would not survive
+    source = without_private(source.encode(errors="replace")).decode()  # Parsing drops its tags.
     parser = etree.HTMLParser(target=cast(Any, page), huge_tree=True)
     for start in range(0, len(source) or 1, _FEED):
         parser.feed(source[start : start + _FEED].replace("\0", ""))

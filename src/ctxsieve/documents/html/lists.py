@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ctxsieve.documents.markup import ordinal
-
-_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-_RUN = 50  # markdownify counts an item's elder siblings, which is quadratic
+_ROMAN_NUMERALS = ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i")
+_ROMAN_VALUES = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
+_MOST_LETTERED = 4000  # Past this number, letters and Roman numerals only grow longer.
+_RUN = 50  # markdownify counts the items before each item, so a long list is split.
 
 
 class OrderedList:
@@ -13,9 +13,9 @@ class OrderedList:
 
     def __init__(self, attributes: Mapping[str, str]) -> None:
         self._start = _number(attributes.get("start", ""))
-        self._form = _FORMS.get(attributes.get("type", ""), "")
+        self._form = attributes.get("type", "")
         self._step = -1 if "reversed" in attributes else 1
-        self._is_plain = self._step == 1 and not self._form
+        self._is_plain = self._step == 1 and self._form not in ("a", "A", "i", "I")
         self._items: list[tuple[list[str], int, int | None]] = []
         """Where each item's opening belongs, and the number that it asks for."""
         self.tag = "ol" if self._is_plain else "ul"
@@ -31,10 +31,24 @@ class OrderedList:
         for place, (html, at, asked) in enumerate(self._items):
             number = expected if asked is None else asked
             if not self._is_plain:
-                html[at] = f"<li>{ordinal(number, self._form)}. "
+                html[at] = f"<li>{_label(number, self._form)}. "
             elif number != expected or number % _RUN == 0 or (place == 0 and number != 1):
                 html[at] = f'</ol><ol start="{number}"><li>'
             expected = number + self._step
+
+
+def _label(number: int, form: str) -> str:
+    if form.lower() not in ("a", "i") or not 0 < number < _MOST_LETTERED:
+        return str(number)
+    text = ""
+    if form.lower() == "a":  # After z comes aa, and then bb.
+        repeats, letter = divmod(number - 1, 26)
+        text = chr(ord("a") + letter) * (repeats + 1)
+    else:
+        for numeral, value in zip(_ROMAN_NUMERALS, _ROMAN_VALUES, strict=True):
+            repeats, number = divmod(number, value)
+            text += numeral * repeats
+    return text.upper() if form.isupper() else text
 
 
 def _number(text: str) -> int | None:

@@ -33,9 +33,9 @@ def with_fractions(html: str) -> str:
     if "^" not in html:
         return html
     return _FRACTION.sub(
-        lambda it: f"{it[1]}{' ' * bool(it[1] or it[0][0] == ' ')}{it[2]}/{it[3]}", html
+        lambda it: f"{it[1]}{' ' if it[1] or it[0][0] == ' ' else ''}{it[2]}/{it[3]}", html
     )
 
 
 def _around(html: str, text: str) -> str:
-    return text + " " * html.endswith(" ")
+    return f"{text} " if html.endswith(" ") else text

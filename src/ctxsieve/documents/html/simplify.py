@@ -63,7 +63,7 @@ class Simplifier:
         self._html: list[list[str]] = [[]]
         """The piece being written, and above it the content of each element that is held back."""
         self._elements = 0
-        self._open: list[tuple[str, Closer | None]] = []
+        self._open: list[tuple[str, list[Closer | None]]] = []
         self._marked: list[str] = []
         self._lists: list[OrderedList] = []
         self._tables: list[HtmlTable] = []
@@ -95,11 +95,14 @@ class Simplifier:
         elif self._is_dropped(tag, attributes):
             self._dropping = 1
             self.has_scripts |= tag == "script" and "json" not in attributes.get("type", "")
-            if tag == "svg" and self._tables:  # a tick or a cross
+            if tag == "svg" and self._tables:  # In a table, it is a tick or a cross.
                 self._write(escape(attributes.get("aria-label", ""), quote=False))
         else:
             self._in_content += tag in _CONTENT
-            self._open.append((tag, self._begin(tag, attributes)))
+            closers = [self._begin(tag, attributes)]
+            if _is_struck(tag, attributes):
+                closers.append(self._begin("s", {}))
+            self._open.append((tag, closers))
 
     def end(self, tag: str) -> None:
         if self._dropping:
@@ -109,9 +112,9 @@ class Simplifier:
                 self._formula, self._after_formula = None, True
                 self._write(escape(text, quote=False))
         else:
-            tag, close = self._open.pop()
+            tag, closers = self._open.pop()
             self._in_content -= tag in _CONTENT
-            if close:
+            for close in filter(None, reversed(closers)):
                 close()
             is_at_top = len(self._html) == 1 and not (self._marked or self._tables)
             if tag in _BLOCKS and is_at_top and self._elements >= _PIECE_ELEMENTS:
@@ -128,7 +131,7 @@ class Simplifier:
         elif parent != "a" or text not in _PERMALINK_SIGNS:
             self._after_formula &= text.isspace()
             text = text if "pre" in self._marked else _SPACES.sub(" ", text)
-            space = " " * runs_on(self._just_held, text)
+            space = " " if runs_on(self._just_held, text) else ""
             self._write(space + escape(text, quote=False))
 
     def close(self) -> None:
@@ -145,7 +148,7 @@ class Simplifier:
         if attributes.get("role") == "navigation":
             return True
         if self._after_formula and attributes.get("aria-hidden") == "true":
-            return True  # the same formula, as drawn
+            return True  # This is the same formula again, as it is drawn.
         # A hidden span is a sort key, which would run into its number. A hidden block is a tab.
         is_hidden = "hidden" in attributes or _INVISIBLE.search(attributes.get("style", ""))
         return "MathJax_Preview" in classes or bool(
@@ -156,9 +159,10 @@ class Simplifier:
         """Write what opens the element, and give what closes it."""
         in_code = "pre" in self._marked
         classes = attributes.get("class", "")
+        styling = f"{classes} {attributes.get('style', '')}"
         if len(self._html) + len(self._tables) < _MAX_DEPTH:
             if tag == "span" and attributes:
-                shifted = _SHIFTED.search(f"{classes} {attributes.get('style', '')}")
+                shifted = _SHIFTED.search(styling)
                 tag = shifted[1] or shifted[2] if shifted else tag
             if tag in ("sup", "sub"):
                 return self._hold(superscript if tag == "sup" else subscript)
@@ -203,7 +207,7 @@ class Simplifier:
                 "class": attributes.get("class", "") if tag in ("pre", "code") else "",
             }
             written = "".join(f' {name}="{escape(text)}"' for name, text in kept.items() if text)
-            unclosed = "</dd>" if tag == parent == "dd" else ""  # lxml nests the two
+            unclosed = "</dd>" if tag == parent == "dd" else ""  # lxml would nest the two.
             self._write(f"{unclosed}<{tag}{written}>")
         self._marked.append(tag)
         self._elements += 1
@@ -220,7 +224,7 @@ class Simplifier:
     def _begin_cell(self, tag: str, attributes: Attributes, is_gutter: bool) -> Closer:
         table = self._tables[-1]
         # Beside line numbers, white space counts even without <pre>.
-        inside = ["pre"] * table.is_after_gutter()
+        inside = ["pre"] if table.is_after_gutter() else []
         self._marked += inside
         self._html.append([])
 
@@ -268,6 +272,18 @@ class Simplifier:
             with suppress(ValueError):
                 return urljoin(self._base, link)
         return ""
+
+
+def _is_struck(tag: str, attributes: Attributes) -> bool:
+    """Whether an element other than <s> and <del> strikes its text out."""
+    if tag in ("s", "del", "tr", "table", "tbody", "ol", "ul"):
+        return False
+    classes = attributes.get("class", "").split()
+    return (
+        tag == "strike"
+        or "line-through" in attributes.get("style", "")
+        or "line-through" in classes
+    )
 
 
 def _code_language(pre: Any) -> str:
