@@ -208,3 +208,80 @@ def test_memory_without_a_hit_is_not_called_an_unknown_source(start_server, work
     remember(workspace.project, "s1", "decision", "keep the queue in Postgres")
     server = start_server("--retrieval", "bm25")
     assert server.call("ctx_search", query="zeppelin", source="session-events") == "No match."
+
+
+def ledger_source(steps=30):
+    body = "".join(f"        total += entry_{n}(book)\n\n" for n in range(steps))
+    return (
+        f"class Ledger:\n    def open(self, book):\n{body}        return total\n\n"
+        f'    @locked\n    def settle(self, book):\n        """Refuse an overdraft."""\n{body}'
+        "        raise Overdrawn(total)\n\n"
+        f"    def close(self, book):\n{body}        return None\n"
+    )
+
+
+def test_one_call_indexes_a_path_and_gives_the_definition_whole(server, project_dir):
+    (project_dir / "src").mkdir()
+    (project_dir / "src/bank.py").write_text(source := ledger_source(60))
+    (project_dir / "src2").mkdir()
+    (project_dir / "src2/other.py").write_text("def overdraft():\n    refuse()\n")
+    server.call("ctx_index", path="src2")
+    reply = server.call("ctx_search", query="when is an overdraft refused", path="src")
+    lines = source.split("\n")
+    first, last = lines.index("    @locked") + 1, lines.index("        raise Overdrawn(total)") + 1
+    numbered = "\n".join(f"{n}:{lines[n - 1]}" for n in range(first, last + 1))
+    assert f"[src/bank.py:{first}-{last}] Ledger > settle\n{numbered}" in reply
+    assert "other.py" not in reply
+    assert str(project_dir) not in reply
+    assert server.call("ctx_read", source="src/bank.py", start=first, end=first) == "    @locked"
+
+
+def test_a_searched_path_stays_current_and_is_stored_once(server, workspace, project_dir):
+    (project_dir / "docs").mkdir()
+    (project_dir / "docs/a.md").write_text("a tapir")
+    server.call("ctx_index", path=".", source="all")
+    assert "a tapir" in server.call("ctx_search", query="tapir", path="docs")
+    (project_dir / "docs/a.md").write_text("a young tapir")
+    assert "a young tapir" in server.call("ctx_search", query="tapir", path="docs/a.md")
+    assert len(workspace.catalog.sources()) == 1
+
+
+def test_a_path_is_searched_whole_though_only_a_part_was_indexed(server, project_dir):
+    for name, text in {"a.md": "words", "b.py": "tapir = 1", "vendor/c.py": "okapi = 1"}.items():
+        (project_dir / name).parent.mkdir(exist_ok=True)
+        (project_dir / name).write_text(text)
+    server.call("ctx_index", path=".", extensions="md")
+    assert "tapir = 1" in server.call("ctx_search", query="tapir", path=".")
+    assert "okapi = 1" in server.call("ctx_search", query="okapi", path="vendor")
+
+
+def test_a_path_without_text_is_an_error_that_names_the_cause(server, project_dir):
+    (project_dir / "empty").mkdir()
+    for path, cause in {"nowhere": "does not exist", "empty": "no file to index"}.items():
+        reply = server.result("ctx_search", query="tapir", path=path)
+        assert reply.failed
+        assert cause in reply.text
+
+
+def test_the_command_line_searches_a_path_and_explains(cli, project_dir):
+    (project_dir / "bank.py").write_text(ledger_source())
+    assert "] Ledger > settle\n" in cli("search", "--path", "bank.py", "Overdrawn").stdout
+    assert "log-odds:" in cli("search", "--path", ".", "--explain", "Overdrawn").stdout
+
+
+def test_an_intent_does_not_wait_out_a_suspended_writer(server, workspace):
+    server.call("ctx_index", content=SECTIONS)
+    other = apsw.Connection(str(workspace.project.store))
+    other.set_busy_timeout(5000)
+    other.execute("BEGIN IMMEDIATE")
+    code = "seq -f 'copied item %g' 9000"
+    run = server.send(
+        "tools/call",
+        name="ctx_execute",
+        arguments={"language": "shell", "code": code, "intent": "item 77"},
+    )
+    # A write gives up only after its full wait, so the intent must be answered before it.
+    write = server.send("tools/call", name="ctx_index", arguments={"content": "later words"})
+    assert "not searchable yet" in server.receive(run)["content"][0]["text"]
+    assert not server.has_answered(write)
+    other.close()

@@ -55,7 +55,7 @@ def test_unused_output_expires_from_the_files_and_what_was_indexed_stays(
     catch_up(workspace)
     pass_days(13, workspace)
     reading.text_of(workspace, "read")
-    answer(workspace, "zeppelin", limit=1)
+    answer(workspace, "zeppelin")
     workspace.project.insight.write_text("xylophonist")
     pass_days(2, workspace)
     assert labels(reopened(workspace)) == ["on purpose", "read", "searched"]

@@ -1,8 +1,13 @@
 import time
+from contextlib import closing
+
+import apsw
+import pytest
 
 from ctxsieve.store import inbox, reading, upkeep
 from ctxsieve.store.answers import answer
 from ctxsieve.store.workspace import Scope
+from ctxsieve_retrieval import StoreError
 from ctxsieve_retrieval.storage.vocabulary import has_unlisted
 
 
@@ -88,3 +93,12 @@ def test_a_server_that_leaves_finishes_what_it_has_put_off(workspace):
         assert has_unlisted(db)
     workspace.rest()
     assert not workspace.index.finish_some()
+
+
+def test_a_store_that_a_newer_release_has_migrated_asks_for_a_restart(workspace):
+    workspace.deposit("bash#1", b"a tapir")
+    assert "a tapir" in answer(workspace, "tapir")
+    with closing(apsw.Connection(str(workspace.project.store))) as newer:
+        newer.execute("ALTER TABLE sources ADD extra; PRAGMA user_version = 99")
+    with pytest.raises(StoreError, match="restart the agent"):
+        answer(workspace, "tapir")

@@ -14,7 +14,7 @@ from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
 
 _COLLECTED_AFTER = 50_000  # new objects; at Python's 700, collecting is a tenth of a short command
-_COMMAND_MODULES = ("install", "store", "run", "digest", "model", "care", "statusline")
+_COMMAND_MODULES = ("install", "store", "read", "run", "digest", "model", "care", "statusline")
 
 
 def build_parser(up_to: str = "") -> argparse.ArgumentParser:

@@ -1,35 +1,32 @@
-"""`index`, `search` and `read`."""
+"""`index` and `search`."""
 
 import argparse
 import json
 import os
-import shlex
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.project import current_project
-from ctxsieve.base.settings import MIN_BUDGET, Settings
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import (
     Commands,
     add_project_option,
     add_retrieval_options,
     at_least,
+    label,
     open_workspace,
     start_loading_models,
 )
 from ctxsieve.text.budget import size
 
 if TYPE_CHECKING:
-    from ctxsieve.store.workspace import Workspace
     from ctxsieve_retrieval import Passage, Result
 
-_NO_LIMIT = sys.maxsize // 2
-_POLL_SECONDS = 0.2
+_BYTES_PER_PASSAGE = 500  # a large --limit raises the default budget
 _INDEX_FLAGS = {
     "include": "--include",
     "maxDepth": "--max-depth",
@@ -54,40 +51,19 @@ def register(commands: Commands) -> None:
 
     search = commands.add_parser("search", help="find the passages that answer a query")
     search.add_argument("words", nargs="+")
-    search.add_argument("--source", type=_label, default="", help="a label, or part of one")
+    search.add_argument("--path", help="a file or folder, which is indexed as needed")
+    search.add_argument("--source", type=label, default="", help="a label, or part of one")
     search.add_argument("--limit", type=at_least(1), help="default: as many passages as fit")
     search.add_argument("--type", choices=("code", "prose"))
     search.add_argument("--timeline", action="store_true", help="oldest first")
     search.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
     search.add_argument("--json", action="store_true")
-    search.add_argument("--explain", action="store_true", help="show each retriever's rank")
+    search.add_argument("--explain", action="store_true", help="show each feature's share")
     search.set_defaults(run=_search)
 
-    read = commands.add_parser(
-        "read",
-        help="print stored lines or those that match, or list the sources",
-        epilog="Examples: read LABEL 120 160; read LABEL -40; read LABEL --grep 'ERROR|WARN' -C 3",
-    )
-    read.add_argument("source", nargs="?", type=_label, default="", help="a label, or part of one")
-    read.add_argument("start", nargs="?", type=int, help="a negative one counts from the end")
-    read.add_argument("end", nargs="?", type=int, help="default: the last line")
-    read.add_argument("--grep", default="", metavar="REGEX", help="without a source, in all")
-    read.add_argument("-C", "--context", type=at_least(0), default=0, metavar="LINES")
-    read.add_argument("--offset", type=at_least(0), default=0, help="bytes, within a long line")
-    read.add_argument("--max-bytes", type=at_least(MIN_BUDGET), help="default: 8000 without START")
-    read.add_argument("--wait-for", default="", metavar="REGEX", help="from a background job")
-    read.add_argument("--timeout", type=at_least(0), metavar="MS", help="for that, or for its end")
-    read.set_defaults(run=_read)
-
-    for parser in (index, search, read):
-        add_project_option(parser)
     for parser in (index, search):
+        add_project_option(parser)
         add_retrieval_options(parser)
-
-
-def _label(argument: str) -> str:
-    """Bytes that are not text, as a stored label spells them."""
-    return argument.encode("utf-8", "backslashreplace").decode()
 
 
 def _index(args: argparse.Namespace, settings: Settings) -> int:
@@ -141,41 +117,56 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object]]:
 
 def _search(args: argparse.Namespace, settings: Settings) -> int:
     start_loading_models(settings)
-    from ctxsieve.store.answers import answer, find
+    from ctxsieve.store import answers, ledger
     from ctxsieve.store.workspace import Scope
 
     workspace, query = open_workspace(args, settings), " ".join(args.words)
-    scope = Scope(args.source, (), args.type, args.timeline)
-    budget = args.max_bytes or max(settings.search_bytes, 500 * (args.limit or 0))
+    path = os.path.abspath(args.path) if args.path else ""
+    scope = Scope(args.source, (), args.type, args.timeline, path)
+    with _progress_bar(bool(path) and sys.stderr.isatty()) as advance:
+        scope, notes = answers.prepare(workspace, scope, advance)
+    budget = args.max_bytes or max(settings.search_bytes, _BYTES_PER_PASSAGE * (args.limit or 0))
     if args.json or args.explain:
-        _print_ranks(args, *find(workspace, query, scope), budget)
+        result = answers.find(workspace, query, scope, notes)
+        print((_as_json if args.json else _explained)(result, budget, args.limit))
     else:
-        print(reply := answer(workspace, query, scope, budget=budget, limit=args.limit))
-        _account(workspace, "ctxsieve search", reply, args.source)
+        print(text := answers.reply(workspace, query, scope, notes, budget, args.limit).text)
+        ledger.record(
+            workspace.project.ledger,
+            workspace.session,
+            "ctxsieve search",
+            returned=size(text),
+            source=args.source,
+        )
     workspace.rest()
     return 0
 
 
-def _print_ranks(args: argparse.Namespace, result: "Result", notes: list[str], budget: int) -> None:
-    from ctxsieve_retrieval import select
+def _explained(result: "Result", budget: int, limit: int | None) -> str:
+    """The reply, and then why each hit in it ranks where it does."""
+    from ctxsieve_retrieval import compose
 
-    passages = select(result.hits, budget, args.limit)
-    if args.json:
-        found = {
-            "hits": [_as_data(passage) for passage in passages],
-            "corrected": result.corrected,
-            "missing": result.missing,
-            "weak": result.is_weak,
-            "notes": notes,
-        }
-        print(json.dumps(found, ensure_ascii=False, indent=2))
-        return
-    print(*notes, *result.notes, sep="\n")
-    for passage in passages:
-        hit = passage.hit
+    reply = compose(result, budget, limit)
+    lines = [reply.text, "", f"Probability that nothing answers: {result.no_answer:.2f}"]
+    for hit in {passage.hit.id: passage.hit for passage in reply.passages}.values():
+        place = f"[{hit.source.label}:{hit.chunk.first_line}-{hit.chunk.last_line}]"
         ranks = ", ".join(f"{name} #{rank}" for name, rank in hit.ranks.items())
-        print(f"[{hit.source.label}:{passage.first_line}-{passage.last_line}] {passage.title}")
-        print(f"({hit.score:.3f}: {ranks})\n{passage.text}\n")
+        shares = ", ".join(f"{name} {share:+.2f}" for name, share in hit.shares.items())
+        lines += [f"{place} probability {hit.score:.3f}; {ranks}", f"  log-odds: {shares}"]
+    return "\n".join(lines)
+
+
+def _as_json(result: "Result", budget: int, limit: int | None) -> str:
+    from ctxsieve_retrieval import compose
+
+    found = {
+        "hits": [_as_data(passage) for passage in compose(result, budget, limit).passages],
+        "corrected": result.corrected,
+        "missing": result.missing,
+        "weak": result.is_weak,
+        "notes": result.remarks,
+    }
+    return json.dumps(found, ensure_ascii=False, indent=2)
 
 
 def _as_data(passage: "Passage") -> dict[str, object]:
@@ -189,43 +180,9 @@ def _as_data(passage: "Passage") -> dict[str, object]:
         "text": passage.text,
         "score": hit.score,
         "ranks": hit.ranks,
+        "shares": hit.shares,
         "newer_run": hit.newer_run,
     }
-
-
-def _account(workspace: "Workspace", tool: str, reply: str, source: str) -> None:
-    from ctxsieve.store import ledger
-
-    ledger.record(
-        workspace.project.ledger, workspace.session, tool, returned=size(reply), source=source
-    )
-
-
-def _read(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.store.reading import lookup
-
-    workspace = open_workspace(args, settings)
-    question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)
-    asker = lookup.Asker(partial(_read_command, args), _NO_LIMIT)
-    deadline = time.monotonic() + question.seconds_to_wait
-    while time.monotonic() < deadline and lookup.still_awaited(workspace, question, asker):
-        time.sleep(_POLL_SECONDS)
-    answer = lookup.answer(workspace, question, asker)
-    print(reply := str(answer), flush=True)
-    # A filter on the output would swallow the only sign that it is incomplete.
-    if answer.notes and not os.path.sameopenfile(1, 2):
-        print(answer._replace(text=""), file=sys.stderr)
-    _account(workspace, "ctxsieve read", reply, answer.label)
-    return 0
-
-
-def _read_command(args: argparse.Namespace, **parameters: object) -> str:
-    """The command that was given, with other lines."""
-    words = ["ctxsieve", "read", args.source]
-    words += [str(parameters.pop(name)) for name in ("start", "end") if name in parameters]
-    parameters |= {"grep": args.grep, "context": args.context, "project": args.project}
-    words += [f"--{name}={value}" for name, value in parameters.items() if value]
-    return f"`{shlex.join(words)}`"
 
 
 def _flags(**parameters: object) -> str:

@@ -2,36 +2,62 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 
+from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.private import append_record
 from ctxsieve.base.project import project_at
-from ctxsieve.base.settings import MIN_BUDGET
 from ctxsieve.memory.searchable import MEMORY_PREFIX, answering, events_in
+from ctxsieve.store import searches
+from ctxsieve.store.files import indexing
+from ctxsieve.store.files.report import caveats
+from ctxsieve.store.files.walk import Selection
+from ctxsieve.store.files.watches import origin_of, path_of
 from ctxsieve.store.reading import renew
 from ctxsieve.store.upkeep import catch_up
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
 from ctxsieve.text.secrets import masking_note
-from ctxsieve_retrieval import Filter, Index, Passage, Result, SearchReply, StoreError, compose
+from ctxsieve_retrieval import (
+    Filter,
+    Index,
+    Passage,
+    Result,
+    SearchReply,
+    Source,
+    StoreError,
+    compose,
+)
 from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
-_MAX_SEARCH_LOG = 1 << 20
+_INDEXING_SECONDS = 6  # for indexing a new folder; the rest is indexed in the background
 _OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual matches by meaning."
 
 
-def find(
-    workspace: Workspace, query: str, scope: Scope, caught_up: bool = False
-) -> tuple[Result, list[str]]:
-    """The hits, and notes on the state of the store."""
-    notes = [] if caught_up else catch_up(workspace, scope.source, *scope.labels)
+def prepare(
+    workspace: Workspace, scope: Scope, progress: indexing.Progress = indexing.unwatched
+) -> tuple[Scope, list[str]]:
+    """Index what a search in `scope` needs. Return it with an absolute path, and notes to show."""
+    notes = []
+    if scope.path:
+        path = indexing.readable(workspace, Path(os.path.expanduser(scope.path)))
+        scope = scope._replace(path=str(path))
+        if not indexing.is_followed(workspace, path):
+            notes = caveats(
+                indexing.index_path(workspace, path, None, Selection(), progress, _INDEXING_SECONDS)
+            )
+    return scope, notes + catch_up(workspace, scope.source, *scope.labels)
+
+
+def find(workspace: Workspace, query: str, scope: Scope, notes: Sequence[str] = ()) -> Result:
+    """Search a scope that has been prepared. The result's remarks start with `notes`."""
+    notes = list(notes)
     index = workspace.index
     try:
         result = index.search(query, wanted := _filter(index, scope))
@@ -41,34 +67,35 @@ def find(
         notes.append(_OTHER_LANGUAGE)
     if not (result.hits or _newest(index, 1, wanted)):
         newest = ", ".join(_newest(index, 3))
-        unknown = f"No source matches {scope.source!r}. The newest: {newest}"
+        unknown = f"No source matches {scope.source or scope.path!r}. The newest: {newest}"
         notes.append(unknown if newest else "Nothing is stored for this project yet.")
-    return result, notes
-
-
-def answer(
-    workspace: Workspace,
-    query: str,
-    scope: Scope = Scope(),
-    *,
-    budget: int | None = None,
-    limit: int | None = None,
-) -> str:
-    return ask(workspace, query, scope, budget=budget, limit=limit).text
+    hits = [hit._replace(source=_by_short_name(workspace, hit.source)) for hit in result.hits]
+    return result._replace(hits=hits, remarks=tuple(notes))
 
 
 def ask(
+    workspace: Workspace, query: str, scope: Scope = Scope(), budget: int | None = None
+) -> SearchReply:
+    """Prepare `scope`, and reply to one query."""
+    return reply(workspace, query, *prepare(workspace, scope), budget)
+
+
+def answer(
+    workspace: Workspace, query: str, scope: Scope = Scope(), budget: int | None = None
+) -> str:
+    return ask(workspace, query, scope, budget).text
+
+
+def reply(
     workspace: Workspace,
     query: str,
-    scope: Scope = Scope(),
-    *,
+    scope: Scope,
+    notes: Sequence[str],
     budget: int | None = None,
     limit: int | None = None,
-    caught_up: bool = False,
 ) -> SearchReply:
-    """The reply to one query, in at most `budget` bytes, and the passages that it shows."""
-    result, notes = find(workspace, query, scope, caught_up)
-    result = result._replace(remarks=tuple(notes))
+    """Answer in at most `budget` bytes, and record the search."""
+    result = find(workspace, query, scope, notes)
     budget, order = budget or workspace.settings.search_bytes, _order(workspace, scope)
     page = compose(result, budget, limit, order)
     if note := masking_note(page.text):
@@ -97,12 +124,12 @@ def across_projects(
             try:
                 with closing(other.index):
                     other.index.models = home.index.models
-                    results[other] = find(other, query, scope)[0]
+                    results[other] = find(other, query, prepare(other, scope)[0])
             except StoreError as error:
                 notes.append(f"Not searched: {error}")
     near = {other: found for other, found in results.items() if found.hits}
     good = {other: found for other, found in near.items() if not (found.missing or found.is_weak)}
-    best = sorted((good or near).items(), key=lambda pair: -pair[1].hits[0].focus.covered)
+    best = sorted((good or near).items(), key=lambda pair: pair[1].no_answer)
     shown = best[: max(1, budget // MIN_BUDGET)]
     if len(shown) < len(best):
         notes.insert(0, f"The best {len(shown)} of {len(best)} projects:")
@@ -118,10 +145,20 @@ def across_projects(
     return reply
 
 
+def _by_short_name(workspace: Workspace, source: Source) -> Source:
+    """A file that is labelled by its path is shown by the way to it from the current folder."""
+    if source.origin and source.label.endswith(path := path_of(source.origin)):
+        with suppress(ValueError):  # on Windows, no way leads to another drive
+            relative = os.path.relpath(path, workspace.project.workdir)
+            return source._replace(label=min(relative, path, key=len))
+    return source
+
+
 def _filter(index: Index, scope: Scope) -> Filter:
     """`source` may also name memory: all of it, or a category that is stored under another."""
+    origin = origin_of(scope.path).rstrip("/")
     wanted = Filter(
-        scope.source, scope.labels, scope.content_type, MEMORY_PREFIX, one_per_origin=True
+        scope.source, scope.labels, scope.content_type, MEMORY_PREFIX, True, origin=origin
     )
     categories = answering(scope.source)
     if (len(categories) == 1 and scope.source != _ALL_MEMORY) or index.source(scope.source):
@@ -169,7 +206,7 @@ def _log(
         # A note may quote the secret without the name beside it, by which masking knows it.
         page, notes = page._replace(text=write(page.passages)), []
     record = {
-        "time": time.time(),
+        "session": workspace.session,
         "query": safe_query,
         "filter": {key: masked(v) if isinstance(v, str) else v for key, v in within.items() if v},
         "reply": masked(page.text),
@@ -177,6 +214,7 @@ def _log(
         "passages": [
             {
                 "label": passage.hit.source.label,
+                "origin": passage.hit.source.origin,
                 "first_line": passage.first_line,
                 "last_line": passage.last_line,
                 "title": passage.title,
@@ -186,8 +224,4 @@ def _log(
             for passage in page.passages
         ],
     }
-    log = workspace.project.searches
-    with suppress(OSError):
-        append_record(log, record)
-        if log.stat().st_size > _MAX_SEARCH_LOG:
-            log.unlink()
+    searches.record(workspace.project, record)

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.memory import journal
 from ctxsieve.memory.searchable import MEMORY_PREFIX
-from ctxsieve.store import inbox, ledger, runs
+from ctxsieve.store import inbox, ledger, runs, searches
 from ctxsieve.store.files import survey, watches
 from ctxsieve.store.files.watches import Watch
 from ctxsieve.store.retention import limits, sweep
@@ -55,9 +55,10 @@ def forget(workspace: Workspace, name: str) -> str:
         raise UserError(f"nothing is labelled {name!r} or was indexed from there; give it in full")
     runs.forget(project, labels=labels)
     _erase(workspace, labels, edit)
-    amount = f" ({counted(len(labels), 'file')})" * (name not in labels)
-    is_left_out = not set(edited) <= set(known.watches)
-    return f"Erased {name}{amount}." + " It stays out until it is indexed again." * is_left_out
+    amount = "" if name in labels else f" ({counted(len(labels), 'file')})"
+    if set(edited) <= set(known.watches):
+        return f"Erased {name}{amount}."
+    return f"Erased {name}{amount}. It stays out until it is indexed again."
 
 
 def _purge_project(workspace: Workspace) -> str:
@@ -102,10 +103,11 @@ def _purge_session(workspace: Workspace, session: str) -> str:
 
     try:
         labels |= {s.label for s in workspace.catalog.sources() if s.session in names}
-        _erase(workspace, labels, edit)
+        _erase(workspace, labels, edit, names)
         what = f"{len(labels)} sources"
     except StoreDamaged:
         destroy(project.store)
+        project.searches.unlink(missing_ok=True)  # nothing tells whose sources they quote
         _erase(workspace, set(), edit)
         what, was_seen = "the whole database, as it was damaged", True
     if not (was_seen or labels):
@@ -150,10 +152,14 @@ def _remove_waiting(project: Project, is_meant: Callable[[inbox.Item], bool]) ->
     return {item.label for item in items.values() if is_meant(item)}
 
 
-def _erase(workspace: Workspace, labels: set[str], edit: Edit) -> None:
+def _erase(
+    workspace: Workspace, labels: set[str], edit: Edit, sessions: Collection[str] = ()
+) -> None:
     project, catalog = workspace.project, workspace.catalog
-    for derived in (project.searches, project.insight, watches.passed_over_file(project)):
+    for derived in (project.insight, watches.passed_over_file(project)):
         derived.unlink(missing_ok=True)
+    origins = {s.origin for s in catalog.sources(with_origin=True) if s.label in labels}
+    searches.forget(project, labels | origins, sessions)
     try:
         with catalog.store.writing():
             watches.change(project, catalog, edit)

@@ -31,6 +31,8 @@ class Scope(NamedTuple):
     labels: tuple[str, ...] = ()
     content_type: str | None = None
     timeline: bool = False
+    path: str = ""
+    """A file or folder."""
 
 
 class Shared:

@@ -1,11 +1,12 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import reading, upkeep
+from ctxsieve.store import answers, reading, upkeep
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files import watches
 from ctxsieve.store.files.indexing import index_path
@@ -13,7 +14,7 @@ from ctxsieve.store.files.report import report
 from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.purge import forget
 from ctxsieve.store.wording import as_parameters
-from ctxsieve.store.workspace import Workspace
+from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve_retrieval import Document
 
 
@@ -226,3 +227,48 @@ def test_progress_reaches_an_mcp_client(server, project_dir):
     arguments = {"name": "ctx_index", "arguments": {"path": "."}, "_meta": {"progressToken": 1}}
     server.request("tools/call", **arguments)
     assert server.notifications[0]["params"]["total"] == 2
+
+
+def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(workspace, project_dir):
+    write(project_dir, {"a.md": "a tapir", "../next.md": "a okapi"})
+    for path in (project_dir / "a.md", project_dir / "../next.md"):
+        os.utime(path, (1, 1))
+    index_path(workspace, project_dir, None)
+    os.replace(project_dir / "../next.md", project_dir / "a.md")
+    assert "a okapi" in answer(workspace, "okapi")
+
+
+def test_an_ignored_file_is_found_once_git_is_made_to_track_it(workspace, project_dir):
+    def git(*arguments):
+        subprocess.run(["git", *arguments], cwd=project_dir, check=True, capture_output=True)
+
+    git("init")
+    write(project_dir, {".gitignore": "*.cfg", "a.cfg": "a tapir"})
+    for path in (project_dir, *project_dir.rglob("*")):
+        os.utime(path, (1, 1))
+    index_path(workspace, project_dir, None)
+    assert "a tapir" not in answer(workspace, "tapir")
+    git("add", "-f", "a.cfg")
+    assert "a tapir" in answer(workspace, "tapir")
+
+
+@pytest.mark.parametrize("name", ["logo.psd", "logo.layers"])
+def test_an_image_that_starts_with_text_is_left_out(workspace, project_dir, name):
+    write(project_dir, {"a.md": "words"})
+    metadata = b"<x:xmpmeta>Adobe Photoshop layer</x:xmpmeta>\n" * 400
+    (project_dir / name).write_bytes(b"8BPS\0\1" + bytes(20) + metadata + bytes(range(256)) * 200)
+    assert len(index_path(workspace, project_dir, None).sources) == 1
+
+
+def test_a_folder_that_takes_too_long_is_answered_in_part_and_says_so(
+    workspace, project_dir, monkeypatch
+):
+    monkeypatch.setattr(answers, "_INDEXING_SECONDS", 0)
+    workspace.shared.is_serving = True  # or another process would index the rest
+    write(project_dir, {f"n{n}.md": f"# Note\n\n{'a tapir grazes. ' * 30_000}" for n in range(15)})
+    first = answer(workspace, "tapir", Scope(path="."))
+    assert "Not searchable yet: " in first
+    assert "a tapir grazes" in first
+    while upkeep.work_off(workspace):
+        pass
+    assert "Not searchable" not in answer(workspace, "tapir", Scope(path="."))

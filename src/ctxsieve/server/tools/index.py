@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from collections.abc import Callable
 
 from pydantic import Field
 
@@ -12,6 +13,8 @@ from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.wording import as_parameters
 
 _PROGRESS_SECONDS = 0.5
+
+Progress = Callable[[int, int], object]
 
 
 class IndexParams(Params):
@@ -27,9 +30,10 @@ class IndexParams(Params):
     follow_symlinks: bool = Field(False, alias="followSymlinks")
 
 
-async def run(call: Call, params: IndexParams) -> Reply:
-    loop, workspace = asyncio.get_running_loop(), call.workspace
-    is_over, next_report = False, 0.0
+async def in_thread(call: Call, work: Callable[[Progress], Reply]) -> Reply:
+    """Run `work`, pass its progress on to the client, and stop it if the call is cancelled."""
+    loop = asyncio.get_running_loop()
+    is_over, next_report = False, time.monotonic()
 
     async def send(done: int, total: int) -> None:
         await call.progress(done, total, "files")
@@ -42,7 +46,16 @@ async def run(call: Call, params: IndexParams) -> Reply:
             next_report = time.monotonic() + _PROGRESS_SECONDS
             asyncio.run_coroutine_threadsafe(send(done, total), loop)
 
-    def index() -> Reply:
+    try:
+        return await asyncio.to_thread(work, advance)
+    finally:
+        is_over = True  # a thread cannot be cancelled, only told
+
+
+async def run(call: Call, params: IndexParams) -> Reply:
+    workspace = call.workspace
+
+    def index(advance: Progress) -> Reply:
         from ctxsieve.store.files import indexing
         from ctxsieve.store.files.report import report
 
@@ -58,10 +71,7 @@ async def run(call: Call, params: IndexParams) -> Reply:
         workspace.shared.written.set()
         return Reply(report(indexed, as_parameters), stored=indexed.size)
 
-    try:
-        return await asyncio.to_thread(index)
-    finally:
-        is_over = True  # a thread cannot be cancelled, only told
+    return await in_thread(call, index)
 
 
 def _selection(params: IndexParams) -> Selection:
@@ -71,8 +81,8 @@ def _selection(params: IndexParams) -> Selection:
 
 TOOL = Tool(
     "ctx_index",
-    "Store content, a file (PDF, Office too) or a whole repository for ctx_search, unread."
-    " Files stay current; Git-ignored ones are skipped.",
+    "Store content, or a file or folder with your own label and filters, for ctx_search."
+    " To search a path as it is, ctx_search needs no ctx_index.",
     IndexParams,
     run,
 )

@@ -1,19 +1,20 @@
 """ctx_search: the passages that answer each query."""
 
-import asyncio
 from typing import Literal
 
 from pydantic import AliasChoices, Field
 
+from ctxsieve.base.budgets import MIN_BUDGET, READ_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import MIN_BUDGET
 from ctxsieve.server.throttle import Allowance
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
+from ctxsieve.server.tools.index import Progress, in_thread
 from ctxsieve.store.workspace import Scope
-from ctxsieve.text.budget import clip
+from ctxsieve.text.budget import clip, size
 
-_FULL_ANSWERS = 10  # more queries than this share the bytes of this many
+_MAX_DEFAULT_BYTES = READ_BYTES // 2  # many queries share this much
 _LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
+_GAP = "\n\n"
 _REFUSAL = (
     "Refused: this query keeps being repeated. Read the lines with ctx_read, or get new output"
     " with ctx_batch_execute."
@@ -24,6 +25,7 @@ class SearchParams(Params):
     queries: Strings = Field(
         min_length=1, max_length=MAX_QUERIES, validation_alias=AliasChoices("queries", "query")
     )
+    path: str = Field("", description="File or folder; indexed as needed")
     source: str = Field("", description="Label, part of one, or a memory category")
     limit: float | None = Field(None, ge=1, allow_inf_nan=False)
     content_type: Literal["code", "prose"] | None = Field(None, alias="contentType")
@@ -39,50 +41,55 @@ async def run(call: Call, params: SearchParams) -> Reply:
             "project is not offered here: this server searches only its own project, unless"
             " CTXSIEVE_PROJECT_DIR is set. Leave it out."
         )
-    scope = Scope(params.source, (), params.content_type, params.sort == "timeline")
+    if params.project and params.path:
+        raise UserError("give either path or project")
+    scope = Scope(params.source, (), params.content_type, params.sort == "timeline", params.path)
     asked = [query for query in params.queries if query.strip()] or [""]
-    total = params.max_bytes or workspace.settings.search_bytes * min(len(asked), _FULL_ANSWERS)
+    each = workspace.settings.search_bytes
+    total = params.max_bytes or min(each * len(asked), max(each, _MAX_DEFAULT_BYTES))
     queries = asked[: total // _LEAST_ANSWER]
-    count = len(queries)
-    rest = f"\n\n[No room for the last {len(asked) - count} queries]" * (count < len(asked))
-    share = (total - len(rest)) // count - len("\n\n") * (count > 1)
+    left_out = len(asked) - len(queries)
+    ending = [f"[No room for the last {left_out} queries]"] if left_out else []
     allowances = [call.throttle.admit(query, (scope, params.project)) for query in queries]
     if all(allowance is Allowance.REFUSED for allowance in allowances):
         raise UserError(_REFUSAL)
-    caught_up = False
 
-    def answer(query: str, allowance: Allowance) -> str:
+    def answer_all(progress: Progress) -> Reply:
         from ctxsieve.store import answers
 
-        nonlocal caught_up
-        lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
-        budget, limit = share, int(params.limit) if params.limit else None
-        if allowance is Allowance.REFUSED:
-            return lead + _REFUSAL
-        if allowance is Allowance.REDUCED:
-            lead += "Asked before, so only the best passage:\n"
-            budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
-        budget -= len(lead.encode())
-        if params.project:
-            found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
-        else:
-            found = answers.ask(
-                workspace, query, scope, budget=budget, limit=limit, caught_up=caught_up
-            ).text
-            caught_up = True
-        return lead + clip(found, budget)
-
-    def answer_all() -> str:
         call.jobs.background.sync()
-        return "\n\n".join(map(answer, queries, allowances)) + rest
+        within, notes = (
+            (scope, []) if params.project else answers.prepare(workspace, scope, progress)
+        )
+        share = (total - size("".join(ending))) // len(queries) - len(_GAP)
+        replies = []
+        for query, allowance in zip(queries, allowances, strict=True):
+            lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
+            budget, limit = share, int(params.limit) if params.limit else None
+            if allowance is Allowance.REDUCED:
+                lead += "Asked before, so only the best passage:\n"
+                budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
+            budget -= size(lead)
+            if allowance is Allowance.REFUSED:
+                found = _REFUSAL
+            elif params.project:
+                found = answers.across_projects(
+                    workspace, params.project, query, within, budget, limit
+                )
+            else:
+                found = answers.reply(workspace, query, within, notes, budget, limit).text
+                notes = []
+            replies.append(lead + clip(found, budget))
+        return Reply(_GAP.join([*replies, *ending]))
 
-    return Reply(await asyncio.to_thread(answer_all))
+    return await in_thread(call, answer_all)
 
 
 TOOL = Tool(
     "ctx_search",
-    "Search stored output, indexed files and session memory, by words, fragments or meaning."
-    " Favours the newest output. Returns verbatim passages as [label:lines].",
+    "Answer a question about a repository, manual or large file in one call: give path and"
+    " plain-language queries. Returns the best function or section whole, with line numbers."
+    " Without path, searches stored output and session memory.",
     SearchParams,
     run,
     read_only=True,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxsieve.base.git import common_folder
+from ctxsieve.base.git import common_folder, git_folder
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -56,7 +56,7 @@ def for_folder(folder: str, root: Path, environ: Mapping[str, str]) -> Ignores:
     if _checkout(Path(folder)) and (known := _ask_git(folder, environ)):
         return known
     specs = []
-    for base, file in outer_rules(Path(folder), root):
+    for base, file in _outer_rules(Path(folder), root):
         if lines := _lines(file):
             start = os.path.join(base, "").replace(os.sep, "/")
             name = folder[len(start) :]
@@ -65,11 +65,19 @@ def for_folder(folder: str, root: Path, environ: Mapping[str, str]) -> Ignores:
     return _ByRules(tuple(specs))
 
 
-def outer_rules(folder: Path, root: Path) -> list[tuple[Path, Path]]:
+def depends_on(folder: Path, root: Path) -> list[Path]:
+    """Return the files above `folder` that decide what is ignored. `git add -f` edits the index."""
+    index = git_folder(_checkout(folder) or root) / "index"
+    return [index, *(file for _, file in _outer_rules(folder, root))]
+
+
+def _outer_rules(folder: Path, root: Path) -> list[tuple[Path, Path]]:
     """The files of rules that reach `folder` from above, each after the folder it starts from."""
     top = _checkout(folder) or root
     above = [(each, each / ".gitignore") for each in folder.parents if each.is_relative_to(top)]
-    return above + [(top, common_folder(top) / "info/exclude")] * folder.is_relative_to(top)
+    if folder.is_relative_to(top):
+        above.append((top, common_folder(top) / "info/exclude"))
+    return above
 
 
 def patterns(lines: Iterable[str]) -> GitIgnoreSpec:

@@ -1,7 +1,9 @@
 """Indexes content, files and folders, and keeps the files current."""
 
 import json
+import math
 import os
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,16 +24,20 @@ from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
 from ctxsieve.text.secrets import MARK
 from ctxsieve_retrieval import Document, Source, StoreError
+from ctxsieve_retrieval.roles import Role, role_of
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
+
+MASKED = "with credentials masked"
 
 _BATCH_BYTES = 4 << 20  # of files read before they are written together
 _MAX_LABEL = 200  # characters; every passage repeats it
+_SECONDARY = (Role.TEST, Role.EXAMPLE)
 
 Progress = Callable[[int, int], object]
 """Is told how many files are done, of how many. It cancels the work by raising."""
 
 
-def _unwatched(done: int, total: int) -> None:
+def unwatched(done: int, total: int) -> None:
     pass
 
 
@@ -83,20 +89,42 @@ def index_path(
     path: Path,
     label: str | None,
     selection: Selection = Selection(),
-    progress: Progress = _unwatched,
+    progress: Progress = unwatched,
+    seconds: float = math.inf,
 ) -> Indexed:
-    if "\0" in str(path):
-        raise UserError("a path cannot hold a NUL character")
-    project = workspace.project
-    path = Path(os.path.abspath(project.workdir / path))
-    load_rules(workspace.settings, project).check_read(path)
-    watch = Watch(str(path), _checked(label), Standpoint.of(project), workspace.session)
+    """`seconds` limits the time for a folder. The files that are left count as changed."""
+    path = readable(workspace, path)
+    watch = Watch(str(path), _checked(label), Standpoint.of(workspace.project), workspace.session)
     if path.is_dir():
-        return _index_folder(workspace, watch._replace(selection=selection), progress)
+        deadline = time.monotonic() + seconds
+        return _index_folder(workspace, watch._replace(selection=selection), progress, deadline)
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
     text = file.read()
     sources = _replace(workspace, _document(watch.title, file, text.content, version), file.watch)
     return Indexed(watch.title, sources, {each: [file.name] for each in _remarks(text)})
+
+
+def readable(workspace: Workspace, path: Path) -> Path:
+    """Return the absolute path, unless the host's rules bar it."""
+    if "\0" in str(path):
+        raise UserError("a path cannot hold a NUL character")
+    path = Path(os.path.abspath(workspace.project.workdir / path))
+    load_rules(workspace.settings, workspace.project).check_read(path)
+    return path
+
+
+def is_followed(workspace: Workspace, path: Path) -> bool:
+    """Whether this file, or the whole of this folder, is already kept current."""
+    files = survey.take(workspace).files
+    if not path.is_dir():
+        source = workspace.catalog.from_origin(watches.origin_of(str(path)))
+        return bool(source and source.label in files and path.exists())
+    inside = os.path.join(path, "")
+    return any(
+        watch.selection and watch.selection.is_unrestricted and path.is_relative_to(watch.path)
+        for name, watch in files.values()
+        if name.startswith(inside)
+    )
 
 
 def changes(workspace: Workspace) -> FileChanges:
@@ -116,13 +144,19 @@ def changes(workspace: Workspace) -> FileChanges:
 
 
 def update(
-    workspace: Workspace, files: Mapping[str, File], wait: float, progress: Progress = _unwatched
+    workspace: Workspace,
+    files: Mapping[str, File],
+    wait: float,
+    progress: Progress = unwatched,
+    deadline: float = math.inf,
 ) -> Updated:
-    """Store what `files`, which are by label, hold now."""
+    """Store what `files`, which are by label, hold now. No file is begun after `deadline`."""
     index, updated = workspace.index, Updated([], {}, {})
     batch: list[Document] = []
     batch_bytes, passed_over = 0, {}
     for done, (label, file) in enumerate(files.items()):
+        if time.monotonic() > deadline:
+            break
         progress(done, len(files))
         version = version_of(file.path)  # before reading, so that an edit in between shows later
         try:
@@ -153,7 +187,9 @@ def _replace(workspace: Workspace, document: Document, *watch: Watch) -> list[So
     return sources
 
 
-def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Indexed:
+def _index_folder(
+    workspace: Workspace, watch: Watch, progress: Progress, deadline: float
+) -> Indexed:
     assert watch.selection
     found = survey.look_through(workspace, watch)
     if Reason.TOO_MANY in found.left_out and not watch.selection.max_files:
@@ -162,8 +198,11 @@ def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Ind
         )
     files, stored = survey.files_in(watch, found), workspace.index.file_versions()
     stale = {key: file for key, file in files.items() if version_of(file.path) != stored.get(key)}
+    if deadline < math.inf:  # time may run out, so tests and examples come last
+        stale = dict(sorted(stale.items(), key=lambda item: role_of(item[1].name) in _SECONDARY))
     with workspace.shared.indexing_folder, _following(workspace, watch, files):
-        sources, left_out, remarks = update(workspace, stale, WRITE_WAIT, progress)
+        sources, left_out, remarks = update(workspace, stale, WRITE_WAIT, progress, deadline)
+    survey.remember(workspace, watch, found)
     for label, error in left_out.items():
         name = label.removeprefix(watch.prefix)
         cause = printable(str(error)).replace(files[label].path, name)
@@ -200,11 +239,12 @@ def _following(workspace: Workspace, watch: Watch, labels: Collection[str]) -> I
 
 
 def _remarks(text: plain.Text) -> list[str]:
-    masking = "with credentials masked" * (MARK in text.content)
-    missing = documents.missing_note(text.content)
-    return list(
-        filter(None, (encoding_note(text.encoding), masking, missing and f"with {missing}"))
-    )
+    remarks = [encoding_note(text.encoding)]
+    if MARK in text.content:
+        remarks.append(MASKED)
+    if missing := documents.missing_note(text.content):
+        remarks.append(f"with {missing}")
+    return list(filter(None, remarks))
 
 
 def _document(label: str, file: File, text: bytes, version: str) -> Document:

@@ -1,7 +1,7 @@
 """Says what was indexed, what was left out, and how to get that too."""
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store.files.indexing import Indexed
+from ctxsieve.store.files.indexing import MASKED, Indexed
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.watches import printable
 from ctxsieve.store.wording import Spell, counted
@@ -19,21 +19,36 @@ def report(indexed: Indexed, spell: Spell) -> str:
         return "\n".join(
             [f"Indexed {amount} as {indexed.label}", *(f"[{r}]" for r in indexed.remarks)]
         )
-    left_out = [
-        _line(reason, names, spell) for reason in Reason if (names := indexed.left_out.get(reason))
-    ]
-    lines = ["Left out:", *left_out] if left_out else []
     if not (indexed.sources or indexed.unchanged):
-        raise UserError("\n".join([f"{indexed.label} has no file to index.", *lines]))
-    lines[:0] = [
+        raise _nothing_to_index(indexed, spell)
+    lines = [f"Indexed {len(indexed.sources)} files ({amount}) as {indexed.label}"]
+    if indexed.unchanged:
+        lines.append(f"{indexed.unchanged} more were unchanged.")
+    lines += [
         f"{counted(len(names), 'file')} {note} ({_examples(names)})"
         for note, names in indexed.remarks.items()
     ]
-    if indexed.unchanged:
-        lines.insert(0, f"{indexed.unchanged} more were unchanged.")
-    return "\n".join(
-        [f"Indexed {len(indexed.sources)} files ({amount}) as {indexed.label}", *lines]
-    )
+    return "\n".join([*lines, *_left_out(indexed, spell)])
+
+
+def caveats(indexed: Indexed) -> list[str]:
+    """Return what a search must say of the path that it has indexed."""
+    if not indexed.is_folder:
+        return [f"[{remark}]" for remark in indexed.remarks if remark != MASKED]
+    if not (indexed.sources or indexed.unchanged):
+        raise _nothing_to_index(indexed, lambda **_: "ctx_index")
+    names = indexed.left_out.get(Reason.UNREADABLE)
+    return [f"Not searched: {_examples(names, separator='; ')}"] if names else []
+
+
+def _nothing_to_index(indexed: Indexed, spell: Spell) -> UserError:
+    lines = [f"{indexed.label} has no file to index.", *_left_out(indexed, spell)]
+    return UserError("\n".join(lines))
+
+
+def _left_out(indexed: Indexed, spell: Spell) -> list[str]:
+    lines = [_line(why, names, spell) for why in Reason if (names := indexed.left_out.get(why))]
+    return ["Left out:", *lines] if lines else []
 
 
 def _line(reason: Reason, names: list[str], spell: Spell) -> str:
@@ -50,7 +65,7 @@ def _examples(names: list[str], most: int = _EXAMPLES, separator: str = ", ") ->
     """A folder near the top comes first, as it is likely to hold the most."""
     ordered = sorted(names, key=lambda name: (not name.endswith("/"), name.count("/")))
     shown = [clip(printable(name), _NAME_BYTES) for name in ordered[:most]]
-    return separator.join(shown + ["…"] * (len(names) > most))
+    return separator.join([*shown, "…"] if len(names) > most else shown)
 
 
 def _remedy(reason: Reason, spell: Spell) -> str:

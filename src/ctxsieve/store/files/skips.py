@@ -66,7 +66,7 @@ _ENDINGS = {
     " .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .freezed.dart .designer.cs .tsbuildinfo .svg",
     # Any other binary file is known by its content. These are only spared the look.
     Reason.BINARY: ".png .jpg .jpeg .gif .webp .ico .woff .woff2 .ttf .otf .eot .mp3 .mp4 .zip"
-    " .gz .jar .class .pyc .o .a .so .dll .exe .wasm .mo",
+    " .gz .jar .class .pyc .o .a .so .dll .exe .wasm .mo .psd .psb .ai .xcf .bmp .tif .tiff",
 }
 _BY_ENDING = {end: reason for reason, ends in _ENDINGS.items() for end in ends.split()}
 _ANY_ENDING = tuple(_BY_ENDING)

@@ -30,10 +30,11 @@ class File(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The path within the project, or elsewhere the bare name."""
-        root = os.path.join(self.watch.place.root, "")
-        is_inside = self.path.startswith(root)
-        return printable(self.path[len(root) :] if is_inside else os.path.basename(self.path))
+        """The path within the project, or else within the indexed folder, or else the bare name."""
+        for top in (self.watch.place.root, self.watch.path):
+            if self.path.startswith(folder := os.path.join(top, "")):
+                return printable(self.path.removeprefix(folder))
+        return printable(os.path.basename(self.path))
 
     def read(self) -> plain.Text:
         """The text to store. Raises `LeftOut` if there is none."""
@@ -46,6 +47,8 @@ class File(NamedTuple):
         if not text.content or text.content.isspace():
             raise LeftOut(Reason.BLANK, f"{self.path} is blank")
         selection = self.watch.selection
+        if selection and not text.encoding:
+            raise LeftOut(Reason.BINARY, f"{self.path} looks binary")
         if selection and not selection.include and skips.is_generated(self.path, text.content):
             raise LeftOut(Reason.GENERATED, f"{self.path} is generated")
         return text
@@ -101,6 +104,15 @@ def take(workspace: Workspace) -> Survey:
             survey.files[watch.label] = File(watch.path, watch)
     _last[workspace.shared] = survey
     return survey
+
+
+def remember(workspace: Workspace, watch: Watch, found: Found) -> None:
+    """Spare the next survey the walk of a folder that has just been added to the list."""
+    rules = {watch.place: _rules_at(workspace, watch.place)}
+    last = _last.get(workspace.shared)
+    if not last or not last.watches or last.rules == rules:
+        walks = last.walks if last else {}
+        _last[workspace.shared] = Survey("outdated", [], rules, {**walks, watch: found}, {})
 
 
 def look_through(workspace: Workspace, watch: Watch, before: Found | None = None) -> Found:

@@ -29,6 +29,11 @@ class Selection(NamedTuple):
     respect_gitignore: bool = True
     follow_symlinks: bool = False
 
+    @property
+    def is_unrestricted(self) -> bool:
+        narrowing = (self.include, self.exclude, "".join(self.extensions), self.max_files)
+        return not any(narrowing) and self.max_depth is None
+
     def includes(self, name: str) -> bool:
         """Whether `include` asks for the file with this relative name."""
         return _matcher(self.include)(name)
@@ -47,12 +52,15 @@ class Found(NamedTuple):
 
 
 def version_of(path: str) -> str:
-    """Changes when the file does. Empty if there is none."""
+    """Return a text that changes when the file does, or an empty one if there is no file.
+
+    `tar` and `mv` can keep a file's size and modification time, but not its change time and inode.
+    """
     try:
         status = os.stat(path)
     except OSError:
         return ""
-    return f"{status.st_mtime_ns}:{status.st_size}"
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}:{status.st_size}"
 
 
 def walk(top: Path, selection: Selection, root: Path, settings: Settings) -> Found:
@@ -73,8 +81,6 @@ class _Walk:
         self._endings = tuple(f".{each.lstrip('*.').lower()}" for each in extensions)
         self._real_top = top.resolve()
         self._visited: set[str] = set()
-        for _, file in ignores.outer_rules(top, root):
-            self._mark(str(file))
         self._visit("", None, is_asked_for=False)
 
     def _visit(self, name: str, ignored: Ignores | None, is_asked_for: bool) -> None:
@@ -95,6 +101,8 @@ class _Walk:
             self.found.left_out[Reason.WORKTREE].append(name)
             return
         if self._selection.respect_gitignore and (not name or ".git" in entries):
+            for file in ignores.depends_on(Path(folder), self._root):
+                self._mark(str(file))
             ignored = ignores.for_folder(folder, self._root, self._settings.environ)
         if ignored is not None and ".gitignore" in entries:
             self._mark(folder + ".gitignore")
@@ -108,7 +116,7 @@ class _Walk:
             is_folder = entry.is_dir()
             if not (is_folder or entry.is_file() or entry.is_symlink()):  # a pipe or a socket
                 continue
-            child = name + base + "/" * is_folder
+            child = f"{name}{base}/" if is_folder else name + base
             skip = skips.of_folder(base, entries, not name) if is_folder else None
             if skip and not (is_asked_for or base in self._named):
                 self.found.left_out[skip].append(child)

@@ -56,7 +56,8 @@ class Watch(NamedTuple):
     @property
     def prefix(self) -> str:
         """What the labels of a folder's files have before their relative names."""
-        return f"{self.label}:" * bool(self.label) + printable(os.path.join(self.path, ""))
+        folder = printable(os.path.join(self.path, ""))
+        return f"{self.label}:{folder}" if self.label else folder
 
 
 def file_of(project: Project) -> Path:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
 import time
@@ -10,9 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxsieve.base.private import read_records, write_atomically
 from ctxsieve.base.project import Project
-from ctxsieve.store import inbox, runs
+from ctxsieve.store import inbox, runs, searches
 from ctxsieve.store.retention import errands, limits
 from ctxsieve.store.retention.limits import Limits
 
@@ -54,7 +52,8 @@ def sweep(
             each.place.unlink(missing_ok=True)
     if labels:
         runs.forget(project, labels=labels)
-    if _trim_searches(project, own.cutoff) or surplus or expired or _is_old(project.insight, own):
+    trimmed = searches.remove(project, lambda search: search.get("time", 0) < own.cutoff)
+    if trimmed or surplus or expired or _is_old(project.insight, own):
         project.insight.unlink(missing_ok=True)
     if catalog:
         _erase(project, catalog, [e.place for e in surplus if isinstance(e.place, str)], wait)
@@ -134,19 +133,11 @@ def _erase(project: Project, catalog: Catalog, labels: list[str], wait: float) -
         unfinished.touch(0o600)
     for at in range(0, len(labels), _REMOVED_AT_ONCE):
         catalog.remove(labels[at : at + _REMOVED_AT_ONCE], wait)
-        time.sleep(errands.PAUSE_SECONDS * bool(wait))
+        if wait:
+            time.sleep(errands.PAUSE_SECONDS)
     if unfinished.exists():
         catalog.store.erase_deleted(wait)
         unfinished.unlink(missing_ok=True)
-
-
-def _trim_searches(project: Project, cutoff: float) -> bool:
-    """Returns whether any had expired."""
-    searches = list(read_records(project.searches))
-    recent = [search for search in searches if search.get("time", 0) >= cutoff]
-    if len(recent) < len(searches):
-        write_atomically(project.searches, *(f"\n{json.dumps(each)}".encode() for each in recent))
-    return len(recent) < len(searches)
 
 
 def _is_old(path: Path, own: Limits) -> bool:

@@ -120,7 +120,8 @@ def _update_files(workspace: Workspace, notes: list[str]) -> int:
         ("Indexed {}.", len(changed) - edited, "new"),
         ("Dropped {}, to be indexed again on return.", dropped, "deleted or unreadable"),
     ):
-        notes += [note.format(counted(number, f"{kind} file"))] * bool(number)
+        if number:
+            notes.append(note.format(counted(number, f"{kind} file")))
     return len(stale) - len(due)
 
 

@@ -12,9 +12,9 @@ from ctxsieve.store.retention import errands
 from ctxsieve.store.upkeep.portions import BRIEF_WAIT, PORTION, WORTH_FINISHING, portion, size_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
-from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
 _NEWEST = 3  # outputs that a question is likely to be about, and so waits for at any size
+_PATIENCE = 3.0  # seconds; a writer that takes longer over one batch is probably suspended
 _log = logging.getLogger(__name__)
 
 
@@ -32,9 +32,9 @@ def index_portion(workspace: Workspace) -> int:
 
 
 def index_named(workspace: Workspace, label: str) -> Source | None:
-    """Output that is asked for by name is worth as long a wait as a write."""
+    """Output that is asked for by name is worth a short wait for another writer."""
     items = inbox.headers(workspace.project.inbox, label)
-    _index_items(workspace, [path.name for path, _ in items], WRITE_WAIT)
+    _index_items(workspace, [path.name for path, _ in items], _PATIENCE)
     source = workspace.index.source(label)
     return source if source and not source.version else None  # files and memory can be out of date
 
@@ -58,7 +58,7 @@ def index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
     if len(due) < len(names):
         own = set(shared.deposited.values()).intersection(names)
         due = list({*fresh[:_NEWEST], *portion(fresh, size, PORTION), *own})
-    _index_items(workspace, due, WRITE_WAIT if parts else 0)
+    _index_items(workspace, due, _PATIENCE if parts else 0)
     return len(names) - len(due)
 
 
