@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ctxsieve_retrieval.config import LISTS as LISTS
+    from ctxsieve_retrieval.config import RETRIEVERS as RETRIEVERS
     from ctxsieve_retrieval.config import Config as Config
     from ctxsieve_retrieval.index import Index as Index
     from ctxsieve_retrieval.models.embedding import Embedder as Embedder
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that reading stored lines never waits for numpy.
 _NAMES_BY_MODULE = {
-    "config": ("LISTS", "Config"),
+    "config": ("RETRIEVERS", "Config"),
     "index": ("Index",),
     "models.embedding": ("Embedder",),
     "models.encoder": ("Encoder",),

@@ -1,8 +1,22 @@
-"""The numbers that a tuning file can set. The defaults were tuned on dev splits."""
+"""Everything that a tuning file can set."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
+
+RETRIEVERS = ("bm25", "trigram", "fuzzy", "vector")
+WEIGHTS_FILE = Path(__file__).parent / "ranking" / "weights.json"
+_OLD_KEYS = (
+    {"fusion.sureness", "fusion.lookup", "fusion.question", "fusion.paraphrase"}
+    | {
+        f"ranking.{key}"
+        for key in ("depth", "focused", "context", "related", "line_meaning", "rescored")
+    }
+    | {"ranking.document_excerpt", "ranking.output_excerpt"}
+)
 
 
 @dataclass(frozen=True)
@@ -22,72 +36,55 @@ class Chunking:
 
 
 @dataclass(frozen=True)
-class Weights:
-    """A number for each ranked list. As a weight, zero leaves the list out."""
-
-    bm25: float = 1.0
-    trigram: float = 1.0
-    fuzzy: float = 1.0
-    vector: float = 1.0
-    focus: float = 1.0
-    rescore: float = 1.0
-
-    @classmethod
-    def all(cls, value: float) -> "Weights":
-        return cls(*[value] * len(LISTS))
-
-
-LISTS = tuple(field.name for field in fields(Weights))
-
-
-@dataclass(frozen=True)
 class Fusion:
-    k: float = 15.0
-    """Reciprocal Rank Fusion's constant: the smaller, the more a first place counts."""
-    sureness: Weights = Weights(2.0, 3.0, 4.0, 4.0, 4.0, 2.0)
-    """How fast a vote shrinks with its distance from the list's best score. Zero is plain RRF.
-
-    `focus` and `rescore` do not vote: weight times sureness is how far their scores move the odds.
-    """
-    lookup: Weights = Weights(2.0, 1.0, 0.9, 0.45, 0.85, 0.0)
-    """For a query that names what it wants: an identifier, a field value, CJK text."""
-    question: Weights = Weights(0.6, 0.05, 0.7, 0.5, 0.65, 1.7)
-    """For one that describes it in words that the text uses."""
-    paraphrase: Weights = Weights(0.12, 0.02, 0.1, 1.0, 0.65, 1.7)
-    """For one that describes it in other words."""
-
-    @property
-    def profiles(self) -> tuple[Weights, Weights, Weights]:
-        return self.lookup, self.question, self.paraphrase
+    k: float = 20.0
+    """Reciprocal Rank Fusion's constant: the smaller it is, the more a first place counts."""
+    depth: int = 80
+    """How many chunks each retriever proposes, and how many of them the fusion keeps."""
+    weights: Mapping[str, float] = field(default_factory=lambda: dict.fromkeys(RETRIEVERS, 1.0))
+    """Zero leaves a retriever out, and a key of the form `module:name` adds one."""
 
 
 @dataclass(frozen=True)
 class Ranking:
     title_weight: float = 2.5
-    depth: int = 40
-    """How many chunks each retriever proposes."""
-    focused: int = 28_000
-    """The bytes of leading chunks whose lines are scored."""
-    context: float = 0.5
-    """What a term counts for a line when it is only elsewhere in the chunk."""
-    related: float = 0.05
-    """The similarity at which a word starts to stand in for a query term."""
-    line_meaning: float = 0.55
-    """The weight of a line's own vector in its score."""
-    rescored: int = 700
-    """The most tokens that the rescorer reads for one query."""
-    document_excerpt: int = 140
-    output_excerpt: int = 134
-    """The bytes that the rescorer reads at a time, in prose or code and in the rest."""
+    """What a word in a chunk's title counts in BM25, against one in its text."""
+    fitted: bool = True
+    """If false, hits stay in the fusion's order."""
+    scored_bytes: int = 20_000
+    """How much of the best candidates' text is scored line by line."""
+    rescored_tokens: int = 700
+    """The most that the rescorer reads for one query."""
+    settled: float = 0.85
+    """The rescorer is skipped if one chunk is already this likely to hold the answer."""
     repeat: float = 0.55
-    """What is left of a hit's score for each better hit that looks the same."""
+    """What is left of a hit's probability for each better hit whose best line looks the same."""
+    same_file: float = 0.5
+    """What is left of it for each better hit from the same file of a project."""
+    no_answer: float = 0.78
+    """A reply says "No good match" if it is this likely that nothing answers."""
+
+
+@dataclass(frozen=True)
+class Plugins:
+    """Each is `module:name`, or empty for the built-in part. `plugins.py` has their signatures."""
+
+    fusion: str = ""
+    reranker: str = ""
+    embedder: str = ""
+    chunker: str = ""
 
 
 @dataclass(frozen=True)
 class Config:
     chunking: Chunking = Chunking()
+    fusion: Fusion = field(default_factory=Fusion)
     ranking: Ranking = Ranking()
-    fusion: Fusion = Fusion()
+    plugins: Plugins = Plugins()
+    weights: Mapping[str, Mapping[str, float]] = field(
+        default_factory=lambda: json.loads(WEIGHTS_FILE.read_bytes())
+    )
+    """The weight of each feature, by fit. `ctxsieve-eval fit` makes them."""
 
     @classmethod
     def from_toml(cls, path: Path) -> "Config":
@@ -100,24 +97,39 @@ class Config:
 _Section = TypeVar("_Section")
 
 
-def with_values(section: _Section, values: dict[str, Any], prefix: str = "") -> _Section:
+def with_values(section: _Section, values: Mapping[str, Any], prefix: str = "") -> _Section:
     """A copy of a `Config`, or of one of its parts, with `values` nested as in the TOML file."""
-    assert is_dataclass(section) and not isinstance(section, type)
-    known = [field.name for field in fields(section)]
+    known = dict(section) if isinstance(section, Mapping) else vars(section)
     changes = {}
     for key, value in values.items():
-        if key not in known:
+        if prefix + key in _OLD_KEYS:
+            raise ValueError(
+                f"{prefix}{key} belongs to the ranker of release 0.2;"
+                " run `ctxsieve-eval tune` again, or delete this file"
+            )
+        if key not in known and not (prefix == "fusion.weights." and ":" in key):
             raise ValueError(f"unknown setting {prefix}{key}; known: {', '.join(known)}")
-        default = getattr(section, key)
-        if is_dataclass(default):
-            if not isinstance(value, dict):
-                raise ValueError(f"{prefix}{key} must be a table")
-            value = with_values(default, value, f"{prefix}{key}.")
-        elif isinstance(default, int):
-            least = 100 if isinstance(section, Chunking) else 1
-            if type(value) is not int or value < least:
-                raise ValueError(f"{prefix}{key} must be a whole number of at least {least}")
-        elif type(value) not in (int, float) or not value >= 0:
-            raise ValueError(f"{prefix}{key} must be a number of at least 0")
-        changes[key] = value
-    return replace(section, **changes)
+        changes[key] = _checked(prefix + key, value, known.get(key, 0.0))
+    copy: Any = replace(section, **changes) if is_dataclass(section) else known | changes  # type: ignore[type-var]
+    return copy  # type: ignore[no-any-return]
+
+
+def _checked(name: str, value: Any, default: Any) -> Any:
+    if is_dataclass(default) or isinstance(default, Mapping):
+        if not isinstance(value, Mapping):
+            raise ValueError(f"{name} must be a table")
+        return with_values(default, value, f"{name}.")
+    if isinstance(default, bool | str):
+        if type(value) is not type(default):
+            raise ValueError(f"{name} must be {'a string' if default == '' else 'true or false'}")
+    elif isinstance(default, int):
+        least = 100 if name.startswith("chunking.") else int(name != "ranking.rescored_tokens")
+        if type(value) is not int or value < least:
+            raise ValueError(f"{name} must be a whole number of at least {least}")
+    elif type(value) not in (int, float) or not math.isfinite(value):
+        raise ValueError(f"{name} must be a number")
+    elif value < 0 and not name.startswith("weights."):
+        raise ValueError(f"{name} must be at least 0")
+    else:
+        return float(value)
+    return value

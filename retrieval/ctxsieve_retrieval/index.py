@@ -1,12 +1,16 @@
 """The library's front door."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ctxsieve_retrieval.config import Config
+from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.query.corrections import Speller
+from ctxsieve_retrieval.query.parsing import normalised
 from ctxsieve_retrieval.result import Result
-from ctxsieve_retrieval.search import Models, search
+from ctxsieve_retrieval.search import Models, reranker_of, search
 from ctxsieve_retrieval.storage import indexing, vocabulary
 from ctxsieve_retrieval.storage.catalog import Catalog
 from ctxsieve_retrieval.storage.scope import Filter, resolve
@@ -72,7 +76,16 @@ class Index(Catalog):
 
     def search(self, query: str, where: Filter = Filter()) -> Result:
         """Raises ValueError for a blank or overlong query."""
-        with self.store.reading() as db:
-            result = search(db, resolve(db, where), query, self.config, self.models, self._speller)
+        with self.analysed(query, where) as analysed:
+            result = search(analysed, reranker_of(self.config, self.models))
             chunks = {hit.id: hit.chunk for hit in result.hits}
-            return result._replace(sections=sections_of(db, chunks))
+            return result._replace(sections=sections_of(analysed.db, chunks))
+
+    @contextmanager
+    def analysed(self, text: str, where: Filter = Filter()) -> Iterator[Query]:
+        """The query as the ranker gets it, on one unchanging view of the store."""
+        with self.store.reading() as db:
+            embedder, encoder, _ = self.models
+            query = Query(db, resolve(db, where), normalised(text), self.config, embedder, encoder)
+            query.expand(self._speller)
+            yield query

@@ -1,91 +1,98 @@
-"""The one search: candidates from the whole scope and its likeliest sources, ranked together."""
+"""The one search: candidates from four retrievers, ranked by one fitted model."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-import apsw
-
 from ctxsieve_retrieval.chunking import Kind
-from ctxsieve_retrieval.config import Config
+from ctxsieve_retrieval.config import Config, Ranking
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
-from ctxsieve_retrieval.query.corrections import Speller
-from ctxsieve_retrieval.query.reading import Reading, is_settled, read
+from ctxsieve_retrieval.plugins import Ranked, Reranker, is_name, load
+from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.query.tally import tally
-from ctxsieve_retrieval.ranking.chances import Candidate, chances
-from ctxsieve_retrieval.ranking.focus import Scoring
-from ctxsieve_retrieval.ranking.likely import (
-    CONSIDERED,
-    could_answer,
-    guesses,
-    prior,
-    without_names,
-)
-from ctxsieve_retrieval.ranking.rescore import rescore
-from ctxsieve_retrieval.ranking.shortlist import shortlist
-from ctxsieve_retrieval.ranking.verdict import verdict
+from ctxsieve_retrieval.ranking.candidates import candidates
+from ctxsieve_retrieval.ranking.fusion import ranked
+from ctxsieve_retrieval.ranking.model import Table, no_answer, tabulate, weighted
 from ctxsieve_retrieval.result import Hit, Result
-from ctxsieve_retrieval.storage.scope import Extent, narrowed, newest_sources
-from ctxsieve_retrieval.storage.sources import Source
-
-_BYTES_BESIDE_GUESSES = 0.65  # of `Ranking.focused` for each scope, if there are several
-_LOG_ODDS = 4  # for each unit of a list's weight, sureness and score
+from ctxsieve_retrieval.terms import template
 
 
 class Models(NamedTuple):
-    """Without either, the search is lexical."""
+    """Without any of them, the search is lexical."""
 
     embedder: Embedder | None = None
     encoder: Encoder | None = None
+    reranker: Reranker | None = None
+    """It rescores in place of the encoder."""
 
 
-def search(
-    db: apsw.Connection, scope: Extent, text: str, config: Config, models: Models, speller: Speller
-) -> Result:
-    def read_for(within: Extent, sources: list[Source]) -> Reading:
-        return read(db, within, without_names(text, sources), config, models.embedder, speller)
+def reranker_of(config: Config, models: Models) -> Reranker | None:
+    if is_name(config.plugins.reranker):
+        plugin: Reranker = load(config.plugins.reranker)
+        return plugin
+    return models.reranker or (partial(_cosines, models.encoder) if models.encoder else None)
 
-    newest = newest_sources(db, scope, CONSIDERED)
-    reading = read_for(scope, newest)
-    # Loading the encoder takes longer than several searches, and reading with it most of one.
-    if models.encoder and not is_settled(db, reading):
-        reading.encoder = models.encoder
-    guessed = guesses(newest, reading)
-    most_bytes = int(config.ranking.focused * (_BYTES_BESIDE_GUESSES if guessed else 1))
-    weights, repeat = reading.weights(config.fusion), config.ranking.repeat
-    scoring = Scoring(_LOG_ODDS * weights.focus * config.fusion.sureness.focus, reading.described)
-    per_similarity = _LOG_ODDS * weights.rescore * config.fusion.sureness.rescore
 
-    candidates = shortlist(db, reading, config, most_bytes, scoring)
-    for guess, sources in guessed.items():
-        own = replace(read_for(narrowed(scope, sources), sources), encoder=reading.encoder)
-        if could_answer(own, reading):
-            odds = prior(guess, own, reading)
-            found = shortlist(db, own, config, most_bytes, scoring)
-            candidates += (replace(c, guess=guess, prior=c.prior * odds) for c in found)
-    if reading.encoder and candidates and per_similarity:
-        rescore(reading.encoder, candidates, chances(candidates, 0, repeat), config.ranking)
+def _cosines(encoder: Encoder, query: str, passages: Sequence[str]) -> list[float]:
+    asked = encoder.encode_query(query)
+    return [float(vector @ asked) for vector in encoder.encode(passages)]
+
+
+def search(query: Query, reranker: Reranker | None) -> Result:
+    found, lists = candidates(query)
+    hits, doubt = [], 1.0
+    if found:
+        table = tabulate(query, found, lists, reranker)
+        hits, doubt = _hits(table, lists, query.config), no_answer(query, table)
     return Result(
-        _hits(candidates, chances(candidates, per_similarity, repeat)),
-        {token.text: fix.text for token, fix in reading.corrections.items()},
-        reading.missing,
-        reading.fragments,
-        verdict(reading, candidates),
-        reading.is_other_language,
-        tally(db, reading),
+        hits,
+        {token.text: fix.text for token, fix in query.corrections.items()},
+        query.missing,
+        query.fragments,
+        doubt,
+        # The model cannot judge a language that it does not know.
+        doubt >= query.config.ranking.no_answer and not (hits and query.is_other_language),
+        query.is_other_language,
+        tally(query),
+        lists,
     )
 
 
-def _hits(candidates: list[Candidate], chances: list[float]) -> list[Hit]:
-    """A chunk that several scopes propose gets the sum, and is described by the greatest."""
-    versions: dict[int, list[Hit]] = defaultdict(list)
-    for c, chance in zip(candidates, chances, strict=True):
-        hit = Hit(c.id, c.source, c.chunk, c.focus, chance, c.ranks, c.guess, c.newer_run)
-        is_wanted_code = c.chunk.kind == Kind.CODE and c.reading.query.asks_for_code
-        versions[c.id].append(hit._replace(is_wanted_code=is_wanted_code))
-    hits = (
-        max(same, key=lambda hit: hit.score)._replace(score=sum(hit.score for hit in same))
-        for same in versions.values()
-    )
-    return sorted(hits, key=lambda hit: -hit.score)
+def _hits(table: Table, lists: Mapping[str, Ranked], config: Config) -> list[Hit]:
+    weights = config.weights[table.fit]
+    parts = weighted(table.features, weights)
+    parts -= parts.mean(axis=0)
+    hits, row = [], 0
+    for candidate, lines, own in zip(
+        table.candidates, table.lines, table.probabilities(weights), strict=True
+    ):
+        id, source, chunk, _, newer_run = candidate
+        total, best = float(own.sum()), int(own.argmax())
+        score = total if config.ranking.fitted else lists["fusion"][id]
+        shares = ranked(zip(weights, parts[row + best].tolist(), strict=True))
+        within = (own / total).tolist()
+        hits.append(Hit(id, source, chunk, score, lines, within, best, newer_run, shares, lists))
+        row += len(lines)
+    hits.sort(key=lambda hit: -hit.score)
+    return _diversified(hits, config.ranking) if config.ranking.fitted else hits
+
+
+def _diversified(hits: list[Hit], ranking: Ranking) -> list[Hit]:
+    """Hold back repeats and a file's further hits. Logs repeat each other, other text itself."""
+    looks: Counter[tuple[int, bytes]] = Counter()
+    files: Counter[str] = Counter()
+    scores = []
+    for hit in hits:
+        source, origin = hit.source.id, hit.source.origin
+        look = 0 if hit.chunk.kind == Kind.LOG else source, template(hit.lines[hit.best_line])
+        scores.append(
+            hit.score * ranking.repeat ** looks[look] * ranking.same_file ** files[origin]
+        )
+        looks[look] += 1
+        if origin:
+            files[origin] += 1
+    total = sum(scores)
+    held_back = (hit._replace(score=score / total) for hit, score in zip(hits, scores, strict=True))
+    return sorted(held_back, key=lambda hit: -hit.score)

@@ -5,8 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ctxsieve_retrieval import Config, Document, Encoder, Filter, render, select
-from ctxsieve_retrieval.config import Fusion, Weights
-from ctxsieve_retrieval.ranking.fusion import fuse
+from ctxsieve_retrieval.ranking.fusion import reciprocal_rank
 
 NOISE = "".join(f"10:00:{n % 60:02} INFO served page {n} in {n % 7} ms\n" for n in range(400))
 LOG = NOISE.join(
@@ -26,7 +25,7 @@ LOG = NOISE.join(
 
 def best_line(result):
     hit = result.hits[0]
-    return hit.focus.lines[hit.focus.best].decode()
+    return hit.lines[hit.best_line].decode()
 
 
 @pytest.mark.parametrize(
@@ -184,19 +183,19 @@ def test_blank_and_overlong_queries_are_refused(lexical):
         lexical.search("word " * 1000)
 
 
-def test_fusion_without_sureness_is_the_textbook_formula():
+def test_fusion_is_the_textbook_formula():
     lists = {"bm25": {1: 9.0, 2: 1.0}, "vector": {2: 0.5, 3: 0.4}}
-    fused = fuse(lists, Weights(vector=0.5), Fusion(k=60.0, sureness=Weights.all(0.0)))
+    fused = reciprocal_rank(lists, {"bm25": 1.0, "vector": 0.5}, k=60)
     assert fused == pytest.approx({2: 1 / 62 + 0.5 / 61, 1: 1 / 61, 3: 0.5 / 62})
     assert list(fused) == [2, 1, 3]
 
 
 def test_configuration_loads_from_toml_and_names_what_is_wrong(tmp_path):
     file = tmp_path / "tuning.toml"
-    file.write_text("[chunking]\nlog = 900\n[fusion.lookup]\nvector = 0.5\n")
+    file.write_text("[chunking]\nlog = 900\n[fusion.weights]\nvector = 0.5\n")
     config = Config.from_toml(file)
-    assert (config.chunking.log, config.fusion.lookup.vector) == (900, 0.5)
-    assert config.fusion.lookup.bm25 == Config().fusion.lookup.bm25
+    assert (config.chunking.log, config.fusion.weights["vector"]) == (900, 0.5)
+    assert config.fusion.weights["bm25"] == Config().fusion.weights["bm25"]
     for text, cause in (
         ("[chunking]\nlogs = 9", "chunking.logs"),
         ("[fusion]\nk = -1", "fusion.k"),

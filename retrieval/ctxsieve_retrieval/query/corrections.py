@@ -61,7 +61,7 @@ class Speller:
                 for at, part in enumerate(parts)
             )
             for text in islice(map("".join, product(*choices)), _MAX_TRIES):
-                if (term := look_up(db, scope, words(text))).matches and text != token.text:
+                if text != token.text and (term := look_up(db, scope, words(text))).matches:
                     corrected[token] = Token(text, (term,))
                     break
         return corrected

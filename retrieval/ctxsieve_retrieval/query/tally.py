@@ -3,10 +3,8 @@
 import re
 from typing import NamedTuple
 
-import apsw
-
-from ctxsieve_retrieval.query.parsing import Token, phrase
-from ctxsieve_retrieval.query.reading import Reading
+from ctxsieve_retrieval.query.analysis import Query
+from ctxsieve_retrieval.query.parsing import phrase
 from ctxsieve_retrieval.terms import words
 
 _MAX_CHUNKS = 500  # reading more would take longer than the search itself
@@ -30,21 +28,18 @@ class MatchCount(NamedTuple):
         return len(re.findall(pattern, text))
 
     def line(self, shown: int) -> str:
-        total = f"{'At least ' * (not self.is_complete)}{self.total:,}"
+        total = f"{self.total:,}" if self.is_complete else f"At least {self.total:,}"
         matches = "match" if self.total == 1 else "matches"
-        rest = "; read with grep for all" * (shown < self.total or not self.is_complete)
+        rest = "" if shown >= self.total and self.is_complete else "; read with grep for all"
         return f"[{total} {matches} for {self.name}, {min(shown, self.total):,} shown{rest}]"
 
 
-def _is_code(token: Token) -> bool:
-    return token.is_name and not token.is_plain
-
-
-def tally(db: apsw.Connection, reading: Reading) -> MatchCount | None:
+def tally(query: Query) -> MatchCount | None:
     """Of a short query as a whole if it occurs so, else of the rarest name in it."""
-    query, scope = reading.query, reading.scope
-    tokens = [reading.corrections.get(token, token) for token in query.tokens]
-    names = [token for token in tokens if token.found and (len(tokens) == 1 or _is_code(token))]
+    db, scope, tokens = query.db, query.scope, query.corrected_tokens
+    # A number of one or two digits is found anywhere by chance.
+    names = [t for t in tokens if not (t.is_plain or (t.text.isdecimal() and len(t.text) < 3))]
+    names = [token for token in (tokens if len(tokens) == 1 else names) if token.found]
     wanted = [query.text] if 1 < len(query.text.split()) <= _MAX_WORDS else []
     if names:
         wanted.append(min(names, key=lambda token: token.terms[0].matches).text)

@@ -1,1 +1,1 @@
-"""The ranked lists, and their fusion."""
+"""Finds candidates, and ranks their lines by one fitted model. docs/ranking.md describes it."""

@@ -2,27 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
+from typing import TypeVar
 
-from ctxsieve_retrieval.config import Fusion, Weights
+from ctxsieve_retrieval.plugins import Ranked
 
-Ranked = dict[int, float]
-"""Chunk ids with their scores, best first."""
+_Key = TypeVar("_Key")
 
 
-def ranked(scores: Iterable[tuple[int, float]], most: int | None = None) -> Ranked:
+def ranked(scores: Iterable[tuple[_Key, float]], most: int | None = None) -> dict[_Key, float]:
     """Equal scores keep their order."""
-    return dict(sorted((item for item in scores if item[1] > 0), key=lambda item: -item[1])[:most])
+    return dict(sorted(scores, key=itemgetter(1), reverse=True)[:most])
 
 
-def fuse(lists: Mapping[str, Ranked], weights: Weights, fusion: Fusion) -> Ranked:
-    """Ranks alone cannot tell a close second from a distant one, so `sureness` scales each vote."""
+def reciprocal_rank(lists: Mapping[str, Ranked], weights: Mapping[str, float], k: float) -> Ranked:
     totals: dict[int, float] = defaultdict(float)
     for name, scores in lists.items():
-        weight, sureness = getattr(weights, name), getattr(fusion.sureness, name)
-        best = max(scores.values(), default=0.0)
-        rank, previous = 0, None
-        for place, (id, score) in enumerate(scores.items(), 1):
-            if score != previous:  # a tie shares its rank
-                rank, previous = place, score
-            totals[id] += weight * (score / best) ** sureness / (fusion.k + rank)
+        for rank, id in enumerate(scores, 1):
+            totals[id] += weights[name] / (k + rank)
     return ranked(totals.items())

@@ -13,18 +13,10 @@ BATCH = 500  # chunks; bounds the memory that a large source takes
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
-def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
-    rows = db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),))
-    return {row[0]: Chunk._make(row[2:]) for row in rows}
-
-
-def sources_of(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Source]:
-    """By chunk id."""
-    owners = dict(
-        db.execute(f"SELECT id, source FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),))
-    )
-    sources = {s.id: s for s in select_sources(db, _AMONG, json.dumps([*set(owners.values())]))}
-    return {id: sources[owner] for id, owner in owners.items()}
+def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[Source, Chunk]]:
+    rows = db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),)).fetchall()
+    sources = {s.id: s for s in select_sources(db, _AMONG, json.dumps([row[1] for row in rows]))}
+    return {row[0]: (sources[row[1]], Chunk._make(row[2:])) for row in rows}
 
 
 def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:

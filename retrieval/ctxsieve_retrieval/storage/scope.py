@@ -67,7 +67,7 @@ class Extent(NamedTuple):
 
     def _checks(self) -> list[str]:
         has_gaps = self.sources is not None and self.chunks < self.last - self.first + 1
-        return [self.on_sources("source")] * has_gaps + [self.condition] * bool(self.condition)
+        return list(filter(None, [self.on_sources("source") if has_gaps else "", self.condition]))
 
 
 def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
@@ -125,14 +125,16 @@ def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source
     return list(map(Source._make, rows))
 
 
-def newer_run(db: apsw.Connection, source: Source) -> str | None:
+def newer_run(db: apsw.Connection, source: Source) -> str:
     """The label of the newest run of the same command in the same folder, if that is another."""
+    if not source.command:
+        return ""
     label: str | None = db.execute(
         "SELECT label FROM sources WHERE command = ? AND command != '' AND folder = ?"
         " AND sequence > ? ORDER BY sequence DESC LIMIT 1",
         (source.command, source.folder, source.sequence),
     ).get
-    return label
+    return label or ""
 
 
 def _spanning(sources: Iterable[Sequence[int]], condition: str) -> Extent:

@@ -1,12 +1,13 @@
 """Model2Vec vectors: their signs for sqlite-vec to scan, and a byte a component beside them."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 
 import apsw
 import numpy as np
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.models.embedding import Embedder, Vectors
+from ctxsieve_retrieval.models.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import template, without_addresses
 
@@ -34,16 +35,37 @@ def admit(db: apsw.Connection, embedder: Embedder) -> None:
 
 def nearest(
     db: apsw.Connection, scope: Extent, embedder: Embedder, asked: Vectors, most: int
-) -> dict[int, bytes]:
-    """By chunk id, the stored vectors whose signs differ least from those of `asked`."""
+) -> Iterable[tuple[int, float]]:
+    """Chunk ids with their cosines. The scan compares signs alone, which is several times faster.
+
+    Signs rank roughly, so half as many again are returned as are wanted.
+    """
     own = "SELECT chunk AS rowid, rowid AS place, signs FROM embeddings WHERE model = ?"
     rows = db.execute(
         "SELECT chunk, exact FROM embeddings WHERE rowid IN"
         f" (SELECT place FROM ({own}) AS own WHERE {scope.on_index('own')}"
         " ORDER BY vec_distance_hamming(vec_bit(signs), vec_bit(?)) LIMIT ?)",
-        (embedder.fingerprint, np.packbits(asked > 0).tobytes(), most),
+        (embedder.fingerprint, np.packbits(asked > 0).tobytes(), most * 3 // 2),
     )
-    return dict(rows)
+    return _cosines(dict(rows), asked).items()
+
+
+def cosines(
+    db: apsw.Connection, embedder: Embedder, asked: Vectors, ids: Iterable[int]
+) -> dict[int, float]:
+    """By chunk id, for those of the chunks that have a vector."""
+    rows = db.execute(
+        "SELECT chunk, exact FROM embeddings"
+        " WHERE model = ? AND chunk IN (SELECT value FROM json_each(?))",
+        (embedder.fingerprint, json.dumps([*ids])),
+    )
+    return _cosines(dict(rows), asked)
+
+
+def _cosines(stored: dict[int, bytes], asked: Vectors) -> dict[int, float]:
+    exact = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, len(asked))
+    scores = similarities(exact.astype(np.float32), asked / np.float32(SCALE))
+    return dict(zip(stored, scores.tolist(), strict=True))
 
 
 def rows(

@@ -1,0 +1,60 @@
+"""The first stage: the retrievers' lists are fused into a set of candidates."""
+
+from collections import defaultdict
+from itertools import islice
+from typing import NamedTuple
+
+from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.plugins import Ranked, load
+from ctxsieve_retrieval.query.analysis import Query
+from ctxsieve_retrieval.ranking.fusion import ranked, reciprocal_rank
+from ctxsieve_retrieval.ranking.retrievers import BUILT_IN
+from ctxsieve_retrieval.storage.chunks import chunks_by_id
+from ctxsieve_retrieval.storage.scope import Extent, narrowed, newer_run, newest_sources
+from ctxsieve_retrieval.storage.sources import Source
+
+_FEW = 3  # Of a larger batch of sources, none counts as the newest.
+
+
+class Candidate(NamedTuple):
+    id: int
+    source: Source
+    chunk: Chunk
+    is_newest: bool
+    newer_run: str
+
+
+def candidates(query: Query) -> tuple[list[Candidate], dict[str, Ranked]]:
+    """The candidates in the fusion's order, and each list that led to them.
+
+    Most questions are about the newest output. In a large store every word is found somewhere, so
+    that output would drown if it were not also searched by itself.
+    """
+    db, depth = query.db, query.config.fusion.depth
+    recent = newest_sources(db, query.scope, _FEW + 1)
+    newest = [source for source in recent if source.created == recent[0].created]
+    if len(newest) == len(recent):
+        newest = []
+    lists = _lists(query, query.scope, depth)
+    if newest:
+        for name, scores in _lists(query, narrowed(query.scope, newest), depth // 2).items():
+            lists[name] = ranked((lists[name] | scores).items())
+    chunks = chunks_by_id(db, lists["fusion"])
+    newer = {source: newer_run(db, source) for source in {source for source, _ in chunks.values()}}
+    found = [
+        Candidate(id, source, chunk, source in newest, newer[source])
+        for id in lists["fusion"]
+        for source, chunk in [chunks[id]]
+    ]
+    return found, lists
+
+
+def _lists(query: Query, scope: Extent, depth: int) -> dict[str, Ranked]:
+    fusion, plugin = query.config.fusion, query.config.plugins.fusion
+    lists: dict[str, Ranked] = defaultdict(dict)
+    for name, weight in fusion.weights.items():
+        if weight:
+            lists[name] = (BUILT_IN.get(name) or load(name))(query, scope, depth)
+    fused = (load(plugin) if plugin else reciprocal_rank)(lists, fusion.weights, fusion.k)
+    lists["fusion"] = dict(islice(fused.items(), depth))
+    return lists

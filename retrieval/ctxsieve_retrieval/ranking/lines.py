@@ -1,0 +1,154 @@
+"""The features of a line. Retrievers see a chunk as a bag of words; these look inside it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxsieve_retrieval.chunking import Kind
+from ctxsieve_retrieval.models.embedding import similarities
+from ctxsieve_retrieval.query.analysis import Query
+from ctxsieve_retrieval.ranking.candidates import Candidate
+from ctxsieve_retrieval.ranking.features import Features, names_of
+from ctxsieve_retrieval.storage.vectors import embed
+from ctxsieve_retrieval.terms import ONLY_WORDS, composed, split_identifiers, with_bigrams, words
+
+Matrix = NDArray[np.float32]
+
+_LINE_START = "\0"  # This stands for a word, and sorts before all others.
+_WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
+_SHORTEST_STEM = 4  # A shorter one starts too many other words.
+_INEXACT = 0.8  # A related word, another case or a part of a word counts at most this much.
+
+
+class _Words:
+    """The words of many lines in one array, so that every measure takes one pass."""
+
+    def __init__(self, lines: Sequence[bytes]) -> None:
+        self.split = split_identifiers([line.replace(b"\n", b" ") for line in lines])
+        text = with_bigrams(b"\n".join(self.split)).translate(ONLY_WORDS).decode().lower()
+        if not text.isascii():
+            text = _WIDE_PUNCTUATION.sub(" ", text)
+        tokens = f"\n{text}".replace("\n", f" {_LINE_START} ").split()
+        self.distinct = sorted(set(tokens))
+        self.ids = {word: id for id, word in enumerate(self.distinct)}
+        self.sequence = np.fromiter(map(self.ids.__getitem__, tokens), np.intp, len(tokens))
+        self.starts = np.flatnonzero(self.sequence == 0)
+        self.is_letters = np.array(list(map(str.isalpha, self.distinct)))
+
+    def sum_by_line(self, by_word: NDArray[np.generic]) -> Matrix:
+        return np.asarray(np.add.reduceat(by_word[self.sequence], self.starts), np.float32)
+
+    def max_by_line(self, by_token: NDArray[np.generic]) -> Matrix:
+        return np.asarray(np.maximum.reduceat(by_token, self.starts), np.float32)
+
+
+def line_features(
+    query: Query, candidates: Sequence[Candidate], lines: Sequence[list[bytes]]
+) -> Features:
+    # What names a chunk goes before its lines, and lends its words to them.
+    groups = [
+        [f"{names_of(c.source)} {c.chunk.title} {c.chunk.header}".encode(), *own]
+        for c, own in zip(candidates, lines, strict=True)
+    ]
+    sizes = np.array(list(map(len, groups)))
+    titles = sizes.cumsum() - sizes
+    texts = list(map(composed, chain.from_iterable(groups)))
+    text = _Words(texts)
+
+    word_matches = _word_matches(query, text)[text.sequence]
+    literals = _literals(query)
+    columns = [text.max_by_line(word_matches), *(_holds(part, texts) for part in literals)]
+    own = np.column_stack(columns)
+    weights = np.array([*query.word_weights.values(), *literals.values()], np.float32)
+    weights /= weights.sum() or 1
+    in_chunk = np.maximum.reduceat(own, titles)
+    records = [c.chunk.header if c.chunk.kind == Kind.RECORD else "" for c in candidates]
+    for record in set(filter(None, records)):  # The pieces of a large record count as one chunk.
+        pieces = np.equal(records, record)
+        in_chunk[pieces] = in_chunk[pieces].max(axis=0)
+
+    lengths = text.sum_by_line(text.is_letters)
+    rarity = np.log(1 + len(texts) / (1 + np.bincount(text.sequence))) * text.is_letters
+    meaning = np.zeros(len(texts), np.float32)
+    if query.embedder and query.needs_meaning:
+        meaning = similarities(embed(query.embedder, text.split), query.vector)
+    counts = np.zeros(len(texts), np.float32)
+    if query.text.lower().startswith("how many ") and query.word_weights:
+        is_number = np.array(list(map(str.isdecimal, text.distinct)))[text.sequence]
+        counts = text.max_by_line(word_matches.max(axis=1) * np.roll(is_number, 1))
+    pairs, asked = _shared_pairs(query, text)
+    features = {
+        "line_coverage": np.vecdot(np.maximum(own, own[titles].repeat(sizes, axis=0)), weights),
+        "x_own_coverage": np.vecdot(own, weights),
+        "x_exact_coverage": np.vecdot(
+            np.maximum(own, own[titles].repeat(sizes, axis=0)) == 1, weights
+        ),
+        "x_title_coverage": np.vecdot(own[titles], weights).repeat(sizes),
+        "chunk_coverage": np.vecdot(in_chunk, weights).repeat(sizes),
+        "x_chunk_exact": np.vecdot(in_chunk == 1, weights).repeat(sizes),
+        "phrase": pairs / max(1, asked),
+        "x_pairs": np.log1p(pairs),
+        "x_pairs2": np.clip(pairs - 1, 0, 6),
+        "x_line_share": pairs / np.maximum(3, lengths),
+        "line_meaning": meaning,
+        "line_rarity": text.sum_by_line(rarity) / np.maximum(1, lengths),
+        "line_length": np.log1p(lengths),
+        "count": counts,
+    }
+    return {name: np.delete(values, titles) for name, values in features.items()}
+
+
+def _word_matches(query: Query, text: _Words) -> Matrix:
+    """How far each distinct word of the text stands for each word of the query, from 0 to 1."""
+    asked = list(query.word_weights)
+    matches = np.zeros((len(text.distinct), len(asked)), np.float32)
+    columns = [at for at, word in enumerate(asked) if word.isalpha() and word < "\u1100"]
+    if query.embedder and query.needs_meaning and columns:
+        rows = np.flatnonzero(text.is_letters).tolist()
+        theirs = query.embedder.encode([text.distinct[at] for at in rows])
+        ours = query.embedder.encode([asked[at] for at in columns])
+        matches[np.ix_(rows, columns)] = similarities(theirs[:, None], ours).clip(0, _INEXACT)
+    for column, (word, stem) in enumerate(zip(asked, query.stems, strict=True)):
+        if len(stem) >= _SHORTEST_STEM and stem.isalpha():
+            first, end = bisect_left(text.distinct, stem), bisect_left(text.distinct, f"{stem}~")
+            matches[first:end, column] = 1
+        for form in {word, f"{word}s", word.removesuffix("s")} & text.ids.keys():
+            matches[text.ids[form], column] = 1
+    return matches
+
+
+def _literals(query: Query) -> dict[str, float]:
+    """The identifiers, numbers and fragments that a line should hold as written, with weights."""
+    return {
+        token.text: query.idf(token.terms[0].matches if token.terms else 1)
+        for token in query.corrected_tokens
+        if query.is_short
+        or not (token.is_cjk or (token.is_plain and len(token.terms) == 1))
+        or (token in query.completions and not query.is_ordinary(token))
+    }
+
+
+def _holds(literal: str, lines: Sequence[bytes]) -> list[float]:
+    wanted = literal.encode()
+    whole, lowered = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(wanted)), wanted.lower()
+    return [
+        0.0 if lowered not in line.lower() else 1.0 if whole.search(line) else _INEXACT
+        for line in lines
+    ]
+
+
+def _shared_pairs(query: Query, text: _Words) -> tuple[Matrix, int]:
+    """How many of the query's pairs of neighbouring words each line has, and how many there are.
+
+    A pasted error shares most of them with the line that formats it, whatever its values were.
+    """
+    asked = set(pairwise(words(query.text)))
+    size = len(text.distinct)
+    codes = np.roll(text.sequence, 1) * size + text.sequence
+    known = [(text.ids.get(one), text.ids.get(other)) for one, other in asked]
+    wanted = np.array([one * size + other for one, other in known if one and other], np.intp)
+    return text.max_by_line(codes[:, None] == wanted).sum(axis=1), len(asked)

@@ -1,0 +1,96 @@
+"""The second stage: a linear model with a softmax over all candidates' lines."""
+
+import math
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxsieve_retrieval.chunking.lines import lines_of
+from ctxsieve_retrieval.plugins import Ranked, Reranker
+from ctxsieve_retrieval.query.analysis import Query
+from ctxsieve_retrieval.ranking.candidates import Candidate
+from ctxsieve_retrieval.ranking.features import Features, chunk_features
+from ctxsieve_retrieval.ranking.lines import line_features
+from ctxsieve_retrieval.ranking.rescoring import rescorer_features
+
+
+class Table(NamedTuple):
+    """What the model is given: a row for each line of the shortlisted candidates."""
+
+    candidates: list[Candidate]
+    lines: list[list[bytes]]
+    features: Features
+    fit: str
+    """The name of the weights that suit these features: `hybrid`, `no_rescore` or `bm25`."""
+
+    def probabilities(self, weights: Mapping[str, float]) -> list[NDArray[np.float64]]:
+        """For each candidate, how likely each of its lines is to be the answer, if any is."""
+        scores = weighted(self.features, weights).sum(axis=1)
+        odds = np.exp(np.maximum(scores - scores.max(), -500))
+        return np.split(odds / odds.sum(), list(accumulate(map(len, self.lines[:-1]))))
+
+
+def weighted(features: Features, weights: Mapping[str, float]) -> NDArray[np.float64]:
+    """A column for each weight. The sum of a row is its log-odds."""
+    return np.array([features[name] for name in weights]).T * np.array([*weights.values()], float)
+
+
+def tabulate(
+    query: Query,
+    candidates: list[Candidate],
+    lists: Mapping[str, Ranked],
+    reranker: Reranker | None,
+) -> Table:
+    """The cheap features choose whose lines are read, and those choose what is rescored."""
+    ranking = query.config.ranking
+    fit = "no_rescore" if query.embedder and query.needs_meaning else "bm25"
+    features = chunk_features(query, candidates, lists)
+    order = np.arange(len(candidates))
+    if ranking.fitted:
+        scores = weighted(features, query.config.weights["shortlist"]).sum(axis=1)
+        order = np.argsort(-scores, kind="stable")
+    sizes = np.array([len(candidates[at].chunk.text) for at in order])
+    is_newest = features["newest"][order] > 0
+    # The newest output and the rest have a budget each, so that neither crowds the other out.
+    taken = np.where(is_newest, (sizes * is_newest).cumsum(), (sizes * ~is_newest).cumsum())
+    order = order[taken - sizes < ranking.scored_bytes]
+    shortlist = [candidates[at] for at in order]
+    lines = [lines_of(candidate.chunk) for candidate in shortlist]
+    rows = order.repeat(list(map(len, lines)))
+    features = {name: values[rows] for name, values in features.items()}
+    table = Table(shortlist, lines, features | line_features(query, shortlist, lines), fit)
+
+    if reranker and ranking.fitted and not query.is_lookup:
+        probabilities = table.probabilities(query.config.weights[fit])
+        if max(own.sum() for own in probabilities) < ranking.settled:
+            chunks = [candidate.chunk for candidate in shortlist]
+            if more := rescorer_features(query, reranker, chunks, lines, probabilities):
+                return Table(shortlist, lines, table.features | more, "hybrid")
+    return table
+
+
+def evidence(query: Query, features: Features) -> dict[str, float]:
+    """What tells whether anything answers: the best value of some features, and the query's own."""
+    found = {name: float(values.max()) for name, values in features.items()}
+    names = [token for token in query.absent if not query.is_ordinary(token)]
+    unknown = [t for t in query.absent if query.embedder and not query.embedder.knows(t.text)]
+    return found | {
+        "bias": 1.0,
+        "scope_size": math.log(1 + min(query.scope.chunks, 20_000)),
+        "query_length": math.log(len(query.tokens)),
+        "absent_words": len(query.absent) / len(query.tokens),
+        "absent_name": float(bool(names)),
+        "x_unknown": float(bool(unknown)),
+        "lookup": float(query.is_lookup),
+    }
+
+
+def no_answer(query: Query, table: Table) -> float:
+    """The probability that nothing in scope answers."""
+    weights = query.config.weights[f"{table.fit}_no_answer"]
+    found = evidence(query, table.features)
+    log_odds = sum(weight * found[name] for name, weight in weights.items())
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,0 +1,86 @@
+"""The four retrievers. Each proposes chunks, and is empty where it has nothing to add."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from ctxsieve_retrieval.plugins import Ranked, Retriever
+from ctxsieve_retrieval.query.analysis import Query
+from ctxsieve_retrieval.query.parsing import COMMON, Term
+from ctxsieve_retrieval.ranking.fusion import ranked
+from ctxsieve_retrieval.storage import vectors
+from ctxsieve_retrieval.storage.chunks import pieces_of_record
+from ctxsieve_retrieval.storage.scope import Extent
+
+_NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
+_SAME_RECORD = 0.7  # The other pieces of the best chunk's record get this much of its score.
+_RECENT = 30_000  # What is merely like an absent name is not worth a scan of more chunks.
+
+
+def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
+    """FTS5 BM25 over stemmed words, split identifiers and CJK bigrams."""
+    return _bm25(query, scope, depth, [])
+
+
+def trigram(query: Query, scope: Extent, depth: int) -> Ranked:
+    """BM25 with the stored words that hold a fragment, after the chunks that a scan found."""
+    if not (query.completions or query.scanned):
+        return {}
+    scores = _bm25(query, scope, depth, chain.from_iterable(query.completions.values()))
+    above_all = 2 * max(scores.values(), default=1.0)
+    for id in chain.from_iterable(query.scanned.values()):
+        if scope.first <= id <= scope.last:
+            scores[id] = scores.get(id, 0.0) + above_all
+    return ranked(scores.items(), depth)
+
+
+def fuzzy(query: Query, scope: Extent, depth: int) -> Ranked:
+    """BM25 with the typos corrected."""
+    corrected = [token.terms[0] for token in query.corrections.values()]
+    return _bm25(query, scope, depth, corrected) if corrected else {}
+
+
+def vector(query: Query, scope: Extent, depth: int) -> Ranked:
+    """The chunks whose Model2Vec vectors are nearest. A look-up that is met needs none."""
+    if not (query.embedder and query.needs_meaning and query.vector.any()):
+        return {}
+    if query.is_lookup and scope.sources is None:
+        scope = scope._replace(first=max(scope.first, scope.last - _RECENT))
+    return ranked(vectors.nearest(query.db, scope, query.embedder, query.vector, depth), depth)
+
+
+BUILT_IN: dict[str, Retriever] = {
+    "bm25": bm25,
+    "trigram": trigram,
+    "fuzzy": fuzzy,
+    "vector": vector,
+}
+
+
+def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Ranked:
+    """Any term may match. The work is bounded, however common the terms are."""
+    terms = dict.fromkeys(chain(*(token.terms for token in query.tokens), more))
+    rare = " OR ".join(term.phrase for term in terms if 0 < term.matches < COMMON)
+    common = [term.phrase for term in terms if term.matches >= COMMON]
+    among_equals = "rowid" if scope.is_one_source else "rowid DESC"  # first line, or newest source
+
+    def best(match: str, among: str = "") -> Ranked:
+        rows = query.db.execute(
+            "SELECT * FROM (SELECT rowid, -bm25(terms, ?, 1) AS score FROM terms(?)"
+            f" WHERE {scope.on_index('terms')} {among}) ORDER BY score DESC, {among_equals} LIMIT ?",
+            (query.config.ranking.title_weight, match, depth),
+        )
+        return dict(rows)
+
+    scores = best(rare) if rare else {}
+    if common:
+        # Common terms propose only the chunks that hold them all, and otherwise add to scores.
+        any_common = " OR ".join(common)
+        with_rare = best(f"({rare}) AND ({any_common})") if rare else {}
+        scores = best(" AND ".join(common), _NEWEST) | scores | with_rare
+        scores = scores or best(any_common, _NEWEST)
+    if scores:
+        # One field finds a large record, and the answer is often in another.
+        leader = max(scores, key=scores.__getitem__)
+        for id in pieces_of_record(query.db, leader):
+            scores[id] = max(scores.get(id, 0), scores[leader] * _SAME_RECORD)
+    return ranked(scores.items(), depth)
