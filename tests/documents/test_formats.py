@@ -311,6 +311,20 @@ def test_the_other_office_formats(read, name, content, text):
     assert read(name, content) == f"{text}\n"
 
 
+def test_an_open_spreadsheet_marks_comments_and_hidden_rows(read):
+    remarked = CELL.format("nut").replace("<text:p>", f"{REMARK}<text:p>")
+    hidden = CELL.format("old").replace("-row>", '-row table:visibility="collapse">', 1)
+    content = open_document("spreadsheet", f"<table:table>{remarked}{hidden}</table:table>")
+    assert read("a.ods", content) == "| nut [comment: check] |\n| --- |\n| [hidden: old] |\n"
+
+
+def test_an_archive_with_backslashes_reads_as_the_usual_one(read):
+    usual = workbook(Plan={"A1": "rent", "A2": 950})
+    with zipfile.ZipFile(io.BytesIO(usual)) as source:
+        parts = {name.replace("/", "\\"): source.read(name) for name in source.namelist()}
+    assert read("a.xlsx", archive(parts)) == read("b.xlsx", usual)
+
+
 def test_an_old_format_says_what_it_may_lack(read):
     text = read("a.xls", old_workbook("Rent", 950.5))
     assert text.endswith("| Rent |\n| --- |\n| 950.5 |\n")

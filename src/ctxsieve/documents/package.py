@@ -19,6 +19,9 @@ class Package(zipfile.ZipFile):
     def __init__(self, data: bytes, limit: int) -> None:
         """Refuse a file whose parts, other than media, unpack to more than `limit` bytes."""
         super().__init__(io.BytesIO(data))
+        for part in self.filelist:  # Some programs on Windows write backslashes.
+            part.filename = part.filename.replace("\\", "/")
+            self.NameToInfo[part.filename] = part
         # zipfile reads no more of a part than the size that is declared here.
         self.sizes = {x.filename: x.file_size for x in self.filelist if not is_media(x.filename)}
         TooLarge.check(sum(self.sizes.values()), limit)

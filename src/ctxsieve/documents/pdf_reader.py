@@ -26,10 +26,11 @@ _SMALLER = 0.85
 _SHIFTED = 0.08
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _LETTERS = re.compile(r"\w+")
-_BROKEN_WORD = re.compile(r"(?<!\w)(\w*+)\ufffe(\w*)")  # PDFium's mark for a hyphen at a line's end
+# PDFium writes U+FFFE for a hyphen at the end of a line.
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w*+)\ufffe(\w*)")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _WORD = re.compile(r"[^\s\0]+")
-# In units of the font's size.
+# These distances are in units of the font's size.
 _LETTER_WIDTH = 0.55
 _WIDE_LETTER = 0.65
 _GAP = 1.0
@@ -38,6 +39,7 @@ _MAX_COLUMN = 200
 _STAMP_CHARACTERS = 200  # A page number or a court's stamp on a scan is shorter than this.
 _LABEL_WORDS = 8
 _ALEF_LAM = re.compile("[اأإآ]ل")
+_BUTTONS = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _REMARKS = (pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_HIGHLIGHT)
 
 
@@ -94,7 +96,10 @@ def _annotations(page: Any, text_page: Any, form: Any) -> Iterator[str]:
             value = _string(pdfium.FPDFAnnot_GetFormFieldValue, form, annotation)
             if value := value or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"V"):
                 name = name or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"T")
-                yield f"Form field {name}{_label(text_page, annotation)}: {value}"
+                # Each button of a group gives the group's value, so its own label would mislead.
+                is_button = pdfium.FPDFAnnot_GetFormFieldType(form, annotation) in _BUTTONS
+                label = "" if is_button else _label(text_page, annotation)
+                yield f"Form field {name}{label}: {value}"
         elif kind in _REMARKS and (
             remark := _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
         ):
@@ -165,7 +170,7 @@ def _columns(page: Any, text: str) -> Iterator[tuple[int, str]]:
     """Spaces that keep a table's cells under one another, so that an empty one shifts no others."""
     lines = [(each, _glyph(page, each.start())) for each in _LINE.finditer(text)]
     sparse = sum(first.is_far_from(_glyph(page, it.end() - 1), len(it[0])) for it, first in lines)
-    if sparse < 2:  # looking at each word would make a book five times as slow to read
+    if sparse < 2:  # Looking at each word would make a book five times as slow to read.
         return
     margin = min(first.x for _, first in lines)
     unit = statistics.median(first.size for _, first in lines) * _LETTER_WIDTH or 1

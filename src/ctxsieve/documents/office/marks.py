@@ -17,6 +17,7 @@ _MARKS = {
     "hidden": ("\ufdd4", "\ufdd5"),
     "h1": ("\ufdd6", "\ufdd7"),
 }
+_OPEN_TEXT = "urn:oasis:names:tc:opendocument:xmlns:text:1.0"
 _RTF_KINDS = {b"super": "sup", b"sub": "sub", b"v": "hidden"}
 # This is one of those control words, any further formatting, and then the text that they apply to.
 _RTF_RUN = re.compile(
@@ -75,10 +76,16 @@ def mark_open_document(content: Element, styles: Element) -> None:
     for span in content.iter("{*}span", "{*}p"):
         if kind := kinds.get(attribute(span, "style-name")):
             span.text = marked(span.text, kind)
-    for note in content.findall(".//{*}p/{*}annotation"):
+    for row in content.iter("{*}table-row"):
+        if attribute(row, "visibility", "visible") != "visible":
+            for paragraph in row.iterfind("*/{*}p"):
+                paragraph.text = marked(paragraph.text, "hidden")
+    for note in content.findall(".//{*}annotation/{*}p/.."):
         text = " ".join("".join(map(str, each.itertext())) for each in note.iter("{*}p"))
         note.clear(keep_tail=True)
-        note.tag, note.text = f"{{{note.nsmap['text']}}}span", f" [comment: {text}] "
+        if (cell_text := note.getnext()) is not None and str(cell_text.tag).endswith("}p"):
+            cell_text.append(note)
+        note.tag, note.text = f"{{{_OPEN_TEXT}}}span", f" [comment: {text}] "
     for number, page in enumerate(content.iterfind(".//{*}presentation/{*}page"), 1):
         title = f"<text:p>{marked(f'Slide {number}', 'h1')}</text:p>"
         _prepend(page, f"<draw:frame><draw:text-box>{title}</draw:text-box></draw:frame>")
