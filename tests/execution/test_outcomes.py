@@ -113,6 +113,47 @@ def test_one_long_line_is_searchable_in_bounded_passages(shell, server):
     assert len(found.encode()) < 3000
 
 
+def test_200_mb_are_counted_read_and_grepped_in_little_memory(shell, server):
+    routine = "yes 'GET /health 200 ok' | head -5000000"
+    reply = shell(f"echo first; {routine}; echo ERROR disk full; {routine}; echo last >&2")
+    assert "10,000,004 lines" in reply.text and '"error" 1]\n1:first\n' in reply.text
+    assert "\n5000002:ERROR disk full\n" in reply.text and reply.text.endswith("10000004:last")
+
+    def read(**more):
+        return server.call("ctx_read", source=label_of(reply), **more).splitlines()
+
+    assert read(grep="ERROR", context=1)[:3] == [
+        "[1 match]",
+        "5000001-GET /health 200 ok",
+        "5000002:ERROR disk full",
+    ]
+    assert read(start=5_000_002, end=5_000_003) == ["ERROR disk full", "GET /health 200 ok"]
+    code = 'grep -c . "$FILE_CONTENT_PATH"'
+    counted = server.call("ctx_execute_file", source=label_of(reply), language="sh", code=code)
+    assert counted == "exit 0\n10000004\n"
+    assert f"readable: {label_of(reply)}" in server.call("ctx_search", queries=["disk"])
+    if sys.platform == "linux":
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        assert int(status.split("VmHWM:")[1].split()[0]) < 200_000
+
+
+def test_large_outputs_side_by_side_lose_nothing(server):
+    half = "yes 'GET /health 200 ok' | head -c 9000000"
+    commands = [f"{half}; echo; echo ERROR in {name}; {half}" for name in "abc"]
+    server.call("ctx_batch_execute", commands=commands, concurrency=3)
+    assert server.call("ctx_read", grep="ERROR in").startswith("[3 matches in 3 of 3")
+
+
+def test_a_token_that_was_printed_can_be_had_from_memory(shell, server, start_server):
+    reply = shell(f"echo {TOKEN} | rev | rev")
+    assert TOKEN not in reply.text and "ctx_read with reveal=true" in reply.text
+    assert TOKEN in server.call("ctx_read", grep="ghp_", reveal=True)
+    assert "[masked:" in start_server().call("ctx_read", grep="ghp_", reveal=True)
+    code = 'echo "$FILE_CONTENT" > copy.yml'
+    copied = server.call("ctx_execute_file", source="execute:shell", language="sh", code=code)
+    assert copied.startswith("exit 0; WARNING: this stored text has [masked:TAG]")
+
+
 def test_endless_output_is_stopped(shell):
     reply = shell("cat /dev/zero")
     assert reply.failed

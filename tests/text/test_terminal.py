@@ -1,12 +1,10 @@
-import io
-
 import pytest
 
 from ctxsieve.text import plain
 
 
 def output(text):
-    return plain.read_output(io.BytesIO(text.encode())).content.decode()
+    return plain.from_string(text, output=True).decode()
 
 
 @pytest.mark.parametrize(

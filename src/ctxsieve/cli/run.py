@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import MIN_BUDGET, Settings
+from ctxsieve.base.settings import Settings
 from ctxsieve.cli.digest import show
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
 

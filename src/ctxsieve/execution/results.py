@@ -6,7 +6,6 @@ from ctxsieve.base.settings import Settings
 from ctxsieve.execution.job import Job
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.store.condense import Produced
-from ctxsieve.text.long import LongText
 
 
 class JobResult(NamedTuple):
@@ -26,9 +25,6 @@ def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) ->
     baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None
-    if isinstance(text, LongText):  # until the store takes it
-        status += "; only its first 64 MiB are kept"
-        text = text.read(1, text.lines, 64 << 20).decode("utf-8", "ignore").encode()
     produced = Produced(text, label, run, status, job.failed, baseline, stdout_bytes=stdout_bytes)
     return JobResult(produced, job.sandbox_note(text))
 

@@ -59,7 +59,7 @@ class Capture:
 
 def chunks_of(*parts: bytes | LongText) -> Iterator[bytes]:
     for part in parts:
-        yield from [part] if isinstance(part, bytes) else part
+        yield from LongText.of(part)
 
 
 def text_of(*parts: bytes | LongText) -> bytes | LongText:

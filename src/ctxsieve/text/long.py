@@ -14,6 +14,10 @@ class LongText:
     def __init__(self, chunks: Callable[[], Iterable[bytes]], size: int) -> None:
         self._chunks, self._size = chunks, size
 
+    @classmethod
+    def of(cls, text: "bytes | LongText") -> "LongText":
+        return cls(lambda: [text], len(text)) if isinstance(text, bytes) else text
+
     def __len__(self) -> int:
         return self._size
 

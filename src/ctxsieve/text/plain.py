@@ -84,11 +84,6 @@ def read_file(path: Path) -> Text:
     return Text(from_string(text), encoding)
 
 
-def read_output(stream: "io.IOBase | object", declared: str | None = None) -> Text:
-    """Deprecated: call `capture.read_output`."""
-    return Text(from_string(stream.read().decode("utf-8", "replace"), output=True), "utf-8")  # type: ignore[attr-defined]
-
-
 def require_file(path: Path) -> None:
     if not os.path.isfile(path):
         raise UserError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}")

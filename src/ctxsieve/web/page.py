@@ -9,7 +9,7 @@ from w3lib.encoding import http_content_type_encoding
 from ctxsieve import documents
 from ctxsieve.base.errors import UserError
 from ctxsieve.text import plain
-from ctxsieve.text.encoding import decode
+from ctxsieve.text.encoding import decode, encoding_note
 from ctxsieve.web.download import Download
 
 _ERROR_BYTES = 1000
@@ -22,6 +22,11 @@ class WebPage(NamedTuple):
     name: str
     """Hints at the format."""
     encoding: str
+
+    @property
+    def notes(self) -> list[str]:
+        """How it was decoded, and what of a document could not be read."""
+        return list(filter(None, (encoding_note(self.encoding), documents.missing_note(self.text))))
 
 
 def to_page(download: Download) -> WebPage:

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ctxsieve.base.budgets import READ_BYTES, WHOLE_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.languages import SHELL
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
@@ -20,7 +20,6 @@ from ctxsieve.text.budget import clip
 
 MAX_COMMANDS = 100
 
-_REPLY_BYTES = 40_000  # hosts put a much longer result in a file, and show none of it
 _HEADING_BYTES = 100
 
 
@@ -50,7 +49,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
     queries = [query for query in params.queries if query.strip()]
     parts = len(params.commands) + len(queries)
-    share = running.share((params.max_bytes or _REPLY_BYTES) - parts * _HEADING_BYTES, parts)
+    share = running.share((params.max_bytes or READ_BYTES) - parts * _HEADING_BYTES, parts)
     budget = share if params.max_bytes or share < WHOLE_BYTES else None
     passage_bytes = min(share, settings.search_bytes)
     labels = [

@@ -12,7 +12,9 @@ from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import Rules, load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
+from ctxsieve.store.reading import text_of
 from ctxsieve.text import plain
+from ctxsieve.text.long import LongText
 
 
 class ExecuteFile(Params):
@@ -30,7 +32,7 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     if bool(params.path) == bool(params.source):
         raise UserError("give either path, or source: the label of a stored output")
     rules = load_rules(settings, project)
-    subject: Path | bytes
+    subject: Path | bytes | LongText
     if params.source:
         subject = await asyncio.to_thread(_stored_text, call, params.source)
     else:
@@ -54,9 +56,7 @@ def _checked_file(rules: Rules, file: Path) -> Path:
     return file
 
 
-def _stored_text(call: Call, label: str) -> bytes:
-    from ctxsieve.store.reading import text_of
-
+def _stored_text(call: Call, label: str) -> bytes | LongText:
     call.jobs.background.sync()
     return text_of(call.workspace, label)
 

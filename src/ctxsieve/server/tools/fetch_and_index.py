@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from ctxsieve.base.budgets import WHOLE_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.digest import WHOLE_BYTES
 from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.domains import host_name
@@ -20,9 +20,9 @@ from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.condense import Produced, condense
+from ctxsieve.store.reading import find
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
-from ctxsieve.text.encoding import encoding_note
 from ctxsieve.text.secrets import MARK, tag_of
 
 MAX_REQUESTS = 50
@@ -90,8 +90,6 @@ async def _fetch(
         return Reply(shown.text, stored=shown.stored, baseline=baseline)
 
     def cached() -> Reply | None:
-        from ctxsieve.store.reading import find
-
         source = find(workspace, label)
         if not source or not 0 <= (age := time.time() - source.created) * 1000 < ttl:
             return None
@@ -107,7 +105,7 @@ async def _fetch(
 
     check_redirect = partial(_check, workspace, redirected_from=url)
     page = await asyncio.to_thread(to_page, await download(url, workspace.settings, check_redirect))
-    status = "; ".join(filter(None, ("fetched", encoding_note(page.encoding), f'source "{label}"')))
+    status = "; ".join(["fetched", *page.notes, f'source "{label}"'])
     return await asyncio.to_thread(preview, page.text, status, page.name, is_new=True)
 
 

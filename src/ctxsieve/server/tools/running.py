@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from ctxsieve.base.budgets import MIN_BUDGET, WHOLE_BYTES
 from ctxsieve.base.project import Project
-from ctxsieve.base.settings import MIN_BUDGET, Settings
-from ctxsieve.digest import WHOLE_BYTES
+from ctxsieve.base.settings import Settings
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
 from ctxsieve.execution.results import result_of
@@ -132,8 +132,8 @@ async def report(
             produced,
             intent=intent_of(workspace, intent),
             budget=budget and budget - size(note),
-            room=None if budget else workspace.settings.digest_bytes - size(note),
             store=store or None,
+            reader=call.reader,
         )
         text = f"{shown.text.rstrip()}\n{note}" if note else shown.text
         return Reply(text, bool(produced.failed), shown.stored, produced.baseline)

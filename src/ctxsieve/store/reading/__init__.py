@@ -16,6 +16,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
 from ctxsieve.store import inbox
 from ctxsieve.store.workspace import Workspace
+from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Source
@@ -33,7 +34,7 @@ class Stored:
     def __init__(
         self,
         label: str,
-        load: Callable[[], bytes],
+        load: Callable[[], bytes | LongText],
         created: float = 0,
         sequence: int = 0,
         run: Run | None = None,
@@ -45,16 +46,20 @@ class Stored:
         self.is_ahead_of_index = False
         """Whether this is a file that has changed since it was indexed."""
 
-    def text(self) -> bytes:
+    def content(self) -> bytes | LongText:
         """All of it, without holding on to it."""
         try:
             return self._load()
         except UserError as error:
             raise Unavailable(str(error)) from error
 
+    def text(self) -> bytes:
+        """All of it in memory, however long it is."""
+        return b"".join(LongText.of(self.content()))
+
     @cached_property
-    def _held(self) -> bytes:
-        return self.text()
+    def _held(self) -> LongText:
+        return LongText.of(self.content())
 
     @property
     def size(self) -> int:
@@ -62,13 +67,17 @@ class Stored:
 
     @cached_property
     def lines(self) -> int:
-        return self._held.count(b"\n") + (self._held[-1:] not in (b"", b"\n"))
+        return self._held.lines
 
     def read(self, first: int, last: int, most: int | None = None) -> bytes:
         """Lines `first` to `last`, cut off after `most` bytes."""
-        text = self._held.split(b"\n", first - 1)[-1][:most] if first <= self.lines else b""
-        lines = text.split(b"\n", last - first + 1)
-        return text.removesuffix(lines[-1]) if len(lines) > last - first + 1 else text
+        return self._held.read(first, last, most)
+
+    def blocks(self, first: int = 1, last: int | None = None) -> Iterable[tuple[int, bytes]]:
+        """Those lines in blocks, each with the number of its first line."""
+        # A search through all of every source must not keep them all in memory.
+        text = LongText.of(self.content()) if last is None else self._held
+        return text.blocks(first, last)
 
 
 class _Indexed(Stored):
@@ -85,6 +94,9 @@ class _Indexed(Stored):
     def read(self, first: int, last: int, most: int | None = None) -> bytes:
         return self._read(first, last, most)
 
+    def blocks(self, first: int = 1, last: int | None = None) -> Iterable[tuple[int, bytes]]:
+        return [(first, self._read(first, last))]
+
     def _read(self, first: int = 1, last: int | None = None, most: int | None = None) -> bytes:
         try:
             return self._workspace.catalog.read(self.label, first, last, most)
@@ -92,8 +104,8 @@ class _Indexed(Stored):
             raise Unavailable(f"{self.label} has just been removed") from None
 
 
-def text_of(workspace: Workspace, name: str) -> bytes:
-    return named(workspace, name).text()
+def text_of(workspace: Workspace, name: str) -> bytes | LongText:
+    return named(workspace, name).content()
 
 
 def named(workspace: Workspace, name: str) -> Stored:
@@ -159,11 +171,11 @@ def outputs(workspace: Workspace, part: str = "") -> list[Stored]:
 
 
 def _waiting(workspace: Workspace, path: Path, item: inbox.Item) -> Stored | None:
-    def load() -> bytes:
+    def load() -> bytes | LongText:
         try:
-            return inbox.load(path).text
+            return inbox.text_of(path)
         except FileNotFoundError:  # indexed or replaced meanwhile
-            return named(workspace, item.label).text()
+            return named(workspace, item.label).content()
 
     with suppress(FileNotFoundError):
         if path.stat().st_mtime < workspace.limits.cutoff:

@@ -36,7 +36,8 @@ class Question(NamedTuple):
 
     @property
     def seconds_to_wait(self) -> float:
-        return (WAIT_MS * bool(self.wait_for) if self.timeout is None else self.timeout) / 1000
+        by_default = WAIT_MS if self.wait_for else 0
+        return (by_default if self.timeout is None else self.timeout) / 1000
 
 
 class Asker(NamedTuple):
@@ -105,7 +106,8 @@ def _from_one(
     if question.seconds_to_wait and question.start is None and not question.grep:
         # Whoever waits wants the outcome, which is not at the beginning.
         lines = range(max(1, (awaited or lines.stop) - _LINES_BEFORE_OUTCOME), lines.stop)
-        notes += [f"Shown from line {lines.start}"] * (lines.start > 1)
+        if lines.start > 1:
+            notes.append(f"Shown from line {lines.start}")
     if awaited:
         line = stored.read(awaited, awaited, _AWAITED_BYTES).decode("utf-8", "ignore").rstrip()
         notes.append(f"Awaited line {awaited}: {line}")
@@ -129,7 +131,7 @@ def _from_one(
         way_on = f"Running. {way_on or _continue(asker.spell, resume)}"
     elif exit_code is not None and (question.seconds_to_wait or not lines) and not shows_last_line:
         way_on = f"Ended with {ending(exit_code)}. {way_on}".strip()  # as a job's last line says
-    return Answer(text, notes + [way_on] * bool(way_on), stored.label)
+    return Answer(text, [*notes, way_on] if way_on else notes, stored.label)
 
 
 def _range(stored: Stored, question: Question) -> range:
@@ -176,7 +178,7 @@ def _awaited(stored: Stored, question: Question) -> int | None:
     first = _range(stored, question).start
     deadline = time.monotonic() + matches.SECONDS
     try:
-        return next(Pattern(text).matches(stored.read(first, stored.lines), first, deadline), None)
+        return next(matches.matching_lines(stored, Pattern(text), first, None, deadline), None)
     except OutOfTime:
         raise UserError(f"{text!r} takes too long on {stored.label}") from None
 

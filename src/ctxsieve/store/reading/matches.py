@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -61,7 +61,8 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
             if found.rows:
                 reply += [heading, *found.rows]
                 room -= size("\n".join([heading, *found.rows])) + 1
-            room *= found.shown == found.total  # what is shown has no gap
+            if found.shown < found.total:
+                room = 0  # so that what is shown has no gap
             if not found.is_counted:
                 break
     is_counted = all(found.is_counted for found in results)
@@ -99,11 +100,11 @@ def _scan(
 
     A reply's first match is shown in any case, or there would be no way on.
     """
-    found, first = _Found(stored), lines.start if lines is not None else 1
-    text = stored.text() if lines is None else stored.read(lines.start, lines.stop - 1)
+    found = _Found(stored)
+    first, last = (1, None) if lines is None else (lines.start, lines.stop - 1)
     numbers: list[int] = []
     try:
-        for number in pattern.matches(text, first, deadline):
+        for number in matching_lines(stored, pattern, first, last, deadline):
             found.total, found.last = found.total + 1, number
             if len(numbers) < room:
                 numbers.append(number)
@@ -112,18 +113,18 @@ def _scan(
     if not numbers:
         return found
 
-    wanted = min(numbers[-1] + context - first + 1, len(text))
-    texts = text.removesuffix(b"\n").split(b"\n", wanted)[:wanted]
+    texts = _lines_near(stored, numbers, context, first, last)
     matching, written = set(numbers), first - 1
 
     def row(number: int) -> str:
-        line = pattern.shortened(texts[number - first].decode("utf-8", "replace"))
+        line = pattern.shortened(texts[number].decode("utf-8", "replace"))
         return f"{number}{':' if number in matching else '-'}{line}"
 
+    end = max(texts, default=0) + 1
     for number in numbers:
         start = max(written + 1, number - context)
-        around = range(start, min(number + context + 1, first + len(texts)))
-        rows = ["--"] * bool(context and found.rows and start > written + 1)
+        around = range(start, min(number + context + 1, end))
+        rows = ["--"] if context and found.rows and start > written + 1 else []
         rows += map(row, around)
         cost = sum(size(each) + 1 for each in rows)
         if cost > room and (found.rows or not opens_reply):
@@ -139,6 +140,35 @@ def _scan(
     return found
 
 
+def matching_lines(
+    stored: Stored, pattern: Pattern, first: int, last: int | None, deadline: float
+) -> Iterator[int]:
+    previous = 0
+    for start, block in stored.blocks(first, last):
+        for number in pattern.matches(block, start, deadline):
+            if number > previous:  # a line of many megabytes is in several blocks
+                yield (previous := number)
+
+
+def _lines_near(
+    stored: Stored, numbers: Sequence[int], context: int, first: int, last: int | None
+) -> dict[int, bytes]:
+    """By their numbers, the lines that are within `context` of one of `numbers`."""
+    texts = {}
+    for start, block in stored.blocks(max(first, numbers[0] - context), last):
+        if start > numbers[-1] + context:
+            break
+        stop = start + block.count(b"\n", 0, -1) + 1
+        if near := [each for each in numbers if start - context <= each < stop + context]:
+            lines = block.split(b"\n", min(stop, near[-1] + context + 1) - start)
+            done = start
+            for match in near:
+                wanted = range(max(done, match - context), min(stop, match + context + 1))
+                texts |= {number: lines[number - start] for number in wanted}
+                done = max(done, wanted.stop)
+    return texts
+
+
 def _nearest(rows: Mapping[int, str], match: int, room: int) -> tuple[range, list[str]]:
     """The rows around `match` that fit, and their numbers."""
     if size(rows[match]) > room:
@@ -151,7 +181,9 @@ def _nearest(rows: Mapping[int, str], match: int, room: int) -> tuple[range, lis
 
 def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where: str) -> str:
     total, shown = sum(found.total for found in results), sum(found.shown for found in results)
-    line = counted(total, "match", "matches") + where + f", {shown:,} shown" * (shown < total)
+    line = counted(total, "match", "matches") + where
+    if shown < total:
+        line += f", {shown:,} shown"
     if any(found.is_cramped for found in results):
         line += ", with the context that fits"
     if not is_counted:
