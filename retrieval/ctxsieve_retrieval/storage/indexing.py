@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import apsw
 
@@ -21,6 +21,8 @@ from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
 
 _LARGE = 1 << 18  # bytes; what could be put off for a smaller text takes a few milliseconds
 _MERGED_PAGES = 3000  # at a time; about the index of 15 MB
+
+_Item = TypeVar("_Item")
 
 
 class _Ids(NamedTuple):
@@ -62,10 +64,8 @@ def add(
     prepared = _prepare(documents, _next_ids(db), sizes, embedder, put_off)
     added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
-    with ThreadPoolExecutor(1) as preparer, _unmerged(db) if put_off else nullcontext():
-        following = preparer.submit(next, prepared, None)
-        while rows := following.result():
-            following = preparer.submit(next, prepared, None)
+    with _unmerged(db) if put_off else nullcontext():
+        for rows in read_ahead(prepared):
             insert_rows(db, "chunks", rows.chunks)
             insert_rows(db, "terms (rowid, title, body)", rows.terms)
             insert_rows(db, vocabulary.TABLE, rows.words)
@@ -74,6 +74,15 @@ def add(
             insert_rows(db, "sources", rows.sources)
             added += rows.sources
     return added
+
+
+def read_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """Yield the items, and make each next one in another thread while the caller works."""
+    with ThreadPoolExecutor(1) as thread:
+        following = thread.submit(next, items, None)
+        while (item := following.result()) is not None:
+            following = thread.submit(next, items, None)
+            yield item
 
 
 def finish_one(db: apsw.Connection) -> None:

@@ -14,10 +14,9 @@ from ctxsieve.memory.searchable import MEMORY_PREFIX, answering, events_in
 from ctxsieve.store import searches
 from ctxsieve.store.files import indexing
 from ctxsieve.store.files.report import caveats
-from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.files.watches import origin_of, path_of
 from ctxsieve.store.reading import renew
-from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store.upkeep import Need, catch_up
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
@@ -36,23 +35,21 @@ from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
-_INDEXING_SECONDS = 6  # for indexing a new folder; the rest is indexed in the background
 _OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual matches by meaning."
 
 
 def prepare(
-    workspace: Workspace, scope: Scope, progress: indexing.Progress = indexing.unwatched
+    workspace: Workspace, scope: Scope, query: str, progress: indexing.Progress = indexing.unwatched
 ) -> tuple[Scope, list[str]]:
     """Index what a search in `scope` needs. Return it with an absolute path, and notes to show."""
     notes = []
     if scope.path:
         path = indexing.readable(workspace, Path(os.path.expanduser(scope.path)))
         scope = scope._replace(path=str(path))
-        if not indexing.is_followed(workspace, path):
-            notes = caveats(
-                indexing.index_path(workspace, path, None, Selection(), progress, _INDEXING_SECONDS)
-            )
-    return scope, notes + catch_up(workspace, scope.source, *scope.labels)
+        if indexed := indexing.follow(workspace, path):
+            notes = caveats(indexed)
+    need = Need(query, scope.path, progress)
+    return scope, notes + catch_up(workspace, scope.source, *scope.labels, need=need)
 
 
 def find(workspace: Workspace, query: str, scope: Scope, notes: Sequence[str] = ()) -> Result:
@@ -77,7 +74,7 @@ def ask(
     workspace: Workspace, query: str, scope: Scope = Scope(), budget: int | None = None
 ) -> SearchReply:
     """Prepare `scope`, and reply to one query."""
-    return reply(workspace, query, *prepare(workspace, scope), budget)
+    return reply(workspace, query, *prepare(workspace, scope, query), budget)
 
 
 def answer(
@@ -124,7 +121,7 @@ def across_projects(
             try:
                 with closing(other.index):
                     other.index.models = home.index.models
-                    results[other] = find(other, query, prepare(other, scope)[0])
+                    results[other] = find(other, query, prepare(other, scope, query)[0])
             except StoreError as error:
                 notes.append(f"Not searched: {error}")
     near = {other: found for other, found in results.items() if found.hits}

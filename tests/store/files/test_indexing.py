@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import answers, reading, upkeep
+from ctxsieve.store import reading, upkeep
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files import watches
 from ctxsieve.store.files.indexing import index_path
@@ -263,11 +263,12 @@ def test_an_image_that_starts_with_text_is_left_out(workspace, project_dir, name
 def test_a_folder_that_takes_too_long_is_answered_in_part_and_says_so(
     workspace, project_dir, monkeypatch
 ):
-    monkeypatch.setattr(answers, "_INDEXING_SECONDS", 0)
+    monkeypatch.setattr(upkeep, "_SECONDS_FOR_PATH", 0)
+    monkeypatch.setattr(upkeep, "_SURELY_IN_TIME", 0)
     workspace.shared.is_serving = True  # or another process would index the rest
-    write(project_dir, {f"n{n}.md": f"# Note\n\n{'a tapir grazes. ' * 30_000}" for n in range(15)})
+    write(project_dir, {f"n{n}.md": "an okapi" for n in range(15)} | {"z.md": "a tapir grazes"})
     first = answer(workspace, "tapir", Scope(path="."))
-    assert "Not searchable yet: " in first
+    assert "Not searchable yet: 15 new or changed files" in first
     assert "a tapir grazes" in first
     while upkeep.work_off(workspace):
         pass

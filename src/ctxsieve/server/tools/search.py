@@ -59,7 +59,9 @@ async def run(call: Call, params: SearchParams) -> Reply:
 
         call.jobs.background.sync()
         within, notes = (
-            (scope, []) if params.project else answers.prepare(workspace, scope, progress)
+            (scope, [])
+            if params.project
+            else answers.prepare(workspace, scope, " ".join(queries), progress)
         )
         share = (total - size("".join(ending))) // len(queries) - len(_GAP)
         replies = []

@@ -17,21 +17,20 @@ from ctxsieve.store import inbox
 from ctxsieve.store.files import survey, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.survey import File, LeftOut
-from ctxsieve.store.files.walk import MAX_FILES, Selection, version_of
+from ctxsieve.store.files.walk import MAX_FILES, Found, Selection, version_of
 from ctxsieve.store.files.watches import Standpoint, Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
 from ctxsieve.text.secrets import MARK
 from ctxsieve_retrieval import Document, Source, StoreError
-from ctxsieve_retrieval.roles import Role, role_of
+from ctxsieve_retrieval.storage.indexing import read_ahead
 from ctxsieve_retrieval.storage.store import WRITE_WAIT
 
 MASKED = "with credentials masked"
 
-_BATCH_BYTES = 4 << 20  # of files read before they are written together
+_BATCH_BYTES = 1 << 20  # of files read before they are written together
 _MAX_LABEL = 200  # characters; every passage repeats it
-_SECONDARY = (Role.TEST, Role.EXAMPLE)
 
 Progress = Callable[[int, int], object]
 """Is told how many files are done, of how many. It cancels the work by raising."""
@@ -48,6 +47,8 @@ class Updated(NamedTuple):
     """By label."""
     remarks: dict[str, list[str]]
     """How the text differs from the file, with the names of the files that this is true of."""
+    remaining: dict[str, File]
+    """Those for which the time did not suffice."""
 
 
 class Indexed(NamedTuple):
@@ -90,14 +91,11 @@ def index_path(
     label: str | None,
     selection: Selection = Selection(),
     progress: Progress = unwatched,
-    seconds: float = math.inf,
 ) -> Indexed:
-    """`seconds` limits the time for a folder. The files that are left count as changed."""
     path = readable(workspace, path)
     watch = Watch(str(path), _checked(label), Standpoint.of(workspace.project), workspace.session)
     if path.is_dir():
-        deadline = time.monotonic() + seconds
-        return _index_folder(workspace, watch._replace(selection=selection), progress, deadline)
+        return _index_folder(workspace, watch._replace(selection=selection), progress)
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
     text = file.read()
     sources = _replace(workspace, _document(watch.title, file, text.content, version), file.watch)
@@ -113,8 +111,22 @@ def readable(workspace: Workspace, path: Path) -> Path:
     return path
 
 
-def is_followed(workspace: Workspace, path: Path) -> bool:
-    """Whether this file, or the whole of this folder, is already kept current."""
+def follow(workspace: Workspace, path: Path) -> Indexed | None:
+    """Keep a path current from now on, unless that is done already.
+
+    A file is indexed at once. A folder's files count as new, for the next search to index.
+    """
+    if _is_followed(workspace, path):
+        return None
+    if not path.is_dir():
+        return index_path(workspace, path, None)
+    watch = Watch(str(path), "", Standpoint.of(workspace.project), workspace.session, Selection())
+    found = _look_through(workspace, watch)
+    with _following(workspace, watch, survey.files_in(watch, found)):
+        return Indexed(watch.title, [], {}, True, len(found.files), found.left_out)
+
+
+def _is_followed(workspace: Workspace, path: Path) -> bool:
     files = survey.take(workspace).files
     if not path.is_dir():
         source = workspace.catalog.from_origin(watches.origin_of(str(path)))
@@ -148,29 +160,39 @@ def update(
     files: Mapping[str, File],
     wait: float,
     progress: Progress = unwatched,
-    deadline: float = math.inf,
+    seconds: float = math.inf,
 ) -> Updated:
-    """Store what `files`, which are by label, hold now. No file is begun after `deadline`."""
-    index, updated = workspace.index, Updated([], {}, {})
-    batch: list[Document] = []
-    batch_bytes, passed_over = 0, {}
-    for done, (label, file) in enumerate(files.items()):
-        if time.monotonic() > deadline:
-            break
-        progress(done, len(files))
-        version = version_of(file.path)  # before reading, so that an edit in between shows later
-        try:
-            text = file.read()
-        except LeftOut as error:
-            updated.left_out[label], passed_over[label] = error, version
-            continue
-        for remark in _remarks(text):
-            updated.remarks.setdefault(remark, []).append(file.name)
-        batch.append(_document(label, file, text.content, version))
-        if (batch_bytes := batch_bytes + len(text.content)) > _BATCH_BYTES:
-            updated.sources.extend(index.update(*batch, wait=wait))
-            batch, batch_bytes = [], 0
-    updated.sources.extend(index.update(*batch, wait=wait))
+    """Store what `files`, which are by label, hold now. No file is begun after `seconds`."""
+    index, deadline = workspace.index, time.monotonic() + seconds
+    stored = index.file_versions()
+    updated, passed_over = Updated([], {}, {}, dict(files)), {}
+
+    def batches() -> Iterator[list[Document]]:
+        batch, batch_bytes = [], 0
+        for done, (label, file) in enumerate(files.items()):
+            if done and time.monotonic() > deadline:
+                break
+            progress(done, len(files))
+            del updated.remaining[label]
+            # The version is taken before the text, so that an edit in between shows later.
+            if (version := version_of(file.path)) == stored.get(label):
+                continue
+            try:
+                text = file.read()
+            except LeftOut as error:
+                updated.left_out[label], passed_over[label] = error, version
+                continue
+            for remark in _remarks(text):
+                updated.remarks.setdefault(remark, []).append(file.name)
+            batch.append(_document(label, file, text.content, version))
+            if (batch_bytes := batch_bytes + len(text.content)) > _BATCH_BYTES:
+                yield batch
+                batch, batch_bytes = [], 0
+        yield batch
+
+    # The next batch is read while this one is embedded and written, which needs another core.
+    for batch in read_ahead(batches()):
+        updated.sources.extend(index.update(*batch, wait=wait))
     if passed_over:
         index.remove(passed_over, wait)
         _pass_over(workspace, passed_over)
@@ -187,22 +209,22 @@ def _replace(workspace: Workspace, document: Document, *watch: Watch) -> list[So
     return sources
 
 
-def _index_folder(
-    workspace: Workspace, watch: Watch, progress: Progress, deadline: float
-) -> Indexed:
+def _look_through(workspace: Workspace, watch: Watch) -> Found:
     assert watch.selection
     found = survey.look_through(workspace, watch)
     if Reason.TOO_MANY in found.left_out and not watch.selection.max_files:
         raise UserError(
-            f"{watch.path} has over {MAX_FILES:,} files, which is the limit; index a part of it"
+            f"{watch.path} has over {MAX_FILES:,} files, which is the limit; name a part of it"
         )
-    files, stored = survey.files_in(watch, found), workspace.index.file_versions()
-    stale = {key: file for key, file in files.items() if version_of(file.path) != stored.get(key)}
-    if deadline < math.inf:  # time may run out, so tests and examples come last
-        stale = dict(sorted(stale.items(), key=lambda item: role_of(item[1].name) in _SECONDARY))
-    with workspace.shared.indexing_folder, _following(workspace, watch, files):
-        sources, left_out, remarks = update(workspace, stale, WRITE_WAIT, progress, deadline)
     survey.remember(workspace, watch, found)
+    return found
+
+
+def _index_folder(workspace: Workspace, watch: Watch, progress: Progress) -> Indexed:
+    found = _look_through(workspace, watch)
+    files = survey.files_in(watch, found)
+    with workspace.shared.indexing_folder, _following(workspace, watch, files):
+        sources, left_out, remarks, _ = update(workspace, files, WRITE_WAIT, progress)
     for label, error in left_out.items():
         name = label.removeprefix(watch.prefix)
         cause = printable(str(error)).replace(files[label].path, name)

@@ -37,8 +37,7 @@ def caveats(indexed: Indexed) -> list[str]:
         return [f"[{remark}]" for remark in indexed.remarks if remark != MASKED]
     if not (indexed.sources or indexed.unchanged):
         raise _nothing_to_index(indexed, lambda **_: "ctx_index")
-    names = indexed.left_out.get(Reason.UNREADABLE)
-    return [f"Not searched: {_examples(names, separator='; ')}"] if names else []
+    return []
 
 
 def _nothing_to_index(indexed: Indexed, spell: Spell) -> UserError:

@@ -1,19 +1,36 @@
 """Brings the index up to date: first with what a question needs, and with the rest later."""
 
+from typing import NamedTuple
+
 from ctxsieve.memory import searchable
 from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store.files import indexing
+from ctxsieve.store.files.priority import likeliest_first
+from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.watches import printable
 from ctxsieve.store.retention import errands
 from ctxsieve.store.upkeep import outputs
 from ctxsieve.store.upkeep.portions import BRIEF_WAIT, size_of, soon
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
+from ctxsieve.text.budget import clip
 from ctxsieve_retrieval import Document, StoreError
 
-_COMPARING_GAIN = 8  # times quicker it is to find that a file's text is what it was
+_SECONDS_FOR_FILES = 1.0  # that a search spends on changed files before it answers
+_SECONDS_FOR_PATH = 6.0  # the same, if the search names them
+_SURELY_IN_TIME = 8 << 20  # bytes
+_CAUSE_BYTES = 200
 
 
-def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
+class Need(NamedTuple):
+    """What a search is about, which is therefore indexed first."""
+
+    query: str = ""
+    path: str = ""
+    progress: indexing.Progress = indexing.unwatched
+
+
+def catch_up(workspace: Workspace, *awaited: str, need: Need = Need()) -> list[str]:
     """Prepare for a search in the sources with one of `awaited` in their label, or in all.
 
     Returns notes for the reader, which say if something is not searchable yet.
@@ -28,11 +45,11 @@ def catch_up(workspace: Workspace, *awaited: str) -> list[str]:
             return notes
         waiting = outputs.index_waiting(workspace, parts)
         _index_memory(workspace)
-        changed = _update_files(workspace, notes)
+        changed = _update_files(workspace, notes, need)
         unembedded = _embed(workspace)
     except (StoreError, OSError) as error:  # a full disk or a long lock must not end searching
         return [*notes, f"The newest changes are not searchable yet: {error}"]
-    behind = {"older output": waiting, "changed file": changed}
+    behind = {"older output": waiting, "new or changed file": changed}
     if any(behind.values()):
         amounts = (counted(number, noun) for noun, number in behind.items() if number)
         notes.append(f"Not searchable yet: {' and '.join(amounts)}. A read with grep covers them.")
@@ -94,25 +111,25 @@ def _index_memory(workspace: Workspace) -> None:
             index.update(*documents)
 
 
-def _update_files(workspace: Workspace, notes: list[str]) -> int:
-    """Returns how many changed files are left for later."""
+def _update_files(workspace: Workspace, notes: list[str], need: Need = Need()) -> int:
+    """Return how many changed files are left for later."""
     shared, index = workspace.shared, workspace.index
     stale, gone = indexing.changes(workspace)
     if not (stale or gone) or shared.indexing_folder.locked():
         return len(stale)
     stored = index.file_versions()
-    sizes = {label: size_of(file.path) for label, file in stale.items()}
-    # A file that has kept its size was most likely only touched, so it comes last.
-    touched = {label for label in stale if stored.get(label, "").endswith(f":{sizes[label]}")}
-    due = soon(
-        sorted(stale, key=touched.__contains__),
-        lambda label: sizes[label] // (_COMPARING_GAIN if label in touched else 1),
-    )
+    if need.query and sum(size_of(file.path) for file in stale.values()) > _SURELY_IN_TIME:
+        stale = likeliest_first(stale, need.query)
+    wanted = {key: file for key, file in stale.items() if file.path.startswith(need.path)}
+    seconds = _SECONDS_FOR_PATH if need.path else _SECONDS_FOR_FILES
     with shared.indexing:
         index.remove(gone, BRIEF_WAIT)
-        changed, left_out, _ = indexing.update(
-            workspace, {key: stale[key] for key in due}, BRIEF_WAIT
+        changed, left_out, _, remaining = indexing.update(
+            workspace, wanted, BRIEF_WAIT, need.progress, seconds
         )
+    if unreadable := [error for error in left_out.values() if error.reason is Reason.UNREADABLE]:
+        example = clip(printable(str(unreadable[0])), _CAUSE_BYTES)
+        notes.append(f"Not searched: {counted(len(unreadable), 'unreadable file')} ({example})")
     edited = sum(source.label in stored for source in changed)
     dropped = len(gone) + len(left_out.keys() & stored)
     for note, number, kind in (
@@ -122,7 +139,7 @@ def _update_files(workspace: Workspace, notes: list[str]) -> int:
     ):
         if number:
             notes.append(note.format(counted(number, f"{kind} file")))
-    return len(stale) - len(due)
+    return len(remaining)
 
 
 def _embed(workspace: Workspace) -> int:
