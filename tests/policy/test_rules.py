@@ -1,4 +1,5 @@
 import json
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -199,3 +200,19 @@ def test_rules_hold_in_the_language_powershell(rules, project_dir, code):
     loaded = rules("PowerShell(Remove-Item *)", "Bash(git push *)", "Read(.env)")
     assert refuses(loaded.check_code, "powershell", code, project_dir)
     assert not refuses(loaded.check_code, "powershell", "Get-Date", project_dir)
+
+
+@pytest.mark.parametrize("rule", ["Read(données/**)", "Read(/données/**)", "Read(/donn?es/*.csv)"])
+@pytest.mark.parametrize(("written", "stored"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_an_accent_is_the_same_in_either_unicode_form(rules, project_dir, rule, written, stored):
+    loaded = rules(unicodedata.normalize(written, rule))
+    assert loaded.denies_read(project_dir / unicodedata.normalize(stored, "données/a.csv"))
+    assert not loaded.denies_read(project_dir / "donnes/a.csv")
+
+
+def test_a_glob_of_too_many_files_to_check_is_refused(rules, project_dir):
+    for number in range(10_001):
+        (project_dir / f"{number}.txt").touch()
+    with pytest.raises(UserError, match="matches over 10,000 files"):
+        rules("Read(.env)").check_command("cat *.txt")
+    rules("Read(.env)").check_command("cat 1*.txt")

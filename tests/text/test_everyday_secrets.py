@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ctxsieve.text.plain import as_name
 from ctxsieve.text.secrets import mask, untagged
 
 # The values are assembled here, so that no scanner takes this file for a leak.
@@ -246,3 +247,57 @@ def test_json_can_be_parsed_whatever_its_strings_hold(form, value):
 @pytest.mark.parametrize("text", NO_SECRETS)
 def test_code_paths_and_placeholders_stay(text):
     assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        *(("postgres://app:@\0db:5432/main", each) for each in ("Zk3/vK7pQ2x", "/Zk3+vK7/pQ2x=")),
+        *(("[('x-api-key', '@')]", each) for each in (RANDOM, HEX, "k3y-19fjw0x2")),
+        ("[(b'accept', b'*/*'), (b'x-api-key', b'@')]", RANDOM),
+        ('  ~ password = "@" -> "@"', WEAK),
+        ('  ~ api_token = "" -> "@" # forces replacement', RANDOM),
+        ("COPY public.users (id, password, name) FROM stdin;\n1\t@\tAl\n2\t\\N\tB\n\\.\n", WEAK),
+        ("INSERT INTO users (name, password) VALUES ('O''Neil, Al', '@'), ('B', NULL);", WEAK),
+        (
+            "insert into `t` (`at`, `password`, `n`)\nvalues\n(now(), '@', 1),\n(0, '@', 2);",
+            SYMBOLS,
+        ),
+        ('INSERT INTO "keys" ("id","api_key") VALUES(1,\'@\');', RANDOM),
+    ],
+)
+def test_secrets_in_urls_pairs_plans_and_dumps(form, value):
+    assert masked(filled(form, value)) == filled(form, "[masked]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://registry.test:8443/pkg/\0types/node\0latest http://host:port/users/al\0b.test",
+        "INSERT INTO users (name, password) VALUES (?, ?), ('a', %s), ('b', '${PASSWORD}');",
+        "fields = ('password', 'password2'); ('x-api-key', 'authorization')",
+        '  ~ password = (sensitive value)\n  ~ name = "web-4821-a" -> "web-4821-b"',
+    ],
+)
+def test_what_only_resembles_those_stays(text):
+    assert masked(filled(text, "")) == filled(text, "")
+
+
+def test_the_tail_of_a_private_key():
+    tail = f"{HEX}\n{'-' * 400}\n{RANDOM}{RANDOM[:24]}\n{RANDOM[::-1]}{BASE64}\nZq3x==\n-----END "
+    assert "Zq3x" not in masked(tail + "OPENSSH PRIVATE KEY-----")
+    assert masked(tail + "PRIVATE KEY-----").startswith(HEX)
+    assert masked(tail + "CERTIFICATE-----") == tail + "CERTIFICATE-----"
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("id,password,note\n", "7,@,{}\n"),
+        ("COPY users (id, password, note) FROM stdin;\n", "7\t@\t{}\n"),
+        ("INSERT INTO users (id, password, note) VALUES\n", "(7, '@', '{}'),\n"),
+    ],
+)
+def test_a_column_is_masked_through_a_table_of_megabytes(heading, row):
+    table = heading + row.format("x" * 1000) * 3500
+    assert as_name(filled(table, RANDOM)) == filled(table, "[masked]")

@@ -91,7 +91,7 @@ def test_the_comment_marks_around_a_key_stay():
 
 def test_text_without_a_sign_loads_no_library():
     code = (
-        "import sys; from ctxsieve.text import plain; plain.from_string('PASSED; token expired');"
+        "import sys; from ctxsieve.text import plain; plain.from_string('all is well');"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -26,11 +27,9 @@ class PathRule(NamedTuple):
 
     def covers(self, path: str) -> bool:
         """`path` is spelled by `spellings`, which ends a folder with a slash."""
-        if not any(
-            self.regex.search(path[len(folder) :])
-            for folder in self.folders
-            if _folded(path).startswith(_folded(folder))
-        ):
+        path = _folded(path)
+        folders = filter(path.startswith, map(_folded, self.folders))
+        if not any(self.regex.search(path.removeprefix(folder)) for folder in folders):
             return False
         if not any(exception.covers(path) for exception in self.exceptions):
             return True
@@ -66,7 +65,7 @@ def path_rules(permissions: Sequence[Permission], project: Project, home: Path) 
 
 def spellings(path: Path) -> set[str]:
     """An absolute `path` as rules spell it, both as given and with its links resolved."""
-    slash = "/" * os.path.isdir(path)
+    slash = "/" if os.path.isdir(path) else ""
     return {posix(form(path)).rstrip("/") + slash for form in (os.path.normpath, os.path.realpath)}
 
 
@@ -99,15 +98,15 @@ def _rule(permission: Permission, glob: str, anchors: Sequence[Path]) -> PathRul
     import pathspec  # by its package, as two threads that start at different ends can deadlock
 
     to_regex = pathspec.patterns.gitignore.basic.GitIgnoreBasicPattern.pattern_to_regex
-    flags = re.DOTALL | (re.IGNORECASE if IGNORES_CASE else re.NOFLAG)
-    literal = f"^{re.escape(glob)}(?:/|$)"
+    literal = f"^{re.escape(_folded(glob))}(?:/|$)"
     try:
-        regex = re.compile(to_regex(f"/{glob}")[0] or literal, flags)
+        regex = re.compile(to_regex(f"/{_folded(glob)}")[0] or literal, re.DOTALL)
     except (ValueError, re.error):  # what is no pattern may still be a file's name
-        regex = re.compile(literal, flags)
+        regex = re.compile(literal, re.DOTALL)
     folders = {name.rstrip("/") + "/" for anchor in anchors for name in spellings(anchor)}
     return PathRule(permission, frozenset(folders), glob, regex)
 
 
 def _folded(name: str) -> str:
-    return name.lower() if IGNORES_CASE else name
+    """An accent can be written in one piece or two, and on a Mac both name the same file."""
+    return unicodedata.normalize("NFC", name.lower() if IGNORES_CASE else name)

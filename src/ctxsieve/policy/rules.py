@@ -23,7 +23,7 @@ from ctxsieve.shell.patterns import CommandPattern
 
 FileTool = Literal["Read", "Edit"]
 
-_MAX_GLOB_MATCHES = 10_000  # of one word in a command, so that `cat /*/*/*/*` is checked quickly
+_MAX_GLOB_MATCHES = 10_000  # of one word, so that `cat /*/*/*/*` is refused quickly
 
 
 class Refusal(UserError):
@@ -162,8 +162,13 @@ class Rules:
 
     def _paths(self, words: Iterable[str], folder: Path, new_too: bool = False) -> Iterator[Path]:
         for word in (self._expanded(word) for word in words if "\0" not in word):
-            names = list(islice(iglob(word, root_dir=folder), _MAX_GLOB_MATCHES))
-            yield from (folder / name for name in names or [word] * new_too)
+            names = list(islice(iglob(word, root_dir=folder), _MAX_GLOB_MATCHES + 1))
+            if len(names) > _MAX_GLOB_MATCHES:
+                raise UserError(
+                    f"{word} matches over {_MAX_GLOB_MATCHES:,} files, too many to check against "
+                    "the permission rules: narrow it"
+                )
+            yield from (folder / name for name in ([word] if new_too and not names else names))
 
     def _expanded(self, word: str) -> str:
         start, slash, rest = word.partition("/")

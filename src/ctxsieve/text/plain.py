@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.text.encoding import decode
 from ctxsieve.text.long import BLOCK
-from ctxsieve.text.secrets import mask, safe_cut, untagged
+from ctxsieve.text.secrets import Masked, mask_block, safe_cut, untagged
 from ctxsieve.text.terminal import as_lines
 
 MAX_BYTES = 64 << 20
@@ -35,6 +35,7 @@ class Cleaner:
         self._output = output
         self.pending = bytearray()
         self._due = BLOCK
+        self._heading = b""
 
     def feed(self, data: bytes) -> bytes:
         """The text that has become final, which is often none."""
@@ -47,18 +48,19 @@ class Cleaner:
         is_display = self._output and pending[:1] == pending[cut - 1 : cut] == b"\r"
         del self.pending[: cut - 1 if is_display else cut]
         self._due = len(self.pending) + BLOCK
-        return self._clean(pending[:cut])
+        cleaned, self._heading = self._clean(pending[:cut])
+        return cleaned
 
     def rest(self) -> bytes:
         """The remaining text, if the stream were to end here."""
-        return self._clean(bytes(self.pending))
+        return self._clean(bytes(self.pending)).text
 
-    def _clean(self, block: bytes) -> bytes:
+    def _clean(self, block: bytes) -> Masked:
         if not block.isascii():
             block = block.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace").encode()
         # A file may be saved output, but not one whose only line ends are carriage returns.
         lines = as_lines(block, redraws=self._output or b"\n" in block)
-        return mask(lines, remember=self._output)
+        return mask_block(lines, self._heading, remember=self._output)
 
 
 def from_string(string: str, *, output: bool = False) -> bytes:

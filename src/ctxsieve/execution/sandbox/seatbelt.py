@@ -1,6 +1,7 @@
 """Confinement on macOS, through `sandbox-exec`."""
 
 import os
+import unicodedata
 
 from ctxsieve.execution.sandbox.boundary import Access, Boundary
 from ctxsieve.execution.sandbox.profile import Network
@@ -75,8 +76,9 @@ def options(boundary: Boundary, network: Network) -> list[str]:
         rules.append(_OPEN_NETWORK)
     elif network.local_binding:
         rules.append(_LOOPBACK)
+    paths = boundary.paths.items()
     forms = [
-        *((path, _RULES[access]) for path, access in boundary.paths.items()),
+        *((name, _RULES[access]) for path, access in paths for name in _spellings(path)),
         *((path, _PINNED) for path in boundary.pinned),
         *((path, _SOCKETS) for path in (["/"] if network.unix_sockets else network.socket_paths)),
         *((name.rstrip("*"), _SERVICES if "*" in name else _SERVICE) for name in network.services),
@@ -86,3 +88,8 @@ def options(boundary: Boundary, network: Network) -> list[str]:
         parameters += ["-D", f"P{number}={value}"]
         rules.append(form.format(f'(param "P{number}")'))
     return [*parameters, "-p", "\n".join([*rules, _LAST])]
+
+
+def _spellings(path: str) -> list[str]:
+    """An accent can be written in one piece or two, and the disk may have it either way."""
+    return sorted({path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)})

@@ -8,9 +8,10 @@ import os
 import re
 from _blake2 import blake2b  # what hashlib offers, without loading OpenSSL
 from collections import OrderedDict
-from collections.abc import Iterable
+from typing import NamedTuple
 
 from ctxsieve.text.secrets import forms, layouts, named
+from ctxsieve.text.secrets.columns import Column
 from ctxsieve.text.secrets.private import recent_opening, without_private
 from ctxsieve.text.secrets.scan import signs_in
 from ctxsieve.text.secrets.signs import LAYOUTS, PRIVATE, STEMS
@@ -26,7 +27,6 @@ _TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
 _TAG_KEY = os.urandom(16)
 _MOST_REMEMBERED = 100_000
-_LONGEST_SECRET = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
 _FIELD_END_BYTES = 20  # for the quote, colon and spaces after a name
 _LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")  # of those that take several lines
 
@@ -34,15 +34,35 @@ _remembered: OrderedDict[str, bytes] = OrderedDict()
 """The values that were masked in programs' output, by their tags. They are never written down."""
 
 
-def mask(text: bytes, *, remember: bool = False) -> bytes:
-    """`text` with each secret replaced, and with as many lines as before.
+class Masked(NamedTuple):
+    text: bytes
+    heading: bytes
+    """The line of headings of a table with secrets, if its rows go on to the end of the text."""
+
+
+def mask(text: bytes) -> bytes:
+    """`text` with each secret replaced, and with as many lines as before."""
+    return mask_block(text).text
+
+
+def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) -> Masked:
+    """Mask part of a stream. `heading` comes from the block before.
 
     With `remember`, `revealed` can put the secrets back for as long as this process lives.
     """
-    signs = signs_in(text)
+    signs = signs_in(text := heading + block)
     if PRIVATE in signs:
         signs = signs_in(text := without_private(text))
         signs.pop(PRIVATE, None)
+    columns: list[Column] = []
+    spans: list[Span] = []
+    for sign, places in signs.items():
+        if sign in STEMS:
+            spans += named.find(text, places, columns)
+        elif sign in LAYOUTS:
+            spans += layouts.FINDERS[LAYOUTS[sign]](text, places)
+        else:
+            spans += forms.find(text, sign, places)
 
     def replacement(text: bytes, span: Span) -> bytes:
         secret = text[slice(*span)]
@@ -53,8 +73,10 @@ def mask(text: bytes, *, remember: bool = False) -> bytes:
         quote = _quote_for_number(text, span)
         return quote + marker(secret) + quote
 
-    spans = (span for sign, places in signs.items() for span in _secrets_at(text, sign, places))
-    return replaced(text, spans, replacement)
+    masked = replaced(text, (span for span in spans if span[0] >= len(heading)), replacement)
+    unfinished = (each.heading for each in columns if each.end >= len(text) - len(b",\n"))
+    next_heading = next((text[start:end] + b"\n" for start, end in unfinished), b"")
+    return Masked(masked[len(heading) :], next_heading)
 
 
 def revealed(text: str) -> str:
@@ -71,14 +93,6 @@ def revealed(text: str) -> str:
 
 def forget_values() -> None:
     _remembered.clear()
-
-
-def _secrets_at(text: bytes, sign: bytes, places: list[Span]) -> Iterable[Span]:
-    if sign in STEMS:
-        return named.find(text, places)
-    if sign in LAYOUTS:
-        return layouts.FINDERS[LAYOUTS[sign]](text, places)
-    return forms.find(text, sign, places)
 
 
 def _quote_for_number(text: bytes, span: Span) -> bytes:
@@ -109,7 +123,7 @@ def untagged(text: str) -> str:
 
 def safe_cut(text: bytes) -> int:
     """Where to cut `text`, of which more is to come, so that no secret is parted from its sign."""
-    floor = max(0, len(text) - _LONGEST_SECRET)
+    floor = max(0, len(text) - layouts.LONGEST_KEY)
     starts = (text.rfind(sign, floor) for sign in _LAYOUT_STARTS)
     end = min((start for start in starts if start >= 0), default=len(text) - 1)
     while end > floor and 0x80 <= text[end] < 0xC0:  # within a character of UTF-8

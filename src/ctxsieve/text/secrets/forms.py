@@ -11,6 +11,7 @@ _LOOKS = {
     "basic": values.is_basic_auth,
     "key": values.is_key,
     "password": values.is_password,
+    "password in URL": values.is_password_in_url,
     "strong": values.is_strong,
     "token": values.is_token,
 }

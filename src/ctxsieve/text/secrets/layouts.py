@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ctxsieve.text.secrets.spans import Span, compiled, line_after
 from ctxsieve.text.secrets.values import is_random, is_stand_in, is_strong, is_token
 
+LONGEST_KEY = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
+
 _KIND = rb"""kind[\\"]*: ?[\\"']*(\w+)"""
 _YAML_DATA = rb"(?m)^([ +-]*)(?:data|stringData):\n((?:\1 [^\n]*+\n?)++)"
 _YAML_VALUE = rb"""(?m)^[ +-]*+(?:[\w.-]+: ++)?+(?![|>][+-]?$|#)["']?([^\n]+?)["']?$"""
@@ -59,6 +61,21 @@ def _private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
             yield from _private_key(text, opening.end())
 
 
+def _ends_of_private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
+    """As `tail` prints them, without the line that begins the key."""
+    floor = 0
+    for start, end in signs:
+        if compiled(_KEY_BEGINS).match(text, end):
+            lines = compiled(_KEY_LINE).finditer(text, max(floor, start - LONGEST_KEY), start)
+            first = start
+            for line in reversed(list(lines)):
+                if line[0].startswith(b"-") or line.end() < first - _KEY_GAP:
+                    break
+                first = line.start() if is_random(line[0]) else first
+            yield from _private_key(text, first)
+        floor = end
+
+
 def _private_key(text: bytes, start: int) -> Iterator[Span]:
     """Only its lines of base64, so that code between two markers stays, as a log's prefixes do."""
     at = start
@@ -86,5 +103,6 @@ FINDERS = {
     "arguments": _arguments,
     "cookies": _cookies,
     "kubernetes": _kubernetes,
+    "end of private key": _ends_of_private_keys,
     "private key": _private_keys,
 }

@@ -7,7 +7,7 @@ an agent writes back. So a value is judged by its name, its own looks, and the s
 import re
 from collections.abc import Iterator
 
-from ctxsieve.text.secrets.columns import cells_below
+from ctxsieve.text.secrets.columns import Column, column_at
 from ctxsieve.text.secrets.names import Kind, kind_in_line
 from ctxsieve.text.secrets.signs import WORD_CHARACTERS
 from ctxsieve.text.secrets.spans import Span, compiled, line_after, line_before
@@ -31,7 +31,7 @@ _ASSIGNED = rb"""(?x)
     (?: [\\"'\]]*+ (?P<sign> (?: :[ \w&]{3,9} | [ ]\w{3,6} ) [ ]=[ ]     # with a type
                            | [ \t]*+ (?: => | := | \?= | =(?![=~]) | :(?!:) ) [ \t]*+ )
       | [\\"',]*+ (?:\s|\\n)*+ [\\"]*+ (?P<beside> [Vv]alue ) [\\"]*+ [ ]?[:=][ ]?  # a pod's env
-      | ["'] (?P<comma> ,[ ]? ) (?= ["'][^\n"']*+["'][ ]?\) )            # define('NAME', 'value')
+      | ["'] (?P<comma> ,[ ]? ) (?= b?["'][^\n"']*+["'][ ]?\) )            # define('NAME', 'value')
       | (?P<space> [ ]+ (?:is:?[ ])? ) )
     (?: [burN@]? (?P<quote> \\*+["'`] )
         (?P<quoted> (?: (?!(?P=quote)) (?:\\.|[^\n]) ){0,4096}+ ) (?P=quote)
@@ -67,6 +67,8 @@ _BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # or its f
 _LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"  # as key material is
 _RECORD_BYTES = 160  # from a name to a later field of its record
 _APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # as Google issues them
+_NEW_VALUE = rb""" +[-=]> +(\\*+["'])((?:(?!\1).){1,4096})\1"""  # in a Terraform plan
+_NAMES_IN_VALUE = 8  # without a limit, `password=password=...` is read again from each of its names
 _SHORTEST_PASSWORD = 4
 _SHORTEST_WORDY_TOKEN = 20
 
@@ -74,10 +76,12 @@ _SHORTEST_WORDY_TOKEN = 20
 class _Place:
     """A name, and what stands around it."""
 
-    def __init__(self, name: bytes, kind: Kind, before: bytes) -> None:
+    def __init__(self, name: bytes, kind: Kind, before: bytes, limit: int) -> None:
         self.name, self.kind = name, kind
         self.before = before
         """The line up to the name."""
+        self.limit = limit
+        """Where the value ends at the latest."""
         self.sign = b" "
         """What parts the name from its value."""
 
@@ -101,9 +105,10 @@ class _Place:
         return bool(compiled(rb"(?:[\w./-]+:)*+[\s\d+>-]*+").fullmatch(self.before))
 
 
-def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
-    cells: list[Span] = []
-    for _, end in stems:
+def find(text: bytes, stems: list[Span], columns: list[Column]) -> Iterator[Span]:
+    """`stems` are the places of one stem, in order. The secret columns are added to `columns`."""
+    rows = range(0)
+    for number, (_, end) in enumerate(stems):
         line = line_before(text, end)
         before = line.rstrip(_NAME_CHARACTERS)
         rest = text[end : end + _LONGEST_ENDING]
@@ -111,20 +116,25 @@ def find(text: bytes, stems: list[Span]) -> Iterator[Span]:
         name = line[len(before) :] + ending
         if not (kind := kind_in_line(name, before)):
             continue
-        place, at = _Place(name, kind, before), end + len(ending)
+        at = end + len(ending)
         if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
             continue  # most keys are a table's, and not worth the closer look
+        later = number + _NAMES_IN_VALUE
+        place = _Place(name, kind, before, stems[later][0] if later < len(stems) else len(text))
         yield from _assigned(text, at, place)
         yield from _nearby(text, at, place)
-        if not (cells and cells[0][0] <= at <= cells[-1][1]):  # or else it is in the same table
-            cells = list(cells_below(text, at))
-            yield from (cell for cell in cells if _stands_out(text[slice(*cell)], kind))
+        if at not in rows and (column := column_at(text, at)):
+            columns.append(column)
+            rows = range(column.heading[1] + 1, column.end)
+            # Nothing else stands in a column of SQL, so even a weak password counts there.
+            is_secret = _looks_secret if column.is_sql else _stands_out
+            yield from (cell for cell in column.cells if is_secret(text[slice(*cell)], kind))
 
 
 def _nearby(text: bytes, at: int, place: _Place) -> Iterator[Span]:
     if place.before.endswith(b"/") and text[at : at + 1].isspace():  # a path, or a branch
         return
-    found = compiled(_NEARBY).match(text, at)
+    found = compiled(_NEARBY).match(text, at, place.limit)
     if not found or (found["told"] and compiled(_ABOUT_SECRET).search(found["told"])):
         return
     value = found["value"].rstrip(b",;.")
@@ -149,8 +159,11 @@ def _assigned(text: bytes, at: int, place: _Place) -> Iterator[Span]:
         if _looks_secret(block[1], place.kind):
             yield block.span(1)
         return
-    found = compiled(_ASSIGNED).match(text, at)
-    if not found or (found["comma"] and not place.name.isupper()):
+    found = compiled(_ASSIGNED).match(text, at, place.limit)
+    if not found:
+        return
+    # A pair of strings is as often two fields' names, unless the first is a constant or a header.
+    if found["comma"] and not (place.name.isupper() or b"-" in place.name.lstrip(b"-")):
         return
     if found["space"] and not _takes_next_word(place, found):
         return
@@ -159,6 +172,9 @@ def _assigned(text: bytes, at: int, place: _Place) -> Iterator[Span]:
         is_setting = place.is_variable and place.sign == b"="
         if _looks_secret(found["quoted"], place.kind, is_setting=is_setting):
             yield found.span("quoted")
+        new = compiled(_NEW_VALUE).match(text, found.end())
+        if new and _looks_secret(new[2], place.kind):
+            yield new.span(2)
     elif not is_stand_in(found["bare"]):
         value = _bare_value(found["bare"], place)
         start, end = found.start("bare"), found.start("bare") + len(value)

@@ -68,7 +68,7 @@ def _may_have_value(text: bytes, start: int, end: int) -> bool:
     """Most such words in a log are followed by another, as in "token expired" or "password for"."""
     after = text[end : end + _NEAR_BYTES].partition(b"\n")[0].lstrip(WORD_CHARACTERS)
     if not after.startswith(b" "):
-        return after[:1] in b"=:?,;|(*%<>]\\\"'\t"
+        return after[:1] in b"=:?,;|()`*%<>]\\\"'\t"
     word, _, rest = after[1:].partition(b" ")
     word = word.partition(b"=")[0].strip(b"`-")  # it may name a log's next field, or an option
     if not word.isalpha() or word == b"is" or not (word.islower() or word.isupper()):

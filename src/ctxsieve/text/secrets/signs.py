@@ -14,6 +14,7 @@ WORD_CHARACTERS = b"_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUV
 
 LAYOUTS = {
     b"-----BEGIN": "private key",
+    b"-----END": "end of private key",
     # These take a password somewhere among their arguments.
     **dict.fromkeys(
         b"net user ,net use ,lftp ,mc alias set ,-keychain ,ssh-keygen ,add_user ,change_password ,"
@@ -59,8 +60,9 @@ _IN_URLS: tuple[Form, ...] = (
     # Not a port before a query that holds an address, nor an image's tag before its digest.
     (
         b"://",
-        rb"""[^\s:/"'<>]{0,256}+:(?!\d+[?#,;|])([^\s/"<>]{1,2048})@(?!sha\d*[:/])(?=[\w\[${%])""",
-        "password",
+        rb"""[^\s:/"'<>]{0,256}+:(?!\d+[?#,;|/])([^\s/"<>]{1,2048}|[^\s@"<>]{8,256})"""
+        rb"@(?!sha\d*[:/])(?=[\w\[${%])",
+        "password in URL",
     ),
     (b"https://", rb"([\w-]{20,256}+)@", "key"),
     (

@@ -81,6 +81,11 @@ def is_strong(value: bytes) -> bool:
     return is_random(value) or (has_digit(value) and bool(compiled(_SYMBOL).search(value)))
 
 
+def is_password_in_url(value: bytes) -> bool:
+    """With a slash in it, it may as well be the path of a URL that has no password."""
+    return is_strong(value.strip(b"/")) if b"/" in value else is_password(value)
+
+
 def is_key(value: bytes) -> bool:
     return len(value) >= _SHORTEST_KEY and is_token(value) and is_random(value)
 
