@@ -56,7 +56,7 @@ def convert(saved: Saved) -> Markdown:
 def _caveat(data: bytes) -> str:
     """What anydoc drops from a file that cannot be rewritten."""
     if data.startswith(_COMPOUND_FILE) or b"xl/workbook.bin" in data:
-        return "any comments, page headers, hidden sheets or hidden cells; exponents read as plain digits"
+        return "any comments, page headers, hidden sheets or hidden cells; 10⁶ would read as 106"
     if data.startswith(_RTF) and _RTF_MARGINALIA.search(data):
         return "comments or page headers"
     return "comments on slides" if b"ppt/comments/" in data else ""
