@@ -1,115 +1,121 @@
-"""Data and text: tables, JSON, diffs, documents, and whatever else was itself asked for.
+"""Digests of what was itself asked for: tables, JSON, diffs, listings and documents.
 
-A form's module is imported only when a text has that form, because hooks pay for every import.
+They give the shape that a script needs, and the rows that stand out.
 """
 
 import re
+from typing import NamedTuple
 
-from ctxsieve.digest.data.excerpts import Prose, probes
-from ctxsieve.digest.kind import Writer
+from ctxsieve.digest.data.aligned import LIKELY_LISTINGS, UNMISTAKABLE_LISTINGS, aligned, listing
+from ctxsieve.digest.data.delimited import delimited
+from ctxsieve.digest.data.diff import Diff
+from ctxsieve.digest.data.history import COMMIT, History
+from ctxsieve.digest.data.jsontext import Parsed, parse
+from ctxsieve.digest.data.outline import Start, outline
+from ctxsieve.digest.data.paths import Matches, Paths
+from ctxsieve.digest.data.records import Records
+from ctxsieve.digest.data.sample import MAX_BYTES, mostly, spread
+from ctxsieve.digest.data.sheet import Shape, Sheet
+from ctxsieve.digest.data.xmltree import as_json
+from ctxsieve.digest.kind import Options
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import Page
 
-_OPENING_BYTES = 4000  # a form shows itself within these, after a commit message or a tool's banner
-_COMMIT = rb"(?:\* +)?commit [0-9a-f]{7}.*\n(?:.*Merge:.*\n)?[|\\ ]*Author: "
+_OPENING_BYTES = 4000  # A shape shows itself within these, after a tool's banner.
 _UNIFIED_DIFF = rb"(?m)^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -)"
-_OLDER_DIFF = rb"(?:(?:diff|Only in) .*\n)*+(?:[\d,]+[acd][\d,]+\n[<>]|\*\*\* .*\n--- .*\n\*{15})"
-_DIFF_LINES = ("", "+", "-", " ", "@", "\\", "d", "i", "n", "B", "O")  # how they start
+_DIFF_PREAMBLE = rb"(?:(?:diff|Only in|Index:|===+).*\n)*+"
+_OLDER_DIFF = _DIFF_PREAMBLE + rb"(?:[\d,]+[acd][\d,]+\n[<>]|\*\*\* .*\n--- .*\n\*{15})"
+_DIFF_LINE = r"[-+ @\\]|$|diff |index |new |Binary |Only in "
 _JSON_START = rb'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))'
-_HTML = rb"(?i)<(?:!doctype html|html|div|p)\b"
 _JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
-_MATCH = r"[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:\S|\t|  )|-\d+-)"
-_NUMBERED = r" +\d+\t"  # by cat -n or nl
+_HTML = rb"(?i)<(?:!doctype html|html|div|p)\b"
+_ONE_LINE_COMMIT = r"(?:\d{4}-\S+ \S+ [-+]\d{4}\W+)?(?=\d*[a-f])[0-9a-f]{7,40}\b"
+_MATCH = r"--$|[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:\S|\t|  )|-\d+-)"
 _PATH = r"[^\s:]*/[^\s:]*$"
-_MAX_ROW_BYTES = 1 << 18  # on average; cells take many times the memory of their text
-_MOST = 0.75  # of the lines
 
 
-def recognise(lines: Lines, *, failed: bool) -> Writer | None:
-    """A form that leaves no doubt that the text is data, whatever words it holds."""
-    opening, sample = lines.data[:_OPENING_BYTES], probes(lines)
-    if changes := _changes(lines, opening, failed):
+class DataWriter(NamedTuple):
+    shape: Shape
+
+    def write(self, page: Page, options: Options) -> None:
+        sheet = Sheet(page.room)
+        self.shape.write(sheet)
+        entry = sheet.entry(essentials=options.essentials)
+        page.put((0,), entry.text, [(number, number) for number in entry.lines])
+
+
+def recognise(lines: Lines, *, failed: bool) -> DataWriter | None:
+    """A writer for a text whose shape leaves no doubt that it is data, whatever words it holds."""
+    shape = _certain_shape(lines, failed)
+    return DataWriter(shape) if shape else None
+
+
+def plain(lines: Lines) -> DataWriter | None:
+    """A writer for a text that is known to be no run and no log, if it has a shape."""
+    shape = _likely_shape(lines)
+    return DataWriter(shape) if shape else None
+
+
+def _certain_shape(lines: Lines, failed: bool) -> Shape | None:
+    if not lines.total:
+        return None
+    opening, sample = lines.data[:_OPENING_BYTES], spread(lines)
+    if changes := _changes(lines, opening, sample, failed):
         return changes
-    if _most(sample, r'\s*\{"') and (failed or _most(sample, _JSON_LOG)) and lines.total > 2:
-        return None  # a run or a service that reports in JSON
-    if start := re.search(_JSON_START, opening):
-        from ctxsieve.digest.data.records import of_json
-
-        if writer := of_json(lines, start.start()):
-            return writer
-    if opening.lstrip().startswith(b"<") and not re.search(_HTML, opening):
-        from ctxsieve.digest.data.records import of_xml
-
-        if writer := of_xml(lines):
-            return writer
-    return _table(lines, needs_header=True)
-
-
-def plain(lines: Lines) -> Writer:
-    """For a text that is no run, no log and none of the forms of `recognise`."""
-    sample = [line for line in probes(lines) if line != "--"]
-    from ctxsieve.digest.data.outline import outlined
-
-    if _most(sample, _NUMBERED) and (outline := outlined(lines, is_numbered=True)):
-        return outline
-    are_matches = _most(sample, _MATCH)
-    if not are_matches and (table := _table(lines, needs_header=False)):
+    if lines.total > 2 and mostly(sample, r'\s*\{"') and (failed or mostly(sample, _JSON_LOG)):
+        return None  # This is a run or a service that reports in JSON.
+    if records := _json(lines, opening) or _xml(lines, opening):
+        return records
+    if table := listing(lines, UNMISTAKABLE_LISTINGS, 0.6):
         return table
-    if are_matches or _most(sample, _PATH):
-        from ctxsieve.digest.data.paths import Matches, Paths
-
-        return Matches(lines) if are_matches else Paths(lines)
-    if outline := outlined(lines):
-        return outline
-    from ctxsieve.digest.data.patterned import Patterned, is_patterned
-
-    return Patterned(lines) if is_patterned(lines) else Prose(lines)
+    table = delimited(lines)
+    return table if table and table.header else aligned(lines)
 
 
-def _most(sample: list[str], pattern: str) -> bool:
-    return sum(bool(re.match(pattern, line)) for line in sample) > _MOST * len(sample)
+def _likely_shape(lines: Lines) -> Shape | None:
+    sample = [line for line in spread(lines) if line]
+    if mostly(sample, _MATCH):
+        return Matches(lines)
+    if table := listing(lines, LIKELY_LISTINGS, 0.9):
+        return table
+    if mostly(sample, _PATH):
+        return Paths(lines)
+    is_numbered = mostly(sample, r" +\d+\t")
+    return (None if is_numbered else delimited(lines)) or outline(lines)
 
 
-def _changes(lines: Lines, opening: bytes, failed: bool) -> Writer | None:
-    is_commit = bool(re.match(_COMMIT, opening))
-    if is_commit and (
-        b"\ncommit " in lines.data or opening[:1] == b"*" or b"\ndiff --git " not in lines.data
-    ):
-        from ctxsieve.digest.data.history import GitLog
-
-        return GitLog(lines)
-    if is_commit or _is_unified_diff(lines, opening, failed):
-        from ctxsieve.digest.data.patch import Patch
-
-        return Patch(lines)
-    return Prose(lines) if re.match(_OLDER_DIFF, opening) else None
-
-
-def _is_unified_diff(lines: Lines, opening: bytes, failed: bool) -> bool:
-    """A failed test may print a diff too, but not as its first lines and its last."""
-    if not (start := re.search(_UNIFIED_DIFF, opening)):
-        return False
-    if failed and not re.fullmatch(
-        rb"(?:(?:diff|Only in|Index:|===+).*\n)*", opening[: start.start()]
-    ):
-        return False
-    ending = [line[:1].decode("latin-1") for line in lines.between(lines.total - 20, lines.total)]
-    return sum(map(_DIFF_LINES.__contains__, ending)) > _MOST * len(ending)
+def _changes(lines: Lines, opening: bytes, sample: list[str], failed: bool) -> Shape | None:
+    if first := COMMIT.match(opening):
+        is_one_diff = b"\ndiff --git " in lines.data and not COMMIT.search(lines.data, first.end())
+        return Diff(lines) if is_one_diff else History(lines)
+    if start := re.search(_UNIFIED_DIFF, opening):
+        # A failed test may print a diff too, but not as its first lines.
+        is_first = re.fullmatch(_DIFF_PREAMBLE, opening[: start.start()])
+        if (is_first or not failed) and mostly(sample, _DIFF_LINE):
+            return Diff(lines)
+    if re.match(_OLDER_DIFF, opening) or (not failed and mostly(sample, _ONE_LINE_COMMIT)):
+        return Start(lines)
+    return None
 
 
-def _table(lines: Lines, *, needs_header: bool) -> Writer | None:
-    """Without a header, rows of figures may just as well be a log or a run."""
-    if len(lines.data) > lines.total * _MAX_ROW_BYTES:
+def _json(lines: Lines, opening: bytes) -> Records | None:
+    if not (start := re.search(_JSON_START, opening)):
         return None
-    from ctxsieve.digest.data.aligned import aligned
-    from ctxsieve.digest.data.layout import delimited
-    from ctxsieve.digest.data.listings import listed
-
-    if not (layout := listed(lines, only_sure=needs_header)):
-        layout = delimited(lines)
-        if needs_header and not (layout and layout.header):
-            layout = aligned(lines)
-    if not layout:
+    text = lines.data[:MAX_BYTES].decode("utf-8", "replace")
+    try:
+        parsed = parse(text, len(opening[: start.start()].decode("utf-8", "replace")))
+    except RecursionError:
         return None
-    from ctxsieve.digest.data.table import Table
+    if len(lines.data) > MAX_BYTES:
+        parsed = parsed._replace(broken_at=parsed.broken_at or text.count("\n") + 1)
+    others = sum(len(lines[number]) for number in parsed.others)
+    is_json = parsed.values and 4 * others < len(text)
+    breaks_early = 0 < 2 * parsed.broken_at < text.count("\n")
+    return Records(lines, parsed, "JSON") if is_json and not breaks_early else None
 
-    return Table(lines, layout)
+
+def _xml(lines: Lines, opening: bytes) -> Records | None:
+    is_xml = opening.lstrip().startswith(b"<") and not re.search(_HTML, opening)
+    if is_xml and (value := as_json(lines.data)):
+        return Records(lines, Parsed([value], [1], []), "XML, shown as JSON")
+    return None

@@ -1,106 +1,126 @@
-"""Finds the columns of a listing that is laid out with spaces, as from `kubectl`, `ps` or `ls`."""
+"""Recognises tables that are laid out with spaces, such as those of `kubectl`, `ps` and `ls -l`."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
-from ctxsieve.digest.data.excerpts import probes, text_of
-from ctxsieve.digest.data.layout import Row, TableLayout, is_filler, is_header
+from ctxsieve.digest.data.sample import decoded, mostly, spread
+from ctxsieve.digest.data.table import Row, Table, is_header, is_rule, typed_columns
 from ctxsieve.digest.lines import Lines
 
-_TITLE_LINES = 10  # a header stands within these
-_SAMPLE_ROWS = 25  # under the header, besides some from all over the text
-_LEAST_ROWS = 5
+# These listings have no header, so the groups of each pattern name its columns.
+UNMISTAKABLE_LISTINGS = (
+    # ls -l
+    r"(?P<mode>[-dlbcps][-rwxsStT]{9}\S?) +(?P<links>\d+) +(?P<owner>\S+) +(?P<group>\S+) +"
+    r"(?P<size>(?:\d+, +)?\S+) +(?P<date>\d{4}-\S+ \S+(?: [-+]\d{4})?|\S+ +\S+ +\S+) +(?P<name>.+)",
+    # aws s3 ls, which pads a size to ten places
+    r"(?P<date>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) (?=[ \d.]{6}[ \w]{3}\S ) *"
+    r"(?P<size>\d+|[\d.]+ (?:Bytes?|[KMGT]iB)) (?P<key>\S.*)",
+    # git blame
+    r"(?P<commit>\^?[\da-f]{7,40}) (?:\S+ +)?\((?P<author>[^(]*?) +(?P<date>\d{4}-\S+) .*?\d\)"
+    r" ?(?P<text>.*)",
+)
+LIKELY_LISTINGS = (
+    r"(?P<amount>\d[\d.,]*[KMGT]?)\t(?P<name>[^\d\s][^\t]*)",  # du
+    r" *(?P<amount>\d+) (?P<name>[^\d\s]\S*)",  # wc -l, uniq -c
+    r"(?P<file>[^\s:]+):(?P<count>\d+)",  # grep -c
+    r" (?P<file>\S.*?) +\| +(?P<lines>\d+|Bin)\b.*",  # git diff --stat
+    # git status -s, git diff --name-status
+    r"(?P<status>[ACDMRTU]\d*\t|(?!  )[ ACDMRU?]{2} )(?P<file>\S+(?:(?:\t| -> )\S+)?|\".*)",
+)
+
+_OPENING_BYTES = 1 << 16
+_TITLE_LINES, _SAMPLE_ROWS, _LEAST_ROWS = 10, 25, 5
 _GUTTER_SHARE = 0.85  # of the rows have a space where two columns meet
-_WIDE = "[\u2e80-\ud7ff\uff00-\uff60\U0001f300-\U0001faff]"  # these take two places
+_WIDE_CHARACTER = re.compile("[\u2e80-\ud7ff\uff00-\uff60\U0001f300-\U0001faff]")
 
 
-def aligned(lines: Lines) -> TableLayout | None:
-    opening = [text_of(lines, n + 1) for n in range(min(_TITLE_LINES + _SAMPLE_ROWS, lines.total))]
-    spread = probes(lines)
-    for number, header in enumerate(opening[:_TITLE_LINES], 1):
-        words = header.split()
-        stands_out = "  " in header.strip() or (header.isupper() and len(words) > 1)
-        if stands_out and is_header(words):
-            below = opening[number : number + _SAMPLE_ROWS] + spread[1:]
-            rows = [line for line in below if not (is_filler([line]) or line == header)]
-            if len(rows) >= _LEAST_ROWS and (layout := _under(header, number, rows)):
-                return layout
+def listing(lines: Lines, patterns: Iterable[str], share: float) -> Table | None:
+    """A table, if more than `share` of the lines match one of these patterns."""
+    sample = [line for line in spread(lines) if line]
+    for pattern in patterns:
+        if mostly(sample, pattern + "$", share):
+            form = re.compile(pattern)
+            return Table(lines, partial(_read_groups, form), list(form.groupindex), 0, 1)
     return None
 
 
-def _under(header: str, number: int, rows: list[str]) -> TableLayout | None:
-    """Two words name different columns if the rows have a gutter in the gap between them."""
+def aligned(lines: Lines) -> Table | None:
+    """A table under a line of names that stand wide apart or are in capitals."""
+    opening = decoded(lines, _OPENING_BYTES)
+    for number, header in enumerate(opening[:_TITLE_LINES], 1):
+        words = header.split()
+        if len(words) > 1 and ("  " in header.strip() or header.isupper()) and is_header(words):
+            below = opening[number : number + _SAMPLE_ROWS] + spread(lines)[1:]
+            rows = [line for line in below if not is_rule([line]) and line != header]
+            if len(rows) >= _LEAST_ROWS and (table := _under(lines, number, header, rows)):
+                return table
+    return None
+
+
+def _under(lines: Lines, number: int, header: str, rows: list[str]) -> Table | None:
+    words = header.split()
+    split = [cells for row in rows if len(cells := row.split(None, len(words) - 1)) == len(words)]
+    figures = typed_columns(split) if 2 * len(split) > len(rows) else []
+    if cuts := _cuts(header, rows):
+        names = [header[cut].strip() for cut in cuts]
+        read = partial(_read_columns, cuts, figures if names == words else [])
+        return Table(lines, read, names, number, number + 1)
+    # Wide values push the rows of `ps` out of line, but its cells are single words.
+    if len(split) >= len(rows) - 1 and len(figures) >= max(2, len(words) // 3):
+        return Table(lines, partial(_read_words, len(words)), words, number, number + 1)
+    return None
+
+
+def _cuts(header: str, rows: list[str]) -> list[slice]:
+    """Where the columns are. Two words name different columns if a gutter runs between them."""
     words = list(re.finditer(r"\S+", header))
     starts = [0]
     for (left, right), following in zip(pairwise(words), [*words[2:], None], strict=True):
-        blanks, cut = max(
+        blanks, gutter = max(
             (sum(row[at : at + 1] in ("", " ") for row in rows), at)
             for at in {left.end(), (left.end() + right.start()) // 2, right.start() - 1}
         )
-        is_phrase = right.start() - left.end() == 1
-        is_empty = not any(row[cut : following and right.end()].strip() for row in rows)
-        if is_phrase and (is_empty or blanks * 2 < len(rows)):
-            continue
+        is_empty = not any(row[gutter : right.end() if following else None].strip() for row in rows)
+        if right.start() - left.end() == 1 and (is_empty or 2 * blanks < len(rows)):
+            continue  # The two words are one name.
         if blanks < _GUTTER_SHARE * len(rows):
-            return _of_words(header.split(), number, rows)
-        starts.append(cut + 1)
+            return []
+        starts.append(gutter + 1)
     cuts = [slice(*span) for span in pairwise([*starts, None])]
-    filled = [sum(bool(row[cut].strip()) for row in rows) for cut in cuts]
+    filled = (sum(bool(row[cut].strip()) for row in rows) for cut in cuts)
     if sum(count >= _GUTTER_SHARE * len(rows) for count in filled) < max(2, len(cuts) // 2):
-        return None
-    if len(cuts) == 2 and (number > 1 or len(words) > 3):
-        return None
-    names = [header[cut].strip() for cut in cuts]
-    if any(row[cuts[0]].strip() == names[0] for row in rows):
-        return None
-    # Only where cells are single words can a row be read without its alignment.
-    plain = [
-        x
-        for row in rows
-        if (x := row.split()[: len(cuts) - 1]) == [row[cut].strip() for cut in cuts[:-1]]
-    ]
-    figures = _figures(plain) if len(plain) * 2 > len(rows) else []
-    read = partial(_read_columns, cuts, figures, ends_blank=filled[-1] * 2 < len(rows))
-    return TableLayout(read, names, number, number + 1, pads=False)
+        return []
+    # A list of options or commands with their descriptions has two columns too, but no header.
+    is_list = len(cuts) == 2 and len(words) > 3
+    is_data = any(row[cuts[0]].strip() == header[cuts[0]].strip() for row in rows)
+    return [] if is_list or is_data else cuts
 
 
-def _of_words(names: list[str], number: int, rows: list[str]) -> TableLayout | None:
-    """Where wide values push a row out of line, as in `ps`, words may still tell the columns."""
-    cells = [some for _, some in _read_words(len(names), rows) if len(some) == len(names)]
-    if len(cells) < len(rows) - 1 or len(_figures(cells)) < max(2, len(names) // 3):
-        return None
-    return TableLayout(partial(_read_words, len(names)), names, number, number + 1, pads=False)
-
-
-def _figures(rows: list[list[str]]) -> list[int]:
-    """The places at which every row has a figure."""
-    columns = enumerate(zip(*rows, strict=True))
-    return [at for at, cells in columns if all(cell[0].isdigit() for cell in cells)]
-
-
-def _read_columns(
-    cuts: list[slice], figures: list[int], lines: Iterable[str], *, ends_blank: bool
-) -> Iterator[Row]:
-    """A row that is out of line divides at wide gaps, or at any space if its `figures` then fit."""
+def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -> Iterator[Row]:
+    """A row that is out of line divides at any space if its `figures` then fit, or at wide gaps."""
     gutters = [slice(cut.start - 1, cut.start) for cut in cuts[1:]]
     for number, line in enumerate(lines, 1):
         cells = [line[cut].strip() for cut in cuts]
-        is_in_line = not "".join(map(line.__getitem__, gutters)).strip()
-        is_wide = not line.isascii() and re.search(_WIDE, line)
-        if is_wide or not is_in_line or (figures and not all(cells)):
-            apart, words = re.split(r"\s{2,}", line.strip()), line.split(None, len(cuts) - 1)
-            words += [""] * (len(words) == len(cuts) - 1 and ends_blank)
+        is_in_line = not "".join(line[gutter] for gutter in gutters).strip()
+        if not is_in_line or (figures and not all(cells)) or _WIDE_CHARACTER.search(line):
+            words, apart = line.split(None, len(cuts) - 1), re.split(r"\s{2,}", line.strip())
             if figures and len(words) == len(cuts) and all(words[x][0].isdigit() for x in figures):
                 cells = words
             elif len(apart) == len(cuts):
                 cells = apart
             elif not is_in_line:
                 cells = [line]
-        yield number, cells
+        yield Row(number, number, cells)
 
 
 def _read_words(width: int, lines: Iterable[str]) -> Iterator[Row]:
-    """The last cell takes the rest of its line."""
-    return ((number, line.split(None, width - 1) or [""]) for number, line in enumerate(lines, 1))
+    for number, line in enumerate(lines, 1):
+        yield Row(number, number, line.split(None, width - 1) or [""])
+
+
+def _read_groups(form: re.Pattern[str], lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        match = form.fullmatch(line)
+        yield Row(number, number, [cell.strip() for cell in match.groups()] if match else [line])

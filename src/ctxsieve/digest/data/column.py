@@ -1,237 +1,168 @@
-"""Sums up the values of one column or field exactly, batch by batch, and finds the odd ones."""
+"""Describes the values of a table's column or of a JSON path, and finds those that stand out."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import compress
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from ctxsieve.digest.data.dates import Dates
-from ctxsieve.digest.data.numbers import Extreme, Numbers, notation
-from ctxsieve.digest.data.tally import (
-    ENOUGH_ROWS,
-    EXTREME,
-    GRAVE,
-    LONG_TAIL,
-    MAX_DISTINCT,
-    RARE,
-    RARE_SHARE,
-    Oddity,
-    Tally,
-)
-from ctxsieve.digest.data.values import (
-    BLANKS,
-    VALUE_BYTES,
-    brief,
-    is_grave,
-    outlines_of,
-    pattern_of,
-    shared_folder,
-)
-from ctxsieve.digest.wording import times
+from ctxsieve.digest.data.numbers import extremes, is_number, numbers
+from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, fair_share
+from ctxsieve.digest.severity import severity
+from ctxsieve.digest.wording import counted, listing, times
 
-_FEW = 3
-_CODES, _CODES_BYTES = 8, 150
-_COMMON_SHARE = 0.03  # of the rows; a value in fewer is no news
-_WORDS_SHARE = 0.25  # a column with more is not one of numbers
-_LEAST_FOLDER = 8  # characters; `"GET /` tells nothing
-_LOPSIDED = 1.5
-_RANKED = 10  # rows
-_PEAK = 4  # times the mean
-_OUTLIER_DEVIATIONS = 4
-_OPAQUE = r"(?:sha\d+[-:])?(?:[\da-f]{24,}|(?=.*\d)(?=.*[A-Z])(?!/)[A-Za-z\d+/]{24,}=*)"
-_SHORT = "short"
-_VERSION = r"(?:(?<![A-Za-z])(?i:version)|Version)$"  # 1.10 comes after 1.9
-_LABEL = r"(?:(?<![A-Za-z])(?i:[pug]?id|ppid|port|year|zip|code|number|no|line)|[a-z]I[dD])$"
+BLANKS = frozenset(["", '""', "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "\\N"])
+
+_DATE = re.compile(r'"?\d{4}([-/])\d\d\1\d\d')  # Such dates sort as text.
+_VALUE_BYTES = 48
+_DESCRIPTION_BYTES = 200
+_FEW_NUMBERS = 6  # So few distinct numbers are codes, which are counted rather than ranged.
+_FEW_VALUES = 20
+_COMMON_VALUES = 12  # A category is a column in which so many values fill nearly every row.
+_RARE_SHARE, _MINORITY_SHARE = 0.02, 0.15
+_STATUS_CHARS = 80  # A longer value is prose, in which a word of alarm means little.
+_FENCE = 3  # An outlier lies this many times the middle 80% of the values beyond that middle.
+_FEW_MEASURES = 4
+_NOTABLE_ROWS = 12
+
+
+class Notable(NamedTuple):
+    """Values that stand out for one reason. The lowest `priority` is shown first."""
+
+    priority: int
+    heading: str
+    column: "Column"
+    indexes: list[int]
 
 
 class Column:
-    """A *row* is whatever the caller needs to show a value's place: a line number, a record.
+    def __init__(self, name: str, values: Sequence[str]) -> None:
+        self.name, self.values = name, values
+        self.counts = Counter(values)
 
-    Numbers may be mere labels, as its `name` can tell. `marks` are the possible decimal marks.
-    """
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        filled = [value for value in self.counts if value not in BLANKS]
+        return numbers(filled) if any(map(is_number, filled[:_FEW_VALUES])) else {}
 
-    def __init__(self, name: str = "", marks: str = ".,") -> None:
-        self._name = name
-        self.count = 0
-        self.first = ""
-        self._values = Tally()
-        self._patterns = Tally()  # of the values that are not numbers
-        self._parts = Tally()  # of values such as 12/13, by whether the two are equal
-        self.blanks = 0
-        is_version = "ersion" in name.lower() and re.search(_VERSION, name)
-        self._numbers: Numbers | None = None if is_version else Numbers(marks)
-        self._dates: Dates | None = Dates()
-        self._latest: Any = None  # the row
+    @property
+    def is_measure(self) -> bool:
+        """Whether it holds amounts, rather than codes or a running number."""
+        if len(self.numbers) <= _FEW_NUMBERS:
+            return False
+        amounts = list(self.numbers.values())
+        return amounts != sorted(amounts)
 
-    def add(self, values: Sequence[str], rows: Sequence[Any]) -> None:
-        if not values:
-            return
-        self.count += len(values)
-        self.first = self.first or next(filter(None, values), "")
-        if not self._values.overflowed:
-            self._values.add(values, values, rows)
-        if self.first.replace("/", "", 1).isdigit() and "/" in self.first:
-            self._parts.add(list(map(_completeness, values)), values, rows)
-        if not BLANKS.isdisjoint(values):
-            self.blanks += sum(map(BLANKS.__contains__, values))
-        if self._numbers is None and self._dates is None and self._patterns.overflowed:
-            return
-        outlines = outlines_of(values)
-        words = set(outlines)
-        if self._dates and not self._dates.add(values, words):
-            self._dates = None
-        if self._dates and self._dates.latest in values:
-            self._latest = rows[values.index(self._dates.latest)]
-        if self._numbers:
-            words = {outline for outline in words if not notation(outline)}
-            if sum(map((words - BLANKS).__contains__, outlines)) > self.count * _WORDS_SHARE:
-                self._numbers, words = None, set(outlines)
-                self._patterns.overflowed |= self.count > len(values)  # earlier numbers are missing
-            else:
-                self._numbers.add(values, outlines, rows)
-        if words and not self._patterns.overflowed:
-            patterns = {outline: pattern_of(outline) for outline in words}
-            mask = list(map(words.__contains__, outlines))
-            keys = list(map(patterns.__getitem__, compress(outlines, mask)))
-            self._patterns.add(keys, list(compress(values, mask)), list(compress(rows, mask)))
+    def describe(self, width: int) -> str:
+        """The range of its numbers or dates, or else its commonest values with their counts."""
+        if len(self.values) == 1:
+            return brief(self.values[0], width)
+        width = min(width, _DESCRIPTION_BYTES)
+        if len(self.numbers) > _FEW_NUMBERS:
+            ranged, (low, high) = set(self.numbers), extremes(self.numbers)
+        else:
+            ranged = set(filter(_DATE.match, self.counts))
+            if len(ranged) < max(_FEW_NUMBERS, len(self.counts) // 2):
+                return _tally(self.counts, width)
+            low, high = min(ranged), max(ranged)
+        span = f"{brief(low, _VALUE_BYTES)} to {brief(high, _VALUE_BYTES)}"
+        others = Counter({x: count for x, count in self.counts.items() if x not in ranged})
+        return f"{span}; also {_tally(others, width // 2)}" if others else span
 
-    def is_constant(self) -> bool:
-        return len(self._values.counts) == 1
+    def notables(self, *, with_highest: bool) -> Iterator[Notable]:
+        total, counts = len(self.values), self.counts
+        if not self.numbers:
+            alarming = {x for x in counts if len(x) <= _STATUS_CHARS and severity(x) > 1}
+            if 0 < (count := sum(counts[x] for x in alarming)) <= total // 2:
+                heading = f"{count:,} with a word of alarm in {self.name}"
+                yield Notable(0, heading, self, self._indexes(alarming))
+        if len(self.numbers) > _FEW_NUMBERS:
+            yield from self._extremes(with_highest and self.is_measure)
+            rare = {x for x in counts if x not in self.numbers}
+        else:
+            common = {x for x, n in counts.most_common(_COMMON_VALUES) if n > _RARE_SHARE * total}
+            rare = counts.keys() - common
+            if len(common) <= 2 and len(counts) <= _FEW_NUMBERS:
+                rare = {x for x, count in counts.items() if count <= _MINORITY_SHARE * total}
+        count = sum(counts[x] for x in rare)
+        if 0 < count <= min(_NOTABLE_ROWS, _MINORITY_SHARE * total):
+            yield Notable(1, f"{count:,} with a rare {self.name}", self, self._indexes(rare))
 
-    def is_dull(self) -> bool:
-        """Links, hashes and blanks say little for their bytes."""
-        is_opaque = self.first.startswith("http") or re.fullmatch(_OPAQUE, self.first)
-        return self.blanks == self.count or bool(is_opaque)
+    def _extremes(self, with_highest: bool) -> Iterator[Notable]:
+        amount = self.numbers.__getitem__
+        ordered = sorted(filter(self.numbers.__contains__, self.values), key=amount)
+        low, high = amount(ordered[len(ordered) // 10]), amount(ordered[-1 - len(ordered) // 10])
+        reach = _FENCE * (high - low)
+        highest = [x for x in ordered[: -_NOTABLE_ROWS - 1 : -1] if amount(x) > high + reach]
+        lowest = [x for x in ordered[:_NOTABLE_ROWS] if amount(x) < low - reach]
+        if amount(ordered[0]) < 0 <= amount(ordered[len(ordered) // 100]):
+            lowest = lowest or ordered[:1]
+        if with_highest:
+            highest = highest or ordered[-1:]
+        for word, values in (("highest", highest), ("lowest", lowest)):
+            if values:
+                wanted = set(values)
+                found = [index for index, value in enumerate(self.values) if value in wanted]
+                found.sort(key=lambda index: amount(self.values[index]), reverse=values is highest)
+                yield Notable(2, f"the {word} {self.name}", self, found[:_NOTABLE_ROWS])
 
-    def sums_to(self, value: str, *, is_among: bool) -> bool:
-        [outline] = outlines_of([value])
-        return bool(self._numbers and self._numbers.sums_to(value, outline, is_among=is_among))
-
-    def describe(self, room: int) -> str:
-        """In about `room` bytes. Every figure is exact."""
-        values, patterns = self._values, self._patterns
-        if self.is_constant():
-            length = f" [{len(self.first):,} characters in all]" * (len(self.first) > 2 * room)
-            return times([(brief(self.first, room) + length, self.count)])[0]
-        if numbers := self._quantities():
-            has_mean = self.count >= ENOUGH_ROWS and not self._are_labels(numbers)
-            text = numbers.describe(with_mean=has_mean)
-            if patterns.overflowed:
-                return f"{text}; {self.count - numbers.count:,} are not numbers"
-            return text + f"; not numbers: {patterns.listed(room // 2)}" * bool(patterns.counts)
-        blanks = f"; {self.blanks:,} blank" * bool(self.blanks)
-        if (days := self._days()) and not 0 < len(values.counts) <= _FEW:
-            return days + blanks
-        if self._are_codes():
-            return values.listed(max(room, _CODES_BYTES))
-        if values.is_category() or values.fits(room):
-            return values.listed(room)
-        distinct = f"over {MAX_DISTINCT:,}" if values.overflowed else f"{len(values.counts):,}"
-        if self._has_patterns():
-            return f"{distinct} distinct, with # for digits: {patterns.listed(room)}"
-        if 0 < len(values.counts) < self.count:
-            return f"{distinct} distinct: {values.listed(room // 2)}"
-        return f"{distinct} distinct, such as {brief(self.first, min(room, VALUE_BYTES))}{blanks}"
-
-    def sketch(self, room: int) -> str:
-        """For use within a line: where no figure would tell anything, one value stands for all."""
-        values, numbers = self._values, self._quantities()
-        if numbers and numbers.spread() and numbers.count == self.count:
-            return numbers.describe(with_mean=False)
-        is_skewed = max(values.counts.values(), default=0) > max(_FEW, self.count * _COMMON_SHARE)
-        if self._are_codes() or self._days() or (numbers and numbers.spread()):
-            return self.describe(room)
-        if is_skewed or values.fits(room):
-            return values.listed(room)
-        if "/" in self.first and self._has_patterns():  # routes, such as /orders/#
-            return self._patterns.listed(room)
-        if _LEAST_FOLDER < len(folder := shared_folder(values.counts)) <= room:
-            example = brief(self.first[len(folder) :], room // 2)
-            return f"{len(values.counts):,} distinct in {folder}, such as {example}"
-        return f"{brief(self.first, room)}, …"
-
-    def _days(self) -> str:
-        return self._dates.describe() if self._dates else ""
-
-    def _are_codes(self) -> bool:
-        """A few numbers, such as 200 and 404, are better counted than given as a range."""
-        numbers = self._numbers
-        return bool(numbers and numbers.count) and 0 < len(self._values.counts) <= _CODES
-
-    def _has_patterns(self) -> bool:
-        patterns = self._patterns
-        return (
-            not self._numbers and patterns.is_category() and 1 < len(patterns.counts) <= LONG_TAIL
-        )
-
-    def _quantities(self) -> Numbers | None:
-        numbers = self._numbers
-        return numbers if numbers and numbers.can_compare() and not self._are_codes() else None
-
-    def _are_labels(self, numbers: Numbers) -> bool:
-        """Of ids, ports and years, the mean and the highest say nothing."""
-        spread, repeats = numbers.spread(), 0 < len(self._values.counts) < self.count
-        is_serial = spread and spread.ends[0].written == self.first and not repeats
-        return bool((is_serial and self.first.isdigit()) or re.search(_LABEL, self._name))
-
-    def oddities(self, ranked: int = _RANKED) -> Iterator[Oddity]:
-        if numbers := self._quantities():
-            yield from self._extremes(numbers, ranked)
-        if self._dates and self._latest and not self.is_constant():
-            yield Oddity(EXTREME, "the latest {}", 0, [self._latest], [self._dates.latest])
-        yield from self.odd_words()
-
-    def peaks(self) -> Iterator[tuple[float, Extreme]]:
-        """The figures that are far above the others, each with its multiple of the mean."""
-        numbers = self._quantities()
-        if numbers and (spread := numbers.spread()) and spread.sum > 0:
-            for end in spread.ends[::-1][:_RANKED]:
-                times = end.number * spread.count / spread.sum
-                if times > _PEAK and spread.deviations(end.number) > _OUTLIER_DEVIATIONS:
-                    yield times, end
-
-    def odd_words(self) -> Iterator[Oddity]:
-        if self.is_constant():
-            return
-        if numbers := self._quantities():
-            if self.count - numbers.count <= self.count * RARE_SHARE:
-                yield from self._patterns.oddities(RARE, "no number in {}", self._patterns.examples)
-            return
-        if _SHORT in self._parts.rare():
-            yield from self._parts.oddities(GRAVE, "an incomplete {}", [_SHORT])
-        by_value = self._values.is_category() and self._values.examples
-        tally = self._values if by_value else self._patterns
-        if tally.is_category():
-            grave = {key for key, examples in tally.examples.items() if is_grave(examples[0][1])}
-            # What most rows have is told by its count.
-            common = {key for key in grave if tally.counts[key] * 2 >= self.count}
-            grave -= common
-            claim = "some of the failures in {}" if common else "a word of failure in {}"
-            yield from tally.oddities(GRAVE, claim, grave)
-            yield from tally.oddities(RARE, "a rare value in {}", tally.rare() - grave)
-
-    def _extremes(self, numbers: Numbers, ranked: int) -> Iterator[Oddity]:
-        if not (spread := numbers.spread()) or self.count < ENOUGH_ROWS:
-            return
-        if re.search(_LABEL, self._name):
-            return
-        negative = [end for end in spread.ends if end.number < 0]
-        if 0 < len(negative) <= min(_RANKED, self.count * RARE_SHARE):
-            _, values, rows = zip(*negative, strict=True)
-            yield Oddity(RARE, "a negative {}", len(negative), rows, values)
-        low, high = (spread.deviations(spread.ends[at].number) for at in (0, -1))
-        # The long tail is the news: the slowest calls, but the files with the least coverage.
-        for claim, ends, is_tail in (
-            ("the highest {}", spread.ends[::-1][:ranked], low < _LOPSIDED * high or not low),
-            ("the lowest {}", spread.ends[:ranked], low > _LOPSIDED * high),
-        ):
-            is_far = spread.deviations(ends[0].number) > _OUTLIER_DEVIATIONS
-            has_leader = ends[0].number != ends[-1].number and not self._are_labels(numbers)
-            if is_far or (is_tail and has_leader):
-                _, values, rows = zip(*ends, strict=True)
-                yield Oddity(RARE if is_far else EXTREME, claim, 0, rows, values)
+    def _indexes(self, wanted: set[str]) -> list[int]:
+        """Where these values are, with the first of each value before the second of any."""
+        seen: Counter[str] = Counter()
+        ranked = []
+        for index, value in enumerate(self.values):
+            if value in wanted:
+                seen[value] += 1
+                ranked.append((seen[value], index))
+        return [index for _, index in sorted(ranked)[:_NOTABLE_ROWS]]
 
 
-def _completeness(value: str) -> str:
-    part, slash, whole = value.partition("/")
-    return _SHORT if slash and part != whole else "whole"
+def _tally(counts: Counter[str], width: int) -> str:
+    common = [(brief(x, _VALUE_BYTES) or '""', n) for x, n in counts.most_common(_FEW_VALUES)]
+    joint = " | " if any("," in value for value, _ in common) else ", "
+    if len(counts) <= _FEW_VALUES or common[0][1] > _MINORITY_SHARE * counts.total():
+        return listing(times(common), width, len(counts), joint)
+    return f"{len(counts):,} distinct, such as {listing(times(common[:2]), width, 0, joint)}"
+
+
+def write_columns(sheet: Sheet, columns: Sequence[Column], noun: str, room: int) -> None:
+    """Writes a line for each column within `room`, or only their names if that is too little."""
+    needs = [Entry(f"{x.name}: {x.describe(room)}").cost for x in columns]
+    cap = fair_share(needs, room)
+    entries = (Entry(f"{x.name}: {x.describe(max(cap - len(x.name) - 20, 40))}") for x in columns)
+    keep = sheet.room - room
+    if cap < min(max(needs, default=0), NOTE_BYTES):
+        keep += room // 3
+    if rest := [column.name for column in columns[sheet.extend(entries, keep) :]]:
+        names = listing(rest, max(sheet.room - (keep - room // 3), 0))
+        sheet.add(f"[{counted(len(rest), f'more {noun}')}: {names}]")
+
+
+def write_notables(
+    sheet: Sheet, columns: Sequence[Column], quote: Callable[[Column, int], Entry]
+) -> None:
+    """Shows the rows that stand out. Every reason gets a row before any gets a second."""
+    with_highest = sum(column.is_measure for column in columns) <= _FEW_MEASURES
+    found = [notable for column in columns for notable in column.notables(with_highest=with_highest)]
+    notables = sorted(found, key=lambda notable: (notable.priority, len(notable.indexes)))
+    turns = sorted(
+        (turn, place, index)
+        for place, notable in enumerate(notables)
+        for turn, index in enumerate(notable.indexes)
+    )
+    chosen: dict[int, list[Entry]] = {}
+    seen, room = set(), sheet.room
+    for turn, place, index in islice(turns, 10 * _NOTABLE_ROWS):
+        notable = notables[place]
+        row = quote(notable.column, index)
+        if row.text in seen or (turn and place not in chosen and notable.priority):
+            continue
+        room -= row.cost if place in chosen else row.cost + Entry(f"[{notable.heading}]").cost
+        if room < 0 or len(seen) == _NOTABLE_ROWS:
+            break
+        seen.add(row.text)
+        chosen.setdefault(place, [Entry(f"[{notable.heading}]")]).append(row)
+    for place in sorted(chosen):
+        heading, first, *others = chosen[place]
+        sheet.extend([x._replace(is_essential=True) for x in (heading, first)] + others)

@@ -1,233 +1,133 @@
-"""The digest of a table: every row is counted, or named as one that was not."""
+"""The digest of a table: its columns, its first and last rows, and the rows that stand out."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.data.column import Column
-from ctxsieve.digest.data.excerpts import text_of
-from ctxsieve.digest.data.layout import TableLayout, decoded, is_filler, is_header
-from ctxsieve.digest.data.numbers import ENDS
-from ctxsieve.digest.data.summary import SAMPLES, TITLE, Field, Finding, SetAside, write_summary
-from ctxsieve.digest.data.tally import EXAMPLES, RARE, UNREADABLE, Oddity
-from ctxsieve.digest.data.values import brief
-from ctxsieve.digest.kind import Wish
-from ctxsieve.digest.lines import Lines, Span
-from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.wording import counted
+from ctxsieve.digest.data.column import BLANKS, Column, write_columns, write_notables
+from ctxsieve.digest.data.numbers import is_number
+from ctxsieve.digest.data.sample import decoded
+from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, numbered
+from ctxsieve.digest.data.totals import totals
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.wording import counted, line_range
 
-_BATCH_CELLS = 30_000
-_MAX_COLUMNS = 150  # more than a page can describe
-_SORTED = 3  # rows
-_LAST_LINES, _END_SHARE = 3, 0.2
-_CLOSING_LINES = 5
-_LEAST_SUMMED = 20  # rows; of fewer, the first may equal the others by chance
-_PADDING = "    "
-_NOTE = r": |^\s*[*†(]|\S +\S+ +\S+ +\S"
-_TOTALS = ["total", "totals", "grand total", "subtotal", "sub-total", "summe", "gesamt"]
-_TOTALS += ["totale", "totaal", "итого", "合計", "合计", "小計", "总计", "합계", "소계", "총계"]
-_TOTAL_LABELS = frozenset(
-    case(word) + colon
-    for word in _TOTALS
-    for case in (str.lower, str.upper, str.title, str.capitalize)
-    for colon in ("", ":")
-)
+_RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
+_FIGURE = re.compile(r"\d[\d:./ T-]*+(?:Z|[AP]M|\+[\d:]+)?")  # a date, a time or a ratio
+_NAME = re.compile(r"[%#]?[^\W\d][\w %#/+.?-]{0,60}(?:\([\w%$€/]+\))?")
+_NAMES_SHARE, _TYPED_SHARE = 0.7, 0.8
+_SAMPLE_ROWS, _FIRST_ROWS, _OTHER_LINES = 40, 3, 6
+_NAME_BYTES = 80
+_COLUMNS_SHARE = 0.6
 
 
-class _Census(NamedTuple):
-    columns: list[Column]
-    unread: SetAside
-    totals: SetAside
-    short: SetAside
-    later: list[int]
-    """The lines at which other tables start."""
-
-    @classmethod
-    def of(cls, columns: list[Column]) -> "_Census":
-        return cls(columns, SetAside(), SetAside(), SetAside(), [])
+class Row(NamedTuple):
+    first: int
+    last: int
+    """A cell may hold line breaks, so a row has a first line and a last."""
+    cells: list[str]
 
 
-class Table:
-    def __init__(self, lines: Lines, layout: TableLayout) -> None:
-        self._lines, self._layout = lines, layout
+Reader = Callable[[Iterable[str]], Iterator[Row]]
 
-    def write(self, page: Page, wish: Wish) -> None:
-        columns, unread, totals, short, later = self._census
-        _, names, header, start, _ = self._layout
-        title = f"table of {counted(columns[0].count, 'row')} and {counted(len(names), 'column')}"
-        naming = f"named in line {header}" if header else "with no header"
-        naming += f"; rows start at line {start}" * (start > header + 1)
-        is_full = len(names) <= _MAX_COLUMNS and not any(column.blanks for column in columns)
-        naming += "; no cell is blank" * is_full
-        page.put((TITLE,), f"[{title}, {naming}]")
-        pairs = zip(names, columns, strict=False)
-        fields = [Field(brief(name), x.describe, is_dull=x.is_dull()) for name, x in pairs]
-        asides = [
-            (unread, UNREADABLE, f"not counted: {counted(unread.count, 'line')} of another form"),
-            (totals, UNREADABLE, f"not counted: {counted(totals.count, 'row')} of totals"),
-            (short, RARE, f"{counted(short.count, 'short row')}, counted with blanks at the end"),
-        ]
-        findings = [
-            Finding("", lines.oddity(urgency, claim), self._show)
-            for lines, urgency, claim in asides
-            if lines.count
-        ]
-        if later:
-            claim = f"not counted: from line {later[0]} on, other tables, which start at"
-            starts = Oddity(UNREADABLE, claim, 0, later, [""] * len(later))
-            findings.append(Finding("", starts, self._show))
-        findings += [
-            Finding(field.name, oddity, self._show)
-            for field, column in zip(fields, columns, strict=False)
-            for oddity in (column.oddities(ENDS) if len(names) == 2 else column.oddities())
-            # A table that is sorted by a column shows that ranking in its first rows.
-            if oddity.total or sorted(oddity.rows[:_SORTED]) != list(range(start, start + _SORTED))
-        ]
-        fields += [Field(name, lambda _: "not summed up") for name in names[_MAX_COLUMNS:]]
-        write_summary(page, wish, "row", fields, findings, partial(self._write_ends, page))
 
-    def _show(self, number: int, *_: object) -> tuple[str, Sequence[Span]]:
-        return f"{number}: {self._text(number)}", [(number, number)]
+class Table(NamedTuple):
+    lines: Lines
+    read: Reader
+    names: list[str]
+    header: int
+    """The number of the line that names the columns, or 0."""
+    start: int
+    """The number of the first line below the titles and the header."""
+    may_be_ragged: bool = False
+    """Whether a row may leave off its last cells."""
 
-    def _write_ends(self, page: Page) -> None:
-        total = self._lines.total
-        last = range(total, max(total - _LAST_LINES, 0), -1)
-        with page.within(_END_SHARE):
-            for number in (n for n in last if not page.shows(n) and self._holds_text(n)):
-                if not page.put((SAMPLES, 1, number), *self._show(number)):
-                    break
-        heading = "[the first lines]\n"
-        for number in filter(self._holds_text, range(1, total + 1)):
-            if number in last and page.shows(number):
+    def write(self, sheet: Sheet) -> None:
+        text = decoded(self.lines)
+        rows, others, end = self._divide(text)
+        columns = self._columns(rows)
+        if sums := totals(columns):
+            others = sorted(others + [rows[index] for index in sums])
+            rows = [row for index, row in enumerate(rows) if index not in sums]
+            columns = self._columns(rows)
+        title = f"table of {counted(len(rows), 'row')} and {counted(len(columns), 'column')}"
+        if end < self.lines.total:
+            title += f" up to line {end}; not read: {line_range((end + 1, self.lines.total))}"
+        sheet.title(title)
+        write_columns(sheet, columns, "column", int(sheet.room * _COLUMNS_SHARE))
+        width = max(sheet.room // 10, 2 * NOTE_BYTES)
+        ends = {row.first for row in rows[:_FIRST_ROWS] + rows[-1:]} | {self.header}
+        sheet.extend(self._quote(number, width) for number in sorted(ends) if number)
+        if others:
+            self._write_others(sheet, others, width)
+        write_notables(sheet, columns, lambda _, index: self._quote(rows[index].first, width))
+
+    def _divide(self, text: list[str]) -> tuple[list[Row], list[Row], int]:
+        """The rows of data, the lines that are something else, and the table's last line."""
+        width = len(self.names)
+        least = width // 2 + 1 if self.may_be_ragged else width
+        everything = list(self.read(text))
+        body = (row.cells for row in everything[self.start : self.start + _SAMPLE_ROWS])
+        typed = typed_columns([cells for cells in body if len(cells) == width])
+        rows: list[Row] = []
+        others: list[Row] = []
+        for row in everything:
+            cells = row.cells
+            if row.first == self.header or (cells and is_rule(cells)):
                 continue
-            if not page.put((SAMPLES, 0, number), heading + self._text(number), [(number, number)]):
-                break
-            heading = ""
-
-    def _holds_text(self, number: int) -> bool:
-        return not is_filler([text_of(self._lines, number)])
-
-    def _text(self, number: int) -> str:
-        """Without the padding, which takes most of the bytes where one cell is long."""
-        line = text_of(self._lines, number)
-        if _PADDING not in line.strip():
-            return shorten(self._lines[number], WIDTH)
-        _, cells = next(self._layout.read([line]))
-        if self._layout.header and len(cells) == len(self._layout.names):
-            return shorten(" | ".join(map(str.strip, cells)).encode(), WIDTH)
-        return shorten(re.sub(" {3,}", "  ", line).strip().encode(), WIDTH)
-
-    @cached_property
-    def _census(self) -> _Census:
-        census = self._take_census()
-        if self._layout.header and census.columns[0].count >= _LEAST_SUMMED:
-            number, cells = next(self._rows(_Census.of([])))
-            if _is_sum(census.columns, [cell.strip() for cell in cells], is_among=True):
-                return self._take_census(total=number)
-        return census
-
-    def _take_census(self, total: int = 0) -> _Census:
-        """`total` is a line that is known to hold totals."""
-        width = len(self._layout.names)
-        columns = [Column(name) for name in self._layout.names[:_MAX_COLUMNS]]
-        census = _Census.of(columns)
-        batch: list[tuple[int, list[str]]] = []
-        for row in self._rows(census, total):
-            if len(batch) * width >= _BATCH_CELLS:
-                _count(columns, batch)
-                batch = []
-            batch.append(row)
-        # The last row waits, to be compared with the sum of the others.
-        _count(columns, batch[:-1])
-        for number, cells in batch[-1:]:
-            if _is_total(columns, [cell.strip() for cell in cells]):
-                census.totals.add(number)
+            is_row = least <= len(cells) <= width or (len(cells) > width and not any(cells[width:]))
+            is_note = width > 2 and not any(cells[1:])
+            if row.first < self.start or not is_row or is_note or cells == self.names:
+                others.append(row)
+            elif rows and row.first > rows[-1].last + 1 and _is_new_header(cells, typed):
+                return rows, others, row.first - 1
             else:
-                _count(columns, batch[-1:])
-        return census
+                cells[len(cells) :] = [""] * (width - len(cells))
+                rows.append(row)
+        return rows, others, len(text)
 
-    def _starts_another(self, number: int, cells: list[str]) -> bool:
-        """Whether this line, which follows a gap, is a heading or names other columns."""
-        _, names, header, start, _ = self._layout
-        line, cells = text_of(self._lines, number), [cell.strip() for cell in cells]
-        if not header or cells == names or number <= start + 1:
-            return False
-        if line.startswith("#") and self._lines[header].startswith(b"|"):
-            return True
-        if len(cells) == 1 or "   " in line.strip():  # other columns may lie elsewhere
-            cells = re.split(r"\s*\|\s*|\s{2,}", line.strip("| "))
-        # Where rows hold only words, any of them looks like a header.
-        has_figures = re.search(rb"\d", b"".join(self._lines.between(start, start + 1)))
-        return (
-            bool(has_figures)
-            and len(cells) > 1
-            and all(cells)
-            and is_header(cells)
-            and not re.search(r"\d", line)
-        )
+    def _columns(self, rows: list[Row]) -> list[Column]:
+        cells = zip(*(row.cells for row in rows), strict=False)
+        pairs = zip(self.names, cells, strict=False)
+        return [Column(brief(name, _NAME_BYTES), values) for name, values in pairs]
 
-    def _rows(self, census: _Census, total: int = 0) -> Iterator[tuple[int, list[str]]]:
-        """The rows of data, each with its first line. All else is set aside in `census`."""
-        read, names, _, start, pads = self._layout
-        width, following = len(names), start
-        closing_lines = max(self._lines.total - _CLOSING_LINES, start + _CLOSING_LINES)
-        least = width // 2 + 1 if pads else width
-        is_after_gap, is_closing, above = False, False, ""
-        for end, cells in read(decoded(self._lines, start)):
-            number, following = following, start + end
-            label = cells[0].strip() or "".join(cells[1:2]).strip() if cells else "?"
-            if not label[:1].isalnum() and cells and is_filler(cells):
-                is_after_gap = True
-                continue
-            if is_after_gap and self._starts_another(number, cells):
-                census.later.extend([number] * (len(census.later) < EXAMPLES))
-            is_after_gap = False
-            if census.later:
-                continue
-            if len(cells) > width and not "".join(cells[width:]).strip():
-                del cells[width:]
-            if label == names[0] and [cell.strip() for cell in cells] == names:
-                continue
-            if len(cells) == width == 2 and label.isdigit():  # wc names its total last
-                label = cells[1].strip()
-            group, _, word = label.rpartition(" ")  # a spreadsheet's "North Total"
-            is_total = label in _TOTAL_LABELS or (group == above and word in _TOTAL_LABELS)
-            above = label
-            if (is_total or is_closing or number == total) and len(cells) >= least:
-                # After a bill's only total come its tax and what is due.
-                is_closing |= not census.totals.count and number > closing_lines
-                census.totals.add(number)
-            elif not least <= len(cells) <= width or (width > 2 and _is_note(cells)):
-                for line in range(number, following):
-                    census.unread.add(line, text_of(self._lines, line))
-            else:
-                if len(cells) < width:
-                    census.short.add(number)
-                    cells += [""] * (width - len(cells))
-                yield number, cells
+    def _write_others(self, sheet: Sheet, others: list[Row], width: int) -> None:
+        count = sum(row.last - row.first + 1 for row in others)
+        if len(others) > _OTHER_LINES:
+            others = others[: _OTHER_LINES // 2] + others[-_OTHER_LINES // 2 :]
+        examples = ", such as" if count > len(others) else ""
+        sheet.add(f"[not counted as rows: {counted(count, 'line')}{examples}]")
+        sheet.extend(self._quote(row.first, width) for row in others)
+
+    def _quote(self, number: int, width: int) -> Entry:
+        return numbered(self.lines, number, width)
 
 
-def _count(columns: list[Column], batch: list[tuple[int, list[str]]]) -> None:
-    if batch:
-        numbers, rows = zip(*batch, strict=True)
-        for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
-            column.add(list(map(str.strip, cells)), numbers)
+def is_rule(cells: Iterable[str]) -> bool:
+    """Whether a row is blank, or only draws a line."""
+    return not "".join(cells).strip(_RULES)
 
 
-def _is_note(cells: list[str]) -> bool:
-    """A spreadsheet pads a heading or a footnote to the table's width."""
-    return not (cells[1] or any(cells[2:])) and bool(re.search(_NOTE, cells[0]))
+def is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell)) or is_number(cell)
 
 
-def _is_sum(columns: list[Column], cells: list[str], *, is_among: bool = False) -> bool:
-    """`is_among` tells that the columns have counted these cells too."""
-    pairs = zip(columns, cells, strict=False)
-    return any(column.sums_to(cell, is_among=is_among) for column, cell in pairs)
+def is_header(cells: list[str]) -> bool:
+    """Whether these cells look like names, as far as they alone can tell."""
+    names = sum(bool(_NAME.fullmatch(cell)) for cell in cells)
+    return names > len(cells) * _NAMES_SHARE and not any(map(is_figure, cells))
 
 
-def _is_total(columns: list[Column], cells: list[str]) -> bool:
-    if columns[0].count < 3:
-        return False
-    return _is_sum(columns, cells) or bool(re.match(r"(?i)(?:grand )?totals? ?[(:]", cells[0]))
+def typed_columns(rows: list[list[str]]) -> list[int]:
+    """The places of the columns that hold figures."""
+    filled = ([x for x in cells if x not in BLANKS] for cells in zip(*rows, strict=True))
+    return [
+        place
+        for place, cells in enumerate(filled)
+        if cells and sum(map(is_figure, cells)) >= _TYPED_SHARE * len(cells)
+    ]
+
+
+def _is_new_header(cells: list[str], typed: list[int]) -> bool:
+    """A second table starts with a row that has names where the first one has figures."""
+    return bool(typed) and is_header(cells) and not BLANKS.intersection(cells)

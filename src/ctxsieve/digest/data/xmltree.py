@@ -1,16 +1,17 @@
-"""Reads XML as the JSON that it stands for, so that it is summed up by its paths too."""
+"""Reads XML as the JSON that it stands for, so that it is described by its paths too."""
 
 from collections import Counter
 from typing import Any
 from xml.etree import ElementTree
 
-_MAX_BYTES = 8 << 20  # the tree takes some twenty times the memory of its text
+from ctxsieve.digest.data.sample import MAX_BYTES
+
 _TEXT = "text"
 
 
-def parsed(data: bytes) -> dict[str, Any] | None:
-    """None unless it is whole and well-formed. Entities could expand to any size."""
-    if len(data) > _MAX_BYTES or b"<!ENTITY" in data:
+def as_json(data: bytes) -> dict[str, Any] | None:
+    """None unless the XML is well-formed and defines no entities, which could expand to any size."""
+    if len(data) > MAX_BYTES or b"<!ENTITY" in data:
         return None
     try:
         # The text is UTF-8 by now, whatever its declaration says.

@@ -1,0 +1,137 @@
+"""The digest of a unified diff: each file's counts, and as many of its changes as fit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, fair_share
+from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.wording import counted, line_range
+
+_HUNK = re.compile(rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+_HEADER = re.compile(rb"index |--- |\+\+\+ |===|Binary |\w+ (?:file )?(?:mode|index|from|to) ")
+_STATES = {b"new file": "new", b"deleted file": "deleted", b"rename to": "renamed", b"Binary": "binary"}
+_GENERATED = re.compile(r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$")
+_KEPT_LINES = 600  # of a file, which is more than a digest shows
+_PIECE_LINES = 4
+_NAMES_SHARE = 0.6
+
+
+@dataclass
+class File:
+    first: int
+    last: int
+    name: str = ""
+    state: str = ""
+    added: int = 0
+    removed: int = 0
+    body: list[tuple[int, bytes]] = field(default_factory=list)
+    """The first lines of its hunks, with their numbers."""
+
+    @property
+    def heading(self) -> str:
+        state = f" ({self.state})" if self.state else ""
+        counts = f" +{self.added:,} -{self.removed:,}" if self.added or self.removed else ""
+        return f"[{self.name}{state}{counts}; {line_range((self.first, self.last))}]"
+
+    def pieces(self) -> Iterator[list[tuple[int, bytes]]]:
+        """Its changes, each after the line above it. Removed lines come with their replacement."""
+        place: list[tuple[int, bytes]] = []
+        rows = (row for row in self.body if not row[1].startswith(b"\\"))
+        for is_change, group in groupby(rows, key=lambda row: row[1].startswith((b"+", b"-"))):
+            run = list(group)
+            if not is_change:
+                hunks = [row for row in run if row[1].startswith(b"@@")][-1:]
+                place = hunks + [row for row in run[-1:] if row not in hunks and row[1].strip()]
+                continue
+            removed, added = ([row for row in run if row[1][:1] == sign] for sign in (b"-", b"+"))
+            for at in range(0, max(len(removed), len(added)), _PIECE_LINES):
+                yield place + removed[at : at + _PIECE_LINES] + added[at : at + _PIECE_LINES]
+                place = []
+
+    def changes(self, room: int) -> Entry:
+        """Its first changes within `room`, in their order, and a count of the others."""
+        rows: dict[int, str] = {}
+        for piece in self.pieces():
+            texts = {number: shorten(line, LINE_BYTES) for number, line in piece}
+            room -= sum(Entry(text).cost for text in texts.values())
+            if room < 0:
+                break
+            rows |= texts
+        shown = [rows[number] for number in sorted(rows)]
+        rest = self.added + self.removed - sum(row.startswith(("+", "-")) for row in shown)
+        if shown and rest:
+            shown.append(f"[… {rest:,} more changed]")
+        return Entry("\n".join([self.heading, *shown]), list(rows))
+
+
+class Diff:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, sheet: Sheet) -> None:
+        files = read_files(self._lines)
+        added, removed = sum(x.added for x in files), sum(x.removed for x in files)
+        title = f"diff of {counted(len({x.name for x in files}), 'file')}, +{added:,} -{removed:,}"
+        sheet.title(f"{title}; most unchanged lines are left out")
+        sheet.quote(self._lines, 1, files[0].first - 1, keep=sheet.room * 3 // 4)
+        ending = Sheet(sheet.room // 4)
+        ending.quote(self._lines, files[-1].last + 1, self._lines.total)
+        _write_files(sheet, files, sheet.room - ending.entry().cost - NOTE_BYTES)
+        if ending.entry().text:
+            sheet.extend([ending.entry()])
+
+
+def _write_files(sheet: Sheet, files: list[File], room: int) -> None:
+    """Names the largest files, and shares what room is left among their changes."""
+    by_size = sorted(files, key=lambda file: -file.added - file.removed)
+    count = Sheet(int(room * _NAMES_SHARE)).extend(Entry(file.heading) for file in by_size)
+    named = sorted(by_size[:count], key=lambda file: file.first)
+    entries = {file.first: Entry(file.heading) for file in named}
+    room -= sum(entry.cost for entry in entries.values())
+    wanted = [x for x in named if x.state != "deleted" and not _GENERATED.search(x.name)]
+    needs = {file.first: file.changes(room).cost - entries[file.first].cost for file in wanted}
+    for done, file in enumerate(sorted(wanted, key=lambda file: needs[file.first])):
+        share = fair_share(sorted(needs.values())[done:], room)
+        entry = file.changes(share if share >= needs[file.first] else share - NOTE_BYTES // 2)
+        room -= entry.cost - entries[file.first].cost
+        entries[file.first] = entry
+    written = sheet.extend(entries.values(), keep=NOTE_BYTES // 2)
+    if written < len(files):
+        sheet.add(f"[and {counted(len(files) - written, 'more file')}]")
+
+
+def read_files(lines: Lines) -> list[File]:
+    """Inside a hunk, its header's counts tell a removed `-- x` from the next file's `--- x`."""
+    files: list[File] = []
+    file, old, new, in_header = File(0, 0), 0, 0, False
+    for number, line in enumerate(lines, 1):
+        sign = line[:1]
+        if (old > 0 or new > 0) and sign in (b"+", b"-", b" ", b""):
+            file.added += sign == b"+"
+            file.removed += sign == b"-"
+            old, new = old - (sign != b"+"), new - (sign != b"-")
+        elif hunk := _HUNK.match(line):
+            old, new, in_header = int(hunk[1] or 1), int(hunk[2] or 1), False
+        elif sign != b"\\":
+            opens = line.startswith((b"diff ", b"Index: ", b"Only in "))
+            if opens or (line.startswith(b"--- ") and not in_header):
+                files.append(file := File(number, number, shorten(line, LINE_BYTES)))
+                old, new, in_header = 0, 0, not line.startswith(b"Only in ")
+            if in_header and (opens or _HEADER.match(line)):
+                _read_header(file, number, line)
+            continue
+        file.last = number
+        if len(file.body) < _KEPT_LINES:
+            file.body.append((number, line))
+    return files
+
+
+def _read_header(file: File, number: int, line: bytes) -> None:
+    file.last = number
+    if line.startswith((b"diff --git ", b"--- ", b"+++ ")) and b"/dev/null" not in line:
+        name = line.rpartition(b" b/")[2] if line.startswith(b"diff") else line[4:].split(b"\t")[0]
+        file.name = shorten(re.sub(rb"^[ab]/", b"", name), LINE_BYTES)
+    file.state = next((v for k, v in _STATES.items() if line.startswith(k)), file.state)

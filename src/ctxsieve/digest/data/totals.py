@@ -1,0 +1,58 @@
+"""Finds the rows of a table that only add up other rows, and would distort its figures."""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate
+from math import isclose
+
+from ctxsieve.digest.data.column import Column
+
+_WORD = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|합계|소계|총계|合計|小計|合计|总计"
+_IS_TOTAL = re.compile(rf"(?i)\W*(?:{_WORD})\W*")
+_MENTIONS_TOTAL = re.compile(rf"(?i)\b(?:{_WORD})\b")
+_LABEL_CHARS = 60
+_MOST_TOTALS = 0.34  # of the rows; a label that is commoner than this is a category
+
+
+def totals(columns: list[Column]) -> set[int]:
+    """The indexes of the rows that are labelled `Total`, or that look like a total and add up.
+
+    A row looks like a total if it mentions one, lacks a label, or is the first or the last.
+    """
+    measures = [column for column in columns if column.is_measure]
+    if not measures:
+        return set()
+    count = len(columns[0].values)
+    certain: set[int] = set()
+    suspects = {0, count - 1}
+    for column in columns:
+        if column.numbers and column is not columns[0]:
+            continue
+        short = (x for x in column.counts if len(x) <= _LABEL_CHARS)
+        labels = {x for x in short if not x or _MENTIONS_TOTAL.search(x)}
+        if 0 < sum(column.counts[label] for label in labels) <= _MOST_TOTALS * count:
+            marked = [index for index, value in enumerate(column.values) if value in labels]
+            suspects.update(marked)
+            certain.update(index for index in marked if _IS_TOTAL.fullmatch(column.values[index]))
+    largest = max(measures, key=lambda column: len(column.numbers) if column is not columns[0] else 0)
+    return certain | _sums(largest, suspects)
+
+
+def _sums(column: Column, suspects: set[int]) -> set[int]:
+    """The suspects whose amount is the sum of the rows just above, just below, or of all rows."""
+    amounts = [column.numbers.get(value, 0.0) for value in column.values]
+    running = [0.0, *accumulate(amounts)]
+    bounds = [-1, *sorted(suspects - {0, len(amounts) - 1}), len(amounts)]
+    found = set()
+    for index in suspects:
+        place = bisect_left(bounds, index)
+        start, end = bounds[place - 1] + 1, bounds[place + (bounds[place] == index)]
+        for first, stop in ((start, index), (index + 1, end)):
+            if stop - first > 1 and _equal(amounts[index], running[stop] - running[first]):
+                found.add(index)
+    rest = running[-1] - sum(amounts[index] for index in found)
+    return found | {index for index in suspects if _equal(amounts[index], rest - amounts[index])}
+
+
+def _equal(amount: float, total: float) -> bool:
+    return amount != 0 and isclose(amount, total, rel_tol=1e-6)
