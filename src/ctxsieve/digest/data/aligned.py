@@ -82,7 +82,8 @@ def _cuts(header: str, rows: list[str]) -> list[slice]:
             (sum(row[at : at + 1] in ("", " ") for row in rows), at)
             for at in {left.end(), (left.end() + right.start()) // 2, right.start() - 1}
         )
-        is_empty = not any(row[gutter : right.end() if following else None].strip() for row in rows)
+        below = slice(gutter, right.end() if following else None)
+        is_empty = sum(not row[below].strip() for row in rows) >= _GUTTER_SHARE * len(rows)
         if right.start() - left.end() == 1 and (is_empty or 2 * blanks < len(rows)):
             continue  # The two words are one name.
         if blanks < _GUTTER_SHARE * len(rows):

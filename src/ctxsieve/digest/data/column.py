@@ -20,11 +20,12 @@ _DESCRIPTION_BYTES = 200
 _FEW_NUMBERS = 6  # So few distinct numbers are codes, which are counted rather than ranged.
 _FEW_VALUES = 20
 _COMMON_VALUES = 12  # A category is a column in which so many values fill nearly every row.
-_RARE_SHARE, _MINORITY_SHARE = 0.02, 0.15
+_RARE_SHARE, _MINORITY_SHARE, _NAMES_SHARE = 0.02, 0.15, 0.9
 _STATUS_CHARS = 80  # A longer value is prose, in which a word of alarm means little.
 _FENCE = 3  # An outlier lies this many times the middle 80% of the values beyond that middle.
 _FEW_MEASURES = 4
 _NOTABLE_ROWS = 12
+_ALARM, _RARE, _EXTREME = range(3)
 
 
 class Notable(NamedTuple):
@@ -72,22 +73,36 @@ class Column:
 
     def notables(self, *, with_highest: bool) -> Iterator[Notable]:
         total, counts = len(self.values), self.counts
-        if not self.numbers:
+        # In a column of names, such as `errors.py`, a word of alarm means nothing.
+        if not self.numbers and len(counts) < _NAMES_SHARE * total:
             alarming = {x for x in counts if len(x) <= _STATUS_CHARS and severity(x) > 1}
             if 0 < (count := sum(counts[x] for x in alarming)) <= total // 2:
                 heading = f"{count:,} with a word of alarm in {self.name}"
-                yield Notable(0, heading, self, self._indexes(alarming))
+                yield Notable(_ALARM, heading, self, self._indexes(alarming))
         if len(self.numbers) > _FEW_NUMBERS:
             yield from self._extremes(with_highest and self.is_measure)
-            rare = {x for x in counts if x not in self.numbers}
-        else:
-            common = {x for x, n in counts.most_common(_COMMON_VALUES) if n > _RARE_SHARE * total}
-            rare = counts.keys() - common
-            if len(common) <= 2 and len(counts) <= _FEW_NUMBERS:
-                rare = {x for x, count in counts.items() if count <= _MINORITY_SHARE * total}
-        count = sum(counts[x] for x in rare)
-        if 0 < count <= min(_NOTABLE_ROWS, _MINORITY_SHARE * total):
-            yield Notable(1, f"{count:,} with a rare {self.name}", self, self._indexes(rare))
+        if rare := self._rare():
+            heading = f"{sum(counts[x] for x in rare):,} with a rare {self.name}"
+            yield Notable(_RARE, heading, self, self._indexes(rare))
+
+    def _rare(self) -> set[str]:
+        """The rarest values of a category, or the words among numbers, if their rows are few."""
+        total, counts = len(self.values), self.counts
+        if len(self.numbers) > _FEW_NUMBERS:
+            counts = Counter({x: count for x, count in counts.items() if x not in self.numbers})
+        elif (
+            total - sum(n for _, n in counts.most_common(_COMMON_VALUES)) > _MINORITY_SHARE * total
+        ):
+            return set()
+        most_rows = min(_NOTABLE_ROWS, int(_MINORITY_SHARE * total))
+        is_uniform = max(self.counts.values()) > (1 - _MINORITY_SHARE) * total
+        for limit in range(
+            most_rows if is_uniform else min(most_rows, int(_RARE_SHARE * total)), 0, -1
+        ):
+            rare = {x for x, count in counts.items() if count <= limit}
+            if sum(counts[x] for x in rare) <= most_rows:
+                return rare
+        return set()
 
     def _extremes(self, with_highest: bool) -> Iterator[Notable]:
         amount = self.numbers.__getitem__
@@ -98,14 +113,16 @@ class Column:
         lowest = [x for x in ordered[:_NOTABLE_ROWS] if amount(x) < low - reach]
         if amount(ordered[0]) < 0 <= amount(ordered[len(ordered) // 100]):
             lowest = lowest or ordered[:1]
-        if with_highest:
-            highest = highest or ordered[-1:]
+        if with_highest and not highest:
+            yield Notable(
+                _EXTREME, f"the highest {self.name}", self, [self.values.index(ordered[-1])]
+            )
         for word, values in (("highest", highest), ("lowest", lowest)):
             if values:
                 wanted = set(values)
                 found = [index for index, value in enumerate(self.values) if value in wanted]
                 found.sort(key=lambda index: amount(self.values[index]), reverse=values is highest)
-                yield Notable(2, f"the {word} {self.name}", self, found[:_NOTABLE_ROWS])
+                yield Notable(_EXTREME, f"the {word} {self.name}", self, found[:_NOTABLE_ROWS])
 
     def _indexes(self, wanted: set[str]) -> list[int]:
         """Where these values are, with the first of each value before the second of any."""
@@ -123,7 +140,8 @@ def _tally(counts: Counter[str], width: int) -> str:
     joint = " | " if any("," in value for value, _ in common) else ", "
     if len(counts) <= _FEW_VALUES or common[0][1] > _MINORITY_SHARE * counts.total():
         return listing(times(common), width, len(counts), joint)
-    return f"{len(counts):,} distinct, such as {listing(times(common[:2]), width, 0, joint)}"
+    examples = common[: 1 if common[0][1] == 1 else 3]
+    return f"{len(counts):,} distinct, such as {joint.join(times(examples))}"
 
 
 def write_columns(sheet: Sheet, columns: Sequence[Column], noun: str, room: int) -> None:
@@ -144,7 +162,9 @@ def write_notables(
 ) -> None:
     """Shows the rows that stand out. Every reason gets a row before any gets a second."""
     with_highest = sum(column.is_measure for column in columns) <= _FEW_MEASURES
-    found = [notable for column in columns for notable in column.notables(with_highest=with_highest)]
+    found = [
+        notable for column in columns for notable in column.notables(with_highest=with_highest)
+    ]
     notables = sorted(found, key=lambda notable: (notable.priority, len(notable.indexes)))
     turns = sorted(
         (turn, place, index)
@@ -156,7 +176,8 @@ def write_notables(
     for turn, place, index in islice(turns, 10 * _NOTABLE_ROWS):
         notable = notables[place]
         row = quote(notable.column, index)
-        if row.text in seen or (turn and place not in chosen and notable.priority):
+        # If the highest row stands under another heading, the next one must not pass for it.
+        if row.text in seen or (turn and place not in chosen and notable.priority == _EXTREME):
             continue
         room -= row.cost if place in chosen else row.cost + Entry(f"[{notable.heading}]").cost
         if room < 0 or len(seen) == _NOTABLE_ROWS:

@@ -79,7 +79,9 @@ def _table(lines: Lines, text: list[str], read: Reader) -> Table | None:
         return None
     [(usual, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     titles = next(place for place, row in enumerate(rows) if len(row.cells) >= usual)
-    regular = [row.cells for row in rows[min(_TITLE_ROWS, len(rows) // 2) :] if len(row.cells) == usual]
+    regular = [
+        row.cells for row in rows[min(_TITLE_ROWS, len(rows) // 2) :] if len(row.cells) == usual
+    ]
     if titles > _TITLE_ROWS or sum(map(any, zip(*regular, strict=True))) < 2:
         return None
     heads = _head_rows(rows[titles:], regular)

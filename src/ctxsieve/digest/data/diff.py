@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, fair_share
@@ -12,11 +12,21 @@ from ctxsieve.digest.wording import counted, line_range
 
 _HUNK = re.compile(rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _HEADER = re.compile(rb"index |--- |\+\+\+ |===|Binary |\w+ (?:file )?(?:mode|index|from|to) ")
-_STATES = {b"new file": "new", b"deleted file": "deleted", b"rename to": "renamed", b"Binary": "binary"}
+_STATES = {
+    b"new file": "new",
+    b"deleted file": "deleted",
+    b"rename to": "renamed",
+    b"Binary": "binary",
+}
 _GENERATED = re.compile(r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$")
+# Changes to imports, comments and blank lines are shown last.
+_MINOR = re.compile(rb"[^-+]|.\s*(?:$|//|/?\*|# |(?:import|from|use) )")
 _KEPT_LINES = 600  # of a file, which is more than a digest shows
 _PIECE_LINES = 4
 _NAMES_SHARE = 0.6
+
+Piece = list[tuple[int, bytes]]
+"""Lines of a diff with their numbers."""
 
 
 @dataclass
@@ -27,8 +37,8 @@ class File:
     state: str = ""
     added: int = 0
     removed: int = 0
-    body: list[tuple[int, bytes]] = field(default_factory=list)
-    """The first lines of its hunks, with their numbers."""
+    body: Piece = field(default_factory=list)
+    """The first lines of its hunks."""
 
     @property
     def heading(self) -> str:
@@ -36,9 +46,9 @@ class File:
         counts = f" +{self.added:,} -{self.removed:,}" if self.added or self.removed else ""
         return f"[{self.name}{state}{counts}; {line_range((self.first, self.last))}]"
 
-    def pieces(self) -> Iterator[list[tuple[int, bytes]]]:
+    def pieces(self) -> Iterator[Piece]:
         """Its changes, each after the line above it. Removed lines come with their replacement."""
-        place: list[tuple[int, bytes]] = []
+        place: Piece = []
         rows = (row for row in self.body if not row[1].startswith(b"\\"))
         for is_change, group in groupby(rows, key=lambda row: row[1].startswith((b"+", b"-"))):
             run = list(group)
@@ -51,16 +61,20 @@ class File:
                 yield place + removed[at : at + _PIECE_LINES] + added[at : at + _PIECE_LINES]
                 place = []
 
-    def changes(self, room: int) -> Entry:
-        """Its first changes within `room`, in their order, and a count of the others."""
+    def changes(self, pieces: list[Piece], room: int) -> Entry:
+        """The first of these pieces within `room`, and a count of its other changed lines."""
         rows: dict[int, str] = {}
-        for piece in self.pieces():
+        for piece in pieces:
             texts = {number: shorten(line, LINE_BYTES) for number, line in piece}
             room -= sum(Entry(text).cost for text in texts.values())
             if room < 0:
                 break
             rows |= texts
-        shown = [rows[number] for number in sorted(rows)]
+        shown = []
+        for above, number in pairwise([0, *sorted(rows)]):
+            if 0 < above < number - 1 and not rows[number].startswith("@@"):
+                shown.append("…")
+            shown.append(rows[number])
         rest = self.added + self.removed - sum(row.startswith(("+", "-")) for row in shown)
         if shown and rest:
             shown.append(f"[… {rest:,} more changed]")
@@ -72,10 +86,10 @@ class Diff:
         self._lines = lines
 
     def write(self, sheet: Sheet) -> None:
-        files = read_files(self._lines)
+        files = _read_files(self._lines)
         added, removed = sum(x.added for x in files), sum(x.removed for x in files)
         title = f"diff of {counted(len({x.name for x in files}), 'file')}, +{added:,} -{removed:,}"
-        sheet.title(f"{title}; most unchanged lines are left out")
+        sheet.title(f"{title}; unchanged lines and repeated changes are left out")
         sheet.quote(self._lines, 1, files[0].first - 1, keep=sheet.room * 3 // 4)
         ending = Sheet(sheet.room // 4)
         ending.quote(self._lines, files[-1].last + 1, self._lines.total)
@@ -92,10 +106,13 @@ def _write_files(sheet: Sheet, files: list[File], room: int) -> None:
     entries = {file.first: Entry(file.heading) for file in named}
     room -= sum(entry.cost for entry in entries.values())
     wanted = [x for x in named if x.state != "deleted" and not _GENERATED.search(x.name)]
-    needs = {file.first: file.changes(room).cost - entries[file.first].cost for file in wanted}
+    pieces = _distinct_pieces(wanted)
+    needs = {x.first: x.changes(pieces[x.first], room).cost - entries[x.first].cost for x in wanted}
     for done, file in enumerate(sorted(wanted, key=lambda file: needs[file.first])):
         share = fair_share(sorted(needs.values())[done:], room)
-        entry = file.changes(share if share >= needs[file.first] else share - NOTE_BYTES // 2)
+        if share < needs[file.first]:
+            share -= NOTE_BYTES // 2
+        entry = file.changes(pieces[file.first], share)
         room -= entry.cost - entries[file.first].cost
         entries[file.first] = entry
     written = sheet.extend(entries.values(), keep=NOTE_BYTES // 2)
@@ -103,7 +120,20 @@ def _write_files(sheet: Sheet, files: list[File], room: int) -> None:
         sheet.add(f"[and {counted(len(files) - written, 'more file')}]")
 
 
-def read_files(lines: Lines) -> list[File]:
+def _distinct_pieces(files: list[File]) -> dict[int, list[Piece]]:
+    """Each file's pieces by its first line, without the changes that an earlier file makes too."""
+    owners: dict[tuple[bytes, ...], int] = {}
+    pieces: dict[int, list[Piece]] = {file.first: [] for file in files}
+    for file in files:
+        for piece in file.pieces():
+            change = tuple(line for _, line in piece if line.startswith((b"+", b"-")))
+            if owners.setdefault(change, file.first) == file.first:
+                pieces[file.first].append(piece)
+        pieces[file.first].sort(key=lambda piece: all(_MINOR.match(line) for _, line in piece))
+    return pieces
+
+
+def _read_files(lines: Lines) -> list[File]:
     """Inside a hunk, its header's counts tell a removed `-- x` from the next file's `--- x`."""
     files: list[File] = []
     file, old, new, in_header = File(0, 0), 0, 0, False

@@ -18,7 +18,9 @@ COMMIT = re.compile(
         rb"(?:~\w++:.*+\n){0,3}(?:~\n(?:[|/\\] ?)*+ ++(?P<subject>.*+))?"
     ).replace(b"~", rb"[|/\\_ ]*+")
 )
-_CHANGED_FILE = re.compile(rb"(?m)^(?: (\S.*?) +\| +(?:\d+|Bin)\b|diff --git .* b/(.*)|[AMD]\t(.*))")
+_CHANGED_FILE = re.compile(
+    rb"(?m)^(?: (\S.*?) +\| +(?:\d+|Bin)\b|diff --git .* b/(.*)|[AMD]\t(.*))"
+)
 _WEEKDAY_AND_TIME = re.compile(rb"^[A-Z]\w\w,? |[ T]\d\d:\d\d:\d\d| ?[-+]\d\d:?\d\d$")
 _AUTHORS_BYTES, _FILES_BYTES = 200, 100
 

@@ -21,7 +21,9 @@ class Number(str):
     __slots__ = ()
 
 
-_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number, strict=False)
+_DECODER = json.JSONDecoder(
+    parse_int=Number, parse_float=Number, parse_constant=Number, strict=False
+)
 
 
 class Parsed(NamedTuple):
@@ -47,10 +49,11 @@ def parse(text: str, start: int) -> Parsed:
         except json.JSONDecodeError as error:
             # One bad line among JSON Lines is skipped, but a larger value is read as far as it goes.
             is_large = 2 * (error.pos - at) > at - start or text.count("\n", at, error.pos) > 1
-            if is_large and (value := _completed(text[at : error.pos])):
-                parsed.values.append(value)
+            end, closers = _last_cut(text, at, error.pos) if is_large else (at, "")
+            if closers:
+                parsed.values.append(_DECODER.decode(text[at:end] + closers))
                 parsed.lines.append(number)
-                return parsed._replace(broken_at=error.lineno)
+                return parsed._replace(broken_at=number + text.count("\n", at, end))
             value = None
         if value is None:
             parsed.others.append(number)
@@ -63,17 +66,17 @@ def parse(text: str, start: int) -> Parsed:
     return parsed
 
 
-def _completed(fragment: str) -> Any:
-    """The value that a fragment makes if it is cut at its last comma and its brackets are closed."""
-    open_brackets, closers, end = "", "", 0
-    for token in _TOKEN.finditer(fragment):
-        if token[0] == ",":
-            closers, end = open_brackets, token.start()
-        elif token[0] in _CLOSERS:
-            open_brackets = _CLOSERS[token[0]] + open_brackets
-        elif token[0] in "]}":
-            open_brackets = open_brackets[1:]
-    return _DECODER.decode(fragment[:end] + closers) if end else None
+def _last_cut(text: str, start: int, stop: int) -> tuple[int, str]:
+    """The offset of the last comma between whole records, and the brackets that are open there."""
+    closers, cut = "", (start, "")
+    for token in _TOKEN.finditer(text, start, stop):
+        if token[0] in _CLOSERS:
+            closers = _CLOSERS[token[0]] + closers
+        elif token[0] != ",":
+            closers = closers.removeprefix(token[0])
+        elif "]" not in closers[1:] or 2 * (cut[0] - start) < stop - start:
+            cut = token.start(), closers
+    return cut
 
 
 def spelled(scalar: Any) -> str:

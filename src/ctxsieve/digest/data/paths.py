@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from os.path import commonprefix
 
 from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, brief, fair_share
 from ctxsieve.digest.lines import Lines
@@ -13,7 +14,7 @@ _MATCH_FORMS = (
     re.compile(rb"([^\s:]++):(.*)"),
 )
 _EXTENSION = re.compile(rb"(?m)\.(?<=[^/\n]\.)[A-Za-z]\w{0,9}$")
-_MAX_DEPTH = 8
+_MAX_DEPTH = 6
 _KEPT_LINES = 100
 _MATCH_BYTES, _EXTENSIONS_BYTES = 160, 150
 _NAMES_SHARE = 0.5
@@ -78,7 +79,8 @@ class Paths:
 
     def write(self, sheet: Sheet) -> None:
         # Folders are cut at the first depth where none of them holds most of the paths.
-        for depth in range(1, _MAX_DEPTH):
+        shared = commonprefix([min(self._lines), max(self._lines)]).count(b"/")
+        for depth in range(shared + 1, shared + _MAX_DEPTH):
             groups = Groups(self._lines, re.compile(rb"((?:[^/]*+/(?=.)){0,%d})(.+)" % depth))
             if 2 * max(groups.counts.values()) < self._lines.total:
                 break

@@ -61,10 +61,11 @@ class Records:
         lists = [path for path in root if path.key is None and len(path.values) > 1]
         records = next((path for path in lists if isinstance(path.values[0], dict | list)), None)
         room = int(sheet.room * _PATHS_SHARE) if lists else sheet.room - NOTE_BYTES
-        if len(fields) * NOTE_BYTES > room:
-            fields.sort(key=lambda field: field.path.depth)
         if records and len(records.values) <= _FEW_RECORDS:
             room //= 2
+        # The paths that will not fit should be the deepest ones.
+        deepest = max(sorted(field.path.depth for field in fields)[: room // 90 + 1], default=0)
+        fields.sort(key=lambda field: max(field.path.depth, deepest - 1))
         write_columns(sheet, fields, "path", room)
         if records:
             count = len(records.values) if len(records.values) <= _FEW_RECORDS else _FIRST_RECORDS

@@ -15,27 +15,28 @@ _MOST_TOTALS = 0.34  # of the rows; a label that is commoner than this is a cate
 
 
 def totals(columns: list[Column]) -> set[int]:
-    """The indexes of the rows that are labelled `Total`, or that look like a total and add up.
+    """The indexes of the rows that look like a total and add up, or that end a table as `Total`.
 
     A row looks like a total if it mentions one, lacks a label, or is the first or the last.
     """
-    measures = [column for column in columns if column.is_measure]
-    if not measures:
+    numeric = [column for column in columns if len(column.numbers) > 2]
+    if not numeric:
         return set()
-    count = len(columns[0].values)
-    certain: set[int] = set()
-    suspects = {0, count - 1}
+    amounts = max(reversed(numeric), key=lambda column: (column.is_measure, len(column.numbers)))
+    last = len(amounts.values) - 1
+    found = _sums(amounts, {0, last})
     for column in columns:
         if column.numbers and column is not columns[0]:
             continue
         short = (x for x in column.counts if len(x) <= _LABEL_CHARS)
         labels = {x for x in short if not x or _MENTIONS_TOTAL.search(x)}
-        if 0 < sum(column.counts[label] for label in labels) <= _MOST_TOTALS * count:
-            marked = [index for index, value in enumerate(column.values) if value in labels]
-            suspects.update(marked)
-            certain.update(index for index in marked if _IS_TOTAL.fullmatch(column.values[index]))
-    largest = max(measures, key=lambda column: len(column.numbers) if column is not columns[0] else 0)
-    return certain | _sums(largest, suspects)
+        if 0 < sum(column.counts[label] for label in labels) <= _MOST_TOTALS * last:
+            marked = {index for index, value in enumerate(column.values) if value in labels}
+            sums = _sums(amounts, marked)
+            # Among many rows without a label, a few add up by chance.
+            found |= sums if 2 * len(sums) >= len(marked) else set()
+            found |= {x for x in marked & {0, last} if _IS_TOTAL.fullmatch(column.values[x])}
+    return found
 
 
 def _sums(column: Column, suspects: set[int]) -> set[int]:
