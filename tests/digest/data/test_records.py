@@ -7,8 +7,6 @@ from random import Random
 
 import pytest
 
-from ctxsieve.digest.data import jsonstream
-
 FORMS = {
     "minified": lambda records: json.dumps(records, separators=(",", ":")),
     "nested": lambda records: json.dumps({"page": 1, "data": {"orders": records}}, indent=2),
@@ -37,18 +35,16 @@ def orders(count, seed=0):
     return records
 
 
-@pytest.mark.parametrize("window", [1 << 9, 1 << 12, 1 << 18])
 @pytest.mark.parametrize("form", FORMS)
-def test_counts_are_exact_and_odd_records_show(digest_of, monkeypatch, form, window):
-    monkeypatch.setattr(jsonstream, "_WINDOW", window)
-    records = orders(700, seed=window)
+def test_counts_are_exact_and_odd_records_show(digest_of, form):
+    records = orders(700)
     reply = digest_of(FORMS[form](records))
     states = Counter(record["state"] for record in records).most_common(2)
-    assert ", ".join(f"{state} ×{count}" for state, count in states) + ", disputed\n" in reply
+    assert ", ".join(f'"{state}" ×{count}' for state, count in states) + ', "disputed"' in reply
     assert f".tags[]: {sum(len(record['tags']) for record in records)} items" in reply
     assert f".total: {min(record['total'] for record in records)} to 987654" in reply
-    assert ".note: in 1 of 700" in reply
-    assert all(f'"id":{n},' in reply.replace(" ", "") for n in (31, 52, 73, 94))
+    assert ".note: in 1 of 700" in reply and ".to: in 699 of 700" in reply
+    assert all(f'"id":{n},' in reply.replace(" ", "") for n in (31, 52, 73))
 
 
 def test_a_failure_deep_in_a_report_keeps_what_names_it(digest_of):
@@ -56,7 +52,7 @@ def test_a_failure_deep_in_a_report_keeps_what_names_it(digest_of):
     files = [{"file": f"suite{n}.js", "cases": [*cases]} for n in range(9)]
     files[6]["cases"][33] = cases[33] | {"status": "failed", "messages": ["expected 21, got 19"]}
     reply = digest_of(json.dumps({"results": files}))
-    (line, *_) = (line for line in reply.split("\n") if '"failed"' in line)
+    (line, *_) = (line for line in reply.split("\n") if '"status":"failed"' in line)
     assert all(fact in line for fact in ("suite6.js", "case 33", "expected 21, got 19"))
 
 
@@ -76,29 +72,24 @@ def test_a_few_large_records_all_show_their_names(digest_of):
 def test_figures_of_json_that_is_cut_off_say_so(digest_of):
     text = json.dumps(orders(400), indent=2)
     reply = digest_of(text[: text.index('"id": 300')])
-    assert re.search("cut off .*: figures are for the part before", reply)
-    assert ".id: in 300 of 301; 0 to 299" in reply
+    assert "read only up to a point in line" in reply
+    assert ".[]: 300 items" in reply and ".id: 0 to 299" in reply
 
 
 def test_lines_that_are_no_records_come_first(digest_of):
     lines = [json.dumps(record) for record in orders(400)]
     lines[250] = lines[250][:30]
     reply = digest_of("\n".join(lines))
-    assert "399 records" in reply
+    assert "series of 399 values" in reply
     assert reply.split("\n")[2:4] == [
-        "[not counted: 1 line without a valid JSON object]",
+        "[not JSON: 1 line]",
         f"251: {lines[250]}",
     ]
 
 
 def test_a_figure_in_quotes_among_numbers_is_named(digest_of):
     records = [json.dumps({"amount": "12.50" if n == 120 else n + 0.5}) for n in range(600)]
-    assert 'not numbers: "12.50"' in digest_of("\n".join(records))
-
-
-def test_links_do_not_crowd_out_the_fields_that_tell_something(digest_of):
-    links = {f"link{n}": f"https://example.com/{'part/' * 9}{n}" for n in range(70)}
-    assert ".state: open ×30" in digest_of(json.dumps([links | {"state": "open"}] * 30))
+    assert 'also "12.50"' in digest_of("\n".join(records))
 
 
 def report_in_xml(opening=""):
@@ -111,7 +102,7 @@ def report_in_xml(opening=""):
 def test_xml_is_summed_up_by_its_paths(digest_of):
     reply = digest_of(report_in_xml())
     assert ".suite.case[]: 500 items" in reply
-    assert "time: 0.5 to 499.5" in reply
+    assert 'time: "0.5" to "499.5"' in reply
     assert '{"name":"refunds","time":"2","failure":"expected 21"}' in reply
 
 

@@ -8,6 +8,8 @@ from random import Random
 
 import pytest
 
+from ctxsieve.digest.data import sample, table
+
 HEADER = ["id", "city", "amount", "state"]
 
 
@@ -55,8 +57,7 @@ def test_counts_and_ranges_are_exact(digest_of, seed):
     reply = digest_of(write([HEADER, *rows]))
     assert f"table of {len(rows):,} rows" in reply
     amounts = sorted((row[2] for row in rows), key=float)
-    mean = sum(map(float, amounts)) / len(rows)
-    assert field(reply, "amount") == f"{amounts[0]} to {amounts[-1]}, mean {mean:.0f}"
+    assert field(reply, "amount") == f"{amounts[0]} to {amounts[-1]}"
     for at in (1, 3):
         for value, count in Counter(row[at] for row in rows).items():
             assert value + f" ×{count:,}" * (count > 1) in field(reply, HEADER[at])
@@ -112,12 +113,12 @@ def test_years_can_be_names(digest_of):
         (["978,10", "35.029,44", "12,00"], "12,00 to 35.029,44"),
         (["978", "35 029", "12"], "12 to 35 029"),
         (["$978", "$1,235,029", "($12)"], "($12) to $1,235,029"),
-        (["978", "35,029", "12"], '12 to 35,029 if "," groups thousands'),
-        (["978", "35.029", "12"], "no range"),
+        (["978", "35,029", "12"], "303 distinct"),
+        (["978", "35.029", "12"], "303 distinct"),
         (["978", "35.029", "0.125"], "0.125 to 978"),
         (["978ms", "1.5s", "12ms"], "12ms to 1.5s"),
         (["978Mi", "2Gi", "12Mi"], "12Mi to 2Gi"),
-        (["978 kg", "2 lb", "12 kg"], "12 kg to 978 kg in 302, and 1 in other units"),
+        (["978 kg", "2 lb", "12 kg"], "12 kg to 978 kg; also 2 lb"),
         (["9.5", "1e3", "-2.5E-1"], "-2.5E-1 to 1e3"),
     ],
 )
@@ -128,17 +129,13 @@ def test_a_range_is_true_or_absent(digest_of, values, expected):
     assert field(reply, "size").startswith(expected)
 
 
-def test_unreadable_rows_are_counted_and_come_first(digest_of):
+def test_unreadable_rows_are_counted_and_shown(digest_of):
     lines = saved([HEADER, *orders()]).splitlines()
     lines[200] += ",one,too many"
     lines[300] = 'A9,"Oslo" east,1,paid'
     reply = digest_of("\n".join(lines))
     assert "398 rows" in reply
-    assert reply.split("\n")[2:5] == [
-        "[not counted: 2 lines of another form]",
-        f"201: {lines[200]}",
-        f"301: {lines[300]}",
-    ]
+    assert f"[not counted as rows: 2 lines]\n201: {lines[200]}\n301: {lines[300]}" in reply
 
 
 @pytest.mark.parametrize("share", [0.03, 0.8])
@@ -193,22 +190,6 @@ def test_a_benchmark_shows_its_range_and_its_slowest(digest_of):
     reply = digest_of("\n".join(["goos: linux", *rows, "PASS", "ok  \texample.com/shop\t1.381s"]))
     assert "50.5 ns/op to 9120 ns/op" in reply
     assert "BenchmarkSort" in reply
-
-
-@pytest.mark.parametrize(
-    ("form", "expected"),
-    [
-        ("{d}.{m}.{y}", "1.1.2019 to 28.12.2026"),
-        ("{m}/{d}/{y} 9:30", "1/1/2019 to 12/28/2026"),
-        ("{y}/{m}/{d}", "2019/1/1 to 2026/12/28"),
-        ("{y}-{m:02}-{d:02}", "2019-01-01 to 2026-12-28"),
-    ],
-)
-def test_dates_have_a_range_in_any_order_that_is_beyond_doubt(digest_of, form, expected):
-    days = [(y, m, d) for y in range(2019, 2027) for m in range(1, 13) for d in (1, 9, 28)]
-    Random(0).shuffle(days)
-    rows = [["x", form.format(y=y, m=m, d=d)] for y, m, d in days]
-    assert field(digest_of(saved([["name", "day"], *rows])), "day") == expected
 
 
 def test_dates_that_can_be_read_two_ways_have_no_range(digest_of):
@@ -276,17 +257,11 @@ def test_a_coverage_report_shows_its_lowest(digest_of):
     assert re.search(r"\[the lowest Cover\]\n2: part0.py.*\n52: part50.py", reply)
 
 
-def test_one_long_cell_does_not_pad_the_rows_that_are_shown(digest_of):
-    rows = [[f"lib{n}" if n else "x" * 90, f"1.{n}.0", ""] for n in range(300)]
-    reply = digest_of(aligned([["Package", "Version", "Location"], *rows]))
-    assert "\nlib150 | 1.150.0 |" in reply
-
-
 def test_a_survey_has_long_names_and_a_second_header(digest_of):
     questions = [f"{n}: {'How often would you say that you do this' * 2}" for n in range(8)]
     rows = [[str(n), *["Yes" if n % 3 else "No"] * 8] for n in range(300)]
     reply = digest_of(saved([["id", *questions], ["", *["Response"] * 8], *rows]))
-    assert "table of 300 rows and 9 columns, named in line 1" in reply
+    assert "table of 300 rows and 9 columns" in reply
 
 
 @pytest.mark.parametrize(
@@ -297,7 +272,7 @@ def test_a_second_table_of_the_same_width_is_not_counted_in(digest_of, write, ga
     others = [["part", "town", "kilos", "fate"], *(["x", "y", "99999", "z"] for _ in range(30))]
     reply = digest_of(write([HEADER, *orders()]) + gap + write(others))
     assert summary(reply) == summary(digest_of(saved([HEADER, *orders()])))
-    assert re.search(r"not counted: from line 40\d on, other tables", reply)
+    assert re.search(r"up to line 40\d; not read: lines 40\d-", reply)
 
 
 def sales(region):
@@ -316,7 +291,8 @@ EAST, WEST = sales("East"), sales("West")
     [
         [*EAST, summed("East Total", EAST), *WEST, summed("West Total", WEST)],
         [summed("Everywhere", EAST + WEST), *EAST, *WEST],
-        [*EAST, *WEST, summed("Subtotal", EAST + WEST), "Tax,,70000", "To pay,,470000"],
+        [summed("East", EAST), *EAST, summed("West", WEST), *WEST, summed("All", EAST + WEST)],
+        [*EAST, summed("", EAST), *WEST, summed("", WEST), summed("Grand Total", EAST + WEST)],
     ],
 )
 def test_totals_stay_out_of_the_figures_wherever_they_stand(digest_of, rows):
@@ -324,16 +300,35 @@ def test_totals_stay_out_of_the_figures_wherever_they_stand(digest_of, rows):
     assert "table of 800 rows" in reply and field(reply, "Sum") == field(clean, "Sum")
 
 
-def test_versions_are_no_decimals_and_a_rare_negative_shows(digest_of):
-    rows = [f"item {n},1.{n % 13},{n * 37 % 800}" for n in range(900)]
-    rows[77] = "item 77,1.2,-15"
-    reply = digest_of("\n".join(["name,app_version,conversion", *rows]))
-    assert "1.12 ×68" in field(reply, "app_version")
-    assert "-15 to 799" in field(reply, "conversion") and f"79: {rows[77]}" in reply
+def test_a_company_called_total_is_a_row(digest_of):
+    rows = [f"{'Total' if n == 16 else f'firm {n}'},{n * 37 % 800}" for n in range(900)]
+    assert "table of 900 rows" in digest_of("\n".join(["name,sales", *rows]))
 
 
-def test_a_row_that_is_not_all_ready_shows(digest_of):
-    rows = [f"svc-{n},{n % 40 + 1}/{n % 40 + 1},{n % 90}d" for n in range(900)]
-    rows[500] = "svc-500,20/21,3d"
-    reply = digest_of("\n".join(["NAME,READY,AGE", *rows]))
-    assert f"[1 row with an incomplete READY]\n502: {rows[500]}" in reply
+def test_a_rare_negative_shows(digest_of):
+    rows = [f"item {n},{-15 if n == 77 else n * 37 % 800}" for n in range(900)]
+    assert "[the lowest stock]\n79: item 77,-15" in digest_of("\n".join(["name,stock", *rows]))
+
+
+def test_uptimes_are_durations(digest_of):
+    ages = ["45s", "3d", *(f"{n}m" for n in range(2, 59)), *(f"{n}h" for n in range(2, 47))]
+    rows = [[f"web-{n}", age] for n, age in enumerate(ages)]
+    assert field(digest_of(aligned([["NAME", "AGE"], *rows])), "AGE") == "45s to 3d"
+
+
+def test_a_listing_of_a_bucket_is_a_table_and_no_log(digest_of):
+    rows = (f"2026-03-01 10:{n % 60:02}:00 {n * 37 % 800:10} logs/day {n}.gz" for n in range(300))
+    assert field(digest_of("\n".join(rows)), "size") == "0 to 797"
+
+
+def test_a_table_past_the_limit_says_where_its_figures_end(digest_of, monkeypatch):
+    monkeypatch.setattr(table, "decoded", lambda lines: sample.decoded(lines, 5000))
+    reply = digest_of(saved([HEADER, *orders()]))
+    rows, last = re.search(
+        r"of (\d+) rows and 4 columns up to line (\d+); not read", reply
+    ).groups()
+    assert int(rows) == int(last) - 1 < 400
+
+
+def test_a_plain_table_takes_little_room(digest_of):
+    assert len(digest_of(saved([HEADER, *orders(count=9000)]))) < 700

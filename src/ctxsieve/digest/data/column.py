@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.data.numbers import extremes, is_number, numbers
 from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, fair_share
-from ctxsieve.digest.severity import severity
+from ctxsieve.digest.severity import ERROR, severity
 from ctxsieve.digest.wording import counted, listing, times
 
 BLANKS = frozenset(["", '""', "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "\\N"])
@@ -24,8 +24,8 @@ _RARE_SHARE, _MINORITY_SHARE, _NAMES_SHARE = 0.02, 0.15, 0.9
 _STATUS_CHARS = 80  # A longer value is prose, in which a word of alarm means little.
 _FENCE = 3  # An outlier lies this many times the middle 80% of the values beyond that middle.
 _FEW_MEASURES = 4
-_NOTABLE_ROWS = 12
-_ALARM, _RARE, _EXTREME = range(3)
+NOTABLE_ROWS = 12
+ALARM, RARE, EXTREME = range(3)
 
 
 class Notable(NamedTuple):
@@ -75,15 +75,15 @@ class Column:
         total, counts = len(self.values), self.counts
         # In a column of names, such as `errors.py`, a word of alarm means nothing.
         if not self.numbers and len(counts) < _NAMES_SHARE * total:
-            alarming = {x for x in counts if len(x) <= _STATUS_CHARS and severity(x) > 1}
+            alarming = {x for x in counts if len(x) <= _STATUS_CHARS and severity(x) >= ERROR}
             if 0 < (count := sum(counts[x] for x in alarming)) <= total // 2:
                 heading = f"{count:,} with a word of alarm in {self.name}"
-                yield Notable(_ALARM, heading, self, self._indexes(alarming))
+                yield Notable(ALARM, heading, self, self._indexes(alarming))
         if len(self.numbers) > _FEW_NUMBERS:
             yield from self._extremes(with_highest and self.is_measure)
         if rare := self._rare():
             heading = f"{sum(counts[x] for x in rare):,} with a rare {self.name}"
-            yield Notable(_RARE, heading, self, self._indexes(rare))
+            yield Notable(RARE, heading, self, self._indexes(rare))
 
     def _rare(self) -> set[str]:
         """The rarest values of a category, or the words among numbers, if their rows are few."""
@@ -94,11 +94,10 @@ class Column:
             total - sum(n for _, n in counts.most_common(_COMMON_VALUES)) > _MINORITY_SHARE * total
         ):
             return set()
-        most_rows = min(_NOTABLE_ROWS, int(_MINORITY_SHARE * total))
-        is_uniform = max(self.counts.values()) > (1 - _MINORITY_SHARE) * total
-        for limit in range(
-            most_rows if is_uniform else min(most_rows, int(_RARE_SHARE * total)), 0, -1
-        ):
+        most_rows = min(NOTABLE_ROWS, int(_MINORITY_SHARE * total))
+        is_uniform = max(self.counts.values(), default=0) > (1 - _MINORITY_SHARE) * total
+        most_each = most_rows if is_uniform else max(int(_RARE_SHARE * total), 3)
+        for limit in range(min(most_each, most_rows), 0, -1):
             rare = {x for x, count in counts.items() if count <= limit}
             if sum(counts[x] for x in rare) <= most_rows:
                 return rare
@@ -109,20 +108,20 @@ class Column:
         ordered = sorted(filter(self.numbers.__contains__, self.values), key=amount)
         low, high = amount(ordered[len(ordered) // 10]), amount(ordered[-1 - len(ordered) // 10])
         reach = _FENCE * (high - low)
-        highest = [x for x in ordered[: -_NOTABLE_ROWS - 1 : -1] if amount(x) > high + reach]
-        lowest = [x for x in ordered[:_NOTABLE_ROWS] if amount(x) < low - reach]
+        highest = [x for x in ordered[: -NOTABLE_ROWS - 1 : -1] if amount(x) > high + reach]
+        lowest = [x for x in ordered[:NOTABLE_ROWS] if amount(x) < low - reach]
         if amount(ordered[0]) < 0 <= amount(ordered[len(ordered) // 100]):
             lowest = lowest or ordered[:1]
         if with_highest and not highest:
             yield Notable(
-                _EXTREME, f"the highest {self.name}", self, [self.values.index(ordered[-1])]
+                EXTREME, f"the highest {self.name}", self, [self.values.index(ordered[-1])]
             )
         for word, values in (("highest", highest), ("lowest", lowest)):
             if values:
                 wanted = set(values)
                 found = [index for index, value in enumerate(self.values) if value in wanted]
                 found.sort(key=lambda index: amount(self.values[index]), reverse=values is highest)
-                yield Notable(_EXTREME, f"the {word} {self.name}", self, found[:_NOTABLE_ROWS])
+                yield Notable(EXTREME, f"the {word} {self.name}", self, found[:NOTABLE_ROWS])
 
     def _indexes(self, wanted: set[str]) -> list[int]:
         """Where these values are, with the first of each value before the second of any."""
@@ -132,7 +131,7 @@ class Column:
             if value in wanted:
                 seen[value] += 1
                 ranked.append((seen[value], index))
-        return [index for _, index in sorted(ranked)[:_NOTABLE_ROWS]]
+        return [index for _, index in sorted(ranked)[:NOTABLE_ROWS]]
 
 
 def _tally(counts: Counter[str], width: int) -> str:
@@ -147,10 +146,10 @@ def _tally(counts: Counter[str], width: int) -> str:
 def write_columns(sheet: Sheet, columns: Sequence[Column], noun: str, room: int) -> None:
     """Writes a line for each column within `room`, or only their names if that is too little."""
     needs = [Entry(f"{x.name}: {x.describe(room)}").cost for x in columns]
-    cap = fair_share(needs, room)
+    cap = room if sum(needs) <= room else fair_share(needs, room)
     entries = (Entry(f"{x.name}: {x.describe(max(cap - len(x.name) - 20, 40))}") for x in columns)
     keep = sheet.room - room
-    if cap < min(max(needs, default=0), NOTE_BYTES):
+    if cap < NOTE_BYTES:
         keep += room // 3
     if rest := [column.name for column in columns[sheet.extend(entries, keep) :]]:
         names = listing(rest, max(sheet.room - (keep - room // 3), 0))
@@ -173,14 +172,14 @@ def write_notables(
     )
     chosen: dict[int, list[Entry]] = {}
     seen, room = set(), sheet.room
-    for turn, place, index in islice(turns, 10 * _NOTABLE_ROWS):
+    for turn, place, index in islice(turns, 10 * NOTABLE_ROWS):
         notable = notables[place]
         row = quote(notable.column, index)
         # If the highest row stands under another heading, the next one must not pass for it.
-        if row.text in seen or (turn and place not in chosen and notable.priority == _EXTREME):
+        if row.text in seen or (turn and place not in chosen and notable.priority == EXTREME):
             continue
         room -= row.cost if place in chosen else row.cost + Entry(f"[{notable.heading}]").cost
-        if room < 0 or len(seen) == _NOTABLE_ROWS:
+        if room < 0 or len(seen) == NOTABLE_ROWS:
             break
         seen.add(row.text)
         chosen.setdefault(place, [Entry(f"[{notable.heading}]")]).append(row)

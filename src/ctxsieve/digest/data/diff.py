@@ -11,6 +11,7 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.wording import counted, line_range
 
 _HUNK = re.compile(rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+_NAMED_HUNK = re.compile(rb"@@ .* @@ \S")
 _HEADER = re.compile(rb"index |--- |\+\+\+ |===|Binary |\w+ (?:file )?(?:mode|index|from|to) ")
 _STATES = {
     b"new file": "new",
@@ -53,8 +54,9 @@ class File:
         for is_change, group in groupby(rows, key=lambda row: row[1].startswith((b"+", b"-"))):
             run = list(group)
             if not is_change:
-                hunks = [row for row in run if row[1].startswith(b"@@")][-1:]
-                place = hunks + [row for row in run[-1:] if row not in hunks and row[1].strip()]
+                # A hunk's header is worth its room only if it names the function or section.
+                place = [row for row in run if _NAMED_HUNK.match(row[1])][-1:]
+                place += [row for row in run[-1:] if row[1].startswith(b" ") and row[1].strip()]
                 continue
             removed, added = ([row for row in run if row[1][:1] == sign] for sign in (b"-", b"+"))
             for at in range(0, max(len(removed), len(added)), _PIECE_LINES):
@@ -66,13 +68,13 @@ class File:
         rows: dict[int, str] = {}
         for piece in pieces:
             texts = {number: shorten(line, LINE_BYTES) for number, line in piece}
-            room -= sum(Entry(text).cost for text in texts.values())
+            room -= sum(Entry(text).cost for text in ["…", *texts.values()])
             if room < 0:
                 break
             rows |= texts
         shown = []
         for above, number in pairwise([0, *sorted(rows)]):
-            if 0 < above < number - 1 and not rows[number].startswith("@@"):
+            if 0 < above < number - 1 and "@" not in (rows[above][0], rows[number][0]):
                 shown.append("…")
             shown.append(rows[number])
         rest = self.added + self.removed - sum(row.startswith(("+", "-")) for row in shown)

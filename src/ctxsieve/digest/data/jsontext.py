@@ -47,7 +47,7 @@ def parse(text: str, start: int) -> Parsed:
         try:
             value, end = _DECODER.raw_decode(text, at) if text[at] in _CLOSERS else (None, at)
         except json.JSONDecodeError as error:
-            # One bad line among JSON Lines is skipped, but a larger value is read as far as it goes.
+            # A bad line among JSON Lines is skipped. A larger value is read as far as it goes.
             is_large = 2 * (error.pos - at) > at - start or text.count("\n", at, error.pos) > 1
             end, closers = _last_cut(text, at, error.pos) if is_large else (at, "")
             if closers:

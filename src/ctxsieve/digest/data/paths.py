@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from os.path import commonprefix
+from collections.abc import Collection
 
 from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, brief, fair_share
 from ctxsieve.digest.lines import Lines
@@ -31,9 +31,12 @@ class Groups:
                 self.counts[match[1]] += 1
                 if self.counts[match[1]] <= _KEPT_LINES:
                     self._kept[match[1]].append((number, match[2][:LINE_BYTES]))
+        self._shared = _shared_folder(self.counts)
 
     def write(self, sheet: Sheet, noun: str, joint: str) -> None:
         """Names the largest groups, and shares the rest of the room among their lines."""
+        if self._shared:
+            sheet.add(f"[all under {_text(self._shared, LINE_BYTES)}]")
         ranked = [name for name, _ in self.counts.most_common(sheet.room)]
         count = Sheet(int(sheet.room * _NAMES_SHARE)).extend(self._entry(x, 0, "") for x in ranked)
         names = sorted(ranked[:count], key=lambda name: self._kept[name][0])
@@ -48,7 +51,8 @@ class Groups:
             sheet.add(f"[and {counted(lines, 'line')} in {counted(rest, f'more {noun}')}]")
 
     def _entry(self, name: bytes, room: int, joint: str) -> Entry:
-        entry = Entry(f"{_text(name or b'./', LINE_BYTES)} ×{self.counts[name]:,}")
+        label = _text(name.removeprefix(self._shared) or b"./", LINE_BYTES)
+        entry = Entry(f"{label} ×{self.counts[name]:,}")
         for number, rest in self._kept[name]:
             longer = Entry(entry.text + joint + _text(rest, _MATCH_BYTES), [*entry.lines, number])
             if longer.cost > room:
@@ -79,7 +83,7 @@ class Paths:
 
     def write(self, sheet: Sheet) -> None:
         # Folders are cut at the first depth where none of them holds most of the paths.
-        shared = commonprefix([min(self._lines), max(self._lines)]).count(b"/")
+        shared = _shared_folder([line for line in self._lines if line]).count(b"/")
         for depth in range(shared + 1, shared + _MAX_DEPTH):
             groups = Groups(self._lines, re.compile(rb"((?:[^/]*+/(?=.)){0,%d})(.+)" % depth))
             if 2 * max(groups.counts.values()) < self._lines.total:
@@ -88,6 +92,13 @@ class Paths:
         if extensions := Counter(map(bytes.decode, _EXTENSION.findall(self._lines.data))):
             sheet.add(f"[{listing(times(extensions.most_common()), _EXTENSIONS_BYTES)}]")
         groups.write(sheet, "folder", " ")
+
+
+def _shared_folder(paths: Collection[bytes]) -> bytes:
+    folder, last = min(paths, default=b""), max(paths, default=b"")
+    while folder and not (folder.endswith(b"/") and last.startswith(folder)):
+        folder = folder[: folder.rfind(b"/", 0, -1) + 1]
+    return folder
 
 
 def _text(data: bytes, width: int) -> str:

@@ -1,10 +1,18 @@
 """The digest of JSON, JSON Lines or XML: its paths, its first records and those that stand out."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ctxsieve.digest.data.column import Column, write_columns, write_notables
+from ctxsieve.digest.data.column import (
+    NOTABLE_ROWS,
+    RARE,
+    Column,
+    Notable,
+    write_columns,
+    write_notables,
+)
 from ctxsieve.digest.data.jsonpaths import Path, gather
 from ctxsieve.digest.data.jsontext import Parsed, abridged, spelled
 from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, brief, numbered
@@ -15,6 +23,7 @@ _PATHS_SHARE = 0.65
 _FEW_RECORDS, _FIRST_RECORDS, _OTHER_LINES = 30, 2, 4
 _NAME_BYTES = 160
 _KEYS_SHOWN = 3
+_RARE_KEY = 50  # A key is rare if at most one in so many objects has it.
 
 
 class Field(Column):
@@ -29,6 +38,12 @@ class Field(Column):
     def describe(self, width: int) -> str:
         parts = [*self._notes, super().describe(width)] if self.values else self._notes
         return "; ".join(parts)
+
+    def notables(self, *, with_highest: bool) -> Iterator[Notable]:
+        yield from super().notables(with_highest=with_highest)
+        count, parent = len(self.path.values), self.path.parent
+        if parent and count <= min(NOTABLE_ROWS, len(parent.values) // _RARE_KEY):
+            yield Notable(RARE, f"{count} with {self.name}", self, list(range(len(self.values))))
 
     @cached_property
     def _notes(self) -> list[str]:

@@ -1,7 +1,6 @@
 """Finds the rows of a table that only add up other rows, and would distort its figures."""
 
 import re
-from bisect import bisect_left
 from itertools import accumulate
 from math import isclose
 
@@ -15,7 +14,7 @@ _MOST_TOTALS = 0.34  # of the rows; a label that is commoner than this is a cate
 
 
 def totals(columns: list[Column]) -> set[int]:
-    """The indexes of the rows that look like a total and add up, or that end a table as `Total`.
+    """The indexes of the rows that look like a total and add up, or are plainly labelled so.
 
     A row looks like a total if it mentions one, lacks a label, or is the first or the last.
     """
@@ -35,7 +34,8 @@ def totals(columns: list[Column]) -> set[int]:
             sums = _sums(amounts, marked)
             # Among many rows without a label, a few add up by chance.
             found |= sums if 2 * len(sums) >= len(marked) else set()
-            found |= {x for x in marked & {0, last} if _IS_TOTAL.fullmatch(column.values[x])}
+            sparse = {x for x in marked if x in (0, last) or not all(y.values[x] for y in columns)}
+            found |= {index for index in sparse if _IS_TOTAL.fullmatch(column.values[index])}
     return found
 
 
@@ -43,12 +43,10 @@ def _sums(column: Column, suspects: set[int]) -> set[int]:
     """The suspects whose amount is the sum of the rows just above, just below, or of all rows."""
     amounts = [column.numbers.get(value, 0.0) for value in column.values]
     running = [0.0, *accumulate(amounts)]
-    bounds = [-1, *sorted(suspects - {0, len(amounts) - 1}), len(amounts)]
+    bounds = [-1, *sorted(suspects), len(amounts)]
     found = set()
-    for index in suspects:
-        place = bisect_left(bounds, index)
-        start, end = bounds[place - 1] + 1, bounds[place + (bounds[place] == index)]
-        for first, stop in ((start, index), (index + 1, end)):
+    for above, index, below in zip(bounds, bounds[1:], bounds[2:], strict=False):
+        for first, stop in ((above + 1, index), (index + 1, below)):
             if stop - first > 1 and _equal(amounts[index], running[stop] - running[first]):
                 found.add(index)
     rest = running[-1] - sum(amounts[index] for index in found)

@@ -10,7 +10,7 @@ _TEXT = "text"
 
 
 def as_json(data: bytes) -> dict[str, Any] | None:
-    """None unless the XML is well-formed and defines no entities, which could expand to any size."""
+    """None unless it is well-formed and defines no entities, which could expand to any size."""
     if len(data) > MAX_BYTES or b"<!ENTITY" in data:
         return None
     try:
