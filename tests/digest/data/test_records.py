@@ -1,7 +1,6 @@
 """Digests of JSON and JSON Lines."""
 
 import json
-import re
 from collections import Counter
 from random import Random
 

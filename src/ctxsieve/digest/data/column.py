@@ -171,7 +171,7 @@ def write_notables(
         for turn, index in enumerate(notable.indexes)
     )
     chosen: dict[int, list[Entry]] = {}
-    seen, room = set(), sheet.room
+    seen, room = set[str](), sheet.room
     for turn, place, index in islice(turns, 10 * NOTABLE_ROWS):
         notable = notables[place]
         row = quote(notable.column, index)

@@ -68,7 +68,8 @@ class File:
         rows: dict[int, str] = {}
         for piece in pieces:
             texts = {number: shorten(line, LINE_BYTES) for number, line in piece}
-            room -= sum(Entry(text).cost for text in ["…", *texts.values()])
+            room -= sum(Entry(text).cost for text in texts.values())
+            room -= 0 if min(texts) - 1 in rows else Entry("…").cost
             if room < 0:
                 break
             rows |= texts
@@ -112,8 +113,7 @@ def _write_files(sheet: Sheet, files: list[File], room: int) -> None:
     needs = {x.first: x.changes(pieces[x.first], room).cost - entries[x.first].cost for x in wanted}
     for done, file in enumerate(sorted(wanted, key=lambda file: needs[file.first])):
         share = fair_share(sorted(needs.values())[done:], room)
-        if share < needs[file.first]:
-            share -= NOTE_BYTES // 2
+        share = room if share >= needs[file.first] else share - NOTE_BYTES // 2
         entry = file.changes(pieces[file.first], share)
         room -= entry.cost - entries[file.first].cost
         entries[file.first] = entry

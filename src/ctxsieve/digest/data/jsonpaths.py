@@ -46,7 +46,7 @@ class Path:
             if type(value) is list or (is_map and type(value) is dict):
                 if None not in children:
                     children[None] = Path(self.name + "[]", self)
-                children[None].values += value if type(value) is list else value.values()
+                children[None].values += value.values() if isinstance(value, dict) else value
                 children[None].origins += [origin] * len(value)
             elif type(value) is dict:
                 for key, item in value.items():

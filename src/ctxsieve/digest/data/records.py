@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 from ctxsieve.digest.data.column import (
@@ -54,7 +55,7 @@ class Field(Column):
             notes.append(f"in {len(path.values):,} of {len(holders):,}")
         elif path.key is None and path.parent:
             notes.append(counted(len(path.values), "member" if holders else "item"))
-            if keys := list(max(holders, key=len, default={}))[:_KEYS_SHOWN]:
+            if keys := list(islice(chain.from_iterable(holders), _KEYS_SHOWN)):
                 notes[-1] += f" under keys such as {', '.join(abridged(x, 60) for x in keys)}"
         kinds = Counter(type(value) for value in path.values)
         if self.values or not path.children:
