@@ -19,7 +19,6 @@ from ctxsieve.text.plain import Text
 __all__ = [
     "HTML",
     "PDF",
-    "VERSION",
     "Format",
     "NoText",
     "Unreadable",
@@ -28,9 +27,6 @@ __all__ = [
     "missing_note",
     "read_text",
 ]
-
-VERSION = 2
-"""This rises when a document would convert to other text, so that indexed ones are read again."""
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."
