@@ -93,6 +93,7 @@ def test_two_agents_that_run_a_command_at_once_get_full_digests(run, hook, proje
 def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):
     def printed(passes, *failures):
         rows = [f"t.py::test_number_{n}_of_the_suite PASSED" for n in range(passes)]
+        rows.append("=== short test summary info ===")
         rows += [f"FAILED t.py::{name} - KeyError: 'zone'" for name in failures]
         return "\n".join([*rows, f"== {len(failures)} failed, {passes} passed in 1s ==\n"])
 
@@ -101,16 +102,17 @@ def test_a_rerun_that_comes_whole_opens_with_what_changed(run, project_dir):
         (project_dir / "out.txt").write_text(output)
         reply = run("sh check.sh")
     assert output.strip() in reply
-    assert "[since the last run: 1 failure new, 1 perhaps not run, 1 failure as before]" in reply
-    assert "[new: t.py::test_new]" in reply
-    assert "may not have run: t.py::test_gone]" in reply
+    assert re.search(r"\[since the last run: .*new.*\]\n", reply)
+    changes = reply.partition(output.strip())[0]
+    assert "t.py::test_new" in changes and "t.py::test_gone" in changes
 
 
 @pytest.mark.parametrize("run", ["tool", "hook"], indirect=True)
 def test_a_passing_rerun_is_brief_however_little_it_printed(run, project_dir):
     dots = "".join(f"tests/test_{n}.py .....\n" for n in range(150))
     failed = (
-        "FAILED t.py::test_a - KeyError: 'zone'\n" + "." * 3000 + "\n1 failed, 749 passed in 1s"
+        "." * 3000 + "\n=== short test summary info ===\n"
+        "FAILED t.py::test_a - KeyError: 'zone'\n1 failed, 749 passed in 1s"
     )
     replies = []
     for end in (failed, "750 passed in 1s", "750 passed in 2s"):

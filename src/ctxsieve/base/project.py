@@ -86,8 +86,8 @@ def is_named(settings: Settings) -> bool:
 
 def _named(settings: Settings) -> list[str]:
     # Every child of the editor inherits CURSOR_CWD, so it counts only in Cursor's own server.
-    variables = (*_WORKSPACE_VARIABLES, "CURSOR_CWD" * (settings.platform == "cursor"))
-    named = (*map(settings.environ.get, variables), settings.project_dir)
+    cursors = settings.environ.get("CURSOR_CWD") if settings.platform == "cursor" else None
+    named = (*map(settings.environ.get, _WORKSPACE_VARIABLES), cursors, settings.project_dir)
     return [folder for folder in named if folder and not folder.startswith("${")]
 
 

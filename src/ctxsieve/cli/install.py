@@ -80,7 +80,9 @@ def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
     if site.draft.changed and not args.dry_run:
         if site.for_project:
             yield "these files hold a path of this machine, so keep them out of version control"
-        yield f"restart {site.host.name}{', and trust this project if it asks' * site.for_project}"
+            yield f"restart {site.host.name}, and trust this project if it asks"
+        else:
+            yield f"restart {site.host.name}"
 
 
 def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
@@ -104,7 +106,7 @@ def _apply(edit: Edit, site: "Site", args: argparse.Namespace) -> int:
         return 1
     changed = site.draft.changed
     if changed or notes or args.host or edit is _install:
-        print(f"{site.host.id}:" + " nothing to change" * (not changed))
+        print(f"{site.host.id}:" if changed else f"{site.host.id}: nothing to change")
     for file in changed:
         print(
             file.diff() if args.dry_run else f"  {'wrote' if file.text else 'removed'} {file.path}"

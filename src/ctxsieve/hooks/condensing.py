@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET
+from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET, SOURCE_BYTES
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings, load_settings
@@ -24,6 +24,7 @@ from ctxsieve.text.long import LongText
 from ctxsieve.text.secrets import MARK
 
 _FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
+_SOURCE_FRAME_BYTES = 600  # for the list of other suspects, and a note on masks
 _CREDENTIALS_AT_EACH_END = 5
 _CREDENTIAL_LEAD_BYTES = 100
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
@@ -105,11 +106,19 @@ def replacement(
     )
     if condensed.is_digest and not condensed.stored:
         return ""
-    if is_shown_whole and not (condensed.is_digest or condensed.changes):
-        return ""
     reply = condensed.text + _withheld_credentials(in_memory, condensed.text, is_shown_whole)
     if is_shown_whole and condensed.is_digest and size(reply) >= total:
         return ""
+    source = ""
+    if condensed.output and parts and (causes := condensed.output.causes()):
+        from ctxsieve.hooks.suspects import source_for
+
+        spare = min(SOURCE_BYTES, room - size(reply) - _SOURCE_FRAME_BYTES)
+        ran_in = next((part for part in reversed(parts) if part.starts_program), parts[-1]).folder
+        source = source_for(hook, causes, ran_in, reader, spare)
+    if is_shown_whole and not (condensed.is_digest or condensed.changes or source):
+        return ""
+    reply = reply.removesuffix("\n") + source
     ledger.record(
         into.ledger,
         hook.session,

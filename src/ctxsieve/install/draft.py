@@ -29,7 +29,7 @@ class DraftFile:
         if b"\0" in self._saved:
             raise UserError(f"{path} is left alone: it is not UTF-8, which is all that hosts read")
         text = self._saved.decode("utf-8", _AS_FOUND)
-        self._bom = _BOM * text.startswith(_BOM)
+        self._bom = _BOM if text.startswith(_BOM) else ""
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         self.original = self.text = text.removeprefix(_BOM).replace(self._newline, "\n")
         self._format: ModuleType = toml if path.suffix == ".toml" else jsonc

@@ -37,7 +37,7 @@ def check(site: Site) -> Health:
     host = site.host
     if fault := next(_faults(site), ""):
         return Health(host.id, False, fault)
-    notes = [f"server registered{' for this project' * site.for_project}"]
+    notes = ["server registered for this project" if site.for_project else "server registered"]
     if _has_hooks(site):
         notes.append("the hook answers")
     elif not host.events:

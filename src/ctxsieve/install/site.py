@@ -17,9 +17,6 @@ from ctxsieve.install.entries import INCUMBENT
 from ctxsieve.install.launcher import PLATFORM_VARIABLE, Launcher, command_line, launcher
 from ctxsieve.install.layouts import NAME
 
-# Earlier releases gave it to the server, and VS Code cannot fill it in for every window.
-_RETIRED_VARIABLE = "VSCODE_CWD"
-
 
 class Site:
     """The user's settings for a host, or one project's. Only `draft.save()` writes."""
@@ -36,7 +33,8 @@ class Site:
 
     def command(self, verb: str) -> str:
         """What the user types to `verb` here."""
-        return f"`{NAME} {verb} {self.host.id}{' --project' * self.for_project}`"
+        option = " --project" if self.for_project else ""
+        return f"`{NAME} {verb} {self.host.id}{option}`"
 
     @property
     def users(self) -> "Site":
@@ -193,8 +191,6 @@ class Site:
         variables = (*keys, self.host.variables_key)
         for name, value in entry.pop(self.host.variables_key).items():
             file.put((*variables, name), value)
-        if file.get(retired := (*variables, _RETIRED_VARIABLE)):
-            file.delete(retired)
         for name, value in entry.items():
             if name not in present or name in ("command", "args"):
                 file.put((*keys, name), value)

@@ -15,7 +15,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
     """Set `keys` to `value`, making what lies on the way. An index past the end appends."""
     if isinstance(value, dict):
         # At the end of the file, a new table parts no comment from the table that it is about.
-        appended = f"{text}\n" * bool(text) + tomlkit.dumps(nested(keys, value))
+        appended = (f"{text}\n" if text else "") + tomlkit.dumps(nested(keys, value))
         try:
             loads(appended)
             return appended

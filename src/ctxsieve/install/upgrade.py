@@ -48,4 +48,4 @@ def _origin(installed: Distribution) -> list[str]:
         raise UserError(
             f"this copy came from {path}, which is gone; reinstall it from its new place"
         )
-    return ["--editable"] * origin.get("dir_info", {}).get("editable", False) + [str(path)]
+    return ["--editable", str(path)] if origin.get("dir_info", {}).get("editable") else [str(path)]

@@ -73,9 +73,9 @@ class Pattern:
         while len(parts) < _MATCHES_IN_LINE and end < len(line) and (at := self._search(line, end)):
             start = max(end, at.start() - _AROUND_MATCH)
             gap, end = start > end, min(at.end(), at.start() + _AROUND_MATCH) + _AROUND_MATCH
-            parts.append("…" * gap + line[start:end])
+            parts.append(f"…{line[start:end]}" if gap else line[start:end])
         shown = "".join(parts) or line[: 2 * _AROUND_MATCH]
-        return f"{shown}{'…' * (end < len(line))} [cut from {len(line):,} characters]"
+        return f"{shown}{'…' if end < len(line) else ''} [cut from {len(line):,} characters]"
 
     def _may_match(self, block: str) -> bool:
         """One look at many lines is far quicker than one at each."""

@@ -48,7 +48,7 @@ def _row(workspace: Workspace, stored: Stored, is_running: bool) -> str:
 
 def _command(stored: Stored) -> str:
     whole = " ".join(stored.run.command.split()) if stored.run else ""
-    return clip(whole, _COMMAND_BYTES) + "…" * (size(whole) > _COMMAND_BYTES)
+    return f"{clip(whole, _COMMAND_BYTES)}…" if size(whole) > _COMMAND_BYTES else whole
 
 
 def _age(moment: float) -> str:
@@ -85,7 +85,7 @@ def _memory(workspace: Workspace) -> list[str]:
 
     sessions = len(searchable.journals(workspace.project))
     row = f"{searchable.MEMORY_PREFIX}  what happened in {counted(sessions, 'session')}"
-    return [row] * bool(sessions)
+    return [row] if sessions else []
 
 
 def _fitting(rows: Iterator[str], total: int, budget: int, others: str) -> list[str]:

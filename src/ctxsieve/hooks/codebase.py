@@ -1,0 +1,145 @@
+"""The definitions in a project's source, read without an index and quickly enough for a hook."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.base.errors import UserError
+from ctxsieve.policy.rules import Rules
+from ctxsieve.store.files import skips
+from ctxsieve.text.secrets import mask
+from ctxsieve_retrieval.outline import definitions
+from ctxsieve_retrieval.roles import Role, role_of
+
+_MAX_FOLDERS, _MAX_BYTES = 2000, 4 << 20
+_MOST_MENTIONS = 60
+_LANGUAGES = (".js .mjs .cjs .jsx .ts .tsx", ".c .h .cc .cpp .hpp", ".java .kt", ".ex .exs")
+_CLASS = rb"[^(\n]*\b(?:class|impl|module|trait) "
+_CONSTRUCTORS = ("__init__", "constructor", "initialize")
+
+
+class Function(NamedTuple):
+    """A function, or the lines of a class before its first method."""
+
+    file: str
+    first: int
+    last: int
+    name: str
+    owner: str
+    """The name of the definition that it stands in."""
+
+    def holds(self, other: "Function") -> bool:
+        return self.file == other.file and self.first <= other.first and other.last <= self.last
+
+
+class Codebase:
+    """The files in the language of the `printed` ones that the rules let us read, nearest first."""
+
+    def __init__(self, folder: Path, root: Path, printed: list[str], rules: Rules) -> None:
+        self.folder, self.texts = folder, dict[str, bytes]()
+        self.sources, self.tests = list[str](), list[str]()
+        self._outlines: dict[str, list[Function]] = {}
+        self._named: dict[str, list[Function]] = {}
+        self._masked: dict[str, list[str]] = {}
+        room, suffixes = _MAX_BYTES, _suffixes(printed)
+        paths = (path for top in dict.fromkeys((folder, root)) for path in _files(top, suffixes))
+        for path in paths:
+            file, role = os.path.relpath(path, folder), role_of(os.path.relpath(path, root))
+            if file in self.texts or role not in (Role.SOURCE, Role.TEST):
+                continue
+            with suppress(OSError, UserError):
+                if rules.restricts_reading:
+                    rules.check_read(Path(path), found_in=root)
+                if (room := room - os.path.getsize(path)) < 0:
+                    break
+                self.texts[file] = Path(path).read_bytes().replace(b"\r\n", b"\n")
+                (self.tests if role is Role.TEST else self.sources).append(file)
+
+    def find(self, printed: str) -> str | None:
+        """Find the file that a tool has printed. Go and Java leave out its folder."""
+        if (name := os.path.relpath(self.folder / printed, self.folder)) in self.texts:
+            return name
+        found = [file for file in self.texts if file.endswith(os.sep + name)]
+        return found[0] if len(found) == 1 else None
+
+    def outline(self, file: str) -> list[Function]:
+        if file not in self._outlines:
+            self._outlines[file] = list(_functions(file, self.texts[file]))
+        return self._outlines[file]
+
+    def around(self, file: str, line: int) -> Function | None:
+        return next((f for f in reversed(self.outline(file)) if f.first <= line <= f.last), None)
+
+    def named(self, name: str) -> list[Function]:
+        """Find what `name` may call in the source. A class stands for its constructor too."""
+        if name not in self._named:
+            files = (file for file in self.sources if name.encode() in self.texts[file])
+            self._named[name] = [
+                function
+                for file in files
+                for function in self.outline(file)
+                if name == (function.owner if function.name in _CONSTRUCTORS else function.name)
+            ]
+        return self._named[name]
+
+    def mentioning(self, word: str) -> list[Function]:
+        """Find the functions with `word` in them, in any case, unless it is a common one."""
+        needle, found = word.encode(), set()
+        if sum(text.count(needle) for text in self._lowered.values()) <= _MOST_MENTIONS:
+            for file, text in self._lowered.items():
+                for match in re.finditer(re.escape(needle), text) if needle in text else ():
+                    found.add(self.around(file, text.count(b"\n", 0, match.start()) + 1))
+        return [*filter(None, found)]
+
+    @cached_property
+    def _lowered(self) -> dict[str, bytes]:
+        return {file: self.texts[file].lower() for file in self.sources}
+
+    def masked(self, file: str) -> list[str]:
+        """A credential is recognised by what stands around it, so the whole file is masked."""
+        if file not in self._masked:
+            self._masked[file] = mask(self.texts[file]).decode("utf-8", "replace").split("\n")
+        return self._masked[file]
+
+    def lines(self, file: str, first: int, last: int) -> bytes:
+        return b"\n".join(self.texts[file].split(b"\n", last)[max(first, 1) - 1 : last])
+
+
+def _functions(file: str, text: bytes) -> Iterator[Function]:
+    found, owners = definitions(text), [(len(text), "")]
+    line, counted = 1, 0
+    for at, (_, start, end, _, qualified) in enumerate(found):
+        while owners[-1][0] < end:
+            owners.pop()
+        name, owner = qualified.rpartition(".")[2], owners[-1][1]
+        owners.append((end, name))
+        if at + 1 < len(found) and re.match(_CLASS, text[start : start + 200]):
+            end = min(end, found[at + 1].start)
+        line, counted = line + text.count(b"\n", counted, start), start
+        yield Function(file, line, line + text[start:end].rstrip().count(b"\n"), name, owner)
+
+
+def _suffixes(printed: list[str]) -> tuple[str, ...]:
+    own = {os.path.splitext(file)[1] for file in printed} - {""}
+    kin = (suffixes for suffixes in map(str.split, _LANGUAGES) if not own.isdisjoint(suffixes))
+    return tuple(own.union(*kin))
+
+
+def _files(top: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """Links are passed over, since they may lead out of the project."""
+    for folder, folders, files in islice(os.walk(top), _MAX_FOLDERS):
+        if skips.of_entries([*folders, *files]):
+            folders.clear()
+            continue
+        visible = (name for name in sorted(folders) if not name.startswith("."))
+        folders[:] = [name for name in visible if not skips.of_folder(name, files, False)]
+        for name in sorted(files):
+            path = os.path.join(folder, name)
+            is_wanted = name.endswith(suffixes) and not skips.of_file(name)
+            if is_wanted and os.path.isfile(path) and not os.path.islink(path):
+                yield path
