@@ -22,7 +22,7 @@ _STATES = {
 _GENERATED = re.compile(r"(?:[-.]lock(?:\.json|\.yaml)?|\.sum|\.min\.\w+|\.map|\.snap|\.svg)$")
 # Changes to imports, comments and blank lines are shown last.
 _MINOR = re.compile(rb"[^-+]|.\s*(?:$|//|/?\*|# |(?:import|from|use) )")
-_KEPT_LINES = 600  # of a file, which is more than a digest shows
+_KEPT_LINES = 2000  # of a file, which is more than a digest shows
 _PIECE_LINES = 4
 _NAMES_SHARE = 0.6
 
