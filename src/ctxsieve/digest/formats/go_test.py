@@ -1,0 +1,121 @@
+"""`go test`, plain or with `-v` or `-json`. Each package is a run.
+
+Go counts nothing, so the only check is that a package which ends in `ok` has no failures.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ctxsieve.digest.format import Format, Problem, Report
+from ctxsieve.digest.scanning import FILE, find, frames, place, runs
+
+_PACKAGE = r"(ok|FAIL) *\t(\S+)(?:\t| \[|$)"
+_MARKER = r"( *)(?:=== [A-Z]+|--- (FAIL|PASS|SKIP):) +(\S+)"
+_LOG = rf"( +)(?P<place>(?P<file>{FILE}\.go):(?P<line>\d+)): ?(?P<message>.*)"
+_PANIC = r"panic: |fatal error: "
+_ROUTINE = r" *(?:=== [A-Z]+ |--- (?:PASS|FAIL): )|(?:PASS|FAIL|exit status 1)$|\? +\t|coverage: "
+
+
+class Row(NamedTuple):
+    at: int
+    test: str
+    text: str
+
+
+def read(lines: list[str]) -> Iterator[Report]:
+    packages = [_attributed(lines, run) for run, _ in runs(_PACKAGE, lines)]
+    for rows in packages + _events(lines):
+        end = next(filter(None, (re.match(_PACKAGE, row.text) for row in reversed(rows))), None)
+        # The figures of benchmarks are a table, which is digested as data.
+        if end and not (end[1] == "ok" and any(" ns/op" in row.text for row in rows)):
+            yield _report(rows, end, is_json=lines[rows[-1].at].startswith("{"))
+
+
+def _attributed(lines: list[str], run: range) -> list[Row]:
+    """Output follows `=== RUN` with `-v`. Without it, output is indented under `--- FAIL`."""
+    rows, test, results = [], "", dict[int, str]()
+    for at in run:
+        if marker := re.match(_MARKER, lines[at]):
+            test = marker[3]
+            results = results | {len(marker[1]): test} if marker[2] else {}
+        elif log := re.match(_LOG, lines[at]):
+            test = results.get(len(log[1]) - 4, test)
+        elif results and not lines[at].startswith(" "):
+            test = ""
+        rows.append(Row(at, test, lines[at]))
+    return rows
+
+
+def _events(lines: list[str]) -> list[list[Row]]:
+    packages = defaultdict(list)
+    for at, _ in find(r'\{"(?:Time":"[^"]*",")?Action":"\w+","Package"', lines):
+        with suppress(ValueError):
+            event = json.loads(lines[at])
+            row = Row(at, event.get("Test", ""), event.get("Output", "").rstrip("\n"))
+            packages[event["Package"]].append(row)
+    return list(packages.values())
+
+
+def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
+    texts = [row.text for row in rows]
+    results = [(rows[at], found[2]) for at, found in find(_MARKER, texts) if found[2]]
+    failed = [row for row, result in results if result == "FAIL"]
+    # A run that was not cut short prints a bare verdict, so a panic before one is a test's print.
+    last_verdict = max((at for at, _ in find("(?:PASS|FAIL)$", texts[1:])), default=0)
+    panic = [at for at, _ in find(_PANIC, texts) if at >= last_verdict and end[1] == "FAIL"][:1]
+    trace = [row for row in rows[panic[0] :] if row.text != end.string] if panic else []
+    output = defaultdict(list)
+    for row in rows[: panic[0] if panic else None]:
+        if row.test and row.text.strip() and not re.match(_MARKER, row.text):
+            output[row.test].append(row)
+    # A test whose subtests failed is only their heading.
+    parents = {row.test[:cut] for row in failed for cut, sign in enumerate(row.test) if sign == "/"}
+    leaves = [row for row in failed if row.test not in parents]
+    problems = [_failure(end[2], row, output[row.test]) for row in leaves]
+    if trace:
+        panicked = leaves[-1].test if leaves and "[recovered" in trace[0].text else ""
+        problems[len(problems) - bool(panicked) :] = [_panic(end[2], panicked, trace)]
+    used = trace + [row for leaf in leaves for row in output[leaf.test]]
+    if is_json:
+        used += [row for row in rows if re.match(rf"{_ROUTINE}|{_PACKAGE}|$", row.text)]
+    return Report(
+        range(rows[0].at, rows[-1].at + 1),
+        problems,
+        expected=0 if end[1] == "ok" else None,
+        tally=[end.string],
+        passed=sum(result == "PASS" for _, result in results) or None,
+        explained=[row.at for row in used],
+        note="a panic cut the package's run short" if trace else "",
+    )
+
+
+def _failure(package: str, result: Row, output: list[Row]) -> Problem:
+    """`t.Log` and `t.Error` look the same, so the last of their lines is taken as the message."""
+    texts, name = [row.text for row in output], f"{package} › {result.test}"
+    if not (logs := find(_LOG, texts)):
+        return Problem(_extent([result]), "", test=name, printed=texts)
+    at, log = logs[-1]
+    message, details = log["message"], texts[at + 1 :]
+    for at_error, error in find(r"\s+Error: +\t(.*)", details)[:1]:  # as testify lays it out
+        message, details = error[1], details[at_error + 1 :]
+    return Problem(_extent(output[at:]), message, [place(log)], details, "", name, texts[:at])
+
+
+def _panic(package: str, test: str, trace: list[Row]) -> Problem:
+    texts = [row.text for row in trace]
+    names = [test] if test else [x[1] for _, x in find(r"\S+\.(Test\w*)[.(]", texts)] or ["panic"]
+    places = frames(text for text in texts if text.startswith("\t") and "_testmain" not in text)
+    return Problem(_extent(trace), texts[0], places, test=f"{package} › {names[0]}")
+
+
+def _extent(rows: list[Row]) -> range:
+    """The lines of the first rows, as far as they follow one another."""
+    first = rows[0].at
+    return range(first, first + sum(row.at == first + n for n, row in enumerate(rows)))
+
+
+FORMAT = Format("go test", ("ok  \t", "FAIL\t", '"Action":"output"'), read, _ROUTINE)
