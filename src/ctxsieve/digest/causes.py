@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ctxsieve.digest.folding import fold
 from ctxsieve.digest.format import Place, Problem
+from ctxsieve.digest.lines import Lines
 
-_VALUES = r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|[-\w.]*\d[\w.]*"
+_QUOTED = r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\n"
 _SEVERITIES = ("failure", "error", "finding", "warning")
 _COMPARED_CHARACTERS = 200
 
@@ -33,26 +35,31 @@ class Cause(NamedTuple):
 
 def causes(problems: Sequence[Problem]) -> list[Cause]:
     """The gravest come first, then crashes in the code under test, then the largest."""
-    by_key = defaultdict(list)
+    wordings = _wordings(problems)
+    by_key: dict[object, list[Problem]] = defaultdict(list)
     for problem in problems:
-        by_key[_key(problem)].append(problem)
+        if problem.severity == "failure" and problem.places:
+            by_key[problem.places[0].file, problem.places[0].line].append(problem)
+        else:
+            by_key[problem.severity, problem.rule, problem.rule or wordings[problem.message]].append(
+                problem
+            )
     # Tests that each fail at an assertion of their own share a cause if they fail alike.
     groups: dict[object, list[Problem]] = defaultdict(list)
     for key, found in by_key.items():
         first = found[0]
-        is_alone = len(found) == 1 and first.severity == "failure" and len(first.places) == 1
-        groups[(first.places[0].file, _wording(first.message)) if is_alone else key] += found
+        if len(found) == 1 and first.severity == "failure" and len(first.places) == 1:
+            key = "alike", first.places[0].file, wordings[first.message]
+        groups[key] += found
     return sorted(map(Cause, groups.values()), key=_rank)
 
 
-def _key(problem: Problem) -> tuple[object, ...]:
-    if problem.severity == "failure" and problem.places:
-        return problem.places[0].file, problem.places[0].line
-    return problem.severity, problem.rule or _wording(problem.message), None
-
-
-def _wording(message: str) -> str:
-    return re.sub(_VALUES, "", message[:_COMPARED_CHARACTERS])
+def _wordings(problems: Sequence[Problem]) -> dict[str, int]:
+    """Gives the same number to messages that differ only in their values or in what they quote."""
+    messages = list(dict.fromkeys(problem.message for problem in problems))
+    masked = [re.sub(_QUOTED, "0", f"> {each[:_COMPARED_CHARACTERS]}") for each in messages]
+    folds = fold(Lines("\n".join(masked).encode("utf-8", "replace")))
+    return {messages[number - 1]: at for at, each in enumerate(folds) for number in each.numbers}
 
 
 def _rank(cause: Cause) -> tuple[int, bool, int]:

@@ -28,18 +28,20 @@ PART = 9
 _UP, _DOWN = -1, 1
 _LEAST_SCORE = 0.12  # What scores less is padding, however much room is left.
 _ESSENTIAL_SCORE = 0.8
+_CALM_IF_FAILED = 0.3
 
 # Each further candidate of a sort keeps this share of the score of the one before.
 _NEXT_ERROR, _NEXT_WARNING, _NEXT_ROUTINE, _NEXT_RARE = 0.96, 0.8, 0.85, 0.98
 # A neighbour keeps this share of the score.
 _BELOW, _ABOVE, _ABOVE_END, _ABOVE_EXIT = 0.85, 0.75, 0.85, 0.97
 # So does a line that is reached past one of these.
-_PAST_NOISE, _PAST_REPEAT = 0.95, 0.8
+_PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.995, 0.95, 0.65
 
 _SMALL_FOLD = 6  # Up to so many lines are folded only if they differ in one word.
+_LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _QUOTES = 3  # So many lines of a fold may be quoted as the context of others.
 _ROUTINE_LINES = 20  # A fold of this size is routine, and a smaller one is rare.
-_REMAINDER_BYTES = 600  # The lines that nothing has chosen are shown if they all fit in this.
+_REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
@@ -66,14 +68,14 @@ class _Candidate(NamedTuple):
 
 class Fallback:
     def __init__(self, lines: Lines, *, failed: bool, is_log: bool) -> None:
-        self._lines, self._failed, self._is_log = lines, failed, is_log
+        self.lines, self._failed, self._is_log = lines, failed, is_log
         self._patterns: dict[int, Pattern] = {}
 
     @cached_property
     def folds(self) -> list[Fold]:
         found = []
-        for each in fold(self._lines):
-            if not re.search(_MEANINGFUL, self._lines.text(each.numbers[0])):
+        for each in fold(self.lines):
+            if not re.search(_MEANINGFUL, self.lines.text(each.numbers[0])):
                 continue
             if self._is_worth_folding(each):
                 found.append(each)
@@ -85,15 +87,23 @@ class Fallback:
         """A pattern loses which values go together, and for a few lines it saves little."""
         if self._is_log or not 1 < len(each.numbers) <= _SMALL_FOLD:
             return True
-        columns = zip(*map(words, self._lines.pick(each.numbers)), strict=True)
+        columns = zip(*map(words, self.lines.pick(each.numbers)), strict=True)
         varying = sum(len(set(column)) > 1 for column in columns)
         return varying == 0 or (varying == 1 and len(each.numbers) > _QUOTES)
+
+    @property
+    def is_repetitive(self) -> bool:
+        filled = sum(len(each.numbers) for each in self.folds)
+        return len(self.folds) * _LINES_PER_FOLD < filled
 
     def write(self, page: Page, *, essentials: bool, new: Collection[int] = ()) -> None:
         """`new` holds the lines that the last run did not print, which come before all others."""
         heap = [*self._alarms(), *self._ending(), *(_Candidate(-2, n, repeats=0) for n in new)]
         if not essentials and (self._is_log or not self._failed):
             heap += self._calm()
+        elif not essentials and self.is_repetitive:
+            # An unknown tool may report its findings without any word of alarm.
+            heap += (each._replace(rank=each.rank * _CALM_IF_FAILED) for each in self._calm())
         heapq.heapify(heap)
         sheet = _Sheet(self, page)
         least = _ESSENTIAL_SCORE if essentials else _LEAST_SCORE
@@ -102,35 +112,36 @@ class Fallback:
                 candidate = heapq.heappop(heap)
                 share = sheet.add(candidate)
                 number = candidate.number + candidate.step
-                if share and candidate.step and 1 <= number <= self._lines.total:
+                if share and candidate.step and 1 <= number <= self.lines.total:
                     follower = candidate._replace(rank=candidate.rank * share, number=number)
                     heapq.heappush(heap, follower)
             rest = [each.numbers[0] for each in self.folds if not sheet.covers(each)]
-            if not essentials and sum(len(self._lines[n]) + 8 for n in rest[:100]) <= _REMAINDER_BYTES:
+            if not essentials and sum(len(line) + 8 for line in self.lines.pick(rest)) <= _REST_BYTES:
                 for number in rest:
                     sheet.add(_Candidate(0, number))
         sheet.close()
 
     def fold_of(self, number: int) -> Fold | None:
-        return self._by_line.get(number)
+        return self._by_line[number]
 
     def is_other_record(self, candidate: _Candidate, of: Fold) -> bool:
         """In a log, the next record has to do with an alarm only if it recurs just as often."""
         if self._failed or not self._is_log or len(of.numbers) == candidate.repeats:
             return False
-        return candidate.step == _DOWN and is_timed(self._lines.text(candidate.number))
+        return candidate.step == _DOWN and is_timed(self.lines.text(candidate.number))
 
     def pattern(self, of: Fold) -> Pattern:
         first = of.numbers[0]
         if first not in self._patterns:
-            self._patterns[first] = Pattern(self._lines, of.numbers)
+            self._patterns[first] = Pattern(self.lines, of.numbers)
         return self._patterns[first]
 
     @cached_property
-    def _by_line(self) -> dict[int, Fold]:
-        found: dict[int, Fold] = {}
+    def _by_line(self) -> list[Fold | None]:
+        found: list[Fold | None] = [None] * (self.lines.total + 1)
         for each in self.folds:
-            found.update(dict.fromkeys(each.numbers, each))
+            for number in each.numbers:
+                found[number] = each
         return found
 
     def _alarms(self) -> Iterator[_Candidate]:
@@ -144,9 +155,11 @@ class Fallback:
         for place, each in enumerate(errors):
             score = max(0.9 * _NEXT_ERROR**place, 0.6 if each.severity == FATAL else 0.2)
             if self._failed:
-                score *= 0.5 + 0.5 * each.numbers[-1] / self._lines.total
+                score *= 0.5 + 0.5 * each.numbers[-1] / self.lines.total
             number, size = each.numbers[0], len(each.numbers)
             yield _Candidate(-score, number, _DOWN, _BELOW, size)
+            if size == 1 and (heading := self._heading_of(number)):
+                yield _Candidate(-score * _ABOVE, heading, repeats=0)
             if self._failed or not self._is_log:
                 yield _Candidate(-score, number, _UP, _ABOVE, size)
         warnings.sort(key=lambda each: -len(each.numbers))
@@ -154,16 +167,23 @@ class Fallback:
             score = (0.4 if self._failed else 0.7) * _NEXT_WARNING**place
             yield _Candidate(-score, each.numbers[0])
 
+    def _heading_of(self, number: int) -> int | None:
+        """The nearest line above an indented one that is not indented, such as a file's name."""
+        if not self.lines[number][:1].isspace():
+            return None
+        above = range(number - 1, max(number - _ROUTINE_LINES, 0), -1)
+        return next((n for n in above if self.lines[n][:1].strip() and self.fold_of(n)), None)
+
     def _ending(self) -> Iterator[_Candidate]:
         """The end of the output, or in a CI log the end of the first step that failed."""
         if not self.folds:
             return
         errors = (each.numbers[-1] for each in self.folds if each.severity >= ERROR)
-        exits = [n for n in errors if self._failed and states_exit(self._lines.text(n))]
+        exits = [n for n in errors if self._failed and states_exit(self.lines.text(n))]
         for number in exits[:2]:
             yield _Candidate(-1, number, _UP, _ABOVE_EXIT, 0)
         last = max(each.numbers[-1] for each in self.folds)
-        yield _Candidate(-1, last, _UP, _ABOVE_END if self._failed else 0.5, 0)
+        yield _Candidate(-1, last, _UP, _ABOVE_END if self._failed else 0.5, 1)
 
     def _calm(self) -> Iterator[_Candidate]:
         """The largest folds say what is normal, and a rare line often says what caused trouble."""
@@ -213,7 +233,7 @@ class _Sheet:
         """Returns the share of the candidate's score that its neighbour gets."""
         number, repeats = candidate.number, candidate.repeats
         each = self._fallback.fold_of(number)
-        line = self._page.lines.text(number)[:WIDTH]
+        line = self._fallback.lines.text(number)[:WIDTH]
         if each is None:
             if repeats == 0 and line.strip():
                 self._quote(number, 0)
@@ -223,18 +243,20 @@ class _Sheet:
         if repeats and line.lstrip().startswith(("at ", "from ", "File ")) and in_library(line):
             return _PAST_NOISE
         size, first = len(each.numbers), each.numbers[0]
-        if size == 1:
+        is_run = each.numbers[-1] - first < 2 * size  # Its lines stand together, right here.
+        if size == 1 or (repeats == 0 and (size < _ROUTINE_LINES or not candidate.step)):
             fits = self._quote(number, first)
-        elif repeats is None or (repeats == size and number == first):
-            fits = self._fold(each)  # Context that recurs with what it explains is folded like it.
-        elif repeats == 0 and (size < _ROUTINE_LINES or not candidate.step):
-            fits = self._quote(number, first)
-        elif repeats != size and self._quotes_of[first] < _QUOTES and first not in self._folded:
-            fits = self._quote(number, first)
-        elif each.numbers[-1] - first < 2 * size:  # The fold's lines stand together, right here.
-            return 0.995 if self._fold(each) else 0
+        elif repeats is None:
+            fits = self._fold(each)
+        elif is_run and (repeats != 1 or self._quotes_of[first]):
+            return _PAST_RUN if self._fold(each) else 0
+        elif repeats > 1 and size < 2 * repeats:
+            # Context that recurs about as often as what it explains is folded like it.
+            fits = self._fold(each)
+        elif repeats == 0 and self._quotes_of[first] >= _QUOTES:
+            return _PAST_NOISE
         else:
-            return _PAST_REPEAT
+            fits = self._quote(number, first)
         self.misses += not fits
         if not fits or (candidate.step == _UP and line.startswith(_STEP_STARTS)):
             return 0
@@ -269,7 +291,7 @@ class _Sheet:
     def _quote(self, number: int, first: int) -> bool:
         if number in self._quoted or number in self._folded:
             return True
-        lines = self._page.lines
+        lines = self._fallback.lines
         if not self._page.was_shown(number):
             near = [*lines.between(number - 2, number - 1), *lines.between(number + 1, number + 2)]
             row = f"{number}: {shorten(lines[number].rstrip(), self._width, near)}"

@@ -1,14 +1,15 @@
 """Reaches the lines of a large text without splitting it whole. Lines are numbered from 1."""
 
-from bisect import bisect_right
+from array import array
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 Span = tuple[int, int]
 """The numbers of a first and a last line, both included."""
 
-# Small enough to split for one line, and for no one C call to keep other threads waiting.
+# A block is small enough that no single C call keeps other threads waiting.
 _BLOCK_BYTES = 1 << 16
 
 
@@ -25,7 +26,6 @@ class Lines:
         """Where standard error follows standard output, `stdout_bytes` says where."""
         self.data = data
         self._stdout_bytes = len(data) if stdout_bytes is None else stdout_bytes
-        self._split: tuple[int, list[bytes]] = (0, [])
 
     @cached_property
     def total(self) -> int:
@@ -42,21 +42,14 @@ class Lines:
         )
 
     def __getitem__(self, number: int) -> bytes:
-        if "_all" in self.__dict__:
-            return self._all[number]
-        first, lines = self._split
-        if not first <= number < first + len(lines):
-            first, start, end = self._blocks[bisect_right(self._blocks, (number + 1,)) - 1]
-            lines = self.data[start:end].split(b"\n")
-            self._split = first, lines
-        return lines[number - first]
+        return self.data[self._starts[number - 1] : self._starts[number] - 1]
 
     def text(self, number: int) -> str:
         return self[number].decode("utf-8", "replace")
 
     def pick(self, numbers: Iterable[int]) -> list[bytes]:
-        """Many lines from all over the text. This splits it whole, once."""
-        return list(map(self._all.__getitem__, numbers))
+        data, starts = self.data, self._starts
+        return [data[starts[number - 1] : starts[number] - 1] for number in numbers]
 
     def __iter__(self) -> Iterator[bytes]:
         for _, block in self.blocks():
@@ -71,8 +64,13 @@ class Lines:
         return [self[number] for number in range(max(first, 1), min(last, self.total) + 1)]
 
     @cached_property
-    def _all(self) -> list[bytes]:
-        return [b"", *self.data.split(b"\n")]
+    def _starts(self) -> "array[int]":
+        """The offset of each line, and of the line that would follow the last."""
+        starts = array("Q", [0])
+        for _, block in self.blocks():
+            sizes = [len(line) + 1 for line in block.split(b"\n")]
+            starts.extend(accumulate(sizes, initial=starts.pop()))
+        return starts
 
     @cached_property
     def _blocks(self) -> list[Block]:

@@ -25,7 +25,6 @@ _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a r
 _STDERR_SHARE = 0.25
 _REST_SHARE = 0.25  # Of a page with problems, this much is kept for the lines around them.
 _SAMPLED_LINES = 40
-_LINES_PER_FOLD = 4  # With so many on average, a text is repetitive enough to be called a log.
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
 
@@ -59,7 +58,7 @@ class Output:
             return "text"
         if self._runs or self.is_failed_run:
             return "run"
-        if self._is_log or len(self._fallback.folds) * _LINES_PER_FOLD < self._lines.total:
+        if self._is_log or self._fallback.is_repetitive:
             return "log"
         return "text"
 

@@ -82,13 +82,13 @@ class _Slot:
             return self.first
         is_short = len(counts) <= _COUNTED_VALUES and sum(map(len, counts)) <= _LISTED_BYTES
         if len(counts) <= _LISTED_VALUES or (is_short and not self._affixes):
-            is_even = len(set(counts.values())) == 1
+            is_even = 2 * max(counts.values()) <= counts.total()
             shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
             return _varying(b"|".join(shown))
         if self._affixes:
             head, unit = self._affixes
             return head + _varying(b" to ".join(self._extremes)) + unit
-        ending = b" " + self.last if with_last and self.last != self.first else b""
+        ending = b" " + self.last if with_last and self.last != self.first and len(self.last) < 30 else b""
         return _varying(self.first + " …".encode() + ending)
 
 

@@ -9,6 +9,7 @@ from ctxsieve.digest.causes import Cause, causes
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folding import fold
 from ctxsieve.digest.format import Problem
+from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.patterns import Pattern
@@ -24,6 +25,7 @@ _PRINTED_LINES = 6
 _TRACE_FRAMES = 4
 _MESSAGES = 6
 _SHORT_LIST_BYTES, _LONG_LIST_BYTES = 150, 1500
+_LISTED_CAUSES = 5  # Further causes list their members only if these are as few.
 _ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
 _FEW_CAUSES, _WHOLE_BYTES = 3, 1800  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
@@ -56,7 +58,8 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
         entry.list_messages()
     wanted = [entry for entry in wanted if not entry.is_known]
     for entry in wanted:
-        entry.list_members(_SHORT_LIST_BYTES)
+        if entry.rank < _LISTED_CAUSES or len(entry.problems) <= _LISTED_CAUSES:
+            entry.list_members(_SHORT_LIST_BYTES)
     for at, run in enumerate(runs):
         _count_files(page, at, run)
     for entry in wanted:
@@ -164,13 +167,14 @@ class _Entry:
         numbers = self._run.numbers[block.start : block.stop]
         rows = [line.rstrip() for number in numbers if (line := lines.text(number)).strip()]
         text = "\n".join([self._heading, dedent("\n".join(rows))])
-        if size(text) <= room and self._page.lift((*self._at, 0), text, numbers):
+        is_short = size(text) <= room and sum(map(in_library, rows)) <= _TRACE_FRAMES
+        if is_short and self._page.lift((*self._at, 0), text, numbers):
             for part in range(1, 5):
                 self._page.put((*self._at, part), "")
 
     def list_messages(self) -> None:
         """Where the problems' messages differ, folds them as the fallback folds lines."""
-        messages = [problem.message.strip() or "(no message)" for problem in self.problems]
+        messages = [" ".join(problem.message.split("\n")).strip() or "(no message)" for problem in self.problems]
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
@@ -191,7 +195,8 @@ class _Entry:
         if others and all(problem.test for problem in others):
             text = f"also {listing(_names(others, self._example), room, joint='; ')}"
         elif others and all(problem.places for problem in others):
-            text = f"also at {listing([problem.places[0].text for problem in others], room)}"
+            places = Counter(problem.places[0].text for problem in others)
+            text = f"also at {listing(times(places.items()), room)}"
         else:
             return
         self._page.put((*self._at, 6), f"[{text}]")

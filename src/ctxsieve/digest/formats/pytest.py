@@ -46,7 +46,7 @@ def read(lines: list[str]) -> Iterator[Report]:
                 names = [title[1] for _, title in reports]
             for (block, _), name in zip(reports, names, strict=True):
                 problems.append(_failure(lines, block, name))
-            if not reports:
+            if heading not in parts:
                 problems += [Problem(range(n, n + 1), row[3] or "", test=row[2]) for n, row in rows]
         # In CI and with -vv, the summary repeats each message in full.
         repeats = blocks(_LISTED, lines, summary, end="[A-Z]{5,} |!")

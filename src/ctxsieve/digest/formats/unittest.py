@@ -1,5 +1,6 @@
 """Python's unittest, and the runners built on it, such as Django's."""
 
+import re
 from collections.abc import Iterator
 
 from ctxsieve.digest.format import Format, Problem, Report
@@ -21,8 +22,10 @@ def read(lines: list[str]) -> Iterator[Report]:
             trace = until("Std(?:out|err):$", body)
             message, places, source = python_traceback(trace)
             headline, printed = "".join(message[:1]), body[len(trace) + 1 :]
+            # Since Python 3.11, the name in brackets repeats the method's.
+            name = re.sub(r"^(\w+) \((\S+\.\1)\)", r"\2", title[1])
             problems.append(
-                Problem(block, headline, places, message[1:], source, title[1], printed)
+                Problem(block, headline, places, message[1:], source, name, printed)
             )
         yield Report(
             run,
