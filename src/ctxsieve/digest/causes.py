@@ -11,6 +11,7 @@ from ctxsieve.digest.lines import Lines
 
 _QUOTED = r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\n"
 _SEVERITIES = ("failure", "error", "finding", "warning")
+_FEW = 8  # So few diagnostics are not worth grouping.
 _COMPARED_CHARACTERS = 200
 
 
@@ -40,6 +41,8 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
     for problem in problems:
         if problem.severity == "failure" and problem.places:
             by_key[problem.places[0].file, problem.places[0].line].append(problem)
+        elif problem.severity != "failure" and len(problems) <= _FEW:
+            by_key[id(problem)].append(problem)
         else:
             by_key[problem.severity, problem.rule, problem.rule or wordings[problem.message]].append(
                 problem

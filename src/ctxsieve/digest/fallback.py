@@ -19,7 +19,7 @@ from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.patterns import Pattern
-from ctxsieve.digest.severity import ERROR, FATAL, WARNING, states_exit
+from ctxsieve.digest.severity import ERROR, FATAL, WARNING
 from ctxsieve.digest.wording import counted
 
 PART = 9
@@ -28,16 +28,17 @@ PART = 9
 _UP, _DOWN = -1, 1
 _LEAST_SCORE = 0.12  # What scores less is padding, however much room is left.
 _ESSENTIAL_SCORE = 0.8
-_CALM_IF_FAILED = 0.3
+_EARLIER_STEP = 0.2
 
 # Each further candidate of a sort keeps this share of the score of the one before.
-_NEXT_ERROR, _NEXT_WARNING, _NEXT_ROUTINE, _NEXT_RARE = 0.96, 0.8, 0.85, 0.98
+_NEXT_EXIT, _NEXT_ERROR, _NEXT_WARNING = 0.9, 0.98, 0.8
+_NEXT_ROUTINE, _NEXT_RARE = 0.85, 0.98
 # A neighbour keeps this share of the score.
-_BELOW, _ABOVE, _ABOVE_END, _ABOVE_EXIT = 0.85, 0.75, 0.85, 0.97
+_BELOW, _ABOVE, _ABOVE_END, _ABOVE_EXIT = 0.87, 0.75, 0.85, 0.96
 # So does a line that is reached past one of these.
-_PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.995, 0.95, 0.65
+_PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
 
-_SMALL_FOLD = 6  # Up to so many lines are folded only if they differ in one word.
+_SMALL_FOLD = 8  # Up to so many lines are folded only if they differ in one word.
 _LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _QUOTES = 3  # So many lines of a fold may be quoted as the context of others.
 _ROUTINE_LINES = 20  # A fold of this size is routine, and a smaller one is rare.
@@ -47,6 +48,8 @@ _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
 _MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
+_SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
+_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|step|script) .*exit code:? [1-9]"
 _STEP_STARTS = ("$ ", "##[group]")
 
 
@@ -101,9 +104,8 @@ class Fallback:
         heap = [*self._alarms(), *self._ending(), *(_Candidate(-2, n, repeats=0) for n in new)]
         if not essentials and (self._is_log or not self._failed):
             heap += self._calm()
-        elif not essentials and self.is_repetitive:
-            # An unknown tool may report its findings without any word of alarm.
-            heap += (each._replace(rank=each.rank * _CALM_IF_FAILED) for each in self._calm())
+        elif not essentials and self.is_repetitive and not self._exits:
+            heap += self._findings()
         heapq.heapify(heap)
         sheet = _Sheet(self, page)
         least = _ESSENTIAL_SCORE if essentials else _LEAST_SCORE
@@ -154,8 +156,7 @@ class Fallback:
             errors.sort(key=lambda each: (-each.severity, -len(each.numbers)))
         for place, each in enumerate(errors):
             score = max(0.9 * _NEXT_ERROR**place, 0.6 if each.severity == FATAL else 0.2)
-            if self._failed:
-                score *= 0.5 + 0.5 * each.numbers[-1] / self.lines.total
+            score *= self._lateness(each)
             number, size = each.numbers[0], len(each.numbers)
             yield _Candidate(-score, number, _DOWN, _BELOW, size)
             if size == 1 and (heading := self._heading_of(number)):
@@ -164,8 +165,22 @@ class Fallback:
                 yield _Candidate(-score, number, _UP, _ABOVE, size)
         warnings.sort(key=lambda each: -len(each.numbers))
         for place, each in enumerate(warnings):
-            score = (0.4 if self._failed else 0.7) * _NEXT_WARNING**place
+            score = (0.4 if self._failed else 0.7) * _NEXT_WARNING**place * self._lateness(each)
             yield _Candidate(-score, each.numbers[0])
+
+    def _lateness(self, each: Fold) -> float:
+        """A failed run got past its early alarms, and in a CI log past whole steps of them."""
+        if not self._failed:
+            return 1
+        last = each.numbers[-1]
+        if self._exits and last < self._step_start:
+            return _EARLIER_STEP
+        return 0.5 + 0.5 * last / self.lines.total
+
+    @cached_property
+    def _step_start(self) -> int:
+        above = range(min(self._exits), 0, -1)
+        return next((n for n in above if self.lines.text(n).startswith(_STEP_STARTS)), 0)
 
     def _heading_of(self, number: int) -> int | None:
         """The nearest line above an indented one that is not indented, such as a file's name."""
@@ -174,16 +189,30 @@ class Fallback:
         above = range(number - 1, max(number - _ROUTINE_LINES, 0), -1)
         return next((n for n in above if self.lines[n][:1].strip() and self.fold_of(n)), None)
 
-    def _ending(self) -> Iterator[_Candidate]:
-        """The end of the output, or in a CI log the end of the first step that failed."""
-        if not self.folds:
-            return
+    @cached_property
+    def _exits(self) -> list[int]:
+        """The lines with which a CI service or a task runner says that a step has failed."""
         errors = (each.numbers[-1] for each in self.folds if each.severity >= ERROR)
-        exits = [n for n in errors if self._failed and states_exit(self.lines.text(n))]
-        for number in exits[:2]:
-            yield _Candidate(-1, number, _UP, _ABOVE_EXIT, 0)
-        last = max(each.numbers[-1] for each in self.folds)
-        yield _Candidate(-1, last, _UP, _ABOVE_END if self._failed else 0.5, 1)
+        return [n for n in errors if self._failed and re.search(_STEP_END, self.lines.text(n)[-WIDTH:])]
+
+    def _ending(self) -> Iterator[_Candidate]:
+        """The end of each failed step. Without one, it is the output's own end that matters."""
+        for place, number in enumerate(self._exits):
+            yield _Candidate(-(_NEXT_EXIT**place), number, _UP, _ABOVE_EXIT, 0)
+        if self.folds:
+            last = max(each.numbers[-1] for each in self.folds)
+            keeps = _ABOVE_END if self._failed and not self._exits else 0.4
+            yield _Candidate(-1, last, _UP, keeps, 1)
+
+    def _findings(self) -> Iterator[_Candidate]:
+        """A tool may report what it found without a word of alarm: in sentences, or only once."""
+        for each in self.folds:
+            number, size = each.numbers[0], len(each.numbers)
+            if re.search(_SENTENCE, self.lines.text(number)[:WIDTH]):
+                yield _Candidate(-0.2, number)
+                yield _Candidate(-0.17, number, _UP, _ABOVE, size)
+            elif size == 1:
+                yield _Candidate(-0.17, number, _UP, _ABOVE, size)
 
     def _calm(self) -> Iterator[_Candidate]:
         """The largest folds say what is normal, and a rare line often says what caused trouble."""
@@ -260,7 +289,8 @@ class _Sheet:
         self.misses += not fits
         if not fits or (candidate.step == _UP and line.startswith(_STEP_STARTS)):
             return 0
-        return candidate.keeps * _PAST_REPEAT if size > 1 and repeats else candidate.keeps
+        is_repeat = repeats and size > 1 and (size != repeats or number != first)
+        return candidate.keeps * _PAST_REPEAT if is_repeat else candidate.keeps
 
     def close(self) -> None:
         """Counts the lines that are neither quoted nor in a fold that is shown."""

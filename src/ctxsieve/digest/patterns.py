@@ -76,12 +76,13 @@ class _Slot:
                 found += [self._first_lines[v] for v, count in self.counts.items() if count <= most]
         return found
 
-    def describe(self, *, with_last: bool) -> bytes:
+    def describe(self, *, with_last: bool, is_alone: bool) -> bytes:
         counts = self.counts
         if len(counts) == 1:
             return self.first
         is_short = len(counts) <= _COUNTED_VALUES and sum(map(len, counts)) <= _LISTED_BYTES
-        if len(counts) <= _LISTED_VALUES or (is_short and not self._affixes):
+        is_listed = is_short or (is_alone and len(counts) <= _COUNTED_VALUES)
+        if len(counts) <= _LISTED_VALUES or (is_listed and not self._affixes):
             is_even = 2 * max(counts.values()) <= counts.total()
             shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
             return _varying(b"|".join(shown))
@@ -111,11 +112,12 @@ class Pattern:
         Only the first position that varies gives its last value, because it is often the time.
         """
         slots = iter(self._slots)
+        varying = sum(len(slot.counts) > 1 for slot in self._slots)
         leader = next((slot for slot in self._slots if len(slot.counts) > _COUNTED_VALUES), None)
 
         def describe(_: re.Match[bytes]) -> bytes:
             slot = next(slots)
-            return slot.describe(with_last=leader in (slot, None))
+            return slot.describe(with_last=leader in (slot, None), is_alone=varying == 1)
 
         return re.sub(WORD, describe, self._example)
 

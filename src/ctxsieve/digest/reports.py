@@ -27,7 +27,7 @@ _MESSAGES = 6
 _SHORT_LIST_BYTES, _LONG_LIST_BYTES = 150, 1500
 _LISTED_CAUSES = 5  # Further causes list their members only if these are as few.
 _ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
-_FEW_CAUSES, _WHOLE_BYTES = 3, 1800  # So few causes share this much for their whole reports.
+_FEW_CAUSES, _WHOLE_BYTES = 3, 2400  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
 _JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
 
@@ -181,6 +181,8 @@ class _Entry:
         folds = sorted(fold(lines), key=lambda each: -len(each.numbers))
         rows = []
         for each in folds[:_MESSAGES]:
+            if each.numbers == [1]:
+                continue  # That is the example's message.
             pattern = shorten(Pattern(lines, each.numbers).text, WIDTH)
             places = self.problems[each.numbers[0] - 1].places
             is_other = places and each.numbers[0] > 1 and self._example.severity != "failure"

@@ -69,7 +69,7 @@ def level(line: str) -> int | None:
     return None
 
 
-def states_exit(line: str) -> bool:
+def _states_exit(line: str) -> bool:
     """Whether the line says that a command ended with a status other than 0."""
     return "xit" in line and bool(re.search(_EXIT, line.lower()))
 
@@ -83,6 +83,6 @@ def _by_words(line: str, lowered: str) -> int:
     is_error = (
         any(phrase in lowered for phrase in _PHRASES)
         or re.search(_THROWN, line)
-        or states_exit(line)
+        or _states_exit(line)
     )
     return max(found, ERROR) if is_error else found
