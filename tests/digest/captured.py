@@ -1,4 +1,4 @@
-"""The real outputs in datasets/, and their digests."""
+"""The real outputs in datasets/ and outputs/, and their digests."""
 
 import json
 from functools import cache
@@ -9,15 +9,16 @@ from ctxsieve.text import plain
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 ROWS = (DATASETS / "files.jsonl").read_text("utf-8").splitlines()
-EXIT_CODES = {row["file"]: row.get("exit_code") or 0 for row in map(json.loads, ROWS)}
-EXIT_CODES |= {path.name: 1 for path in (DATASETS / "outputs").iterdir() if path.name not in EXIT_CODES}
-NAMES = sorted(EXIT_CODES)
+FOLDERS = [DATASETS / "outputs", Path(__file__).with_name("outputs")]
+PATHS = {path.name: path for folder in FOLDERS for path in folder.iterdir()}
+NAMES = sorted(PATHS)
+EXIT_CODES = dict.fromkeys(NAMES, 1)
+EXIT_CODES |= {row["file"]: row.get("exit_code") or 0 for row in map(json.loads, ROWS)}
 
 
 @cache
 def text_of(name):
-    with (DATASETS / "outputs" / name).open("rb") as stream:
-        return plain.read_output(stream).content
+    return plain.from_string(PATHS[name].read_bytes().decode("utf-8", "replace"), output=True)
 
 
 def output_of(name):

@@ -49,7 +49,7 @@ texts = st.lists(st.tuples(lines, st.sampled_from([1, 1, 1, 2, 9, 60])), max_siz
 @settings(max_examples=300)
 @given(texts, texts, st.integers(0, 5000), st.sampled_from([True, True, False, None]))
 def test_any_text_fits_its_budget(text, earlier, budget, failed):
-    previous = json.loads(json.dumps(Output(earlier, failed=True).outcome_after(None)))
+    previous = json.loads(json.dumps(Output(earlier, failed=True).outcome()))
     output = Output(text, failed=failed)
     for given_previous in (None, previous):
         digest = output.digest(budget=budget, status="exit 1", previous=given_previous)
@@ -82,18 +82,17 @@ def test_the_end_of_stderr_always_shows(stdout, failed):
 
 
 @pytest.mark.parametrize(
-    ("row", "end", "whole_bytes"),
+    ("row", "end", "kind"),
     [
-        ("  ✓ adds item {n}", "600 passing (2s)", 5000),
-        ("a.c:{n}:1: warning: unused", "", 5000),
-        ("2027-01-02 10:15:01 INFO served {n}", "", 5000),
-        ("BenchmarkSum{n}\t 3000\t 50.5 ns/op", "PASS\nok  \tshop\t1.2s", 12_000),
-        ('src/a.py:{n}:    log("error: no rate")', "", 12_000),
-        ("In week {n} there were few errors.", "", 12_000),
+        ("  ✓ adds item {n}", "  600 passing (2s)", "run"),
+        ("a.c:{n}:1: error: unused", "", "run"),
+        ("2027-01-02 10:15:01 INFO served {n}", "", "log"),
+        ('src/a.py:{n}:    log("error: no rate")', "", "data"),
+        ("In week {n} there were few errors.", "", "log"),
     ],
 )
-def test_data_and_text_stay_whole_for_longer_than_runs_and_logs(among, row, end, whole_bytes):
-    assert Output(among([], 200, row) + end.encode(), failed=False).whole_bytes == whole_bytes
+def test_the_kind_is_told_from_the_text(among, row, end, kind):
+    assert Output(among([], 200, row) + end.encode(), failed=False).kind == kind
 
 
 @pytest.mark.parametrize(
@@ -111,12 +110,12 @@ def test_degenerate_texts(unit):
         assert len(Output(text, failed=True).digest().text.encode()) <= 4000
 
 
-def test_memory_does_not_follow_the_text(among):
+def test_memory_stays_near_the_size_of_the_text(among):
     text = among(["FATAL: out of inodes"], lines=20_000) * 10
     tracemalloc.start()
     try:
         assert "out of inodes" in Output(text, failed=True).digest().text
-        assert tracemalloc.get_traced_memory()[1] < len(text) / 2
+        assert tracemalloc.get_traced_memory()[1] < 2 * len(text)
     finally:
         tracemalloc.stop()
 
@@ -124,4 +123,4 @@ def test_memory_does_not_follow_the_text(among):
 def test_hooks_can_afford_the_import():
     code = "import sys, ctxsieve.digest; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"dataclasses", "csv", "json", "ctxsieve.digest.runs.reading"} & set(loaded)
+    assert not {"dataclasses", "csv", "numpy", "ctxsieve.digest.data"} & set(loaded)

@@ -81,5 +81,4 @@ def _logchunks(folder: Path, split: str) -> Iterator[Run]:
 
 
 def _as_captured(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return plain.read_output(stream).content
+    return plain.from_string(path.read_bytes().decode("utf-8", "replace"), output=True)

@@ -4,7 +4,7 @@ Hooks import this package, so it needs only the standard library.
 """
 
 from ctxsieve.digest.causes import Cause
-from ctxsieve.digest.output import WHOLE_BYTES, Digest, Output, asks_about_failures
+from ctxsieve.digest.output import Digest, Output, asks_about_failures
 from ctxsieve.digest.reruns import Outcome
 
-__all__ = ["WHOLE_BYTES", "Cause", "Digest", "Outcome", "Output", "asks_about_failures"]
+__all__ = ["Cause", "Digest", "Outcome", "Output", "asks_about_failures"]

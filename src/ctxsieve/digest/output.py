@@ -16,10 +16,6 @@ from ctxsieve.digest.severity import ERROR, level, severity
 from ctxsieve.digest.wording import counted
 from ctxsieve.text.budget import clip, size
 
-WHOLE_BYTES = 5000
-"""Any output up to this size comes back whole."""
-
-_WHOLE_DATA_BYTES = 12_000
 _CHANGES_BYTES = 600
 _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
 _STDERR_SHARE = 0.25
@@ -61,11 +57,6 @@ class Output:
         if self._is_log or self._fallback.is_repetitive:
             return "log"
         return "text"
-
-    @property
-    def whole_bytes(self) -> int:
-        """Up to this size, a text of this kind is worth more whole than digested."""
-        return WHOLE_BYTES if self.kind == "run" else _WHOLE_DATA_BYTES
 
     @cached_property
     def is_failed_run(self) -> bool:

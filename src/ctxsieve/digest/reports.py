@@ -162,7 +162,8 @@ class _Entry:
     def quote(self, room: int) -> None:
         """Puts a failed test's whole report in place of its excerpts, if that is short."""
         block, lines = self._example.lines, self._page.lines
-        if self._example.severity != "failure" or not 1 < len(block) < room:
+        is_markup = lines.text(self.first_line).lstrip().startswith(("<", "{"))
+        if self._example.severity != "failure" or is_markup or not 1 < len(block) < room:
             return
         numbers = self._run.numbers[block.start : block.stop]
         rows = [line.rstrip() for number in numbers if (line := lines.text(number)).strip()]

@@ -1,0 +1,100 @@
+"""Outputs that no format knows: logs, and the runs of unknown tools."""
+
+import random
+import re
+
+import pytest
+from digest.checker import check
+
+from ctxsieve.digest import Output
+from ctxsieve.digest.severity import CALM, ERROR, FATAL, WARNING, severity
+
+
+def digest(lines, *, failed=False, **options):
+    text = "\n".join(lines) + "\n"
+    reply = Output(text.encode(), failed=failed).digest(**options).text
+    check(text, reply)
+    return reply
+
+
+def log(messages):
+    clock = (f"{n // 3600:02}:{n // 60 % 60:02}:{n % 60:02}" for n in range(len(messages)))
+    return [f"2027-01-02 {time} {message}" for time, message in zip(clock, messages, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Tests: 0 failed, 12 passed", CALM),
+        ("web01 : ok=17 unreachable=0 failed=0", CALM),
+        ("gcc -Werror -c lib/error.c", CALM),
+        ("  ✓ throws an error", CALM),
+        ("12:00:01 INFO retry failed", WARNING),
+        ("Gathers data to give useful error messages", WARNING),
+        ("web03 : ok=7 unreachable=0 failed=1", ERROR),
+        ("KeyError: 'zone'", ERROR),
+        ('{"level":"error","msg":"no route"}', ERROR),
+        ("panic: nil map", FATAL),
+    ],
+)
+def test_severity(line, expected):
+    assert severity(line) == expected
+
+
+def test_messages_that_differ_in_a_value_are_one_line():
+    zones = ["north", "south", "east", "west"] * 12
+    reply = digest([f"error: no rate for zone {zone} today" for zone in zones], failed=True)
+    assert "1 (×48): error: no rate for zone ‹north|south|east|west› today" in reply
+
+
+def test_hexadecimal_digits_do_not_split_a_fold():
+    rng = random.Random(1)
+    reply = digest([f"Invalid write at {rng.getrandbits(40):#x}" for _ in range(53)], failed=True)
+    assert "(×53)" in reply
+
+
+def test_a_log_shows_the_rare_calm_line_before_the_errors():
+    rng = random.Random(2)
+    messages = [f"INFO served /item/{rng.randrange(999)} in {rng.randrange(9, 60)} ms" for _ in range(9000)]
+    messages[4000] = "INFO pool size set to 2 by the operator"
+    messages[4100:5000:9] = [f"ERROR no free connection after {n} ms" for n in range(100)]
+    rows = digest(log(messages), budget=12_000).split("\n")
+    assert [row.split(":")[0] for row in rows[1:4]] == ["1 (×8,899)", "4001", "4101 (×100)"]
+    assert "in ‹9 to 59› ms" in rows[1]
+    assert len(rows) <= 6
+
+
+def test_a_rare_value_and_an_outlier_get_their_lines():
+    messages = [f"GET /a status {200} took {10 + n % 7} ms" for n in range(900)]
+    messages[300], messages[600] = "GET /a status 503 took 12 ms", "GET /a status 200 took 9000 ms"
+    reply = digest(log(messages))
+    assert "‹200 ×899|503 ×1›" in reply
+    assert "\n301: " in reply
+    assert "\n601: " in reply
+
+
+def test_what_does_not_fit_is_counted_with_its_alarms():
+    rng = random.Random(3)
+    words = [" ".join("".join(rng.choices("ghijklmnop", k=7)) for _ in range(6)) for _ in range(200)]
+    reply = digest([f"error: {each}" for each in words], failed=True, budget=1000)
+    assert re.search(r"\[not shown: (\d+) lines, \1 with error words \(the first is line 1\)", reply)
+
+
+def test_an_unknown_runner_is_only_quoted():
+    lines = [f"case {n} ... {'BROKEN, failed' if n % 9 == 0 else 'fine'}" for n in range(400)]
+    ours = re.findall(r"(?m)^\[.*\]$", digest(lines, failed=True))
+    assert not re.search("test|failure|cause|fixed", " ".join(ours))
+
+
+def test_a_ci_log_gives_the_step_that_failed():
+    steps = ["$ setup", "curl: error 404, trying a mirror", *(f"unpacking part {n}" for n in range(300))]
+    steps += ["$ check", "links are stale", "see docs/a.md", 'The command "check" exited with 1.']
+    steps += [f"saving cache {n}" for n in range(300)]
+    reply = digest([f"2027-01-02T10:00:00.1234567Z {line}" for line in steps], failed=True)
+    assert "303: $ check\n304: links are stale\n305: see docs/a.md\n306: The command" in reply
+
+
+def test_an_intent_never_displaces_the_gravest_line():
+    messages = [f"INFO served {n}" for n in range(700)]
+    messages[90] = "FATAL out of inodes"
+    assert "out of inodes" in digest(log(messages), essentials=True)

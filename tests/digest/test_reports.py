@@ -1,0 +1,112 @@
+"""Runs that a named format reads, and how they compare with the run before."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from digest.captured import NAMES, digest_of, output_of, text_of
+
+from ctxsieve.digest import Output, formats
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a real test runner on one file."""
+
+    def run(source, *arguments):
+        (tmp_path / "my-packages").mkdir(exist_ok=True)
+        (tmp_path / "my-packages" / "test_it.py").write_text(source)
+        command = [sys.executable, "-B", "-m", *arguments]
+        environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        done = subprocess.run(
+            command, cwd=tmp_path / "my-packages", env=environment, capture_output=True
+        )
+        return Output(done.stdout + done.stderr, failed=done.returncode != 0)
+
+    return run
+
+
+def suite(body, count=30):
+    return "import pytest\n" + "".join(f"def test_{n}():\n    n = {n}; {body}\n" for n in range(count))
+
+
+def after(earlier, later):
+    return later.changes_since(json.loads(json.dumps(earlier.outcome())))
+
+
+def test_every_format_has_a_real_output():
+    digests = "\n".join(map(digest_of, NAMES))
+    assert [each.name for each in formats.known() if f"\n[{each.name}" not in digests] == []
+
+
+def test_what_a_test_prints_is_shown_and_is_not_its_name(run):
+    output = run(suite("print('FAIL: row 3 has no zone'); assert n < 0"), "pytest")
+    (cause,) = output.causes()
+    assert cause.tests == [f"test_it.py::test_{n}" for n in range(30)]
+    assert "FAIL: row 3 has no zone" in output.digest().text
+
+
+def test_a_passing_run_that_prints_errors_has_passed(run):
+    output = run(suite("print('errors: 1')"), "pytest", "-s")
+    assert output.is_passed_run
+    assert "errors: 1" in output.digest().text
+
+
+def test_a_folder_named_like_a_library_is_the_project(run):
+    source = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self):\n        1 / 0\n"
+    (cause,) = run(source, "unittest").causes()
+    assert cause.places[0].file.endswith("test_it.py")
+    assert cause.places[0].line == 4
+
+
+def test_a_run_that_disagrees_with_its_tally_falls_back():
+    text = text_of("pytest-many-clinic.log").replace(b"85 failed", b"86 failed")
+    output = Output(text, failed=True)
+    assert output.causes() == []
+    assert "KeyError: 'follow_up'" in output.digest().text
+
+
+def test_interleaved_packages_are_read_apart():
+    api, web = (text_of(f"jest-{name}.log").splitlines() for name in ("many-parcels", "storefront"))
+    rows = [(at, b"api:test: " + line) for at, line in enumerate(api)]
+    rows += [(at, b"web:test: " + line) for at, line in enumerate(web)]
+    reply = Output(b"\n".join(line for _, line in sorted(rows)), failed=True).digest().text
+    assert reply.index("[jest in web:test") < reply.index("2 failed, 1 todo, 280 passed")
+    assert reply.index("[jest in api:test") < reply.index("[30 failures at src/parcel.js:5:15")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("assert '05:30' == '08:00'", "3 as before"),
+        ("assert '07:30' == '08:00'", "3 with another message"),
+        ("assert n > 0", "1 with another message, 2 fixed"),
+        ("pytest.skip()", "3 no longer reported"),
+    ],
+)
+def test_a_rerun_says_what_changed(run, body, expected):
+    earlier = run(suite("assert '05:30' == '08:00'", 3), "pytest")
+    changes = after(earlier, run("\n\n" + suite(body, 3), "pytest"))
+    assert changes.startswith(f"[since the last run: {expected}]")
+
+
+def test_a_rerun_that_no_format_reads_fixes_nothing():
+    later = Output(b"ImportError: no module named shop\n", failed=True)
+    assert after(output_of("pytest-many-clinic.log"), later) == ""
+
+
+def test_an_unknown_tool_is_compared_by_its_lines():
+    earlier = Output(b"10:00:01 start\nrefused on port 80\ndone in 3.1s\n", failed=True)
+    later = Output(b"10:07:44 start\nrefused on port 81\ndone in 2.9s\n", failed=True)
+    assert after(earlier, later).splitlines() == [
+        "[since the last run, times aside: 1 distinct line came (at 2) and 1 went]",
+        "[went] refused on port 80",
+    ]
+
+
+def test_an_outcome_of_an_earlier_release_is_ignored():
+    old = {"failures": [["test_a", 7]], "findings": [], "lines": 9, "passed": 3, "skipped": 0}
+    output = output_of("pytest-many-clinic.log")
+    assert output.digest(previous=old) == output.digest()
+    assert output.changes_since(old) == ""
