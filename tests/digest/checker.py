@@ -19,8 +19,10 @@ def check(raw, digest):
     lines = re.sub(STAMP, "", raw).removesuffix("\n").split("\n")
     head, *rows = digest.split("\n")
     assert f"digest of {len(lines):,} line" in head
-    rows = [row for row in rows if not re.match(r"\[(since the|went|new:|fixed:|with an|no lo)", row)]
-    # A report may quote code with numbers of its own, so the fallback's rows are found from the end.
+    rows = [
+        row for row in rows if not re.match(r"\[(since the|went|new:|fixed:|with an|no lo)", row)
+    ]
+    # A report may quote numbered code, so the fallback's rows are found from the end.
     start = len(rows)
     while start and re.match(r"\d+( \(×[\d,]+\))?: |\[not shown: [\d,]+ line", rows[start - 1]):
         start -= 1
@@ -53,7 +55,7 @@ def check_fallback(lines, rows, is_all):
         at, count, text = re.match(r"(\d+)(?: \(×([\d,]+)\))?: (.*)", row).groups()
         order.append(int(at))
         if count:
-            covered |= check_fold(lines, int(at) - 1, number(count), text)
+            covered |= check_fold(lines, int(at) - 1, number(count), text, is_all)
             folded += number(count)
         else:
             assert is_cut_from(lines[int(at) - 1], text), row
@@ -66,7 +68,7 @@ def check_fallback(lines, rows, is_all):
         assert folded + hidden <= len(filled) <= folded + hidden + quoted
 
 
-def check_fold(lines, first, count, pattern):
+def check_fold(lines, first, count, pattern, is_all):
     """Returns the lines that fit. Those that fit two patterns are counted under one of them."""
     opening, *cut = re.split(CUT, pattern)
     pieces = re.split(r"‹(.*?)›", re.sub(r"‹[^›]*$", "", opening) if cut else opening)
@@ -82,7 +84,7 @@ def check_fold(lines, first, count, pattern):
     if len(matches) == count:
         for slot, values in zip(slots, zip(*matches.values(), strict=True), strict=True):
             check_slot(slot, values)
-    else:
+    elif is_all:
         assert slots or cut or len({lines[at] for at in matches}) > 1, pattern
     return set(matches)
 

@@ -55,7 +55,9 @@ def test_hexadecimal_digits_do_not_split_a_fold():
 
 def test_a_log_shows_the_rare_calm_line_before_the_errors():
     rng = random.Random(2)
-    messages = [f"INFO served /item/{rng.randrange(999)} in {rng.randrange(9, 60)} ms" for _ in range(9000)]
+    messages = [
+        f"INFO served /item/{rng.randrange(999)} in {rng.randrange(9, 60)} ms" for _ in range(9000)
+    ]
     messages[4000] = "INFO pool size set to 2 by the operator"
     messages[4100:5000:9] = [f"ERROR no free connection after {n} ms" for n in range(100)]
     rows = digest(log(messages), budget=12_000).split("\n")
@@ -75,9 +77,13 @@ def test_a_rare_value_and_an_outlier_get_their_lines():
 
 def test_what_does_not_fit_is_counted_with_its_alarms():
     rng = random.Random(3)
-    words = [" ".join("".join(rng.choices("ghijklmnop", k=7)) for _ in range(6)) for _ in range(200)]
+    words = [
+        " ".join("".join(rng.choices("ghijklmnop", k=7)) for _ in range(6)) for _ in range(200)
+    ]
     reply = digest([f"error: {each}" for each in words], failed=True, budget=1000)
-    assert re.search(r"\[not shown: (\d+) lines, \1 with error words \(the first is line 1\)", reply)
+    assert re.search(
+        r"\[not shown: (\d+) lines, \1 with error words \(the first is line 1\)", reply
+    )
 
 
 def test_an_unknown_runner_is_only_quoted():
@@ -87,7 +93,11 @@ def test_an_unknown_runner_is_only_quoted():
 
 
 def test_a_ci_log_gives_the_step_that_failed():
-    steps = ["$ setup", "curl: error 404, trying a mirror", *(f"unpacking part {n}" for n in range(300))]
+    steps = [
+        "$ setup",
+        "curl: error 404, trying a mirror",
+        *(f"unpacking part {n}" for n in range(300)),
+    ]
     steps += ["$ check", "links are stale", "see docs/a.md", 'The command "check" exited with 1.']
     steps += [f"saving cache {n}" for n in range(300)]
     reply = digest([f"2027-01-02T10:00:00.1234567Z {line}" for line in steps], failed=True)

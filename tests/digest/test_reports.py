@@ -28,7 +28,9 @@ def run(tmp_path):
 
 
 def suite(body, count=30):
-    return "import pytest\n" + "".join(f"def test_{n}():\n    n = {n}; {body}\n" for n in range(count))
+    return "import pytest\n" + "".join(
+        f"def test_{n}():\n    n = {n}; {body}\n" for n in range(count)
+    )
 
 
 def after(earlier, later):

@@ -45,7 +45,7 @@ def _digest(args: argparse.Namespace) -> int:
     with ExitStack() as stack:
         chosen = dict(methods.LOCAL)
         if args.incumbent:
-            place = stack.enter_context(Contender(shlex.split(args.incumbent)).place())
+            place = stack.enter_context(Contender("incumbent", shlex.split(args.incumbent)).place())
             chosen |= methods.routes(stack.enter_context(place.server()), place.project)
         scores = {
             suite: {
@@ -67,7 +67,7 @@ def _scenarios(args: argparse.Namespace) -> int:
     if args.incumbent:
         commands["incumbent"] = shlex.split(args.incumbent)
     made = inputs.scenarios(args.seed)
-    results = {name: scenarios.play(Contender(command), made) for name, command in commands.items()}
+    results = {name: scenarios.play(Contender(name, line), made) for name, line in commands.items()}
     show([report.of_scenarios(product, routes) for product, routes in results.items()])
     _write(args.out, {"seed": args.seed, "products": results})
     return 0

@@ -44,9 +44,9 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
         elif problem.severity != "failure" and len(problems) <= _FEW:
             by_key[id(problem)].append(problem)
         else:
-            by_key[problem.severity, problem.rule, problem.rule or wordings[problem.message]].append(
-                problem
-            )
+            by_key[
+                problem.severity, problem.rule, problem.rule or wordings[problem.message]
+            ].append(problem)
     # Tests that each fail at an assertion of their own share a cause if they fail alike.
     groups: dict[object, list[Problem]] = defaultdict(list)
     for key, found in by_key.items():

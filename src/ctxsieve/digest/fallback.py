@@ -49,7 +49,9 @@ _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
 _MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
 _SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
-_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|step|script) .*exit code:? [1-9]"
+_STEP_END = (
+    r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|step|script) .*exit code:? [1-9]"
+)
 _STEP_STARTS = ("$ ", "##[group]")
 
 
@@ -118,7 +120,10 @@ class Fallback:
                     follower = candidate._replace(rank=candidate.rank * share, number=number)
                     heapq.heappush(heap, follower)
             rest = [each.numbers[0] for each in self.folds if not sheet.covers(each)]
-            if not essentials and sum(len(line) + 8 for line in self.lines.pick(rest)) <= _REST_BYTES:
+            if (
+                not essentials
+                and sum(len(line) + 8 for line in self.lines.pick(rest)) <= _REST_BYTES
+            ):
                 for number in rest:
                     sheet.add(_Candidate(0, number))
         sheet.close()
@@ -193,7 +198,9 @@ class Fallback:
     def _exits(self) -> list[int]:
         """The lines with which a CI service or a task runner says that a step has failed."""
         errors = (each.numbers[-1] for each in self.folds if each.severity >= ERROR)
-        return [n for n in errors if self._failed and re.search(_STEP_END, self.lines.text(n)[-WIDTH:])]
+        return [
+            n for n in errors if self._failed and re.search(_STEP_END, self.lines.text(n)[-WIDTH:])
+        ]
 
     def _ending(self) -> Iterator[_Candidate]:
         """The end of each failed step. Without one, it is the output's own end that matters."""

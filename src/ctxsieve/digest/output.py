@@ -21,6 +21,7 @@ _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a r
 _STDERR_SHARE = 0.25
 _REST_SHARE = 0.25  # Of a page with problems, this much is kept for the lines around them.
 _SAMPLED_LINES = 40
+_OPENING = r"(?:[^\s\"'(]{1,80}(?: +|$)){1,4}"  # These are the first words, outside any quotation.
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
 
@@ -186,8 +187,8 @@ def asks_about_failures(intent: str) -> bool:
 def _ends_badly(lines: Lines) -> bool:
     """Whether one of the last lines opens with an error. Source code has its errors indented."""
     ending = (lines.text(number) for number in range(max(lines.total - 4, 1), lines.total + 1))
-    openings = (" ".join(line[:200].split()[:4]) for line in ending if line[:1].strip())
-    return any(severity(opening) >= ERROR for opening in openings)
+    openings = (re.match(_OPENING, line) for line in ending)
+    return any(opening and severity(opening[0]) >= ERROR for opening in openings)
 
 
 def _quote_stderr(page: Page) -> None:

@@ -89,7 +89,11 @@ class _Slot:
         if self._affixes:
             head, unit = self._affixes
             return head + _varying(b" to ".join(self._extremes)) + unit
-        ending = b" " + self.last if with_last and self.last != self.first and len(self.last) < 30 else b""
+        ending = (
+            b" " + self.last
+            if with_last and self.last != self.first and len(self.last) < 30
+            else b""
+        )
         return _varying(self.first + " …".encode() + ending)
 
 

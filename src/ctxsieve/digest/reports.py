@@ -79,9 +79,9 @@ def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
     left_out = set(range(len(runs)))
     with page.within(0.5):
         for at in failed + passed[-_PASSED_RUNS:]:
-            tool, report, _ = run = runs[at]
+            run, report = runs[at], runs[at].report
             note = f"; {report.note}" if report.note else ""
-            head = f"[{tool}, {line_range(run.span(report.lines))}{note}]"
+            head = f"[{run.tool}, {line_range(run.span(report.lines))}{note}]"
             rows = [_cut(line.strip("= ")) for line in report.tally]
             last = run.span(report.lines)[1]
             if page.lift((_PART, at), "\n".join([head, *rows]), [last]):
@@ -133,7 +133,7 @@ class _Entry:
                 heading, place = f"{heading} at {place}", ""
         else:
             # A diagnostic's own first line has the severity and, as a rule, the place.
-            line = self._page.lines.text(self._run.span(example.lines)[0]).strip()
+            line = self._run.texts[example.lines.start].strip()
             if message in line and len(line) < len(message) + WIDTH // 2:
                 message, place = line, "" if place in line else place
         if self.is_known:
@@ -161,12 +161,11 @@ class _Entry:
 
     def quote(self, room: int) -> None:
         """Puts a failed test's whole report in place of its excerpts, if that is short."""
-        block, lines = self._example.lines, self._page.lines
-        is_markup = lines.text(self.first_line).lstrip().startswith(("<", "{"))
-        if self._example.severity != "failure" or is_markup or not 1 < len(block) < room:
-            return
+        block = self._example.lines
+        rows = [line.rstrip() for line in self._run.texts[block.start : block.stop] if line.strip()]
+        if self._example.severity != "failure" or len(rows) < 2 or rows[0].lstrip()[0] in "<{[":
+            return  # Markup and JSON read better as excerpts.
         numbers = self._run.numbers[block.start : block.stop]
-        rows = [line.rstrip() for number in numbers if (line := lines.text(number)).strip()]
         text = "\n".join([self._heading, dedent("\n".join(rows))])
         is_short = size(text) <= room and sum(map(in_library, rows)) <= _TRACE_FRAMES
         if is_short and self._page.lift((*self._at, 0), text, numbers):
@@ -175,7 +174,10 @@ class _Entry:
 
     def list_messages(self) -> None:
         """Where the problems' messages differ, folds them as the fallback folds lines."""
-        messages = [" ".join(problem.message.split("\n")).strip() or "(no message)" for problem in self.problems]
+        messages = [
+            " ".join(problem.message.split("\n")).strip() or "(no message)"
+            for problem in self.problems
+        ]
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))

@@ -52,7 +52,7 @@ def outcome(runs: Sequence[Run], rest: Lines) -> Outcome:
     found = Outcome(version=VERSION, problems={}, passed={}, lines=None)
     if sum(len(run.report.problems) for run in runs) > _MOST_PROBLEMS:
         return found
-    for tool, report, _ in runs:
+    for tool, report, *_ in runs:
         found["problems"].setdefault(tool, []).extend(map(_identity, report.problems))
         if report.passed is not None:
             found["passed"][tool] = found["passed"].get(tool, 0) + report.passed

@@ -31,6 +31,8 @@ class Run(NamedTuple):
     report: Report
     numbers: Sequence[int]
     """The output's line number for each index in the report."""
+    texts: Sequence[str]
+    """The lines as the format read them."""
 
     def span(self, indexes: range) -> Span:
         return self.numbers[indexes[0]], self.numbers[indexes[-1]]
@@ -63,11 +65,17 @@ def read(lines: Lines) -> tuple[list[Run], Lines]:
     texts = data.decode("utf-8", "replace").removesuffix("\n").split("\n")
     runs = []
     for name, (numbers, section) in _sections(texts).items():
+        original = list(section)
         for each in likely:
             for report, explained in _verified(each, section):
-                runs.append(Run(f"{each.name} in {name}" if name else each.name, report, numbers))
+                tool = f"{each.name} in {name}" if name else each.name
+                runs.append(Run(tool, report, numbers, original))
                 for at in explained:
-                    section[at] = texts[numbers[at] - 1] = ""
+                    section[at] = ""
+        if section != original:  # A line that is only a prefix is blank too.
+            for number, line in zip(numbers, section, strict=True):
+                if not line.strip():
+                    texts[number - 1] = ""
     runs.sort(key=lambda run: run.span(run.report.lines)[1])
     return runs, Lines("\n".join([*texts, ""]).encode()) if runs else lines
 
@@ -109,5 +117,6 @@ def _verified(each: Format, section: list[str]) -> Iterator[tuple[Report, set[in
         explained = {*report.explained, *(at for p in report.problems for at in p.lines)}
         is_routine, tally = re.compile(each.routine or "$").match, set(report.tally)
         explained.update(n for n in report.lines if section[n] in tally or is_routine(section[n]))
+
         if filled := [at for at in explained if section[at].strip()]:
             yield report._replace(lines=range(min(filled), max(filled) + 1)), explained

@@ -23,7 +23,7 @@ def read(lines: list[str]) -> Iterator[Report]:
                 body = [line for line in message.splitlines() if line.strip()]
                 test = " › ".join(filter(None, [suite["name"], name]))
                 problems.append(javascript_failure(block, test, body))
-        counts = r'"num(?:Failed|Passed|Pending|Total)Tests": ?\d+'
+        counts = r'"num(?:Failed|Passed|Pending|RuntimeError)Test\w+": ?[1-9]\d*'
         tally = re.findall(counts, "".join(text(lines, block)))
         yield Report(
             block, problems, run["numFailedTests"] + unloaded, tally, run["numPassedTests"]
