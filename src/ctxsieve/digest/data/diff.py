@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from ctxsieve.digest.cuts import shorten
@@ -30,16 +29,13 @@ Piece = list[tuple[int, bytes]]
 """Lines of a diff with their numbers."""
 
 
-@dataclass
 class File:
-    first: int
-    last: int
-    name: str = ""
-    state: str = ""
-    added: int = 0
-    removed: int = 0
-    body: Piece = field(default_factory=list)
-    """The first lines of its hunks."""
+    def __init__(self, first: int, name: str = "") -> None:
+        self.name, self.state = name, ""
+        self.first = self.last = first
+        self.added = self.removed = 0
+        self.body: Piece = []
+        """The first lines of its hunks."""
 
     @property
     def heading(self) -> str:
@@ -138,7 +134,7 @@ def _distinct_pieces(files: list[File]) -> dict[int, list[Piece]]:
 def _read_files(lines: Lines) -> list[File]:
     """Inside a hunk, its header's counts tell a removed `-- x` from the next file's `--- x`."""
     files: list[File] = []
-    file, old, new, in_header = File(0, 0), 0, 0, False
+    file, old, new, in_header = File(0), 0, 0, False
     for number, line in enumerate(lines, 1):
         sign = line[:1]
         if (old > 0 or new > 0) and sign in (b"+", b"-", b" ", b""):
@@ -150,7 +146,7 @@ def _read_files(lines: Lines) -> list[File]:
         elif sign != b"\\":
             opens = line.startswith((b"diff ", b"Index: ", b"Only in "))
             if opens or (line.startswith(b"--- ") and not in_header):
-                files.append(file := File(number, number, shorten(line, LINE_BYTES)))
+                files.append(file := File(number, shorten(line, LINE_BYTES)))
                 old, new, in_header = 0, 0, not line.startswith(b"Only in ")
             if in_header and (opens or _HEADER.match(line)):
                 _read_header(file, number, line)

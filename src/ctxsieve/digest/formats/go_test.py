@@ -15,7 +15,8 @@ from ctxsieve.digest.scanning import FILE, find, frames, place, runs
 
 _PACKAGE = r"(ok|FAIL) *\t(\S+)(?:\t| \[|$)"
 _MARKER = r"( *)(?:=== [A-Z]+|--- (FAIL|PASS|SKIP):) +(\S+)"
-_LOG = rf"( +)(?P<place>(?P<file>{FILE}\.go):(?P<line>\d+)): ?(?P<message>.*)"
+_LOG = rf"(\s+)(?P<place>(?P<file>{FILE}):(?P<line>\d+)): ?(?P<message>.*)"
+_FEW_TESTS = 5  # In place of a tally, so many `--- FAIL` lines sum a package up.
 _PANIC = r"panic: |fatal error: "
 _ROUTINE = r" *(?:=== [A-Z]+ |--- (?:PASS|FAIL): )|(?:PASS|FAIL|exit status 1)$|\? +\t|coverage: "
 
@@ -44,7 +45,7 @@ def _attributed(lines: list[str], run: range) -> list[Row]:
             results = results | {len(marker[1]): test} if marker[2] else {}
         elif log := re.match(_LOG, lines[at]):
             test = results.get(len(log[1]) - 4, test)
-        elif results and not lines[at].startswith(" "):
+        elif results and lines[at][:1].strip():
             test = ""
         rows.append(Row(at, test, lines[at]))
     return rows
@@ -80,13 +81,14 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
         panicked = leaves[-1].test if leaves and "[recovered" in trace[0].text else ""
         problems[len(problems) - bool(panicked) :] = [_panic(end[2], panicked, trace)]
     used = trace + [row for leaf in leaves for row in output[leaf.test]]
+    outermost = [row.text for row in failed if "/" not in row.test]
     if is_json:
         used += [row for row in rows if re.match(rf"{_ROUTINE}|{_PACKAGE}|$", row.text)]
     return Report(
         range(rows[0].at, rows[-1].at + 1),
         problems,
         expected=0 if end[1] == "ok" else None,
-        tally=[end.string],
+        tally=[*(outermost if len(outermost) <= _FEW_TESTS else ()), end.string],
         passed=sum(result == "PASS" for _, result in results) or None,
         explained=[row.at for row in used],
         note="a panic cut the package's run short" if trace else "",

@@ -8,13 +8,13 @@ from ctxsieve.digest.format import Format, Problem, Report
 from ctxsieve.digest.scanning import FILE, blocks, find, place, text, total
 
 _TALLY = r"\[={10}\] (\d+) tests? from .* ran\."
-_COUNT = r"\[  (?:PASSED |FAILED |SKIPPED) \] \d+ tests?\b"
+_COUNT = r"\[  (?:PASSED |SKIPPED) \] \d+ tests?(?:\.|, listed below:)$| ?\d+ FAILED TESTS?$"
 _FAILED = r"\[  FAILED  \] ([^\s,]+).* \(\d+ ms\)$"
 _MARKER = r"\[[-= A-Z]{10}\]"
 _ASSERTION = (
     rf"(?:(?P<place>(?P<file>{FILE})[:(](?P<line>\d+)\)?)|unknown file): (?:Failure$|error: )"
 )
-_ROUTINE = rf"(?!\[  SKIPPED ){_MARKER}| ?\d+ FAILED TESTS?$|Running main\(\) from "
+_ROUTINE = rf"(?!\[  SKIPPED ){_MARKER}|Running main\(\) from "
 
 
 def read(lines: list[str]) -> Iterator[Report]:
