@@ -1,52 +1,24 @@
+"""The search's quality on our own data, and how an answer is judged."""
+
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from ctxsieve_eval.search.comparison import compare
-from ctxsieve_eval.search.former import Asking, Question, load_suites
-from ctxsieve_eval.search.grep import grep
-from ctxsieve_eval.search.scoring import HEADLINE, score
-from ctxsieve_eval.search.systems import Answer, Variant, variants
-from ctxsieve_eval.servers import EXECUTABLE
+from ctxsieve_eval.search.comparison import Comparison
+from ctxsieve_eval.search.fusions import convex
+from ctxsieve_eval.search.loading import load
+from ctxsieve_eval.search.outside import grep
+from ctxsieve_eval.search.scoring import Outcome, judge, summarise
+from ctxsieve_eval.search.suites import Label, Question, Span, Task
+from ctxsieve_eval.search.systems import Variant, variants
 from ctxsieve_retrieval import Config
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 
 
-@pytest.fixture
-def evaluate(environ, project_dir):
-    def run(*args):
-        command = [f"{EXECUTABLE}-eval", *map(str, args)]
-        return subprocess.run(command, cwd=project_dir, env=environ, capture_output=True, text=True)
-
-    return run
-
-
-def write_rows(path, rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-
-
-@pytest.fixture
-def beir(tmp_path):
-    folder = tmp_path / "animals"
-    texts = {"d1": "red fox red fox", "d2": "a red hen in the yard", "d3": "blue <b>whale</b>"}
-    write_rows(folder / "corpus.jsonl", [{"_id": id, "text": text} for id, text in texts.items()])
-    queries = {"q1": "red fox", "q2": "whale", "q3": "hen", "q4": "<script>zebra"}
-    write_rows(
-        folder / "queries.jsonl", [{"_id": id, "text": text} for id, text in queries.items()]
-    )
-    (folder / "qrels").mkdir()
-    header = "query-id\tcorpus-id\tscore\n"
-    (folder / "qrels/test.tsv").write_text(f"{header}q1\td2\t1\nq2\td3\t1\nq4\td1\t1\n")
-    (folder / "qrels/dev.tsv").write_text(f"{header}q3\td2\t1\n")
-    return folder
-
-
 def test_every_labelled_span_is_on_its_line():
-    [suite] = load_suites(DATASETS)
+    [suite] = load([DATASETS], "all", tasks=[Task.NAMED])
     lines = {document.label: document.text.decode().split("\n") for document in suite.documents}
     rows = [json.loads(row) for row in (DATASETS / "queries.jsonl").read_bytes().splitlines()]
     assert len(rows) >= 600
@@ -56,15 +28,16 @@ def test_every_labelled_span_is_on_its_line():
             assert span["text"] in line, row["id"]
 
 
-def shares(suite, models, *names):
-    full = Variant(Config(), models)
-    figures = compare(suite, full, {name: variants(*full)[name] for name in names}, {}).figures
-    return {(f.system, f.group): f.mean for f in figures if f.measure == HEADLINE}
+def shares(task, models, *names, sample=None):
+    systems, comparison = variants(Variant("", Config(), models)), Comparison()
+    suites = load([DATASETS], "dev", tasks=[task], sample=sample)
+    comparison.search(suites, {name: systems[name] for name in names})
+    figures = summarise(comparison.outcomes, names[0])
+    return {(f.system, f.group): f.mean for f in figures if f.measure == "within 2000 B"}
 
 
 def test_quality_stays_above_its_floor(real_models):
-    [suite] = load_suites(DATASETS)
-    share = shares(suite.only("dev"), real_models, "bm25", "hybrid-no-rescore", "hybrid")
+    share = shares(Task.NAMED, real_models, "bm25", "hybrid-no-rescore", "hybrid")
 
     floors = {"all": 0.9, "kind: paraphrase": 0.78, "kind: record": 0.95, "kind: cjk": 0.95}
     floors |= {"kind: exact": 1.0, "kind: partial": 0.95, "kind: typo": 0.95}
@@ -77,61 +50,55 @@ def test_quality_stays_above_its_floor(real_models):
 
 @pytest.mark.parametrize(
     ("task", "group", "floor"),
-    [(Asking.NEWEST, "kind: paraphrase", 0.6), (Asking.OLDER, "kind: record", 0.9)],
+    [(Task.NEWEST, "kind: paraphrase", 0.6), (Task.OLDER, "kind: record", 0.9)],
 )
 def test_quality_without_a_source_stays_above_its_floor(real_models, task, group, floor):
-    [suite] = load_suites(DATASETS)
-    assert (
-        shares(suite.only("dev", 150).as_task(task, []), real_models, "hybrid")["hybrid", group]
-        >= floor
-    )
+    assert shares(task, real_models, "hybrid", sample=150)["hybrid", group] >= floor
 
 
-def test_a_note_that_spells_the_answer_is_no_answer():
-    question = Question("q", "timeuot", "typo", "log", "dev", "a", [["timeout"]], {})
-    reply = "Also read timeuot as timeout\n[a:1]\nother\n[1 match for timeout, 0 shown]"
-    assert not score([question], {"q": Answer(reply, reply, None)})["q"][HEADLINE]
+@pytest.mark.parametrize(
+    ("label", "holds"),
+    [
+        (Label("a.py"), True),
+        (Label("b.py"), False),
+        (Label("a.py", 11, 30), True),
+        (Label("a.py", 12, 30), False),
+        (Label(texts=("def f(): return 1",)), True),
+        (Label("b.py", texts=("return 1",)), False),
+        (Label(texts=("def f", "return 2")), False),
+    ],
+)
+def test_a_label_is_a_file_some_lines_or_a_text(label, holds):
+    assert label.is_in(Span("a.py", 10, 11, "10:def f():\n11:    return 1")) is holds
+
+
+def test_a_label_counts_once_at_its_best_chunk():
+    ranking = [Span(path, 1, 9, "", id) for path, id in (("x", "x#1"), ("a", "a#2"), ("a", "a#1"))]
+    assert judge(Question("q", "", [Label("a"), Label("b")]), ranking).qrels == {"a#2": 1, "b": 1}
+
+
+def test_the_interval_is_paired():
+    """The systems differ little beside the spread of the queries, but always the same way."""
+    scores = {"base": [0.1, 0.5, 0.9, 0.3], "new": [0.12, 0.53, 0.92, 0.33]}
+    outcomes = [
+        Outcome("s", system, str(id), "", [], "MRR", {"MRR": value})
+        for system, values in scores.items()
+        for id, value in enumerate(values)
+    ]
+    _, new = summarise(outcomes, "base")
+    assert (new.low, new.lead, new.high) == pytest.approx((0.0158, 0.025, 0.0342), abs=1e-4)
+    assert new.p == pytest.approx(0.0032, abs=1e-4)
+
+
+def test_convex_combination_heeds_scores_and_not_only_ranks():
+    lists = {"a": {1: 10.0, 2: 9.0, 3: 0.0}, "b": {3: 0.9, 2: 0.8, 1: 0.4}, "c": {}}
+    fused = convex(lists, {"a": 2, "b": 1, "c": 1}, 60)
+    assert list(fused) == [2, 1, 3]
+    assert list(fused.values()) == pytest.approx([0.65, 0.5, 0.25], abs=1e-4)
 
 
 def test_grep_narrows_from_the_rarest_word():
     files = [("a", b"disk one\ndisk two\nx\ny\ndisk full\n"), ("b", b"full moon\n")]
-    assert grep(files, "is the disk full", 2000) == "a:4:y\na:5:disk full\na:6:\n"
-    assert grep(files, "zebra", 2000) == "No match."
-
-
-def test_run_scores_a_beir_folder_and_an_mcp_server_alike(evaluate, beir, project_dir):
-    server = f"ours={EXECUTABLE} --retrieval bm25"
-    result = evaluate("run", beir, "--systems", "bm25,textbook-rrf", "--server", server)
-    assert result.returncode == 0, result.stderr
-    out = project_dir / "eval-results"
-    results = json.loads((out / "results.json").read_text())
-    ndcg = {
-        f["system"]: f["mean"] for f in results["figures"]["animals"] if f["measure"] == "nDCG@10"
-    }
-    assert ndcg["bm25"] == ndcg["ours"] == pytest.approx((0.6309 + 1 + 0) / 3, abs=1e-4)
-    assert "MiniLM" in results["model"]
-    assert (out / "runs/animals.bm25.trec").read_text().startswith("q1 Q0 d1 1 ")
-    page = (out / "report.html").read_text()
-    assert "<svg" in page
-    assert "&lt;script&gt;zebra" in page
-    assert "document d1" in page
-
-
-def test_run_reads_a_users_own_files_and_names_a_bad_line(evaluate, tmp_path):
-    row = {"file": "a.log", "query": "disk", "answers": ["disk full"]}
-    write_rows(tmp_path / "own/queries.jsonl", [row])
-    (tmp_path / "own/outputs").mkdir()
-    (tmp_path / "own/outputs/a.log").write_text("started\ndisk full\n")
-    shown = evaluate("run", tmp_path / "own", "--systems", "bm25,grep").stdout
-    assert all(words in shown for words in ("100.0%", "own-newest", "own-older", "grep"))
-    write_rows(tmp_path / "own/queries.jsonl", [row, {"query": "lost"}])
-    assert "line 2: no 'file'" in evaluate("run", tmp_path / "own").stderr
-
-
-def test_tune_resumes_and_writes_what_the_server_loads(evaluate, beir, project_dir, cli):
-    assert "Trial 1 finished" in evaluate("tune", beir, "--trials=2", "--no-report").stderr
-    resumed = evaluate("tune", beir, "--trials=1")
-    assert "Trial 2 finished" in resumed.stderr
-    assert "animals: 3 queries" in resumed.stdout
-    assert Config.from_toml(project_dir / "tuning.toml")
-    assert cli("search", "fox", "--tuning", "tuning.toml").returncode == 0
+    lines = [span.text for span in grep(files, "is the disk full")]
+    assert lines == ["a:4:y\n", "a:5:disk full\n", "a:6:\n"]
+    assert grep(files, "zebra") == []

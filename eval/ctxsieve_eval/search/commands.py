@@ -1,157 +1,95 @@
-"""The arguments of `run` and `tune`."""
+"""The arguments of `run`, `compare`, `sweep`, `tune` and `label`."""
 
 import argparse
-from dataclasses import asdict
+import sys
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ctxsieve import __version__
-from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import load_settings
-from ctxsieve.cli.options import Commands, add_retrieval_options, at_least, with_options
-
-if TYPE_CHECKING:
-    from ctxsieve_eval.search.former import Suite
-    from ctxsieve_eval.search.systems import Variant
-
-_REMEMBERED = 300_000  # excerpts; systems and trials mostly rescore the same ones
+from ctxsieve.base.settings import RETRIEVAL_MODES
+from ctxsieve.cli.options import Commands, at_least
 
 
 def register(commands: Commands) -> None:
-    run = commands.add_parser("run", help="compare search systems")
-    run.add_argument("--split", default="test", help="dev, test (default) or all")
-    run.add_argument("--systems", help="a comma list; default: grep and all of ours")
-    run.add_argument(
-        "--server",
-        action="append",
-        default=[],
-        metavar="NAME=COMMAND",
-        help="also ask this MCP server, through ctx_index and ctx_search",
-    )
-    run.add_argument("--out", type=Path, default=Path("eval-results"))
-    run.set_defaults(run=_run)
+    def command(name: str, help: str) -> argparse.ArgumentParser:
+        parser = commands.add_parser(name, help=help, description=help)
+        parser.set_defaults(run=partial(_start, name))
+        return parser
 
-    tune = commands.add_parser("tune", help="search for better settings, on dev splits")
-    tune.add_argument("--trials", type=at_least(1), default=100)
-    tune.add_argument(
-        "--storage",
-        default="sqlite:///tuning.db",
-        help="an Optuna storage URL; use the same one to resume, or to share between processes",
-    )
+    run = command("run", "measure the search beside its ablations and grep")
+    compare = command("compare", "compare models, tuning files and earlier results")
+    sweep = command("sweep", "measure one setting at several values")
+    tune = command("tune", "search for better settings on dev splits, and check them on test")
+    label = command("label", "make labelled queries for a repository")
+
+    sweep.add_argument("setting", type=_pair, metavar="KEY=A,B,C", help="such as fusion.k=5,20,60")
+    for parser in (run, compare, sweep, tune):
+        _add_data_options(parser)
+        _add_system_options(parser, as_rows=parser is compare)
+    for parser, split in ((run, "test"), (compare, "test"), (sweep, "dev")):
+        parser.add_argument("--split", default=split, help=f"dev, test or all; default: {split}")
+        parser.add_argument("--baseline", help="the row that the others are compared with")
+        parser.add_argument("--out", type=Path, default=Path("eval-results"), metavar="FOLDER")
+    for parser in (run, compare):
+        parser.add_argument("--systems", help="a comma list of built-in rows, such as bm25,grep")
+        _repeatable(parser, "--server", "NAME=COMMAND", "an MCP server, as a row", type=_pair)
+    _repeatable(compare, "--results", "FOLDER", "the rows of an earlier --out", type=Path)
+
+    tune.add_argument("--trials", type=at_least(0), default=100)
     tune.add_argument("--parts", default="chunking,ranking,fusion", help="which of these to vary")
-    tune.add_argument("--study", default="ctxsieve")
+    tune.add_argument("--factor", type=float, default=4, help="how far each varies; default: 4")
+    _repeatable(tune, "--range", "KEY=LOW:HIGH", "vary only such settings", type=_pair)
+    tune.add_argument("--refit", action="store_true", help="then fit the ranker to the data")
+    tune.add_argument("--storage", default="sqlite:///tuning.db", help="an Optuna storage URL")
+    tune.add_argument("--study", default="ctxsieve", help="use the same name to resume")
     tune.add_argument("--seed", type=int, default=13, help="give each process its own")
-    tune.add_argument("--out", type=Path, default=Path("tuning.toml"))
+    tune.add_argument("--out", type=Path, default=Path("tuning.toml"), metavar="FILE")
+    tune.add_argument("--report", type=Path, default=Path("eval-results"), metavar="FOLDER")
     tune.add_argument("--no-report", action="store_true", help="leave the test splits unread")
-    tune.set_defaults(run=_tune)
 
-    for parser in (run, tune):
-        parser.add_argument(
-            "data",
-            nargs="*",
-            type=Path,
-            default=[Path("datasets")],
-            help="folders of labelled files, BEIR folders, or folders of those; default: datasets",
-        )
-        parser.add_argument(
-            "--sample", type=at_least(1), help="at most so many queries of a BEIR set"
-        )
-        parser.add_argument(
-            "--tasks",
-            default="named,newest,older",
-            help="how labelled files are asked: by name, or without as the newest or an older one",
-        )
-        add_retrieval_options(parser)
-    run.add_argument(
-        "--pooled", dest="tasks", action="store_const", const="older", help="--tasks older"
-    )
+    label.add_argument("repository", type=Path)
+    label.add_argument("--searches", action="store_true", help="use your own searches, not Git")
+    label.add_argument("--most", type=at_least(1), default=200, help="queries; default: 200")
+    label.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 
 
-def _run(args: argparse.Namespace) -> int:
-    from ctxsieve_eval.search import report
-    from ctxsieve_eval.search.comparison import compare
-    from ctxsieve_eval.search.former import SEED
-    from ctxsieve_eval.search.systems import GREP, variants
+def _add_data_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("data")
+    group.add_argument("data", nargs="*", type=Path, help="folders of suites; default: datasets")
+    group.add_argument("--sample", type=at_least(1), help="at most so many queries of each store")
+    group.add_argument("--tasks", default="named,newest,older", help="how outputs are asked about")
+    group.add_argument("--pooled", dest="tasks", action="store_const", const="older")
+    group.add_argument("--repos", type=Path, metavar="FOLDER", help="where the checkouts are")
+    group.add_argument("--source-only", action="store_true", help="index what repos.json names")
+    group.add_argument("--measure", help="the headline measure, such as MRR or 'within 2000 B'")
 
-    suites = _suites(args, args.split)
-    full, model = _full_variant(args)
-    systems = variants(*full)
-    chosen = _chosen("system", args.systems, [*systems, GREP])
-    systems = {name: systems[name] for name in chosen if name != GREP}
-    if not all("=" in server for server in args.server):
-        raise UserError("--server takes NAME=COMMAND")
-    servers = dict(server.split("=", 1) for server in args.server)
 
-    comparisons = []
-    for suite in suites:
-        comparisons.append(compare(suite, full, systems, servers, with_grep=GREP in chosen))
-        report.show(report.grids(comparisons[-1]))
-    report.show(report.means_across(comparisons))
-    about = {"version": __version__, "model": model, "split": args.split, "seed": SEED}
-    about |= {"sample": args.sample, "config": asdict(full.config)}
-    report.write(comparisons, about, args.out)
-    print(f"Model: {model}. Report: {args.out / 'report.html'}")
+def _add_system_options(parser: argparse.ArgumentParser, *, as_rows: bool) -> None:
+    group = parser.add_argument_group("each of these adds a row" if as_rows else "the search")
+    _repeatable(group, "--model", "MODEL", "english, multilingual, or a hub id or folder")
+    _repeatable(group, "--reranker", "MODEL", "a cross-encoder's hub id or folder, or module:name")
+    _repeatable(group, "--tuning", "FILE", "a TOML file of settings", type=Path)
+    _repeatable(group, "--set", "KEY=VALUE", "one setting, such as fusion.k=60", type=_pair)
+    parser.add_argument("--retrieval", choices=RETRIEVAL_MODES, help="for all rows")
+    parser.add_argument("--no-rescore", action="store_true", help="for all rows")
+
+
+def _repeatable(
+    parser: argparse._ActionsContainer, flag: str, metavar: str, help: str, type: object = str
+) -> None:
+    assert callable(type)
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=help, type=type)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, _, value = text.partition("=")
+    if not (key.strip() and value.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} must have the form NAME=VALUE")
+    return key.strip(), value.strip()
+
+
+def _start(name: str, args: argparse.Namespace) -> int:
+    sys.path.append("")  # Plug-ins in the current folder can then be named.
+    # The import waits until here, so that `--help` works without the `eval` extra.
+    getattr(import_module("ctxsieve_eval.search.experiments"), name)(args)
     return 0
-
-
-def _tune(args: argparse.Namespace) -> int:
-    import tomlkit
-
-    from ctxsieve_eval.search import report
-    from ctxsieve_eval.search.comparison import compare
-    from ctxsieve_eval.search.tuning import tune
-
-    start, model = _full_variant(args)
-    best, value = tune(
-        _suites(args, "dev"),
-        start,
-        args.parts.split(","),
-        storage=args.storage,
-        name=args.study,
-        trials=args.trials,
-        seed=args.seed,
-    )
-    args.out.write_text(tomlkit.dumps(asdict(best.config)), "utf-8")
-    print(f"Wrote {args.out}: objective {value:.4f} on dev. Model: {model}.")
-    if not args.no_report:
-        for suite in _suites(args, "test"):
-            report.show(report.grids(compare(suite, best, {"tuned": best}, {})))
-    return 0
-
-
-def _chosen(noun: str, given: str | None, known: list[str]) -> list[str]:
-    chosen = given.split(",") if given else known
-    if unknown := set(chosen) - set(known):
-        raise UserError(f"unknown {noun} {min(unknown)}; known: {', '.join(known)}")
-    return chosen
-
-
-def _suites(args: argparse.Namespace, split: str) -> "list[Suite]":
-    """All labelled files share one store in the tasks without a source, as a project's would."""
-    from ctxsieve_eval.search.former import Asking, load_suites
-
-    tasks = list(map(Asking, _chosen("task", args.tasks, list(Asking))))
-    loaded = [suite for folder in args.data for suite in load_suites(folder)]
-    files = [document for suite in loaded if not suite.document_ids for document in suite.documents]
-    suites = []
-    for suite in loaded:
-        if suite.document_ids:
-            suites.append(suite.only(split, args.sample))
-        else:
-            suites += (suite.only(split).as_task(task, files) for task in tasks)
-    if not (suites := [suite for suite in suites if suite.questions]):
-        raise UserError(f"{loaded[0].name} has no queries in the split {split!r}")
-    return suites
-
-
-def _full_variant(args: argparse.Namespace) -> "tuple[Variant, str]":
-    """The server's own configuration and models, and the models' names."""
-    from ctxsieve.store import models
-    from ctxsieve_eval.search.systems import Variant
-
-    settings = with_options(load_settings(), args)
-    if not models.are_cached(settings):
-        models.pull(settings, show_progress=True)
-    return Variant(
-        models.load_tuning(settings), models.load(settings, remembered=_REMEMBERED)
-    ), models.describe(settings)

@@ -1,62 +1,116 @@
-"""Puts every question of a suite to every system."""
+"""Puts every question to every system, and keeps what each scored on each."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import quote
 
-from ctxsieve_eval.search.former import Suite
-from ctxsieve_eval.search.scoring import HEADLINE, Figure, Scores, score, summarise
-from ctxsieve_eval.search.systems import (
-    GREP,
-    Answer,
-    Variant,
-    grepping,
-    indexed,
-    mcp_server,
-    ours,
-    put,
-)
-from ctxsieve_retrieval import Document
+from ctxsieve.base.errors import UserError
+from ctxsieve_eval.search.outside import GREP, ask_grep, ask_server
+from ctxsieve_eval.search.scoring import QUALITIES, Outcome, judge, outcomes
+from ctxsieve_eval.search.suites import Suite, Task, read_rows
+from ctxsieve_eval.search.systems import Answers, Variant, ask_ours
 
+PER_QUERY = "per-query.jsonl"
 
-class Comparison(NamedTuple):
-    suite: Suite
-    baseline: str
-    answers: dict[str, dict[str, Answer]]
-    scores: dict[str, Scores]
-    figures: list[Figure]
-
-    @property
-    def headline(self) -> str:
-        return headline_of(self.suite)
+_TASKS = {
+    Task.NAMED: "Each query names its file as the source.",
+    Task.NEWEST: "No query names a source. Its file is the newest in the store.",
+    Task.OLDER: "No query names a source. Another file is the newest in the store.",
+}
 
 
-def headline_of(suite: Suite) -> str:
-    """The measure that matters most for this kind of suite."""
-    return "nDCG@10" if suite.document_ids else HEADLINE
+class Comparison:
+    def __init__(self, headline: str | None = None, earlier: Sequence[Path] = ()) -> None:
+        """It starts with the systems in the `earlier` result folders."""
+        if headline and headline not in QUALITIES:
+            raise UserError(f"unknown measure {headline!r}; known: {', '.join(QUALITIES)}")
+        self._headline = headline
+        self.outcomes = [outcome for folder in earlier for outcome in _read(folder, headline)]
+        self.systems = {outcome.system: "These are earlier results." for outcome in self.outcomes}
+        self.suites = {outcome.suite: "" for outcome in self.outcomes}
+        """Systems and suites are described by name, in the order of the report."""
+        self.trec_files: dict[str, list[str]] = defaultdict(list)
+        """The lines of each TREC file, by its name."""
+
+    def search(
+        self,
+        suites: Sequence[Suite],
+        systems: Mapping[str, Variant],
+        servers: Mapping[str, str] = {},
+        *,
+        with_grep: bool = False,
+    ) -> None:
+        """`servers` are the commands that start them, by name."""
+        described = {name: variant.description for name, variant in systems.items()}
+        described |= {name: f"The MCP server `{command}`." for name, command in servers.items()}
+        if with_grep:
+            described[GREP] = "It greps for the query's rarest word, and narrows by the others."
+        self.systems = described | self.systems
+        for suite in suites:
+            answers: Answers = {}
+            for name, command in servers.items():
+                answers |= ask_server(suite, name, command)
+            answers |= ask_ours(suite, systems) | (ask_grep(suite) if with_grep else {})
+            self.suites[suite.name] = _described(suite)
+            self.outcomes += outcomes(suite, answers, self._headline)
+            self._add_trec(suite, answers)
+        self._keep_common_queries()
+
+    def _keep_common_queries(self) -> None:
+        """Earlier results may be of other queries. Only scores on the same ones can be compared."""
+        systems, asked = defaultdict(set), defaultdict(set)
+        for o in self.outcomes:
+            systems[o.suite].add(o.system)
+            asked[o.suite, o.id, o.query].add(o.system)
+        if apart := [key for key, own in asked.items() if own != systems[key[0]]]:
+            print(f"{len(apart)} queries are left out, as some rows lack them.", file=sys.stderr)
+        self.outcomes = [
+            o for o in self.outcomes if asked[o.suite, o.id, o.query] == systems[o.suite]
+        ]
+        self.suites = {o.suite: self.suites[o.suite] for o in self.outcomes}
+        if not self.outcomes:
+            raise UserError("the rows have no query in common")
+
+    def _add_trec(self, suite: Suite, answers: Answers) -> None:
+        for system, given in answers.items():
+            stem = file_stem(suite.name, system)
+            for question in suite.questions:
+                if not question.labels or (ranking := given[question.id].ranking) is None:
+                    continue
+                query, (run, qrels) = _word(question.id), judge(question, ranking)
+                self.trec_files[f"{stem}.trec"] += (
+                    f"{query} Q0 {_word(id)} {rank} {score} {_word(system)}\n"
+                    for rank, (id, score) in enumerate(run.items(), 1)
+                )
+                self.trec_files[f"{stem}.qrels"] += (
+                    f"{query} 0 {_word(id)} {grade}\n" for id, grade in qrels.items()
+                )
 
 
-def compare(
-    suite: Suite,
-    full: Variant,
-    systems: Mapping[str, Variant],
-    servers: Mapping[str, str],
-    *,
-    with_grep: bool = False,
-) -> Comparison:
-    """`full` builds the one index that all our `systems` search. `servers` are commands."""
-    with indexed(suite, full) as index:
-        asks = {name: ours(index, variant, suite) for name, variant in systems.items()}
+def _read(folder: Path, headline: str | None) -> Iterator[Outcome]:
+    if not (folder / PER_QUERY).is_file():
+        raise UserError(f"{folder} has no {PER_QUERY}, so it is not a folder of results")
+    for row in read_rows(folder / PER_QUERY, *Outcome._fields):
+        row |= {"system": f"{folder}/{row['system']}", "headline": headline or row["headline"]}
+        yield Outcome._make(row[field] for field in Outcome._fields)
 
-        def store(document: Document) -> None:
-            index.config, index.models = full
-            index.add(document)
 
-        answers = put(suite, store, asks | ({GREP: grepping(suite)} if with_grep else {}))
-    for name, command in servers.items():
-        with mcp_server(command, suite) as (store_there, ask):
-            answers |= put(suite, store_there, {name: ask})
-    scores = {name: score(suite.questions, given) for name, given in answers.items()}
-    baseline = "bm25" if "bm25" in scores else next(iter(scores))
-    return Comparison(
-        suite, baseline, answers, scores, summarise(suite.questions, scores, baseline)
-    )
+def file_stem(suite: str, system: str) -> str:
+    return quote(f"{suite}.{system}", safe="=").replace("%", "_")
+
+
+def _word(text: str) -> str:
+    """White space separates the fields of a TREC file."""
+    return "%20".join(text.split())
+
+
+def _described(suite: Suite) -> str:
+    if suite.repository:
+        part = "source code" if suite.repository.extensions else "files"
+        return f"Each query is asked of all the {part} of its repository."
+    size = sum(len(document.text) for document in suite.documents)
+    what = "files" if suite.holds_outputs else "documents"
+    asked = _TASKS[suite.task] if suite.holds_outputs else "No query names a source."
+    return f"The store holds {len(suite.documents):,} {what} of {size:,} B in all. {asked}"

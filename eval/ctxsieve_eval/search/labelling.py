@@ -1,5 +1,6 @@
 """Makes labelled queries without hand work."""
 
+import math
 import re
 import zlib
 from collections import defaultdict
@@ -8,7 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.private import read_records
+from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
+from ctxsieve.memory.journal import SUFFIX, recorded
 from ctxsieve.store.files.walk import Selection, walk
 from ctxsieve_eval.search.loading import git
 from ctxsieve_eval.search.suites import Row
@@ -19,6 +23,7 @@ _FEWEST_WORDS = 4
 _FEWEST_LINES = 3
 _MOST_LINES = 120
 _NEAR = 10  # Surviving lines that are at most this far apart are one passage.
+_FOLLOWS = 120  # A read within this many seconds is taken to follow from a search.
 
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(?:bump|release|version|changelog|typos?|lint\w*|whitespace|revert|merge|renam\w+"
@@ -65,6 +70,23 @@ def from_history(folder: Path) -> Iterator[Row]:
         ]:
             seen.add(query)
             yield _row(folder, query, relevant, "commit") | {"commit": commit}
+
+
+def from_searches(folder: Path) -> Iterator[Row]:
+    """The project's logged searches, newest first. The file that was opened next answers each."""
+    project = project_at(load_settings(), folder)
+    events = (e for file in project.memory.glob(f"*{SUFFIX}") for e in recorded(project, file.stem))
+    opened = sorted((e.time, e.text.partition(" ")[2]) for e in events if e.category == "file")
+    seen, next_search = set(), math.inf
+    for search in reversed(list(read_records(project.searches))):
+        query, start = search["query"], search["time"]
+        # A file that is opened after a further search says that this one had failed.
+        end, next_search = min(next_search, start + _FOLLOWS), start
+        files = (folder / name for time, name in opened if start < time < end)
+        file = next((f for f in files if f.is_relative_to(folder) and f.is_file()), None)
+        if file and query not in seen:
+            seen.add(query)
+            yield _row(folder, query, [file.relative_to(folder).as_posix()], "search")
 
 
 def _longest_passage(lines: list[int]) -> list[int]:

@@ -1,10 +1,11 @@
-"""Writes comparisons out: terminal tables, JSON, TREC runs and one HTML page."""
+"""Writes a comparison out: terminal tables, JSON, TREC files and HTML pages."""
 
 import io
 import json
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import jinja2
 import matplotlib
@@ -13,155 +14,103 @@ from rich.console import Console
 from rich.markup import escape
 from rich.table import Table
 
-from ctxsieve_eval.search.comparison import Comparison
-from ctxsieve_eval.search.former import CONDITIONS, Question, Suite
-from ctxsieve_eval.search.scoring import (
-    ADMITS,
-    ALL,
-    FALSE_ALARM,
-    HEADLINE,
-    RANK_MEASURES,
-    WITHIN,
-    Figure,
-)
+from ctxsieve_eval.search.comparison import PER_QUERY, Comparison, file_stem
+from ctxsieve_eval.search.scoring import ALL, Outcome
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, DEFAULT_BYTES, LOSSES
+from ctxsieve_eval.search.tables import Grid as Grid
+from ctxsieve_eval.search.tables import Tables
 
-_WORST_MISSES = 15
-_MAX_WANTED = 1000  # bytes of a missed document
-_GREY = "#808890"  # readable on a light page and on a dark one
+_GREY = "#808890"  # This is readable on a light page and on a dark one.
+_MOST_CURVES = 6
 
 
-class Grid(NamedTuple):
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-
-
-class Misses(NamedTuple):
-    system: str
-    total: int
-    worst: list[tuple[Question, str, str]]
-    """Each with what was wanted, and the reply."""
-
-
-def grids(comparison: Comparison) -> list[Grid]:
-    figures = {(f.system, f.group, f.measure): f for f in comparison.figures}
-    name, headline, baseline = comparison.suite.name, comparison.headline, comparison.baseline
-
-    def figure(system: str, group: str, measure: str = headline) -> Figure | None:
-        """Questions without an answer have a measure of their own."""
-        fallback = figures.get((system, group, ADMITS)) if measure == headline else None
-        return figures.get((system, group, measure), fallback)
-
-    def by_group(title: str, prefix: str, shown: Callable[[Figure | None], str]) -> list[Grid]:
-        groups = list(dict.fromkeys(g for _, g, _ in figures if g.startswith(prefix)))
-        counted = (figure(baseline, group) for group in groups)
-        columns = [f"{f.group.removeprefix(prefix)} ({f.questions})" for f in counted if f]
-        rows = [[s, *(shown(figure(s, group)) for group in groups)] for s in comparison.scores]
-        return [Grid(f"{name}: {title}", ["system", *columns], rows)] if groups else []
-
-    measures = [*WITHIN.values(), *RANK_MEASURES, FALSE_ALARM, "reply bytes"]
-    answerable = sum(bool(question.answers) for question in comparison.suite.questions)
-    lead = f"lead over {baseline} in points (95%)"
-    rows = [
-        [s, _lead(figure(s, ALL)), *(_value(figure(s, ALL, m)) for m in measures)]
-        for s in comparison.scores
-    ]
-    return [
-        Grid(f"{name}: {answerable} queries", ["system", f"{headline}, {lead}", *measures], rows),
-        *by_group(f"{headline}, by kind (queries)", "kind: ", _value),
-        *by_group(f"{lead}, by kind", "kind: ", _lead),
-        *by_group(f"{headline}, by type (queries)", "type: ", _value),
-    ]
-
-
-def means_across(comparisons: list[Comparison]) -> list[Grid]:
-    """The BEIR sets side by side, each counting alike."""
-    sets = [c for c in comparisons if c.suite.document_ids]
-    if len(sets) < 2:
-        return []
-    rows = []
-    for system in sets[0].scores:
-        values = [f.mean for c in sets for f in c.figures if f[:3] == (system, ALL, "nDCG@10")]
-        rows.append([system, *(f"{value:.3f}" for value in (*values, sum(values) / len(values)))])
-    return [Grid("nDCG@10 by set", ["system", *(c.suite.name for c in sets), "mean"], rows)]
-
-
-def show(tables: list[Grid]) -> None:
+def show(grids: list[Grid]) -> None:
     console = Console()
     if not console.is_terminal:
-        console.width = 200
-    for title, columns, rows in tables:
+        console.width = 240
+    for title, columns, rows in grids:
         table = Table(*map(escape, columns), title=escape(title), box=None, title_justify="left")
         for row in rows:
             table.add_row(*map(escape, row))
         console.print(table, "")
 
 
-def write(comparisons: list[Comparison], about: dict[str, object], folder: Path) -> None:
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
-    figures = {c.suite.name: [figure._asdict() for figure in c.figures] for c in comparisons}
-    (folder / "results.json").write_text(
-        json.dumps(about | {"figures": figures}, indent=1), "utf-8"
-    )
-    for comparison in comparisons:
-        _write_trec(comparison, folder / "runs")
+def publish(comparison: Comparison, baseline: str, about: Mapping[str, Any], out: Path) -> Tables:
+    """Print the tables and the result, and write all the files into `out`."""
+    tables = Tables(comparison, baseline)
+    for folder in ("runs", "misses"):
+        (out / folder).mkdir(parents=True, exist_ok=True)
+    figures = defaultdict(list)
+    for figure in tables.figures.values():
+        figures[figure.suite].append(figure._asdict())
+    results = {**about, "baseline": baseline, "systems": comparison.systems, "figures": figures}
+    (out / "results.json").write_text(json.dumps(results, indent=1), "utf-8")
+    per_query = (json.dumps(outcome._asdict()) + "\n" for outcome in comparison.outcomes)
+    (out / PER_QUERY).write_text("".join(per_query), "utf-8")
+    for name, lines in comparison.trec_files.items():
+        (out / "runs" / name).write_text("".join(lines), "utf-8", "replace")
+    _write_pages(comparison, tables, about, out)
+    show([grid for suite in comparison.suites for grid in tables.of_suite(suite)])
+    show(tables.overview())
+    print(*tables.result(), f"Report: {out / 'report.html'}", sep="\n")
+    return tables
+
+
+def _write_pages(
+    comparison: Comparison, tables: Tables, about: Mapping[str, Any], out: Path
+) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    sections = [
-        (c.suite.name, _conditions(c.suite), grids(c), _plot(c), _misses(c)) for c in comparisons
-    ]
+    pages.globals |= {"tables": tables, "losses": LOSSES, "file_stem": file_stem}
+    missed: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
+    found = set()
+    for outcome in comparison.outcomes:
+        if outcome.scores.get(ANSWERED) == 0:
+            missed[outcome.suite, outcome.system].append(outcome)
+        elif outcome.system == tables.baseline:
+            found.add((outcome.suite, outcome.id))
+    counts = {}
+    for (suite, system), misses in missed.items():
+        by_baseline = {miss.id for miss in misses if (suite, miss.id) in found}
+        counts[suite, system] = len(misses), Counter(m.lost for m in misses), len(by_baseline)
+        misses.sort(key=lambda miss: miss.id not in by_baseline)
+        page = pages.get_template("misses.html").render(misses=misses, by_baseline=by_baseline)
+        (out / "misses" / f"{file_stem(suite, system)}.html").write_text(page, "utf-8", "replace")
     page = pages.get_template("report.html").render(
-        about=about, overview=means_across(comparisons), sections=sections
+        about=about,
+        comparison=comparison,
+        counts=counts,
+        default_bytes=DEFAULT_BYTES,
+        plots={suite: _plot(tables, suite, about.get("swept")) for suite in comparison.suites},
     )
-    (folder / "report.html").write_text(page, "utf-8")
+    (out / "report.html").write_text(page, "utf-8", "replace")
 
 
-def _value(figure: Figure | None) -> str:
-    if not figure:
-        return "-"
-    if figure.measure in RANK_MEASURES:
-        return f"{figure.mean:.3f}"
-    return f"{figure.mean:.0f}" if figure.measure == "reply bytes" else f"{figure.mean:.1%}"
-
-
-def _lead(figure: Figure | None) -> str:
-    if not figure:
-        return "-"
-    lead, low, high = (100 * share for share in (figure.lead, figure.low, figure.high))
-    return f"{lead:+.1f} ({low:+.0f} to {high:+.0f})" if low < high else f"{lead:+.1f}"
-
-
-def _conditions(suite: Suite) -> str:
-    size = sum(len(document.text) for document in suite.documents)
-    what = "documents" if suite.document_ids else "files"
-    asked = "No query names a source." if suite.document_ids else CONDITIONS[suite.task]
-    return f"The store holds {len(suite.documents):,} {what} of {size:,} B in all. {asked}"
-
-
-def _write_trec(comparison: Comparison, folder: Path) -> None:
-    suite = comparison.suite
-    for system, answers in comparison.answers.items():
-        lines = [
-            f"{id} Q0 {suite.document_ids.get(name, name)} {rank} {1 / rank:.6f} {system}\n"
-            for id, answer in answers.items()
-            for rank, name in enumerate(dict.fromkeys(answer.ranking or ()), 1)
-        ]
-        (folder / f"{suite.name}.{system}.trec").write_text("".join(lines), "utf-8")
-
-
-def _plot(comparison: Comparison) -> str:
-    """The share answered against the bytes read, as SVG."""
+def _plot(tables: Tables, suite: str, swept: str | None) -> str:
+    """The headline measure against a swept setting, or else answers against bytes, as SVG."""
     for part in ("text", "xtick", "ytick"):
         matplotlib.rc(part, color=_GREY)
+    matplotlib.rc("text", parse_math=False)
     matplotlib.rc("axes", edgecolor=_GREY, labelcolor=_GREY)
     matplotlib.rc("svg", hashsalt="ctxsieve", fonttype="none")
-    plot = Plot(figsize=(4.4, 3.4), layout="constrained")
+    plot = Plot(figsize=(5, 3.6), layout="constrained")
     axes = plot.subplots()
-    means = {(f.system, f.measure): f.mean for f in comparison.figures if f.group == ALL}
-    main = [s for s in comparison.scores if not s.startswith(("only-", "hybrid-less-"))]
-    for system in main or comparison.scores:
-        shares = [100 * means.get((system, measure), 0) for measure in WITHIN.values()]
-        axes.plot([f"{budget:,}" for budget in WITHIN], shares, marker="o", label=system)
-    axes.set(xlabel="bytes of the reply read", ylabel="queries answered, %", ylim=(0, 100))
+    if swept and (base := tables.headline(suite, tables.baseline)):
+        rows = (s for s in tables.systems if s.startswith(f"{swept}="))
+        points = list(filter(None, (tables.headline(suite, system) for system in rows)))
+        values = [point.system.partition("=")[2] for point in points]
+        errors = [((point.high or 0) - (point.low or 0)) / 2 for point in points]
+        means, label = [point.mean for point in points], "95% interval of the lead"
+        axes.errorbar(values, means, errors, marker="o", capsize=3, label=label)
+        axes.axhline(base.mean, color=_GREY, linestyle="--", label=tables.baseline)
+        axes.set(xlabel=swept, ylabel=base.measure)
+    else:
+        main = [s for s in tables.systems if not s.startswith(("only-", "hybrid-"))]
+        budgets = sorted(BUDGETS, key=BUDGETS.__getitem__)
+        for system in (main or tables.systems)[:_MOST_CURVES]:
+            curve = filter(None, (tables.figures.get((suite, system, ALL, m)) for m in budgets))
+            shares = {BUDGETS[figure.measure]: 100 * figure.mean for figure in curve}
+            axes.plot(list(shares), list(shares.values()), marker="o", label=system)
+        axes.set(xlabel="bytes allowed for the reply", ylabel="queries answered, %", ylim=(0, 102))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
     plot.legend(loc="outside lower center", frameon=False, ncols=2)
@@ -169,22 +118,3 @@ def _plot(comparison: Comparison) -> str:
     undated = dict.fromkeys(("Date", "Creator", "Type", "Format"))
     plot.savefig(svg, format="svg", transparent=True, metadata=undated)
     return svg.getvalue()[svg.getvalue().index("<svg") :]
-
-
-def _misses(comparison: Comparison) -> Misses:
-    """What our best system missed; first what the most other systems found."""
-    suite = comparison.suite
-    system = "hybrid" if "hybrid" in comparison.scores else comparison.baseline
-    missed = [q for q in suite.questions if comparison.scores[system][q.id].get(HEADLINE) == 0]
-    missed.sort(key=lambda q: -sum(scores[q.id][HEADLINE] for scores in comparison.scores.values()))
-    texts = {document.label: document.text for document in suite.documents}
-
-    def wanted(question: Question) -> str:
-        if not question.relevant:
-            return " … ".join(question.answers[0])
-        label = max(question.relevant, key=question.relevant.__getitem__)
-        opening = texts[label][:_MAX_WANTED].decode("utf-8", "ignore")
-        return f"document {suite.document_ids[label]} ({label} in replies):\n{opening}"
-
-    worst = [(q, wanted(q), comparison.answers[system][q.id].reply) for q in missed[:_WORST_MISSES]]
-    return Misses(system, len(missed), worst)

@@ -1,114 +1,135 @@
-"""Scores each answer, and summarises the scores with paired confidence intervals."""
+"""Scores each answer, and compares systems query by query."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import ir_measures
 import numpy as np
-from scipy.stats import bootstrap
+from scipy.stats import ttest_1samp
 
-from ctxsieve_eval.search.former import SEED, Question
-from ctxsieve_eval.search.systems import DEFAULT_BYTES, Answer
+from ctxsieve_eval.search.suites import Question, Span, Suite
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers
 
-BUDGETS = (500, 1000, 2000, 4000)
-WITHIN = {budget: f"within {budget} B" for budget in BUDGETS}
-HEADLINE = WITHIN[DEFAULT_BYTES]
 RANK_MEASURES = {
     "nDCG@10": ir_measures.nDCG @ 10,
     "MRR": ir_measures.RR,
     "R@10": ir_measures.R @ 10,
 }
-ADMITS = "says no match"
-FALSE_ALARM = "false alarms"
+QUALITIES = (*BUDGETS, *RANK_MEASURES)
+ADMITS, FALSE_ALARM, BYTES = "says no match", "false alarms", "reply bytes"
 ALL = "all"
 
-_ADMISSION = re.compile(r"No (?:good |exact )?match|No results")
-# What a reply says about the query is no answer, though it may spell the wanted word.
-_NOTE = re.compile(
-    r"(?m)^(?:Also read |Only inside |Not in the "
-    r"|No (?:good |exact )?match|\[.* for .* shown.*\]$).*"
-)
+_ADMISSION = re.compile(r"No (?:good )?match|No results")
+_OPENING = 300  # A reply's verdict is within this many characters of its start.
+_MAX_WANTED = 1000  # This many characters of a missed document are quoted.
 
-Scores = dict[str, dict[str, float]]
-"""By question id, then by measure."""
+
+class Outcome(NamedTuple):
+    """How one system did on one query."""
+
+    suite: str
+    system: str
+    id: str
+    query: str
+    groups: list[str]
+    headline: str
+    """The measure that matters most in this suite."""
+    scores: dict[str, float]
+    lost: str = ""
+    wanted: str = ""
+    reply: str = ""
+    """The last three are kept only for a miss."""
+
+
+class Trec(NamedTuple):
+    """One system's ranking for one query, and the grades of the ids that answer it."""
+
+    run: dict[str, float]
+    qrels: dict[str, int]
 
 
 class Figure(NamedTuple):
+    suite: str
     system: str
     group: str
     measure: str
     questions: int
     mean: float
-    lead: float
-    low: float
-    high: float
-    """This system's lead over the baseline on the same questions, and its 95% interval."""
+    lead: float | None
+    """The mean difference from the baseline on the same queries, if the baseline has a score."""
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    """The lead's 95% interval and p-value, from a paired t-test, unless it never varies."""
 
 
-def score(questions: Sequence[Question], answers: Mapping[str, Answer]) -> Scores:
-    scores: Scores = {}
-    qrels, run = {}, {}
-    for question in questions:
-        reply, long_reply, ranking = answers[question.id]
-        admits = float(bool(_ADMISSION.search(reply[:300])))
-        if not question.answers:
-            scores[question.id] = {ADMITS: admits}
-            continue
-        scores[question.id] = {"reply bytes": len(reply.encode()), FALSE_ALARM: admits}
-        for budget, measure in WITHIN.items():
-            shown = (reply if budget <= DEFAULT_BYTES else long_reply).encode()[:budget]
-            passages = _NOTE.sub("", shown.decode("utf-8", "ignore"))
-            scores[question.id][measure] = question.is_answered_by(passages)
-        if ranking is not None:
-            scores[question.id] |= dict.fromkeys(RANK_MEASURES, 0.0)
-            qrels[question.id] = question.relevant or {"answer": 1}
-            run[question.id] = {name: -float(at) for at, name in enumerate(dict.fromkeys(ranking))}
-    if qrels:
-        names = {measure: name for name, measure in RANK_MEASURES.items()}
-        for metric in ir_measures.iter_calc(list(names), qrels, run):
-            scores[metric.query_id][names[metric.measure]] = metric.value
-    return scores
+def judge(question: Question, ranking: Sequence[Span]) -> Trec:
+    """A label counts once, at the best span that holds it. One that none holds gets its own id."""
+    run: dict[str, float] = {}
+    for span in ranking:
+        run.setdefault(span.id, span.score)
+    qrels: dict[str, int] = {}
+    # The answers in a stored output are alternatives, so together they count as one.
+    wanted = [question.labels] if question.source else [[label] for label in question.labels]
+    for labels in wanted:
+        holders = (s.id for s in ranking if s.id not in qrels and any(x.is_in(s) for x in labels))
+        qrels[next(holders, str(labels[0]))] = labels[0].grade
+    return Trec(run, qrels)
 
 
-def mean(scores: Scores, measure: str, questions: Sequence[Question]) -> float:
-    values = [scores[q.id][measure] for q in questions if measure in scores[q.id]]
-    return sum(values) / max(1, len(values))
+def outcomes(suite: Suite, answers: Answers, headline: str | None = None) -> Iterator[Outcome]:
+    headline = headline or (ANSWERED if suite.holds_outputs else "nDCG@10")
+    texts = {suite.document_ids.get(d.label): d.text for d in suite.documents}
+    for system, given in answers.items():
+        for question in suite.questions:
+            answer = given[question.id]
+            scores = _scores(question, answer)
+            groups = [f"kind: {question.kind}", f"type: {question.content_type}"]
+            if suite.holds_outputs:
+                is_prose = question.content_type == "prose"
+                groups.append(f"text: {'natural language' if is_prose else 'structured'}")
+            outcome = Outcome(
+                suite.name, system, question.id, question.text, groups, headline, scores
+            )
+            if scores.get(ANSWERED) == 0:
+                document = texts.get(question.labels[0].path, b"").decode()[:_MAX_WANTED]
+                wanted = "\n".join([*map(str, question.labels), document]).strip()
+                outcome = outcome._replace(lost=answer.lost, wanted=wanted, reply=answer.reply)
+            yield outcome
 
 
-def groups(questions: Sequence[Question]) -> dict[str, list[Question]]:
-    """All questions; and by kind and content type, where those differ."""
-    found = {ALL: list(questions)}
-    for field, prefix in (("kind", "kind"), ("content_type", "type")):
-        by_value = defaultdict(list)
-        for question in questions:
-            by_value[f"{prefix}: {getattr(question, field)}"].append(question)
-        if len(by_value) > 1:
-            found |= sorted(by_value.items())
-    return found
+def _scores(question: Question, answer: Answer) -> dict[str, float]:
+    admits = float(bool(_ADMISSION.search(answer.reply[:_OPENING])))
+    if not question.labels:
+        return {ADMITS: admits}
+    scores = {m: float(question.is_answered_by(*spans)) for m, spans in answer.shown.items()}
+    if answer.ranking is not None:
+        run, qrels = judge(question, answer.ranking)
+        # ir-measures would break ties its own way, so it is given places in place of scores.
+        places = {id: -float(place) for place, id in enumerate(run)}
+        values = ir_measures.calc_aggregate(RANK_MEASURES.values(), {"": qrels}, {"": places})
+        scores |= {name: values[measure] for name, measure in RANK_MEASURES.items()}
+    return scores | {FALSE_ALARM: admits, BYTES: len(answer.reply.encode())}
 
 
-def summarise(
-    questions: Sequence[Question], scores: Mapping[str, Scores], baseline: str
-) -> list[Figure]:
+def summarise(every: Iterable[Outcome], baseline: str) -> list[Figure]:
+    values: dict[tuple[str, str, str, str], dict[str, float]] = defaultdict(dict)
+    for outcome in every:
+        for group in (ALL, *outcome.groups):
+            for measure, value in outcome.scores.items():
+                values[outcome.suite, outcome.system, group, measure][outcome.id] = value
     figures = []
-    for group, members in groups(questions).items():
-        for system, own in scores.items():
-            for measure in dict.fromkeys(name for q in members for name in own[q.id]):
-                ids = [q.id for q in members if measure in own[q.id]]
-                values = np.array([own[id][measure] for id in ids], float)
-                base = np.array([scores[baseline][id].get(measure, np.nan) for id in ids], float)
-                lead = _mean_with_interval(np.nan_to_num(values - base))
-                figures.append(Figure(system, group, measure, len(ids), values.mean(), *lead))
+    for (suite, system, group, measure), own in values.items():
+        mean = float(np.mean([*own.values()]))
+        figure = Figure(suite, system, group, measure, len(own), mean, None)
+        base = values.get((suite, baseline, group, measure), {})
+        if leads := [value - base[id] for id, value in own.items() if id in base]:
+            figure = figure._replace(lead=float(np.mean(leads)))
+        if len(set(leads)) > 1:
+            test = ttest_1samp(leads, 0)
+            low, high = map(float, test.confidence_interval())
+            figure = figure._replace(low=low, high=high, p=float(test.pvalue))
+        figures.append(figure)
     return figures
-
-
-def _mean_with_interval(leads: np.ndarray) -> tuple[float, float, float]:
-    if np.ptp(leads) == 0:
-        return float(leads[0]), float(leads[0]), float(leads[0])
-    resampled = bootstrap(
-        (leads,), np.mean, n_resamples=2000, method="percentile", rng=np.random.default_rng(SEED)
-    )
-    low, high = resampled.confidence_interval
-    return float(leads.mean()), float(low), float(high)

@@ -20,6 +20,7 @@ from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.files.watches import path_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Config, Document, Hit, Index, Models, Source
+from ctxsieve_retrieval.chunking import Chunk
 
 SEED = 13
 LAST_LINE = sys.maxsize
@@ -46,6 +47,9 @@ class Span(NamedTuple):
     text: str
     id: str = ""
     score: float = 0.0
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.path == other.path and self.first <= other.last and other.first <= self.last
 
 
 class Label(NamedTuple):
@@ -150,11 +154,14 @@ class Suite(NamedTuple):
         return self.document_ids.get(source.label, source.label)
 
     def span_of(self, hit: Hit) -> Span:
-        path, chunk = self.path_of(hit.source), hit.chunk
+        return self.span_of_chunk(hit.id, hit.source, hit.chunk)._replace(score=hit.score)
+
+    def span_of_chunk(self, id: int, source: Source, chunk: Chunk) -> Span:
+        path = self.path_of(source)
         text = f"{chunk.title}\n{chunk.header}\n{chunk.text.decode()}"
         # The chunks of a BEIR document go by its id, since that is what the set's authors judged.
-        id = path if self.document_ids else f"{path}#{hit.id - hit.source.first_chunk + 1}"
-        return Span(path, chunk.first_line, chunk.last_line, text, id, hit.score)
+        name = path if self.document_ids else f"{path}#{id - source.first_chunk + 1}"
+        return Span(path, chunk.first_line, chunk.last_line, text, name)
 
 
 @contextmanager

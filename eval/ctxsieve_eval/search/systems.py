@@ -1,133 +1,136 @@
-"""The systems under comparison. Ours are all the production search, configured differently."""
+"""Our systems under comparison. Each is the production search, configured differently."""
 
-import shlex
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ctxsieve_retrieval.reply.passages import write
 from tqdm import tqdm
 
-from ctxsieve_eval.search.former import Asking, Question, Suite, labels_in
-from ctxsieve_eval.search.grep import grep
-from ctxsieve_eval.servers import McpServer, scratch_environment
-from ctxsieve_retrieval import LISTS, Config, Document, Filter, Index, Models, compose, render
-from ctxsieve_retrieval.config import Weights, with_values
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.settings import Settings
+from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
+from ctxsieve_retrieval import Config, Document, Filter, Index, Models, Result, compose
+from ctxsieve_retrieval.config import RETRIEVERS, with_values
+from ctxsieve_retrieval.storage.chunks import chunks_by_id, sources_of
 
-DEFAULT_BYTES = 2000
-LONG_BYTES = 4000
-GREP = "grep"
-RETRIEVERS = ("bm25", "trigram", "fuzzy", "vector")
+DEFAULT = "hybrid"
+DEFAULT_BYTES: int = Settings._field_defaults["search_bytes"]
+ANSWERED = "answered"
+BUDGETS = {ANSWERED: DEFAULT_BYTES} | {f"within {size} B": size for size in (1000, 2000, 4000)}
+"""The bytes that a reply may have, by measure."""
+LOSSES = {
+    "no candidate": "No chunk that holds the answer was among those that the fusion kept.",
+    "ranked too low": "A chunk that holds the answer was a candidate, but others filled the reply.",
+    "wrong lines": "The reply quotes the chunk that holds the answer, but other lines of it.",
+}
+
+_CONVEX = "ctxsieve_eval.search.fusions:convex"
 
 
 class Answer(NamedTuple):
     reply: str
-    """With default settings."""
-    long_reply: str
-    """With room for `LONG_BYTES`, where the system can be asked for that."""
-    ranking: list[str] | None
-    """Document labels, or for a span question `answer` at the passage that holds it."""
+    """The reply to the default call."""
+    shown: Mapping[str, Sequence[Span]]
+    """What a reply shows, for each of `BUDGETS`."""
+    ranking: Sequence[Span] | None
+    lost: str = ""
+    """Where the answer was lost if the reply lacks it, for a system that we can look into."""
 
 
 Ask = Callable[[Question], Answer]
-Keep = Callable[[Document], object]
+Answers = dict[str, dict[str, Answer]]
+"""By system, then by question id."""
 
 
 class Variant(NamedTuple):
+    description: str
     config: Config
     models: Models
 
 
-def variants(config: Config, models: Models) -> dict[str, Variant]:
-    def weighted(weights: dict[str, float], **fusion: object) -> Config:
-        profiles = dict.fromkeys(("lookup", "question", "paraphrase"), weights)
-        return with_values(config, {"fusion": profiles | fusion})
+def changed(config: Config, values: Mapping[str, Any]) -> Config:
+    """The keys of `values` are dotted, such as `fusion.k`."""
+    for key, value in values.items():
+        # No setting is nested deeper than this, and a plug-in's name may have dots of its own.
+        for part in reversed(key.split(".", 2)):
+            value = {part: value}
+        try:
+            config = with_values(config, value)
+        except ValueError as error:
+            raise UserError(str(error)) from error
+    return config
 
-    def only(*names: str, **fusion: object) -> Variant:
-        bare = weighted({name: float(name in names) for name in LISTS}, **fusion)
-        unfolded = replace(bare, ranking=replace(bare.ranking, repeat=1.0))
-        return Variant(unfolded, Models(models.embedder if "vector" in names else None))
+
+def parse_value(text: str) -> Any:
+    """As in a tuning file, except that a string needs no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except ValueError:
+        return text
+
+
+def variants(full: Variant) -> dict[str, Variant]:
+    """The default, and the ablations of it that have names."""
+    _, config, models = full
+    static = Models(models.embedder)
+    unrescored = changed(config, {"plugins.reranker": ""})
+
+    def ablated(description: str, key: str) -> Variant:
+        return Variant(description, changed(config, {key: 0}), models)
+
+    def unfitted(description: str, names: Sequence[str], fusion: str = "") -> Variant:
+        weights = {name: float(name in names) for name in config.fusion.weights}
+        textbook = {"ranking.fitted": False, "fusion.k": 60, "plugins.fusion": fusion}
+        own = changed(unrescored, textbook | {"fusion.weights": weights})
+        return Variant(f"{description}, without the fitted ranker.", own, static)
 
     return {
-        **{f"only-{name}": only(name) for name in RETRIEVERS},
-        "bm25": Variant(config, Models()),
-        "textbook-rrf": only(*RETRIEVERS, k=60.0, sureness=asdict(Weights.all(0.0))),
-        "hybrid-no-rescore": Variant(config, Models(models.embedder)),
-        "hybrid": Variant(config, models),
-        **{f"hybrid-less-{n}": Variant(weighted({n: 0.0}), models) for n in (*RETRIEVERS, "focus")},
+        DEFAULT: full,
+        "hybrid-query-only": ablated(
+            "The transformer embeds the query, but rescores no passage.", "ranking.rescored_tokens"
+        ),
+        "hybrid-no-rescore": Variant(
+            "As with --no-rescore: the transformer neither rescores nor embeds the query.",
+            unrescored,
+            static,
+        ),
+        "bm25": Variant("As with --retrieval bm25: no embedding model.", unrescored, Models()),
+        **{
+            f"hybrid-less-{name}": ablated(f"Without {name}'s list.", f"fusion.weights.{name}")
+            for name in RETRIEVERS
+        },
+        "textbook-rrf": unfitted("The four retrievers by RRF with k = 60", RETRIEVERS),
+        "convex": unfitted("The four retrievers by their mean scaled score", RETRIEVERS, _CONVEX),
+        **{f"only-{name}": unfitted(f"The retriever {name} alone", [name]) for name in RETRIEVERS},
     }
 
 
-@contextmanager
-def indexed(suite: Suite, variant: Variant) -> Iterator[Index]:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        closing(Index(Path(scratch, "store.db"), *variant)) as index,
-    ):
-        index.add(*suite.documents)
-        yield index
+def ask_ours(suite: Suite, systems: Mapping[str, Variant]) -> Answers:
+    answers: Answers = {}
+    for sharing in _sharing_a_store(systems):
+        builder = max(sharing.values(), key=lambda variant: bool(variant.models.embedder))
+        with indexed(suite, builder.config, builder.models) as index:
+            answers |= ask_index(suite, index, sharing)
+    return answers
 
 
-def ours(index: Index, variant: Variant, suite: Suite) -> Ask:
-    def ask(question: Question) -> Answer:
-        index.config, index.models = variant
-        result = index.search(question.text, Filter(suite.source_for(question)))
-        long_reply = compose(result, LONG_BYTES)
-        if question.relevant:
-            ranking = list(dict.fromkeys(hit.source.label for hit in result.hits))
-        else:
-            ranking = [
-                "answer" if question.is_answered_by(p.title + p.text) else f"other-{place}"
-                for place, p in enumerate(long_reply.passages)
-            ]
-        return Answer(render(result, DEFAULT_BYTES), long_reply.text, ranking)
+def ask_index(suite: Suite, index: Index, systems: Mapping[str, Variant]) -> Answers:
+    built_with = index.config, index.models
 
-    return ask
+    def store(document: Document) -> None:
+        index.config, index.models = built_with
+        index.add(document)
+
+    answers = put(suite, store, {name: _asker(suite, index, v) for name, v in systems.items()})
+    index.config, index.models = built_with
+    return answers
 
 
-def grepping(suite: Suite) -> Ask:
-    """In the newest task it is told the file: an agent knows what it has just run."""
-
-    def ask(question: Question) -> Answer:
-        source = "" if suite.task is Asking.OLDER else question.source
-        files = ((d.label, d.text) for d in suite.documents if source in ("", d.label))
-        reply = grep(files, question.text, LONG_BYTES)
-        short = reply.encode()[:DEFAULT_BYTES].decode("utf-8", "ignore")
-        return Answer(short, reply, labels_in(reply) if question.relevant else None)
-
-    return ask
-
-
-@contextmanager
-def mcp_server(command: str, suite: Suite) -> Iterator[tuple[Keep, Ask]]:
-    """Any server that has ctx_index and ctx_search, in a scratch home."""
-    with tempfile.TemporaryDirectory() as scratch:
-        (project := Path(scratch, "project")).mkdir()
-        environment = scratch_environment(Path(scratch, "home"))
-        with McpServer(shlex.split(command), project, environment) as server:
-
-            def store(document: Document) -> None:
-                server.call("ctx_index", content=document.text.decode(), source=document.label)
-
-            def ask(question: Question) -> Answer:
-                scope = {"source": source} if (source := suite.source_for(question)) else {}
-                reply = server.call("ctx_search", queries=[question.text], limit=10, **scope)
-                # A reply that repeats the query has not thereby answered it.
-                echo = f"## {question.text}"
-                reply = reply.replace(echo, "#" * len(echo.encode()), 1)
-                return Answer(reply, reply, labels_in(reply) if question.relevant else None)
-
-            for document in suite.documents:
-                store(document)
-            yield store, ask
-
-
-def put(suite: Suite, store: Keep, systems: Mapping[str, Ask]) -> dict[str, dict[str, Answer]]:
-    """The answers of systems that share one store, by system and question id."""
-    answers: dict[str, dict[str, Answer]] = {name: {} for name in systems}
+def put(suite: Suite, store: Callable[[Document], object], systems: Mapping[str, Ask]) -> Answers:
+    """Put every question of the suite to systems that share one store."""
+    answers: Answers = {name: {} for name in systems}
     total = len(systems) * len(suite.questions)
     with tqdm(desc=suite.name, total=total, leave=False, disable=None) as progress:
         for document, questions in suite.rounds():
@@ -137,3 +140,61 @@ def put(suite: Suite, store: Keep, systems: Mapping[str, Ask]) -> dict[str, dict
                 answers[name][question.id] = ask(question)
                 progress.update()
     return answers
+
+
+def _sharing_a_store(systems: Mapping[str, Variant]) -> Iterator[dict[str, Variant]]:
+    """Systems share a store if they chunk alike and embed alike. A lexical one can use any."""
+    embedders = [v.models.embedder for v in systems.values() if v.models.embedder]
+    groups: dict[object, dict[str, Variant]] = {}
+    for name, variant in systems.items():
+        embedder = variant.models.embedder or next(iter(embedders), None)
+        chunking = variant.config.chunking, variant.config.plugins.chunker
+        groups.setdefault((chunking, embedder and embedder.fingerprint), {})[name] = variant
+    return iter(groups.values())
+
+
+def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
+    in_use = [name for name, weight in variant.config.fusion.weights.items() if weight]
+    is_one_list = len(in_use) == 1 and not variant.config.ranking.fitted
+
+    def ask(question: Question) -> Answer:
+        index.config, index.models = variant.config, variant.models
+        try:
+            result = index.search(question.text, Filter(suite.source_for(question)))
+        except ValueError as error:
+            raise UserError(f"{suite.name}, query {question.id}: {error}") from error
+        replies = {measure: compose(result, budget) for measure, budget in BUDGETS.items()}
+        shown = {
+            measure: [
+                Span("", 1, LAST_LINE, write(reply.passages)),  # This has the headings too.
+                *(
+                    Span(suite.path_of(p.hit.source), p.first_line, p.last_line, p.text)
+                    for p in reply.passages
+                ),
+            ]
+            for measure, reply in replies.items()
+        }
+        ranking = [suite.span_of(hit) for hit in result.hits]
+        if is_one_list:
+            scores = result.lists[in_use[0]]
+            pairs = zip(ranking, result.hits, strict=True)
+            ranking = [span._replace(score=scores[hit.id]) for span, hit in pairs]
+        lost = ""
+        if question.labels and not question.is_answered_by(*shown[ANSWERED]):
+            lost = _where_lost(suite, index, question, result, shown[ANSWERED])
+        return Answer(replies[ANSWERED].text, shown, ranking, lost)
+
+    return ask
+
+
+def _where_lost(
+    suite: Suite, index: Index, question: Question, result: Result, shown: Sequence[Span]
+) -> str:
+    with index.store.reading() as db:
+        ids = list(result.lists.get("fusion", ()))
+        chunks, sources = chunks_by_id(db, ids), sources_of(db, ids)
+    candidates = [suite.span_of_chunk(id, sources[id], chunks[id]) for id in ids]
+    if not question.is_answered_by(*candidates):
+        return "no candidate"
+    quoted = [span for span in candidates if any(map(span.overlaps, shown))]
+    return "wrong lines" if question.is_answered_by(*quoted) else "ranked too low"

@@ -1,97 +1,127 @@
-"""Searches chunking, ranking and fusion settings with Optuna. It is given dev splits only."""
+"""Searches for better settings with Optuna. It is given dev splits only."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from statistics import fmean
-from typing import Any
 
 import optuna
+from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+from sqlalchemy.exc import SQLAlchemyError
 
-from ctxsieve_eval.search.former import Suite
-from ctxsieve_eval.search.scoring import WITHIN, mean, score
-from ctxsieve_eval.search.systems import Variant, indexed, ours, put
+from ctxsieve.base.errors import UserError
+from ctxsieve_eval.search.scoring import outcomes
+from ctxsieve_eval.search.suites import Suite, indexed
+from ctxsieve_eval.search.systems import Variant, ask_index, changed, parse_value
 from ctxsieve_retrieval import Config, Index
-from ctxsieve_retrieval.config import with_values
 
-_SPAN = 1.6  # each setting ranges from its start divided by this to its start times this
-_SHARES = ("ranking.context", "ranking.related", "ranking.repeat")
-# More of these is better and slower, so the speed goals set them.
-_FIXED = ("chunking.limit", "ranking.depth", "ranking.focused", "ranking.rescored")
+Space = dict[str, BaseDistribution]
+
+_SHARES = ("ranking.repeat", "ranking.same_file")
+_SMALLEST_CHUNK = 100
+# These trade answers for speed or for candour, which the objective does not see.
+_FIXED = ("limit", "depth", "scored_bytes", "rescored_tokens", "settled", "no_answer")
+
+
+def space_around(config: Config, parts: Sequence[str], factor: float) -> Space:
+    """Each setting of `parts` ranges from its value divided by `factor` to its value times it."""
+    space: Space = {}
+    for key, value in _numbers(config).items():
+        part, _, name = key.partition(".")
+        if value and part in parts and name not in _FIXED:
+            low, high = value / factor, value * factor
+            if isinstance(value, int):
+                space[key] = IntDistribution(max(_SMALLEST_CHUNK, int(low)), int(high), log=True)
+            else:
+                high = min(high, max(value, 1)) if key in _SHARES else high
+                space[key] = FloatDistribution(low, high, log=True)
+    return space
+
+
+def space_within(config: Config, ranges: Mapping[str, str]) -> Space:
+    """Each of `ranges` is `LOW:HIGH`."""
+    space: Space = {}
+    for key, text in ranges.items():
+        ends = [changed(config, {key: parse_value(end)}) for end in text.split(":")]
+        match [_numbers(end).get(key) for end in ends]:
+            case [int(low), int(high)] if low < high:
+                space[key] = IntDistribution(low, high, log=low > 0)
+            case [float(least), float(most)] if least < most:
+                space[key] = FloatDistribution(least, most, log=least > 0)
+            case _:
+                raise UserError(f"the range of {key} must be two numbers, LOW:HIGH, not {text!r}")
+    return space
+
+
+def open_study(storage: str, name: str, seed: int, purpose: str) -> optuna.Study:
+    """`purpose` says what is measured. Trials that measured something else cannot be compared."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        study = optuna.create_study(
+            storage=storage, study_name=name, direction="maximize", load_if_exists=True
+        )
+    except (SQLAlchemyError, ImportError, RuntimeError) as error:
+        raise UserError(f"--storage {storage} cannot be opened: {error}") from error
+    if study.trials and study.user_attrs.get("purpose") != purpose:
+        raise UserError(f"the study {name} had other data or settings; name a new one with --study")
+    study.set_user_attr("purpose", purpose)
+    # A resumed study must not draw its first samples again.
+    study.sampler = optuna.samplers.TPESampler(seed=seed + len(study.trials), n_startup_trials=8)
+    return study
 
 
 def tune(
-    suites: list[Suite],
+    study: optuna.Study,
+    suites: Sequence[Suite],
     start: Variant,
-    parts: list[str],
-    *,
-    storage: str,
-    name: str,
+    space: Space,
     trials: int,
-    seed: int,
-) -> tuple[Variant, float]:
+    headline: str | None,
+) -> Config:
     """Add `trials` to the study, and return its best so far. The first trial is `start` itself."""
-    initial = {
-        key: value
-        for key, value in _flatten(asdict(start.config))
-        if value and key not in _FIXED and key.partition(".")[0] in parts
-    }
-    study = optuna.create_study(
-        storage=storage, study_name=name, direction="maximize", load_if_exists=True
-    )
-    # A resumed study must not draw its first samples again.
-    study.sampler = optuna.samplers.TPESampler(seed=seed + len(study.trials), n_startup_trials=8)
+    initial = {key: value for key, value in _numbers(start.config).items() if key in space}
     study.enqueue_trial(initial, skip_if_exists=True)
-
     with ExitStack() as open_stores:
         stores: dict[object, list[Index]] = {}
-
-        def objective(trial: optuna.Trial) -> float:
-            values = {key: _suggest(trial, key, value) for key, value in initial.items()}
-            variant = start._replace(config=_configured(start.config, values))
-            if variant.config.chunking not in stores:
+        for _ in range(trials):
+            trial = study.ask(space)
+            variant = start._replace(config=_configured(start.config, trial.params))
+            if (chunking := variant.config.chunking) not in stores:
                 open_stores.close()
-                stores.clear()
-                built = [open_stores.enter_context(indexed(suite, variant)) for suite in suites]
-                stores[variant.config.chunking] = built
-            return _quality(suites, stores[variant.config.chunking], variant)
-
-        study.optimize(objective, n_trials=trials)
-    return start._replace(config=_configured(start.config, study.best_params)), study.best_value
+                built = (indexed(suite, variant.config, variant.models) for suite in suites)
+                stores = {chunking: list(map(open_stores.enter_context, built))}
+            study.tell(trial, quality := _quality(suites, stores[chunking], variant, headline))
+            print(f"Trial {trial.number}: {quality:.4f}; the best is {study.best_value:.4f}.")
+    return _configured(start.config, study.best_params) if study.best_trials else start.config
 
 
-def _quality(suites: list[Suite], stores: list[Index], variant: Variant) -> float:
-    """Labelled files and BEIR sets count alike; so do search with and without rescoring."""
-    by_family: dict[bool, list[float]] = {}
+def _quality(
+    suites: Sequence[Suite], stores: list[Index], variant: Variant, headline: str | None
+) -> float:
+    """Each suite counts alike, however many queries it has."""
+    by_suite = defaultdict(list)
     for suite, index in zip(suites, stores, strict=True):
-        measures = ["nDCG@10"] if suite.document_ids else [WITHIN[1000], WITHIN[2000]]
-        for models in {variant.models, variant.models._replace(encoder=None)}:
-            ask = ours(index, variant._replace(models=models), suite)
-            scores = score(suite.questions, put(suite, index.add, {"": ask})[""])
-            value = fmean(mean(scores, measure, suite.questions) for measure in measures)
-            by_family.setdefault(bool(suite.document_ids), []).append(value)
-    return fmean(map(fmean, by_family.values()))
+        for outcome in outcomes(suite, ask_index(suite, index, {"": variant}), headline):
+            if outcome.headline in outcome.scores:
+                by_suite[suite.name].append(outcome.scores[outcome.headline])
+    if not by_suite:
+        raise UserError("no query of the dev split has an answer")
+    return fmean(map(fmean, by_suite.values()))
 
 
-def _suggest(trial: optuna.Trial, key: str, start: float) -> float:
-    low, high = start / _SPAN, start * _SPAN
-    if isinstance(start, int):
-        return trial.suggest_int(key, min(start, max(100, int(low))), int(high), log=True)
-    return trial.suggest_float(key, low, min(high, 1.0) if key in _SHARES else high, log=True)
+def _configured(config: Config, values: Mapping[str, float]) -> Config:
+    rounded = {k: v if isinstance(v, int) else float(f"{v:.3g}") for k, v in values.items()}
+    return changed(config, rounded)
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
-    for key, value in values.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def _configured(config: Config, flat: Mapping[str, float]) -> Config:
-    for key, value in flat.items():
-        nested: Any = value if isinstance(value, int) else float(f"{value:.3g}")
-        for part in reversed(key.split(".")):
-            nested = {part: nested}
-        config = with_values(config, nested)
-    return config
+def _numbers(config: Config) -> dict[str, float]:
+    """The numeric settings by dotted key, apart from the fitted weights."""
+    tables = {part: asdict(getattr(config, part)) for part in ("chunking", "fusion", "ranking")}
+    tables["fusion.weights"] = dict(config.fusion.weights)
+    return {
+        f"{part}.{key}": value
+        for part, table in tables.items()
+        for key, value in table.items()
+        if type(value) in (int, float)
+    }

@@ -19,6 +19,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import key_of
 from ctxsieve.base.settings import DEFAULT_MODEL, Settings
 from ctxsieve.store import modelcache
+from ctxsieve_retrieval import plugins
 from ctxsieve_retrieval.models.files import GRAPH_FILE, USAGE_FILES, read_ahead
 
 
@@ -83,6 +84,43 @@ def start_loading(settings: Settings) -> None:
 
 
 def load(settings: Settings, **encoder_options: int) -> library.Models:
+    built_in = load_built_in(settings, **encoder_options)
+    return with_plugins(settings, load_tuning(settings), built_in)
+
+
+def with_plugins(
+    settings: Settings, config: library.Config, models: library.Models
+) -> library.Models:
+    """`models` with the embedder and the cross-encoder that `config` names, which is fetched."""
+    embedder, reranker = config.plugins.embedder, config.plugins.reranker
+    try:
+        if embedder and settings.retrieval != "bm25":
+            models = models._replace(embedder=plugins.load(embedder)())
+        if reranker and not plugins.is_name(reranker) and _rescores(settings):
+            models = models._replace(reranker=_cross_encoder(settings, reranker))
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    return models
+
+
+def _cross_encoder(settings: Settings, name: str) -> plugins.Reranker:
+    # These imports are slow, and most searches have no cross-encoder.
+    from ctxsieve_retrieval.models.conversion import convert_cross_encoder
+    from ctxsieve_retrieval.models.cross_encoder import CrossEncoder
+
+    def write(into: Path) -> None:
+        with _originals(Origin(name), into) as source:
+            convert_cross_encoder(source, into)
+
+    if not modelcache.is_whole(folder := _cached(settings, f"reranker/{_converted_name(name)}")):
+        try:
+            modelcache.fill(folder, write, lambda draft: CrossEncoder(draft)("trial", ["trial"]))
+        except ValueError as error:
+            raise UserError(f"{name} cannot be the reranker: {error}") from error
+    return CrossEncoder(folder)
+
+
+def load_built_in(settings: Settings, **encoder_options: int) -> library.Models:
     if settings.retrieval == "bm25" or not are_cached(settings):
         return library.Models()
     static, encoder = _folders(settings)
@@ -107,7 +145,7 @@ def load_tuning(settings: Settings) -> library.Config:
 
 
 def pull(settings: Settings, *, show_progress: bool) -> None:
-    """Get whatever is missing or damaged. This is the only code here that touches the network."""
+    """Get whatever is missing or damaged."""
     origin = _origin(settings)
     if not show_progress:
         from huggingface_hub.utils.tqdm import disable_progress_bars
