@@ -156,13 +156,19 @@ def test_label_finds_where_a_commits_lines_are_now(evaluate, repository):
     assert "exists" in evaluate("label", repository, "--out=suite", status=1)
 
 
+def test_label_derives_queries_from_the_code(evaluate, repository):
+    evaluate("label", repository, "--from=code", "--out=suite")
+    [row] = rows_in("suite/queries.jsonl")
+    assert (row["query"], row["relevant"]) == ("backoff", ["src/retry.py:4-4"])
+
+
 def test_label_takes_the_file_that_was_read_after_a_search(evaluate, cli, workspace, project_dir):
     (project_dir / "retry.py").write_text(RETRY)
     cli("index", ".")
     for query in ("a search that failed", "backoff"):
         cli("search", query)
     remember(workspace.project, "session", "file", "read retry.py")
-    evaluate("label", ".", "--searches", "--out=suite")
+    evaluate("label", ".", "--from=searches", "--out=suite")
     [row] = rows_in("suite/queries.jsonl")
     assert (row["query"], row["relevant"]) == ("backoff", ["retry.py"])
 

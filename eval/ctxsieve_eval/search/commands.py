@@ -48,7 +48,13 @@ def register(commands: Commands) -> None:
     tune.add_argument("--no-report", action="store_true", help="leave the test splits unread")
 
     label.add_argument("repository", type=Path)
-    label.add_argument("--searches", action="store_true", help="use your own searches, not Git")
+    label.add_argument(
+        "--from",
+        dest="origin",
+        choices=("history", "code", "searches"),
+        default="history",
+        help="Git commits (the default), names and errors in the code, or your own searches",
+    )
     label.add_argument("--most", type=at_least(1), default=200, help="queries; default: 200")
     label.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 

@@ -92,10 +92,8 @@ def label(args: Namespace) -> None:
         raise UserError(f"{args.repository} is not a folder")
     if file.exists():
         raise UserError(f"{file} exists; delete it, or name another folder with --out")
-    labeller = labelling.from_searches if args.searches else labelling.from_history
-    if not (rows := list(islice(labeller(folder), args.most))):
-        wanted = "search that a read followed" if args.searches else "small commit to learn from"
-        raise UserError(f"{folder} has no {wanted}")
+    if not (rows := list(islice(labelling.LABELLERS[args.origin](folder), args.most))):
+        raise UserError(f"no query can be made from the {args.origin} of {folder}")
     args.out.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
     dev = sum(row["split"] == "dev" for row in rows)

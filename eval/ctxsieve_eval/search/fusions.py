@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from ctxsieve_retrieval.plugins import Ranked
-
 from ctxsieve_retrieval.ranking.fusion import ranked
 
 _FLOOR = 1e-6  # A fusion's scores must be above zero.

@@ -1,10 +1,11 @@
 """Makes labelled queries without hand work."""
 
 import math
+import random
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.memory.journal import SUFFIX, recorded
 from ctxsieve.store.files.walk import Selection, walk
+from ctxsieve_eval.fit import derived
 from ctxsieve_eval.search.loading import git
-from ctxsieve_eval.search.suites import Row
+from ctxsieve_eval.search.suites import SEED, Repository, Row, Suite, indexed
+from ctxsieve_retrieval import Config, Models
 from ctxsieve_retrieval.roles import Role, role_of
 
 _MOST_FILES = 4  # A larger commit is about several things.
@@ -24,6 +27,7 @@ _FEWEST_LINES = 3
 _MOST_LINES = 120
 _NEAR = 10  # Surviving lines that are at most this far apart are one passage.
 _FOLLOWS = 120  # A read within this many seconds is taken to follow from a search.
+_MOST_OF_A_KIND = 100
 
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(?:bump|release|version|changelog|typos?|lint\w*|whitespace|revert|merge|renam\w+"
@@ -50,7 +54,7 @@ def from_history(folder: Path) -> Iterator[Row]:
             lines[commit] += range(int(first), int(first) + int(count))
         return lines
 
-    seen, indexed = set(), set(walk(folder, Selection(), folder, load_settings()).files)
+    seen, stored = set(), set(walk(folder, Selection(), folder, load_settings()).files)
     options = ("--no-merges", "--no-renames", "--relative", "--name-only", "-z")
     log = git(folder, "log", *options, "--format=%x01%H %s", ".")
     for entry in log.split("\x01")[1:]:
@@ -62,7 +66,7 @@ def from_history(folder: Path) -> Iterator[Row]:
             continue
         # A changelog repeats the subject, and a test only exercises what the subject is about.
         paths = [p for p in paths if role_of(p) not in (Role.CHANGELOG, Role.TEST)]
-        passages = {p: _longest_passage(lines_by_commit(p)[commit]) for p in paths if p in indexed}
+        passages = {p: _longest_passage(lines_by_commit(p)[commit]) for p in paths if p in stored}
         if relevant := [
             f"{path}:{lines[0]}-{lines[-1]}"
             for path, lines in passages.items()
@@ -89,6 +93,19 @@ def from_searches(folder: Path) -> Iterator[Row]:
             yield _row(folder, query, [file.relative_to(folder).as_posix()], "search")
 
 
+def from_code(folder: Path) -> Iterator[Row]:
+    """Names, fragments of names and printed errors, each answered by the line that it is from."""
+    suite = Suite("", [], repository=Repository(folder))
+    with indexed(suite, Config(), Models()) as index:
+        questions = derived.from_code(suite, index, _MOST_OF_A_KIND)
+    for question in random.Random(SEED).sample(questions, len(questions)):
+        relevant = [{"text": x.texts[0]} if x.texts else str(x) for x in question.labels]
+        yield _row(folder, question.text, relevant, question.kind)
+
+
+LABELLERS = {"history": from_history, "searches": from_searches, "code": from_code}
+
+
 def _longest_passage(lines: list[int]) -> list[int]:
     passages: list[list[int]] = []
     for line in sorted(lines):
@@ -98,7 +115,7 @@ def _longest_passage(lines: list[int]) -> list[int]:
     return max(passages, key=len, default=[])
 
 
-def _row(folder: Path, query: str, relevant: list[str], kind: str) -> Row:
+def _row(folder: Path, query: str, relevant: Sequence[object], kind: str) -> Row:
     """A query's split follows from its text, so it stays the same when the set is made again."""
     split = "test" if zlib.crc32(query.encode()) % 2 else "dev"
     return {"repo": str(folder), "query": query, "relevant": relevant, "kind": kind, "split": split}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from ctxsieve_retrieval.reply.passages import write
 from tqdm import tqdm
 
 from ctxsieve.base.errors import UserError
@@ -13,7 +12,8 @@ from ctxsieve.base.settings import Settings
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
 from ctxsieve_retrieval import Config, Document, Filter, Index, Models, Result, compose
 from ctxsieve_retrieval.config import RETRIEVERS, with_values
-from ctxsieve_retrieval.storage.chunks import chunks_by_id, sources_of
+from ctxsieve_retrieval.reply.passages import write
+from ctxsieve_retrieval.storage.chunks import chunks_by_id
 
 DEFAULT = "hybrid"
 DEFAULT_BYTES: int = Settings._field_defaults["search_bytes"]
@@ -174,11 +174,10 @@ def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
             ]
             for measure, reply in replies.items()
         }
-        ranking = [suite.span_of(hit) for hit in result.hits]
-        if is_one_list:
-            scores = result.lists[in_use[0]]
-            pairs = zip(ranking, result.hits, strict=True)
-            ranking = [span._replace(score=scores[hit.id]) for span, hit in pairs]
+        hits = result.hits
+        if is_one_list:  # Its own scores say more than the fusion's, which only restate its ranks.
+            hits = [hit._replace(score=hit.scores[in_use[0]]) for hit in hits]
+        ranking = sorted(map(suite.span_of, hits), key=lambda span: -span.score)
         lost = ""
         if question.labels and not question.is_answered_by(*shown[ANSWERED]):
             lost = _where_lost(suite, index, question, result, shown[ANSWERED])
@@ -191,9 +190,8 @@ def _where_lost(
     suite: Suite, index: Index, question: Question, result: Result, shown: Sequence[Span]
 ) -> str:
     with index.store.reading() as db:
-        ids = list(result.lists.get("fusion", ()))
-        chunks, sources = chunks_by_id(db, ids), sources_of(db, ids)
-    candidates = [suite.span_of_chunk(id, sources[id], chunks[id]) for id in ids]
+        chunks = chunks_by_id(db, result.lists.get("fusion", ()))
+    candidates = [suite.span_of_chunk(id, *chunk) for id, chunk in chunks.items()]
     if not question.is_answered_by(*candidates):
         return "no candidate"
     quoted = [span for span in candidates if any(map(span.overlaps, shown))]
