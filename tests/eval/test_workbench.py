@@ -106,21 +106,24 @@ def test_run_scores_a_beir_folder_and_an_mcp_server_alike(evaluate, beir):
 
 
 def test_another_tool_gets_our_figure_from_the_trec_files(evaluate):
-    evaluate("run", ROOT / "datasets", "--tasks=named", "--sample=30", "--systems=only-vector")
-    stem = "eval-results/runs/datasets.only-vector"
+    evaluate("run", ROOT / "datasets", "--tasks=named", "--sample=30", "--systems=hybrid")
+    stem = "eval-results/runs/datasets.hybrid"
     run = list(ir_measures.read_trec_run(f"{stem}.trec"))
     assert all(re.fullmatch(r".+#\d+", hit.doc_id) for hit in run)
     assert len({hit.score for hit in run}) > 200  # Ranks in disguise would repeat.
     measure, qrels = ir_measures.nDCG @ 10, ir_measures.read_trec_qrels(f"{stem}.qrels")
     theirs = ir_measures.calc_aggregate([measure], qrels, run)[measure]
-    assert means("datasets")["only-vector"] == pytest.approx(theirs, abs=0.01)
+    assert means("datasets")["hybrid"] == pytest.approx(theirs)
 
 
 def test_files_without_a_query_compete_and_a_miss_says_where_it_was_lost(evaluate, tmp_path):
     (outputs := tmp_path / "own/outputs").mkdir(parents=True)
     (outputs / "a.log").write_text("started\nthe tray holds a disk among many other small parts\n")
-    for n in range(40):
-        (outputs / f"other{n}.log").write_text(f"disk full {chr(0x4E00 + n) * 150}\n")
+    words = sorted(
+        set(re.findall("[a-z]{7,}", (ROOT / "datasets/queries.jsonl").read_text("utf-8")))
+    )
+    for n in range(60):
+        (outputs / f"other{n}.log").write_text(f"disk full {' '.join(words[n::60])}\n")
     rows = [{"query": "disk full"}, {"query": "zebra"}]
     write_rows(
         tmp_path / "own/queries.jsonl", *(r | {"file": "a.log", "answers": ["tray"]} for r in rows)
@@ -128,7 +131,7 @@ def test_files_without_a_query_compete_and_a_miss_says_where_it_was_lost(evaluat
     evaluate("run", tmp_path / "own", "--systems=only-bm25", "--tasks=older")
     lost = [row["lost"] for row in rows_in("eval-results/per-query.jsonl")]
     assert lost == ["ranked too low", "no candidate"]
-    assert "holds 41 files" in Path("eval-results/report.html").read_text()
+    assert "holds 61 files" in Path("eval-results/report.html").read_text()
 
 
 def test_a_pinned_repository_is_cloned_and_indexed_as_by_index(evaluate, repository, tmp_path):

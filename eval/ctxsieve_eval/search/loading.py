@@ -141,7 +141,7 @@ def _checkout(name: str, facts: Row, beside: Path, checkouts: Path | None) -> Pa
         url = facts.get("url", f"https://github.com/{name}")
         print(f"Cloning {url} into {folder}", file=sys.stderr)
         git(beside, "clone", "--quiet", "--", url, str(folder))
-        git(folder, "checkout", "--quiet", "--detach", "--end-of-options", facts["commit"])
+        git(folder, "switch", "--quiet", "--detach", "--", facts["commit"])
     if not git(folder, "rev-parse", "HEAD").startswith(facts["commit"]):
         raise UserError(f"{folder} is not at the commit {facts['commit']} that repos.json names")
     return folder
