@@ -188,7 +188,7 @@ def _beir(folder: Path) -> Suite:
             ids[label] = str(row["_id"])
             documents.append(Document(label, content))
     asked = {str(row["_id"]): row["text"] for row in read_rows(folder / QUERIES, "_id", "text")}
-    questions = []
+    questions: list[Question] = []
     for qrels in sorted(folder.glob("qrels/*.tsv")):
         labels = defaultdict(list)
         for judgement in csv.reader(qrels.read_text("utf-8-sig").splitlines(), delimiter="\t"):

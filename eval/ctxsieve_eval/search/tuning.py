@@ -45,8 +45,8 @@ def space_within(config: Config, ranges: Mapping[str, str]) -> Space:
     for key, text in ranges.items():
         ends = [changed(config, {key: parse_value(end)}) for end in text.split(":")]
         match [_numbers(end).get(key) for end in ends]:
-            case [int(low), int(high)] if low < high:
-                space[key] = IntDistribution(low, high, log=low > 0)
+            case [int(first), int(last)] if first < last:
+                space[key] = IntDistribution(first, last, log=first > 0)
             case [float(least), float(most)] if least < most:
                 space[key] = FloatDistribution(least, most, log=least > 0)
             case _:
