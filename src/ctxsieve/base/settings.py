@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxsieve.base.budgets import DIGEST_BYTES, SEARCH_BYTES
-from ctxsieve.base.budgets import MIN_BUDGET as MIN_BUDGET
+from ctxsieve.base.budgets import DIGEST_BYTES, MIN_BUDGET, SEARCH_BYTES
 from ctxsieve.base.errors import UserError
 
 DEFAULT_MODEL = "english"

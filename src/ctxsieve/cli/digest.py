@@ -59,7 +59,7 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
     from ctxsieve.store.condense import condense
     from ctxsieve.store.intent import intent_of
     from ctxsieve.text.budget import size
-    from ctxsieve.text.secrets import masking_note
+    from ctxsieve.text.secrets import masking_note, revealed
 
     where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
     reply = condense(
@@ -71,8 +71,9 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
         # In a pipe or an agent's shell, there is no telling who reads the reply.
         reader="terminal" if sys.stdout.isatty() else "",
     )
-    print(reply.text.removesuffix("\n"))
-    if note := masking_note(reply.text):
+    # This process ends now, and a password that was printed only once would end with it.
+    print(shown := revealed(reply.text).removesuffix("\n"))
+    if note := masking_note(shown):
         print(note)
     ledger.record(
         workspace.project.ledger,

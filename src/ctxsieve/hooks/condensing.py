@@ -3,17 +3,17 @@
 import io
 import os
 import re
+import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET, SOURCE_BYTES
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.hosts.baseline import ALWAYS_WHOLE_BYTES
 from ctxsieve.hosts.tools import command_of, is_ours
 from ctxsieve.hosts.wire import ToolUse, folder_of
 from ctxsieve.shell.purpose import Part, parts_of
@@ -22,6 +22,9 @@ from ctxsieve.text import plain
 from ctxsieve.text.budget import size
 from ctxsieve.text.long import LongText
 from ctxsieve.text.secrets import MARK
+
+if TYPE_CHECKING:
+    from ctxsieve.store.condense import Condensed
 
 _FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
 _SOURCE_FRAME_BYTES = 600  # for the list of other suspects, and a note on masks
@@ -70,64 +73,64 @@ def replacement(
     if is_shown_whole and _has_nothing_to_add(hook, use, run, parts, total):
         return ""
 
-    from ctxsieve.hooks.requested import has_open_end, requested_lines
+    from ctxsieve.hooks.requested import is_all_requested, requested_lines
     from ctxsieve.hosts.rivals import rival
     from ctxsieve.store.condense import Produced, condense, is_left_alone
     from ctxsieve.text.capture import read_output
 
     settings, project = hook.settings, hook.project
-    if is_left_alone(settings, run.command or use.tool) or rival(
-        hook.host, settings, project, use.tool
-    ):
+    is_unwanted = use.shown < min(total, MIN_BUDGET) or is_left_alone(
+        settings, run.command or use.tool
+    )
+    if is_unwanted or rival(hook.host, settings, project, use.tool):
         return ""
-    if use.shown < min(total, MIN_BUDGET):
-        return ""
+    if into != project:
+        runs.lend_outcome(project, into, hook.session, run)
     text = read_output(output)
     in_memory = text if isinstance(text, bytes) else b""
     kind = "mcp" if use.is_mcp else "bash"
-    label = inbox.new_label(kind, project.inbox)
-    # A command can print failures and still exit 0, so success says little.
     produced = Produced(
-        text, label, None if use.is_mcp else run, use.status, use.failed or None, use.shown
+        text,
+        inbox.new_label(kind, project.inbox),
+        None if use.is_mcp else run,
+        use.status,
+        use.failed or None,  # A command can print failures and still exit 0.
+        use.shown,
+        requested=requested_lines(parts, in_memory),
     )
-    if into != project:
-        runs.lend_outcome(project, into, hook.session, run)
-    is_all_requested = not use.is_mcp and (
-        has_open_end(parts) or all(part.role != "run" for part in parts)
-    )
-    room = max(ALWAYS_WHOLE_BYTES - _FRAME_BYTES, use.shown if is_shown_whole else 0)
+    room = use.room - _FRAME_BYTES
+    # What the host would show whole must fit whole, with our status line and masks.
+    room_for_whole = max(room, len(text) + MIN_BUDGET) if is_shown_whole else room
     condensed = condense(
         _Depositor(settings, into, hook.session),
-        produced._replace(requested=requested_lines(parts, in_memory)),
-        budget=room if is_shown_whole and is_all_requested else None,
-        room=room,
-        follow_up=_follow_up(hook, label, run),
+        produced,
+        budget=room_for_whole if is_shown_whole and is_all_requested(parts) else None,
+        room=room_for_whole,
+        follow_up=_follow_up(hook, produced.label, run),
         reader=reader,
     )
     if condensed.is_digest and not condensed.stored:
         return ""
     reply = condensed.text + _withheld_credentials(in_memory, condensed.text, is_shown_whole)
-    if is_shown_whole and condensed.is_digest and size(reply) >= total:
-        return ""
-    source = ""
-    if condensed.output and parts and (causes := condensed.output.causes()):
-        from ctxsieve.hooks.suspects import source_for
-
-        spare = min(SOURCE_BYTES, room - size(reply) - _SOURCE_FRAME_BYTES)
-        ran_in = next((part for part in reversed(parts) if part.starts_program), parts[-1]).folder
-        source = source_for(hook, causes, ran_in, reader, spare)
-    if is_shown_whole and not (condensed.is_digest or condensed.changes or source):
+    source = _source(hook, condensed, parts, reader, room - size(reply))
+    is_better = size(reply) < total if condensed.is_digest else bool(condensed.changes or source)
+    if is_shown_whole and not (is_better and size(reply) <= room):
         return ""
     reply = reply.removesuffix("\n") + source
-    ledger.record(
-        into.ledger,
-        hook.session,
-        f"host {kind}",
-        returned=size(reply),
-        stored=condensed.stored,
-        baseline=use.shown,
-    )
+    sizes = {"returned": size(reply), "stored": condensed.stored, "baseline": use.shown}
+    ledger.record(into.ledger, hook.session, f"host {kind}", source="", **sizes)
     return reply
+
+
+def _source(hook: Hook, condensed: "Condensed", parts: list[Part], reader: str, room: int) -> str:
+    """After a first run only: by the next, the agent has read or changed the source itself."""
+    if condensed.is_compared or not (parts and condensed.output and condensed.output.causes()):
+        return ""
+    from ctxsieve.hooks.suspects import source_for
+
+    last_run = next((part for part in reversed(parts) if part.starts_program), parts[-1])
+    room = min(SOURCE_BYTES, room - _SOURCE_FRAME_BYTES)
+    return source_for(hook, condensed.output.causes(), last_run.folder, reader, room)
 
 
 def _has_nothing_to_add(hook: Hook, use: ToolUse, run: Run, parts: list[Part], total: int) -> bool:
@@ -162,13 +165,10 @@ def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:
 
 def _follow_up(hook: Hook, label: str, run: Run) -> str:
     """Names a command too, since a subagent or a strict MCP configuration may lack our tools."""
-    import shlex
-
     settings, root = hook.settings, hook.project.root
     folders = os.get_exec_path(settings.environ)
     is_on_path = any(os.access(f"{folder}/ctxsieve", os.X_OK) for folder in folders)
-    words = ["ctxsieve"] if is_on_path else [sys.executable, "-m", "ctxsieve"]
-    words.append("read")
+    words = ["ctxsieve", "read"] if is_on_path else [sys.executable, "-m", "ctxsieve", "read"]
     if project_at(settings, Path(run.folder)).root != root:
         words += ["--project", str(root)]
     # The agent's shell lacks what `install` has pinned for the hooks.

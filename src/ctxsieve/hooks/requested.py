@@ -40,9 +40,10 @@ def requested_lines(parts: list[Part], text: bytes) -> list[tuple[int, int]]:
     return [(first, last) for first, last in spans if first <= last]
 
 
-def has_open_end(parts: list[Part]) -> bool:
-    """Whether some reading command, such as `grep` or `git diff`, may print any number of lines."""
-    return any(part.role == "read" and _most_lines(part) is None for part in parts)
+def is_all_requested(parts: list[Part]) -> bool:
+    """Whether any line may have been asked for. `grep` and `git diff` print any number of them."""
+    is_unbounded = any(part.role == "read" and _most_lines(part) is None for part in parts)
+    return is_unbounded or (bool(parts) and all(part.role != "run" for part in parts))
 
 
 def _guessed_lines(part: Part) -> int:

@@ -80,14 +80,14 @@ def _known(hook: Hook, reader: str) -> set[str]:
 
 
 def _ranked(code: Codebase, causes: Sequence[Cause]) -> list[Function]:
-    """Order the suspects by suspicion for their size. Each cause may have a bug of its own."""
+    """Order the suspects from the likeliest. Each cause may have a bug of its own."""
     uses = Counter(_names(b"\n".join(code.texts[file] for file in code.tests)))
     total: Suspicion = defaultdict(float)
     for cause in causes:
         for function, score in _suspicion(code, cause.problems[:_TESTS_PER_CAUSE], uses).items():
             total[function] = max(total[function], score)
     likely = [function for function, score in total.items() if score >= _LEAST_SUSPICION]
-    return sorted(likely, key=lambda f: (-total[f] / math.sqrt(f.last - f.first + 10), f))
+    return sorted(likely, key=lambda f: (-total[f], f))
 
 
 def _suspicion(code: Codebase, failures: Sequence[Problem], uses: Counter[str]) -> Suspicion:

@@ -16,15 +16,13 @@ class Window(NamedTuple):
 
 
 # Measured with the real clients. Any other host is taken to be like Claude Code.
-_CLAUDE_SUCCESS, _CLAUDE_FAILURE = Window(30_000, 2_200), Window(10_000, 10_000)
+CLAUDE_SUCCESS, _CLAUDE_FAILURE = Window(30_000, 2_200), Window(10_000, 10_000)
 _SHELL_WINDOWS = {
     **dict.fromkeys(("codex", "gemini-cli"), Window(40_000, 40_000)),
     **dict.fromkeys(("opencode", "kilo", "pi", "omp"), Window(51_200, 51_200)),
     "kimi": Window(50_000, 5_800),
     "openclaw": Window(64_000, 64_000),
 }
-ALWAYS_WHOLE_BYTES = _CLAUDE_FAILURE.whole
-"""No host cuts a result or a replacement of this size."""
 CODEX_MCP = Window(48_000, 48_000)
 CLAUDE_MCP_WHOLE_CHARS = 50_000
 
@@ -34,7 +32,7 @@ _PREVIEW_FRAME = 110  # the words around a preview, less the path in them
 
 def shown_by_host(total: int, *, failed: bool = False, platform: str = "") -> int:
     """How much of `total` bytes of output the host's own shell tool puts before the model."""
-    default = _CLAUDE_FAILURE if failed else _CLAUDE_SUCCESS
+    default = _CLAUDE_FAILURE if failed else CLAUDE_SUCCESS
     return _SHELL_WINDOWS.get(platform, default).shows(total)
 
 

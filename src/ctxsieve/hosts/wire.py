@@ -34,6 +34,8 @@ class ToolUse(NamedTuple):
     """Where the host has put the whole of an `output` that it cut."""
     shown: int = 0
     """The bytes that the model sees if we do nothing. Zero if they cannot be replaced."""
+    room: int = 10_000
+    """The size of a replacement that the host surely shows whole."""
 
 
 class HookReply(NamedTuple):

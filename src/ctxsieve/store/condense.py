@@ -78,6 +78,8 @@ class Condensed(NamedTuple):
     is_digest: bool = False
     changes: str = ""
     """What has changed since the last run, where that opens an output that comes whole."""
+    is_compared: bool = False
+    """Whether the reader has seen an earlier run of the same command."""
 
 
 def condense(
@@ -121,13 +123,13 @@ def condense(
     is_worth_storing = not is_whole or len(text) > budgets.WHOLE_BYTES or MARK in text
     if is_rerun or (text.strip() and (is_worth_storing if store is None else store)):
         stored, problem = _deposit(keeper, produced)
-    if run and (stored or last or produced.failed):
+    if run and (last or produced.failed or (stored and is_worth_storing)):
         # An unknown reader may be any of the others, so none of them can be compared with again.
-        outcome = output.outcome()
-        outcomes = {**(last.outcomes if last else {}), reader: outcome} if reader else {}
+        outcomes = {**(last.outcomes if last else {}), reader: output.outcome()} if reader else {}
         ending = runs.Ending(produced.label if stored else "", outcomes)
         runs.keep_ending(keeper.project, keeper.session, run, ending)
 
+    result = Condensed("", output, stored, is_compared=previous is not None)
     if not is_whole:
         most = min(budget or _digest_bytes(output, settings), room or budgets.READ_BYTES)
         write = partial(
@@ -143,12 +145,12 @@ def condense(
         if spare < 0 or len(text) - size(reply.text) >= budgets.LEAST_SAVING_BYTES:
             if not problem:
                 _keep_reply(keeper, produced, reply)
-            return Condensed(reply.text, output, stored, is_digest=True)
+            return result._replace(text=reply.text, is_digest=True)
 
     # The reader has seen only a digest of the earlier run, so it cannot compare the two itself.
     changes = output.changes_since(previous) if previous and is_rerun else ""
     changes = changes if size(changes) <= spare else ""
-    return Condensed(problem + lead + changes + text.decode(), output, stored, changes=changes)
+    return result._replace(text=problem + lead + changes + text.decode(), changes=changes)
 
 
 def is_left_alone(settings: Settings, command: str) -> bool:

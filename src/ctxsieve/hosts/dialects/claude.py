@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from ctxsieve.hosts.baseline import CLAUDE_MCP_WHOLE_CHARS, claude_preview
+from ctxsieve.hosts.baseline import CLAUDE_MCP_WHOLE_CHARS, CLAUDE_SUCCESS, claude_preview
 from ctxsieve.hosts.dialects import standard
 from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, is_all_text
 from ctxsieve.text.budget import size
@@ -50,6 +50,7 @@ def _read_bash(call: ToolUse, response: Json) -> ToolUse:
         return call._replace(status="unfinished")
     if response.get("isImage"):
         return call
+    call = call._replace(room=CLAUDE_SUCCESS.whole)
     if path := response.get("persistedOutputPath"):
         return call._replace(saved=Path(path), shown=claude_preview(call.output, path))
     return call._replace(shown=size(call.output))
