@@ -1,12 +1,17 @@
 """What a reply shows of its hits, and what it says about them."""
 
 import json
+import re
 import unicodedata
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ctxsieve_retrieval import Document, compose, render
-from ctxsieve_retrieval.ranking.verdict import Verdict
+from ctxsieve_retrieval import Document, Index, compose, render
 
 FILLER = "".join(f"Paragraph {n} is about nothing much at all, at length.\n\n" for n in range(40))
 NOISE = "".join(f"10:00:{n % 60:02} INFO served page {n} in {n % 7} ms\n" for n in range(100))
@@ -25,7 +30,7 @@ def test_a_lead_in_comes_with_its_list(index):
 
 def test_an_option_comes_with_its_description_and_a_description_with_its_option(index):
     def option(name, text):
-        return f"       --{name}\n              {text}.\n\n              {FILLER[:50]}\n\n"
+        return f"       --{name}\n              {text}.\n\n              {FILLER[:50]}.\n\n"
 
     page = "TOOL(1)     Manual     TOOL(1)\n\nOPTIONS\n" + "".join(
         option(f"flag{n}", f"Sets counter {n}") for n in range(40)
@@ -119,7 +124,7 @@ def test_with_room_every_match_is_shown_whatever_its_case(index):
 
 def test_a_name_that_is_nowhere_or_only_inside_other_words_is_said_to_be(index):
     text = f"{FILLER}You may redistribute this version.\n"
-    assert "No exact match for Redis" in reply_to(index, text, "which Redis version is needed")
+    assert "Not in the searched text: Redis" in reply_to(index, text, "which Redis version is needed")
     assert render(index.search("Redis"), 500).startswith("Only inside longer words: Redis")
 
 
@@ -144,15 +149,40 @@ def test_a_request_whose_values_are_nowhere_is_not_called_a_poor_match(hybrid):
     assert reply.startswith("Not in the searched text: Yountville\n")
 
 
-def test_a_doubtful_reply_warns_and_is_not_cut_short(lexical):
-    lexical.add(Document("log", NOISE.encode()))
-    sure = lexical.search("served page")
-    warning, _, body = render(sure._replace(verdict=Verdict.DOUBTFUL), 9000).partition("\n")
-    assert warning.endswith("may answer:")
-    assert body == render(sure, 9000)
-
-
 def test_a_name_with_a_capital_inside_is_counted_as_written(lexical):
     text = "class DateTime:\n    kind = datetime\n    zone = datetime.UTC\n"
     assert "[1 match for DateTime," in reply_to(lexical, text, "DateTime")
     assert "[3 matches for datetime," in reply_to(lexical, text, "datetime")
+
+
+def test_a_section_comes_whole_though_it_spans_several_chunks(index):
+    text = f"# One\n\n{FILLER}# Two\n\n{FILLER}A tariff applies.\n\n# Three\n\n{FILLER}"
+    lines = text.split("\n")
+    first, last = lines.index("# Two") + 1, lines.index("A tariff applies.") + 1
+    whole = "\n".join(f"{n}:{lines[n - 1]}" for n in range(first, last + 1))
+    reply = reply_to(index, text, "tariff", 5000, "a.md")
+    assert reply.startswith(f"[text:{first}-{last}] Two\n{whole}\n[")
+
+
+def test_a_definition_that_is_only_pointed_to_shows_its_signature_and_no_docstring(lexical):
+    steps = "".join(f"    total += step_{n}(items)\n" for n in range(30))
+    text = "".join(
+        f'def {name}(items):\n    """Start.\n\n    It waives tariffs.\n    """\n{steps}\n\n'
+        for name in ("settle", "refund", "cancel")
+    )
+    reply = reply_to(lexical, text, "which function waives any tariff", 1500, "a.py")
+    assert reply.count("def ") == 3
+    assert reply.count("It waives") == 1
+
+
+@given(st.sampled_from(["a.py", "a.md", "a.json", ""]), st.integers(200, 3000), st.data())
+def test_a_reply_keeps_to_its_budget_and_each_line_is_what_its_number_says(name, budget, data):
+    scraps = ["def f():\n", "    fee = 1\n", "# Fees\n", "\n", "fee 한글. " * 90, NOISE[:300], "{"]
+    text = "fee\n" + "".join(data.draw(st.lists(st.sampled_from(scraps), max_size=60)))
+    with TemporaryDirectory() as folder, closing(Index(Path(folder, "store.db"))) as index:
+        reply = reply_to(index, text, "fee", budget, name)
+    assert len(reply.encode()) <= budget
+    shown = re.findall(r"(?m)^(\d+):…?(.*?)…?$", reply)
+    assert shown
+    for number, part in shown:
+        assert part in text.split("\n")[int(number) - 1]

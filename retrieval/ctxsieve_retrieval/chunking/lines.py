@@ -1,12 +1,10 @@
 """The lines of a chunk as a reader sees them, and which of them belong together."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
-from ctxsieve_retrieval.outline import definitions
 
 # A longer line is cut. A piece of a row or of an event is hard to read alone, a sentence is not.
 _LONGEST = {Kind.PROSE: 400, Kind.CODE: 300, Kind.RECORD: 300, Kind.ROWS: 900, Kind.LOG: 600}
@@ -44,29 +42,15 @@ def lines_of(chunk: Chunk) -> list[bytes]:
 
 
 def companions(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
-    """For each line, all that must be shown if it is: itself, and what it is not whole without."""
+    """For each line, return its own index and those of the lines that it needs to make sense."""
     needed = [{at} for at in range(len(lines))]
-    if chunk.kind == Kind.CODE:
-        _add_signatures(needed, chunk.text, lines)
-    elif chunk.kind == Kind.PROSE:
+    if chunk.kind == Kind.PROSE:
         _add_lists_and_bodies(needed, lines)
     elif chunk.kind == Kind.RECORD and not chunk.header and _OPENS_RECORD.match(lines[0]):
         first_fields = range(1, min(len(lines), 1 + _NAMING_FIELDS))
         naming = {at for at in first_fields if _SHORT_FIELD.fullmatch(lines[at])}
         needed = [whole | naming for whole in needed]
     return needed
-
-
-def _add_signatures(needed: list[set[int]], text: bytes, lines: Sequence[bytes]) -> None:
-    ends = list(accumulate(map(len, lines)))
-    signatures = {
-        bisect_right(ends, found.start): bisect_right(ends, found.signature)
-        for found in definitions(text)
-    }
-    signature = None
-    for at, whole in enumerate(needed):
-        if (signature := signatures.get(at, signature)) is not None:
-            whole.add(signature)
 
 
 def _add_lists_and_bodies(needed: list[set[int]], lines: Sequence[bytes]) -> None:

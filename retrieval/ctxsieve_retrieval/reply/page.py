@@ -7,8 +7,6 @@ from ctxsieve_retrieval.reply.passages import CUT, Passage, write
 from ctxsieve_retrieval.reply.selection import choose
 from ctxsieve_retrieval.result import Hit, Result
 
-__all__ = ["Passage", "SearchReply", "compose", "render", "select"]
-
 _WEAK_BYTES = 600  # enough to see what the nearest passages are about
 
 
@@ -41,8 +39,7 @@ def compose(
     notes = "".join(f"{note}\n" for note in result.notes).encode()[: budget // 2]
     tally = result.tally
     room = budget - len(notes) - (len(tally.line(tally.total - 1).encode()) + 1 if tally else 0)
-    # Of another language only the words are matched, and that says too little to cut the reply.
-    if result.is_weak and not (limit or result.is_other_language):
+    if result.is_weak and not limit:
         room = min(room, _WEAK_BYTES - len(notes))
     passages = choose(result, room, limit)
     while (excess := len((body := write(arrange(passages))).encode()) - room) > 0 and passages:

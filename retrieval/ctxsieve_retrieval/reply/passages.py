@@ -61,10 +61,9 @@ def heading(passage: Passage, previous: Passage | None = None) -> list[str]:
         name, age = "", "(older run)" if age else ""
     first, last = passage.section or (passage.first_line, passage.last_line)
     span = f":{first}-{last}" if last > first else f":{first}"
-    if " ".join(header.split()) in " ".join(passage.text.split()):
+    # The header of code is its signature, which is shown as a line of its own.
+    if (hit.chunk.kind == Kind.CODE and passage.section) or header in passage.text:
         header = ""
-    elif hit.chunk.kind == Kind.CODE:  # a signature says more than the name that it holds
-        title, header = f"{''.join(title.rpartition(' > ')[:2])}in {header}", ""
     return list(filter(None, [" ".join(filter(None, [f"[{name}{span}]", title, age])), header]))
 
 
