@@ -90,18 +90,18 @@ def check_fold(lines, first, count, pattern, is_all):
 
 
 def slot_expression(slot):
-    if re.fullmatch(r"\S+ to \S+", slot):
+    if re.fullmatch(r"[-\d.]+ to [-\d.]+", slot):
         return r"-?[\d.]+"
     if " …" in slot:
-        return WORD
+        return rf"{WORD}|(?<=\[)[^\]]+"
     return "|".join(re.escape(value.split(" ×")[0]) for value in slot.split("|"))
 
 
 def check_slot(slot, values):
-    if found := re.fullmatch(r"(\S+) to (\S+)", slot):
+    if found := re.fullmatch(r"([-\d.]+) to ([-\d.]+)", slot):
         numbers = list(map(float, values))
         assert (min(numbers), max(numbers)) == (float(found[1]), float(found[2])), slot
-    elif found := re.fullmatch(r"(\S+) …(?: (\S+))?", slot):
+    elif found := re.fullmatch(r"(.+?) …(?: (.+))?", slot):
         assert values[0] == found[1] and found[2] in (None, values[-1]), slot
     else:
         for value, _, count in (each.partition(" ×") for each in slot.split("|")):
@@ -146,7 +146,9 @@ def check_reports(lines, rows):
             assert all(holds(scope, frame) for frame in found[1].split(", ")), row
         elif row.startswith("[not shown: "):
             return
-        elif not re.fullmatch(r"\[(it printed|by file: .*|\d+ of [\d,]+ lines)\]", row):
+        elif row == "[it printed]":
+            scope = runs[-1]["text"]  # Some runners print it long before the report.
+        elif not re.fullmatch(r"\[(by file: .*|\d+ of [\d,]+ lines)\]", row):
             assert holds(scope, row), row
             if not size:
                 runs[-1]["tally"].append(row)
@@ -158,4 +160,5 @@ def check_tally(failures, tally):
     """The failures that are listed must be a sum of numbers in the run's own tally."""
     numbers = [int(each) for each in re.findall(r"(?<![\w./])\d+(?![\d.]*(?:s|ms)\b)", tally)]
     sums = {sum(some) for count in (1, 2, 3) for some in combinations(numbers[:20], count)}
-    assert not failures or not numbers or failures in sums, tally
+    is_plan = re.fullmatch(r"1\.\.\d+", tally)  # TAP says only how many tests there are.
+    assert not failures or not numbers or is_plan or failures in sums, tally

@@ -41,7 +41,8 @@ _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
 _SMALL_FOLD = 8  # Up to so many lines are folded only if they differ in one word.
 _LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _QUOTES = 3  # So many lines of a fold may be quoted as the context of others.
-_ROUTINE_LINES = 20  # A fold of this size is routine, and a smaller one is rare.
+_ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that reaches both is routine, and not rare.
+_SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
@@ -223,31 +224,30 @@ class Fallback:
 
     def _calm(self) -> Iterator[_Candidate]:
         """The largest folds say what is normal, and a rare line often says what caused trouble."""
-        routine = [each for each in self.folds if len(each.numbers) >= _ROUTINE_LINES]
+        least = max(_ROUTINE_LINES, self.lines.total * _ROUTINE_SHARE)
+        routine = [each for each in self.folds if len(each.numbers) >= least]
         routine.sort(key=lambda each: -len(each.numbers))
         for place, each in enumerate(routine):
             yield _Candidate(-max(0.7 * _NEXT_ROUTINE**place, _LEAST_SCORE), each.numbers[0])
-        for place, each in enumerate(routine[:_ROUTINE_LINES]):
-            for at, number in enumerate(self.pattern(each).unusual, place):
-                yield _Candidate(-0.6 * _NEXT_WARNING**at, number, repeats=0)
         onsets = [each.numbers[0] for each in self.folds if each.severity >= ERROR and self._is_log]
         started = routine[0].numbers[0] if routine and self._is_log else 0
 
-        def distance(each: Fold) -> tuple[bool, int]:
-            """To the nearest first error, where a line after it counts as further than one before.
-
-            What comes before the routine is start-up, and ranks last.
-            """
-            number = each.numbers[0]
+        def distance(candidate: _Candidate) -> int:
+            """To the nearest first error, where a line after it counts as further off."""
+            number = candidate.number
             at = bisect_left(onsets, number)
             ahead = [onset - number for onset in onsets[at : at + 1]]
             behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
-            return number < started, min(ahead + behind, default=number)
+            return min(ahead + behind, default=number)
 
-        rare = [each for each in self.folds if len(each.numbers) < _ROUTINE_LINES]
-        for place, each in enumerate(sorted(rare, key=distance)):
-            score = _LEAST_SCORE + 0.6 * _NEXT_RARE**place / len(each.numbers) ** 0.1
-            yield _Candidate(-score, each.numbers[0])
+        rare = [_Candidate(0, each.numbers[0]) for each in self.folds if len(each.numbers) < least]
+        for each in routine[:_SEARCHED_FOLDS]:
+            rare += (_Candidate(0, number, repeats=0) for number in self.pattern(each).unusual)
+        # What comes before the routine is start-up, and ranks last.
+        yield from (each._replace(rank=-_LEAST_SCORE) for each in rare if each.number < started)
+        later = sorted((each for each in rare if each.number >= started), key=distance)
+        for place, candidate in enumerate(later):
+            yield candidate._replace(rank=-_LEAST_SCORE - 0.6 * _NEXT_RARE**place)
 
 
 class _Sheet:
@@ -284,7 +284,7 @@ class _Sheet:
             fits = self._quote(number, first)
         elif repeats is None:
             fits = self._fold(each)
-        elif is_run and (repeats != 1 or self._quotes_of[first]):
+        elif is_run and (repeats != 1 or number not in (first, each.numbers[-1])):
             return _PAST_RUN if self._fold(each) else 0
         elif repeats > 1 and size < 2 * repeats:
             # Context that recurs about as often as what it explains is folded like it.
@@ -318,7 +318,7 @@ class _Sheet:
         first = each.numbers[0]
         if self.covers(each):
             return True
-        pattern = shorten(self._fallback.pattern(each).text.rstrip(), self._width + WIDTH // 2)
+        pattern = self._fallback.pattern(each).shortened(self._width + WIDTH // 2)
         row = f"{first} (×{len(each.numbers):,}): {pattern}"
         fits = self._page.put((PART, first), row, [(first, first)])
         if fits:

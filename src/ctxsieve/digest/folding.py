@@ -1,6 +1,7 @@
 """Sorts lines into folds: sets of lines that differ only in their values.
 
-A word is a value if it holds a digit or a slash, or if many otherwise equal lines differ in it.
+A word is a value if it holds a digit or a slash, if it is a phrase in square brackets, or if many
+otherwise equal lines differ in it.
 """
 
 import re
@@ -14,7 +15,8 @@ from ctxsieve.digest.severity import NONE_COUNTED, severity
 SEPARATORS = b" \t\r\v\f;=()[]{}\"'|"
 WORD = b"[^%s]+" % re.escape(SEPARATORS)
 
-_VALUE = rb"(?<![^%b])[^%b\d/]*+[\d/][^%b]*+" % ((re.escape(SEPARATORS),) * 3)
+_VALUE = rb"(?<![^%b])[^%b\d/\0]*+[\d/\0][^%b]*+" % ((re.escape(SEPARATORS),) * 3)
+_PHRASE = rb"\[[^][ \n]{1,60}+ [^][\n]{1,60}+\]"
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(SEPARATORS[5:]))
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
@@ -38,7 +40,12 @@ class _Kind(NamedTuple):
 
 
 def words(text: bytes) -> list[bytes]:
-    return text.translate(_TO_SPACES).split()
+    return joined(text).translate(_TO_SPACES).split()
+
+
+def joined(text: bytes) -> bytes:
+    """Makes one word of a phrase in square brackets, such as a thread's name, by using NULs."""
+    return re.sub(_PHRASE, lambda phrase: phrase[0].replace(b" ", b"\0"), text)
 
 
 def fold(lines: Lines) -> list[Fold]:
@@ -70,7 +77,7 @@ def _by_masked_text(lines: Lines) -> dict[bytes, list[int]]:
                 if len(line) > _LONGEST_BYTES:
                     numbers = kinds.setdefault(line, [])
                 else:
-                    masked = b" ".join(mask(b"0", line).split())
+                    masked = b" ".join(mask(b"0", joined(line)).split())
                     numbers = cache[outline] = kinds.setdefault(masked, [])
             numbers.append(number)
         if len(cache) > _MOST_OUTLINES:

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ctxsieve.digest.folding import WORD, words
+from ctxsieve.digest.folding import WORD, joined, words
 from ctxsieve.digest.lines import Lines
+from ctxsieve.text.budget import clip, size
 
 _BATCH_LINES = 2000
 _COUNTED_VALUES = 12  # A position with more values than this is not counted value by value.
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
-_RARE_SHARE = 0.05
+_RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
 
@@ -70,11 +71,14 @@ class _Slot:
         found = []
         if self._affixes and self._outliers:
             found = [min(self._outliers.values()), self._outliers[max(self._outliers)]]
-        if len(self.counts) <= _COUNTED_VALUES:
-            most = _RARE_SHARE * self.counts.total()
-            if max(self.counts.values()) * 2 > self.counts.total():
-                found += [self._first_lines[v] for v, count in self.counts.items() if count <= most]
-        return found
+        return found + [self._first_lines[value] for value in self._rare_values()]
+
+    def _rare_values(self) -> list[bytes]:
+        """The values that few lines have, where nearly all lines have one of two others."""
+        total, commonest = self.counts.total(), self.counts.most_common(2)
+        if len(self.counts) > _COUNTED_VALUES or sum(n for _, n in commonest) < _USUAL_SHARE * total:
+            return []
+        return [value for value, count in self.counts.items() if count <= _RARE_SHARE * total]
 
     def describe(self, *, with_last: bool, is_alone: bool) -> bytes:
         counts = self.counts
@@ -82,8 +86,8 @@ class _Slot:
             return self.first
         is_short = len(counts) <= _COUNTED_VALUES and sum(map(len, counts)) <= _LISTED_BYTES
         is_listed = is_short or (is_alone and len(counts) <= _COUNTED_VALUES)
-        if len(counts) <= _LISTED_VALUES or (is_listed and not self._affixes):
-            is_even = 2 * max(counts.values()) <= counts.total()
+        if len(counts) <= _LISTED_VALUES or (is_listed and (self._rare_values() or not self._affixes)):
+            is_even = 2 * min(counts.values()) >= max(counts.values())
             shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
             return _varying(b"|".join(shown))
         if self._affixes:
@@ -105,12 +109,11 @@ class Pattern:
         self._slots = [_Slot(word) for word in words(self._example)]
         for start, stop in pairwise([*range(0, len(numbers), _BATCH_LINES), len(numbers)]):
             batch = numbers[start:stop]
-            found = words(b" ".join(lines.pick(batch)))
+            found = words(b"\n".join(lines.pick(batch)))
             for at, slot in enumerate(self._slots):
                 slot.add(found[at :: len(self._slots)], batch)
 
-    @property
-    def text(self) -> bytes:
+    def shortened(self, width: int) -> str:
         """The first line, with a list or a range of values wherever the lines differ.
 
         Only the first position that varies gives its last value, because it is often the time.
@@ -123,7 +126,10 @@ class Pattern:
             slot = next(slots)
             return slot.describe(with_last=leader in (slot, None), is_alone=varying == 1)
 
-        return re.sub(WORD, describe, self._example)
+        found = re.sub(WORD, describe, joined(self._example)).replace(b"\0", b" ")
+        text = found.decode("utf-8", "replace").rstrip()
+        kept = clip(text, width)
+        return text if kept == text else f"{kept}[… {size(text) - size(kept)} B cut]"
 
     @property
     def unusual(self) -> list[int]:

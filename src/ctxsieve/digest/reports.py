@@ -186,7 +186,7 @@ class _Entry:
         for each in folds[:_MESSAGES]:
             if each.numbers == [1]:
                 continue  # That is the example's message.
-            pattern = shorten(Pattern(lines, each.numbers).text, WIDTH)
+            pattern = Pattern(lines, each.numbers).shortened(WIDTH)
             places = self.problems[each.numbers[0] - 1].places
             is_other = places and each.numbers[0] > 1 and self._example.severity != "failure"
             where = f", first at {places[0].text}" if is_other else ""
