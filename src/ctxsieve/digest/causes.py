@@ -1,8 +1,8 @@
 """Groups a run's problems by cause: tests by the place where they fail, diagnostics by rule."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from ctxsieve.digest.folding import fold
@@ -37,23 +37,27 @@ class Cause(NamedTuple):
 def causes(problems: Sequence[Problem]) -> list[Cause]:
     """The gravest come first, then crashes in the code under test, then the largest."""
     wordings = _wordings(problems)
-    by_key: dict[object, list[Problem]] = defaultdict(list)
-    for problem in problems:
+
+    def key(problem: Problem) -> Hashable:
         if problem.severity == "failure" and problem.places:
-            by_key[problem.places[0].file, problem.places[0].line].append(problem)
-        elif problem.severity != "failure" and len(problems) <= _FEW:
-            by_key[id(problem)].append(problem)
-        else:
-            by_key[
-                problem.severity, problem.rule, problem.rule or wordings[problem.message]
-            ].append(problem)
-    # Tests that each fail at an assertion of their own share a cause if they fail alike.
-    groups: dict[object, list[Problem]] = defaultdict(list)
-    for key, found in by_key.items():
-        first = found[0]
-        if len(found) == 1 and first.severity == "failure" and len(first.places) == 1:
-            key = "alike", first.places[0].file, wordings[first.message]
-        groups[key] += found
+            return problem.places[0].file, problem.places[0].line
+        if problem.severity != "failure" and len(problems) <= _FEW:
+            return id(problem)
+        return problem.severity, problem.rule or wordings[problem.message], None
+
+    by_key = defaultdict(list)
+    for problem in problems:
+        by_key[key(problem)].append(problem)
+    groups: dict[Hashable, list[Problem]] = defaultdict(list)
+    for shared, found in by_key.items():
+        # A test's own assertion, and a helper that fails in many ways, say less than the message.
+        commonest = max(Counter(wordings[problem.message] for problem in found).values())
+        is_own = len(found) == len(found[0].places) == 1
+        for problem in found:
+            if problem.test and problem.places and (is_own or 2 * commonest < len(found)):
+                groups["alike", problem.places[0].file, wordings[problem.message]].append(problem)
+            else:
+                groups[shared].append(problem)
     return sorted(map(Cause, groups.values()), key=_rank)
 
 

@@ -1,339 +1,156 @@
 """The digest of whatever no format has read: lines in their order, with repeats folded.
 
 It quotes and counts, and interprets nothing. Each row opens with its line's number, as from
-`grep -n`. Lines are chosen best first: alarms, the end, rare lines and the largest folds each
-start with a score, and pass a share of it on to their neighbours.
+`grep -n`, and a last row counts the lines that no row accounts for.
 """
 
 import heapq
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Collection
 
 from ctxsieve.digest.cuts import shorten
-from ctxsieve.digest.folding import Fold, fold, words
+from ctxsieve.digest.folded import FoldedText, is_timed
+from ctxsieve.digest.folding import Fold
 from ctxsieve.digest.libraries import in_library
-from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
-from ctxsieve.digest.patterns import Pattern
-from ctxsieve.digest.severity import ERROR, FATAL, WARNING
+from ctxsieve.digest.scoring import (
+    LEAST_SCORE,
+    ROUTINE_LINES,
+    STEP_STARTS,
+    UP,
+    Candidate,
+    Show,
+    candidates,
+)
+from ctxsieve.digest.severity import ERROR
 from ctxsieve.digest.wording import counted
 
-PART = 9
-"""The first number of the positions that it uses on a page, so that it comes last."""
-
-_UP, _DOWN = -1, 1
-_LEAST_SCORE = 0.12  # What scores less is padding, however much room is left.
+_PART = 9  # Its positions on the page start with this, so that it comes last.
 _ESSENTIAL_SCORE = 0.8
-_EARLIER_STEP = 0.2
-
-# Each further candidate of a sort keeps this share of the score of the one before.
-_NEXT_EXIT, _NEXT_ERROR, _NEXT_WARNING = 0.9, 0.98, 0.8
-_NEXT_ROUTINE, _NEXT_RARE = 0.85, 0.98
-# A neighbour keeps this share of the score.
-_BELOW, _ABOVE, _ABOVE_END, _ABOVE_EXIT = 0.87, 0.75, 0.85, 0.96
-# So does a line that is reached past one of these.
+# The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
 _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
-
-_SMALL_FOLD = 8  # Up to so many lines are folded only if they differ in one word.
-_LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
-_QUOTES = 3  # So many lines of a fold may be quoted as the context of others.
-_ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that reaches both is routine, and not rare.
-_SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
+_QUOTES = 3  # So many lines of a routine fold are quoted from a failed step.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
-_TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
-_TIME_CHARACTERS = 120
-_MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
-_SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
-_STEP_END = (
-    r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|step|script) .*exit code:? [1-9]"
-)
-_STEP_STARTS = ("$ ", "##[group]")
+_FRAME = r"\s*(?:at|from|File) "
+_PLACE = r"\w\.\w+:\d"
 
 
-def is_timed(line: str) -> bool:
-    """Whether a clock time or an epoch time stands near the start of the line."""
-    return bool(re.search(_TIME, line[:_TIME_CHARACTERS]))
+def write(page: Page, text: FoldedText, new: Collection[int], *, essentials: bool) -> None:
+    """`new` holds the lines that the last run did not print, which come before all others."""
+    rows = _Rows(text, page)
+    least = _ESSENTIAL_SCORE if essentials else LEAST_SCORE
+    heap = [(-each.score, each) for each in candidates(text, essentials=essentials)]
+    heapq.heapify(heap)
+    with page.holding_back(_CLOSING_BYTES):
+        for number in new:
+            rows.add(Candidate(1, number, Show.LINE))
+        while heap and heap[0][1].score >= least and rows.misses < _MOST_MISSES:
+            _, best = heapq.heappop(heap)
+            score, number = best.score * rows.add(best), best.number + best.step
+            if score and best.step and 1 <= number <= text.lines.total:
+                heapq.heappush(heap, (-score, best._replace(score=score, number=number)))
+        rest = [each.first for each in rows.hidden()]
+        if not essentials and sum(map(len, text.lines.pick(rest[:_REST_BYTES]))) <= _REST_BYTES:
+            for number in rest:
+                rows.add(Candidate(0, number))
+    rows.count_hidden()
 
 
-class _Candidate(NamedTuple):
-    rank: float
-    """The score, negated so that the best leaves the heap first."""
-    number: int
-    step: int = 0
-    """The direction in which it passes its score on, or 0 for neither."""
-    keeps: float = 0
-    repeats: int | None = None
-    """For context, the size of the fold that it explains. 0 quotes the line, and None folds it."""
+class _Rows:
+    """What the fallback has put on a page. A fold is known by its first line."""
 
-
-class Fallback:
-    def __init__(self, lines: Lines, *, failed: bool, is_log: bool) -> None:
-        self.lines, self._failed, self._is_log = lines, failed, is_log
-        self._patterns: dict[int, Pattern] = {}
-
-    @cached_property
-    def folds(self) -> list[Fold]:
-        found = []
-        for each in fold(self.lines):
-            if not re.search(_MEANINGFUL, self.lines.text(each.numbers[0])):
-                continue
-            if self._is_worth_folding(each):
-                found.append(each)
-            else:
-                found += [Fold([number], each.severity) for number in each.numbers]
-        return sorted(found)
-
-    def _is_worth_folding(self, each: Fold) -> bool:
-        """A pattern loses which values go together, and for a few lines it saves little."""
-        if self._is_log or not 1 < len(each.numbers) <= _SMALL_FOLD:
-            return True
-        columns = zip(*map(words, self.lines.pick(each.numbers)), strict=True)
-        varying = sum(len(set(column)) > 1 for column in columns)
-        return varying == 0 or (varying == 1 and len(each.numbers) > _QUOTES)
-
-    @property
-    def is_repetitive(self) -> bool:
-        filled = sum(len(each.numbers) for each in self.folds)
-        return len(self.folds) * _LINES_PER_FOLD < filled
-
-    def write(self, page: Page, *, essentials: bool, new: Collection[int] = ()) -> None:
-        """`new` holds the lines that the last run did not print, which come before all others."""
-        heap = [*self._alarms(), *self._ending(), *(_Candidate(-2, n, repeats=0) for n in new)]
-        if not essentials and (self._is_log or not self._failed):
-            heap += self._calm()
-        elif not essentials and self.is_repetitive and not self._exits:
-            heap += self._findings()
-        heapq.heapify(heap)
-        sheet = _Sheet(self, page)
-        least = _ESSENTIAL_SCORE if essentials else _LEAST_SCORE
-        with page.holding_back(_CLOSING_BYTES):
-            while heap and -heap[0].rank >= least and sheet.misses < _MOST_MISSES:
-                candidate = heapq.heappop(heap)
-                share = sheet.add(candidate)
-                number = candidate.number + candidate.step
-                if share and candidate.step and 1 <= number <= self.lines.total:
-                    follower = candidate._replace(rank=candidate.rank * share, number=number)
-                    heapq.heappush(heap, follower)
-            rest = [each.numbers[0] for each in self.folds if not sheet.covers(each)]
-            if (
-                not essentials
-                and sum(len(line) + 8 for line in self.lines.pick(rest)) <= _REST_BYTES
-            ):
-                for number in rest:
-                    sheet.add(_Candidate(0, number))
-        sheet.close()
-
-    def fold_of(self, number: int) -> Fold | None:
-        return self._by_line[number]
-
-    def is_other_record(self, candidate: _Candidate, of: Fold) -> bool:
-        """In a log, the next record has to do with an alarm only if it recurs just as often."""
-        if self._failed or not self._is_log or len(of.numbers) == candidate.repeats:
-            return False
-        return candidate.step == _DOWN and is_timed(self.lines.text(candidate.number))
-
-    def pattern(self, of: Fold) -> Pattern:
-        first = of.numbers[0]
-        if first not in self._patterns:
-            self._patterns[first] = Pattern(self.lines, of.numbers)
-        return self._patterns[first]
-
-    @cached_property
-    def _by_line(self) -> list[Fold | None]:
-        found: list[Fold | None] = [None] * (self.lines.total + 1)
-        for each in self.folds:
-            for number in each.numbers:
-                found[number] = each
-        return found
-
-    def _alarms(self) -> Iterator[_Candidate]:
-        """A run's last errors say why it ended, and a log's largest say what is wrong."""
-        errors = [each for each in self.folds if each.severity >= ERROR]
-        warnings = [each for each in self.folds if each.severity == WARNING]
-        if self._failed:
-            errors.sort(key=lambda each: -each.numbers[-1])
-        else:
-            errors.sort(key=lambda each: (-each.severity, -len(each.numbers)))
-        for place, each in enumerate(errors):
-            score = max(0.9 * _NEXT_ERROR**place, 0.6 if each.severity == FATAL else 0.2)
-            score *= self._lateness(each)
-            number, size = each.numbers[0], len(each.numbers)
-            yield _Candidate(-score, number, _DOWN, _BELOW, size)
-            if size == 1 and (heading := self._heading_of(number)):
-                yield _Candidate(-score * _ABOVE, heading, repeats=0)
-            if self._failed or not self._is_log:
-                yield _Candidate(-score, number, _UP, _ABOVE, size)
-        warnings.sort(key=lambda each: -len(each.numbers))
-        for place, each in enumerate(warnings):
-            score = (0.4 if self._failed else 0.7) * _NEXT_WARNING**place * self._lateness(each)
-            yield _Candidate(-score, each.numbers[0])
-
-    def _lateness(self, each: Fold) -> float:
-        """A failed run got past its early alarms, and in a CI log past whole steps of them."""
-        if not self._failed:
-            return 1
-        last = each.numbers[-1]
-        if self._exits and last < self._step_start:
-            return _EARLIER_STEP
-        return 0.5 + 0.5 * last / self.lines.total
-
-    @cached_property
-    def _step_start(self) -> int:
-        above = range(min(self._exits), 0, -1)
-        return next((n for n in above if self.lines.text(n).startswith(_STEP_STARTS)), 0)
-
-    def _heading_of(self, number: int) -> int | None:
-        """The nearest line above an indented one that is not indented, such as a file's name."""
-        if not self.lines[number][:1].isspace():
-            return None
-        above = range(number - 1, max(number - _ROUTINE_LINES, 0), -1)
-        return next((n for n in above if self.lines[n][:1].strip() and self.fold_of(n)), None)
-
-    @cached_property
-    def _exits(self) -> list[int]:
-        """The lines with which a CI service or a task runner says that a step has failed."""
-        errors = (each.numbers[-1] for each in self.folds if each.severity >= ERROR)
-        return [
-            n for n in errors if self._failed and re.search(_STEP_END, self.lines.text(n)[-WIDTH:])
-        ]
-
-    def _ending(self) -> Iterator[_Candidate]:
-        """The end of each failed step. Without one, it is the output's own end that matters."""
-        for place, number in enumerate(self._exits):
-            yield _Candidate(-(_NEXT_EXIT**place), number, _UP, _ABOVE_EXIT, 0)
-        if self.folds:
-            last = max(each.numbers[-1] for each in self.folds)
-            keeps = _ABOVE_END if self._failed and not self._exits else 0.4
-            yield _Candidate(-1, last, _UP, keeps, 1)
-
-    def _findings(self) -> Iterator[_Candidate]:
-        """A tool may report what it found without a word of alarm: in sentences, or only once."""
-        for each in self.folds:
-            number, size = each.numbers[0], len(each.numbers)
-            if re.search(_SENTENCE, self.lines.text(number)[:WIDTH]):
-                yield _Candidate(-0.2, number)
-                yield _Candidate(-0.17, number, _UP, _ABOVE, size)
-            elif size == 1:
-                yield _Candidate(-0.17, number, _UP, _ABOVE, size)
-
-    def _calm(self) -> Iterator[_Candidate]:
-        """The largest folds say what is normal, and a rare line often says what caused trouble."""
-        least = max(_ROUTINE_LINES, self.lines.total * _ROUTINE_SHARE)
-        routine = [each for each in self.folds if len(each.numbers) >= least]
-        routine.sort(key=lambda each: -len(each.numbers))
-        for place, each in enumerate(routine):
-            yield _Candidate(-max(0.7 * _NEXT_ROUTINE**place, _LEAST_SCORE), each.numbers[0])
-        onsets = [each.numbers[0] for each in self.folds if each.severity >= ERROR and self._is_log]
-        started = routine[0].numbers[0] if routine and self._is_log else 0
-
-        def distance(candidate: _Candidate) -> int:
-            """To the nearest first error, where a line after it counts as further off."""
-            number = candidate.number
-            at = bisect_left(onsets, number)
-            ahead = [onset - number for onset in onsets[at : at + 1]]
-            behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
-            return min(ahead + behind, default=number)
-
-        rare = [_Candidate(0, each.numbers[0]) for each in self.folds if len(each.numbers) < least]
-        for each in routine[:_SEARCHED_FOLDS]:
-            rare += (_Candidate(0, number, repeats=0) for number in self.pattern(each).unusual)
-        # What comes before the routine is start-up, and ranks last.
-        yield from (each._replace(rank=-_LEAST_SCORE) for each in rare if each.number < started)
-        later = sorted((each for each in rare if each.number >= started), key=distance)
-        for place, candidate in enumerate(later):
-            yield candidate._replace(rank=-_LEAST_SCORE - 0.6 * _NEXT_RARE**place)
-
-
-class _Sheet:
-    """The rows that one call of `Fallback.write` has put on its page."""
-
-    def __init__(self, fallback: Fallback, page: Page) -> None:
-        self._fallback, self._page = fallback, page
+    def __init__(self, text: FoldedText, page: Page) -> None:
+        self._text, self._page = text, page
         self._quoted: set[int] = set()
         self._folded: set[int] = set()
         self._quotes_of: Counter[int] = Counter()
-        self._width = max(WIDTH, page.room // (2 * len(fallback.folds) + 1))
+        self._width = max(WIDTH, page.room // (2 * len(text.folds) + 1))
         self.misses = 0
 
-    def covers(self, each: Fold) -> bool:
-        first = each.numbers[0]
-        return first in self._folded or self._quotes_of[first] == len(each.numbers)
-
-    def add(self, candidate: _Candidate) -> float:
-        """Returns the share of the candidate's score that its neighbour gets."""
-        number, repeats = candidate.number, candidate.repeats
-        each = self._fallback.fold_of(number)
-        line = self._fallback.lines.text(number)[:WIDTH]
+    def add(self, candidate: Candidate) -> float:
+        """Returns the share of the candidate's score that the next line gets."""
+        number, each = candidate.number, self._text.fold_of(candidate.number)
+        line = self._text.lines.text(number)[:WIDTH]
         if each is None:
-            if repeats == 0 and line.strip():
-                self._quote(number, 0)
+            if candidate.show == Show.LINE and line.strip():
+                self._quote(number, fold=0)
             return _PAST_NOISE
-        if repeats and self._fallback.is_other_record(candidate, each):
-            return 0
-        if repeats and line.lstrip().startswith(("at ", "from ", "File ")) and in_library(line):
-            return _PAST_NOISE
-        size, first = len(each.numbers), each.numbers[0]
-        is_run = each.numbers[-1] - first < 2 * size  # Its lines stand together, right here.
-        if size == 1 or (repeats == 0 and (size < _ROUTINE_LINES or not candidate.step)):
-            fits = self._quote(number, first)
-        elif repeats is None:
-            fits = self._fold(each)
-        elif is_run and (repeats != 1 or number not in (first, each.numbers[-1])):
-            return _PAST_RUN if self._fold(each) else 0
-        elif repeats > 1 and size < 2 * repeats:
-            # Context that recurs about as often as what it explains is folded like it.
-            fits = self._fold(each)
-        elif repeats == 0 and self._quotes_of[first] >= _QUOTES:
-            return _PAST_NOISE
+        if candidate.show == Show.CONTEXT:
+            share = self._add_context(candidate, each, line)
+        elif candidate.show == Show.FOLD:
+            share = self._fold(each)
+        elif candidate.step and each.size >= ROUTINE_LINES and each.is_run:
+            share = _PAST_RUN if self._fold(each) else 0
+        elif (
+            candidate.step and each.size >= ROUTINE_LINES and self._quotes_of[each.first] >= _QUOTES
+        ):
+            share = _PAST_NOISE
         else:
-            fits = self._quote(number, first)
-        self.misses += not fits
-        if not fits or (candidate.step == _UP and line.startswith(_STEP_STARTS)):
+            share = candidate.keeps if self._quote(number, each.first) else 0
+        return 0 if candidate.step == UP and line.startswith(STEP_STARTS) else share
+
+    def _add_context(self, candidate: Candidate, each: Fold, line: str) -> float:
+        number, explains = candidate.number, candidate.explains
+        # In a log, the next record has to do with an alarm only if it recurs just as often.
+        is_record = self._text.is_log and not self._text.failed and is_timed(line)
+        if is_record and candidate.step != UP and each.size != explains:
             return 0
-        is_repeat = repeats and size > 1 and (size != repeats or number != first)
-        return candidate.keeps * _PAST_REPEAT if is_repeat else candidate.keeps
+        if re.match(_FRAME, line) and in_library(line):
+            return _PAST_NOISE
+        if each.size > 1 and each.is_run and (explains > 1 or each.first < number < each.last):
+            return _PAST_RUN if self._fold(each) else 0
+        # Context that recurs about as often as what it explains is folded like it.
+        is_alike = explains > 1 and each.size < 2 * explains
+        if not (self._fold(each) if is_alike else self._quote(number, each.first)):
+            return 0
+        is_new = each.size == 1 or (is_alike and number == each.first) or re.search(_PLACE, line)
+        return candidate.keeps if is_new else candidate.keeps * _PAST_REPEAT
 
-    def close(self) -> None:
-        """Counts the lines that are neither quoted nor in a fold that is shown."""
-        hidden = [each for each in self._fallback.folds if not self.covers(each)]
-        if not hidden:
-            return
+    def hidden(self) -> list[Fold]:
+        """The folds that have lines which no row accounts for."""
+        return [each for each in self._text.folds if not self._covers(each)]
 
+    def count_hidden(self) -> None:
         def count(folds: list[Fold]) -> int:
-            return sum(len(each.numbers) - self._quotes_of[each.numbers[0]] for each in folds)
+            return sum(each.size - self._quotes_of[each.first] for each in folds)
 
-        text = f"not shown: {counted(count(hidden), 'line')}"
-        if alarms := [each for each in hidden if each.severity >= ERROR]:
-            first = min(next(n for n in each.numbers if n not in self._quoted) for each in alarms)
-            text += f", {count(alarms):,} with error words (the first is line {first})"
-        self._page.put((PART + 1,), f"[{text}]")
+        if hidden := self.hidden():
+            text = f"not shown: {counted(count(hidden), 'line')}"
+            if alarms := [each for each in hidden if each.severity >= ERROR]:
+                first = min(n for each in alarms for n in each.numbers if n not in self._quoted)
+                text += f", {count(alarms):,} with error words (the first is line {first})"
+            self._page.put((_PART + 1,), f"[{text}]")
+
+    def _covers(self, each: Fold) -> bool:
+        return each.first in self._folded or self._quotes_of[each.first] == each.size
 
     def _fold(self, each: Fold) -> bool:
-        first = each.numbers[0]
-        if self.covers(each):
-            return True
-        pattern = self._fallback.pattern(each).shortened(self._width + WIDTH // 2)
-        row = f"{first} (×{len(each.numbers):,}): {pattern}"
-        fits = self._page.put((PART, first), row, [(first, first)])
-        if fits:
-            self._folded.add(first)
+        if each.size == 1 or self._covers(each):
+            return self._covers(each) or self._quote(each.first, each.first)
+        pattern = self._text.pattern(each).shortened(self._width + WIDTH // 2)
+        if fits := self._put(each.first, f"{each.first} (×{each.size:,}): {pattern}"):
+            self._folded.add(each.first)
         return fits
 
-    def _quote(self, number: int, first: int) -> bool:
+    def _quote(self, number: int, fold: int) -> bool:
         if number in self._quoted or number in self._folded:
             return True
-        lines = self._fallback.lines
         if not self._page.was_shown(number):
+            lines = self._text.lines
             near = [*lines.between(number - 2, number - 1), *lines.between(number + 1, number + 2)]
-            row = f"{number}: {shorten(lines[number].rstrip(), self._width, near)}"
-            if not self._page.put((PART, number), row, [(number, number)]):
+            if not self._put(
+                number, f"{number}: {shorten(lines[number].rstrip(), self._width, near)}"
+            ):
                 return False
         self._quoted.add(number)
-        self._quotes_of[first] += 1
+        self._quotes_of[fold] += 1
         return True
+
+    def _put(self, number: int, row: str) -> bool:
+        fits = self._page.put((_PART, number), row, [(number, number)])
+        if not fits:
+            self.misses += 1
+        return fits

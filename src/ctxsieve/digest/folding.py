@@ -16,7 +16,7 @@ SEPARATORS = b" \t\r\v\f;=()[]{}\"'|"
 WORD = b"[^%s]+" % re.escape(SEPARATORS)
 
 _VALUE = rb"(?<![^%b])[^%b\d/\0]*+[\d/\0][^%b]*+" % ((re.escape(SEPARATORS),) * 3)
-_PHRASE = rb"\[[^][ \n]{1,60}+ [^][\n]{1,60}+\]"
+_PHRASE = rb"\[[^][ \n]{1,60}+ [^][\n]{1,200}+\]"
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(SEPARATORS[5:]))
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
@@ -30,6 +30,23 @@ class Fold(NamedTuple):
     numbers: list[int]
     """Its lines, in order. They all have the same number of words."""
     severity: int
+
+    @property
+    def size(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def first(self) -> int:
+        return self.numbers[0]
+
+    @property
+    def last(self) -> int:
+        return self.numbers[-1]
+
+    @property
+    def is_run(self) -> bool:
+        """Whether its lines stand together."""
+        return self.last - self.first < 2 * self.size
 
 
 class _Kind(NamedTuple):
@@ -61,7 +78,7 @@ def fold(lines: Lines) -> list[Fold]:
         for (level, _, _), kinds in alike.items()
         for merged in _merge(kinds)
     ]
-    return sorted(folds, key=lambda fold: fold.numbers[0])
+    return sorted(folds, key=lambda fold: fold.first)
 
 
 def _by_masked_text(lines: Lines) -> dict[bytes, list[int]]:

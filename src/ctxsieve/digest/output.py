@@ -3,18 +3,22 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ctxsieve.digest import reports, reruns, sections
+from ctxsieve.digest import fallback, reports, reruns, sections
 from ctxsieve.digest.causes import Cause, causes
-from ctxsieve.digest.fallback import Fallback, is_timed
-from ctxsieve.digest.kind import Options, Writer
+from ctxsieve.digest.cuts import shorten
+from ctxsieve.digest.folded import FoldedText, is_timed
+from ctxsieve.digest.kind import Options
 from ctxsieve.digest.lines import Lines, Span
-from ctxsieve.digest.page import Page
+from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.reruns import Outcome
 from ctxsieve.digest.severity import ERROR, level, severity
-from ctxsieve.digest.wording import counted
+from ctxsieve.digest.wording import counted, line_range
 from ctxsieve.text.budget import clip, size
+
+if TYPE_CHECKING:
+    from ctxsieve.digest.data import DataWriter
 
 _CHANGES_BYTES = 600
 _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
@@ -55,7 +59,7 @@ class Output:
             return "text"
         if self._runs or self.is_failed_run:
             return "run"
-        if self._is_log or self._fallback.is_repetitive:
+        if self._is_log or self._folded.is_repetitive:
             return "log"
         return "text"
 
@@ -127,7 +131,7 @@ class Output:
                 reports.write(page, self._runs, changes.known, essentials=essentials)
             if any(run.report.problems for run in self._runs):
                 page.room = min(page.room, int(page.budget * 2 * _REST_SHARE))
-        self._fallback.write(page, essentials=essentials, new=changes.new_lines)
+        fallback.write(page, self._folded, changes.new_lines, essentials=essentials)
 
     def _write_changes(self, page: Page, previous: Outcome | None) -> reruns.Changes:
         changes = reruns.compare(None if self._data else previous, self._runs, self._rest)
@@ -148,8 +152,8 @@ class Output:
         return self._read[1]
 
     @cached_property
-    def _fallback(self) -> Fallback:
-        return Fallback(self._rest, failed=self.is_failed_run, is_log=self._is_log)
+    def _folded(self) -> FoldedText:
+        return FoldedText(self._rest, failed=self.is_failed_run, is_log=self._is_log)
 
     @cached_property
     def _sample(self) -> list[str]:
@@ -163,7 +167,7 @@ class Output:
         return 2 * sum(map(is_timed, self._sample)) > len(self._sample)
 
     @cached_property
-    def _data(self) -> Writer | None:
+    def _data(self) -> "DataWriter | None":
         """The writer for a table, JSON, a diff or another form of data."""
         stdout = self._lines.stdout
         if self._runs or (self._failed and 2 * len(stdout.data) < len(self._lines.data)):
@@ -193,8 +197,11 @@ def _ends_badly(lines: Lines) -> bool:
 
 def _quote_stderr(page: Page) -> None:
     """Writers of data see only standard output, so what the program said beside it comes first."""
-    marker = page.lines.stdout.total + 1
+    lines = page.lines
+    first = lines.stdout.total + 2  # The line before it is the marker.
     with page.within(_STDERR_SHARE):
-        for number in range(page.lines.total, marker, -1):
-            if not (page.quote(marker) and page.quote(number)):
+        for number in range(lines.total, first - 1, -1):
+            row = f"{number}: {shorten(lines[number], WIDTH)}"
+            if lines[number].strip() and not page.put((1, number), row, [(number, number)]):
                 break
+            page.put((1,), f"[standard error, {line_range((first, lines.total))}]")

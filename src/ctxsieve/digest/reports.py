@@ -181,17 +181,17 @@ class _Entry:
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
-        folds = sorted(fold(lines), key=lambda each: -len(each.numbers))
+        folds = sorted(fold(lines), key=lambda each: -each.size)
         rows = []
         for each in folds[:_MESSAGES]:
             if each.numbers == [1]:
                 continue  # That is the example's message.
             pattern = Pattern(lines, each.numbers).shortened(WIDTH)
-            places = self.problems[each.numbers[0] - 1].places
-            is_other = places and each.numbers[0] > 1 and self._example.severity != "failure"
+            places = self.problems[each.first - 1].places
+            is_other = places and each.first > 1 and self._example.severity != "failure"
             where = f", first at {places[0].text}" if is_other else ""
-            rows.append(f"[{len(each.numbers):,} of them{where}] {pattern}")
-        if rest := sum(len(each.numbers) for each in folds[_MESSAGES:]):
+            rows.append(f"[{each.size:,} of them{where}] {pattern}")
+        if rest := sum(each.size for each in folds[_MESSAGES:]):
             rows.append(f"[{rest:,} of them have other messages]")
         self._page.put((*self._at, 5), "\n".join(rows))
 

@@ -1,0 +1,168 @@
+"""Scores the lines that the fallback might show, from 1 for the most needed down to 0.
+
+A candidate may pass a share of its score on to the next line up or down, and that line to the
+next. This is how an error brings its context, and how the context ends. The numbers were chosen
+on the dev splits of `ctxsieve-eval digest`.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from ctxsieve.digest.folded import FoldedText
+from ctxsieve.digest.folding import Fold
+from ctxsieve.digest.page import WIDTH
+from ctxsieve.digest.severity import ERROR, FATAL, WARNING
+
+UP, DOWN = -1, 1
+LEAST_SCORE = 0.12
+"""What scores less is padding, however much room is left."""
+ROUTINE_LINES = 20
+"""A smaller fold is never routine."""
+STEP_STARTS = ("$ ", "##[group]")
+"""A CI service opens each step with one of these."""
+
+# The best line of each sort has the first number, and each further one keeps the second share.
+_EXITS, _ERRORS, _WARNINGS = (1, 0.9), (0.9, 0.98), (0.7, 0.8)
+_ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
+_LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.2
+# These factors lower the alarms of a failed run.
+_EARLIER_STEP, _MERE_WARNING = 0.2, 0.6
+# A neighbour keeps this share of the score.
+_BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
+
+_ROUTINE_SHARE = 0.002  # A fold with a smaller share of the lines is rare.
+_SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
+_FEW_ERRORS = 3
+_SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
+_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|script) .*exit code:? [1-9]"
+
+
+class Show(IntEnum):
+    FOLD = 0
+    """The line's whole fold is shown, as a pattern."""
+    LINE = 1
+    """The line is quoted."""
+    CONTEXT = 2
+    """The line is quoted or folded, depending on how often it recurs."""
+
+
+class Candidate(NamedTuple):
+    score: float
+    number: int
+    show: Show = Show.FOLD
+    step: int = 0
+    """The direction in which it passes its score on, or 0 for neither."""
+    keeps: float = 0
+    """The share that it passes on."""
+    explains: int = 1
+    """For context, the size of the fold that it explains."""
+
+
+def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
+    if not text.folds:
+        return
+    errors = [each for each in text.folds if each.severity >= ERROR]
+    ends = (each.last for each in errors if text.failed)
+    exits = [number for number in ends if re.search(_STEP_END, text.lines.text(number)[-WIDTH:])]
+    for place, number in enumerate(exits):
+        yield Candidate(_score(_EXITS, place), number, Show.LINE, UP, _ABOVE_EXIT)
+    # A CI service goes on after the step that failed, so then the output's own end says little.
+    keeps = _ABOVE_FAILED_END if text.failed and not exits else _ABOVE_END
+    yield Candidate(1, max(each.last for each in text.folds), Show.CONTEXT, UP, keeps)
+    yield from _alarms(text, errors, _step_start(text, exits))
+    if essentials:
+        return
+    if text.is_log or not text.failed:
+        yield from _story(text, [each.first for each in errors if text.is_log])
+    elif not exits and (text.is_repetitive or len(errors) < _FEW_ERRORS):
+        yield from _findings(text)
+
+
+def _score(sort: tuple[float, float], place: int) -> float:
+    best, share = sort
+    return best * share**place
+
+
+def _step_start(text: FoldedText, exits: list[int]) -> int:
+    """The line that opens the first step that failed, or 0."""
+    above = range(min(exits, default=0), 0, -1)
+    return next((n for n in above if text.lines.text(n).startswith(STEP_STARTS)), 0)
+
+
+def _alarms(text: FoldedText, errors: list[Fold], step_start: int) -> Iterator[Candidate]:
+    """A run's last errors say why it ended, and a log's largest say what is wrong."""
+
+    def weight(each: Fold) -> float:
+        """A failed run got past its early alarms, and in a CI log past whole steps of them."""
+        if not text.failed:
+            return 1
+        late = _EARLIER_STEP if each.last < step_start else (1 + each.last / text.lines.total) / 2
+        return late * _MERE_WARNING if each.severity == WARNING else late
+
+    if text.failed:
+        errors = sorted(errors, key=lambda each: -each.last)
+    else:
+        errors = sorted(errors, key=lambda each: (-each.severity, -each.size))
+    for place, each in enumerate(errors):
+        least = _LEAST_FATAL if each.severity == FATAL else _LEAST_ERROR
+        score = max(_score(_ERRORS, place), least) * weight(each)
+        yield Candidate(score, each.first, Show.CONTEXT, DOWN, _BELOW, each.size)
+        if text.failed or not text.is_log:
+            yield Candidate(score, each.first, Show.CONTEXT, UP, _ABOVE, each.size)
+        if each.size == 1 and (heading := _heading_of(text, each.first)):
+            yield Candidate(score * _BELOW, heading, Show.LINE)
+    warnings = [each for each in text.folds if each.severity == WARNING]
+    for place, each in enumerate(sorted(warnings, key=lambda each: -each.size)):
+        yield Candidate(_score(_WARNINGS, place) * weight(each), each.first)
+
+
+def _heading_of(text: FoldedText, number: int) -> int | None:
+    """The nearest line above an indented one that is not indented, such as a file's name."""
+    if not text.lines[number][:1].isspace():
+        return None
+    above = range(number - 1, max(number - ROUTINE_LINES, 0), -1)
+    return next((n for n in above if text.lines[n][:1].strip() and text.fold_of(n)), None)
+
+
+def _findings(text: FoldedText) -> Iterator[Candidate]:
+    """A tool may report what it found without a word of alarm: in sentences, or only once."""
+    for each in text.folds:
+        is_sentence = re.search(_SENTENCE, text.lines.text(each.first)[:WIDTH])
+        if is_sentence:
+            yield Candidate(_FINDING, each.first)
+        if is_sentence or each.size == 1:
+            for step in UP, DOWN:
+                yield Candidate(
+                    _FINDING * _BELOW, each.first, Show.CONTEXT, step, _ABOVE, each.size
+                )
+
+
+def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
+    """The largest folds say what is normal, and a rare line often says what caused trouble.
+
+    `onsets` are the lines at which each sort of error first appears.
+    """
+
+    def distance(candidate: Candidate) -> int:
+        """To the nearest onset, where a line after it counts as further off than one before."""
+        at = bisect_left(onsets, candidate.number)
+        ahead = [onset - candidate.number for onset in onsets[at : at + 1]]
+        behind = [3 * (candidate.number - onset) for onset in onsets[max(at - 1, 0) : at]]
+        return min(ahead + behind, default=candidate.number)
+
+    least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
+    routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
+    for place, each in enumerate(routine):
+        yield Candidate(max(_score(_ROUTINE, place), LEAST_SCORE), each.first)
+    rare = [Candidate(LEAST_SCORE, each.first) for each in text.folds if each.size < least]
+    for each in routine[:_SEARCHED_FOLDS]:
+        rare += (Candidate(LEAST_SCORE, n, Show.LINE) for n in text.pattern(each).unusual)
+    # What comes before a log's routine is its start-up, which keeps the least score.
+    started = routine[0].first if routine and text.is_log else 0
+    yield from (each for each in rare if each.number < started)
+    later = sorted((each for each in rare if each.number >= started), key=distance)
+    for place, candidate in enumerate(later):
+        yield candidate._replace(score=LEAST_SCORE + _score(_RARE, place))
