@@ -61,7 +61,7 @@ def test_what_is_purged_does_not_come_back(where, job, server, cli, project_dir)
 
 def test_the_clock_may_be_set_back(workspace, project_dir, monkeypatch):
     async def follow(jobs):
-        script = Script(SHELL, STEPS, project_dir)
+        script = Script(SHELL, STEPS, project_dir, None)
         job = await run_script(jobs, workspace, script, 0.2, background=True)
         jobs.background.follow(workspace, "job", job)
         jobs.background.sync()

@@ -98,10 +98,15 @@ async def _finished(
     import signal
     import time
 
-    loop = asyncio.get_running_loop()
+    from ctxsieve.execution.sandbox.confinement import Sandbox
+    from ctxsieve.execution.sandbox.hosts import profile_for
+
+    settings, project = workspace.settings, workspace.project
+    loop, profile = asyncio.get_running_loop(), profile_for(settings, project)
     interruption = 0
     with jobs.folder() as folder:
-        job = await jobs.start(folder, launch, run, await jobs.sandbox(workspace, folder))
+        sandbox = Sandbox(profile, settings, project, folder) if profile else None
+        job = await jobs.start(folder, launch, run, sandbox)
 
         def interrupt(number: int, _: object) -> None:
             nonlocal interruption

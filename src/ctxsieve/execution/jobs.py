@@ -22,9 +22,7 @@ from ctxsieve.execution.background import Background
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox.confinement import Sandbox
-from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.sandbox.placeholders import Placeholders
-from ctxsieve.execution.sandbox.profile import Needs
 from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
@@ -60,15 +58,6 @@ class Jobs:
         finally:
             self._unused.add(folder)
             self._tidy_soon()
-
-    async def sandbox(
-        self, workspace: Workspace, folder: Path, needs: Needs = Needs()
-    ) -> Sandbox | None:
-        """What confines the jobs of `folder`, if settings ask for that."""
-        settings, project = workspace.settings, workspace.project
-        if profile := profile_for(settings, project):
-            return await asyncio.to_thread(Sandbox, profile, settings, project, folder, needs)
-        return None
 
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
         if len(self._open) >= MAX_JOBS:
@@ -130,7 +119,6 @@ class Jobs:
             placeholders.close()
 
     def _start_guard(self) -> None:
-        _watch_without_threads()
         self._guard = subprocess.Popen(
             [sys.executable, "-P", reaper.__file__, str(self._scratch)],
             bufsize=0,
@@ -166,13 +154,3 @@ class Jobs:
         for folder in self._unused.difference(self._lingering.values()):
             self._unused.remove(folder)
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def _watch_without_threads() -> None:
-    """Python 3.11 starts a thread to wait for each child. Later versions do this by themselves."""
-    if sys.platform == "linux" and sys.version_info < (3, 12):
-        with suppress(OSError, AttributeError):
-            os.close(os.pidfd_open(os.getpid()))
-            watcher = asyncio.PidfdChildWatcher()
-            watcher.attach_loop(asyncio.get_running_loop())
-            asyncio.set_child_watcher(watcher)

@@ -2,6 +2,8 @@
 
 A process belongs to a job if it is in the job's session, descends from a process that is, or
 carries the job's mark in its environment, as a daemon that has left both still does.
+
+psutil takes 20 ms to import, and most jobs end without its help, so each function imports it.
 """
 
 import json

@@ -15,6 +15,8 @@ from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs
 from ctxsieve.execution.languages import Language, Runner, find_runner
 from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.profile import Profile
 from ctxsieve.execution.wrapping import is_es_module
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
@@ -34,6 +36,8 @@ class Script(NamedTuple):
     language: Language
     code: str
     cwd: Path
+    profile: Profile | None
+    """What confines it, if anything."""
     subject: Path | bytes | LongText | None = None
     """The file, or the stored text, that the code's variables describe."""
 
@@ -57,13 +61,16 @@ async def run_script(
 ) -> Job:
     """The job once it is over. After `seconds` it is ended or, with `background`, left to run."""
     since = since or time.monotonic()
-    environ = project_environment(workspace.settings, workspace.project)
+    settings, project, sandbox = workspace.settings, workspace.project, None
+    environ = project_environment(settings, project)
     if script.language.adapt:
-        environ = script.language.adapt(environ, script.cwd, workspace.project.root)
+        environ = script.language.adapt(environ, script.cwd, project.root)
     run = Run(_command(script), str(script.cwd))
 
     with jobs.folder() as folder:
-        if sandbox := await jobs.sandbox(workspace, folder, script.language.needs):
+        if profile := script.profile:
+            needs = script.language.needs
+            sandbox = await asyncio.to_thread(Sandbox, profile, settings, project, folder, needs)
             script = script._replace(code=jobs.obey_stop_command(script.code))
             if isinstance(script.subject, Path):  # we would read it for the code, from outside
                 sandbox.check_read(script.subject)

@@ -95,7 +95,9 @@ def _compiled(permission: Permission, pattern: str, *anchors: Path) -> Iterator[
 
 
 def _rule(permission: Permission, glob: str, anchors: Sequence[Path]) -> PathRule:
-    import pathspec  # by its package, as two threads that start at different ends can deadlock
+    # Hooks seldom need it. It is imported by its package, as two threads that start at different
+    # modules of it can deadlock.
+    import pathspec
 
     to_regex = pathspec.patterns.gitignore.basic.GitIgnoreBasicPattern.pattern_to_regex
     literal = f"^{re.escape(_folded(glob))}(?:/|$)"

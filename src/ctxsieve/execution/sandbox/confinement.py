@@ -33,6 +33,7 @@ class Sandbox:
         if sys.platform not in ("linux", "darwin"):
             raise profile.unavailable("there is none for this system. Work in WSL 2")
         self.profile, self.network, self._folder = profile, profile.network, folder
+        self.workdir = project.workdir
         self.placeholder_paths: list[str] = []
         make_folder(temporary := folder.with_name("tmp"))
         private, shared = [folder, temporary], list(needs.shared_folders)

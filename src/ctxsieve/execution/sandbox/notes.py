@@ -60,7 +60,7 @@ def note(
         signs.add("network")  # curl -s
     if failed and "start" in signs:
         return f"[Sandbox: it could not start this, and nothing was run. {START}]"
-    if (failed or signs) and (unchanged := _left_by_git(sandbox, sample)):
+    if unchanged := _left_by_git(sandbox, sample):
         return _incomplete(unchanged)
     if sandbox.profile.network.is_open:
         signs.discard("network")
@@ -96,15 +96,14 @@ def _ports(sandbox: Sandbox) -> str:
 
 def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
     """The guarded files that Git has failed to update. It exits with 0 all the same."""
-    tops = [checkout_around(f"{each}/.git") for each in sandbox.boundary.writable[:1]]
+    top = checkout_around(f"{sandbox.workdir}/.git")
     names = dict.fromkeys(map(os.fsdecode, _LEFT_BY_GIT.findall(output)))
-    access = sandbox.boundary.access
-    return [name for top in tops for name in names if access(f"{top}/{name}") is not Access.WRITE]
+    return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]
 
 
 def _incomplete(names: list[str]) -> str:
     return (
-        "[Sandbox: the checkout is INCOMPLETE, as Git may not change these files here. To finish, "
+        "[Sandbox: Git's checkout is INCOMPLETE, as it may not change these files here. To finish, "
         "run outside the sandbox `git checkout HEAD -- FILE` for each, or delete one that HEAD "
         f"lacks: {shlex.join(names)}]"
     )

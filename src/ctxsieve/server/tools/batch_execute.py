@@ -10,6 +10,7 @@ from pydantic import Field
 from ctxsieve.base.budgets import READ_BYTES, WHOLE_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import SHELL
+from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
@@ -44,8 +45,10 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
     cwd = working_directory(project, params.cwd)
     rules = load_rules(settings, project)
-    for each in params.commands:
-        await running.check_code(rules, Script(SHELL, each.command, cwd))
+    profile = profile_for(settings, project)
+    scripts = [Script(SHELL, each.command, cwd, profile) for each in params.commands]
+    for script in scripts:
+        await running.check_code(rules, script)
 
     queries = [query for query in params.queries if query.strip()]
     parts = len(params.commands) + len(queries)
@@ -61,11 +64,10 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     since = time.monotonic() if params.concurrency == 1 else None
     slots = asyncio.Semaphore(params.concurrency)
 
-    async def run_one(command: str, label: str) -> Reply:
+    async def run_one(script: Script, label: str) -> Reply:
         async with slots:
             if limit and since and time.monotonic() - since >= limit:
                 return Reply("skipped: the batch's time was up", failed=True)
-            script = Script(SHELL, command, cwd)
             try:
                 job = await run_script(call.jobs, call.workspace, script, limit, since=since)
             except UserError as error:
@@ -78,8 +80,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
         return _section(f"Query: {query}", found.text)
 
     with running.heartbeat(call):
-        commands = (each.command for each in params.commands)
-        replies = await asyncio.gather(*map(run_one, commands, labels))
+        replies = await asyncio.gather(*map(run_one, scripts, labels))
         # Passages would only repeat output that is so short.
         is_short = sum(max(each.stored, len(each.text)) for each in replies) <= passage_bytes
         if queries and is_short and params.query_scope == "batch":

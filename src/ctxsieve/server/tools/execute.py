@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ctxsieve.execution.languages import language_named
+from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
@@ -24,7 +25,8 @@ class Execute(Params):
 async def run(call: Call, params: Execute) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
     language = language_named(params.language)
-    script = Script(language, params.code, working_directory(project, params.cwd))
+    cwd = working_directory(project, params.cwd)
+    script = Script(language, params.code, cwd, profile_for(settings, project))
     await running.check_code(load_rules(settings, project), script)
     seconds = running.time_limit(settings, params.timeout)
     if params.background and not params.timeout:
@@ -33,7 +35,7 @@ async def run(call: Call, params: Execute) -> Reply:
         job = await run_script(
             call.jobs, call.workspace, script, seconds, background=params.background
         )
-        label = running.new_label(project, "execute", language.name + ":error" * job.failed)
+        label = running.new_label(project, "execute", language.name, failed=job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
 
 

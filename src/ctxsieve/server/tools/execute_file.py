@@ -8,6 +8,7 @@ from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import language_named
+from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import Rules, load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
@@ -38,14 +39,15 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     else:
         subject = _checked_file(rules, project.workdir / os.path.expanduser(params.path))
     language = language_named(params.language)
-    script = Script(language, params.code, working_directory(project, None), subject)
+    cwd = working_directory(project, None)
+    script = Script(language, params.code, cwd, profile_for(settings, project), subject)
     await running.check_code(rules, script)
     with running.heartbeat(call):
         seconds = running.time_limit(settings, params.timeout)
         job = await run_script(call.jobs, call.workspace, script, seconds)
         # A label that held another whole would make that one ambiguous.
         name = params.path or params.source.replace("#", " ")
-        label = running.new_label(project, "file", name + ":error" * job.failed)
+        label = running.new_label(project, "file", name, failed=job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
 
 

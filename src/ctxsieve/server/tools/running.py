@@ -88,8 +88,8 @@ async def check_code(rules: Rules, script: Script) -> None:
             await asyncio.to_thread(rules.check_code, *arguments)
 
 
-def new_label(project: Project, kind: str, name: str) -> str:
-    name = " ".join(plain.as_name(name).split())
+def new_label(project: Project, kind: str, name: str, *, failed: bool = False) -> str:
+    name = " ".join(plain.as_name(f"{name}:error" if failed else name).split())
     return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}", project.inbox)
 
 

@@ -5,11 +5,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ctxsieve.text.secrets.signs import CLOSING, LAYOUTS, OPENING, PRIVATE, STEMS, WORD_CHARACTERS
+from ctxsieve.text.secrets.spans import Span
 
 if TYPE_CHECKING:
     from ahocorasick_rs import BytesAhoCorasick
-
-    from ctxsieve.text.secrets.spans import Span
 
 _SIGNS = (PRIVATE, *STEMS, *LAYOUTS, *OPENING, *CLOSING)
 _LOWERED = [sign.lower() for sign in _SIGNS]
@@ -20,7 +19,7 @@ _SHORT_VALUE_END = 38  # a key in base64 ends later
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 
 
-def signs_in(text: bytes) -> "dict[bytes, list[Span]]":
+def signs_in(text: bytes) -> dict[bytes, list[Span]]:
     lowered = text.lower()
     places: dict[bytes, list[Span]] = defaultdict(list)
     if len(text) <= _SHORT_BYTES and not any(map(lowered.__contains__, _LOWERED)):

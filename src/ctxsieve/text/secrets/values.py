@@ -1,5 +1,7 @@
 """Whether a value could be a secret, judged by its looks alone."""
 
+from binascii import a2b_base64
+
 from ctxsieve.text.secrets.spans import compiled
 
 _STAND_IN = rb"""(?isx)
@@ -97,8 +99,6 @@ def is_material(value: bytes) -> bool:
 
 def is_basic_auth(value: bytes) -> bool:
     """Whether it is a user's name and password in base64."""
-    from binascii import a2b_base64
-
     decoded = a2b_base64(value[: len(value) // 4 * 4] + b"==")
     pair = compiled(rb"[ -9;-~]*+:([ -~]+)").fullmatch(decoded)
     return bool(pair and is_password(pair[1]))
