@@ -114,6 +114,7 @@ def test_exit_codes_and_line_numbers(language, code, expected, environ, server):
         ("javascript", ["bun"]),
         ("typescript", ["bun"]),
         ("typescript", ["tsx", "node"]),
+        pytest.param("typescript", ["tsx", "node", "bwrap"], marks=needs_sandbox),
     ],
 )
 def test_javascript_uses_the_projects_modules(
@@ -123,7 +124,8 @@ def test_javascript_uses_the_projects_modules(
     (project_dir / "node_modules/dep/index.js").write_text("exports.v = 7")
     (project_dir / "own.mjs").write_text("export const w = 2")
     (project_dir / ".env").write_text("LEAK=yes")
-    server = start_server("--retrieval", "bm25", PATH=path_with(tmp_path / "bin", *programs))
+    path, sandbox = path_with(tmp_path / "bin", *programs), "on" if "bwrap" in programs else "off"
+    server = start_server("--retrieval", "bm25", PATH=path, CTXSIEVE_SANDBOX=sandbox)
     typed = ": number" if language == "typescript" else ""
     for code in (
         f"import dep from 'dep'\nimport {{w}} from './own.mjs'\nconst n{typed} = await dep.v * w\n"

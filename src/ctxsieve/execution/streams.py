@@ -51,12 +51,12 @@ class Streams:
 
     def text(self) -> tuple[bytes | LongText, int | None]:
         """Cleaned stdout and then stderr, and where the one ends if the other follows."""
-        stdout, stderr = (capture.parts() for capture in self._captures.values())
+        (start, end), stderr = (capture.parts() for capture in self._captures.values())
         if not any(stderr):
-            return text_of(*stdout), None
-        if stdout[-1] and not stdout[-1].endswith(b"\n"):
-            stdout = stdout[0], stdout[-1] + b"\n"
-        return text_of(*stdout, b"[stderr]\n", *stderr), sum(map(len, stdout))
+            return text_of(start, end), None
+        if end and not end.endswith(b"\n"):
+            end += b"\n"
+        return text_of(start, end, b"[stderr]\n", *stderr), len(start) + len(end)
 
     def so_far(self) -> tuple[bytes | LongText, int]:
         """The text of a program that goes on, and how many of its lines are final.

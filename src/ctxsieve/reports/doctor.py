@@ -86,7 +86,8 @@ def _models(loaded: Index | None, settings: Settings, project: Project) -> Itera
             WARN, "missing or damaged, so search is lexical. Fix: run `ctxsieve model pull`"
         )
         return
-    embedder, encoder = loaded.models if loaded and any(loaded.models) else models.load(settings)
+    in_use = loaded.models if loaded and any(loaded.models) else models.load(settings)
+    embedder, encoder = in_use.embedder, in_use.encoder
     if embedder and not embedder.encode(["trial"]).any():
         raise RuntimeError("the static model gives empty vectors")
     if encoder:

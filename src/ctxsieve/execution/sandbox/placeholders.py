@@ -72,8 +72,10 @@ def _make_folder(path: str) -> None:
 
 
 def _content(path: str) -> bytes:
-    """A host that starts meanwhile would complain of an MCP file that is no JSON."""
-    return b'{"mcpServers": {}}\n' if path.endswith("mcp.json") else b""
+    """A host that starts meanwhile would complain of a JSON file that is empty."""
+    if path.endswith("mcp.json"):
+        return b'{"mcpServers": {}}\n'
+    return b"{}\n" if path.endswith(".json") else b""
 
 
 def _is_placeholder(path: str) -> bool:

@@ -154,7 +154,7 @@ def _lines_near(
     stored: Stored, numbers: Sequence[int], context: int, first: int, last: int | None
 ) -> dict[int, bytes]:
     """By their numbers, the lines that are within `context` of one of `numbers`."""
-    texts = {}
+    texts: dict[int, bytes] = {}
     for start, block in stored.blocks(max(first, numbers[0] - context), last):
         if start > numbers[-1] + context:
             break
