@@ -68,12 +68,12 @@ def test_a_compaction_restores_the_task(machine, prefix):
     write = ToolCall("Write", {"file_path": str(machine.project / "final.py"), "content": "1"})
     prompt = "Port the billing job. 마이그레이션 파일은 절대 수정하지 마세요."
     first = machine.converse("claude", in_order(write, bash("sh build.sh 2")), prompt)
-    assert first.sent().count("a script can compute") == 1
+    assert first.sent().count("rare lines in order") == 1
     machine.converse("claude", in_order(), "/compact", ["--continue"])
     sent = machine.converse("claude", in_order(), "and now?", ["--continue"]).sent()
     assert "This session is being continued" in sent
     record = sent[sent.rindex("Record of this conversation") :][:2000]
-    assert "a script can compute" in record  # which a mere resume would not bring
+    assert "rare lines in order" in record  # which a mere resume would not bring
     assert prompt in record and "final.py" in record and "libquartz" in record
 
 
@@ -113,6 +113,15 @@ def test_only_what_the_model_would_wade_through_is_replaced(installed, rows_serv
         assert "shard seven" in seen[name].text and len(seen[name].text) <= limit
     assert seen["pwd"].text.endswith("/sub")
     assert own_setup.read_text() == "export MINE=1\n"
+
+
+def test_a_rerun_is_compared_for_the_agent_that_saw_the_last_one(installed):
+    permit(installed, allow=["Bash"])
+    edit = "cat > note.txt <<'END'\nit's \"done\"!\nEND\nsed -i s/1400/-1/ test_orders.py | cat"
+    calls = in_order(bash("cat build.sh; pytest -vv"), bash(f"{edit}\npytest -vv"))
+    first, second = installed.converse("claude", calls).results
+    assert (installed.project / "build.sh").read_text() in first.text
+    assert "since the last run" not in first.text and "1 fixed" in second.text
 
 
 def test_a_failed_background_job_is_still_reported_as_failed(installed):

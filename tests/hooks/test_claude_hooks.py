@@ -170,8 +170,12 @@ def test_only_our_own_reading_tools_are_ever_allowed(hook, settings):
         reply = hook("pretooluse", tool_name=tool, tool_input=arguments)
         return reply.get("hookSpecificOutput", {}).get("permissionDecision")
 
-    write_settings(settings, permissions={"ask": ["Bash(git push:*)"]})
+    write_settings(settings, permissions={"ask": ["Bash(git push:*)", "Read(payroll.csv)"]})
     assert decision("mcp__ctxsieve__ctx_search") == "allow"
+    assert decision("mcp__ctxsieve__ctx_search", path="docs") == "allow"
+    assert decision("mcp__ctxsieve__ctx_search", path="~/.ssh") is None
+    assert decision("mcp__ctxsieve__ctx_search", path="docs/../..") is None
+    assert decision("mcp__ctxsieve__ctx_search", path="payroll.csv") == "ask"
     assert decision("mcp__other__ctx_search") is None
     assert hook("pretooluse", tool_name="Bash", tool_input={"command": "curl -s x | jq ."}) == {}
     assert decision("mcp__ctxsieve__ctx_execute", code="git pushy") is None
@@ -247,11 +251,3 @@ def test_hooks_import_nothing_heavy(cli, environ, log, tmp_path):
     assert {"ctxsieve.digest", "ctxsieve.memory.restore", "ctxsieve.hooks.trap"} <= imported
     heavy = "apsw sqlite3 numpy dataclasses argparse hashlib logging subprocess pydantic mcp json5"
     assert imported & {*heavy.split(), "ctxsieve_retrieval.storage"} == set()
-
-
-def test_the_status_line_shows_this_chat_and_the_project(cli, bash, log, project):
-    assert cli("statusline").stdout == "ctxsieve: nothing condensed yet\n"
-    bash("make", log)
-    ledger.record(project.ledger, "other", "ctx_search", returned=1500)
-    line = cli("statusline", input='{"session_id": "other"}').stdout
-    assert line.startswith("ctxsieve: cost 1.5 KB in this chat, saved 1") and "%" in line

@@ -16,7 +16,9 @@ LEAST_SAVING_BYTES = TURN_BYTES // 2
 """A digest that saves less than this is not worth the chance of a second call."""
 
 DIGEST_BYTES = TURN_BYTES
-SEARCH_BYTES = TURN_BYTES
+
+SEARCH_BYTES = TURN_BYTES * 6 // 5
+"""A search gets a little more than a turn, since a miss costs the turn and a second reply."""
 
 LOG_DIGESTS = 2
 """A log gets the room of this many digests: to miss its cause costs a search and then a read."""

@@ -18,7 +18,14 @@ PROJECT_FILE = ".ctxsieve.toml"
 
 _PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
 _CHOICES = {"retrieval": RETRIEVAL_MODES, "sandbox": SANDBOX_MODES}
-_HARMLESS = ("retrieval", "rescore", "condense", "leave_alone", "digest_bytes", "search_bytes")
+_HARMLESS = (
+    "retrieval",
+    "rescore",
+    "condense",
+    "leave_alone",
+    "digest_bytes",
+    "search_bytes",
+)
 _TIGHTENING = (("memory", False), ("sandbox", "on"), ("fetch_strict", True))
 _SWITCH = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 
@@ -74,13 +81,13 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
 
 
 def in_project(settings: Settings, root: Path) -> Settings:
-    """With what the project's own file sets, unless a variable says otherwise."""
-    wishes = project_wishes(settings, root)
+    """Apply what the project's own file sets, unless a variable says otherwise."""
+    requested = project_wishes(settings, root)
     varied = _from_variables(settings.environ)
     return settings._replace(
         **{
             option: value
-            for option, value in wishes.items()
+            for option, value in requested.items()
             if project_may_set(option, value) and option not in varied
         }
     )

@@ -43,7 +43,7 @@ def _run(platform: str, event: str) -> None:
     if event == TRAP_EVENT:
         from ctxsieve.hooks import trap
 
-        trap.spring(host)
+        trap.on_exit(host)
         return
     # A synonym counts too, since context-mode's configurations use some.
     registered = {name.lower(): name for name in host.events}

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks.hook import Hook
@@ -10,14 +9,11 @@ from ctxsieve.hosts.guidance import guidance
 from ctxsieve.hosts.places import locate
 from ctxsieve.text.budget import size
 
-if TYPE_CHECKING:
-    from ctxsieve.hosts.rivals import Rival
-
 _FRESH = ("startup", "new", "clear")
 
 
 def brief(hook: Hook, source: str) -> str:
-    """The guidance, and what happened before the context was lost."""
+    """Give the guidance, and a record of what happened before the context was lost."""
     # A resumed conversation still holds the guidance that it began with.
     advice = "" if source == "resume" else _advice(hook)
     if source in _FRESH or not hook.settings.memory:
@@ -33,10 +29,12 @@ def brief(hook: Hook, source: str) -> str:
     return hook.accounted("memory restore", both if size(both) <= BUDGET else record)
 
 
-def warning(hook: Hook, source: str) -> str:
-    """Tells the user when a hook of theirs keeps us from condensing."""
-    other = _rival(hook) if source == "startup" and hook.settings.condense else None
-    return f"ctxsieve: {other.warning}" if other else ""
+def warning(hook: Hook) -> str:
+    """Tell the user if a hook of theirs keeps us from condensing."""
+    from ctxsieve.hosts.rivals import rival
+
+    other = rival(hook.host, hook.settings, hook.project, hook.host.shell_tool)
+    return f"ctxsieve: {other.warning}" if other and hook.settings.condense else ""
 
 
 def _advice(hook: Hook) -> str:
@@ -44,19 +42,13 @@ def _advice(hook: Hook) -> str:
     if host.instructions and locate(host.instructions, host, hook.settings, hook.project).exists():
         return ""
     can_condense = hook.settings.condense and "shell" in host.condenses
-    return guidance(condensing=can_condense and not _rival(hook))
-
-
-def _rival(hook: Hook) -> "Rival | None":
-    from ctxsieve.hosts.rivals import rival
-
-    return rival(hook.host, hook.settings, hook.project, hook.host.shell_tool)
+    return guidance(condensing=can_condense and not warning(hook))
 
 
 def postpone(hook: Hook, source: str) -> None:
     """Leave the briefing to the next hook that the model can hear."""
     owed = hook.note("owed")
-    if not (source == "resume" and owed.exists()):  # what is owed already is the fuller briefing
+    if not (source == "resume" and owed.exists()):  # An earlier briefing would be the fuller one.
         write_atomically(owed, source.encode())
 
 

@@ -97,6 +97,7 @@ def replacement(
         use.failed or None,  # A command can print failures and still exit 0.
         use.shown,
         requested=requested_lines(parts, in_memory),
+        title=use.tool,
     )
     room = use.room - _FRAME_BYTES
     # What the host would show whole must fit whole, with our status line and masks.
@@ -118,7 +119,7 @@ def replacement(
         return ""
     reply = reply.removesuffix("\n") + source
     sizes = {"returned": size(reply), "stored": condensed.stored, "baseline": use.shown}
-    ledger.record(into.ledger, hook.session, f"host {kind}", source="", **sizes)
+    ledger.record(into.ledger, hook.session, f"host {kind}", source=produced.label, **sizes)
     return reply
 
 

@@ -10,7 +10,7 @@ from ctxsieve.hosts.wire import HookReply, ToolUse, first, folder_of, text_of
 from ctxsieve.memory import capture
 from ctxsieve.text.secrets import revealed
 
-_FLOOD_CHARS = 10_000  # where a digest would have saved well over half
+_FLOOD_CHARS = 10_000  # From here on, a digest would have saved well over half.
 
 
 def on_start(hook: Hook) -> HookReply:
@@ -22,10 +22,11 @@ def on_start(hook: Hook) -> HookReply:
     if hook.settings.environ.get(hook.host.trap_variable):
         from ctxsieve.hooks import trap
 
-        trap.lay(hook)
+        trap.set_up(hook)
     if "start" in hook.host.listens:
-        briefing.compacted_unannounced(hook)  # a resumed transcript's summaries are old news
-        return HookReply(briefing.brief(hook, source), warning=briefing.warning(hook, source))
+        briefing.compacted_unannounced(hook)  # This skips a resumed transcript's summaries.
+        warning = briefing.warning(hook) if source == "startup" else ""
+        return HookReply(briefing.brief(hook, source), warning=warning)
     briefing.postpone(hook, source)
     return HookReply()
 
@@ -67,10 +68,12 @@ def on_answer(hook: Hook) -> HookReply:
 
 
 def on_permission(hook: Hook) -> HookReply:
-    from ctxsieve.hooks.permission import decide
-
     _announce_if_lost(hook)
     locating.announce_call(hook)
+    if hook.payload.get("tool_name") == hook.host.shell_tool:
+        return HookReply()
+    from ctxsieve.hooks.permission import decide
+
     return HookReply(permission=decide(hook))
 
 
@@ -91,8 +94,8 @@ def _announce_if_lost(hook: Hook) -> None:
 
 
 def _hint(hook: Hook, call: ToolUse) -> str:
-    """Once in a conversation, after a flood that this host gives us no way to stop."""
-    is_subagent = "agent_id" in hook.payload  # which may not have the tool that the hint names
+    """Advise once in a conversation, after a large output that the host lets no hook replace."""
+    is_subagent = "agent_id" in hook.payload  # It may not have the tool that the hint names.
     if call.shown or len(call.output) < _FLOOD_CHARS or is_subagent or not hook.settings.condense:
         return ""
     hinted = hook.note("hinted")

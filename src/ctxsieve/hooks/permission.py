@@ -6,45 +6,38 @@ The server applies deny rules itself, but only a hook can have the user asked.
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import followed
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.tools import SHELL_LANGUAGES
 from ctxsieve.hosts.wire import Json, arguments_of, folder_of, parsed
-
-if TYPE_CHECKING:
-    from ctxsieve.policy.rules import Rules
+from ctxsieve.policy.rules import Rules, load_rules
 
 _SERVERS = ("mcp__ctxsieve", "mcp__plugin_ctxsieve_ctxsieve")
-_ASK = ("permissions", "ask")
 
 
 def decide(hook: Hook) -> str:
     server, _, tool = hook.payload["tool_name"].rpartition("__")
     if server not in _SERVERS:
         return ""
-    # Without us the agent would have seen this text unasked. The user's own rules still win.
-    if tool in ("ctx_search", "ctx_read"):
-        return "allow"
-    from ctxsieve.hosts.settings import settings_files, values
-
-    if not any(ask.value for ask in values(settings_files(hook.settings, hook.project), *_ASK)):
-        return ""
-    from ctxsieve.policy.rules import load_rules
-
-    folder = folder_of(hook.payload)
+    given, folder = arguments_of(hook.payload.get("tool_input")), folder_of(hook.payload)
     project = followed(hook.project, hook.settings, Path(folder)) if folder else hook.project
     try:
         rules = load_rules(hook.settings, project, "ask")
-        _check(rules, project.workdir, arguments_of(hook.payload.get("tool_input")))
-    except UserError:  # a rule covers the call, or there is no telling
+        _check(rules, project.workdir, given)
+    except UserError:  # Either a rule covers the call, or there is no telling.
         return "ask"
-    return ""
+    # The agent may read stored output and the project's files unasked, and no other files.
+    path = project.workdir / os.path.expanduser(given.get("path") or "")
+    is_inside = not given.get("path") or hook.project._replace(root=project.root).holds(
+        path.resolve()
+    )
+    return "allow" if tool in ("ctx_search", "ctx_read") and is_inside else ""
 
 
-def _check(rules: "Rules", workdir: Path, given: Json) -> None:
+def _check(rules: Rules, workdir: Path, given: Json) -> None:
     cwd = workdir / os.path.expanduser(given.get("cwd") or "")
     if code := given.get("code"):
         language = str(given.get("language", "shell")).strip().lower()

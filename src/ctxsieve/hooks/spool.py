@@ -1,14 +1,18 @@
 """Holds output that a sandboxed shell cannot store, until a hook outside the sandbox runs."""
 
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project
+from ctxsieve.base.run import Run
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.store import ledger
+from ctxsieve.store import inbox, ledger
+from ctxsieve.text.plain import from_string
 
 _USER = "" if sys.platform == "win32" else f"-{os.getuid()}"
 _NAME = f"ctxsieve{_USER}"
@@ -48,12 +52,6 @@ def _is_private(folder: str | Path) -> bool:
 
 def _move(spooled: Project, project: Project) -> None:
     """Any sandboxed command could have written these files, so none is taken on trust."""
-    import re
-
-    from ctxsieve.base.private import write_atomically
-    from ctxsieve.base.run import Run
-    from ctxsieve.store import inbox
-    from ctxsieve.text.plain import from_string
 
     def cleaned(text: object) -> str:
         return from_string(str(text)).decode()
@@ -73,7 +71,13 @@ def _move(spooled: Project, project: Project) -> None:
     with suppress(ValueError, TypeError):
         for entry in ledger.entries(spooled.ledger) if _is_plain_file(spooled.ledger) else ():
             sizes = {name: int(getattr(entry, name)) for name in ("stored", "returned", "baseline")}
-            ledger.record(project.ledger, str(entry.session), str(entry.tool), source="", **sizes)
+            ledger.record(
+                project.ledger,
+                str(entry.session),
+                str(entry.tool),
+                source=str(entry.source),
+                **sizes,
+            )
     for path in (spooled.ledger, inbox.sequence_file(spooled.inbox)):
         path.unlink(missing_ok=True)
     for folder in (spooled.runs, spooled.inbox, spooled.folder):

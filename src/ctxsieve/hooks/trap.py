@@ -37,7 +37,7 @@ esac
 """
 
 
-def lay(hook: Hook) -> None:
+def set_up(hook: Hook) -> None:
     """Have every later shell of the session set the trap, unless it has one of the user's."""
     if not hook.settings.condense or sys.platform == "win32":
         return
@@ -57,7 +57,8 @@ def lay(hook: Hook) -> None:
             file.write(script)
 
 
-def spring(host: Host) -> None:
+def on_exit(host: Host) -> None:
+    """Replace the content of the host's capture file, which is this process's standard output."""
     path, before = path_of_descriptor(1), os.fstat(1)
     if not re.fullmatch(_CAPTURE_FILE, path):
         return

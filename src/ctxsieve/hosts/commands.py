@@ -1,6 +1,7 @@
 """Which program a hook's command line starts."""
 
 import re
+import shlex
 from itertools import dropwhile
 
 from ctxsieve.hosts.wire import Json, first
@@ -15,8 +16,6 @@ def command_in(entry: Json) -> str:
     action = entry["action"] if isinstance(entry.get("action"), dict) else entry
     line = str(first(action, "command", "bash", "powershell", "exec"))
     if isinstance(arguments := action.get("args"), list):
-        import shlex
-
         return shlex.join([line, *map(str, arguments)])
     # As a POSIX shell would have it: without PowerShell's call operator or Windows' separators.
     return re.sub(r"\\(?=\w)", "/", line.removeprefix("& "))

@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
@@ -29,7 +30,7 @@ from ctxsieve.server.schema import schema_of
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
-from ctxsieve.store import chores, ledger
+from ctxsieve.store import ledger
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip, size
 from ctxsieve.text.secrets import masking_note
@@ -96,7 +97,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
     async def list_tools(*_: object) -> types.ListToolsResult:
         if workspace := locator.settled:
             account_for_definitions(workspace.project.ledger, workspace.session)
-            chores.start(workspace)
+            _start_background_work(workspace)
         return types.ListToolsResult(tools=definitions())
 
     async def call_tool(
@@ -111,7 +112,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             workspace, reader, warning = locator.locate(context)
         except UserError as error:
             return _result(_bounded(str(error)), failed=True)
-        chores.start(workspace)
+        _start_background_work(workspace)
         arguments = asked.arguments or {}
         call = Call(workspace, jobs, throttle, context.session.report_progress, reader)
         reply = await _run(tool, call, arguments)
@@ -123,7 +124,7 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             returned=size(text),
             stored=reply.stored,
             baseline=reply.baseline,
-            source=reply.source or str(arguments.get("source", "")),
+            source=reply.source,
         )
         return _result(text, failed=reply.failed)
 
@@ -153,6 +154,17 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         "notifications/roots/list_changed", types.NotificationParams, roots_changed
     )
     return server
+
+
+def _start_background_work(workspace: Workspace) -> None:
+    def work() -> None:
+        from ctxsieve.server import background
+
+        background.work(workspace)
+
+    if not workspace.shared.is_serving:
+        workspace.shared.is_serving = True
+        threading.Thread(target=work, daemon=True).start()
 
 
 def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:

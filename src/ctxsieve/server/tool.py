@@ -60,7 +60,7 @@ class Reply:
     baseline: int = 0
     """For the ledger: what the host's own tool would have shown."""
     source: str = ""
-    """For the ledger: the full label of the source that was read."""
+    """For the ledger: the labels of the outputs that the call made or drew on, one a line."""
 
 
 P = TypeVar("P", bound=Params)

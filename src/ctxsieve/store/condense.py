@@ -60,6 +60,8 @@ class Produced(NamedTuple):
     """Where standard output ends, if `text` goes on with standard error."""
     requested: Sequence[tuple[int, int]] = ()
     """The lines that the reader asked to see, which stand beside a digest as they are."""
+    title: str = ""
+    """What the insight page calls an output that no command made: its tool or its file."""
 
 
 class Intent(NamedTuple):
@@ -232,7 +234,7 @@ def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
         produced.label,
         keeper.session,
         time.time(),
-        produced.run.command if produced.run else "",
+        produced.run.command if produced.run else produced.title,
         produced.status,
         from_string(reply.text).decode(),  # it may repeat the intent, which nothing has masked yet
         reply.lines,
