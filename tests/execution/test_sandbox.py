@@ -179,6 +179,7 @@ def test_git_stash_with_untracked_files_works_or_changes_nothing(git, shell, cli
     write(project_dir / ".vscode/settings.json", "edited")
     refused = cli("run", "--", "git", "-C", ".", "stash", "-u")
     assert refused.returncode == 1 and "reset: .vscode/settings.json" in refused.stdout
+    assert "Nothing was stashed" in shell("git stash --all").text
     assert shell("git stash list; cat code new").text == "exit 0\neditednew"
     assert shell("git stash push -q -- code && git clean -fdq && ls").text == "exit 0\ncode\n"
 

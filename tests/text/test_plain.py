@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.text import plain
-from ctxsieve.text.capture import read_output
+from ctxsieve.text.capture import Capture, read_output
 from ctxsieve.text.encoding import NotText, encoding_note
 from ctxsieve.text.long import BLOCK, LongText
 
@@ -135,3 +135,15 @@ def test_a_long_text_gives_the_same_lines_however_it_is_chunked(content, step, f
     assert text.lines == len(lines)
     assert text.read(first, first + more) == b"".join(lines[first - 1 : first + more])
     assert all(block.startswith(lines[number - 1]) for number, block in text.blocks(first))
+
+
+def test_a_full_disk_costs_only_what_does_not_fit():
+    resource = pytest.importorskip("resource")
+    capture, limits = Capture(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (BLOCK // 2, limits[1]))
+    try:
+        with pytest.raises(OSError):
+            capture.write(b"a line\n" * BLOCK)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert capture.parts()[0].read(1, 2) == b"a line\na line\n"

@@ -12,8 +12,8 @@ from ctxsieve.text.capture import text_of
 from ctxsieve.text.secrets import forget_values
 
 _GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative job must not spin it
-_STORE_SECONDS = 1  # for readers in other processes
-_STORED_BYTES_A_SECOND = 2 << 20  # so a large output is stored less often
+_STORE_SECONDS = 1  # other processes can read only what has been stored
+_STORED_BYTES_A_SECOND = 2 << 20  # this makes a large output be stored less often
 
 
 @dataclass
@@ -31,7 +31,7 @@ class _Followed:
         return self.job.output.size, self.job.closed.done()
 
     def store(self, label: str) -> bool:
-        """Whether this was the last time."""
+        """Store the output so far, and return whether the job is over."""
         if self.is_in_store and not find(self.workspace, label):  # another process has purged it
             self.forget()
         state = _, over = self.state
@@ -62,8 +62,11 @@ class _Followed:
 
 
 class Background:
-    """A job's whole lines keep their numbers. After them comes any line that is still being
-    written and, once the job is over, its status in brackets."""
+    """Follows the jobs that were left running.
+
+    A job's whole lines keep their numbers. After them comes any line that is still being written
+    and, once the job is over, its status in brackets.
+    """
 
     def __init__(self) -> None:
         self._followed: dict[str, _Followed] = {}

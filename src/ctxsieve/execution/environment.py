@@ -26,27 +26,27 @@ def user_environment(environ: Mapping[str, str], root: Path | None = None) -> di
     if not variables.keys() & {"LANG", "LC_ALL"}:
         # Hosts start servers without a locale, under which Ruby, R and Elixir garble UTF-8.
         variables["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-    if sys.prefix == sys.base_prefix or _around_ours() == root:
+    if sys.prefix == sys.base_prefix or _folder_of_our_venv() == root:
         return variables
     if os.path.normpath(variables.get("VIRTUAL_ENV", "")) == sys.prefix:
         del variables["VIRTUAL_ENV"]
-    variables["PATH"] = _without_ours(variables.get("PATH", os.defpath))
+    variables["PATH"] = _without_our_venv(variables.get("PATH", os.defpath))
     return variables
 
 
 @cache
-def _around_ours() -> Path:
+def _folder_of_our_venv() -> Path:
     return Path(sys.prefix).resolve().parent
 
 
 @cache
-def _without_ours(path: str) -> str:
+def _without_our_venv(path: str) -> str:
     ours = Path(sys.prefix, _SCRIPTS)
     return os.pathsep.join(each for each in path.split(os.pathsep) if Path(each) != ours)
 
 
 def project_environment(settings: Settings, project: Project) -> Mapping[str, str]:
-    """The virtual environment of the checkout that the agent began in serves its worktrees too."""
+    """In a worktree, a virtual environment in the checkout where the agent began stays active."""
     return user_environment(settings.environ, as_launched(settings, project).root)
 
 

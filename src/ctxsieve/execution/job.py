@@ -84,7 +84,7 @@ class Job(asyncio.SubprocessProtocol):
             self._ending.add_done_callback(self._hang_up)
 
     def _hang_up(self, _: object) -> None:
-        """A process that we may not signal can still hold the pipes."""
+        """Close the pipes, which a process that we may not signal could hold open for ever."""
         self._loop.call_later(_LATE_OUTPUT_SECONDS, self.transport.close)
 
     @property
@@ -98,7 +98,7 @@ class Job(asyncio.SubprocessProtocol):
 
     @property
     def run(self) -> Run:
-        """A program that we have stopped did not end well, whatever it says."""
+        """A program that we have stopped counts as killed, even if it then exits with 0."""
         stopped = -signal.SIGTERM if self.stopped_because and not self.exit_code else None
         return self._run._replace(exit_code=stopped or self.exit_code)
 

@@ -26,7 +26,7 @@ from ctxsieve.execution.sandbox.placeholders import Placeholders
 from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
-"""At once. Each holds two pipes, and macOS gives a process 256 descriptors."""
+"""The most jobs at once. Each holds two pipes, and macOS gives a process 256 descriptors."""
 
 _TIDY_SECONDS = 0.02
 
@@ -90,7 +90,7 @@ class Jobs:
         return job
 
     def obey_stop_command(self, code: str) -> str:
-        """Confined code cannot signal another job, so we do if it opens with that job's command."""
+        """Confined code cannot signal a job, so we do that if `code` starts with a stop command."""
         for job in self._open:
             if command := re.match(rf"\s*{job.stop_command}\b", code):
                 with suppress(OSError):
@@ -141,7 +141,7 @@ class Jobs:
         self._tidy_soon()
 
     def _tidy_soon(self) -> None:
-        """The reply goes out first."""
+        """Tidying is put off a little, so that the reply goes out first."""
         if not self._tidying:
             self._tidying = asyncio.get_running_loop().call_later(_TIDY_SECONDS, self._tidy)
 

@@ -31,7 +31,7 @@ class Language(NamedTuple):
     name: str
     suffix: str
     runners: tuple[Runner, ...]
-    """In order of preference."""
+    """The first of these that is installed is used."""
     set_path: str
     set_content: str
     wrap: Callable[[str, str], str] = wrapping.plain
@@ -42,7 +42,7 @@ class Language(NamedTuple):
 
 _BOURNE = ("/bash", "/zsh")
 _LOGIN_SHELL = Runner("$SHELL")
-"""If that is bash or zsh. It reads commands as the agent's own shell tool does."""
+"""It is used only if it is bash or zsh, and then reads commands as the agent's own shell does."""
 
 # JavaScript runs from standard input, so that its imports resolve in the project.
 _BUN = Runner("bun", "run --no-install --no-env-file -")
@@ -161,7 +161,7 @@ _RECORDS = (
         "var FILE_CONTENT = System.IO.File.ReadAllText("
         'System.Environment.GetEnvironmentVariable("CTX_TEXT"));',
         wrapping.csharp,
-        needs=Needs(_XDG_FOLDERS, ("/tmp/.dotnet",)),  # for its locks
+        needs=Needs(_XDG_FOLDERS, ("/tmp/.dotnet",)),  # it keeps its locks there
     ),
     Language(
         "powershell",

@@ -11,6 +11,6 @@ class Launch(NamedTuple):
     cwd: Path
     environ: Mapping[str, str]
     stdin: Path | None = Path(os.devnull)
-    """None hands on our own."""
+    """With None, the program inherits our own standard input."""
     descriptors: Sequence[int] = ()
-    """Further open files to hand on."""
+    """Further open files that the program inherits."""

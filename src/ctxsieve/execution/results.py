@@ -22,7 +22,7 @@ def result_of(job: Job, label: str, settings: Settings, *, over: bool = True) ->
     else:
         (text, final_lines), stdout_bytes = job.output.so_far(), None
         status = _handle(job, label, next_line=final_lines + 1)
-    baseline = shown_by_host(len(text), failed=job.failed, platform=settings.platform)
+    baseline = shown_by_host(job.output.size, failed=job.failed, platform=settings.platform)
     # A run that goes on has no outcome yet for the next one to be compared with.
     run = job.run if job.exit_code is not None else None
     produced = Produced(text, label, run, status, job.failed, baseline, stdout_bytes=stdout_bytes)

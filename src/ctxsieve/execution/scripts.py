@@ -75,7 +75,7 @@ async def run_script(
             if isinstance(script.subject, Path):  # we would read it for the code, from outside
                 sandbox.check_read(script.subject)
         runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
-        variables, paths, remark = await _offer_subject(script, folder)
+        variables, paths, remark = await _preamble(script, folder)
         *compiling, running = _launches(script, runner, variables, folder, {**environ, **paths})
         for launch in compiling:
             job = await jobs.start(folder, launch, run, sandbox)
@@ -89,22 +89,24 @@ async def run_script(
 
 
 def _command(script: Script) -> str:
-    """The same code over another file is another command."""
+    """The name under which reruns are compared. It includes the file that the code is run over."""
     file = f"\n# over {script.subject}" if isinstance(script.subject, Path) else ""
     return plain.as_name(script.code + file)
 
 
-class _Offer(NamedTuple):
+class _Preamble(NamedTuple):
+    """How the code gets `FILE_CONTENT` and its other variables."""
+
     statements: str
-    """They set the code's variables from `paths`, which join the environment."""
+    """They set the variables from `paths`, which are added to the environment."""
     paths: dict[str, str]
     remark: str = ""
 
 
-async def _offer_subject(script: Script, folder: Path) -> _Offer:
+async def _preamble(script: Script, folder: Path) -> _Preamble:
     subject, copy, remark = script.subject, folder / "text", ""
     if subject is None:
-        return _Offer("", {})
+        return _Preamble("", {})
     # Code that streams a huge or binary file by its path does not pay for the content.
     wants_text = "file_content" in script.code.lower().replace("file_content_path", "")
     if not isinstance(subject, Path):
@@ -113,7 +115,7 @@ async def _offer_subject(script: Script, folder: Path) -> _Offer:
         copy, remark = await asyncio.to_thread(_as_text, subject, copy)
     paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
     statements = script.language.set_path + (script.language.set_content if wants_text else "")
-    return _Offer(statements, paths, remark)
+    return _Preamble(statements, paths, remark)
 
 
 def _copy_stored(text: bytes | LongText, copy: Path) -> str:

@@ -26,7 +26,7 @@ def covers_host(rule: Permission, host: str) -> bool:
 
 
 def _as_looked_up(name: str) -> str:
-    """So that no other spelling of a name gets past its rule."""
+    """Normalises a name as a resolver does, so that no other spelling gets past its rule."""
     with suppress(UnicodeError):
         name = name if name.isascii() else name.encode("idna").decode()
     return name.lower().rstrip(".")

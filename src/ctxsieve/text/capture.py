@@ -16,6 +16,8 @@ class Capture:
     """
 
     def __init__(self) -> None:
+        self.received = 0
+        """The bytes that were written, before cleaning."""
         self._cleaner = Cleaner(output=True)
         self._file: IO[bytes] = io.BytesIO()
         self._stored = 0
@@ -26,6 +28,7 @@ class Capture:
 
     def write(self, data: bytes) -> None:
         with self._lock:
+            self.received += len(data)
             if cleaned := self._cleaner.feed(data):
                 self._store(cleaned)
 
@@ -45,9 +48,11 @@ class Capture:
         if not self._stored:
             import tempfile  # it takes 4 ms, and a hook seldom needs it
 
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._file.seek(self._stored)
-        self._stored += self._file.write(cleaned)
+        while cleaned:  # on a full disk a write is first cut short, and the next one fails
+            written = self._file.write(cleaned)
+            self._stored, cleaned = self._stored + written, cleaned[written:]
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         for start in range(0, size, BLOCK):

@@ -74,7 +74,7 @@ def from_string(string: str, *, output: bool = False) -> bytes:
 
 
 def as_name(string: str) -> str:
-    """For a label or a command that is compared later: masked alike in every process."""
+    """Masks a label or a command alike in every process, so that it can be compared later."""
     return untagged(from_string(string).decode())
 
 

@@ -14,9 +14,10 @@ _HOLE = rb"\0{32,}"  # left in a log that was emptied while its writer kept its 
 _ERASURE = rb"\r\x1b\[[02]?K|\x1b\[2K\r"
 _ALARMING = rb"(?i)error|fail|fatal|warn|panic"
 # What changes from one frame to the next: numbers with their units, bars and spinners.
-_MOVING = rb"\d *[kKMGT]?i?B\b|\xe2[\x94-\xa3].|[^A-Za-z\x80-\xff\r]"
+_SIZES_AND_BARS = rb"\d *[kKMGT]?i?B\b|\xe2[\x94-\xa3]."
+_NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha() and byte != ord("\r"))
 # A percentage, or a count out of a total. In a cell of a CSV row it is data.
-_GAUGE = rb"""(?<![,;\t"\d./])(\d{1,15}(?:\.\d{1,9})?)(?: ?%|/\d+(?![\d/]))"""
+_GAUGE = rb"""(\d(?<![,;\t"\d./]\d)\d{0,14}(?:\.\d{1,9})?)(?: ?%|/\d+(?![\d/]))"""
 _FRAMES_PER_RESTART = 10  # a gauge starts again with each file, but a table's column wanders
 
 
@@ -44,7 +45,8 @@ def _last_frames(line: bytes) -> bytes:
     is_display = line.startswith(b"\r")
     if len(frames) < 2:
         return b"".join(frames) or line.replace(b"\r", b"")
-    shapes = re.sub(_MOVING, b"", b"\r".join(frames)).split(b"\r")
+    joined = re.sub(_SIZES_AND_BARS, b"", b"\r".join(frames))
+    shapes = joined.translate(None, _NOT_LETTERS).split(b"\r")
     kept: list[bytes] = []
     for _, group in groupby(zip(shapes, frames, strict=True), key=lambda pair: pair[0]):
         alike = [frame for _, frame in group]
@@ -63,8 +65,8 @@ def _not_erased(line: bytes) -> Iterator[bytes]:
 
 
 def _finished(frames: list[bytes]) -> list[bytes]:
-    """Of frames that differ only in numbers, those where a rising gauge ends. Without one, all."""
-    gauges = [float(gauge[1]) for frame in frames if (gauge := re.search(_GAUGE, frame))]
+    """Keeps the frames where a rising percentage or count ends, or all if they have none."""
+    gauges = [float(gauge[1]) for gauge in map(re.compile(_GAUGE).search, frames) if gauge]
     ends = [at for at, (before, after) in enumerate(pairwise(gauges)) if after < before]
     is_progress = len(gauges) == len(frames) and len(set(gauges)) > 1
     if not is_progress or len(ends) * _FRAMES_PER_RESTART > len(frames):

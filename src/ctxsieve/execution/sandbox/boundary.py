@@ -18,7 +18,7 @@ from ctxsieve.execution.sandbox.profile import Profile
 from ctxsieve.policy.rules import load_rules
 
 MAX_PATHS = 2000
-"""Each is a mount, and bubblewrap takes 9,000 arguments."""
+"""Each guarded path is a mount, and bubblewrap takes at most 9,000 arguments."""
 
 
 class Access(Enum):
@@ -51,7 +51,7 @@ class Boundary(NamedTuple):
 
         In one that can be entered, files read as missing, and `git commit -a` would delete them.
         """
-        entered = _around(self.paths)
+        entered = _ancestors(self.paths)
         return [p for p in self.having(Access.NONE) if p not in entered and os.path.isdir(p)]
 
 
@@ -108,7 +108,7 @@ def boundary_for(
             paths[path] = Access.READ
 
     paths = _differences(paths)
-    paths = dict(sorted((dict.fromkeys(_passed_by(paths), Access.NONE) | paths).items()))
+    paths = dict(sorted((dict.fromkeys(_hidden_siblings(paths), Access.NONE) | paths).items()))
     if len(paths) > MAX_PATHS:
         raise UserError(
             f"deny rules cover {len(paths):,} separate paths, and the sandbox can guard "
@@ -118,7 +118,7 @@ def boundary_for(
 
 
 def _outermost(own: str, others: list[Path]) -> list[str]:
-    """One within a writable folder would add nothing, and confined code could make it a link."""
+    """Leaves out a folder within another, since confined code could replace it with a link."""
     found = [own]
     for path in sorted(map(str, others)):
         if not _is_within(path, found) and os.path.exists(path):
@@ -138,6 +138,7 @@ def _readable(named: Iterable[Path], writable: list[str]) -> dict[str, Access]:
 
 
 def _differences(paths: dict[str, Access]) -> dict[str, Access]:
+    """Leaves out each path that has the same access as the folder around it."""
     kept: dict[str, Access] = {}
     for path in sorted(paths):
         if paths[path] is not _access(kept, path):
@@ -145,21 +146,21 @@ def _differences(paths: dict[str, Access]) -> dict[str, Access]:
     return kept
 
 
-def _passed_by(paths: dict[str, Access]) -> Iterator[str]:
+def _hidden_siblings(paths: dict[str, Access]) -> Iterator[str]:
     """What a hidden folder of the project holds beside an open path. See `Boundary.sealed`."""
-    for folder in _around(paths):
+    for folder in _ancestors(paths):
         rules = [paths[each] for each in _upwards(folder) if each in paths]  # the nearest first
         if rules[:1] == [Access.NONE] and Access.WRITE in rules:
             with suppress(OSError):
                 yield from (entry.path for entry in os.scandir(folder) if not entry.is_symlink())
 
 
-def _around(paths: Iterable[str]) -> set[str]:
+def _ancestors(paths: Iterable[str]) -> set[str]:
     return {folder for path in paths for folder in _upwards(os.path.dirname(path))}
 
 
 def _pinned(paths: dict[str, Access]) -> list[str]:
-    around = _around(path for path, access in paths.items() if access is not Access.WRITE)
+    around = _ancestors(path for path, access in paths.items() if access is not Access.WRITE)
     return sorted(each for each in around - paths.keys() if _access(paths, each) is Access.WRITE)
 
 
@@ -178,7 +179,7 @@ def _is_within(path: str, folders: list[str]) -> bool:
 
 
 def _real(paths: Iterable[str]) -> list[str]:
-    """With links resolved. The paths have few folders among them, and each is resolved once."""
+    """Resolve the links in `paths`. They share few folders, so each folder is resolved once."""
     real_folder = cache(os.path.realpath)
 
     def real(path: str) -> str:

@@ -12,6 +12,10 @@ case $command in stash | clean) ;; *) exec "$git" "$@" ;; esac
 
 case "$command $after $* " in
 *" -- "*) ;;
+"stash "*" -a "* | "stash "*" --all "*)
+    echo "Nothing was stashed, as the sandbox does not let Git remove all ignored files. Use -u." >&2
+    exit 1
+    ;;
 "stash  "* | "stash -"* | "stash push "* | "stash save "*)
     changed=$(printf '%s\n' "$guarded" | tr '\n' '\0' |
         xargs -0 "$git" -C "$root" --literal-pathspecs diff --name-only HEAD -- 2>/dev/null)

@@ -36,9 +36,9 @@ _finder = Finder(
 def guarded_paths(
     settings: Settings, project: Project, own: str, further: list[str]
 ) -> Iterator[str]:
-    """Those in the project's `own` folder, at the top of `further` ones, and the user's.
+    """The paths to guard in the project's `own` folder, atop `further` ones, and in the home.
 
-    One that does not exist must not be made.
+    Confined code must not create one that does not exist.
     """
     yield from (f"{folder}/{name}" for folder in (own, *further) for name in _ALWAYS)
     yield from (f"{settings.home}/{name}" for name in HOME_FILES)

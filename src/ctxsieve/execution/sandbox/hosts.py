@@ -26,7 +26,7 @@ Layers = list[tuple[Path, Any]]
 
 
 def profile_for(settings: Settings, project: Project) -> Profile | None:
-    """None where code runs unconfined. With no `platform` set, any host's settings count."""
+    """Returns None if code runs unconfined. With no `platform` set, any host's settings count."""
     if settings.sandbox == "off":
         return None
     launch = as_launched(settings, project)
@@ -73,7 +73,7 @@ def _codex(settings: Settings, launch: Project) -> Profile | None:
 
 
 def _gemini(settings: Settings, launch: Project) -> Profile | None:
-    """Its other setting, `tools.sandbox`, confines the whole client, and this server with it."""
+    """Gemini's `tools.sandbox` is not read, as it confines the client and so this server too."""
     files = (host_folder(HOSTS["gemini-cli"], settings), launch.workdir / ".gemini")
     layers = [(each / "settings.json", read_settings(each / "settings.json")) for each in files]
     asking = (file for file, table in layers if member(table, "security", "toolSandboxing") is True)

@@ -57,7 +57,7 @@ def note(
         lowered = sample.lower()
         signs = {kind for kind, sign in _SIGN.items() if sign.search(lowered)}
     if failed and not output.strip() and _USES_NETWORK.search(code):
-        signs.add("network")  # curl -s
+        signs.add("network")  # `curl -s` fails without a word
     if failed and "start" in signs:
         return f"[Sandbox: it could not start this, and nothing was run. {START}]"
     if unchanged := _left_by_git(sandbox, sample):
@@ -75,7 +75,7 @@ def note(
 
 
 def note_on_running(sandbox: Sandbox) -> str:
-    """Said before the reader spends a call on finding it out."""
+    """Warns that a running job's ports are closed, before the reader spends a call on them."""
     if sandbox.profile.network.is_open or shares_ports(sandbox):
         return ""
     return f"[Sandbox: {_ports(sandbox)}.]"

@@ -13,7 +13,7 @@ PROGRAM = "srt"
 PACKAGE = "@anthropic-ai/sandbox-runtime"
 
 _DOMAIN = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?")
-"""It refuses to start with anything broader, such as `*.com`."""
+"""srt refuses to start with a broader pattern, such as `*.com`."""
 
 
 def settings_file(boundary: Boundary, network: Network) -> bytes:

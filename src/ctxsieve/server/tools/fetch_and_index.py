@@ -87,7 +87,7 @@ async def _fetch(
         shown = condense(
             workspace, produced, budget=budget_for(text), store=is_new, follow_up=_FOLLOW_UP
         )
-        return Reply(shown.text, stored=shown.stored, baseline=baseline)
+        return Reply(shown.text, stored=shown.stored, baseline=baseline, source=label)
 
     def cached() -> Reply | None:
         source = find(workspace, label)

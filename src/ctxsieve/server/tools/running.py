@@ -45,7 +45,7 @@ Timeout = Annotated[float | None, Field(ge=0, le=MAX_TIMEOUT_MS, description="ms
 
 
 def records(key: str) -> BeforeValidator:
-    """For a list of objects, of which one may come bare, and each as only its `key`."""
+    """Accepts a list of objects or a single one, and a string in place of `{key: string}`."""
 
     def as_records(value: object) -> object:
         items = [value] if isinstance(value, dict) else as_list(value)
@@ -68,11 +68,12 @@ def combined(replies: Sequence[Reply], *more: str) -> Reply:
         failed=all(reply.failed for reply in replies),
         stored=sum(reply.stored for reply in replies),
         baseline=sum(reply.baseline for reply in replies),
+        source="\n".join(reply.source for reply in replies),
     )
 
 
 def time_limit(settings: Settings, timeout: float | None) -> float | None:
-    """In seconds. Where the host cannot cancel a call, every call has a limit."""
+    """Returns seconds. Where the host cannot cancel a call, every call has a limit."""
     if not timeout and not host_named(settings.platform).can_cancel:
         timeout = settings.agy_exec_timeout_ms
     return timeout / 1000 if timeout else None
@@ -136,7 +137,7 @@ async def report(
             reader=call.reader,
         )
         text = f"{shown.text.rstrip()}\n{note}" if note else shown.text
-        return Reply(text, bool(produced.failed), shown.stored, produced.baseline)
+        return Reply(text, bool(produced.failed), shown.stored, produced.baseline, label)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
     trivial = job.output.size <= WHOLE_BYTES and not budget

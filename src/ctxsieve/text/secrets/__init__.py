@@ -117,7 +117,7 @@ def masking_note(reply: str) -> str:
 
 
 def untagged(text: str) -> str:
-    """For comparing texts that different processes have masked, since each has its own tags."""
+    """Removes the tags, which differ between processes, so that masked texts can be compared."""
     return re.sub(r"(?<=\[masked):[0-9a-f]+(?=\])", "", text) if MARK.decode() in text else text
 
 

@@ -62,7 +62,7 @@ def _private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
 
 
 def _ends_of_private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
-    """As `tail` prints them, without the line that begins the key."""
+    """Finds the last lines of a key whose first line is missing, as after `tail`."""
     floor = 0
     for start, end in signs:
         if compiled(_KEY_BEGINS).match(text, end):
@@ -77,7 +77,7 @@ def _ends_of_private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
 
 
 def _private_key(text: bytes, start: int) -> Iterator[Span]:
-    """Only its lines of base64, so that code between two markers stays, as a log's prefixes do."""
+    """Finds only lines of base64, so that a log's prefixes and code between two markers stay."""
     at = start
     while line := compiled(_KEY_LINE).search(text, at, at + _KEY_GAP + _KEY_GAP):
         if line[0].startswith(b"-"):

@@ -87,12 +87,12 @@ class _Place:
 
     @property
     def is_variable(self) -> bool:
-        """As in a shell, a .env file or a Compose file, where a value is seldom code."""
+        """Whether it is set as in a shell or a .env file, where a value is seldom code."""
         return self.name.isupper() and b"." not in self.name and self.sign in (b"=", b": ")
 
     @property
     def is_argument(self) -> bool:
-        """Of a command, a URL, a connection string or a log record, which hold no code."""
+        """Whether it is in a command, URL, connection string or log record, which hold no code."""
         if self.name.startswith(b"-"):
             return self.sign in (b"=", b" ")
         return self.sign == b"=" and bool(
@@ -101,7 +101,7 @@ class _Place:
 
     @property
     def starts_line(self) -> bool:
-        """But for indentation, and what a list, a diff or grep puts in front."""
+        """Whether only indentation, or what a list, a diff or grep adds, stands before it."""
         return bool(compiled(rb"(?:[\w./-]+:)*+[\s\d+>-]*+").fullmatch(self.before))
 
 

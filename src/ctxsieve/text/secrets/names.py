@@ -48,7 +48,7 @@ _DETAILS = frozenset(
 
 
 def kind_in_line(name: bytes, before: bytes) -> Kind | None:
-    """Some words are too common to tell much alone. `before` is the line up to the name."""
+    """`key` and `token` tell little alone, so they are judged by `before`, the line up to them."""
     word = name.lower()
     if word not in (b"key", b"token"):
         return kind_named(name)

@@ -53,7 +53,7 @@ def _starts_word(text: bytes, at: int) -> bool:
 
 
 def _ends_word(text: bytes, at: int) -> bool:
-    """As after the stem of `pass=` and `passValue`, but not of `passed` or `PASSED`."""
+    """A word ends after the `pass` of `pass=` and `passValue`, but not of `passed` or `PASSED`."""
     following = text[at : at + 1]
     return not following.isalpha() or (following.isupper() and text[at - 1 : at].islower())
 

@@ -57,7 +57,7 @@ _TOKENS: tuple[Form, ...] = (
 )
 
 _IN_URLS: tuple[Form, ...] = (
-    # Not a port before a query that holds an address, nor an image's tag before its digest.
+    # This must not match a port before an address in a query, or an image's tag before its digest.
     (
         b"://",
         rb"""[^\s:/"'<>]{0,256}+:(?!\d+[?#,;|/])([^\s/"<>]{1,2048}|[^\s@"<>]{8,256})"""
@@ -87,7 +87,7 @@ _IN_HEADERS: tuple[Form, ...] = (
     (b"bearer ", rb" *([\w.~+/|-]{8,}=*)", "token"),
 )
 
-# Of the same command, perhaps over several lines.
+# The other arguments of the same command, which may take several lines.
 _ARGUMENTS = rb"(?:[^\n|;&\\]|[;&](?=\w| \w+=)|\\\n?){0,400}?(?<= )"
 _WORD = rb"""(?:'([^'\n]{1,256})'|\\?"([^"\\\n]{1,256})\\?"|([^\s"'`\\;|)-][^\s"'`\\;|)]{0,256}))"""
 _USER = rb"(?:[^\s:'\"+][^\s:'\"]*+:|:)"
@@ -118,7 +118,7 @@ _IN_COMMANDS: tuple[Form, ...] = (
     (b"sqlplus ", rb"(?:-\w+ )*\w+/([^\s@]{1,256})", "password"),
 )
 
-_REST = rb'((?:[^\s"\\]|\\[^nrtu"\\])++)'  # of a word, which may stand in a JSON string
+_REST = rb'((?:[^\s"\\]|\\[^nrtu"\\])++)'  # the rest of a word, perhaps in a JSON string
 _NETRC = rb"(?:(?:login|account|port) +\S+\s+)*password +" + _REST
 _SQL_PASSWORD = rb"""(?i)(?:with \w+ )?by (?:'([^'\n]{1,256})'|"([^"\n]{1,256})")"""
 _IN_FILES: tuple[Form, ...] = (

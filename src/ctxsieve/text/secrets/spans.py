@@ -11,7 +11,7 @@ _CONTEXT = 200  # bytes of its line that are looked at, on either side of a plac
 
 @cache
 def compiled(pattern: bytes) -> re.Pattern[bytes]:
-    """On first use, and after that in a fifth of the time that `re` takes to look it up."""
+    """Compiles a pattern on its first use. Looking it up is five times as fast as in `re`."""
     return re.compile(pattern)
 
 

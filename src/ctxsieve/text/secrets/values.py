@@ -137,7 +137,7 @@ def has_digit(value: bytes) -> bool:
 
 
 def words_in(name: bytes) -> list[bytes]:
-    """In lower case: `dbPassword2` has db, password and 2."""
+    """Splits a name into words in lower case, so `dbPassword2` gives db, password and 2."""
     return [piece.lower() for piece in compiled(_PIECE).findall(name)]
 
 
