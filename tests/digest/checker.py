@@ -128,12 +128,16 @@ def check_reports(lines, rows):
     for row in rows:
         if found := re.fullmatch(CAUSE, row):
             size, worded, scope = number(found[1]), 0, between(found[4], found[5])
+            if runs[-1]["is_scattered"]:
+                scope = runs[-1]["text"]
             runs[-1]["failures"] += size if found[2] == "failure" else 0
             if place := re.search(r" at (?:File \")?([^\s:\"]+\.\w+)\D{1,8}(\d+)", found[3]):
                 assert place[1] in whole and place[2] in scope + whole, row
         elif found := re.fullmatch(rf"\[(?!trace|also|by file)[^\]]+?, {SPAN}(; .+)?\]", row):
             scope = between(found[1], found[2])
             runs.append({"failures": 0, "tally": [], "text": scope})
+            # These runners print a test's messages as it runs, and its result later.
+            runs[-1]["is_scattered"] = row.startswith(("[go test", "[CTest"))
             size = 0
         elif found := re.match(r"\[([\d,]+) of them[^\]]*\] ?(.*)", row):
             worded += number(found[1])
@@ -160,5 +164,5 @@ def check_tally(failures, tally):
     """The failures that are listed must be a sum of numbers in the run's own tally."""
     numbers = [int(each) for each in re.findall(r"(?<![\w./])\d+(?![\d.]*(?:s|ms)\b)", tally)]
     sums = {sum(some) for count in (1, 2, 3) for some in combinations(numbers[:20], count)}
-    is_plan = re.fullmatch(r"1\.\.\d+", tally)  # TAP says only how many tests there are.
-    assert not failures or not numbers or is_plan or failures in sums, tally
+    counts_failures = numbers and re.search("(?i)fail|err", tally)
+    assert not failures or not counts_failures or failures in sums, tally

@@ -6,7 +6,7 @@ import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
-from ctxsieve.base.settings import MIN_BUDGET
+from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.cli.options import Commands, at_least
 from ctxsieve_eval.servers import EXECUTABLE
 

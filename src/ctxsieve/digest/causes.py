@@ -11,7 +11,7 @@ from ctxsieve.digest.lines import Lines
 
 _QUOTED = r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\n"
 _SEVERITIES = ("failure", "error", "finding", "warning")
-_FEW = 8  # So few diagnostics are not worth grouping.
+_FEW = 8  # So few diagnostics are grouped only if their messages are equal.
 _COMPARED_CHARACTERS = 200
 
 
@@ -42,7 +42,7 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
         if problem.severity == "failure" and problem.places:
             return problem.places[0].file, problem.places[0].line
         if problem.severity != "failure" and len(problems) <= _FEW:
-            return id(problem)
+            return problem.severity, problem.message
         return problem.severity, problem.rule or wordings[problem.message], None
 
     by_key = defaultdict(list)

@@ -70,7 +70,8 @@ def fold(lines: Lines) -> list[Fold]:
     alike: dict[tuple[int, int, bytes], list[_Kind]] = defaultdict(list)
     for masked, numbers in _by_masked_text(lines).items():
         if masked:
-            found, punctuation = words(masked), masked.translate(None, _NOT_SEPARATORS)
+            found = masked.translate(_TO_SPACES).split()
+            punctuation = masked.translate(None, _NOT_SEPARATORS)
             for level, part in _by_severity(lines, numbers):
                 alike[level, len(found), punctuation].append(_Kind(found, part))
     folds = [

@@ -25,6 +25,9 @@ _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a r
 _STDERR_SHARE = 0.25
 _REST_SHARE = 0.25  # Of a page with problems, this much is kept for the lines around them.
 _SAMPLED_LINES = 40
+# A program that has failed may still have printed JSON, XML or a diff.
+_FAILED_DATA = rb'(?m)^(?:\{\s*"|\[\s*[{"]|<\??\w|diff |--- |[<>] )'
+_OPENING_BYTES = 4000
 _OPENING = r"(?:[^\s\"'(]{1,80}(?: +|$)){1,4}"  # These are the first words, outside any quotation.
 _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wrong)"
 
@@ -171,6 +174,8 @@ class Output:
         """The writer for a table, JSON, a diff or another form of data."""
         stdout = self._lines.stdout
         if self._runs or (self._failed and 2 * len(stdout.data) < len(self._lines.data)):
+            return None
+        if self._failed and not re.search(_FAILED_DATA, stdout.data[:_OPENING_BYTES]):
             return None
         levels = sum(level(line) is not None for line in self._sample)
         if self._is_log and 2 * levels > len(self._sample):

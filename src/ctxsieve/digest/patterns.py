@@ -12,6 +12,7 @@ from ctxsieve.text.budget import clip, size
 _BATCH_LINES = 2000
 _COUNTED_VALUES = 12  # A position with more values than this is not counted value by value.
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
+_LAST_BYTES = 30  # A longer last value, such as a path, is not worth its room.
 _RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
@@ -76,7 +77,8 @@ class _Slot:
     def _rare_values(self) -> list[bytes]:
         """The values that few lines have, where nearly all lines have one of two others."""
         total, commonest = self.counts.total(), self.counts.most_common(2)
-        if len(self.counts) > _COUNTED_VALUES or sum(n for _, n in commonest) < _USUAL_SHARE * total:
+        usual = sum(count for _, count in commonest)
+        if len(self.counts) > _COUNTED_VALUES or usual < _USUAL_SHARE * total:
             return []
         return [value for value, count in self.counts.items() if count <= _RARE_SHARE * total]
 
@@ -84,21 +86,17 @@ class _Slot:
         counts = self.counts
         if len(counts) == 1:
             return self.first
-        is_short = len(counts) <= _COUNTED_VALUES and sum(map(len, counts)) <= _LISTED_BYTES
-        is_listed = is_short or (is_alone and len(counts) <= _COUNTED_VALUES)
-        if len(counts) <= _LISTED_VALUES or (is_listed and (self._rare_values() or not self._affixes)):
+        is_short = is_alone or sum(map(len, counts)) <= _LISTED_BYTES
+        is_range = self._affixes and not self._rare_values()
+        if len(counts) <= (_COUNTED_VALUES if is_short and not is_range else _LISTED_VALUES):
             is_even = 2 * min(counts.values()) >= max(counts.values())
             shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
             return _varying(b"|".join(shown))
         if self._affixes:
             head, unit = self._affixes
             return head + _varying(b" to ".join(self._extremes)) + unit
-        ending = (
-            b" " + self.last
-            if with_last and self.last != self.first and len(self.last) < 30
-            else b""
-        )
-        return _varying(self.first + " …".encode() + ending)
+        has_last = with_last and self.last != self.first and len(self.last) <= _LAST_BYTES
+        return _varying(self.first + " …".encode() + (b" " + self.last if has_last else b""))
 
 
 class Pattern:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from textwrap import dedent
 
 from ctxsieve.digest.causes import Cause, causes
 from ctxsieve.digest.cuts import shorten
@@ -166,7 +165,7 @@ class _Entry:
         if self._example.severity != "failure" or len(rows) < 2 or rows[0].lstrip()[0] in "<{[":
             return  # Markup and JSON read better as excerpts.
         numbers = self._run.numbers[block.start : block.stop]
-        text = "\n".join([self._heading, dedent("\n".join(rows))])
+        text = "\n".join([self._heading, *_dedented(rows)])
         is_short = size(text) <= room and sum(map(in_library, rows)) <= _TRACE_FRAMES
         if is_short and self._page.lift((*self._at, 0), text, numbers):
             for part in range(1, 5):
@@ -235,10 +234,15 @@ def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list
     for at in chosen:
         near = [*lines[max(at - 2, 0) : at], *lines[at + 1 : at + 3]]
         rows.append(_cut(lines[at].rstrip(), near))
-    rows = dedent("\n".join(rows)).split("\n")
+    rows = _dedented(rows)
     if len(chosen) < len(lines):
         rows.append(f"[{len(chosen)} of {len(lines):,} lines]")
     return rows
+
+
+def _dedented(rows: list[str]) -> list[str]:
+    indent = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
+    return [row[indent:] for row in rows]
 
 
 def _cut(text: str, neighbours: Sequence[str] = ()) -> str:

@@ -17,10 +17,7 @@ VERSION = 3
 
 # These differ between any two runs. A message keeps its clock times, which a test may assert.
 _VOLATILE = r"0x[\da-f]{6,}|(?:/tmp|/var/folders)/[^\s'\"]+"
-_TIMES = (
-    r"\d{4}-\d\d-\d\d[T ]|\d\d:\d\d:\d\d[\d.,]*|^==\d+=="
-    r"|(?<![\w.])[\d.]+ ?(?:[mµn]?s|sec\w*)\b"
-)
+_TIMES = r"\d(?:\d{3}-\d\d-\d\d[T ]|\d?:\d\d:\d\d[\d.,]*|[\d.]*+(?:==| ?(?:[mµn]?s|sec\w*)\b))"
 _MOST_LINES = _MOST_PROBLEMS = 3000
 _MOST_BYTES = 1 << 19
 _KEPT_CHARACTERS = 120

@@ -19,6 +19,7 @@ _PREFIX = (
     r"|\[([a-z@][\w@:/.-]*|\d)\](?: |$)"  # concurrently
 )
 _LEAST_PREFIXED_LINES = 5
+_SHOWN_ANYWAY = 600  # The fallback shows so few characters in full, so no format need read them.
 _END_BYTES = 1 << 17  # A format shows itself within this much of either end.
 _MOST_BYTES = 1 << 24  # Reading a larger output line by line would take too long.
 
@@ -38,6 +39,16 @@ class Run(NamedTuple):
         return self.numbers[indexes[0]], self.numbers[indexes[-1]]
 
 
+class _Section(NamedTuple):
+    """The lines of one program, which a task runner may have mixed with those of others."""
+
+    name: str
+    numbers: Sequence[int]
+    texts: list[str]
+    rest: list[str]
+    """The same, with blanks for the lines that a format has explained."""
+
+
 def without_stamps(text: bytes) -> bytes:
     """Takes a CI service's time off every line. The name of a job stays where it changes."""
     if not re.match(_CI_STAMP, text[:500]):
@@ -55,68 +66,82 @@ def without_stamps(text: bytes) -> bytes:
 def read(lines: Lines) -> tuple[list[Run], Lines]:
     """The runs that formats have read, and the output with blanks for the lines they explain."""
     data = lines.data
-    ends = data if len(data) <= 2 * _END_BYTES else data[:_END_BYTES] + data[-_END_BYTES:]
-    sample = ends.decode("utf-8", "replace")
-    likely = [each for each in formats.known() if any(mark in sample for mark in each.marks)]
-    if len(ends) < len(data):
-        likely = [each for each in likely if _shows_in(each, sample)]
-    if not likely or len(data) > _MOST_BYTES:
+    if len(data) > _MOST_BYTES:
         return [], lines
-    texts = data.decode("utf-8", "replace").removesuffix("\n").split("\n")
-    runs = []
-    for name, (numbers, section) in _sections(texts).items():
-        original = list(section)
-        for each in likely:
-            for report, explained in _verified(each, section):
-                tool = f"{each.name} in {name}" if name else each.name
-                runs.append(Run(tool, report, numbers, original))
-                for at in explained:
-                    section[at] = ""
-        if section != original:  # A line that is only a prefix is blank too.
-            for number, line in zip(numbers, section, strict=True):
-                if not line.strip():
-                    texts[number - 1] = ""
+    is_large = len(data) > 2 * _END_BYTES
+    ends = data[:_END_BYTES] + data[-_END_BYTES:] if is_large else data
+    sample = ends.decode("utf-8", "replace")
+    runs: list[Run] = []
+    sections: list[_Section] = []
+    for each in formats.known():
+        is_marked = any(mark in sample for mark in each.marks)
+        if not is_marked or (is_large and not _shows_in(each, sample)):
+            continue
+        sections = sections or _sections(data.decode("utf-8", "replace"))
+        found = [run for section in sections for run in _read(each, section)]
+        runs += found
+        if found and sum(map(len, _unexplained(sections))) <= _SHOWN_ANYWAY:
+            break
+    if not runs:
+        return [], lines
     runs.sort(key=lambda run: run.span(run.report.lines)[1])
-    return runs, Lines("\n".join([*texts, ""]).encode()) if runs else lines
+    return runs, Lines("\n".join([*_unexplained(sections), ""]).encode())
 
 
 def _shows_in(each: Format, sample: str) -> bool:
     """Spares a large log from being read whole for a word that it happens to hold."""
-    if sample.startswith(("{", "[{", "<")) and sample.count("\n") < _LEAST_PREFIXED_LINES:
-        return True
-    return any(_reports(each, section) for _, section in _sections(sample.split("\n")).values())
+    if sample.lstrip().startswith(("{", "[", "<")) and re.search("JSON|XML|go test", each.name):
+        return True  # Its ends alone cannot be parsed.
+    return any(_reports(each, section.rest) for section in _sections(sample))
 
 
-def _sections(texts: list[str]) -> dict[str, tuple[Sequence[int], list[str]]]:
-    """For each prefix, its lines' numbers and their text. Lines without one are under ""."""
+def _sections(text: str) -> list[_Section]:
+    """The whole output comes first. Then, for each prefix, come the lines that have it."""
+    texts = text.removesuffix("\n").split("\n")
     prefixed = defaultdict(list)
-    for at, found in enumerate(map(re.compile(_PREFIX).match, texts)):
+    for number, found in enumerate(map(re.compile(_PREFIX).match, texts), 1):
         if found:
-            prefixed[found[found.lastindex or 0]].append((at + 1, texts[at][found.end() :]))
-    plain = list(texts)
-    sections: dict[str, tuple[Sequence[int], list[str]]] = {"": (range(1, len(texts) + 1), plain)}
+            prefixed[found[found.lastindex or 0]].append((number, found.string[found.end() :]))
+    sections = [_Section("", range(1, len(texts) + 1), texts, list(texts))]
     for name, rows in prefixed.items():
         if len(rows) >= _LEAST_PREFIXED_LINES:
-            sections[name] = [number for number, _ in rows], [text for _, text in rows]
+            bare = [line for _, line in rows]
+            sections.append(_Section(name, [number for number, _ in rows], bare, list(bare)))
     return sections
 
 
-def _reports(each: Format, section: list[str]) -> list[Report]:
-    """JSON that only resembles a tool's own lacks a key or has another type, and is no report."""
-    try:
-        return list(each.read(section))
-    except (LookupError, TypeError, AttributeError):
-        return []
+def _unexplained(sections: list[_Section]) -> list[str]:
+    """The output's lines, with blanks for those that are explained or are only a prefix."""
+    whole, *prefixed = sections
+    rest = list(whole.rest)
+    for section in prefixed:
+        if section.rest != section.texts:
+            for number, line in zip(section.numbers, section.rest, strict=True):
+                if not line.strip():
+                    rest[number - 1] = ""
+    return rest
 
 
-def _verified(each: Format, section: list[str]) -> Iterator[tuple[Report, set[int]]]:
-    """The reports that agree with their tallies, each with the lines that it explains."""
-    for report in _reports(each, section):
-        if report.expected not in (None, len(report.problems)) or not report.lines:
+def _read(each: Format, section: _Section) -> Iterator[Run]:
+    """The runs that agree with their tallies. Their lines are blanked for later formats."""
+    rest = section.rest
+    for report in _reports(each, rest):
+        if report.expected not in (None, len(report.problems)):
             continue
         explained = {*report.explained, *(at for p in report.problems for at in p.lines)}
         is_routine, tally = re.compile(each.routine or "$").match, set(report.tally)
-        explained.update(n for n in report.lines if section[n] in tally or is_routine(section[n]))
+        explained.update(at for at in report.lines if rest[at] in tally or is_routine(rest[at]))
+        if filled := [at for at in explained if rest[at].strip()]:
+            tool = f"{each.name} in {section.name}" if section.name else each.name
+            extent = range(min(filled), max(filled) + 1)
+            yield Run(tool, report._replace(lines=extent), section.numbers, section.texts)
+        for at in filled:
+            rest[at] = ""
 
-        if filled := [at for at in explained if section[at].strip()]:
-            yield report._replace(lines=range(min(filled), max(filled) + 1)), explained
+
+def _reports(each: Format, section: list[str]) -> list[Report]:
+    """Text that only resembles a tool's own, such as JSON that lacks a key, is no report."""
+    try:
+        return list(each.read(section))
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        return []

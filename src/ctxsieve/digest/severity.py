@@ -28,6 +28,7 @@ _PHRASES = ("not ok", "not found", "no such", "could not", "out of memory", "cau
 _EXIT = r"exit(?:ed)?(?: with)?(?: code| status)?:? \(?[1-9]"
 _THROWN = r"E(?<=\wE)(?:rror|xception)(?::|$)"
 _PASS = ("✓", "✔", "√", "ok ", "PASS", "--- PASS", "(pass)", "=== RUN")
+_LEVEL_KEYS = {"level", "severity", "lvl"}
 _LEVEL_WORDS = 8  # A level stands among the first words of its line.
 _READ_CHARACTERS = 1000
 # Hyphens, dots and slashes join words, so that `-Werror` and `lib/error.js` alarm nobody.
@@ -50,7 +51,7 @@ def severity(line: str) -> int:
         return CALM
     lowered = line.lower()
     found = _by_words(line, lowered)
-    if found:
+    if found and re.search(NONE_COUNTED, lowered):
         found = _by_words(line, re.sub(NONE_COUNTED, " ", lowered))
     stated = level(line)
     if stated is None:
@@ -61,12 +62,10 @@ def severity(line: str) -> int:
 def level(line: str) -> int | None:
     """The severity that a logger gave this line, if it names one."""
     words = line[:_READ_CHARACTERS].translate(_SPACES).split()
-    for at, word in enumerate(words):
-        if word in ("level", "severity", "lvl") and words[at + 1 :]:
-            return _LEVELS.get(words[at + 1].upper())
-        if at < _LEVEL_WORDS and word in _LEVELS:
-            return _LEVELS[word]
-    return None
+    named = [word for word in words[:_LEVEL_WORDS] if word in _LEVELS]
+    if not named and (keys := _LEVEL_KEYS.intersection(words[:-1])):
+        named = [words[min(map(words.index, keys)) + 1].upper()]
+    return _LEVELS.get(named[0]) if named else None
 
 
 def _states_exit(line: str) -> bool:
