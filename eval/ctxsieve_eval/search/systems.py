@@ -155,7 +155,8 @@ def _sharing_a_store(systems: Mapping[str, Variant]) -> Iterator[dict[str, Varia
 
 def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
     in_use = [name for name, weight in variant.config.fusion.weights.items() if weight]
-    is_one_list = len(in_use) == 1 and not variant.config.ranking.fitted
+    # The fusion of a single list would only restate its ranks.
+    last_list = in_use[0] if len(in_use) == 1 else "fusion"
 
     def ask(question: Question) -> Answer:
         index.config, index.models = variant.config, variant.models
@@ -175,8 +176,8 @@ def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
             for measure, reply in replies.items()
         }
         hits = result.hits
-        if is_one_list:  # Its own scores say more than the fusion's, which only restate its ranks.
-            hits = [hit._replace(score=hit.scores[in_use[0]]) for hit in hits]
+        if not variant.config.ranking.fitted:
+            hits = [hit._replace(score=hit.scores[last_list]) for hit in hits]
         ranking = sorted(map(suite.span_of, hits), key=lambda span: -span.score)
         lost = ""
         if question.labels and not question.is_answered_by(*shown[ANSWERED]):
