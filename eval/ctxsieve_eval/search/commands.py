@@ -34,6 +34,7 @@ def register(commands: Commands) -> None:
         parser.add_argument("--systems", help="a comma list of built-in rows, such as bm25,grep")
         _repeatable(parser, "--server", "NAME=COMMAND", "an MCP server, as a row", type=_pair)
     _repeatable(compare, "--results", "FOLDER", "the rows of an earlier --out", type=Path)
+    compare.add_argument("--refit", action="store_true", help="fit each row's ranker on dev first")
 
     tune.add_argument("--trials", type=at_least(0), default=100)
     tune.add_argument("--parts", default="chunking,ranking,fusion", help="which of these to vary")

@@ -41,6 +41,8 @@ def compare(args: Namespace) -> None:
     given |= {reranker: {"plugins.reranker": reranker} for reranker in args.reranker}
     given |= {str(file): {"tuning": file} for file in args.tuning}
     given |= {f"{key}={text}": {key: parse_value(text)} for key, text in args.set}
+    if args.refit and args.split != "test":
+        raise UserError("--refit learns from the dev split, so the rows must be compared on test")
     if args.results and not (given or args.data or args.systems or args.server):
         _compare(args, {}, args.baseline)
         return
@@ -48,6 +50,11 @@ def compare(args: Namespace) -> None:
     names = _chosen("system", args.systems or DEFAULT, [*built_in, GREP])
     rows = {name: built_in[name] for name in names if name != GREP}
     rows |= {name: _variant(args, settings) for name, settings in given.items()}
+    if args.refit:
+        dev = _suites(args, "dev")
+        rows = {
+            n: row._replace(config=refit(dev, row.config, row.models)) for n, row in rows.items()
+        }
     _compare(args, rows, args.baseline, with_grep=GREP in names)
 
 

@@ -22,6 +22,7 @@ from ctxsieve_eval.search.suites import (
     Suite,
     Task,
     read_rows,
+    read_text,
 )
 from ctxsieve_retrieval import Document
 
@@ -108,7 +109,7 @@ def _repositories(
     """One suite for each repository that has a query in the split."""
     manifest, asked = folder / "repos.json", defaultdict(list)
     try:
-        about = dict(json.loads(manifest.read_bytes())) if manifest.exists() else {}
+        about = dict(json.loads(read_text(manifest))) if manifest.exists() else {}
     except (ValueError, TypeError) as error:
         raise UserError(f"{manifest} is not a JSON object: {error}") from error
     for number, row in enumerate(read_rows(folder / QUERIES, "repo", "query", "relevant"), 1):
@@ -191,7 +192,7 @@ def _beir(folder: Path) -> Suite:
     questions: list[Question] = []
     for qrels in sorted(folder.glob("qrels/*.tsv")):
         labels = defaultdict(list)
-        for judgement in csv.reader(qrels.read_text("utf-8-sig").splitlines(), delimiter="\t"):
+        for judgement in csv.reader(read_text(qrels).splitlines(), delimiter="\t"):
             query, document, grade = [*judgement, "", "", ""][:3]
             if grade.isdecimal() and int(grade) and query in asked:
                 labels[query].append(Label(document, grade=int(grade)))

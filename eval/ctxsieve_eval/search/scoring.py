@@ -129,7 +129,8 @@ def summarise(every: Iterable[Outcome], baseline: str) -> list[Figure]:
             figure = figure._replace(lead=float(np.mean(leads)))
         if len(set(leads)) > 1:
             test = ttest_1samp(leads, 0)
-            low, high = map(float, test.confidence_interval())
+            reach = np.inf if measure == BYTES else 1  # Two shares differ by at most 1.
+            low, high = map(float, np.clip(test.confidence_interval(), -reach, reach))
             figure = figure._replace(low=low, high=high, p=float(test.pvalue))
         figures.append(figure)
     return figures

@@ -1,5 +1,6 @@
 """A suite is what is stored, what is asked about it, and what counts as an answer."""
 
+import io
 import json
 import os
 import random
@@ -19,6 +20,7 @@ from ctxsieve.store.files.indexing import index_path
 from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.files.watches import path_of
 from ctxsieve.store.workspace import Workspace
+from ctxsieve.text.encoding import decode
 from ctxsieve_retrieval import Config, Document, Hit, Index, Models, Source
 from ctxsieve_retrieval.chunking import Chunk
 
@@ -182,15 +184,19 @@ def indexed(suite: Suite, config: Config, models: Models) -> Iterator[Index]:
             yield index
 
 
+def read_text(path: Path) -> str:
+    return decode(path.read_bytes(), str(path)).text
+
+
 def read_rows(path: Path, *required: str) -> list[Row]:
     rows = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
         if not line.strip():
             continue
         try:
             row = json.loads(line)
         except ValueError as error:
-            raise UserError(f"{path}, line {number}: not JSON in UTF-8: {error}") from error
+            raise UserError(f"{path}, line {number}: not JSON: {error}") from error
         if not isinstance(row, dict):
             raise UserError(f"{path}, line {number}: not a JSON object")
         if lacking := [key for key in required if key not in row]:

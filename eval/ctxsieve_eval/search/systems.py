@@ -10,7 +10,7 @@ from tqdm import tqdm
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
-from ctxsieve_retrieval import Config, Document, Filter, Index, Models, Result, compose
+from ctxsieve_retrieval import Config, Document, Filter, Hit, Index, Models, Result, compose
 from ctxsieve_retrieval.config import RETRIEVERS, with_values
 from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.chunks import chunks_by_id
@@ -158,12 +158,17 @@ def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
     # The fusion of a single list would only restate its ranks.
     last_list = in_use[0] if len(in_use) == 1 else "fusion"
 
+    def renamed(hit: Hit) -> Hit:
+        return hit._replace(source=hit.source._replace(label=suite.path_of(hit.source)))
+
     def ask(question: Question) -> Answer:
         index.config, index.models = variant.config, variant.models
         try:
             result = index.search(question.text, Filter(suite.source_for(question)))
         except ValueError as error:
             raise UserError(f"{suite.name}, query {question.id}: {error}") from error
+        if suite.repository:  # The server also names a project's files by their relative paths.
+            result = result._replace(hits=list(map(renamed, result.hits)))
         replies = {measure: compose(result, budget) for measure, budget in BUDGETS.items()}
         shown = {
             measure: [

@@ -60,6 +60,10 @@ class Tables:
             ahead, behind = standings.count("better than"), standings.count("worse than")
             overall = f"{system} is better than {self.baseline} on {ahead} of {len(figures)} suites"
             sentences.insert(0, f"{overall}, and worse on {behind or 'none'}.")
+        for own in figures:
+            every = filter(None, (self.headline(own.suite, other) for other in rivals))
+            if (top := max(every, key=lambda figure: figure.mean)).mean > own.mean:
+                sentences.append(f"On {top.suite}, {top.system} scores higher: {_value(top)}.")
         return sentences
 
     def overview(self) -> list[Grid]:
