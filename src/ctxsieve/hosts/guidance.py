@@ -5,9 +5,8 @@ makes more calls than one that has never heard of us.
 """
 
 SEARCH = (
-    "To find out how or where something works in a repository or manual, first call ctx_search with"
-    " path and all your questions. It returns whole functions or sections with line numbers, which"
-    " spares listing, grepping and reading."
+    "To find how or where something works in a repository or manual, first call ctx_search with"
+    " path and all your questions. It spares a grep and then a read."
 )
 """The server's instructions, which reach only an agent that has our tools."""
 

@@ -59,8 +59,7 @@ async def run(call: Call, params: ReadParams) -> Reply:
 
 TOOL = Tool(
     "ctx_read",
-    "Return a stored source's lines verbatim, or those matching grep with their count."
-    " Without source or grep, list the sources.",
+    "Read stored output verbatim, by lines or grep. Without source or grep, list the sources.",
     ReadParams,
     run,
     read_only=True,
