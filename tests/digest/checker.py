@@ -115,6 +115,7 @@ def holds(text, shown):
         piece in text
         or any(json.dumps(piece, ensure_ascii=a)[1:-1] in text for a in (True, False))
         or piece in html.unescape(text)
+        or piece in " ".join(text.split())
         for piece in pieces
     )
 
@@ -142,7 +143,7 @@ def check_reports(lines, rows):
         elif found := re.match(r"\[([\d,]+) of them[^\]]*\] ?(.*)", row):
             worded += number(found[1])
             assert worded <= size, row
-            fixed = re.split(r"‹.*?(?:›|$)|^[^‹]*›", found[2].replace("(no message)", ""))
+            fixed = re.split(r"‹.*?(?:›|$)|^[^‹]*›", found[2].replace("(none)", ""))
             assert "B cut" in row or all(holds(runs[-1]["text"], piece) for piece in fixed), row
         elif found := re.fullmatch(r"\[also .*?(?: and ([\d,]+) more)?\]", row):
             assert number(found[1] or "0") < size - 1, row

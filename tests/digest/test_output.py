@@ -87,7 +87,7 @@ def test_the_end_of_stderr_always_shows(stdout, failed):
         ("  ✓ adds item {n}", "  600 passing (2s)", "run"),
         ("a.c:{n}:1: error: unused", "", "run"),
         ("2027-01-02 10:15:01 INFO served {n}", "", "log"),
-        ('src/a.py:{n}:    log("error: no rate")', "", "data"),
+        ('src/a.py:{n}:    log("error: no rate")', "", "text"),
         ("In week {n} there were few errors.", "", "log"),
     ],
 )

@@ -11,7 +11,8 @@ from ctxsieve.digest.lines import Lines
 
 _QUOTED = r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\n"
 _SEVERITIES = ("failure", "error", "finding", "warning")
-_FEW = 8  # So few diagnostics are grouped only if their messages are equal.
+_FEW = 8  # So few diagnostics are grouped only if they say the very same.
+_WIDESPREAD = 3  # The very same message in so many files has one cause.
 _COMPARED_CHARACTERS = 200
 
 
@@ -42,22 +43,28 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
         if problem.severity == "failure" and problem.places:
             return problem.places[0].file, problem.places[0].line
         if problem.severity != "failure" and len(problems) <= _FEW:
-            return problem.severity, problem.message
+            return problem.severity, problem.message, *problem.details
         return problem.severity, problem.rule or wordings[problem.message], None
 
     by_key = defaultdict(list)
     for problem in problems:
         by_key[key(problem)].append(problem)
+    files = defaultdict(set)
+    for problem in problems:
+        files[problem.message, *problem.details].update(p.file for p in problem.places[:1])
     groups: dict[Hashable, list[Problem]] = defaultdict(list)
     for shared, found in by_key.items():
         # A test's own assertion, and a helper that fails in many ways, say less than the message.
         commonest = max(Counter(wordings[problem.message] for problem in found).values())
-        is_own = len(found) == len(found[0].places) == 1
+        is_weak = len(found) == len(found[0].places) == 1 or 2 * commonest < len(found)
         for problem in found:
-            if problem.test and problem.places and (is_own or 2 * commonest < len(found)):
-                groups["alike", problem.places[0].file, wordings[problem.message]].append(problem)
-            else:
+            said = problem.message, *problem.details
+            if not (is_weak and problem.test and problem.places):
                 groups[shared].append(problem)
+            elif len(files[said]) >= _WIDESPREAD:
+                groups[said].append(problem)
+            else:
+                groups["alike", problem.places[0].file, wordings[problem.message]].append(problem)
     return sorted(map(Cause, groups.values()), key=_rank)
 
 

@@ -9,7 +9,6 @@ from ctxsieve.digest import fallback, reports, reruns, sections
 from ctxsieve.digest.causes import Cause, causes
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folded import FoldedText, is_timed
-from ctxsieve.digest.kind import Options
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.reruns import Outcome
@@ -23,7 +22,8 @@ if TYPE_CHECKING:
 _CHANGES_BYTES = 600
 _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
 _STDERR_SHARE = 0.25
-_REST_SHARE = 0.25  # Of a page with problems, this much is kept for the lines around them.
+# The lines around a run's problems are sure of the first share of a page, and may have the second.
+_REST_SHARE, _MOST_REST_SHARE = 0.25, 0.35
 _SAMPLED_LINES = 40
 # A program that has failed may still have printed JSON, XML or a diff.
 _FAILED_DATA = rb'(?m)^(?:\{\s*"|\[\s*[{"]|<\??\w|diff |--- |[<>] )'
@@ -57,7 +57,7 @@ class Output:
     def kind(self) -> Literal["run", "log", "data", "text"]:
         """A "log" is timed or repetitive. A "text" is neither, and was itself asked for."""
         if self._data:
-            return "data"
+            return "text" if self._data.is_text else "data"
         if self.is_passed_run and 2 * len(self._rest.data) > len(self._lines.data):
             return "text"
         if self._runs or self.is_failed_run:
@@ -70,8 +70,7 @@ class Output:
     def is_failed_run(self) -> bool:
         """By its status, or by its own words, since a pipe hides the status."""
         if self._runs:
-            problems = (problem for run in self._runs for problem in run.report.problems)
-            return self._failed or any(problem.severity != "warning" for problem in problems)
+            return self._failed or any(run.has_failed for run in self._runs)
         if self._data:
             return False
         return self._failed or (not self._is_log and _ends_badly(self._lines))
@@ -118,7 +117,7 @@ class Output:
         page = Page(self._lines, budget - size(head), shown)
         if self._data:
             _quote_stderr(page)
-            self._data.write(page, Options(essentials))
+            self._data.write(page, essentials=essentials)
         else:
             self._write(page, previous, essentials)
         return Digest(clip(head + page.render(), max(budget, 0)), page.spans(), page.lifted())
@@ -132,8 +131,8 @@ class Output:
             needed = 2 * len(b"".join(self._rest.data.split())) + 200
             with page.holding_back(min(int(page.room * _REST_SHARE), needed)):
                 reports.write(page, self._runs, changes.known, essentials=essentials)
-            if any(run.report.problems for run in self._runs):
-                page.room = min(page.room, int(page.budget * 2 * _REST_SHARE))
+            if any(run.report.problems and run.has_failed for run in self._runs):
+                page.room = min(page.room, int(page.budget * _MOST_REST_SHARE))
         fallback.write(page, self._folded, changes.new_lines, essentials=essentials)
 
     def _write_changes(self, page: Page, previous: Outcome | None) -> reruns.Changes:

@@ -1,6 +1,5 @@
 """Writes the runs that formats have read: each tally, then each cause once, with an example."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -13,11 +12,11 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.patterns import Pattern
 from ctxsieve.digest.sections import Run
-from ctxsieve.digest.wording import counted, line_range, listing, times
+from ctxsieve.digest.wording import counted, line_range, listing, times, without_repeats
 from ctxsieve.text.budget import size
 
 _PART = 1  # Positions on the page start with this: below what changed, above the fallback.
-_PASSED_RUNS = 5  # Beside these, runs without a problem are only counted.
+_PASSED_RUNS = 3  # Beside these, runs without a problem are only counted.
 _CLOSING_BYTES = 160
 _FIRST_DETAILS, _ALL_DETAILS = 6, 24
 _PRINTED_LINES = 6
@@ -28,7 +27,6 @@ _LISTED_CAUSES = 5  # Further causes list their members only if these are as few
 _ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
 _FEW_CAUSES, _WHOLE_BYTES = 3, 2400  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
-_JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
 
 
 def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials: bool) -> None:
@@ -45,11 +43,15 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
                 found.sort(key=lambda cause: all(id(p) in known for p in cause.problems))
                 entries += (_Entry(page, run, at, n, cause, known) for n, cause in enumerate(found))
         entries.sort(key=lambda entry: (entry.is_warning, entry.rank))
-        with page.within(0.8):
+        with page.within(0.75):
             shown = [entry for entry in entries[:_MOST_CAUSES] if entry.open()]
-    _count_rest(page, [entry for entry in entries if not entry.is_open], len(left_out))
+    _count_rest(
+        page, [entry for entry in entries if not entry.is_open], [runs[n] for n in left_out]
+    )
     if essentials:
         return
+    for at, run in enumerate(runs):
+        _count_files(page, at, run)
     has_errors = not all(entry.is_warning for entry in shown)
     wanted = [entry for entry in shown if not (entry.is_warning and has_errors)]
     for entry in wanted:
@@ -59,8 +61,6 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
     for entry in wanted:
         if entry.rank < _LISTED_CAUSES or len(entry.problems) <= _LISTED_CAUSES:
             entry.list_members(_SHORT_LIST_BYTES)
-    for at, run in enumerate(runs):
-        _count_files(page, at, run)
     for entry in wanted:
         entry.explain(_ALL_DETAILS)
     if len(wanted) <= _FEW_CAUSES:
@@ -73,8 +73,8 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
 
 def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
     """Returns the indexes of the runs that are left out."""
-    failed = [at for at, run in enumerate(runs) if run.report.problems]
-    passed = [at for at, run in enumerate(runs) if not run.report.problems]
+    failed = [at for at, run in enumerate(runs) if run.report.problems or run.has_failed]
+    passed = sorted(set(range(len(runs))) - set(failed))
     left_out = set(range(len(runs)))
     with page.within(0.5):
         for at in failed + passed[-_PASSED_RUNS:]:
@@ -88,14 +88,17 @@ def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
     return left_out
 
 
-def _count_rest(page: Page, entries: Sequence["_Entry"], runs: int) -> None:
+def _count_rest(page: Page, entries: Sequence["_Entry"], runs: Sequence[Run]) -> None:
     parts = []
-    if entries:
-        counts = Counter(p.severity for entry in entries for p in entry.problems)
+    if problems := [problem for entry in entries for problem in entry.problems]:
+        counts = Counter(problem.severity for problem in problems)
         parts += [counted(count, f"more {severity}") for severity, count in counts.items()]
-        parts[-1] += f" (the first at line {min(entry.first_line for entry in entries)})"
+        parts[-1] += f" from line {min(entry.first_line for entry in entries)}"
+        if rules := Counter(problem.rule for problem in problems if problem.rule):
+            parts[-1] += f" ({listing(times(rules.most_common()), 2 * _SHORT_LIST_BYTES)})"
     if runs:
-        parts.append(counted(runs, "more run"))
+        failed = sum(run.has_failed for run in runs)
+        parts.append(f"{counted(len(runs), 'more run')}, of which {failed or 'none'} failed")
     if parts:
         page.put((_PART + 1,), f"[not shown: {', '.join(parts)}]")
 
@@ -173,10 +176,7 @@ class _Entry:
 
     def list_messages(self) -> None:
         """Where the problems' messages differ, folds them as the fallback folds lines."""
-        messages = [
-            " ".join(problem.message.split("\n")).strip() or "(no message)"
-            for problem in self.problems
-        ]
+        messages = _differences(self.problems)
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
@@ -197,7 +197,8 @@ class _Entry:
     def list_members(self, room: int) -> None:
         others = self.problems[1:]
         if others and all(problem.test for problem in others):
-            text = f"also {listing(_names(others, self._example), room, joint='; ')}"
+            names = without_repeats((_cut(problem.test) for problem in others), self._example.test)
+            text = f"also {listing(names, room, joint='; ')}"
         elif others and all(problem.places for problem in others):
             places = Counter(problem.places[0].text for problem in others)
             text = f"also at {listing(times(places.items()), room)}"
@@ -213,14 +214,16 @@ class _Entry:
         return self._page.lift((*self._at, part), text, used)
 
 
-def _names(problems: Sequence[Problem], example: Problem) -> list[str]:
-    """A name leaves out its file if the name before it has the same."""
-    names, before = [], re.split(_JOINT, example.test)[0]
-    for problem in problems:
-        file, *rest = re.split(_JOINT, problem.test, maxsplit=1)
-        names.append(_cut(rest[0] if rest and file == before else problem.test))
-        before = file
-    return names
+def _differences(problems: Sequence[Problem]) -> list[str]:
+    """Each problem's message, or if these are equal, the detail that varies least."""
+    messages = [" ".join(problem.message.split("\n")).strip() or "(none)" for problem in problems]
+    details = zip(*(problem.details[:_FIRST_DETAILS] for problem in problems), strict=False)
+    columns = [[line.strip() for line in column] for column in details]
+    worded = [each for each in columns if all(line[:1].isalpha() for line in each)]
+    varied = [each for each in worded if len(set(each)) > 1]
+    if len(set(messages)) == 1 and varied:
+        return min(varied, key=lambda each: len(set(each)))
+    return messages
 
 
 def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list[str]:

@@ -11,7 +11,7 @@ from ctxsieve.digest.format import Problem
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.sections import Run
 from ctxsieve.digest.severity import severity
-from ctxsieve.digest.wording import counted, listing, times
+from ctxsieve.digest.wording import counted, listing, times, without_repeats
 
 VERSION = 3
 
@@ -120,11 +120,10 @@ def _compare_problems(previous: Outcome, runs: Sequence[Run]) -> Changes:
         counts.append(f"{len(known):,} as before")
     if not counts:
         return Changes()
-    lists = [
-        f"[{label}: {listing(times(Counter(found).items()), _NAMES_BYTES, joint='; ')}]"
-        for label, found in names.items()
-        if found
-    ]
+    lists = []
+    for label, found in names.items():
+        if listed := without_repeats(times(Counter(found).items())):
+            lists.append(f"[{label}: {listing(listed, _NAMES_BYTES, joint='; ')}]")
     return Changes([f"[since the last run: {', '.join(counts)}]", *lists], frozenset(known))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ctxsieve.digest import formats
 from ctxsieve.digest.format import Format, Report
 from ctxsieve.digest.lines import Lines, Span
+from ctxsieve.digest.severity import ERROR, severity
 
 # GitHub Actions and Azure Pipelines stamp each line, and `gh run view` adds the job and the step.
 _CI_STAMP = rb"(?m)^([^\t\n]+\t)?(?:[^\t\n]+\t)?(?:\xef\xbb\xbf)?\d{4}-[\d-]{5}T[\d:]{8}\.\d{7}Z ?"
@@ -19,7 +20,8 @@ _PREFIX = (
     r"|\[([a-z@][\w@:/.-]*|\d)\](?: |$)"  # concurrently
 )
 _LEAST_PREFIXED_LINES = 5
-_SHOWN_ANYWAY = 600  # The fallback shows so few characters in full, so no format need read them.
+# So few characters need no further format unless they name a place, since they are shown in full.
+_SHOWN_ANYWAY = 600
 _END_BYTES = 1 << 17  # A format shows itself within this much of either end.
 _MOST_BYTES = 1 << 24  # Reading a larger output line by line would take too long.
 
@@ -34,6 +36,12 @@ class Run(NamedTuple):
     """The output's line number for each index in the report."""
     texts: Sequence[str]
     """The lines as the format read them."""
+
+    @property
+    def has_failed(self) -> bool:
+        """A build may fail, by its tally, before there is a problem that its format can read."""
+        problems = (problem.severity != "warning" for problem in self.report.problems)
+        return any(problems) or any(severity(line) >= ERROR for line in self.report.tally)
 
     def span(self, indexes: range) -> Span:
         return self.numbers[indexes[0]], self.numbers[indexes[-1]]
@@ -80,7 +88,8 @@ def read(lines: Lines) -> tuple[list[Run], Lines]:
         sections = sections or _sections(data.decode("utf-8", "replace"))
         found = [run for section in sections for run in _read(each, section)]
         runs += found
-        if found and sum(map(len, _unexplained(sections))) <= _SHOWN_ANYWAY:
+        rest = "".join(_unexplained(sections)) if found else None
+        if rest is not None and len(rest) <= _SHOWN_ANYWAY and not re.search(r"\w[:(]\d", rest):
             break
     if not runs:
         return [], lines

@@ -1,9 +1,12 @@
 """The phrases that every kind of digest shares, so that a reader meets each in one form."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ctxsieve.digest.lines import Span
 from ctxsieve.text.budget import size
+
+_JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,6 +23,16 @@ def line_range(span: Span) -> str:
 def times(counts: Iterable[tuple[str, int]]) -> list[str]:
     """Each value with its count, or alone where it occurs once."""
     return [f"{value} ×{count:,}" if count > 1 else value for value, count in counts]
+
+
+def without_repeats(tests: Iterable[str], before: str = "") -> list[str]:
+    """Each test's name leaves out its file if the name before it has the same."""
+    names = []
+    for test in tests:
+        file, *rest = re.split(_JOINT, test, maxsplit=1)
+        names.append(rest[0] if rest and file == re.split(_JOINT, before)[0] else test)
+        before = test
+    return names
 
 
 def listing(items: Sequence[str], room: int, total: int | None = None, joint: str = ", ") -> str:

@@ -16,8 +16,8 @@ from ctxsieve.digest.data.paths import Matches, Paths
 from ctxsieve.digest.data.records import Records
 from ctxsieve.digest.data.sample import MAX_BYTES, mostly, spread
 from ctxsieve.digest.data.sheet import Shape, Sheet
+from ctxsieve.digest.data.table import Table
 from ctxsieve.digest.data.xmltree import as_json
-from ctxsieve.digest.kind import Options
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import Page
 
@@ -36,24 +36,26 @@ _PATH = r"[^\s:]*/[^\s:]*$"
 
 class DataWriter(NamedTuple):
     shape: Shape
+    is_text: bool = False
+    """Whether it is there to be read, as source and listings are, and not to be computed on."""
 
-    def write(self, page: Page, options: Options) -> None:
+    def write(self, page: Page, *, essentials: bool) -> None:
         sheet = Sheet(page.room)
         self.shape.write(sheet)
-        entry = sheet.entry(essentials=options.essentials)
+        entry = sheet.entry(essentials=essentials)
         page.put((0,), entry.text, [(number, number) for number in entry.lines])
 
 
 def recognise(lines: Lines, *, failed: bool) -> DataWriter | None:
     """A writer for a text whose shape leaves no doubt that it is data, whatever words it holds."""
     shape = _certain_shape(lines, failed)
-    return DataWriter(shape) if shape else None
+    return DataWriter(shape, isinstance(shape, History | Start)) if shape else None
 
 
 def plain(lines: Lines) -> DataWriter | None:
     """A writer for a text that is known to be no run and no log, if it has a shape."""
     shape = _likely_shape(lines)
-    return DataWriter(shape) if shape else None
+    return DataWriter(shape, not isinstance(shape, Table)) if shape else None
 
 
 def _certain_shape(lines: Lines, failed: bool) -> Shape | None:

@@ -18,11 +18,12 @@ _TALLY = (
     r"Found \d+ errors?\b|\d+ (?:errors?|warnings?)(?:$| generated| and \d+ errors? generated)"
     r"|\d+ errors?, \d+ warnings?, "
 )
-# A report goes on with indented lines, quoted code, notes, and a rule that was wrapped.
+# A report goes on with indented lines, quoted code and notes.
 _END = (
-    rf"{_TALLY}|(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\||\[[\w-]+\]$"
+    rf"{_TALLY}|(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\|"
     rf"|{FILE}(?::\d+)*: +note: )"
 )
+_WRAPPED_LINES = 6
 _RULE = r"[\[(]([\w=+,.-]+)[\])]$"
 _ROUTINE = (
     rf"{FILE}: (?:In|At) |In file included from | +from \S+[:,]$|\*+ Module |-+$"
@@ -50,12 +51,18 @@ def read(lines: list[str]) -> Iterator[Report]:
 
 def _problems(lines: list[str], within: range) -> list[Problem]:
     problems = []
-    for block, head in blocks(_HEAD, lines, within, _END):
-        details = [line for line in text(lines, block[1:]) if not re.match(_ROUTINE, line)]
-        named = re.search(_RULE, head["message"][-80:]) or re.match(_RULE, "".join(details[:1]))
+    is_over = re.compile(_END).match
+    for reach, head in blocks(_HEAD, lines, within):
+        # With --pretty, mypy wraps a message over a few lines, the last of which ends in its rule.
+        ends = find(r"(?! {4}|\S+: ).*\[[a-z-]+\]$", lines, reach[1:_WRAPPED_LINES])
+        start = ends[0][0] + 1 if ends and not head["message"].endswith("]") else reach.start + 1
+        stop = next((at for at in range(start, reach.stop) if is_over(lines[at])), reach.stop)
+        message = " ".join(map(str.strip, [head["message"], *lines[reach.start + 1 : start]]))
+        details = [x for x in text(lines, range(start, stop)) if not re.match(_ROUTINE, x)]
+        named = re.search(_RULE, message[-80:])
         problem = Problem(
-            block,
-            head["message"],
+            range(reach.start, stop),
+            message,
             [place(head)],
             details,
             severity="finding",
