@@ -19,6 +19,7 @@ _BREADTH = 0.6  # a hit's weight is this power of its probability, which favours
 _SHARE_PER_WEIGHT = 1.5  # of the budget; so a hit that is 5% likely may take a quarter of it
 _WHOLES_SHARE = 0.9  # the rest of the budget is kept for pointers
 _LEAST_WEIGHT = 0.002  # a line that weighs less is left out, even if there is room
+_RUNNERS_UP = 3  # so many hits get a pointer however sure the ranking is, but for a look-up
 _POINTER_BYTES = 150  # what a pointer takes besides its line
 _STATEMENT = re.compile(rb"""\s*+(?!["'*#]|//|/\*)[^\n]*(?:[=;{]|\w\()""")
 
@@ -37,7 +38,7 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
         if hit.chunk.kind not in _LINE_BY_LINE:
             share = hit.score**_BREADTH * _SHARE_PER_WEIGHT * budget
             layout.add(layout.section(hit), min(layout.used + share, _WHOLES_SHARE * budget))
-    for hit, at in _likeliest_lines(hits):
+    for hit, at in _likeliest_lines(hits, 0 if matches else _RUNNERS_UP):
         if layout.used + len(hit.lines[at]) <= budget:
             signature = _signature(layout, hit)
             is_comment = signature and not _STATEMENT.match(hit.lines[at])
@@ -85,11 +86,12 @@ def _matching_lines(result: Result) -> list[Piece]:
     return [line for line in lines if tally.count_in(line.text)]
 
 
-def _likeliest_lines(hits: list[Hit]) -> list[tuple[Hit, int]]:
+def _likeliest_lines(hits: list[Hit], always: int) -> list[tuple[Hit, int]]:
     lines = [
         (weight / (len(hit.lines[at]) + _POINTER_BYTES), hit, at)
-        for hit in hits
+        for place, hit in enumerate(hits)
         for at, probability in enumerate(hit.line_probabilities)
         if (weight := hit.score**_BREADTH * probability) >= _LEAST_WEIGHT
+        or (place <= always and at == hit.best_line)
     ]
     return [(hit, at) for _, hit, at in sorted(lines, key=lambda line: -line[0])]

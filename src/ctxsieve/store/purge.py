@@ -156,7 +156,7 @@ def _erase(
     workspace: Workspace, labels: set[str], edit: Edit, sessions: Collection[str] = ()
 ) -> None:
     project, catalog = workspace.project, workspace.catalog
-    for derived in (project.insight, watches.passed_over_file(project)):
+    for derived in (project.insight, watches.skipped_file(project)):
         derived.unlink(missing_ok=True)
     origins = {s.origin for s in catalog.sources(with_origin=True) if s.label in labels}
     searches.forget(project, labels | origins, sessions)

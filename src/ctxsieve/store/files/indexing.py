@@ -139,20 +139,21 @@ def _is_followed(workspace: Workspace, path: Path) -> bool:
     )
 
 
-def changes(workspace: Workspace) -> FileChanges:
+def changes(workspace: Workspace, within: str = "") -> FileChanges:
+    """Compare the files whose paths start with `within`, which takes one `stat` for each."""
     # The store comes first: whoever adds a folder lists it before storing any of its files.
     stored = workspace.catalog.file_versions()
     files = survey.take(workspace).files
-    versions = {label: version_of(file.path) for label, file in files.items()}
-    if versions == stored:
-        return FileChanges({}, [])
-    passed_over = _passed_over(workspace)
-    stale = {
-        label: files[label]
-        for label, version in versions.items()
-        if version not in ("", stored.get(label), passed_over.get(label))
-    }
-    return FileChanges(stale, [label for label in stored if not versions.get(label)])
+    gone, differing = list(stored.keys() - files.keys()), {}
+    for label, file in files.items():
+        if file.path.startswith(within) and (version := version_of(file.path)) != stored.get(label):
+            if version:
+                differing[label] = version
+            elif label in stored:
+                gone.append(label)
+    skipped = _skipped(workspace) if differing else {}
+    stale = {key: files[key] for key, version in differing.items() if version != skipped.get(key)}
+    return FileChanges(stale, gone)
 
 
 def update(
@@ -165,7 +166,7 @@ def update(
     """Store what `files`, which are by label, hold now. No file is begun after `seconds`."""
     index, deadline = workspace.index, time.monotonic() + seconds
     stored = index.file_versions()
-    updated, passed_over = Updated([], {}, {}, dict(files)), {}
+    updated, skipped = Updated([], {}, {}, dict(files)), {}
 
     def batches() -> Iterator[list[Document]]:
         batch, batch_bytes = [], 0
@@ -180,7 +181,7 @@ def update(
             try:
                 text = file.read()
             except LeftOut as error:
-                updated.left_out[label], passed_over[label] = error, version
+                updated.left_out[label], skipped[label] = error, version
                 continue
             for remark in _remarks(text):
                 updated.remarks.setdefault(remark, []).append(file.name)
@@ -193,9 +194,9 @@ def update(
     # The next batch is read while this one is embedded and written, which needs another core.
     for batch in read_ahead(batches()):
         updated.sources.extend(index.update(*batch, wait=wait))
-    if passed_over:
-        index.remove(passed_over, wait)
-        _pass_over(workspace, passed_over)
+    if skipped:
+        index.remove(skipped, wait)
+        _note_skipped(workspace, skipped)
     return updated
 
 
@@ -274,17 +275,17 @@ def _document(label: str, file: File, text: bytes, version: str) -> Document:
     return Document(label, text, file.name, origin, version, file.watch.session, kept=True)
 
 
-def _passed_over(workspace: Workspace) -> dict[str, str]:
+def _skipped(workspace: Workspace) -> dict[str, str]:
     """The versions in which files had nothing to index, so that they are not read each time."""
     try:
-        return dict(json.loads(watches.passed_over_file(workspace.project).read_bytes()))
+        return dict(json.loads(watches.skipped_file(workspace.project).read_bytes()))
     except (FileNotFoundError, ValueError):
         return {}
 
 
-def _pass_over(workspace: Workspace, versions: dict[str, str]) -> None:
-    known = _passed_over(workspace) | versions
-    write_atomically(watches.passed_over_file(workspace.project), json.dumps(known).encode())
+def _note_skipped(workspace: Workspace, versions: dict[str, str]) -> None:
+    known = _skipped(workspace) | versions
+    write_atomically(watches.skipped_file(workspace.project), json.dumps(known).encode())
 
 
 def _checked(label: str | None) -> str:

@@ -64,7 +64,7 @@ def file_of(project: Project) -> Path:
     return project.folder / "indexed.json"
 
 
-def passed_over_file(project: Project) -> Path:
+def skipped_file(project: Project) -> Path:
     return project.folder / "passed-over.json"
 
 

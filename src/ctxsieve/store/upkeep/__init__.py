@@ -114,18 +114,17 @@ def _index_memory(workspace: Workspace) -> None:
 def _update_files(workspace: Workspace, notes: list[str], need: Need = Need()) -> int:
     """Return how many changed files are left for later."""
     shared, index = workspace.shared, workspace.index
-    stale, gone = indexing.changes(workspace)
+    stale, gone = indexing.changes(workspace, need.path)
     if not (stale or gone) or shared.indexing_folder.locked():
         return len(stale)
     stored = index.file_versions()
     if need.query and sum(size_of(file.path) for file in stale.values()) > _SURELY_IN_TIME:
         stale = likeliest_first(stale, need.query)
-    wanted = {key: file for key, file in stale.items() if file.path.startswith(need.path)}
     seconds = _SECONDS_FOR_PATH if need.path else _SECONDS_FOR_FILES
     with shared.indexing:
         index.remove(gone, BRIEF_WAIT)
         changed, left_out, _, remaining = indexing.update(
-            workspace, wanted, BRIEF_WAIT, need.progress, seconds
+            workspace, stale, BRIEF_WAIT, need.progress, seconds
         )
     if unreadable := [error for error in left_out.values() if error.reason is Reason.UNREADABLE]:
         example = clip(printable(str(unreadable[0])), _CAUSE_BYTES)
