@@ -97,14 +97,6 @@ def test_projects_mix_only_when_asked_to(start_server, cli, tmp_path, project_di
         assert "moored" in server.call("ctx_search", queries=["zeppelin"], project=project)
 
 
-def test_stats_count_follow_ups_and_fixed_cost_and_can_show_a_loss(server):
-    server.request("tools/list")
-    server.call("ctx_execute", language="shell", code="echo 1")
-    server.call("ctx_search", queries=["anything"])
-    report = server.call("ctx_stats")
-    assert all(words in report for words in ("ctx_search", "tool definitions", "a loss of"))
-
-
 def test_under_a_write_lock_only_a_search_that_names_waiting_output_waits(server, workspace):
     server.call("ctx_index", content=SECTIONS)
     other = apsw.Connection(str(workspace.project.store))

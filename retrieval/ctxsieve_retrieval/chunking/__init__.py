@@ -22,7 +22,7 @@ class Chunk(NamedTuple):
 
 
 def chunk(text: bytes, sizes: Chunking, name: str = "") -> Iterator[Chunk]:
-    """Chunks of UTF-8 `text`. A `name` such as `app.py` settles the format."""
+    """Cut UTF-8 `text` into chunks. A `name` such as `app.py` settles the format."""
     # Here, as searching and reading need none of the chunkers' many patterns.
     from ctxsieve_retrieval.chunking.detect import chunker_for
 
@@ -41,7 +41,7 @@ def chunk(text: bytes, sizes: Chunking, name: str = "") -> Iterator[Chunk]:
 
 
 def _break_before(text: bytes, start: int, end: int) -> int:
-    """The most natural place to end a chunk, in the latter part of the range."""
+    """Find the most natural place to end a chunk in the latter part of the range."""
     for mark in _BREAKS:
         if (found := text.rfind(mark, start + (end - start) // 3, end)) >= 0:
             return found + len(mark)

@@ -29,7 +29,7 @@ class Cut(NamedTuple):
 def every(
     size: int, boundary: re.Pattern[bytes], text: bytes, start: int, end: int
 ) -> Iterator[int]:
-    """`start`, then the ends of `boundary` matches that lie at least `size` bytes apart."""
+    """Yield `start`, then the ends of `boundary` matches that lie at least `size` bytes apart."""
     while start < end:
         yield start
         match = boundary.search(text, start + size, end)
@@ -37,10 +37,10 @@ def every(
 
 
 def caption(raw: bytes, limit: int = 80) -> str:
-    """A piece of text as part of a title."""
+    """Make a piece of text fit for a title: on one line, and at most `limit` long."""
     return " ".join(raw[: 4 * limit].decode("utf-8", "ignore").split())[:limit]
 
 
 def path_title(parts: list[str]) -> str:
-    """A path of headings or keys. The innermost says most, so a long path loses its start."""
+    """Join headings or keys. The innermost says most, so a long path loses its start."""
     return " > ".join(filter(None, parts))[-MAX_TITLE:]

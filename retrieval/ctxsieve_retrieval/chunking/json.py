@@ -34,7 +34,7 @@ _IDENTITY = re.compile(
 class _Level:
     path: str
     identity: str
-    """Naming fields of the record, which its later pieces would otherwise lack."""
+    """The fields that name the record. Its later pieces carry them as their header."""
     members: int = 0
 
 
@@ -79,7 +79,7 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
 
 
 def _identity(text: bytes, start: int) -> str:
-    """The first naming fields of the object at `start`, those of objects inside it aside."""
+    """Return the first fields that name the object at `start`, ignoring nested objects."""
     own = _CONTAINER.sub(b"", text[start + 1 : start + _IDENTITY_WITHIN]).partition(b"{")[0]
     fields = [field for field in _IDENTITY.findall(own) if b"://" not in field]
     # People ask by name or number sooner than by an internal id.

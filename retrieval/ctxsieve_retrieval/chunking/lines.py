@@ -32,7 +32,7 @@ _MAX_LIST = 500  # bytes that a lead-in brings along
 
 
 def lines_of(chunk: Chunk) -> list[bytes]:
-    """Joined, the chunk's text. A wrapped paragraph is one line; a long one is its sentences."""
+    """Split a chunk. A wrapped paragraph counts as one line, and a long one as its sentences."""
     longest = _LONGEST[chunk.kind]
     return [
         piece

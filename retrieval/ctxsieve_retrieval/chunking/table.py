@@ -17,7 +17,7 @@ _ROW = re.compile(rb"\n")
 
 
 def header_row(sample: bytes) -> int | None:
-    """The index of the line that names the columns, if `sample` starts a table."""
+    """Return the index of the line that names the columns, if `sample` starts a table."""
     lines = sample.split(b"\n")
     for index, line in enumerate(lines[:_TITLE_ROWS]):
         if not line.strip(b"-=+|,;\t ") or _CELL_OF_DATA.search(line) or len(lines) < index + 4:

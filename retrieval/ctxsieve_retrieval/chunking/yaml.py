@@ -65,11 +65,12 @@ def _blocks(text: bytes, start: int, end: int, nested: bool) -> Iterator[tuple[i
 
 @cache
 def _sibling(indent: int, has_keys: bool) -> re.Pattern[bytes]:
-    return re.compile(rb"\n[ \t]{%d}(?![\s\]}{]%s|\Z)" % (indent, b"|- " * has_keys))
+    item = b"|- " if has_keys else b""
+    return re.compile(rb"\n[ \t]{%d}(?![\s\]}{]%s|\Z)" % (indent, item))
 
 
 def _skip_comments(text: bytes, start: int, end: int) -> int:
-    """They belong to what follows them."""
+    """Return where the comments at `start` end. They belong to the block after them."""
     comments = _COMMENTS.match(text, start, end)
     assert comments
     return comments.end()

@@ -53,7 +53,7 @@ class Layout:
 
     def add(self, pieces: Iterable[Piece], most: float) -> bool:
         """Take all of `pieces` if the reply then has at most `most` bytes, and otherwise none."""
-        new: list[tuple[object, Piece]] = []
+        new: list[tuple[tuple[object, ...], Piece]] = []
         used = self.used
         for piece in pieces:
             taken = [*self._by_chunk.get(piece.id, []), *(p for _, p in new if p.id == piece.id)]

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctxsieve_retrieval.reply.passages import CUT, Passage, write
+from ctxsieve_retrieval.reply.passages import CUT, write
+from ctxsieve_retrieval.reply.passages import Passage as Passage
 from ctxsieve_retrieval.reply.selection import choose
 from ctxsieve_retrieval.result import Hit, Result
 

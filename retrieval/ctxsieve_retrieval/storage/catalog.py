@@ -18,7 +18,7 @@ class Catalog:
         self.store.close()
 
     def sources(self, *, with_origin: bool | None = None, containing: str = "") -> list[Source]:
-        """Oldest first. `containing` is a part of the label, in any ASCII case."""
+        """Return the sources, oldest first. `containing` is part of a label, in any ASCII case."""
         origin = {None: "1", True: "origin != ''", False: "origin = ''"}[with_origin]
         with self.store.reading() as db:
             return select_sources(db, f"{origin} AND instr(lower(label), lower(?))", containing)
@@ -36,7 +36,7 @@ class Catalog:
             return next(iter(select_sources(db, "origin = ? AND origin != ''", origin)), None)
 
     def file_versions(self) -> Mapping[str, str]:
-        """The `version` of each source that has an `origin`, by label."""
+        """Return the `version` of each source that has an `origin`, by label."""
         with self.store.reading() as db:
             if (state := db.pragma("data_version")) != self._file_versions[0]:
                 rows = db.execute("SELECT label, version FROM sources WHERE origin != ''")
@@ -44,7 +44,7 @@ class Catalog:
             return self._file_versions[1]
 
     def least_used(self, before: float = float("inf"), most: int = -1) -> list[Source]:
-        """Sources that are not `kept`, from the one that has gone unused for longest."""
+        """Return the sources that are not `kept`, the least recently used first."""
         chosen = "id IN (SELECT id FROM sources WHERE NOT kept AND used < ? ORDER BY used LIMIT ?)"
         with self.store.reading() as db:
             return sorted(select_sources(db, chosen, before, most), key=lambda source: source.used)
@@ -52,7 +52,7 @@ class Catalog:
     def read(
         self, label: str, first: int = 1, last: int | None = None, most: int | None = None
     ) -> bytes:
-        """Lines `first` to `last` as stored, cut off after `most` bytes. KeyError if unknown."""
+        """Return lines `first` to `last`, cut after `most` bytes. KeyError means no such label."""
         with self.store.reading() as db:
             if not (source := self.source(label)):
                 raise KeyError(label)

@@ -41,7 +41,7 @@ class _Rows:
     unlisted: list[Row] = field(default_factory=list)
     vectors: list[Row] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
-    """Those that end in this batch."""
+    """The sources whose last chunk is in this batch."""
 
 
 def add(
@@ -51,7 +51,7 @@ def add(
     embedder: Embedder | None,
     put_off: bool,
 ) -> list[Source]:
-    """With `put_off`, what large texts can be searched without is left for `finish_one`."""
+    """Store the documents. `put_off` leaves a large text's word list and merge to `finish_one`."""
     documents = list({document.label: document for document in documents}.values())
     for document in documents:
         if not document.text or document.text.isspace():
@@ -174,7 +174,7 @@ def _prepare(
 
 
 def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) -> None:
-    """For those of the sources that were stored without this model."""
+    """Embed those of the sources that were stored without this model."""
     vectors.admit(db, embedder)
     for source in labelled(db, labels):
         if embedder.fingerprint not in source.model:

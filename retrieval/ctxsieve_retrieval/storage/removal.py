@@ -23,7 +23,7 @@ def remove(db: apsw.Connection, sources: Iterable[Source]) -> None:
 
 
 def remove_all(db: apsw.Connection) -> None:
-    """Many times faster than one source after another."""
+    """Empty the store, which is many times faster than removing each source."""
     db.execute(
         "DELETE FROM sources; DELETE FROM chunks; DELETE FROM vocabulary; DELETE FROM embeddings;"
         "DELETE FROM unlisted; INSERT INTO terms (terms) VALUES ('delete-all')"

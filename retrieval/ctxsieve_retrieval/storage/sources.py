@@ -76,7 +76,7 @@ def labelled(db: apsw.Connection, labels: Iterable[str]) -> list[Source]:
 
 
 def read_lines(db: apsw.Connection, source: Source, first: int, last: int) -> Iterator[bytes]:
-    """Lines `first` to `last`, verbatim, in pieces of at most one chunk."""
+    """Yield lines `first` to `last`, verbatim, in pieces of at most one chunk."""
     rows = db.execute(
         "SELECT first_line, last_line, text FROM chunks"
         " WHERE id BETWEEN ? AND ? AND last_line >= ?",

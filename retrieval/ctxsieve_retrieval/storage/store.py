@@ -68,7 +68,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
-        """One unchanging view of the store."""
+        """Give a connection that sees one unchanging state of the store."""
         with self._read_lock, self._explained(), self._reader:
             self._format(self._reader)
             yield self._reader
@@ -103,7 +103,7 @@ class Store:
                 raise apsw.BusyError
 
     def erase_without_room(self, delete: Callable[[apsw.Connection], None]) -> None:
-        """`delete` and `erase_deleted` on a full disk: in memory, and then in the file's place."""
+        """Erase on a full disk: apply `delete` to a copy in memory, which replaces the file."""
         with self.reading() as db, closing(_upgraded_in_memory(db)) as copy:
             delete(copy)
             compact(copy)
@@ -182,7 +182,7 @@ def destroy(path: Path) -> None:
 
 
 def insert_rows(db: apsw.Connection, into: str, rows: Sequence[Row]) -> None:
-    """In one statement, since each costs a hand-over of Python's global lock."""
+    """Insert the rows in one statement, since each statement has to regain Python's global lock."""
     if rows:
         values = ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
         db.execute(f"INSERT INTO {into} VALUES {values}", list(chain.from_iterable(rows)))
@@ -201,7 +201,7 @@ def _connect(name: str, flags: int = 0) -> apsw.Connection:
 
 
 def _vector_extension() -> str:
-    """Found without importing `sqlite_vec`, which would load NumPy for a mere read."""
+    """Find the extension without importing `sqlite_vec`, which would load NumPy for a mere read."""
     package = find_spec("sqlite_vec")
     if not (package and package.origin):
         raise StoreError("sqlite-vec is not installed")

@@ -130,14 +130,16 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
         result = answers.find(workspace, query, scope, notes)
         print((_as_json if args.json else _explained)(result, budget, args.limit))
     else:
-        print(text := answers.reply(workspace, query, scope, notes, budget, args.limit).text)
-        ledger.record(
-            workspace.project.ledger,
-            workspace.session,
-            "ctxsieve search",
-            returned=size(text),
-            source=args.source,
-        )
+        page = answers.reply(workspace, query, scope, notes, budget, args.limit)
+        print(page.text)
+        if not sys.stdout.isatty():  # what a person reads costs the agent nothing
+            ledger.record(
+                workspace.project.ledger,
+                workspace.session,
+                "ctxsieve search",
+                returned=size(page.text),
+                source=answers.followed_up(page),
+            )
     workspace.rest()
     return 0
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from ctxsieve.digest import Output
 from ctxsieve.store import answers, retention, upkeep  # noqa: F401  The first search needs it.
-from ctxsieve.store.retention.errands import PAUSE_SECONDS
 from ctxsieve.store.upkeep import outputs
+from ctxsieve.store.workers import PAUSE_SECONDS
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve_retrieval import StoreBusy

@@ -99,8 +99,14 @@ def reply(
         page = compose(result, budget - len(note.encode()) - 1, limit, order)
         page = page._replace(text=f"{page.text}\n{masking_note(page.text)}".rstrip())
     renew(workspace, [passage.hit.source for passage in page.passages])
-    _log(workspace, query, scope._asdict(), page, result.notes)
+    _log(workspace, query, scope._asdict(), page)
     return page
+
+
+def followed_up(page: SearchReply) -> str:
+    """Return the label of the stored output that a reply opens with, or nothing for a file."""
+    source = page.passages[0].hit.source if page.passages else None
+    return source.label if source and not source.origin else ""
 
 
 def across_projects(
@@ -138,7 +144,7 @@ def across_projects(
         replies.append(heading + compose(found, room, limit, _order(other, scope)).text)
     reply = "\n".join(replies) or ("No match." if results else f"Nothing is stored for {which}.")
     # Other projects' text stays out of this one's log, where their purge would not reach it.
-    _log(home, query, scope._asdict() | {"project": which}, SearchReply("", []), notes)
+    _log(home, query, scope._asdict() | {"project": which}, SearchReply("", []))
     return reply
 
 
@@ -191,32 +197,27 @@ def _order(workspace: Workspace, scope: Scope) -> Callable[[list[Passage]], list
     return by_time if scope.timeline else list
 
 
-def _log(
-    workspace: Workspace, query: str, within: dict[str, object], page: SearchReply, notes: list[str]
-) -> None:
-    """For the insight page."""
+def _log(workspace: Workspace, query: str, within: dict[str, object], page: SearchReply) -> None:
+    """Record the search for the insight page, with any credentials masked."""
 
     def masked(text: str) -> str:
         return plain.from_string(text).decode()
 
     if (safe_query := masked(query)) != query:
         # A note may quote the secret without the name beside it, by which masking knows it.
-        page, notes = page._replace(text=write(page.passages)), []
+        page = page._replace(text=write(page.passages))
     record = {
         "session": workspace.session,
         "query": safe_query,
         "filter": {key: masked(v) if isinstance(v, str) else v for key, v in within.items() if v},
         "reply": masked(page.text),
-        "notes": list(map(masked, notes)),
         "passages": [
             {
                 "label": passage.hit.source.label,
                 "origin": passage.hit.source.origin,
                 "first_line": passage.first_line,
                 "last_line": passage.last_line,
-                "title": passage.title,
                 "why": passage.hit.reasons,
-                "ranks": passage.hit.ranks,
             }
             for passage in page.passages
         ],

@@ -20,7 +20,7 @@ from ctxsieve.base.run import Run
 from ctxsieve.text.long import BLOCK, LongText
 from ctxsieve.text.plain import MAX_BYTES
 
-# Release 0.1 wrote `.item`. A server of it that is still running would delete what it cannot parse.
+# Release 0.1 wrote `.item`, with no hash of the label in the name and no run in the header.
 _SUFFIX, _OLD_SUFFIX = ".output", ".item"
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _SCATTER = 0x9E3779  # odd, so no id repeats; large, so that a slip of one digit names nothing
@@ -41,7 +41,7 @@ class Damaged(ValueError):
 
 
 def new_label(stem: str, inbox: Path) -> str:
-    """A short label of its own for one run, which a search for `stem` still finds.
+    """Make a short, unique label for one run, which a search for `stem` still finds.
 
     Among thousands of random ids this short, some would be equal. So they are counted, by a file
     that grows a byte for each: appending needs no lock.
@@ -70,7 +70,7 @@ def sequence_of(name: str) -> int:
 
 
 def next_sequence(inbox: Path) -> int:
-    """The time in nanoseconds, or if the clock was set back, just above the last one given."""
+    """Return the time in nanoseconds. Each is above the last, even if the clock is set back."""
     make_folder(inbox.parent)
     with open(os.open(sequence_file(inbox), os.O_RDWR | os.O_CREAT, 0o600), "r+b") as record:
         last = record.read()
@@ -96,12 +96,12 @@ def deposit(
 
 
 def waiting(inbox: Path) -> list[Path]:
-    """The deposited files, oldest first."""
+    """Return the deposited files, oldest first."""
     return [inbox / name for name in names(inbox)]
 
 
 def names(inbox: Path, label: str | None = None) -> list[str]:
-    """Those of the deposited files, or of the few that can have `label`. Oldest first."""
+    """Return the names of all items, or of the few that may have `label`, oldest first."""
     endings = (_SUFFIX if label is None else _ending(label), _OLD_SUFFIX)
     try:
         return sorted([name for name in os.listdir(inbox) if name.endswith(endings)])
@@ -110,7 +110,7 @@ def names(inbox: Path, label: str | None = None) -> list[str]:
 
 
 def headers(inbox: Path, label: str | None = None) -> Iterator[tuple[Path, Item]]:
-    """All items, or those with `label`, without their texts. Newest first."""
+    """Yield all items, or those with `label`, newest first and without their texts."""
     for name in reversed(names(inbox, label)):
         with suppress(FileNotFoundError, Damaged):
             item = load(path := inbox / name, text=b"")
@@ -124,7 +124,7 @@ def remove(inbox: Path, label: str) -> None:
 
 
 def load(path: Path, text: bytes | None = None) -> Item:
-    """Whoever still has the `text` can pass it, and spare the memory of a second copy."""
+    """Read an item. A caller that still has its `text` passes it, to spare a second copy."""
     with open(path, "rb", buffering=0) as file:
         line = (buffered := io.BufferedReader(file)).readline()
         buffered.detach()

@@ -26,7 +26,7 @@ Edit = Callable[[list[Watch]], list[Watch]]
 
 
 def purge(workspace: Workspace, session: str | None = None) -> str:
-    """Plain files go first: that makes room on a full disk, and needs no sound database."""
+    """Erase a project or session. Plain files go first, which makes room on a full disk."""
     if session == "":
         raise UserError("nothing was erased, as the session is empty")
     if not workspace.project.folder.exists():
@@ -143,7 +143,7 @@ def _within(path: str, folder: str) -> bool:
 
 
 def _remove_waiting(project: Project, is_meant: Callable[[inbox.Item], bool]) -> set[str]:
-    """Returns their labels. An item that is damaged could be anyone's, so it goes too."""
+    """Remove items from the inbox and return their labels. A damaged one may be meant too."""
     sweep.remove_drafts(project, _WRITING_SECONDS)
     paths, items = inbox.waiting(project.inbox), dict(inbox.headers(project.inbox))
     for path in paths:

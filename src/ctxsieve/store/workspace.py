@@ -50,7 +50,7 @@ class Shared:
         self.deposited: dict[str, str] = {}
         """By label, the names of this process's own items in the inbox."""
         self.at_hand: dict[str, bytes] = {}
-        """The text of the newest of them."""
+        """The text of this process's newest item, by its name."""
         self.newest_seen = ""
         """The name of the newest item that a search has seen. The older ones are backlog."""
         self.unindexable: dict[str, str] = {}
@@ -72,7 +72,7 @@ class Workspace:
         self.shared = Shared()
 
     def seen_from(self, project: Project, session: str) -> Workspace:
-        """The same store, for a caller in another folder of the project or another session."""
+        """Return a view of the same store for a caller in another folder or session."""
         view = copy.copy(self)
         view.project, view.session = project, session
         return view
@@ -126,7 +126,7 @@ class Workspace:
             shared.written.set()
 
     def rest(self) -> None:
-        """On the way out: finish indexing and give back the write-ahead log."""
+        """Before the process ends, finish the indexing and give back the write-ahead log."""
         if index := self.shared.index:
             from ctxsieve_retrieval import StoreError
 
@@ -149,7 +149,7 @@ class Workspace:
         return index
 
     def _load_models(self, index: Index) -> None:
-        """They are fetched first if need be."""
+        """Give the index its models, and fetch them first if they are not cached."""
         from ctxsieve.store import models
 
         shared = self.shared

@@ -64,7 +64,7 @@ async def run(call: Call, params: SearchParams) -> Reply:
             else answers.prepare(workspace, scope, " ".join(queries), progress)
         )
         share = (total - size("".join(ending))) // len(queries) - len(_GAP)
-        replies = []
+        replies, label = [], ""
         for query, allowance in zip(queries, allowances, strict=True):
             lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
             budget, limit = share, int(params.limit) if params.limit else None
@@ -79,10 +79,10 @@ async def run(call: Call, params: SearchParams) -> Reply:
                     workspace, params.project, query, within, budget, limit
                 )
             else:
-                found = answers.reply(workspace, query, within, notes, budget, limit).text
-                notes = []
+                page = answers.reply(workspace, query, within, notes, budget, limit)
+                found, notes, label = page.text, [], label or answers.followed_up(page)
             replies.append(lead + clip(found, budget))
-        return Reply(_GAP.join([*replies, *ending]))
+        return Reply(_GAP.join([*replies, *ending]), source=label)
 
     return await in_thread(call, answer_all)
 

@@ -37,14 +37,14 @@ class _ByGit(NamedTuple):
 
 class _ByRules(NamedTuple):
     specs: tuple[tuple[str, GitIgnoreSpec], ...] = ()
-    """Each with the folder that it starts from, innermost first."""
+    """Each set of rules follows the folder that it applies to. The innermost comes first."""
 
     def covers(self, path: str) -> bool:
         verdicts = (spec.check_file(path[len(base) :]).include for base, spec in self.specs)
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
     def inside(self, folder: str) -> _ByRules:
-        """For a folder that has a `.gitignore`."""
+        """Add the rules of the `.gitignore` in `folder`."""
         return _ByRules(((folder, patterns(_lines(Path(folder, ".gitignore")))), *self.specs))
 
 
@@ -52,7 +52,7 @@ Ignores = _ByGit | _ByRules
 
 
 def for_folder(folder: str, root: Path, environ: Mapping[str, str]) -> Ignores:
-    """What is ignored below `folder`. It was asked for, so it may be ignored itself."""
+    """Find what is ignored below `folder`. Rules that ignore the folder itself do not count."""
     if _checkout(Path(folder)) and (known := _ask_git(folder, environ)):
         return known
     specs = []
@@ -72,7 +72,7 @@ def depends_on(folder: Path, root: Path) -> list[Path]:
 
 
 def _outer_rules(folder: Path, root: Path) -> list[tuple[Path, Path]]:
-    """The files of rules that reach `folder` from above, each after the folder it starts from."""
+    """Return the ignore files above `folder`, each paired with the folder that it applies to."""
     top = _checkout(folder) or root
     above = [(each, each / ".gitignore") for each in folder.parents if each.is_relative_to(top)]
     if folder.is_relative_to(top):

@@ -18,7 +18,7 @@ from ctxsieve.store.files import survey, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.survey import File, LeftOut
 from ctxsieve.store.files.walk import MAX_FILES, Found, Selection, version_of
-from ctxsieve.store.files.watches import Standpoint, Watch, printable
+from ctxsieve.store.files.watches import Location, Watch, printable
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import encoding_note
@@ -33,7 +33,7 @@ _BATCH_BYTES = 1 << 20  # of files read before they are written together
 _MAX_LABEL = 200  # characters; every passage repeats it
 
 Progress = Callable[[int, int], object]
-"""Is told how many files are done, of how many. It cancels the work by raising."""
+"""A callback that gets the numbers of files done and in all. It cancels the work by raising."""
 
 
 def unwatched(done: int, total: int) -> None:
@@ -42,13 +42,13 @@ def unwatched(done: int, total: int) -> None:
 
 class Updated(NamedTuple):
     sources: list[Source]
-    """Those whose text has changed."""
+    """The sources whose text has changed."""
     left_out: dict[str, LeftOut]
-    """By label."""
+    """Why a file gave no text, by its label."""
     remarks: dict[str, list[str]]
-    """How the text differs from the file, with the names of the files that this is true of."""
+    """Each way in which stored text differs from its file, with the names of those files."""
     remaining: dict[str, File]
-    """Those for which the time did not suffice."""
+    """The files for which the time did not suffice."""
 
 
 class Indexed(NamedTuple):
@@ -58,7 +58,7 @@ class Indexed(NamedTuple):
     is_folder: bool = False
     unchanged: int = 0
     left_out: Mapping[Reason, list[str]] = {}
-    """Relative names, or for what is unreadable the cause."""
+    """The relative names of the files. For an unreadable one, this is the error message."""
 
     @property
     def size(self) -> int:
@@ -69,7 +69,7 @@ class FileChanges(NamedTuple):
     """How the store differs from the files."""
 
     stale: dict[str, File]
-    """New or edited, by label."""
+    """The new and the edited files, by label."""
     gone: list[str]
 
 
@@ -93,7 +93,7 @@ def index_path(
     progress: Progress = unwatched,
 ) -> Indexed:
     path = readable(workspace, path)
-    watch = Watch(str(path), _checked(label), Standpoint.of(workspace.project), workspace.session)
+    watch = Watch(str(path), _checked(label), Location.of(workspace.project), workspace.session)
     if path.is_dir():
         return _index_folder(workspace, watch._replace(selection=selection), progress)
     file, version = File(watch.path, watch._replace(label=watch.title)), version_of(watch.path)
@@ -120,7 +120,7 @@ def follow(workspace: Workspace, path: Path) -> Indexed | None:
         return None
     if not path.is_dir():
         return index_path(workspace, path, None)
-    watch = Watch(str(path), "", Standpoint.of(workspace.project), workspace.session, Selection())
+    watch = Watch(str(path), "", Location.of(workspace.project), workspace.session, Selection())
     found = _look_through(workspace, watch)
     with _following(workspace, watch, survey.files_in(watch, found)):
         return Indexed(watch.title, [], {}, True, len(found.files), found.left_out)
@@ -276,7 +276,7 @@ def _document(label: str, file: File, text: bytes, version: str) -> Document:
 
 
 def _skipped(workspace: Workspace) -> dict[str, str]:
-    """The versions in which files had nothing to index, so that they are not read each time."""
+    """Return the versions of files that gave no text. They are not read again until they change."""
     try:
         return dict(json.loads(watches.skipped_file(workspace.project).read_bytes()))
     except (FileNotFoundError, ValueError):
@@ -289,7 +289,7 @@ def _note_skipped(workspace: Workspace, versions: dict[str, str]) -> None:
 
 
 def _checked(label: str | None) -> str:
-    """One line of valid text, without credentials."""
+    """Return the label as one line of valid text, without credentials."""
     if label and len(label) > _MAX_LABEL:
         raise UserError(f"the label has {len(label):,} characters; the limit is {_MAX_LABEL}")
     return plain.as_name(printable((label or "").replace("\n", " ")))

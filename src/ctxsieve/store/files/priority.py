@@ -13,7 +13,7 @@ _USUAL_BYTES = 10_000
 
 
 def likeliest_first(files: Mapping[str, File], query: str) -> dict[str, File]:
-    """Rank the files by BM25 over their raw bytes, which is forty times faster than indexing."""
+    """Rank the files by BM25 over their raw bytes, which is far faster than indexing them."""
     stems = (word[:_STEM].encode() for word in words(query) if word not in STOP_WORDS)
     terms = list(dict.fromkeys(stems))[:_MAX_TERMS]
     found = {label: _frequencies(file, terms) for label, file in files.items()}

@@ -13,7 +13,7 @@ _NAME_BYTES = 240
 
 
 def report(indexed: Indexed, spell: Spell) -> str:
-    """Raises `UserError` for a folder that gave nothing."""
+    """Describe what was indexed. A folder that gave nothing raises `UserError`."""
     amount = f"{indexed.size:,} B in {sum(source.chunks for source in indexed.sources)} sections"
     if not indexed.is_folder:
         return "\n".join(

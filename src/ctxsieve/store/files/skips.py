@@ -89,7 +89,7 @@ def of_folder(name: str, siblings: Container[str], is_at_top: bool) -> Reason | 
 
 
 def of_entries(names: Container[str]) -> Reason | None:
-    """For a folder that holds these names."""
+    """Return why a folder that holds these names is left out, if it is."""
     return next((reason for name, reason in _LEFT_BY_TOOLS.items() if name in names), None)
 
 

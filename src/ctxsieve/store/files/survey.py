@@ -12,7 +12,7 @@ from ctxsieve.policy.rules import Refusal, Rules, load_rules
 from ctxsieve.store.files import markup, skips, watches
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.walk import Found, version_of, walk
-from ctxsieve.store.files.watches import Standpoint, Watch, printable
+from ctxsieve.store.files.watches import Location, Watch, printable
 from ctxsieve.store.workspace import Shared, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.encoding import NotText
@@ -37,7 +37,7 @@ class File(NamedTuple):
         return printable(os.path.basename(self.path))
 
     def read(self) -> plain.Text:
-        """The text to store. Raises `LeftOut` if there is none."""
+        """Return the text to store, or raise `LeftOut` if there is none."""
         try:
             text = self._text()
         except NotText as error:
@@ -74,19 +74,19 @@ class File(NamedTuple):
 
 class Survey(NamedTuple):
     version: str
-    """That of the list of watches."""
+    """The version of the file that lists the watches."""
     watches: list[Watch]
-    rules: dict[Standpoint, set[Rules]]
+    rules: dict[Location, set[Rules]]
     walks: dict[Watch, Found]
     files: dict[str, File]
-    """By label. A single file is here even while it is absent."""
+    """The files by label. One that was indexed by itself is listed even while it is absent."""
 
 
 _last: WeakKeyDictionary[Shared, Survey] = WeakKeyDictionary()
 
 
 def take(workspace: Workspace) -> Survey:
-    """A folder is walked again only once a name in it has come or gone."""
+    """List the indexed files. A folder is walked again only if a name in it has come or gone."""
     last, (version, listed) = _last.get(workspace.shared), _listed(workspace)
     rules = {place: _rules_at(workspace, place) for place in {watch.place for watch in listed}}
     known = last.walks if last and last.rules == rules else {}
@@ -116,7 +116,7 @@ def remember(workspace: Workspace, watch: Watch, found: Found) -> None:
 
 
 def look_through(workspace: Workspace, watch: Watch, before: Found | None = None) -> Found:
-    """Walk a folder, leaving out what the host's rules bar. `before` had the same rules."""
+    """Walk a folder without what the host's rules bar. Files in `before` have passed them."""
     assert watch.selection
     top, rules = Path(watch.path), _rules_at(workspace, watch.place)
     found = walk(top, watch.selection, Path(watch.place.root), workspace.settings)
@@ -133,8 +133,8 @@ def look_through(workspace: Workspace, watch: Watch, before: Found | None = None
     return found._replace(files=allowed)
 
 
-def _rules_at(workspace: Workspace, place: Standpoint) -> set[Rules]:
-    """The caller's, and those of the place of indexing: a search from elsewhere lifts no bar."""
+def _rules_at(workspace: Workspace, place: Location) -> set[Rules]:
+    """Return the caller's rules and those where the path was indexed, since both apply."""
     projects = (workspace.project, place.within(workspace.project))
     loaded = (load_rules(workspace.settings, project) for project in projects)
     return {rules for rules in loaded if rules.restricts_reading}
@@ -151,21 +151,21 @@ def files_in(watch: Watch, found: Found) -> Mapping[str, File]:
 
 
 def file_at(workspace: Workspace, label: str, path: str) -> File:
-    """One indexed file, without a walk. Raises `Refusal` if it may no longer be read."""
+    """Return one indexed file without a walk, or raise `Refusal` if it is now barred."""
     _, listed = _listed(workspace)
     holders = (
         w
         for w in reversed(listed)
         if label == w.label or (w.selection and label.startswith(w.prefix))
     )
-    watch = next(holders, Watch(path, label, Standpoint.of(workspace.project), workspace.session))
+    watch = next(holders, Watch(path, label, Location.of(workspace.project), workspace.session))
     for rules in _rules_at(workspace, watch.place):
         rules.check_read(Path(path))
     return File(path, watch)
 
 
 def _listed(workspace: Workspace) -> tuple[str, list[Watch]]:
-    """The list of watches, after its version."""
+    """Return the version of the list of watches, and the list."""
     last, version = _last.get(workspace.shared), version_of(str(watches.file_of(workspace.project)))
     if last and last.version == version:
         return version, last.watches

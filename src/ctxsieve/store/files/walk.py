@@ -22,7 +22,7 @@ _SETTLED_NS = 100_000_000  # file times are coarse, so a change this recent can 
 class Selection(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    """Both are patterns as in .gitignore."""
+    """`include` and `exclude` hold patterns as in `.gitignore`."""
     extensions: tuple[str, ...] = ()
     max_depth: int | None = None
     max_files: int | None = None
@@ -44,11 +44,11 @@ class Found(NamedTuple):
 
     files: list[str]
     left_out: dict[Reason, list[str]]
-    landmarks: dict[str, str]
-    """The folders and ignore files that the choice rests on, with their versions."""
+    inputs: dict[str, str]
+    """The versions of the folders and ignore files that were read. A change needs a new walk."""
 
     def is_current(self) -> bool:
-        return list(map(version_of, self.landmarks)) == list(self.landmarks.values())
+        return list(map(version_of, self.inputs)) == list(self.inputs.values())
 
 
 def version_of(path: str) -> str:
@@ -64,7 +64,7 @@ def version_of(path: str) -> str:
 
 
 def walk(top: Path, selection: Selection, root: Path, settings: Settings) -> Found:
-    """The chosen files in name order. Outside a checkout, ignore files count from `root` down."""
+    """Choose files, in name order. Outside a checkout, ignore files count from `root` down."""
     return _Walk(top, selection, root, settings).found
 
 
@@ -84,9 +84,9 @@ class _Walk:
         self._visit("", None, is_asked_for=False)
 
     def _visit(self, name: str, ignored: Ignores | None, is_asked_for: bool) -> None:
-        """`is_asked_for` holds inside a folder that `include` has won from the built-in skips."""
+        """`is_asked_for` is true below a usually skipped folder that `include` names."""
         folder = self._top + name
-        self._mark(folder)
+        self._depend_on(folder)
         try:
             entries = {entry.name: entry for entry in os.scandir(folder)}
         except OSError:
@@ -102,10 +102,10 @@ class _Walk:
             return
         if self._selection.respect_gitignore and (not name or ".git" in entries):
             for file in ignores.depends_on(Path(folder), self._root):
-                self._mark(str(file))
+                self._depend_on(str(file))
             ignored = ignores.for_folder(folder, self._root, self._settings.environ)
         if ignored is not None and ".gitignore" in entries:
-            self._mark(folder + ".gitignore")
+            self._depend_on(folder + ".gitignore")
             ignored = ignored.inside(folder)
 
         for base, entry in sorted(entries.items()):
@@ -160,11 +160,11 @@ class _Walk:
         self._visited.add(real)
         return again
 
-    def _mark(self, path: str) -> None:
+    def _depend_on(self, path: str) -> None:
         version = version_of(path)
         changed = int(version.partition(":")[0] or 0)
         is_recent = self._started - _SETTLED_NS < changed < time.time_ns() + _SETTLED_NS
-        self.found.landmarks[path] = "unsettled" if is_recent else version
+        self.found.inputs[path] = "unsettled" if is_recent else version
 
 
 @lru_cache

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
 
 
-class Standpoint(NamedTuple):
+class Location(NamedTuple):
     """Where the agent was, as in `Project`. Permission rules and files' names start from there."""
 
     workdir: str
@@ -28,7 +28,7 @@ class Standpoint(NamedTuple):
     launched: str
 
     @classmethod
-    def of(cls, project: Project) -> "Standpoint":
+    def of(cls, project: Project) -> "Location":
         return cls(str(project.workdir), str(project.root), str(project.launched or ""))
 
     def within(self, project: Project) -> Project:
@@ -40,10 +40,10 @@ class Watch(NamedTuple):
     path: str
     label: str
     """A file's whole label, or what a folder's labels start with, which may be nothing."""
-    place: Standpoint
+    place: Location
     session: str
     selection: Selection | None = None
-    """None for a single file."""
+    """Which files of a folder count. It is None if `path` is a file."""
     forgotten: tuple[str, ...] = ()
     """Paths within the folder that are to stay out."""
     keeps_markup: bool = False
@@ -69,11 +69,11 @@ def skipped_file(project: Project) -> Path:
 
 
 def load(project: Project, catalog: "Catalog") -> list[Watch]:
-    """Oldest first."""
+    """Return the watches, oldest first."""
     with suppress(FileNotFoundError, ValueError):
         return list(map(_parsed, json.loads(file_of(project).read_bytes())))
     # Format 1 has no such list, only the path of each file.
-    place = Standpoint.of(project)
+    place = Location.of(project)
     watches = [
         Watch(path_of(source.origin), source.label, place, source.session, keeps_markup=True)
         for source in catalog.sources(with_origin=True)
@@ -97,7 +97,7 @@ def change(
 
 
 def without(listed: list[Watch], labels: Container[str]) -> list[Watch]:
-    """But for the single files whose `labels` now hold something else."""
+    """Drop the watches of single files whose `labels` have been given to something else."""
     return [watch for watch in listed if watch.selection or watch.label not in labels]
 
 
@@ -119,7 +119,7 @@ def path_of(origin: str) -> str:
 def _parsed(fields: list[object]) -> Watch:
     watch = Watch(*_frozen(fields))
     selection = Selection(*watch.selection) if watch.selection else None
-    return watch._replace(place=Standpoint(*watch.place), selection=selection)
+    return watch._replace(place=Location(*watch.place), selection=selection)
 
 
 def _frozen(value: Any) -> Any:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.store.retention import errands, limits
+from ctxsieve.store import workers
+from ctxsieve.store.retention import limits
 from ctxsieve.store.retention.limits import DAY, Limits
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _RETRY_SECONDS = 600
 def keep_limits(settings: Settings, project: Project, catalog: Catalog | None = None) -> None:
     """Sweep this project now and then, and all others once a day. Nothing here fails or takes long.
 
-    A hook passes no `catalog`: then the database is left to an errand.
+    A hook passes no `catalog`: then the database is left to a worker.
     """
     own = Limits.of(settings)
     with suppress(OSError):
@@ -32,11 +33,11 @@ def keep_limits(settings: Settings, project: Project, catalog: Catalog | None = 
         if project.folder.exists() and (is_due or (catalog and _is_over(catalog, own))):
             limits.record(project, own)
             if _sweep_quickly(project, own, catalog):
-                errands.start(settings, errands.SWEEP, [project.folder])
+                workers.start(settings, workers.SWEEP, [project.folder])
         if _age(marker := settings.dir / "swept") > DAY:
             marker.touch(0o600)
             if folders := _sweep_others(settings, project):
-                errands.start(settings, errands.SWEEP, folders)
+                workers.start(settings, workers.SWEEP, folders)
 
 
 def _is_over(catalog: Catalog, own: Limits) -> bool:
@@ -49,7 +50,7 @@ def _is_over(catalog: Catalog, own: Limits) -> bool:
 
 
 def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None) -> bool:
-    """Returns whether an errand is to do the rest."""
+    """Do the part of a sweep that is quick, and return whether a worker must do the rest."""
     from ctxsieve.store.retention import sweep
 
     database = sweep.database_bytes(project)
@@ -60,18 +61,18 @@ def _sweep_quickly(project: Project, own: Limits, catalog: Catalog | None = None
             sweep.sweep(project, own, catalog, wait=0)
             return False
     is_too_large = sweep.sweep(project, own) + database > own.max_bytes
-    last_errand = project.folder / "swept"
+    last_worker = project.folder / "swept"
     if is_too_large or (catalog and _is_over(catalog, own)):
-        is_due = _age(last_errand) > _RETRY_SECONDS
+        is_due = _age(last_worker) > _RETRY_SECONDS
     else:  # whoever wrote to the database today has looked into it
-        is_due = min(_age(last_errand), _age(project.store)) > DAY
+        is_due = min(_age(last_worker), _age(project.store)) > DAY
     if database and is_due:
-        last_errand.touch(0o600)
+        last_worker.touch(0o600)
     return bool(database and is_due)
 
 
 def _sweep_others(settings: Settings, current: Project) -> list[Path]:
-    """Returns the folders whose databases an errand is to sweep."""
+    """Sweep the other projects, and return the folders whose databases a worker must sweep."""
     from ctxsieve.store.retention import sweep
 
     folders = []
@@ -84,7 +85,8 @@ def _sweep_others(settings: Settings, current: Project) -> list[Path]:
             with suppress(OSError):
                 if is_removed and sweep.remove_if_unused(project, theirs):
                     continue
-                folders += [folder] * _sweep_quickly(project, theirs)
+                if _sweep_quickly(project, theirs):
+                    folders.append(folder)
     return folders
 
 

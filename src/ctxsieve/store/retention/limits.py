@@ -31,7 +31,7 @@ class Limits(NamedTuple):
 
 
 def file_of(project: Project) -> Path:
-    """Its time is about when the project was last in use."""
+    """The time of this file tells roughly when the project was last in use."""
     return project.folder / "limits.json"
 
 
@@ -49,7 +49,7 @@ def recorded(project: Project) -> Limits | None:
 
 
 def stored_in(folder: Path) -> Project:
-    """The project whose data is in `folder`. If its root was never noted, the folder stands in."""
+    """Return the project stored in `folder`. The folder stands in for an unrecorded root."""
     project = Project(folder, folder, folder)
     try:
         root = Path(os.fsdecode(project.nameplate.read_bytes()))

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.store import inbox, runs, searches
-from ctxsieve.store.retention import errands, limits
+from ctxsieve.store import inbox, runs, searches, workers
+from ctxsieve.store.retention import limits
 from ctxsieve.store.retention.limits import Limits
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class _Stored(NamedTuple):
 def sweep(
     project: Project, own: Limits, catalog: Catalog | None = None, wait: float = _LONG_WAIT
 ) -> int:
-    """Without `catalog`, the database is left out. Returns the bytes that remain."""
+    """Enforce the limits, and return the bytes that remain. Without `catalog`, only on files."""
     remove_drafts(project, _ABANDONED_SECONDS)
     notes = [*_files(project.memory), *_files(project.runs)]
     outputs = [each for each in _files(project.inbox) if not str(each.place).endswith(".part")]
@@ -71,7 +71,7 @@ def remove_if_unused(project: Project, own: Limits) -> bool:
 
 
 def remove_drafts(project: Project, idle_seconds: float) -> None:
-    """What killed writers have left."""
+    """Remove the half-written files that killed writers have left."""
     for draft in (*project.inbox.glob("*.part"), *project.folder.glob("*.part")):
         with suppress(FileNotFoundError):
             if draft.stat().st_mtime < time.time() - idle_seconds:
@@ -83,7 +83,7 @@ def database_bytes(project: Project) -> int:
 
 
 def _surplus(outputs: list[_Stored], own: Limits, fixed_bytes: int) -> list[_Stored]:
-    """What has expired, and the least used of the rest while they do not fit. The newest fits."""
+    """Return what has expired, and the least used until the rest fits. The newest always stays."""
     cutoff = own.cutoff
     surplus = [each for each in outputs if each.used < cutoff]
     live = [each for each in outputs if each.used >= cutoff]
@@ -110,7 +110,7 @@ def _files(folder: Path) -> list[_Stored]:
 
 
 def _sources(catalog: Catalog) -> tuple[list[_Stored], int]:
-    """Those that may go, and the bytes of those that stay."""
+    """Return the sources that may expire, and the bytes that the others take."""
     sources, used = catalog.sources(), catalog.store.used_bytes()
     disk_per_byte = used / (sum(source.size for source in sources) or 1)
     disposable = [
@@ -134,7 +134,7 @@ def _erase(project: Project, catalog: Catalog, labels: list[str], wait: float) -
     for at in range(0, len(labels), _REMOVED_AT_ONCE):
         catalog.remove(labels[at : at + _REMOVED_AT_ONCE], wait)
         if wait:
-            time.sleep(errands.PAUSE_SECONDS)
+            time.sleep(workers.PAUSE_SECONDS)
     if unfinished.exists():
         catalog.store.erase_deleted(wait)
         unfinished.unlink(missing_ok=True)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from ctxsieve.memory import searchable
 from ctxsieve.memory.searchable import MEMORY_PREFIX
+from ctxsieve.store import workers
 from ctxsieve.store.files import indexing
 from ctxsieve.store.files.priority import likeliest_first
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.watches import printable
-from ctxsieve.store.retention import errands
 from ctxsieve.store.upkeep import outputs
 from ctxsieve.store.upkeep.portions import BRIEF_WAIT, size_of, soon
 from ctxsieve.store.wording import counted
@@ -78,11 +78,11 @@ def _leave_for_later(workspace: Workspace) -> None:
     if workspace.shared.is_serving:
         workspace.shared.written.set()
     else:
-        errands.start(workspace.settings, errands.INDEX, [workspace.project.root])
+        workers.start(workspace.settings, workers.INDEX, [workspace.project.root])
 
 
 def _index_memory(workspace: Workspace) -> None:
-    """A source for each session and category, so that `source` can name a category."""
+    """Keep a source for each session and category, so that a search can name a category."""
     project, index = workspace.project, workspace.index
     stored = [s for s in index.sources_starting(MEMORY_PREFIX) if s.version and not s.kept]
     journals = searchable.journals(project)

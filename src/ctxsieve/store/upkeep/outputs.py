@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from ctxsieve.store import inbox
+from ctxsieve.store import inbox, workers
 from ctxsieve.store.files import watches
-from ctxsieve.store.retention import errands
 from ctxsieve.store.upkeep.portions import BRIEF_WAIT, PORTION, WORTH_FINISHING, portion, size_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
@@ -19,12 +18,12 @@ _log = logging.getLogger(__name__)
 
 
 def index_own(workspace: Workspace) -> None:
-    """What this process has deposited, which its next question is likely to be about."""
+    """Index what this process has deposited, which its next question is likely to be about."""
     _index_items(workspace, list(workspace.shared.deposited.values()))
 
 
 def index_portion(workspace: Workspace) -> int:
-    """The newest of a backlog. Returns how many outputs are left."""
+    """Index the newest part of a backlog, and return how many outputs are left."""
     names = _indexable(workspace, reversed(inbox.names(workspace.project.inbox)))
     due = portion(names, _item_size(workspace), PORTION)
     _index_items(workspace, due)
@@ -40,7 +39,7 @@ def index_named(workspace: Workspace, label: str) -> Source | None:
 
 
 def index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
-    """Returns how many of the outputs in question are left waiting."""
+    """Index the outputs with one of `parts` in their label, or any. Return how many are left."""
     folder, shared = workspace.project.inbox, workspace.shared
     if parts:
         matching = (
@@ -82,7 +81,7 @@ def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0
         except StoreBusy:
             if time.monotonic() >= deadline:
                 raise
-            time.sleep(errands.PAUSE_SECONDS)  # a search with less patience goes ahead meanwhile
+            time.sleep(workers.PAUSE_SECONDS)  # a search with less patience goes ahead meanwhile
 
 
 def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
@@ -121,7 +120,7 @@ def _set_aside_if_long(workspace: Workspace, name: str) -> bool:
 
 
 def _add_singly(workspace: Workspace, documents: dict[str, Document]) -> set[str]:
-    """An item that cannot be indexed is the only copy, so it stays. Returns the names of those."""
+    """Return the names of the items that fail. Each is the only copy, so it stays in the inbox."""
     failed = {}
     for name, document in documents.items():
         try:
@@ -136,7 +135,7 @@ def _add_singly(workspace: Workspace, documents: dict[str, Document]) -> set[str
 
 
 def _due(workspace: Workspace, name: str) -> Document | None:
-    """None for an item that is gone, damaged, blank, expired or outdated."""
+    """Load an item, unless it is gone, damaged, blank, expired or outdated."""
     path = workspace.project.inbox / name
     try:
         used = path.stat().st_mtime

@@ -15,13 +15,13 @@ T = TypeVar("T")
 
 
 def soon(work: Sequence[T], size: Callable[[T], int]) -> list[T]:
-    """All of `work` if that is done in a moment, else a first portion."""
+    """Return all of `work` if that is done in a moment, and otherwise a first portion."""
     whole = portion(work, size, WORTH_FINISHING)
     return whole if len(whole) == len(work) else portion(work, size, PORTION)
 
 
 def portion(work: Sequence[T], size: Callable[[T], int], most_bytes: int) -> list[T]:
-    """The first pieces of `work` that fit, and at least one."""
+    """Return the first pieces of `work` that fit, and at least one."""
     for taken, piece in enumerate(work):
         most_bytes -= max(size(piece), _LEAST_COST)
         if most_bytes < 0:
