@@ -153,7 +153,7 @@ def _explained(result: "Result", budget: int, limit: int | None) -> str:
     for hit in {passage.hit.id: passage.hit for passage in reply.passages}.values():
         place = f"[{hit.source.label}:{hit.chunk.first_line}-{hit.chunk.last_line}]"
         ranks = ", ".join(f"{name} #{rank}" for name, rank in hit.ranks.items())
-        shares = ", ".join(f"{name} {share:+.2f}" for name, share in hit.shares.items())
+        shares = ", ".join(f"{name} {n:+.2f}" for name, n in hit.shares.items() if round(n, 2))
         lines += [f"{place} probability {hit.score:.3f}; {ranks}", f"  log-odds: {shares}"]
     return "\n".join(lines)
 
