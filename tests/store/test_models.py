@@ -70,6 +70,13 @@ def test_a_cold_server_answers_lexically_then_distils_and_adds_vectors(hub, star
     assert not hub.asked
 
 
+def test_a_cross_encoder_in_the_tuning_file_that_cannot_be_had_is_named(cli, project_dir):
+    (project_dir / "tuning.toml").write_text("[plugins]\nreranker = '.'")
+    (project_dir / "config.json").write_text('{"model_type": "bert"}')
+    result = cli("model", "pull", "--tuning", "tuning.toml")
+    assert "cannot be the reranker: it is not a cross-encoder" in result.stderr
+
+
 def test_bm25_needs_no_model(hub, cli, project_dir):
     (project_dir / "a.log").write_text(LOG)
     cli("index", "a.log", "--retrieval", "bm25")

@@ -15,7 +15,7 @@ import numpy as np
 from ctxsieve_retrieval.models.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.models.encoder import Encoder, unit
 
-_SAMPLED = 1600  # tokens; a map fitted on the whole vocabulary is no better
+_SAMPLED = 1600  # A map fitted on all tokens is no better than one fitted on this many.
 _RIDGE = 0.5
 
 
@@ -38,7 +38,7 @@ def _map(encoder: Encoder, embedder: Embedder) -> Vectors:
 
 
 def _fit(encoder: Encoder, embedder: Embedder) -> Vectors:
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer  # The map is fitted once, so searches are spared this.
 
     tokenizer = Tokenizer.from_file(str(encoder.folder / "tokenizer.json"))
     ids = np.linspace(0, tokenizer.get_vocab_size() - 1, _SAMPLED, dtype=int)

@@ -14,10 +14,10 @@ from ctxsieve_retrieval.models.encoder import Encoder
 
 _DIMENSIONS = 256
 _BATCH = 128
-_LARGE_VOCABULARY = 100_000  # tokens; such a table is stored at half the precision
-_WHITENING = 0.7  # evens out the axes, which a table of their signs counts alike anyway
-_SMOOTHING = 1e-3  # of the inverse frequency weights (Arora, Liang and Ma, 2017)
-_CHARACTER_WEIGHT = 0.3  # a lone character is mostly a scrap of some unknown word
+_LARGE_VOCABULARY = 100_000  # A table with more tokens is stored at half the precision.
+_WHITENING = 0.7  # This evens out the axes, since the store keeps only their signs.
+_SMOOTHING = 1e-3  # This is `a` in the inverse frequency weights of Arora, Liang and Ma (2017).
+_CHARACTER_WEIGHT = 0.3  # A lone character is mostly a scrap of some unknown word.
 
 
 def distil(teacher: Path, folder: Path, progress: Callable[[int, int], object]) -> None:

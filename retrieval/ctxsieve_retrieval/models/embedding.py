@@ -14,16 +14,18 @@ Vectors = NDArray[np.float32]
 
 _PROBE = ["connection refused by the database", "3 tests failed in parser.py"]
 _TRANSLATIONS = ["music and history", "음악과 역사", "音楽と歴史", "музыка и история"]
-_ALIKE = 0.3  # an English model finds translations no more alike than any two texts
+_ALIKE = 0.3  # An English model finds translations no more alike than any two texts.
 
 
 class Embedder:
+    """A plug-in embedder has the same public attributes and methods."""
+
     def __init__(self, folder: Path) -> None:
         self._model = read_static_model(folder)
         self.dimensions = self._model.dim
         signs = np.packbits(self.encode(_PROBE) > 0)
         self.fingerprint = hashlib.sha256(signs.tobytes()).hexdigest()[:16]
-        """The same for two models only if their vectors can be compared."""
+        """Two models have the same one only if their vectors can be compared."""
 
     @cached_property
     def is_multilingual(self) -> bool:
@@ -35,7 +37,7 @@ class Embedder:
         return len(self._model.tokenizer.tokenize(word)[0]) == 1
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Unit vectors; zeros for a text without a known token."""
+        """Return unit vectors, or zeros for a text without a known token."""
         return self._model.encode(texts, max_length=None)
 
 

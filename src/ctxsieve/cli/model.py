@@ -19,8 +19,9 @@ def _pull(args: argparse.Namespace, settings: Settings) -> int:
 
     settings = settings._replace(retrieval="hybrid")
     models.pull(settings, show_progress=True)
-    embedder, encoder = models.load(settings)
+    embedder, encoder, _ = models.load(settings)
     if embedder and encoder:
-        as_static("trial", encoder, embedder)  # or the first question would wait for its fitting
+        # This fits the map between the two, for which the first question would otherwise wait.
+        as_static("trial", encoder, embedder)
     print(f"Ready: {models.describe(settings)}")
     return 0

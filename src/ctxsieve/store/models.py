@@ -6,7 +6,6 @@ static model, or a ready Model2Vec model, which the English transformer then res
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -20,7 +19,7 @@ from ctxsieve.base.project import key_of
 from ctxsieve.base.settings import DEFAULT_MODEL, Settings
 from ctxsieve.store import modelcache
 from ctxsieve_retrieval import plugins
-from ctxsieve_retrieval.models.files import GRAPH_FILE, USAGE_FILES, read_ahead
+from ctxsieve_retrieval.models.files import GRAPH_FILE, USAGE_FILES, read_ahead, read_json
 
 
 class Origin(NamedTuple):
@@ -28,7 +27,7 @@ class Origin(NamedTuple):
     """A hub id or a folder."""
     revision: str | None = None
     files: Mapping[str, str] = dict.fromkeys(("model.safetensors", "tokenizer.json"), "")
-    """With their SHA-256, where it is pinned."""
+    """The files to fetch, each with its SHA-256 if the model is pinned."""
 
 
 ENGLISH = Origin(
@@ -134,12 +133,10 @@ def load_built_in(settings: Settings, **encoder_options: int) -> library.Models:
 
 
 def load_tuning(settings: Settings) -> library.Config:
+    if not settings.tuning.exists():
+        return library.Config()
     try:
-        return (
-            library.Config.from_toml(settings.tuning)
-            if settings.tuning.exists()
-            else library.Config()
-        )
+        return library.Config.from_toml(settings.tuning)
     except ValueError as error:
         raise UserError(f"{settings.tuning}: {error}") from error
 
@@ -223,10 +220,7 @@ def _is_transformer(settings: Settings, origin: Origin) -> bool:
 
 def _holds_transformer(folder: Path) -> bool:
     with suppress(OSError, ValueError):
-        return json.loads((folder / "config.json").read_bytes()).get("model_type") not in (
-            None,
-            "model2vec",
-        )
+        return read_json(folder / "config.json").get("model_type") not in (None, "model2vec")
     return False
 
 
