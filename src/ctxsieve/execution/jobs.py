@@ -119,6 +119,7 @@ class Jobs:
             placeholders.close()
 
     def _start_guard(self) -> None:
+        _watch_without_threads()
         self._guard = subprocess.Popen(
             [sys.executable, "-P", reaper.__file__, str(self._scratch)],
             bufsize=0,
@@ -154,3 +155,13 @@ class Jobs:
         for folder in self._unused.difference(self._lingering.values()):
             self._unused.remove(folder)
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _watch_without_threads() -> None:
+    """Python 3.11 starts a thread to wait for each child, which is a tenth of a short call."""
+    if sys.platform == "linux" and sys.version_info < (3, 12):
+        with suppress(OSError, AttributeError):
+            os.close(os.pidfd_open(os.getpid()))
+            watcher = asyncio.PidfdChildWatcher()
+            watcher.attach_loop(asyncio.get_running_loop())
+            asyncio.set_child_watcher(watcher)

@@ -62,7 +62,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
     limit = running.time_limit(settings, params.timeout)
     # One after the other, the commands share the time; side by side, each has all of it.
     since = time.monotonic() if params.concurrency == 1 else None
-    slots = asyncio.Semaphore(params.concurrency)
+    slots, condensing = (asyncio.Semaphore(params.concurrency) for _ in range(2))
 
     async def run_one(script: Script, label: str) -> Reply:
         async with slots:
@@ -72,6 +72,8 @@ async def run(call: Call, params: BatchExecute) -> Reply:
                 job = await run_script(call.jobs, call.workspace, script, limit, since=since)
             except UserError as error:
                 return Reply(str(error), failed=True)
+        await asyncio.sleep(0)  # the next command starts now, and runs while this one is condensed
+        async with condensing:
             return await running.report(call, job, label, None, budget, store=True)
 
     def search(query: str) -> str:
