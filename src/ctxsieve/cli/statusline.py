@@ -7,12 +7,12 @@ from ctxsieve.base.project import current_project
 from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.wire import parsed, session_of
-from ctxsieve.reports.stats import amount
+from ctxsieve.reports.stats import verdict
 from ctxsieve.store import ledger
 
 
 def register(commands: Commands) -> None:
-    summary = "print the bytes saved, for a status line: JSON on stdin"
+    summary = "print the estimated saving, for a status line: JSON on stdin"
     commands.add_parser("statusline", help=summary).set_defaults(run=_statusline)
 
 
@@ -21,20 +21,9 @@ def _statusline(args: argparse.Namespace, settings: Settings) -> int:
     payload = parsed(given.strip())
     payload = payload if isinstance(payload, dict) else {}
     folder = (payload.get("workspace") or {}).get("project_dir") or payload.get("cwd")
-    balances = ledger.balances(current_project(settings, folder).ledger)
-    whole, chat = (
-        balances.get(key, ledger.Balance()) for key in (ledger.PROJECT, session_of(payload))
-    )
-    if whole.baseline:
-        print(f"ctxsieve: {_net(chat)} in this chat, {_net(whole)} in this project")
+    if saved := ledger.balances(current_project(settings, folder).ledger):
+        chat, project = verdict(saved.get(session_of(payload), 0)), verdict(sum(saved.values()))
+        print(f"ctxsieve (estimate): {chat} in this chat, {project} in this project")
     else:
         print("ctxsieve: nothing condensed yet")
     return 0
-
-
-def _net(balance: ledger.Balance) -> str:
-    """Net of all that we have added, as in `stats`."""
-    saved = balance.baseline - balance.returned
-    if saved <= 0:
-        return f"cost {amount(-saved)}"
-    return f"saved {amount(saved)} ({saved / balance.baseline:.0%})"

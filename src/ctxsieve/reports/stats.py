@@ -1,75 +1,61 @@
-"""The account of what ctxsieve saved or cost, against what the host would have shown."""
+"""The account of what ctxsieve saved or cost, against what the host alone would have shown."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctxsieve import __version__
+from ctxsieve.base.budgets import TURN_BYTES
 from ctxsieve.base.project import Project
 from ctxsieve.store import ledger
-from ctxsieve.store.ledger import Entry
+from ctxsieve.store.ledger import Charge
 
 DEFINITIONS = "tool definitions"
-_BASELINE = (
-    "Baseline: what the host's own tools show. For Claude Code, output up to 30,000 B whole, a"
-    " 2,200 B preview of more, 10,000 B of a failure. Searches, reads and fixed costs count"
-    " against us in full."
+METHOD = (
+    "This is an estimate, in full-price input tokens. It compares each reply with what the host"
+    f" alone would have shown, at {ledger.TOKENS_PER_BYTE:.2f} tokens a byte. Reads and searches"
+    " count as costs in full, and going back to stored text also costs a turn, which is priced"
+    f" like {TURN_BYTES:,} bytes. Turns that ctxsieve spared the agent cannot be seen, and are not"
+    " counted."
 )
 
 
 class Account(NamedTuple):
     calls: int
-    stored: int
     returned: int
     baseline: int
+    turns: int
+    saved: int
 
 
-def report(project: Project, session: str | None = None) -> str:
-    entries = ledger.entries(project.ledger)
-    if not entries:
-        return f"ctxsieve {__version__}: nothing recorded for this project yet."
-    parts = [f"ctxsieve {__version__}, in bytes"]
-    if session is not None:
-        parts += ["This session:", *_table([e for e in entries if e.session == session])]
-        parts.append(f"All sessions of this project: {_net(_total(entries))}")
-    else:
-        parts += _table(entries)
-    return "\n".join([*parts, _BASELINE])
-
-
-def amount(size: float) -> str:
-    """A size that is quick to read: 950 B, 12.4 KB, 1.0 MB."""
-    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
-        if round(size / scale, 3) >= 1:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size:.0f} B"
-
-
-def by_tool(entries: Sequence[Entry]) -> dict[str, Account]:
-    groups = defaultdict(list)
-    for entry in entries:
-        groups[entry.tool].append(entry)
-    return {tool: _total(groups[tool]) for tool in sorted(groups)}
-
-
-def _total(entries: Sequence[Entry]) -> Account:
+def account(charges: Sequence[Charge]) -> Account:
     return Account(
-        len(entries),
-        sum(entry.stored for entry in entries),
-        sum(entry.returned for entry in entries),
-        sum(entry.baseline for entry in entries),
+        len(charges),
+        sum(charge.entry.returned for charge in charges),
+        sum(charge.entry.baseline for charge in charges),
+        sum(charge.turns for charge in charges),
+        sum(charge.saved for charge in charges),
     )
 
 
-def _table(entries: Sequence[Entry]) -> list[str]:
-    rows = [f"{'':<24}{'calls':>6}{'stored':>13}{'returned':>11}{'baseline':>11}"]
-    total = _total(entries)
-    for tool, (calls, stored, returned, baseline) in (by_tool(entries) | {"total": total}).items():
-        name = f"{tool} (fixed)" if tool in (DEFINITIONS, "guidance") else tool
-        rows.append(f"{name:<24}{calls:>6}{stored:>13,}{returned:>11,}{baseline:>11,}")
-    return [*rows, f"Net: {_net(total)}"]
+def verdict(saved: int) -> str:
+    return f"saved {saved:,} tokens" if saved >= 0 else f"cost {-saved:,} tokens"
 
 
-def _net(account: Account) -> str:
-    saved = account.baseline - account.returned
-    return f"saved {saved:,} B" if saved >= 0 else f"a loss of {-saved:,} B"
+def report(project: Project, session: str | None = None) -> str:
+    """Give a table by tool, of one session if it is named and otherwise of all."""
+    charges = list(ledger.charges(ledger.entries(project.ledger)))
+    if not charges:
+        return f"ctxsieve {__version__}: no reply has been recorded for this project yet."
+    listed = [charge for charge in charges if session in (None, charge.entry.session)]
+    by_tool = defaultdict(list)
+    for charge in listed:
+        by_tool[charge.entry.tool].append(charge)
+    lines = [f"ctxsieve {__version__} {verdict(account(charges).saved)} in this project."]
+    if session is not None:
+        lines.append(f"In this session it {verdict(account(listed).saved)}:")
+    lines.append(f"{'':<20} calls   bytes sent   host alone  extra turns  tokens saved")
+    for tool, group in [*sorted(by_tool.items()), ("total", listed)]:
+        calls, *figures, saved = account(group)
+        lines.append(f"{tool:<20}{calls:>6}{''.join(f'{n:>13,}' for n in figures)}{saved:>14,}")
+    return "\n".join([*lines, METHOD])

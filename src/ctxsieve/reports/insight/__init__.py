@@ -1,76 +1,67 @@
 """A local page that shows what the agent was sent, and what that saved or cost."""
 
-import json
+import shlex
 import sys
 import time
 import webbrowser
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 
 import jinja2
+import tomlkit
 
 from ctxsieve import __version__
+from ctxsieve.base.budgets import READ_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.private import read_records, write_atomically
 from ctxsieve.memory.searchable import events
 from ctxsieve.reports import stats
-from ctxsieve.reports.insight.effects import effects, habits
-from ctxsieve.reports.insight.original import Gap, MarkedLine, marked
+from ctxsieve.reports.insight.effects import by_command, effects, worth_leaving_alone
+from ctxsieve.reports.insight.original import marked
 from ctxsieve.store import ledger, reading, runs
+from ctxsieve.store.reading.listing import listing
 from ctxsieve.store.workspace import Workspace
-from ctxsieve.text.budget import size
 
-# These keep the page to some megabytes. It says so wherever one applies.
-_MAX_RUNS = 2000
-_MAX_ORIGINALS = 200
-_MAX_SOURCES = 200
-_MAX_EVENTS = 200
-_MAX_SEARCHES = 50
+# These keep the page to some megabytes. The newest runs and the costliest each get this many.
+_LISTED_RUNS = 500
+_RUNS_WITH_OUTPUT = 50
 
 
 def write_page(workspace: Workspace, path: Path | None = None) -> Path:
-    project = workspace.project
+    project, listed = workspace.project, workspace.settings.leave_alone
     path = path or project.insight
     if path.is_dir():
         raise UserError(f"{path} is a folder; name a file, such as {path / 'insight.html'}")
-    entries = ledger.entries(project.ledger)
-    searches = [search for search in read_records(project.searches) if "reply" in search]
-    found = effects(runs.replies(project), entries, searches)
+    charges = ledger.charges(ledger.entries(project.ledger))
+    calls = effects(charges, runs.replies(project), reading.outputs(workspace))
     midnight = datetime.combine(date.today(), datetime.min.time()).timestamp()
-    # Today's runs come first in the queue for room on the page.
-    queue = sorted(found, key=lambda effect: effect.sent.time < midnight)
-    listed = {effect.sent.label for effect in queue[:_MAX_RUNS]}
-    digested = {effect.sent.label for effect in found}
-    sources = reading.outputs(workspace)
-    stored = {output.label: output for output in sources}
+    today = [call for call in calls if call.charges[0].entry.time >= midnight]
+    advice = worth_leaving_alone(groups := by_command(calls), listed)
+    newest = [call for call in reversed(calls) if call.outputs]
+    costliest = sorted(range(len(newest)), key=lambda age: newest[age].total.saved)
 
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
     )
-    pages.filters |= {"amount": stats.amount, "when": _when, "size": size, "quoted": json.dumps}
+    pages.filters |= {"amount": amount, "when": _when, "verdict": stats.verdict}
     page = pages.get_template("page.html").render(
         version=__version__,
         root=project.root,
         now=time.time(),
         midnight=midnight,
-        accounts={
-            "today": stats.by_tool([entry for entry in entries if entry.time >= midnight]),
-            "ever": stats.by_tool(entries),
-        },
-        effects=[effect for effect in found if effect.sent.label in listed],
-        run_count=len(found),
-        whole=[each for each in sources if each.run and each.label not in digested][:_MAX_RUNS],
-        originals={
-            e.sent.label: _original(stored.get(e.sent.label), e.sent)
-            for e in queue[:_MAX_ORIGINALS]
-        },
-        habits=habits(found),
-        searches=searches[::-1][:_MAX_SEARCHES],
-        search_count=len(searches),
-        sources=sources[:_MAX_SOURCES],
-        source_count=len(sources),
-        events=(remembered := events(project))[-_MAX_EVENTS:],
-        event_count=len(remembered),
+        method=stats.METHOD,
+        periods={"today": by_command(today), "ever": groups},
+        advice=advice,
+        setting=tomlkit.dumps({"leave_alone": [*listed, *advice]}),
+        runs=[(age, rank, newest[age]) for rank, age in enumerate(costliest)],
+        listed_runs=_LISTED_RUNS,
+        runs_with_output=_RUNS_WITH_OUTPUT,
+        marked=marked,
+        read_command=partial(_read_command, workspace),
+        searches=[search for search in read_records(project.searches) if "reply" in search][::-1],
+        stored=listing(workspace, READ_BYTES, lambda label: False),
+        events=events(project)[::-1],
     )
     write_atomically(path, page.encode("utf-8", "replace"))
     return path
@@ -82,9 +73,21 @@ def open_page(workspace: Workspace, path: Path) -> bool:
     return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.absolute().as_uri())
 
 
-def _original(output: reading.Stored | None, sent: runs.Sent) -> list[MarkedLine | Gap]:
-    """Empty if the output is no longer stored."""
-    return list(marked(output.text(), sent)) if output else []
+def amount(size: float) -> str:
+    """Give a size that is quick to read, such as 950 B, 12.4 KB or 1.0 MB."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if round(size / scale, 3) >= 1:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"
+
+
+def _read_command(workspace: Workspace, output: reading.Stored) -> str:
+    """Spell a command that prints all of an output, in a terminal that is in any folder."""
+    limit = [f"--max-bytes={output.size + READ_BYTES}"] if output.size > READ_BYTES else []
+    words = ["ctxsieve", "read", "--project", str(workspace.project.root), *limit]
+    if "CTXSIEVE_DIR" in workspace.settings.environ:
+        words = ["env", f"CTXSIEVE_DIR={workspace.settings.dir}", *words]
+    return shlex.join([*words, output.label, "1", str(output.lines)])
 
 
 def _when(moment: float) -> str:

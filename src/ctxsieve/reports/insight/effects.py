@@ -1,86 +1,131 @@
-"""What each digest saved or cost, once the calls that it made necessary are counted."""
+"""Shares the ledger out among calls, so that each output carries the cost of its follow-ups."""
 
+import math
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from ctxsieve.shell.invocations import invocations
-from ctxsieve.shell.syntax import TooIntricate
-from ctxsieve.store.ledger import Entry, output_id
+from ctxsieve.base.budgets import READ_BYTES
+from ctxsieve.reports.stats import Account, account
+from ctxsieve.shell.patterns import is_listed
+from ctxsieve.shell.purpose import parts_of
+from ctxsieve.store.ledger import Charge, output_id
+from ctxsieve.store.reading import Stored
 from ctxsieve.store.runs import Sent
-from ctxsieve.text.budget import size
 
-_PREPARATIONS = ("cd", "echo", "export", "set", "source", ".")
+
+class Output(NamedTuple):
+    label: str
+    command: str
+    """It is the tool or the file, if no command made the output."""
+    sent: Sent | None
+    """There is none if the output came whole."""
+    stored: Stored | None
+    """There is none if the output has expired."""
 
 
 class Effect(NamedTuple):
-    sent: Sent
-    follow_ups: list[int]
-    """The size of each later reply about the same output."""
+    """One call, which may be a batch of commands, with the later calls about its outputs."""
+
+    outputs: list[Output]
+    """It is empty if the call kept no output."""
+    charges: list[Charge]
+    """The first is the call's own, and the others are follow-ups."""
 
     @property
-    def name(self) -> str:
-        return self.sent.command or self.sent.label
+    def total(self) -> Account:
+        return account(self.charges)
 
     @property
-    def saved(self) -> int:
-        return self.sent.baseline - size(self.sent.reply) - sum(self.follow_ups)
+    def words(self) -> list[str]:
+        """The program and its arguments, without a `cd` or the like before it."""
+        parts = parts_of(self.outputs[0].command) if len(self.outputs) == 1 else []
+        programs = [part for part in parts if part.starts_program] or parts
+        return programs[-1].stages[0] if programs else []
 
 
-class Habit(NamedTuple):
-    """A command whose digests have needed follow-ups."""
-
-    command: str
-    runs: int
-    followed_up: int
-    saved: int
-    host_cuts_it: bool
+class Group(NamedTuple):
+    name: str
+    effects: list[Effect]
+    total: Account
 
 
 def effects(
-    replies: Iterable[Sent], entries: Iterable[Entry], searches: Iterable[Mapping[str, Any]]
+    charges: Iterable[Charge], replies: Sequence[Sent], stored: Iterable[Stored]
 ) -> list[Effect]:
-    """The largest first, whether gain or loss."""
-    later = defaultdict(list)
-    for entry in entries:
-        later[output_id(entry.source)].append(entry.returned)
-    for search in searches:  # one that names its source is in the ledger already
-        named = search.get("filter", {})
-        if search.get("passages") and not (output_id(named.get("source", "")) or "labels" in named):
-            later[output_id(search["passages"][0]["label"])].append(size(search["reply"]))
-    later.pop("", None)
-    found = (Effect(sent, later[output_id(sent.label)]) for sent in replies)
-    return sorted(found, key=lambda effect: -abs(effect.saved))
-
-
-def habits(all_effects: Iterable[Effect]) -> list[Habit]:
-    """The costliest first."""
-    by_command = defaultdict(list)
-    for effect in all_effects:
-        if effect.sent.command:
-            by_command[_as_listed(effect.sent.command)].append(effect)
-    found = (
-        Habit(
-            command,
-            len(group),
-            sum(bool(effect.follow_ups) for effect in group),
-            sum(effect.saved for effect in group),
-            any(effect.sent.stored > effect.sent.baseline for effect in group),
+    """Put each charge in exactly one effect, oldest first."""
+    texts = {each.label: each for each in stored}
+    outputs = {
+        output_id(label): Output(label, text.run.command if text.run else "", None, text)
+        for label, text in texts.items()
+    }
+    for sent in replies:
+        outputs[output_id(sent.label)] = Output(
+            sent.label, sent.command, sent, texts.get(sent.label)
         )
-        for command, group in by_command.items()
+    # An entry that release 0.2 wrote does not name its output, but their sizes agree.
+    by_size = defaultdict(list)
+    for sent in replies:
+        by_size[sent.session, sent.stored, sent.baseline].append(output_id(sent.label))
+    found: list[Effect] = []
+    makers: dict[str, Effect] = {}
+    for charge in charges:
+        entry = charge.entry
+        if entry.is_follow_up and entry.source in makers:
+            makers[entry.source].charges.append(charge)
+            continue
+        alike = by_size[entry.session, entry.stored, entry.baseline]
+        ids = entry.source.split() or ([alike.pop()] if alike else [])
+        made = [id for id in ids if id in outputs and not entry.is_follow_up]
+        found.append(Effect([outputs[id] for id in made], [charge]))
+        makers |= dict.fromkeys(made, found[-1])
+    return found
+
+
+def by_command(all_effects: Iterable[Effect]) -> list[Group]:
+    """Group calls by their command, or else by their tool, with the costliest first."""
+    named = defaultdict(list)
+    for effect in all_effects:
+        named[_command_name(effect.words) or effect.charges[0].entry.tool].append(effect)
+    groups = (
+        Group(name, group, account([charge for each in group for charge in each.charges]))
+        for name, group in named.items()
     )
-    return sorted((habit for habit in found if habit.followed_up), key=lambda habit: habit.saved)
+    return sorted(groups, key=lambda group: group.total.saved)
 
 
-def _as_listed(script: str) -> str:
-    """The script's first real command up to its first option, as `leave_alone` takes it."""
-    with suppress(TooIntricate):
-        for command in invocations(script):
-            if (
-                command.words
-                and command.words[0] not in _PREPARATIONS
-                and "=" not in command.words[0]
-            ):
-                return " ".join(command.words).partition(" -")[0]
-    return script
+def worth_leaving_alone(groups: Sequence[Group], listed: Sequence[str]) -> dict[str, int]:
+    """Return new entries for `leave_alone`, each with the tokens that it would have saved."""
+    commands = [(each, o.command) for g in groups for each in g.effects for o in each.outputs]
+    found: dict[str, int] = {}
+    for group in groups:
+        # The words that all of its runs start with are the narrowest entry that covers them.
+        entry = " ".join(os.path.commonprefix([each.words for each in group.effects]))  # noqa: RUF071
+        is_new = "[masked:" not in entry and not is_listed(entry, [*listed, *found])
+        if is_new and sum(map(_gain_if_whole, group.effects)) > 0:
+            covered = (each for each, command in commands if is_listed(command, [entry]))
+            if (gain := sum(map(_gain_if_whole, covered))) > 0:
+                found[entry] = round(gain)
+    return found
+
+
+def _gain_if_whole(effect: Effect) -> float:
+    """An output that would be cut even if it were left alone rules the advice out."""
+    call = effect.charges[0].entry
+    if len(effect.outputs) != 1 or not effect.outputs[0].sent or call.tool == "ctxsieve digest":
+        return 0
+    is_hook = call.tool.startswith("host ")
+    if call.stored > (call.baseline if is_hook else READ_BYTES):
+        return -math.inf
+    whole = call._replace(returned=call.baseline if is_hook else call.stored)
+    return Charge(whole, 0).saved - effect.total.saved
+
+
+def _command_name(words: list[str]) -> str:
+    """Name a program with its subcommand or module, as in `npm run test` or `python -m mypy`."""
+    pairs = takewhile(
+        lambda pair: "-m" in pair or pair[1].replace(":", "").isalpha(), pairwise(words[:4])
+    )
+    return " ".join([*words[:1], *(word for _, word in pairs)])

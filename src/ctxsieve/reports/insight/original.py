@@ -1,46 +1,39 @@
-"""An output's own lines, marked by what a reply showed of each."""
+"""An output's own lines, marked by whether a digest quotes them."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from ctxsieve.store.reading import Stored
 from ctxsieve.store.runs import Sent
 
-_WHOLE_LINES = 400  # of a longer output, only the surroundings of shown lines are on the page
-_SURROUNDINGS = 3
-_LINE_CHARACTERS = 400
+_WHOLE_BYTES = 50_000  # Of a longer output, the page has the ends and what is around each quote.
+_END_LINES = 40
+_SURROUNDING_LINES = 3
+_LINE_BYTES = 1000
 
 
-class MarkedLine(NamedTuple):
+class Line(NamedTuple):
     number: int
     text: str
-    shown: Literal["whole", "part", "no"]
-    more: int
-    """The characters that the page cuts off."""
+    is_quoted: bool
+    skipped: int
+    """The number of lines before this one that the page leaves out."""
 
 
-class Gap(NamedTuple):
-    first: int
-    last: int
-
-
-def marked(output: bytes, sent: Sent) -> Iterator[MarkedLine | Gap]:
-    lines = output.removesuffix(b"\n").split(b"\n")
-    shown = {number for first, last in sent.lines for number in range(first, last + 1)}
-    shown.update(sent.lifted)
-    every = range(1, len(lines) + 1)
-    near = {n + step for n in shown for step in range(-_SURROUNDINGS, _SURROUNDINGS + 1)}
+def marked(output: Stored, sent: Sent | None) -> Iterator[Line]:
+    quoted = {n for first, last in sent.lines for n in range(first, last + 1)} if sent else set()
+    quoted.update(sent.lifted if sent else ())
+    is_whole, every = output.size <= _WHOLE_BYTES, range(1, output.lines + 1)
+    steps = range(-_SURROUNDING_LINES, _SURROUNDING_LINES + 1)
+    near = {number + step for number in quoted for step in steps}
+    wanted = every if is_whole else {*every[:_END_LINES], *near, *every[-_END_LINES:]}
     previous = 0
-    for number in every if len(lines) <= _WHOLE_LINES else sorted(near.intersection(every)):
-        if number > previous + 1:
-            yield Gap(previous + 1, number - 1)
-        text = lines[number - 1].decode("utf-8", "replace")
-        is_whole = text.strip() in sent.reply
-        yield MarkedLine(
-            number,
-            text[:_LINE_CHARACTERS],
-            "no" if number not in shown else "whole" if is_whole else "part",
-            max(0, len(text) - _LINE_CHARACTERS),
-        )
-        previous = number
-    if previous < len(lines):
-        yield Gap(previous + 1, len(lines))
+    for start, block in output.blocks():
+        for number, line in enumerate(block.removesuffix(b"\n").split(b"\n"), start):
+            if number in wanted:
+                is_cut = len(line) > _LINE_BYTES and not is_whole
+                text = (
+                    line[:_LINE_BYTES].decode("utf-8", "ignore") + " ⋯" if is_cut else line.decode()
+                )
+                yield Line(number, text, number in quoted, number - previous - 1)
+                previous = number

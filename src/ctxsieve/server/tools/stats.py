@@ -1,4 +1,4 @@
-"""ctx_stats: bytes stored, returned and saved."""
+"""ctx_stats: an estimate of what ctxsieve saved or cost."""
 
 import asyncio
 
@@ -10,4 +10,4 @@ async def run(call: Call, _: Params) -> Reply:
     return Reply(await asyncio.to_thread(report, call.workspace.project, call.workspace.session))
 
 
-TOOL = Tool("ctx_stats", "Bytes stored, returned and saved.", Params, run, read_only=True)
+TOOL = Tool("ctx_stats", "Estimate the tokens saved or lost.", Params, run, read_only=True)
