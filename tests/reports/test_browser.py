@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import time
@@ -57,7 +58,7 @@ def test_the_command_to_copy_prints_all_of_an_output(server, browse, environ, tm
     batch = [{"label": "빌드 🎉 $HOME's `x`", "command": "seq 30000; exit 1"}]
     server.call("ctx_batch_execute", commands=batch)
     [command] = browse("openAll(); return texts('.run .copy')")
-    environ["PATH"] = f"{EXECUTABLE.parent}:{environ['PATH']}"
+    environ["PATH"] = f"{os.path.dirname(EXECUTABLE)}:{environ['PATH']}"
     pasted = subprocess.run(["sh", "-c", command], cwd=tmp_path, env=environ, capture_output=True)
     assert pasted.stdout.split() == [b"%d" % number for number in range(1, 30_001)]
 

@@ -37,7 +37,9 @@ def test_a_message_given_once_for_many_failures_is_marked(server, page):
 
 @pytest.mark.parametrize(("rows", "is_whole"), [(500, True), (5000, False)])
 def test_a_file_is_listed_by_its_name_with_its_own_lines(cli, page, project_dir, rows, is_whole):
-    text = json.dumps([{"id": number, "name": f"user {number}"} for number in range(rows)], indent=2)
+    text = json.dumps(
+        [{"id": number, "name": f"user {number}"} for number in range(rows)], indent=2
+    )
     (project_dir / "users.json").write_text(text)
     cli("digest", "users.json")
     shown = page()

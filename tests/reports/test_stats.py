@@ -6,7 +6,9 @@ def test_stats_count_fixed_costs_and_turns_and_can_show_a_loss(server):
     server.call("ctx_index", content="no space left on device", source="notes")
     server.call("ctx_read", source="notes")
     report = server.call("ctx_stats")
-    rows = {row[:20].strip(): row[20:].replace(",", "").split() for row in report.splitlines()[3:-1]}
+    rows = {
+        row[:20].strip(): row[20:].replace(",", "").split() for row in report.splitlines()[3:-1]
+    }
     total = rows.pop("total")
     assert rows.keys() == {"ctx_index", "ctx_read", "tool definitions"} and total[3] == "1"
     assert sum(int(row[-1]) for row in rows.values()) == int(total[-1]) < 0

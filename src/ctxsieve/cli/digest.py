@@ -28,12 +28,14 @@ def register(commands: Commands) -> None:
 
 
 def _digest(args: argparse.Namespace, settings: Settings) -> int:
+    import shutil
+
     from ctxsieve import documents
     from ctxsieve.hosts.baseline import shown_by_host
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
     from ctxsieve.store.condense import Produced
-    from ctxsieve.text.capture import read_output
+    from ctxsieve.text.capture import Capture, text_of
     from ctxsieve.text.encoding import encoding_note
 
     workspace = open_workspace(args, settings)
@@ -41,13 +43,16 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     if args.file and args.file != Path("-"):
         load_rules(settings, workspace.project).check_read(args.file.absolute())
         content, encoding = documents.read_text(args.file)
+        printed = len(content) if documents.format_of(args.file) else args.file.stat().st_size
     else:
-        content, encoding = read_output(sys.stdin.buffer), "utf-8"
+        shutil.copyfileobj(sys.stdin.buffer, capture := Capture())
+        content, encoding, printed = text_of(*capture.parts()), "utf-8", capture.received
     produced = Produced(
         content,
         inbox.new_label("digest", workspace.project.inbox),
         status=encoding_note(encoding),
-        baseline=shown_by_host(len(content)),
+        baseline=shown_by_host(printed),
+        title=args.file.name if args.file else "",
     )
     show(workspace, "digest", produced, args)
     return 0
@@ -82,4 +87,5 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
         returned=size(reply.text),
         stored=reply.stored,
         baseline=produced.baseline,
+        source=produced.label,
     )
