@@ -17,7 +17,7 @@ def test_a_long_line_is_cut_and_says_by_how_much(unit, times, width):
 
 
 def test_an_entry_grows_in_place_or_stays_as_it_was():
-    page = Page(Lines(b""), 20)
+    page = Page(20)
     assert page.put((2,), "second") and page.put((1,), "1st") and page.put((1,), "first")
     assert not page.put((1,), "first, at some length")
     assert page.render() == "\nfirst\nsecond"
@@ -33,11 +33,3 @@ def test_lines_are_those_of_a_plain_split(rows, end):
     lines = Lines(text)
     assert list(lines) == lines.between(1, 99) == expected
     assert lines.total == len(expected)
-
-
-def test_a_line_that_an_entry_holds_only_in_part_is_lifted_and_not_shown():
-    page = Page(Lines(b"E   KeyError: zone\n  zone = zones[name]\nthe end\n"), 100)
-    page.lift((1,), "KeyError: zone\nzone = zones[name]", [1, 2])
-    assert (page.spans(), page.lifted()) == ([(2, 2)], [1])
-    page.put((1,), "")
-    assert (page.spans(), page.lifted()) == ([], [])

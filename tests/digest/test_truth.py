@@ -29,7 +29,7 @@ def truncated(rng, lines):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_captured_output(name):
-    if output_of(name).kind == "data":
+    if output_of(name)._data:
         pytest.skip("data has tests of its own")
     check(text_of(name).decode(), digest_of(name))
 
@@ -42,7 +42,7 @@ def test_a_changed_output(name, change):
     output, budget = Output(text.encode(), failed=True), rng.choice([1500, 4000, 12_000])
     digest = output.digest(budget=budget).text
     assert len(digest.encode()) <= budget
-    if output.kind != "data":
+    if not output._data:
         check(text, digest)
 
 

@@ -49,7 +49,7 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
     by_key = defaultdict(list)
     for problem in problems:
         by_key[key(problem)].append(problem)
-    files = defaultdict(set)
+    files: dict[Hashable, set[str]] = defaultdict(set)
     for problem in problems:
         files[problem.message, *problem.details].update(p.file for p in problem.places[:1])
     groups: dict[Hashable, list[Problem]] = defaultdict(list)

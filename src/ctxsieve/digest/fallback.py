@@ -16,7 +16,6 @@ from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.scoring import (
     LEAST_SCORE,
-    ROUTINE_LINES,
     STEP_STARTS,
     UP,
     Candidate,
@@ -30,11 +29,11 @@ _PART = 9  # Its positions on the page start with this, so that it comes last.
 _ESSENTIAL_SCORE = 0.8
 # The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
 _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
-_QUOTES = 3  # So many lines of a routine fold are quoted from a failed step.
+_LARGE_FOLD, _QUOTES = 50, 3  # A failed step is quoted, but for so many lines of such a fold.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
-_FRAME = r"\s*(?:at|from|File) "
+_FRAME = r"(?:^|\s\s)\s*(?:at|by|from|File) "
 _PLACE = r"\w\.\w+:\d"
 
 
@@ -82,12 +81,8 @@ class _Rows:
             share = self._add_context(candidate, each, line)
         elif candidate.show == Show.FOLD:
             share = self._fold(each)
-        elif candidate.step and each.size >= ROUTINE_LINES and each.is_run:
+        elif candidate.step and each.size >= _LARGE_FOLD and self._quotes_of[each.first] >= _QUOTES:
             share = _PAST_RUN if self._fold(each) else 0
-        elif (
-            candidate.step and each.size >= ROUTINE_LINES and self._quotes_of[each.first] >= _QUOTES
-        ):
-            share = _PAST_NOISE
         else:
             share = candidate.keeps if self._quote(number, each.first) else 0
         return 0 if candidate.step == UP and line.startswith(STEP_STARTS) else share
@@ -98,7 +93,7 @@ class _Rows:
         is_record = self._text.is_log and not self._text.failed and is_timed(line)
         if is_record and candidate.step != UP and each.size != explains:
             return 0
-        if re.match(_FRAME, line) and in_library(line):
+        if re.search(_FRAME, line) and in_library(line):
             return _PAST_NOISE
         if each.size > 1 and each.is_run and (explains > 1 or each.first < number < each.last):
             return _PAST_RUN if self._fold(each) else 0
@@ -107,7 +102,10 @@ class _Rows:
         if not (self._fold(each) if is_alike else self._quote(number, each.first)):
             return 0
         is_new = each.size == 1 or (is_alike and number == each.first) or re.search(_PLACE, line)
-        return candidate.keeps if is_new else candidate.keeps * _PAST_REPEAT
+        # An indented line below an error is likely to be a part of its message.
+        is_message = candidate.step != UP and line[0].isspace() and each.size == 1
+        keeps = _PAST_NOISE if is_message else candidate.keeps
+        return keeps if is_new else keeps * _PAST_REPEAT
 
     def hidden(self) -> list[Fold]:
         """The folds that have lines which no row accounts for."""

@@ -35,9 +35,8 @@ _ABOUT_FAILURES = r"(?i)\b(?:fail|error|crash|broke|exception|traceback|panic|wr
 class Digest(NamedTuple):
     text: str
     lines: list[Span]
-    """The lines of the output that it shows."""
+    """The lines of the output that it quotes, or from which it takes a message."""
     lifted: Sequence[int] = ()
-    """The numbers of other lines, from which it takes a message or a place."""
 
 
 class Output:
@@ -90,7 +89,7 @@ class Output:
 
     def changes_since(self, previous: Outcome) -> str:
         """Lines on what changed, to put above an output that is shown whole."""
-        page = Page(self._lines, _CHANGES_BYTES)
+        page = Page(_CHANGES_BYTES)
         self._write_changes(page, previous)
         return (page.render() + "\n").removeprefix("\n")
 
@@ -114,13 +113,13 @@ class Output:
         head = f"[{facts}; {follow_up}]"
         if not follow_up or size(head) > budget // 2:  # The lines matter more.
             head = f"[{facts}]"
-        page = Page(self._lines, budget - size(head), shown)
+        page = Page(budget - size(head), shown)
         if self._data:
-            _quote_stderr(page)
+            _quote_stderr(page, self._lines)
             self._data.write(page, essentials=essentials)
         else:
             self._write(page, previous, essentials)
-        return Digest(clip(head + page.render(), max(budget, 0)), page.spans(), page.lifted())
+        return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
 
     def _write(self, page: Page, previous: Outcome | None, essentials: bool) -> None:
         with page.within(0.3):
@@ -131,7 +130,8 @@ class Output:
             needed = 2 * len(b"".join(self._rest.data.split())) + 200
             with page.holding_back(min(int(page.room * _REST_SHARE), needed)):
                 reports.write(page, self._runs, changes.known, essentials=essentials)
-            if any(run.report.problems and run.has_failed for run in self._runs):
+            is_explained = any(run.report.problems and run.has_failed for run in self._runs)
+            if is_explained and 2 * len(self._rest.data) < len(self._lines.data):
                 page.room = min(page.room, int(page.budget * _MOST_REST_SHARE))
         fallback.write(page, self._folded, changes.new_lines, essentials=essentials)
 
@@ -199,9 +199,8 @@ def _ends_badly(lines: Lines) -> bool:
     return any(opening and severity(opening[0]) >= ERROR for opening in openings)
 
 
-def _quote_stderr(page: Page) -> None:
+def _quote_stderr(page: Page, lines: Lines) -> None:
     """Writers of data see only standard output, so what the program said beside it comes first."""
-    lines = page.lines
     first = lines.stdout.total + 2  # The line before it is the marker.
     with page.within(_STDERR_SHARE):
         for number in range(lines.total, first - 1, -1):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
-from ctxsieve.digest.lines import Lines, Span
+from ctxsieve.digest.lines import Span
 from ctxsieve.text.budget import size
 
 Position = tuple[float, ...]
@@ -16,12 +16,10 @@ WIDTH = 300
 class Page:
     """Never grows past `budget`. `shown` holds the lines that the reader has already seen."""
 
-    def __init__(self, lines: Lines, budget: int, shown: Sequence[Span] = ()) -> None:
-        self.lines = lines
+    def __init__(self, budget: int, shown: Sequence[Span] = ()) -> None:
         self.budget = self.room = budget
         self._shown = list(shown)
         self._entries: dict[Position, tuple[str, Sequence[Span]]] = {}
-        self._sources: dict[Position, Sequence[int]] = {}
 
     def put(self, at: Position, text: str, shows: Sequence[Span] = ()) -> bool:
         """Adds an entry if it fits, in place of any at that position: so an entry can grow.
@@ -34,17 +32,7 @@ class Page:
             return False
         self.room -= cost
         self._entries[at] = text, shows
-        self._sources.pop(at, None)
         return True
-
-    def lift(self, at: Position, text: str, sources: Sequence[int]) -> bool:
-        """Puts an entry that is taken from these lines. It shows those that it holds unchanged."""
-        held = text.encode("utf-8", "replace")
-        lines = ((number, self.lines[number]) for number in sources)
-        whole = [(n, n) for n, line in lines if line.strip() in held]
-        if fits := self.put(at, text, whole):
-            self._sources[at] = sources
-        return fits
 
     @contextmanager
     def holding_back(self, room: int) -> Iterator[None]:
@@ -64,11 +52,6 @@ class Page:
     def spans(self) -> list[Span]:
         """The lines that this page shows, whole or cut."""
         return _merged(span for _, shows in self._entries.values() for span in shows)
-
-    def lifted(self) -> list[int]:
-        """The other lines that it draws on, such as a message without its gutter."""
-        shown = {n for first, last in self.spans() for n in range(first, last + 1)}
-        return sorted({n for each in self._sources.values() for n in each} - shown)
 
     def render(self) -> str:
         """Every line is preceded by a line feed."""

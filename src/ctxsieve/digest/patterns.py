@@ -80,7 +80,9 @@ class _Slot:
         usual = sum(count for _, count in commonest)
         if len(self.counts) > _COUNTED_VALUES or usual < _USUAL_SHARE * total:
             return []
-        return [value for value, count in self.counts.items() if count <= _RARE_SHARE * total]
+        rare = (value for value, count in self.counts.items() if count <= _RARE_SHARE * total)
+        # A fraction is a measurement, and a rare one means nothing.
+        return [value for value in rare if not (self._affixes and b"." in value)]
 
     def describe(self, *, with_last: bool, is_alone: bool) -> bytes:
         counts = self.counts

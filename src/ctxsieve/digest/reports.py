@@ -1,5 +1,6 @@
 """Writes the runs that formats have read: each tally, then each cause once, with an example."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -83,7 +84,7 @@ def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
             head = f"[{run.tool}, {line_range(run.span(report.lines))}{note}]"
             rows = [_cut(line.strip("= ")) for line in report.tally]
             last = run.span(report.lines)[1]
-            if page.lift((_PART, at), "\n".join([head, *rows]), [last]):
+            if page.put((_PART, at), "\n".join([head, *rows]), [(last, last)]):
                 left_out.remove(at)
     return left_out
 
@@ -144,7 +145,7 @@ class _Entry:
         about = ", ".join(filter(None, [about, where]))
         heading = f"[{heading}; e.g. {about}]" if count > 1 else f"[{heading}: {about}]"
         self._heading = heading
-        self.is_open = self._lift(0, [heading, _cut(message)])
+        self.is_open = self._put(0, [heading, _cut(message)])
         return self.is_open
 
     def explain(self, most: int) -> None:
@@ -153,13 +154,13 @@ class _Entry:
         if example.severity != "failure":
             most //= 2
         if not self.is_known:
-            self._lift(1, _excerpt(details, most))
-        self._lift(2, [_cut(example.source.strip())])
+            self._put(1, _excerpt(details, most))
+        self._put(2, [_cut(example.source.strip())])
         if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
-            self._lift(3, [f"[trace: {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"])
+            self._put(3, [f"[trace: {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"])
         if example.printed:
             printed = _excerpt(example.printed, min(most, 2 * _PRINTED_LINES), from_end=True)
-            self._lift(4, ["[it printed]", *printed])
+            self._put(4, ["[it printed]", *printed])
 
     def quote(self, room: int) -> None:
         """Puts a failed test's whole report in place of its excerpts, if that is short."""
@@ -170,7 +171,7 @@ class _Entry:
         numbers = self._run.numbers[block.start : block.stop]
         text = "\n".join([self._heading, *_dedented(rows)])
         is_short = size(text) <= room and sum(map(in_library, rows)) <= _TRACE_FRAMES
-        if is_short and self._page.lift((*self._at, 0), text, numbers):
+        if is_short and self._page.put((*self._at, 0), text, [(n, n) for n in numbers]):
             for part in range(1, 5):
                 self._page.put((*self._at, part), "")
 
@@ -206,21 +207,22 @@ class _Entry:
             return
         self._page.put((*self._at, 6), f"[{text}]")
 
-    def _lift(self, part: int, rows: Sequence[str]) -> bool:
+    def _put(self, part: int, rows: Sequence[str]) -> bool:
         text = "\n".join(filter(None, rows))
-        numbers = self._run.numbers[self._example.lines.start : self._example.lines.stop][:WIDTH]
-        lines = self._page.lines
-        used = [n for n in numbers if len(line := lines.text(n).strip()) > 3 and line[2:] in text]
-        return self._page.lift((*self._at, part), text, used)
+        block = self._example.lines[:WIDTH]
+        pairs = ((self._run.numbers[at], self._run.texts[at].strip()) for at in block)
+        # The first characters of a line may be a gutter that the format has taken off.
+        used = [(number, number) for number, line in pairs if line[3:] and line[2:] in text]
+        return self._page.put((*self._at, part), text, used)
 
 
 def _differences(problems: Sequence[Problem]) -> list[str]:
-    """Each problem's message, or if these are equal, the detail that varies least."""
+    """Each problem's message, or if these are equal, the labelled detail that varies least."""
     messages = [" ".join(problem.message.split("\n")).strip() or "(none)" for problem in problems]
     details = zip(*(problem.details[:_FIRST_DETAILS] for problem in problems), strict=False)
     columns = [[line.strip() for line in column] for column in details]
-    worded = [each for each in columns if all(line[:1].isalpha() for line in each)]
-    varied = [each for each in worded if len(set(each)) > 1]
+    labelled = [each for each in columns if all(re.match(r"\w[\w ]*: ", line) for line in each)]
+    varied = [each for each in labelled if len(set(each)) > 1]
     if len(set(messages)) == 1 and varied:
         return min(varied, key=lambda each: len(set(each)))
     return messages

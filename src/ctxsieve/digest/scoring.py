@@ -19,21 +19,19 @@ from ctxsieve.digest.severity import ERROR, FATAL, WARNING
 UP, DOWN = -1, 1
 LEAST_SCORE = 0.12
 """What scores less is padding, however much room is left."""
-ROUTINE_LINES = 20
-"""A smaller fold is never routine."""
 STEP_STARTS = ("$ ", "##[group]")
 """A CI service opens each step with one of these."""
 
 # The best line of each sort has the first number, and each further one keeps the second share.
 _EXITS, _ERRORS, _WARNINGS = (1, 0.9), (0.9, 0.98), (0.7, 0.8)
 _ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
-_LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.2
+_LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
 # These factors lower the alarms of a failed run.
-_EARLIER_STEP, _MERE_WARNING = 0.2, 0.6
+_EARLIER_STEP, _MERE_WARNING = 0.4, 0.6
 # A neighbour keeps this share of the score.
-_BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
+_BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.975, 0.85, 0.4
 
-_ROUTINE_SHARE = 0.002  # A fold with a smaller share of the lines is rare.
+_ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that falls short of either is rare.
 _SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
 _FEW_ERRORS = 3
 _SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
@@ -75,6 +73,9 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
     yield from _alarms(text, errors, _step_start(text, exits))
     if essentials:
         return
+    # A CI log is costly to get again, so any room that is left goes to what follows its errors.
+    for each in errors[-_SEARCHED_FOLDS:] if exits else ():
+        yield Candidate(_FINDING, each.first, Show.LINE, DOWN, _ABOVE_EXIT)
     if text.is_log or not text.failed:
         yield from _story(text, [each.first for each in errors if text.is_log])
     elif not exits and (text.is_repetitive or len(errors) < _FEW_ERRORS):
@@ -123,21 +124,18 @@ def _heading_of(text: FoldedText, number: int) -> int | None:
     """The nearest line above an indented one that is not indented, such as a file's name."""
     if not text.lines[number][:1].isspace():
         return None
-    above = range(number - 1, max(number - ROUTINE_LINES, 0), -1)
+    above = range(number - 1, max(number - _ROUTINE_LINES, 0), -1)
     return next((n for n in above if text.lines[n][:1].strip() and text.fold_of(n)), None)
 
 
 def _findings(text: FoldedText) -> Iterator[Candidate]:
     """A tool may report what it found without a word of alarm: in sentences, or only once."""
     for each in text.folds:
+        score = _FINDING * (1 + each.last / text.lines.total) / 2
         is_sentence = re.search(_SENTENCE, text.lines.text(each.first)[:WIDTH])
-        if is_sentence:
-            yield Candidate(_FINDING, each.first)
         if is_sentence or each.size == 1:
             for step in UP, DOWN:
-                yield Candidate(
-                    _FINDING * _BELOW, each.first, Show.CONTEXT, step, _ABOVE, each.size
-                )
+                yield Candidate(score, each.first, Show.CONTEXT, step, _ABOVE, each.size)
 
 
 def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
@@ -153,7 +151,7 @@ def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
         behind = [3 * (candidate.number - onset) for onset in onsets[max(at - 1, 0) : at]]
         return min(ahead + behind, default=candidate.number)
 
-    least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
+    least = max(_ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
     routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
     for place, each in enumerate(routine):
         yield Candidate(max(_score(_ROUTINE, place), LEAST_SCORE), each.first)

@@ -22,7 +22,7 @@ _WORDS = {word: level for level, words in _VOCABULARY.items() for word in words.
 # Within a sentence these are mere words. They report an error as a label, or with a count.
 _NOUNS = {"error", "errors", "failure", "failures", "exception", "crash", "assertion", "fail"}
 _HEADING = (
-    r"ERROR|FAIL|(?:^\W*|\d |[:\]] +)(?i:err|fail|exc|crash|assert)|(?:or|re|on)s?(?:[:=\[!]|\W*$)"
+    r"ERROR|FAIL|(?:^\W*|\d +|[:\]] +)(?i:err|fail|exc|crash|assert)|(?:or|re|on)s?(?:[:=\[!]|\W*$)"
 )
 _PHRASES = ("not ok", "not found", "no such", "could not", "out of memory", "caused by")
 _EXIT = r"exit(?:ed)?(?: with)?(?: code| status)?:? \(?[1-9]"
