@@ -240,6 +240,7 @@ def test_the_manuals_plug_ins_each_change_the_ranking(evaluate):
         ("run --systems bm25 --server x=false", "the server x failed"),
         ("compare --set plugins.chunker=absent:part", "absent"),
         ("compare --results .", "not a folder of results"),
+        ("compare --results eval-results", "would be overwritten"),
         ("sweep fusion.k=1,many", "fusion.k must be a number"),
         ("tune --parts foo", "unknown part 'foo'"),
         ("tune --range fusion.k=9:1", "LOW:HIGH"),

@@ -129,6 +129,8 @@ def _compare(
     servers, earlier = dict(getattr(args, "server", ())), getattr(args, "results", ())
     if taken := servers.keys() & {*rows, GREP}:
         raise UserError(f"a row is named {min(taken)} already; give the server another name")
+    if args.out.resolve() in map(Path.resolve, earlier):
+        raise UserError(f"{args.out} would be overwritten; name another folder with --out")
     comparison = Comparison(args.measure, earlier)
     names = [*rows, *servers, *([GREP] if with_grep else []), *comparison.systems]
     [baseline] = _chosen("baseline", [baseline or names[0]], names)
