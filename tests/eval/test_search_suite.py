@@ -11,7 +11,7 @@ from ctxsieve_eval.search.loading import load
 from ctxsieve_eval.search.outside import grep
 from ctxsieve_eval.search.scoring import Outcome, judge, summarise
 from ctxsieve_eval.search.suites import Label, Question, Span, Task
-from ctxsieve_eval.search.systems import Variant, variants
+from ctxsieve_eval.search.systems import Stores, Variant, variants
 from ctxsieve_retrieval import Config
 
 DATASETS = Path(__file__).parents[2] / "datasets"
@@ -31,7 +31,8 @@ def test_every_labelled_span_is_on_its_line():
 def shares(task, models, *names, sample=None):
     systems, comparison = variants(Variant("", Config(), models)), Comparison()
     suites = load([DATASETS], "dev", tasks=[task], sample=sample)
-    comparison.search(suites, {name: systems[name] for name in names})
+    with Stores() as stores:
+        comparison.search(suites, {name: systems[name] for name in names}, stores)
     figures = summarise(comparison.outcomes, names[0])
     return {(f.system, f.group): f.mean for f in figures if f.measure == "within 2000 B"}
 

@@ -237,7 +237,7 @@ def test_the_manuals_plug_ins_each_change_the_ranking(evaluate):
         ("run --baseline nobody", "unknown baseline"),
         ("run --measure P@5", "unknown measure"),
         ("run --split nothing", "no query is in the split"),
-        ("run --systems bm25 --server x=false", "the server x failed"),
+        ("run --systems bm25 --server x=false", "the server `false` failed"),
         ("compare --set plugins.chunker=absent:part", "absent"),
         ("compare --results .", "not a folder of results"),
         ("compare --results eval-results", "would be overwritten"),

@@ -9,6 +9,8 @@ from pathlib import Path
 from ctxsieve.base.settings import RETRIEVAL_MODES
 from ctxsieve.cli.options import Commands, at_least
 
+_RESULTS = Path("eval-results")
+
 
 def register(commands: Commands) -> None:
     def command(name: str, help: str) -> argparse.ArgumentParser:
@@ -29,13 +31,14 @@ def register(commands: Commands) -> None:
     for parser, split in ((run, "test"), (compare, "test"), (sweep, "dev")):
         parser.add_argument("--split", default=split, help=f"dev, test or all; default: {split}")
         parser.add_argument("--baseline", help="the row that the others are compared with")
-        parser.add_argument("--out", type=Path, default=Path("eval-results"), metavar="FOLDER")
+        parser.add_argument("--out", dest="report", type=Path, default=_RESULTS, metavar="FOLDER")
     for parser in (run, compare):
         parser.add_argument("--systems", help="a comma list of built-in rows, such as bm25,grep")
         _repeatable(parser, "--server", "NAME=COMMAND", "an MCP server, as a row", type=_pair)
     _repeatable(compare, "--results", "FOLDER", "the rows of an earlier --out", type=Path)
     compare.add_argument("--refit", action="store_true", help="fit each row's ranker on dev first")
 
+    tune.set_defaults(split="test")
     tune.add_argument("--trials", type=at_least(0), default=100)
     tune.add_argument("--parts", default="chunking,ranking,fusion", help="which of these to vary")
     tune.add_argument("--factor", type=float, default=4, help="how far each varies; default: 4")
@@ -45,7 +48,7 @@ def register(commands: Commands) -> None:
     tune.add_argument("--study", default="ctxsieve", help="use the same name to resume")
     tune.add_argument("--seed", type=int, default=13, help="give each process its own")
     tune.add_argument("--out", type=Path, default=Path("tuning.toml"), metavar="FILE")
-    tune.add_argument("--report", type=Path, default=Path("eval-results"), metavar="FOLDER")
+    tune.add_argument("--report", type=Path, default=_RESULTS, metavar="FOLDER")
     tune.add_argument("--no-report", action="store_true", help="leave the test splits unread")
 
     label.add_argument("repository", type=Path)

@@ -3,14 +3,16 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
+from tqdm import tqdm
+
 from ctxsieve.base.errors import UserError
-from ctxsieve_eval.search.outside import GREP, ask_grep, ask_server
-from ctxsieve_eval.search.scoring import QUALITIES, Outcome, judge, outcomes
-from ctxsieve_eval.search.suites import Suite, Task, read_rows
-from ctxsieve_eval.search.systems import Answers, Variant, ask_ours
+from ctxsieve_eval.search.scoring import QUALITIES, Outcome, judge, outcome
+from ctxsieve_eval.search.suites import Question, Span, Suite, Task, read_rows
+from ctxsieve_eval.search.systems import Stores, System
 
 PER_QUERY = "per-query.jsonl"
 
@@ -26,36 +28,25 @@ class Comparison:
         """It starts with the systems in the `earlier` result folders."""
         if headline and headline not in QUALITIES:
             raise UserError(f"unknown measure {headline!r}; known: {', '.join(QUALITIES)}")
-        self._headline = headline
-        self.outcomes = [outcome for folder in earlier for outcome in _read(folder, headline)]
-        self.systems = {outcome.system: "These are earlier results." for outcome in self.outcomes}
-        self.suites = {outcome.suite: "" for outcome in self.outcomes}
+        self.headline = headline
+        self.outcomes = [each for folder in earlier for each in _read(folder)]
+        self.systems = {each.system: "These are earlier results." for each in self.outcomes}
+        self.suites = {each.suite: "" for each in self.outcomes}
         """Systems and suites are described by name, in the order of the report."""
         self.trec_files: dict[str, list[str]] = defaultdict(list)
         """The lines of each TREC file, by its name."""
 
     def search(
-        self,
-        suites: Sequence[Suite],
-        systems: Mapping[str, Variant],
-        servers: Mapping[str, str] = {},
-        *,
-        with_grep: bool = False,
+        self, suites: Sequence[Suite], systems: Mapping[str, System], stores: Stores
     ) -> None:
-        """`servers` are the commands that start them, by name."""
-        described = {name: variant.description for name, variant in systems.items()}
-        described |= {name: f"The MCP server `{command}`." for name, command in servers.items()}
-        if with_grep:
-            described[GREP] = "It greps for the query's rarest word, and narrows by the others."
-        self.systems = described | self.systems
-        for suite in suites:
-            answers: Answers = {}
-            for name, command in servers.items():
-                answers |= ask_server(suite, name, command)
-            answers |= ask_ours(suite, systems) | (ask_grep(suite) if with_grep else {})
-            self.suites[suite.name] = _described(suite)
-            self.outcomes += outcomes(suite, answers, self._headline)
-            self._add_trec(suite, answers)
+        self.systems = {name: row.description for name, row in systems.items()} | self.systems
+        for suite, (name, system) in product(suites, systems.items()):
+            self.suites[suite.name], answers = _described(suite), system.answers(suite, stores)
+            title, total = f"{suite.name}, {name}", len(suite.questions)
+            for question, answer in tqdm(answers, title, total, leave=False, disable=None):
+                self.outcomes.append(outcome(suite, name, question, answer))
+                if question.labels and answer.ranking is not None:
+                    self._add_trec(suite, name, question, answer.ranking)
         self._keep_common_queries()
 
     def _keep_common_queries(self) -> None:
@@ -73,27 +64,20 @@ class Comparison:
         if not self.outcomes:
             raise UserError("the rows have no query in common")
 
-    def _add_trec(self, suite: Suite, answers: Answers) -> None:
-        for system, given in answers.items():
-            stem = file_stem(suite.name, system)
-            for question in suite.questions:
-                if not question.labels or (ranking := given[question.id].ranking) is None:
-                    continue
-                query, (run, qrels) = _word(question.id), judge(question, ranking)
-                self.trec_files[f"{stem}.trec"] += (
-                    f"{query} Q0 {_word(id)} {rank} {score} {_word(system)}\n"
-                    for rank, (id, score) in enumerate(run.items(), 1)
-                )
-                self.trec_files[f"{stem}.qrels"] += (
-                    f"{query} 0 {_word(id)} {grade}\n" for id, grade in qrels.items()
-                )
+    def _add_trec(self, suite: Suite, name: str, question: Question, spans: Sequence[Span]) -> None:
+        stem, query = file_stem(suite.name, name), _word(question.id)
+        run, qrels = judge(question, spans)
+        for rank, (id, score) in enumerate(run.items(), 1):
+            self.trec_files[f"{stem}.trec"].append(f"{query} Q0 {_word(id)} {rank} {score} {stem}")
+        for id, grade in qrels.items():
+            self.trec_files[f"{stem}.qrels"].append(f"{query} 0 {_word(id)} {grade}")
 
 
-def _read(folder: Path, headline: str | None) -> Iterator[Outcome]:
+def _read(folder: Path) -> Iterator[Outcome]:
     if not (folder / PER_QUERY).is_file():
         raise UserError(f"{folder} has no {PER_QUERY}, so it is not a folder of results")
     for row in read_rows(folder / PER_QUERY, *Outcome._fields):
-        row |= {"system": f"{folder}/{row['system']}", "headline": headline or row["headline"]}
+        row |= {"system": f"{folder}/{row['system']}"}
         yield Outcome._make(row[field] for field in Outcome._fields)
 
 

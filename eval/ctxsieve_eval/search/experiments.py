@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from itertools import islice
@@ -18,10 +18,18 @@ from ctxsieve.store import models
 from ctxsieve_eval.fit.regression import refit
 from ctxsieve_eval.search import labelling, loading, tuning
 from ctxsieve_eval.search.comparison import Comparison
-from ctxsieve_eval.search.outside import GREP
+from ctxsieve_eval.search.outside import Grep, Server
 from ctxsieve_eval.search.report import publish
 from ctxsieve_eval.search.suites import SEED, Suite, Task
-from ctxsieve_eval.search.systems import DEFAULT, Variant, changed, parse_value, variants
+from ctxsieve_eval.search.systems import (
+    DEFAULT,
+    Stores,
+    System,
+    Variant,
+    changed,
+    parse_value,
+    variants,
+)
 from ctxsieve_eval.search.tables import Tables, standing
 from ctxsieve_retrieval import Config, Models
 
@@ -29,33 +37,24 @@ _REMEMBERED = 300_000  # Systems and trials mostly rescore the same excerpts, so
 
 
 def run(args: Namespace) -> None:
-    built_in = variants(_variant(args, _settings_given(args)))
-    names = _chosen("system", args.systems or ",".join([*built_in, GREP]), [*built_in, GREP])
-    rows = {name: built_in[name] for name in names if name != GREP}
-    baseline = args.baseline or ("bm25" if "bm25" in names else names[0])
-    _compare(args, rows, baseline, with_grep=GREP in names)
+    rows = _built_in_rows(args, _settings_given(args), default=None)
+    _compare(args, rows, args.baseline or ("bm25" if "bm25" in rows else None))
 
 
 def compare(args: Namespace) -> None:
+    if args.refit and args.split != "test":
+        raise UserError("--refit learns from the dev split, so the rows must be compared on test")
     given: dict[str, Any] = {model: {"model": model} for model in args.model}
     given |= {reranker: {"plugins.reranker": reranker} for reranker in args.reranker}
     given |= {str(file): {"tuning": file} for file in args.tuning}
     given |= {f"{key}={text}": {key: parse_value(text)} for key, text in args.set}
-    if args.refit and args.split != "test":
-        raise UserError("--refit learns from the dev split, so the rows must be compared on test")
-    if args.results and not (given or args.data or args.systems or args.server):
-        _compare(args, {}, args.baseline)
-        return
-    built_in = variants(_variant(args, {}))
-    names = _chosen("system", args.systems or DEFAULT, [*built_in, GREP])
-    rows = {name: built_in[name] for name in names if name != GREP}
+    searches = given or args.data or args.systems or args.server or not args.results
+    rows = _built_in_rows(args, {}, default=DEFAULT) if searches else {}
     rows |= {name: _variant(args, settings) for name, settings in given.items()}
-    if args.refit:
-        dev = _suites(args, "dev")
-        rows = {
-            n: row._replace(config=refit(dev, row.config, row.models)) for n, row in rows.items()
-        }
-    _compare(args, rows, args.baseline, with_grep=GREP in names)
+    for name, row in rows.items():
+        if args.refit and isinstance(row, Variant):
+            rows[name] = row._replace(config=refit(_suites(args, "dev"), row.config, row.models))
+    _compare(args, rows, args.baseline, earlier=args.results)
 
 
 def sweep(args: Namespace) -> None:
@@ -63,17 +62,17 @@ def sweep(args: Namespace) -> None:
     rows = {DEFAULT: _variant(args, common)}
     for text in map(str.strip, values.split(",")):
         rows[f"{key}={text}"] = _variant(args, common | {key: parse_value(text)})
-    _compare(args, rows, args.baseline, swept=key)
+    _compare(args, rows, args.baseline)
 
 
 def tune(args: Namespace) -> None:
-    comparison, start = Comparison(args.measure), _variant(args, _settings_given(args))
+    start = _variant(args, _settings_given(args))
     parts = _chosen("part", args.parts, ("chunking", "ranking", "fusion"))
     if not 1 < args.factor < 1e6:
         raise UserError("--factor must be more than 1, and less than a million")
     ranges = tuning.space_within(start.config, dict(args.range))
     space = ranges or tuning.space_around(start.config, parts, args.factor)
-    dev, test = _suites(args, "dev"), [] if args.no_report else _suites(args, "test")
+    dev = _suites(args, "dev")
     asked = {suite.name: len(suite.questions) for suite in dev}
     purpose = json.dumps([asked, args.measure, start.description, asdict(start.config), str(space)])
     args.out.parent.mkdir(parents=True, exist_ok=True)
@@ -86,11 +85,9 @@ def tune(args: Namespace) -> None:
         del settings["weights"]
     args.out.write_text(tomlkit.dumps(settings), "utf-8")
     print(f"Wrote {args.out}.")
-    if test:
+    if not args.no_report:
         rows = {"default": start, "tuned": Variant("The best on dev splits.", config, start.models)}
-        comparison.search(test, rows)
-        tables = publish(comparison, "default", _about(args, "test", rows), args.report)
-        print(_verdict(tables, is_changed=config != start.config))
+        print(_verdict(_compare(args, rows, "default"), is_changed=config != start.config))
 
 
 def label(args: Namespace) -> None:
@@ -119,30 +116,33 @@ def _verdict(tables: Tables, *, is_changed: bool) -> str:
 
 
 def _compare(
-    args: Namespace,
-    rows: Mapping[str, Variant],
-    baseline: str | None,
-    *,
-    with_grep: bool = False,
-    swept: str | None = None,
-) -> None:
-    servers, earlier = dict(getattr(args, "server", ())), getattr(args, "results", ())
-    if taken := servers.keys() & {*rows, GREP}:
-        raise UserError(f"a row is named {min(taken)} already; give the server another name")
-    if args.out.resolve() in map(Path.resolve, earlier):
-        raise UserError(f"{args.out} would be overwritten; name another folder with --out")
+    args: Namespace, rows: Mapping[str, System], baseline: str | None, earlier: Sequence[Path] = ()
+) -> Tables:
+    if args.report.resolve() in map(Path.resolve, earlier):
+        raise UserError(f"{args.report} would be overwritten; name another folder with --out")
     comparison = Comparison(args.measure, earlier)
-    names = [*rows, *servers, *([GREP] if with_grep else []), *comparison.systems]
+    names = [*rows, *comparison.systems]
     [baseline] = _chosen("baseline", [baseline or names[0]], names)
-    args.out.mkdir(parents=True, exist_ok=True)
-    suites = _suites(args, args.split) if rows or servers or with_grep else []
-    comparison.search(suites, rows, servers, with_grep=with_grep)
-    publish(comparison, baseline, _about(args, args.split, rows) | {"swept": swept}, args.out)
+    args.report.mkdir(parents=True, exist_ok=True)
+    with Stores() as stores:
+        comparison.search(_suites(args, args.split) if rows else [], rows, stores)
+    about = {"version": __version__, "split": args.split, "seed": SEED, "sample": args.sample}
+    configs = {name: asdict(row.config) for name, row in rows.items() if isinstance(row, Variant)}
+    swept, _ = getattr(args, "setting", (None, None))
+    return publish(comparison, baseline, about | {"configs": configs, "swept": swept}, args.report)
 
 
-def _about(args: Namespace, split: str, rows: Mapping[str, Variant]) -> dict[str, object]:
-    about = {"version": __version__, "split": split, "seed": SEED, "sample": args.sample}
-    return about | {"configs": {name: asdict(row.config) for name, row in rows.items()}}
+def _built_in_rows(
+    args: Namespace, given: Mapping[str, Any], default: str | None
+) -> dict[str, System]:
+    """Those that `--systems` names, else the `default`, else all; and the servers."""
+    known: dict[str, System] = {**variants(_variant(args, given)), "grep": Grep()}
+    if taken := known.keys() & dict(args.server):
+        raise UserError(f"a row is named {min(taken)} already; give the server another name")
+    names = _chosen("system", args.systems or default or list(known), known)
+    return {name: known[name] for name in names} | {
+        name: Server(line) for name, line in args.server
+    }
 
 
 def _chosen(noun: str, given: str | list[str], known: Collection[str]) -> list[str]:

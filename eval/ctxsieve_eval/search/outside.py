@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 import sys
 import tempfile
 from bisect import bisect
@@ -12,13 +11,11 @@ from itertools import accumulate
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
-from ctxsieve_eval.search.suites import LAST_LINE, Question, Repository, Span, Suite, Task, indexed
-from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers, put
+from ctxsieve_eval.search.suites import LAST_LINE, Question, Repository, Span, Suite, Task
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers, Stores, asked
 from ctxsieve_eval.servers import McpServer, scratch_environment
 from ctxsieve_retrieval import Config, Document, Models
 from ctxsieve_retrieval.terms import STOP_WORDS
-
-GREP = "grep"
 
 _WORD = re.compile(r"\w[\w.:/-]*\w|\w")
 _MAX_LINE = 300  # Lines are cut to this many bytes, or one minified line would fill the reply.
@@ -32,9 +29,9 @@ _NOTE = re.compile(r"(?m)^(?:Also read |Only inside |Not in the |No (?:good |exa
 def grep(files: Iterable[tuple[str, bytes]], query: str) -> list[Span]:
     """The strongest simple baseline: a patient reader with `grep -in`."""
     texts = {name: (text, text.lower()) for name, text in files}
-    asked = {word.encode() for word in _WORD.findall(query.lower()) if word not in STOP_WORDS}
-    counts = {word: sum(lowered.count(word) for _, lowered in texts.values()) for word in asked}
-    words = sorted(filter(counts.get, asked), key=lambda word: (counts[word], word))
+    sought = {word.encode() for word in _WORD.findall(query.lower()) if word not in STOP_WORDS}
+    counts = {word: sum(lowered.count(word) for _, lowered in texts.values()) for word in sought}
+    words = sorted(filter(counts.get, sought), key=lambda word: (counts[word], word))
     if not words:
         return []
     lines = {name: text.split(b"\n") for name, (text, low) in texts.items() if words[0] in low}
@@ -51,78 +48,71 @@ def grep(files: Iterable[tuple[str, bytes]], query: str) -> list[Span]:
     return spans
 
 
-def ask_grep(suite: Suite) -> Answers:
-    """In the task `newest` it is told the file, since an agent knows what it has just run."""
-    files = {suite.document_ids.get(d.label, d.label): d.text for d in suite.documents}
-    if suite.repository:
-        with indexed(suite, Config(), Models()) as index:
+class Grep:
+    description = "It greps for the query's rarest word, and narrows by the others."
+
+    def answers(self, suite: Suite, stores: Stores) -> Answers:
+        """In the task `newest` it is told the file, since an agent knows what it has just run."""
+        files = {suite.document_ids.get(d.label, d.label): d.text for d in suite.documents}
+        if suite.repository:
+            index = stores.index(suite, Config(), Models())
             files = {suite.path_of(source): index.read(source.label) for source in index.sources()}
-
-    def ask(question: Question) -> Answer:
-        source = "" if suite.task is Task.OLDER else question.source
-        lines = grep([(source, files[source])] if source else files.items(), question.text)
-        shown = _fitting(lines)
-        reply = "".join(line.text for line in shown[ANSWERED]) or "No match."
-        if suite.document_ids:
-            lines = [line._replace(id=line.path) for line in lines]
-        return Answer(reply, shown, lines)
-
-    return put(suite, lambda document: None, {GREP: ask})
+        for question in suite.questions:
+            source = "" if suite.task is Task.OLDER else question.source
+            lines = grep([(source, files[source])] if source else files.items(), question.text)
+            shown = _fitting(lines)
+            reply = "".join(line.text for line in shown[ANSWERED]) or "No match."
+            if suite.document_ids:
+                lines = [line._replace(id=line.path) for line in lines]
+            yield question, Answer(reply, shown, lines)
 
 
-def ask_server(suite: Suite, name: str, command: str) -> Answers:
-    """The server runs in a scratch home. Its tools say which suites it can be asked."""
-    with tempfile.TemporaryDirectory() as scratch:
-        environment = scratch_environment(Path(scratch, "home"))
-        (project := Path(scratch, "project")).mkdir()
+class Server:
+    """It runs in a scratch home. Its tools say which suites it can be asked."""
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+        self.description = f"The MCP server `{command}`."
+
+    def answers(self, suite: Suite, stores: Stores) -> Answers:
+        scratch = Path(stores.enter_context(tempfile.TemporaryDirectory()))
+        (project := scratch / "project").mkdir()
+        environment = scratch_environment(scratch / "home")
         try:
-            with McpServer(shlex.split(command), project, environment) as server:
+            with McpServer(shlex.split(self._command), project, environment) as server:
                 tools = {tool["name"] for tool in server.request("tools/list")["tools"]}
                 if suite.repository and "search" in tools:
-                    folder = _files_to_search(suite.repository, project)
-                    return _ask_semble(suite, name, server, folder)
-                if not suite.repository and "ctx_search" in tools:
-                    return _ask_context_server(suite, name, server)
+                    yield from _ask_semble(server, suite.repository, suite.questions)
+                elif not suite.repository and "ctx_search" in tools:
+                    yield from _ask_context_server(server, suite)
+                else:
+                    print(f"`{self._command}` has no tool for {suite.name}.", file=sys.stderr)
         except (OSError, RuntimeError, ValueError) as error:
-            raise UserError(f"the server {name} failed: {error}") from error
-    print(f"{name} is left out of {suite.name}, as it has no tool to search it.", file=sys.stderr)
-    return {}
+            raise UserError(f"the server `{self._command}` failed: {error}") from error
 
 
-def _files_to_search(repository: Repository, scratch: Path) -> Path:
-    """The checkout itself, or a copy of the part of it that the suite indexes."""
-    folder, root, extensions = repository
-    if repository == Repository(folder):
-        return folder
-    for file in filter(Path.is_file, (folder / root).rglob("*")):
-        if not extensions or file.suffix[1:] in extensions:
-            (copy := scratch / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
-    return scratch
-
-
-def _ask_semble(suite: Suite, name: str, server: McpServer, folder: Path) -> Answers:
-    def search(question: Question, **options: int) -> tuple[str, list[Span]]:
-        reply = server.call("search", query=question.text, repo=str(folder), **options)
+def _ask_semble(server: McpServer, repository: Repository, questions: list[Question]) -> Answers:
+    def search(query: str, **options: int) -> tuple[str, list[Span]]:
+        folder = repository.folder / repository.root
+        reply, spans = server.call("search", query=query, repo=str(folder), **options), []
         if not reply.startswith("{"):
             raise RuntimeError(reply)
-        spans = []
         for hit in json.loads(reply).get("results", ()):
-            path, first, text = hit["file_path"], hit["start_line"], hit["content"]
-            id = f"{path}:{first}-{hit['end_line']}"
-            spans.append(Span(path, first, hit["end_line"], text, id, hit["score"]))
+            path = Path(repository.root, hit["file_path"]).as_posix()
+            first, last = hit["start_line"], hit["end_line"]
+            id = f"{path}:{first}-{last}"
+            spans.append(Span(path, first, last, hit["content"], id, hit["score"]))
         return reply, spans
 
-    def ask(question: Question) -> Answer:
-        reply, hits = search(question)
+    for question in questions:
+        reply, hits = search(question.text)
         # Its default reply shows only the first lines of each hit.
         hits = [hit._replace(last=hit.first + hit.text.count("\n")) for hit in hits]
-        return Answer(reply, _fitting(hits) | {ANSWERED: hits}, search(question, top_k=10)[1])
+        _, ranking = search(question.text, top_k=10)
+        yield question, Answer(reply, _fitting(hits) | {ANSWERED: hits}, ranking)
 
-    return put(suite, lambda document: None, {name: ask})
 
-
-def _ask_context_server(suite: Suite, name: str, server: McpServer) -> Answers:
+def _ask_context_server(server: McpServer, suite: Suite) -> Answers:
     """Such a server's reply is only text, so it has a ranking only where labels name documents."""
 
     def store(document: Document) -> None:
@@ -133,7 +123,9 @@ def _ask_context_server(suite: Suite, name: str, server: McpServer) -> Answers:
         documents = [Span(id, 1, LAST_LINE, "", id, -rank) for rank, id in enumerate(ids)]
         return [Span("", 1, LAST_LINE, _NOTE.sub("", text)), *documents]
 
-    def ask(question: Question) -> Answer:
+    for document in suite.documents:
+        store(document)
+    for question in asked(suite, store):
         scope = {"source": source} if (source := suite.source_for(question)) else {}
         reply = server.call("ctx_search", queries=[question.text], limit=10, **scope)
         # A reply that repeats the query has not thereby answered it.
@@ -141,11 +133,7 @@ def _ask_context_server(suite: Suite, name: str, server: McpServer) -> Answers:
         reply = reply.replace(echo, "#" * len(echo.encode()), 1)
         starts = {m: reply.encode()[:size].decode("utf-8", "ignore") for m, size in BUDGETS.items()}
         shown = {measure: spans_in(text) for measure, text in (starts | {ANSWERED: reply}).items()}
-        return Answer(reply, shown, shown[ANSWERED][1:] if suite.document_ids else None)
-
-    for document in suite.documents:
-        store(document)
-    return put(suite, store, {name: ask})
+        yield question, Answer(reply, shown, shown[ANSWERED][1:] if suite.document_ids else None)
 
 
 def _fitting(spans: list[Span]) -> dict[str, list[Span]]:

@@ -16,7 +16,7 @@ from rich.table import Table
 
 from ctxsieve_eval.search.comparison import PER_QUERY, Comparison, file_stem
 from ctxsieve_eval.search.scoring import ALL, Outcome
-from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, DEFAULT_BYTES, LOSSES
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, LOSSES
 from ctxsieve_eval.search.tables import Grid as Grid
 from ctxsieve_eval.search.tables import Tables
 
@@ -48,7 +48,7 @@ def publish(comparison: Comparison, baseline: str, about: Mapping[str, Any], out
     per_query = (json.dumps(outcome._asdict()) + "\n" for outcome in comparison.outcomes)
     (out / PER_QUERY).write_text("".join(per_query), "utf-8")
     for name, lines in comparison.trec_files.items():
-        (out / "runs" / name).write_text("".join(lines), "utf-8", "replace")
+        (out / "runs" / name).write_text("\n".join([*lines, ""]), "utf-8", "replace")
     _write_pages(comparison, tables, about, out)
     show([grid for suite in comparison.suites for grid in tables.of_suite(suite)])
     show(tables.overview())
@@ -79,7 +79,7 @@ def _write_pages(
         about=about,
         comparison=comparison,
         counts=counts,
-        default_bytes=DEFAULT_BYTES,
+        default_bytes=BUDGETS[ANSWERED],
         plots={suite: _plot(tables, suite, about.get("swept")) for suite in comparison.suites},
     )
     (out / "report.html").write_text(page, "utf-8", "replace")

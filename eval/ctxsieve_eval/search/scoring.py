@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import ir_measures
@@ -10,7 +11,7 @@ import numpy as np
 from scipy.stats import ttest_1samp
 
 from ctxsieve_eval.search.suites import Question, Span, Suite
-from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer
 
 RANK_MEASURES = {
     "nDCG@10": ir_measures.nDCG @ 10,
@@ -43,13 +44,6 @@ class Outcome(NamedTuple):
     """The last three are kept only for a miss."""
 
 
-class Trec(NamedTuple):
-    """One system's ranking for one query, and the grades of the ids that answer it."""
-
-    run: dict[str, float]
-    qrels: dict[str, int]
-
-
 class Figure(NamedTuple):
     suite: str
     system: str
@@ -65,8 +59,8 @@ class Figure(NamedTuple):
     """The lead's 95% interval and p-value, from a paired t-test, unless it never varies."""
 
 
-def judge(question: Question, ranking: Sequence[Span]) -> Trec:
-    """A label counts once, at the best span that holds it. One that none holds gets its own id."""
+def judge(question: Question, ranking: Sequence[Span]) -> tuple[dict[str, float], dict[str, int]]:
+    """A TREC run and its qrels. A label counts once, at the best span that holds it, if any."""
     run: dict[str, float] = {}
     for span in ranking:
         run.setdefault(span.id, span.score)
@@ -76,28 +70,24 @@ def judge(question: Question, ranking: Sequence[Span]) -> Trec:
     for labels in wanted:
         holders = (s.id for s in ranking if s.id not in qrels and any(x.is_in(s) for x in labels))
         qrels[next(holders, str(labels[0]))] = labels[0].grade
-    return Trec(run, qrels)
+    return run, qrels
 
 
-def outcomes(suite: Suite, answers: Answers, headline: str | None = None) -> Iterator[Outcome]:
-    headline = headline or (ANSWERED if suite.holds_outputs else "nDCG@10")
-    texts = {suite.document_ids.get(d.label): d.text for d in suite.documents}
-    for system, given in answers.items():
-        for question in suite.questions:
-            answer = given[question.id]
-            scores = _scores(question, answer)
-            groups = [f"kind: {question.kind}", f"type: {question.content_type}"]
-            if suite.holds_outputs:
-                is_prose = question.content_type == "prose"
-                groups.append(f"text: {'natural language' if is_prose else 'structured'}")
-            outcome = Outcome(
-                suite.name, system, question.id, question.text, groups, headline, scores
-            )
-            if scores.get(ANSWERED) == 0:
-                document = texts.get(question.labels[0].path, b"").decode()[:_MAX_WANTED]
-                wanted = "\n".join([*map(str, question.labels), document]).strip()
-                outcome = outcome._replace(lost=answer.lost, wanted=wanted, reply=answer.reply)
-            yield outcome
+def outcome(suite: Suite, system: str, question: Question, answer: Answer) -> Outcome:
+    groups = [f"kind: {question.kind}", f"type: {question.content_type}"]
+    if suite.holds_outputs:
+        is_prose = question.content_type == "prose"
+        groups.append(f"text: {'natural language' if is_prose else 'structured'}")
+    headline, scores = ANSWERED if suite.holds_outputs else "nDCG@10", _scores(question, answer)
+    scored = Outcome(suite.name, system, question.id, question.text, groups, headline, scores)
+    if scores.get(ANSWERED) != 0:
+        return scored
+    path = question.labels[0].path
+    document = next(
+        (d.text for d in suite.documents if suite.document_ids.get(d.label) == path), b""
+    )
+    wanted = "\n".join([*map(str, question.labels), document.decode()[:_MAX_WANTED]]).strip()
+    return scored._replace(lost=answer.lost, wanted=wanted, reply=answer.reply)
 
 
 def _scores(question: Question, answer: Answer) -> dict[str, float]:
@@ -116,10 +106,9 @@ def _scores(question: Question, answer: Answer) -> dict[str, float]:
 
 def summarise(every: Iterable[Outcome], baseline: str) -> list[Figure]:
     values: dict[tuple[str, str, str, str], dict[str, float]] = defaultdict(dict)
-    for outcome in every:
-        for group in (ALL, *outcome.groups):
-            for measure, value in outcome.scores.items():
-                values[outcome.suite, outcome.system, group, measure][outcome.id] = value
+    for each in every:
+        for group, (measure, value) in product((ALL, *each.groups), each.scores.items()):
+            values[each.suite, each.system, group, measure][each.id] = value
     figures = []
     for (suite, system, group, measure), own in values.items():
         mean = float(np.mean([*own.values()]))

@@ -2,23 +2,21 @@
 
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import product
-from typing import Any, NamedTuple
-
-from tqdm import tqdm
+from contextlib import ExitStack
+from typing import Any, NamedTuple, Protocol
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import Settings
+from ctxsieve.base.settings import SEARCH_BYTES
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
 from ctxsieve_retrieval import Config, Document, Filter, Hit, Index, Models, Result, compose
 from ctxsieve_retrieval.config import RETRIEVERS, with_values
+from ctxsieve_retrieval.reply.page import SearchReply
 from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.chunks import chunks_by_id
 
 DEFAULT = "hybrid"
-DEFAULT_BYTES: int = Settings._field_defaults["search_bytes"]
 ANSWERED = "answered"
-BUDGETS = {ANSWERED: DEFAULT_BYTES} | {f"within {size} B": size for size in (1000, 2000, 4000)}
+BUDGETS = {ANSWERED: SEARCH_BYTES} | {f"within {size} B": size for size in (1000, 2000, 4000)}
 """The bytes that a reply may have, by measure."""
 LOSSES = {
     "no candidate": "No chunk that holds the answer was among those that the fusion kept.",
@@ -39,15 +37,56 @@ class Answer(NamedTuple):
     """Where the answer was lost if the reply lacks it, for a system that we can look into."""
 
 
-Ask = Callable[[Question], Answer]
-Answers = dict[str, dict[str, Answer]]
-"""By system, then by question id."""
+class Stores(ExitStack):
+    """Keeps one scratch store of each suite, for as long as the systems chunk alike."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._open: dict[int, tuple[object, ExitStack, Index]] = {}
+
+    def index(self, suite: Suite, config: Config, models: Models) -> Index:
+        chunking = config.chunking, config.plugins.chunker
+        if (kept := self._open.get(id(suite))) and kept[0] != chunking:
+            self._open.pop(id(suite))[1].close()
+        if id(suite) not in self._open:
+            own = self.enter_context(ExitStack())
+            self._open[id(suite)] = chunking, own, own.enter_context(indexed(suite, config, models))
+        index = self._open[id(suite)][2]
+        index.config, index.models = config, models
+        index.add_missing_vectors()
+        return index
+
+
+Answers = Iterator[tuple[Question, Answer]]
+
+
+class System(Protocol):
+    @property
+    def description(self) -> str: ...
+
+    def answers(self, suite: Suite, stores: Stores) -> Answers: ...
 
 
 class Variant(NamedTuple):
     description: str
     config: Config
     models: Models
+
+    def answers(self, suite: Suite, stores: Stores) -> Answers:
+        try:
+            index = stores.index(suite, self.config, self.models)
+            for question in asked(suite, index.add):
+                yield question, _answer(suite, index, question)
+        except ValueError as error:
+            raise UserError(f"{suite.name}: {error}") from error
+
+
+def asked(suite: Suite, store: Callable[[Document], object]) -> Iterator[Question]:
+    """The questions, each once the document that is to be the newest for it has been stored."""
+    for document, questions in suite.rounds():
+        if document:
+            store(document)
+        yield from questions
 
 
 def changed(config: Config, values: Mapping[str, Any]) -> Config:
@@ -107,89 +146,31 @@ def variants(full: Variant) -> dict[str, Variant]:
     }
 
 
-def ask_ours(suite: Suite, systems: Mapping[str, Variant]) -> Answers:
-    answers: Answers = {}
-    for sharing in _sharing_a_store(systems):
-        builder = max(sharing.values(), key=lambda variant: bool(variant.models.embedder))
-        with indexed(suite, builder.config, builder.models) as index:
-            answers |= ask_index(suite, index, sharing)
-    return answers
-
-
-def ask_index(suite: Suite, index: Index, systems: Mapping[str, Variant]) -> Answers:
-    built_with = index.config, index.models
-
-    def store(document: Document) -> None:
-        index.config, index.models = built_with
-        index.add(document)
-
-    answers = put(suite, store, {name: _asker(suite, index, v) for name, v in systems.items()})
-    index.config, index.models = built_with
-    return answers
-
-
-def put(suite: Suite, store: Callable[[Document], object], systems: Mapping[str, Ask]) -> Answers:
-    """Put every question of the suite to systems that share one store."""
-    answers: Answers = {name: {} for name in systems}
-    total = len(systems) * len(suite.questions)
-    with tqdm(desc=suite.name, total=total, leave=False, disable=None) as progress:
-        for document, questions in suite.rounds():
-            if document:
-                store(document)
-            for (name, ask), question in product(systems.items(), questions):
-                answers[name][question.id] = ask(question)
-                progress.update()
-    return answers
-
-
-def _sharing_a_store(systems: Mapping[str, Variant]) -> Iterator[dict[str, Variant]]:
-    """Systems share a store if they chunk alike and embed alike. A lexical one can use any."""
-    embedders = [v.models.embedder for v in systems.values() if v.models.embedder]
-    groups: dict[object, dict[str, Variant]] = {}
-    for name, variant in systems.items():
-        embedder = variant.models.embedder or next(iter(embedders), None)
-        chunking = variant.config.chunking, variant.config.plugins.chunker
-        groups.setdefault((chunking, embedder and embedder.fingerprint), {})[name] = variant
-    return iter(groups.values())
-
-
-def _asker(suite: Suite, index: Index, variant: Variant) -> Ask:
-    in_use = [name for name, weight in variant.config.fusion.weights.items() if weight]
-    # The fusion of a single list would only restate its ranks.
-    last_list = in_use[0] if len(in_use) == 1 else "fusion"
-
+def _answer(suite: Suite, index: Index, question: Question) -> Answer:
     def renamed(hit: Hit) -> Hit:
         return hit._replace(source=hit.source._replace(label=suite.path_of(hit.source)))
 
-    def ask(question: Question) -> Answer:
-        index.config, index.models = variant.config, variant.models
-        try:
-            result = index.search(question.text, Filter(suite.source_for(question)))
-        except ValueError as error:
-            raise UserError(f"{suite.name}, query {question.id}: {error}") from error
-        if suite.repository:  # The server also names a project's files by their relative paths.
-            result = result._replace(hits=list(map(renamed, result.hits)))
-        replies = {measure: compose(result, budget) for measure, budget in BUDGETS.items()}
-        shown = {
-            measure: [
-                Span("", 1, LAST_LINE, write(reply.passages)),  # This has the headings too.
-                *(
-                    Span(suite.path_of(p.hit.source), p.first_line, p.last_line, p.text)
-                    for p in reply.passages
-                ),
-            ]
-            for measure, reply in replies.items()
-        }
-        hits = result.hits
-        if not variant.config.ranking.fitted:
-            hits = [hit._replace(score=hit.scores[last_list]) for hit in hits]
-        ranking = sorted(map(suite.span_of, hits), key=lambda span: -span.score)
-        lost = ""
-        if question.labels and not question.is_answered_by(*shown[ANSWERED]):
-            lost = _where_lost(suite, index, question, result, shown[ANSWERED])
-        return Answer(replies[ANSWERED].text, shown, ranking, lost)
+    def spans(reply: SearchReply) -> list[Span]:
+        with_headings = Span("", 1, LAST_LINE, write(reply.passages))
+        return [with_headings] + [
+            Span(suite.path_of(p.hit.source), p.first_line, p.last_line, p.text)
+            for p in reply.passages
+        ]
 
-    return ask
+    result = index.search(question.text, Filter(suite.source_for(question)))
+    if suite.repository:  # The server also names a project's files by their relative paths.
+        result = result._replace(hits=list(map(renamed, result.hits)))
+    replies = {measure: compose(result, budget) for measure, budget in BUDGETS.items()}
+    shown = {measure: spans(reply) for measure, reply in replies.items()}
+    hits = result.hits
+    if not index.config.ranking.fitted:
+        in_use = [name for name, weight in index.config.fusion.weights.items() if weight]
+        last_list = in_use[0] if len(in_use) == 1 else "fusion"  # Fusing one list loses its scores.
+        hits = [hit._replace(score=hit.scores[last_list]) for hit in hits]
+    ranking = sorted(map(suite.span_of, hits), key=lambda span: -span.score)
+    is_missed = question.labels and not question.is_answered_by(*shown[ANSWERED])
+    lost = _where_lost(suite, index, question, result, shown[ANSWERED]) if is_missed else ""
+    return Answer(replies[ANSWERED].text, shown, ranking, lost)
 
 
 def _where_lost(

@@ -30,7 +30,7 @@ class Tables:
     def __init__(self, comparison: Comparison, baseline: str) -> None:
         self.baseline = baseline
         self.systems = list(comparison.systems)
-        self.headlines = {outcome.suite: outcome.headline for outcome in comparison.outcomes}
+        self.headlines = {o.suite: comparison.headline or o.headline for o in comparison.outcomes}
         self.figures = {figure[:4]: figure for figure in summarise(comparison.outcomes, baseline)}
 
     def headline(self, suite: str, system: str, group: str = ALL) -> Figure | None:

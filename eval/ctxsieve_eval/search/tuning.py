@@ -1,8 +1,7 @@
 """Searches for better settings with Optuna. It is given dev splits only."""
 
-from collections import defaultdict
+import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict
 from statistics import fmean
 
@@ -11,10 +10,11 @@ from optuna.distributions import BaseDistribution, FloatDistribution, IntDistrib
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxsieve.base.errors import UserError
-from ctxsieve_eval.search.scoring import outcomes
-from ctxsieve_eval.search.suites import Suite, indexed
-from ctxsieve_eval.search.systems import Variant, ask_index, changed, parse_value
-from ctxsieve_retrieval import Config, Index
+from ctxsieve_eval.search.comparison import Comparison
+from ctxsieve_eval.search.suites import Suite
+from ctxsieve_eval.search.systems import Stores, Variant, changed, parse_value
+from ctxsieve_eval.search.tables import Tables
+from ctxsieve_retrieval import Config
 
 Space = dict[str, BaseDistribution]
 
@@ -82,32 +82,17 @@ def tune(
     """Add `trials` to the study, and return its best so far. The first trial is `start` itself."""
     initial = {key: value for key, value in _numbers(start.config).items() if key in space}
     study.enqueue_trial(initial, skip_if_exists=True)
-    with ExitStack() as open_stores:
-        stores: dict[object, list[Index]] = {}
+    warnings.filterwarnings("ignore", "Fixed parameter")  # `start` may lie outside the ranges.
+    with Stores() as stores:
         for _ in range(trials):
-            trial = study.ask(space)
+            trial, comparison = study.ask(space), Comparison(headline)
             variant = start._replace(config=_configured(start.config, trial.params))
-            if (chunking := variant.config.chunking) not in stores:
-                open_stores.close()
-                built = (indexed(suite, variant.config, variant.models) for suite in suites)
-                stores = {chunking: list(map(open_stores.enter_context, built))}
-            study.tell(trial, quality := _quality(suites, stores[chunking], variant, headline))
+            comparison.search(suites, {"trial": variant}, stores)
+            # Each suite counts alike, however many queries it has.
+            quality = fmean(figure.mean for figure in Tables(comparison, "trial").leads("trial"))
+            study.tell(trial, quality)
             print(f"Trial {trial.number}: {quality:.4f}; the best is {study.best_value:.4f}.")
     return _configured(start.config, study.best_params) if study.best_trials else start.config
-
-
-def _quality(
-    suites: Sequence[Suite], stores: list[Index], variant: Variant, headline: str | None
-) -> float:
-    """Each suite counts alike, however many queries it has."""
-    by_suite = defaultdict(list)
-    for suite, index in zip(suites, stores, strict=True):
-        for outcome in outcomes(suite, ask_index(suite, index, {"": variant}), headline):
-            if outcome.headline in outcome.scores:
-                by_suite[suite.name].append(outcome.scores[outcome.headline])
-    if not by_suite:
-        raise UserError("no query of the dev split has an answer")
-    return fmean(map(fmean, by_suite.values()))
 
 
 def _configured(config: Config, values: Mapping[str, float]) -> Config:
