@@ -12,6 +12,7 @@ from ctxsieve.text import plain
 from ctxsieve.text.capture import Capture, read_output
 from ctxsieve.text.encoding import NotText, encoding_note
 from ctxsieve.text.long import BLOCK, LongText
+from ctxsieve.text.overview import overview
 
 KOREAN = "주문 번호,상태\n1042,결제가 실패했습니다\n"
 FRENCH = "nom;ville\nRenée;Besançon – 12 €\n"
@@ -147,3 +148,13 @@ def test_a_full_disk_costs_only_what_does_not_fit():
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert capture.parts()[0].read(1, 2) == b"a line\na line\n"
+
+
+@pytest.mark.parametrize("budget", [300, 500, 5000])
+def test_the_overview_of_a_long_text_counts_all_and_keeps_its_budget(budget):
+    flood = b"".join(b"retry %d failed\n" % number for number in range(500))
+    text = b"start\n" + flood + b"x" * 900 + b" ERROR disk " + b"y" * 900 + b"\n" + flood + b"end"
+    reply = overview(LongText.of(text), ["error", "fail", "panic"], "exit 1", "", budget)
+    assert len(reply.encode()) <= budget
+    assert '"fail" 1,000, "error" 1]\n1:start\n2:retry 0 failed' in reply
+    assert reply.endswith("1003:end") and ("x ERROR disk y" in reply) == (budget > 300)

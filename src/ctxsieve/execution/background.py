@@ -41,7 +41,6 @@ class _Followed:
         if not over:
             text, self.whole_lines = output.so_far()
         else:
-            output.end_lines()
             text, _ = output.text()
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text = text_of(text, "".join(f"{line}\n" for line in ending).encode())

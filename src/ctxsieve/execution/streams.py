@@ -21,42 +21,43 @@ class Streams:
         self.size = 0
         self.has_stderr = False
         self._captures = {STDOUT: Capture(), STDERR: Capture()}
-        self._unfinished: dict[int, bytes] = {}
-        """Once they are interleaved, this holds the line that each stream is still writing."""
+        self._unfinished = {STDOUT: bytearray(), STDERR: bytearray()}
+        """The line that each stream is still writing."""
 
     def write(self, stream: int, data: bytes) -> None:
         self.size += len(data)
         self.has_stderr |= stream == STDERR
-        if self._unfinished:
-            self._write_whole_lines(stream, data)
+        line = self._unfinished[stream]
+        if cut := data.rfind(b"\n") + 1 or (len(data) if len(line) > BLOCK else 0):
+            self._unfinished[stream] = bytearray(data[cut:])
+            self._captures[stream].write(bytes(line) + data[:cut])
         else:
-            self._captures[stream].write(data)
+            line += data
 
     def interleave(self) -> None:
         """From now on lines are kept in the order of their arrival, so each keeps its number."""
-        if not self._unfinished:
-            stdout, stderr = self._captures.values()
-            unfinished = {stream: each.take_back() for stream, each in self._captures.items()}
-            self._captures[STDERR] = Capture()
-            self._unfinished = {STDOUT: b"", STDERR: b""}
+        stdout, stderr = self._captures.values()
+        if stderr is not stdout:
+            self._captures[STDERR] = stdout
             for chunk in chunks_of(*stderr.parts()):
                 stdout.write(chunk)
-            for stream, data in unfinished.items():
-                self._write_whole_lines(stream, data)
 
     def discard(self) -> None:
         """Drop what there is, and interleave what comes."""
-        self._captures = {STDOUT: Capture(), STDERR: Capture()}
-        self._unfinished = {STDOUT: b"", STDERR: b""}
+        self._captures = dict.fromkeys(self._captures, Capture())
+        self._unfinished = {STDOUT: bytearray(), STDERR: bytearray()}
 
     def text(self) -> tuple[bytes | LongText, int | None]:
-        """Cleaned stdout and then stderr, and where the one ends if the other follows."""
-        (start, end), stderr = (capture.parts() for capture in self._captures.values())
-        if not any(stderr):
-            return text_of(start, end), None
-        if end and not end.endswith(b"\n"):
-            end += b"\n"
-        return text_of(start, end, b"[stderr]\n", *stderr), len(start) + len(end)
+        """All that a finished program wrote, and where stdout ends if stderr follows it."""
+        stdout, stderr = self._captures.values()
+        for stream, line in self._unfinished.items():
+            is_last = stdout is not stderr and (stream == STDERR or not self.has_stderr)
+            self._captures[stream].write(bytes(line + b"\n" if line and not is_last else line))
+            line.clear()
+        if stderr is stdout or not self.has_stderr:
+            return text_of(*stdout.parts()), None
+        start, end = stdout.parts()
+        return text_of(start, end, b"[stderr]\n", *stderr.parts()), len(start) + len(end)
 
     def so_far(self) -> tuple[bytes | LongText, int]:
         """The text of a program that goes on, and how many of its lines are final.
@@ -74,16 +75,3 @@ class Streams:
             text = text[:final] + _HELD_BACK
         final_lines = sum(chunk.count(b"\n") for chunk in chunks_of(stored, lines[:final]))
         return text_of(stored, text), final_lines
-
-    def end_lines(self) -> None:
-        """Once the program is over, the lines that it left unfinished are whole."""
-        for stream, data in self._unfinished.items():
-            if data:
-                self._write_whole_lines(stream, b"\n")
-
-    def _write_whole_lines(self, stream: int, data: bytes) -> None:
-        data = self._unfinished[stream] + data
-        is_endless = len(data) > BLOCK and b"\n" not in data
-        cut = len(data) if is_endless else data.rfind(b"\n") + 1
-        self._unfinished[stream] = data[cut:]
-        self._captures[STDOUT].write(data[:cut])

@@ -38,12 +38,6 @@ class Capture:
             size = self._stored
             return LongText(lambda: self._chunks(size), size), self._cleaner.rest()
 
-    def take_back(self) -> bytes:
-        """Remove and return the raw bytes that are still in memory."""
-        with self._lock:
-            pending, self._cleaner = bytes(self._cleaner.pending), Cleaner(output=True)
-            return pending
-
     def _store(self, cleaned: bytes) -> None:
         if not self._stored:
             import tempfile  # it takes 4 ms, and a hook seldom needs it

@@ -1,10 +1,11 @@
 """The reply for a text that is too long for a digest: its start, its alarming lines and its end."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import chain, islice, zip_longest
 
-from ctxsieve.text.budget import clip, size
+from ctxsieve.text.budget import size
 from ctxsieve.text.long import LongText
 
 _FIRST_LINES, _LAST_LINES = 3, 15
@@ -16,54 +17,47 @@ _MOST_KINDS = 200
 def overview(text: LongText, words: Sequence[str], status: str, follow_up: str, budget: int) -> str:
     """Counts `words` in all of the text, and quotes the first of each kind of line with one."""
     counts: Counter[str] = Counter()
-    kinds: dict[bytes, tuple[int, bytes]] = {}
+    kinds: dict[str, tuple[int, str]] = {}
     for first, block in text.blocks():
         lowered = block.lower()
-        for word in words:
-            if found := lowered.count(word.encode()):
-                counts[word] += found
-                for at, line in islice(_lines_with(word.encode(), lowered, block), _EXAMINED_LINES):
-                    kind = line.translate(None, b"0123456789")
-                    if kind not in kinds and len(kinds) < _MOST_KINDS:
-                        kinds[kind] = first + block.count(b"\n", 0, at), line
+        counts += Counter({word: lowered.count(word.encode()) for word in words})
+        for word in counts:
+            # The search goes on after the line, so that one long line cannot use up the count.
+            for found in islice(re.finditer(word.encode() + b".*", lowered), _EXAMINED_LINES):
+                line = _line_around(block, *found.span())
+                kind = re.sub(r"\d+", "", line)
+                if kind not in kinds and len(kinds) < _MOST_KINDS:
+                    kinds[kind] = first + block.count(b"\n", 0, found.start()), line
 
     extent = f"{text.lines:,} lines, {len(text):,} B: too long for a digest or a search"
-    heading = f"[{'; '.join(filter(None, (status, extent, follow_up)))}]"
     tally = ", ".join(f'"{word}" {count:,}' for word, count in counts.most_common())
-    mentions = f"[Occurrences in any case: {tally or 'none of ' + ', '.join(words)}]"
-    room = budget - size(f"{heading}\n{mentions}\n")
-    ending = _numbered(text, max(1, text.lines - _LAST_LINES + 1), text.lines)
-    shown = _fitting(ending[::-1], room // 3)
-    shown |= _fitting(_numbered(text, 1, _FIRST_LINES), room // 6)
-    shown |= _fitting(sorted(kinds.values()), room - sum(size(row) + 1 for row in shown.values()))
-    return "\n".join([heading, mentions, *(shown[number] for number in sorted(shown))])
+    heading = f"[{'; '.join(filter(None, (status, extent, follow_up)))}]\n"
+    heading += f"[Occurrences in any case: {tally or 'none of ' + ', '.join(words)}]"
+    groups = (
+        _numbered(text, text.lines - _LAST_LINES + 1, text.lines)[::-1],
+        sorted(kinds.values()),
+        _numbered(text, 1, _FIRST_LINES),
+    )
+    # The groups take turns, so that each gets some of a small budget.
+    rows: dict[int, str] = {}
+    room = budget - size(heading)
+    for number, line in filter(None, chain.from_iterable(zip_longest(*groups))):
+        if number not in rows and (room := room - size(row := f"\n{number}:{line}")) >= 0:
+            rows[number] = row
+    return heading + "".join(rows[number] for number in sorted(rows))
 
 
-def _lines_with(word: bytes, lowered: bytes, block: bytes) -> Iterator[tuple[int, bytes]]:
-    """Where `word` occurs, and the start of its line or, in a long line, the text around it."""
-    end = 0
-    while (at := lowered.find(word, end)) >= 0:
-        start, end = block.rfind(b"\n", 0, at) + 1, block.find(b"\n", at) + 1 or len(block)
-        near = max(start, at - _LINE_BYTES // 2)
-        line = block[near : min(end, near + _LINE_BYTES + 1)].removesuffix(b"\n")
-        yield at, line if near == start else "…".encode() + line
+def _line_around(block: bytes, at: int, end: int) -> str:
+    """The line of `block` that ends at `end`, or of a long one the part around `at`."""
+    start = block.rfind(b"\n", 0, at) + 1
+    near = max(start, at - _LINE_BYTES // 2)
+    part = block[near : min(end, near + _LINE_BYTES)].decode("utf-8", "ignore")
+    return ("…" if near > start else "") + part + ("…" if near + _LINE_BYTES < end else "")
 
 
-def _numbered(text: LongText, first: int, last: int) -> list[tuple[int, bytes]]:
-    lines: dict[int, bytes] = {}
+def _numbered(text: LongText, first: int, last: int) -> list[tuple[int, str]]:
+    lines: dict[int, str] = {}
     for start, block in text.blocks(first, last):
         for number, line in enumerate(block.removesuffix(b"\n").split(b"\n"), start):
-            lines.setdefault(number, line[: _LINE_BYTES + 1])
+            lines.setdefault(number, _line_around(line, 0, len(line)))
     return list(lines.items())
-
-
-def _fitting(lines: list[tuple[int, bytes]], room: int) -> dict[int, str]:
-    """As many of `lines` as fit, each as `grep -n` would print it."""
-    rows = {}
-    for number, line in lines:
-        content = clip(line.decode("utf-8", "ignore"), _LINE_BYTES)
-        row = f"{number}:{content}…" if len(line) > _LINE_BYTES else f"{number}:{content}"
-        if (room := room - size(row) - 1) < 0:
-            break
-        rows[number] = row
-    return rows

@@ -33,27 +33,27 @@ class Cleaner:
     def __init__(self, *, output: bool) -> None:
         """In a program's `output`, frames that redraw one another leave only the last."""
         self._output = output
-        self.pending = bytearray()
+        self._pending = bytearray()
         self._due = BLOCK
         self._heading = b""
 
     def feed(self, data: bytes) -> bytes:
         """The text that has become final, which is often none."""
-        self.pending += data
-        if len(self.pending) < self._due:
+        self._pending += data
+        if len(self._pending) < self._due:
             return b""
-        pending = bytes(self.pending)
+        pending = bytes(self._pending)
         cut = safe_cut(pending)
         # A display that is cut between two frames goes on with a carriage return in front.
         is_display = self._output and pending[:1] == pending[cut - 1 : cut] == b"\r"
-        del self.pending[: cut - 1 if is_display else cut]
-        self._due = len(self.pending) + BLOCK
+        del self._pending[: cut - 1 if is_display else cut]
+        self._due = len(self._pending) + BLOCK
         cleaned, self._heading = self._clean(pending[:cut])
         return cleaned
 
     def rest(self) -> bytes:
         """The remaining text, if the stream were to end here."""
-        return self._clean(bytes(self.pending)).text
+        return self._clean(bytes(self._pending)).text
 
     def _clean(self, block: bytes) -> Masked:
         if not block.isascii():

@@ -17,6 +17,10 @@ START = (
     "On Linux it needs unprivileged user namespaces, which Ubuntu grants by an AppArmor profile."
 )
 
+_INCOMPLETE = (
+    "[Sandbox: Git's checkout is INCOMPLETE, as it may not change these files here. To finish, run "
+    "outside the sandbox `git checkout HEAD -- FILE` for each, or delete one that HEAD lacks: {}]"
+)
 _SCANNED_BYTES = 1 << 18  # at each end of the output
 _BRIEF_BYTES = 3000  # a longer success is more likely to quote an error than to have met one
 _PATHS_BYTES = 120
@@ -33,7 +37,6 @@ _SIGNS = {
     "process": rb"no such process",
     "occupied": rb"file exists|\beexist|is a directory|\beisdir",
 }
-_SIGN = {kind: re.compile(sign) for kind, sign in _SIGNS.items()}
 _LEFT_BY_GIT = re.compile(
     rb"(?m)^(?:error|warning|fatal): (?:unable to (?:unlink(?: old)?|create file)"
     rb"|cannot create directory at) '?(.+?)'?: [A-Z]"
@@ -49,19 +52,18 @@ def note(
     A script may go on after an error and end well, so one that `complained` on stderr counts too,
     and so does a brief one, which may have sent that to stdout.
     """
-    if isinstance(output, LongText):
-        output = b"".join(deque(output, maxlen=2))
+    output = b"".join(deque(LongText.of(output), maxlen=2))
     sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
     signs = set()
     if failed or complained or len(output) < _BRIEF_BYTES:
         lowered = sample.lower()
-        signs = {kind for kind, sign in _SIGN.items() if sign.search(lowered)}
+        signs = {kind for kind, sign in _SIGNS.items() if re.search(sign, lowered)}
     if failed and not output.strip() and _USES_NETWORK.search(code):
         signs.add("network")  # `curl -s` fails without a word
     if failed and "start" in signs:
         return f"[Sandbox: it could not start this, and nothing was run. {START}]"
     if unchanged := _left_by_git(sandbox, sample):
-        return _incomplete(unchanged)
+        return _INCOMPLETE.format(shlex.join(unchanged))
     if sandbox.profile.network.is_open:
         signs.discard("network")
     met = (limit for kind, limits in _limits(sandbox) if kind in signs for limit in limits)
@@ -99,14 +101,6 @@ def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
     top = checkout_around(f"{sandbox.workdir}/.git")
     names = dict.fromkeys(map(os.fsdecode, _LEFT_BY_GIT.findall(output)))
     return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]
-
-
-def _incomplete(names: list[str]) -> str:
-    return (
-        "[Sandbox: Git's checkout is INCOMPLETE, as it may not change these files here. To finish, "
-        "run outside the sandbox `git checkout HEAD -- FILE` for each, or delete one that HEAD "
-        f"lacks: {shlex.join(names)}]"
-    )
 
 
 def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:

@@ -59,9 +59,7 @@ def _make(path: str) -> bool:
             created = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_ISVTX | 0o644)
             with open(created, "wb") as file:
                 file.write(_content(path))
-    is_placeholder = _is_placeholder(path)
-    if _FILE_NAME.search(path):
-        _hide_from_git(path, hidden=is_placeholder)
+    _hide_from_git(path, hidden=(is_placeholder := _is_placeholder(path)))
     return is_placeholder
 
 
@@ -88,7 +86,7 @@ def _is_placeholder(path: str) -> bool:
 
 
 def _remove(path: str, below: str) -> None:
-    if path.startswith(f"{below}/") and _FILE_NAME.search(path):
+    if path.startswith(f"{below}/"):
         _hide_from_git(path, hidden=False)
     with suppress(OSError):
         while path.startswith(f"{below}/") and _is_placeholder(path):
@@ -102,7 +100,7 @@ def checkout_around(path: str) -> Path | None:
 
 def _hide_from_git(path: str, *, hidden: bool) -> None:
     """Git overlooks an empty folder, but would commit an empty file."""
-    if not (root := checkout_around(path)):
+    if not (_FILE_NAME.search(path) and (root := checkout_around(path))):
         return
     file = common_folder(root) / "info/exclude"
     lines = _EXCLUSION % os.fsencode(os.path.relpath(path, root))
