@@ -122,6 +122,7 @@ def test_files_without_a_query_compete_and_a_miss_says_where_it_was_lost(evaluat
     words = sorted(
         set(re.findall("[a-z]{7,}", (ROOT / "datasets/queries.jsonl").read_text("utf-8")))
     )
+    (outputs / "empty.log").touch()
     for n in range(60):
         (outputs / f"other{n}.log").write_text(f"disk full {' '.join(words[n::60])}\n")
     rows = [{"query": "disk full"}, {"query": "zebra"}]
@@ -258,7 +259,7 @@ def test_bad_options_are_named(evaluate, beir, words, cause):
     ("row", "cause"),
     [
         ({"query": "lost"}, "line 1: no 'file'"),
-        ({"query": "q", "file": "absent", "answers": []}, "no file outputs/absent"),
+        ({"query": "q", "file": "absent", "answers": []}, "no text in outputs/absent"),
         ({"query": " ", "repo": ".", "relevant": []}, "not blank"),
         ({"query": "q", "repo": ".", "relevant": "a.py"}, "must be a list"),
         ({"query": "q", "repo": ".", "relevant": [3]}, "not a list of answers"),

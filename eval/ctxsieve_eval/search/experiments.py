@@ -73,6 +73,8 @@ def tune(args: Namespace) -> None:
     ranges = tuning.space_within(start.config, dict(args.range))
     space = ranges or tuning.space_around(start.config, parts, args.factor)
     dev = _suites(args, "dev")
+    if not args.no_report:
+        _suites(args, "test")  # A missing test split is better found before the trials.
     asked = {suite.name: len(suite.questions) for suite in dev}
     purpose = json.dumps([asked, args.measure, start.description, asdict(start.config), str(space)])
     args.out.parent.mkdir(parents=True, exist_ok=True)
@@ -140,9 +142,8 @@ def _built_in_rows(
     if taken := known.keys() & dict(args.server):
         raise UserError(f"a row is named {min(taken)} already; give the server another name")
     names = _chosen("system", args.systems or default or list(known), known)
-    return {name: known[name] for name in names} | {
-        name: Server(line) for name, line in args.server
-    }
+    servers = {name: Server(command) for name, command in args.server}
+    return {name: known[name] for name in names} | servers
 
 
 def _chosen(noun: str, given: str | list[str], known: Collection[str]) -> list[str]:

@@ -91,13 +91,14 @@ def _outputs(folder: Path) -> Suite:
         # No file name is passed on: output comes without one, so its format has to be recognised.
         label = file.relative_to(folder / "outputs").as_posix()
         try:
-            documents[label] = Document(label, plain.read_file(file).content)
+            if (text := plain.read_file(file).content).strip():
+                documents[label] = Document(label, text)
         except NotText as error:
             print(f"Left out of the store: {error}", file=sys.stderr)
     questions = []
     for number, row in enumerate(read_rows(folder / QUERIES, "query", "file", "answers"), 1):
         if str(row["file"]) not in documents:
-            raise UserError(f"{folder / QUERIES}, query {number}: no file outputs/{row['file']}")
+            raise UserError(f"{folder / QUERIES}, query {number}: no text in outputs/{row['file']}")
         question = _question(folder, number, about.get(row["file"], {}) | row, "answers")
         questions.append(question._replace(source=row["file"]))
     return Suite(folder.name, questions, list(documents.values()))

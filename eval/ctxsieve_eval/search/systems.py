@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, Protocol
 
+from ctxsieve.base.budgets import SEARCH_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import SEARCH_BYTES
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
 from ctxsieve_retrieval import Config, Document, Filter, Hit, Index, Models, Result, compose
 from ctxsieve_retrieval.config import RETRIEVERS, with_values

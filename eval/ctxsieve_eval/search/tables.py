@@ -46,8 +46,8 @@ class Tables:
         """The result for the default, or if that is the baseline, for the best other system."""
         rivals = [s for s in self.systems if s != self.baseline and self.leads(s)]
         if not rivals:
-            own = self.leads(self.baseline)
-            return [f"On {f.suite}, {f.system} scores {_value(f)} ({f.measure})." for f in own]
+            alone = self.leads(self.baseline)
+            return [f"On {f.suite}, {f.system} scores {_value(f)} ({f.measure})." for f in alone]
         best = max(rivals, key=lambda system: fmean(f.lead or 0 for f in self.leads(system)))
         figures = self.leads(system := DEFAULT if DEFAULT in rivals else best)
         sentences = [

@@ -1,5 +1,6 @@
 """Searches for better settings with Optuna. It is given dev splits only."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -30,12 +31,9 @@ def space_around(config: Config, parts: Sequence[str], factor: float) -> Space:
     for key, value in _numbers(config).items():
         part, _, name = key.partition(".")
         if value and part in parts and name not in _FIXED:
-            low, high = value / factor, value * factor
-            if isinstance(value, int):
-                space[key] = IntDistribution(max(_SMALLEST_CHUNK, int(low)), int(high), log=True)
-            else:
-                high = min(high, max(value, 1)) if key in _SHARES else high
-                space[key] = FloatDistribution(low, high, log=True)
+            low = max(value / factor, _SMALLEST_CHUNK if part == "chunking" else 0)
+            high = min(value * factor, max(value, 1) if key in _SHARES else math.inf)
+            space[key] = _distribution(type(value)(low), type(value)(high))
     return space
 
 
@@ -43,15 +41,17 @@ def space_within(config: Config, ranges: Mapping[str, str]) -> Space:
     """Each of `ranges` is `LOW:HIGH`."""
     space: Space = {}
     for key, text in ranges.items():
-        ends = [changed(config, {key: parse_value(end)}) for end in text.split(":")]
-        match [_numbers(end).get(key) for end in ends]:
-            case [int(first), int(last)] if first < last:
-                space[key] = IntDistribution(first, last, log=first > 0)
-            case [float(least), float(most)] if least < most:
-                space[key] = FloatDistribution(least, most, log=least > 0)
-            case _:
-                raise UserError(f"the range of {key} must be two numbers, LOW:HIGH, not {text!r}")
+        ends = [_numbers(changed(config, {key: parse_value(end)})) for end in text.split(":")]
+        if len(ends) != 2 or not ends[0].get(key, 0) < ends[1].get(key, 0):
+            raise UserError(f"the range of {key} must be two numbers, LOW:HIGH, not {text!r}")
+        space[key] = _distribution(ends[0][key], ends[1][key])
     return space
+
+
+def _distribution(low: float, high: float) -> BaseDistribution:
+    if isinstance(low, int):
+        return IntDistribution(low, int(high), log=low > 0)
+    return FloatDistribution(low, high, log=low > 0)
 
 
 def open_study(storage: str, name: str, seed: int, purpose: str) -> optuna.Study:
