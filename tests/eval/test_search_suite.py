@@ -75,7 +75,7 @@ def test_a_label_is_a_file_some_lines_or_a_text(label, holds):
 
 def test_a_label_counts_once_at_its_best_chunk():
     ranking = [Span(path, 1, 9, "", id) for path, id in (("x", "x#1"), ("a", "a#2"), ("a", "a#1"))]
-    assert judge(Question("q", "", [Label("a"), Label("b")]), ranking).qrels == {"a#2": 1, "b": 1}
+    assert judge(Question("q", "", [Label("a"), Label("b")]), ranking)[1] == {"a#2": 1, "b": 1}
 
 
 def test_the_interval_is_paired():
