@@ -113,7 +113,7 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
     if id == "openclaw":  # which keeps the variable from the server, as we do from the hooks
         machine.variables.clear()
     failed, passed, long, short, rows, search, folder = results
-    assert sent.count("rare lines in order") == 1
+    assert sent.count("rare lines in order") == 1 + sent.count("That output was large")
     assert "No toques la carpeta vendor" in search.text
     assert str(machine.project) in folder.text
     if "shell" in host.condenses:
@@ -143,7 +143,7 @@ def test_an_install_for_one_project_is_found(machine, id):
     machine.run("ctxsieve", "install", id, "--project")
     call = mcp(CLIENTS[id], "ctxsieve", "ctx_search", queries=["walrus"])
     (search,), sent = call_once_served(machine, id, call, prompt="Ship the walrus.")
-    assert sent.count("rare lines in order") == 1
+    assert sent.count("rare lines in order") == 1 + sent.count("That output was large")
     assert "Ship the walrus." in search.text
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _MAX_FOLDERS, _MAX_BYTES = 2000, 4 << 20
 _MOST_MENTIONS = 60
 _LANGUAGES = (".js .mjs .cjs .jsx .ts .tsx", ".c .h .cc .cpp .hpp", ".java .kt", ".ex .exs")
 _CLASS = rb"[^(\n]*\b(?:class|impl|module|trait) "
+_TYPE = rb"\s*(?:export |pub )?(?:type|struct|interface|enum) "
 _CONSTRUCTORS = ("__init__", "constructor", "initialize")
 
 
@@ -47,10 +48,14 @@ class Codebase:
         self._named: dict[str, list[Function]] = {}
         self._masked: dict[str, list[str]] = {}
         room, suffixes = _MAX_BYTES, _suffixes(printed)
-        paths = (path for top in dict.fromkeys((folder, root)) for path in _files(top, suffixes))
-        for path in paths:
+        # The printed files come first, since a large project is not read to its end.
+        named = (os.path.realpath(folder / file) for file in printed)
+        own = [path for path in named if Path(path).is_relative_to(root) and os.path.isfile(path)]
+        walked = (path for top in dict.fromkeys((folder, root)) for path in _files(top, suffixes))
+        for path in chain(own, walked):
             file, role = os.path.relpath(path, folder), role_of(os.path.relpath(path, root))
-            if file in self.texts or role not in (Role.SOURCE, Role.TEST):
+            is_code = role in (Role.SOURCE, Role.TEST) and not skips.of_file(os.path.basename(path))
+            if file in self.texts or not is_code:
                 continue
             with suppress(OSError, UserError):
                 if rules.restricts_reading:
@@ -121,7 +126,8 @@ def _functions(file: str, text: bytes) -> Iterator[Function]:
         if at + 1 < len(found) and re.match(_CLASS, text[start : start + 200]):
             end = min(end, found[at + 1].start)
         line, counted = line + text.count(b"\n", counted, start), start
-        yield Function(file, line, line + text[start:end].rstrip().count(b"\n"), name, owner)
+        if not re.match(_TYPE, text[start : start + 200]):  # A type has no behaviour to be wrong.
+            yield Function(file, line, line + text[start:end].rstrip().count(b"\n"), name, owner)
 
 
 def _suffixes(printed: list[str]) -> tuple[str, ...]:
@@ -140,6 +146,5 @@ def _files(top: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
         folders[:] = [name for name in visible if not skips.of_folder(name, files, False)]
         for name in sorted(files):
             path = os.path.join(folder, name)
-            is_wanted = name.endswith(suffixes) and not skips.of_file(name)
-            if is_wanted and os.path.isfile(path) and not os.path.islink(path):
+            if name.endswith(suffixes) and os.path.isfile(path) and not os.path.islink(path):
                 yield path
