@@ -21,6 +21,7 @@ _WHOLES_SHARE = 0.9  # the rest of the budget is kept for pointers
 _LEAST_WEIGHT = 0.002  # a line that weighs less is left out, even if there is room
 _RUNNERS_UP = 3  # so many hits get a pointer however sure the ranking is, but for a look-up
 _POINTER_BYTES = 150  # what a pointer takes besides its line
+_SHORT_BYTES = 1000  # a definition of this size is shown rather than pointed to
 _STATEMENT = re.compile(rb"""\s*+(?!["'*#]|//|/\*)[^\n]*(?:[=;{]|\w\()""")
 
 
@@ -40,9 +41,7 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
             layout.add(layout.section(hit), min(layout.used + share, _WHOLES_SHARE * budget))
     for hit, at in _likeliest_lines(hits, 0 if matches else _RUNNERS_UP):
         if layout.used + len(hit.lines[at]) <= budget:
-            signature = _signature(layout, hit)
-            is_comment = signature and not _STATEMENT.match(hit.lines[at])
-            layout.add(signature if is_comment else signature + _with_companions(hit, at), budget)
+            _add_pointer(layout, hit, at, budget)
     for line in matches:
         layout.add([line], budget)
     return layout.passages()
@@ -59,6 +58,15 @@ def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
                 break
     elif not layout.add(_with_companions(hit, hit.best_line) + signature, most):
         layout.add(pieces_of(hit, [hit.best_line]), inf)
+
+
+def _add_pointer(layout: Layout, hit: Hit, at: int, budget: int) -> None:
+    """A short definition comes whole. A longer one gets its signature and its best statement."""
+    if not (signature := _signature(layout, hit)):
+        layout.add(_with_companions(hit, at), budget)
+    elif not layout.add(layout.section(hit), min(budget, layout.used + _SHORT_BYTES)):
+        is_shown = at == hit.best_line and _STATEMENT.match(hit.lines[at])
+        layout.add(signature + pieces_of(hit, [at] if is_shown else []), budget)
 
 
 def _signature(layout: Layout, hit: Hit) -> list[Piece]:
