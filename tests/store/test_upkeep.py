@@ -31,7 +31,7 @@ def test_a_search_takes_the_newest_of_a_backlog_and_says_what_is_left(workspace)
     assert "number3\n" in answer(workspace, "number3", Scope("bash#03"))
     assert len(workspace.index.sources()) == 1
     reply = answer(workspace, "number39")
-    assert "[bash#39:" in reply and "Not searchable yet: 34 older outputs" in reply
+    assert "[bash#39:" in reply and "Not searchable yet: 36 older outputs" in reply
     while upkeep.work_off(workspace):
         pass
     assert [source.label for source in workspace.index.sources()] == [

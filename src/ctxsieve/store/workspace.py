@@ -51,8 +51,6 @@ class Shared:
         """By label, the names of this process's own items in the inbox."""
         self.at_hand: dict[str, bytes] = {}
         """The text of this process's newest item, by its name."""
-        self.newest_seen = ""
-        """The name of the newest item that a search has seen. The older ones are backlog."""
         self.unindexable: dict[str, str] = {}
         """By name, the labels of items on which indexing has failed."""
         self.written = threading.Event()

@@ -32,7 +32,7 @@ def test_after_a_restart_only_the_edited_file_is_indexed_again(workspace, projec
     (project_dir / "n2.md").unlink()
 
     again = Workspace(workspace.settings, workspace.project)
-    assert answer(again, "zeppelin").startswith("Re-indexed 1 edited file.\nDropped 1 deleted")
+    assert answer(again, "zeppelin").startswith("[n1.md:1]\n1:a zeppelin")
     after = {source.label: source.id for source in again.index.sources()}
     changed = {os.path.basename(label) for label, _ in before.items() - after.items()}
     assert changed == {"n1.md", "n2.md"}

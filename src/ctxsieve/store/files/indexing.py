@@ -66,8 +66,6 @@ class Indexed(NamedTuple):
 
 
 class FileChanges(NamedTuple):
-    """How the store differs from the files."""
-
     stale: dict[str, File]
     """The new and the edited files, by label."""
     gone: list[str]
@@ -217,7 +215,6 @@ def _look_through(workspace: Workspace, watch: Watch) -> Found:
         raise UserError(
             f"{watch.path} has over {MAX_FILES:,} files, which is the limit; name a part of it"
         )
-    survey.remember(workspace, watch, found)
     return found
 
 

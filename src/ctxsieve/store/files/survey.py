@@ -106,15 +106,6 @@ def take(workspace: Workspace) -> Survey:
     return survey
 
 
-def remember(workspace: Workspace, watch: Watch, found: Found) -> None:
-    """Spare the next survey the walk of a folder that has just been added to the list."""
-    rules = {watch.place: _rules_at(workspace, watch.place)}
-    last = _last.get(workspace.shared)
-    if not last or not last.watches or last.rules == rules:
-        walks = last.walks if last else {}
-        _last[workspace.shared] = Survey("outdated", [], rules, {**walks, watch: found}, {})
-
-
 def look_through(workspace: Workspace, watch: Watch, before: Found | None = None) -> Found:
     """Walk a folder without what the host's rules bar. Files in `before` have passed them."""
     assert watch.selection

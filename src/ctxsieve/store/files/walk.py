@@ -63,6 +63,10 @@ def version_of(path: str) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}:{status.st_size}"
 
 
+def size_of(path: str) -> int:
+    return int(version_of(path).rpartition(":")[2] or 0)
+
+
 def walk(top: Path, selection: Selection, root: Path, settings: Settings) -> Found:
     """Choose files, in name order. Outside a checkout, ignore files count from `root` down."""
     return _Walk(top, selection, root, settings).found

@@ -8,9 +8,10 @@ from ctxsieve.store import workers
 from ctxsieve.store.files import indexing
 from ctxsieve.store.files.priority import likeliest_first
 from ctxsieve.store.files.skips import Reason
+from ctxsieve.store.files.walk import size_of
 from ctxsieve.store.files.watches import printable
 from ctxsieve.store.upkeep import outputs
-from ctxsieve.store.upkeep.portions import BRIEF_WAIT, size_of, soon
+from ctxsieve.store.upkeep.outputs import BRIEF_WAIT
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip
@@ -43,7 +44,7 @@ def catch_up(workspace: Workspace, *awaited: str, need: Need = Need()) -> list[s
         if parts and all(named):
             index.add_missing_vectors([source for source in named if source], BRIEF_WAIT)
             return notes
-        waiting = outputs.index_waiting(workspace, parts)
+        waiting = outputs.index_waiting(workspace, parts, is_urgent=True)
         _index_memory(workspace)
         changed = _update_files(workspace, notes, need)
         unembedded = _embed(workspace)
@@ -62,7 +63,7 @@ def catch_up(workspace: Workspace, *awaited: str, need: Need = Need()) -> list[s
 
 def work_off(workspace: Workspace) -> bool:
     """Do a portion of what is waiting. Returns whether more is left."""
-    if outputs.index_portion(workspace):
+    if outputs.index_waiting(workspace):
         return True
     _index_memory(workspace)
     return bool(_update_files(workspace, []) or _embed(workspace) or finish_indexing(workspace))
@@ -117,34 +118,24 @@ def _update_files(workspace: Workspace, notes: list[str], need: Need = Need()) -
     stale, gone = indexing.changes(workspace, need.path)
     if not (stale or gone) or shared.indexing_folder.locked():
         return len(stale)
-    stored = index.file_versions()
     if need.query and sum(size_of(file.path) for file in stale.values()) > _SURELY_IN_TIME:
         stale = likeliest_first(stale, need.query)
     seconds = _SECONDS_FOR_PATH if need.path else _SECONDS_FOR_FILES
     with shared.indexing:
         index.remove(gone, BRIEF_WAIT)
-        changed, left_out, _, remaining = indexing.update(
+        _, left_out, _, remaining = indexing.update(
             workspace, stale, BRIEF_WAIT, need.progress, seconds
         )
     if unreadable := [error for error in left_out.values() if error.reason is Reason.UNREADABLE]:
         example = clip(printable(str(unreadable[0])), _CAUSE_BYTES)
         notes.append(f"Not searched: {counted(len(unreadable), 'unreadable file')} ({example})")
-    edited = sum(source.label in stored for source in changed)
-    dropped = len(gone) + len(left_out.keys() & stored)
-    for note, number, kind in (
-        ("Re-indexed {}.", edited, "edited"),
-        ("Indexed {}.", len(changed) - edited, "new"),
-        ("Dropped {}, to be indexed again on return.", dropped, "deleted or unreadable"),
-    ):
-        if number:
-            notes.append(note.format(counted(number, f"{kind} file")))
     return len(remaining)
 
 
 def _embed(workspace: Workspace) -> int:
     """Give vectors to what was stored without this model. Returns how many sources are left."""
     lacking = workspace.index.without_vectors()[::-1]
-    if due := soon(lacking, lambda source: source.size):
+    if due := outputs.portion(lacking, lambda source: source.size, outputs.SEARCH_PORTION):
         with workspace.shared.indexing:
             workspace.index.add_missing_vectors(due, BRIEF_WAIT)
     return len(lacking) - len(due)

@@ -1,33 +1,30 @@
 """Moves output from the inbox to the index."""
 
 import logging
-import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from ctxsieve.store import inbox, workers
 from ctxsieve.store.files import watches
-from ctxsieve.store.upkeep.portions import BRIEF_WAIT, PORTION, WORTH_FINISHING, portion, size_of
+from ctxsieve.store.files.walk import size_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
 
+BRIEF_WAIT = 0.5  # seconds that a search waits for another process's write lock
+SEARCH_PORTION = 6 << 20  # bytes that a search indexes before it answers, in about a second
+_BACKGROUND_PORTION = 1 << 20  # a search may have to wait for one of these
+_LEAST_COST = 600  # bytes; storing even a tiny text takes as long as indexing so many
 _NEWEST = 3  # outputs that a question is likely to be about, and so waits for at any size
 _PATIENCE = 3.0  # seconds; a writer that takes longer over one batch is probably suspended
 _log = logging.getLogger(__name__)
+_Work = TypeVar("_Work")
 
 
 def index_own(workspace: Workspace) -> None:
     """Index what this process has deposited, which its next question is likely to be about."""
     _index_items(workspace, list(workspace.shared.deposited.values()))
-
-
-def index_portion(workspace: Workspace) -> int:
-    """Index the newest part of a backlog, and return how many outputs are left."""
-    names = _indexable(workspace, reversed(inbox.names(workspace.project.inbox)))
-    due = portion(names, _item_size(workspace), PORTION)
-    _index_items(workspace, due)
-    return len(names) - len(due)
 
 
 def index_named(workspace: Workspace, label: str) -> Source | None:
@@ -38,42 +35,41 @@ def index_named(workspace: Workspace, label: str) -> Source | None:
     return source if source and not source.version else None  # files and memory can be out of date
 
 
-def index_waiting(workspace: Workspace, parts: Sequence[str]) -> int:
-    """Index the outputs with one of `parts` in their label, or any. Return how many are left."""
+def index_waiting(workspace: Workspace, parts: Sequence[str] = (), is_urgent: bool = False) -> int:
+    """Index a portion of the outputs with one of `parts` in their label, or of all.
+
+    Return how many are left. A search is urgent: of a long backlog it takes only the newest.
+    """
     folder, shared = workspace.project.inbox, workspace.shared
+    names = inbox.names(folder)[::-1]
     if parts:
-        matching = (
-            path.name
-            for path, item in inbox.headers(folder)
-            if any(part.lower() in item.label.lower() for part in parts)
-        )
-        names = fresh = _indexable(workspace, matching)
-    else:
-        names = _indexable(workspace, reversed(inbox.names(folder)))
-        fresh = [name for name in names if name > shared.newest_seen]
-        shared.newest_seen = max([shared.newest_seen, *fresh])
-    size = _item_size(workspace)
-    due = portion(names, size, WORTH_FINISHING)
-    if len(due) < len(names):
-        own = set(shared.deposited.values()).intersection(names)
-        due = list({*fresh[:_NEWEST], *portion(fresh, size, PORTION), *own})
+        labels = {path.name: item.label.lower() for path, item in inbox.headers(folder)}
+        names = [name for name in labels if any(part.lower() in labels[name] for part in parts)]
+    names = [name for name in names if name not in shared.unindexable]
+    due = _portion_of(workspace, names, SEARCH_PORTION if is_urgent else _BACKGROUND_PORTION)
+    if is_urgent and len(due) < len(names):
+        due = list({*names[:_NEWEST], *set(shared.deposited.values()).intersection(names)})
     _index_items(workspace, due, _PATIENCE if parts else 0)
     return len(names) - len(due)
 
 
-def _indexable(workspace: Workspace, names: Iterable[str]) -> list[str]:
-    return [name for name in names if name not in workspace.shared.unindexable]
+def portion(work: Sequence[_Work], size: Callable[[_Work], int], most_bytes: int) -> list[_Work]:
+    """Return the first pieces of `work` that fit, and at least one."""
+    for taken, piece in enumerate(work):
+        if (most_bytes := most_bytes - max(size(piece), _LEAST_COST)) < 0:
+            return list(work[: max(1, taken)])
+    return list(work)
 
 
-def _item_size(workspace: Workspace) -> Callable[[str], int]:
-    return lambda name: size_of(os.path.join(workspace.project.inbox, name))
+def _portion_of(workspace: Workspace, names: Sequence[str], most_bytes: int) -> list[str]:
+    return portion(names, lambda name: size_of(f"{workspace.project.inbox}/{name}"), most_bytes)
 
 
 def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0) -> None:
     """Move items from the inbox to the index, trying for `patience` seconds if it is busy."""
-    names = sorted(_indexable(workspace, names))
+    names = sorted(set(names) - workspace.shared.unindexable.keys())
     deadline = time.monotonic() + patience
-    while batch := portion(names, _item_size(workspace), WORTH_FINISHING):
+    while batch := _portion_of(workspace, names, SEARCH_PORTION):
         try:
             with workspace.shared.indexing:  # this process's own work is waited for in full
                 _index_batch(workspace, batch)
