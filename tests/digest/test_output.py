@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 
 import pytest
+from digest.captured import output_of, text_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -124,3 +125,10 @@ def test_hooks_can_afford_the_import():
     code = "import sys, ctxsieve.digest; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"dataclasses", "csv", "numpy", "ctxsieve.digest.data"} & set(loaded)
+
+
+def test_a_digest_names_the_line_that_its_message_comes_from():
+    lines = text_of("pytest-many-clinic.log").split(b"\n")
+    number = lines.index(b"E       KeyError: 'follow_up'") + 1
+    spans = output_of("pytest-many-clinic.log").digest().lines
+    assert any(first <= number <= last for first, last in spans)

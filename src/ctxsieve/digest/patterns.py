@@ -91,7 +91,7 @@ class _Slot:
         is_short = is_alone or sum(map(len, counts)) <= _LISTED_BYTES
         is_range = self._affixes and not self._rare_values()
         if len(counts) <= (_COUNTED_VALUES if is_short and not is_range else _LISTED_VALUES):
-            is_even = 2 * min(counts.values()) >= max(counts.values())
+            is_even = 2 * min(counts.values()) > max(counts.values())
             shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
             return _varying(b"|".join(shown))
         if self._affixes:

@@ -212,7 +212,9 @@ class _Entry:
         block = self._example.lines[:WIDTH]
         pairs = ((self._run.numbers[at], self._run.texts[at].strip()) for at in block)
         # The first characters of a line may be a gutter that the format has taken off.
-        used = [(number, number) for number, line in pairs if line[3:] and line[2:] in text]
+        used = [
+            (number, number) for number, line in pairs if line[3:] and line[2:].lstrip() in text
+        ]
         return self._page.put((*self._at, part), text, used)
 
 

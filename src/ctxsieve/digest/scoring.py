@@ -23,7 +23,7 @@ STEP_STARTS = ("$ ", "##[group]")
 """A CI service opens each step with one of these."""
 
 # The best line of each sort has the first number, and each further one keeps the second share.
-_EXITS, _ERRORS, _WARNINGS = (1, 0.9), (0.9, 0.98), (0.7, 0.8)
+_EXITS, _ERRORS, _WARNINGS = (1, 0.4), (0.9, 0.99), (0.7, 0.8)
 _ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
 _LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
 # These factors lower the alarms of a failed run.
