@@ -140,6 +140,15 @@ def test_an_error_is_open_until_its_command_succeeds(chat, failed, later, resolv
     assert ("error-resolution" in {e.category for e in events(chat.project)}) == resolved
 
 
+def test_a_long_failure_is_remembered_by_its_errors_and_its_last_line(chat):
+    passed = "".join(f"test_error_page_{number} PASSED\n" for number in range(50))
+    output = f"{passed}connection refused by db:5432\n{passed}1 of 101 tests did not pass"
+    chat.use("Bash", output, failed=True, command="./check")
+    assert chat.restored().endswith(
+        "failed: connection refused by db:5432 1 of 101 tests did not pass"
+    )
+
+
 def test_a_success_counts_only_in_the_folder_of_the_failure(chat):
     (chat.project.workdir / "web").mkdir()
     chat.use("Bash", "1 failing", failed=True, cwd="web", command="npm test")

@@ -1,19 +1,33 @@
-"""What is worth remembering of a prompt or a tool call."""
+"""Decides what is worth remembering of a prompt or a tool call."""
 
 import json
+import os
 import re
+import time
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.project import Project
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
 from ctxsieve.hosts.wire import Json, ToolUse, first
-from ctxsieve.memory.event import Details, Fact, Task, status_of
-from ctxsieve.memory.wording import changed, gist, read, shown
+from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
+from ctxsieve.memory.steps import steps_of
+from ctxsieve.shell.files import files_written
+from ctxsieve.shell.invocations import bare
+from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
 from ctxsieve.text.plain import as_name, from_string
 from ctxsieve.text.secrets import marker
+from ctxsieve.text.secrets.names import kind_named
+from ctxsieve.text.secrets.private import PLACEHOLDER
 
 _SLOW_SECONDS = 5
+_HOOK_DELAY_SECONDS = 5
+_COMMAND_CHARS = 150  # An error's text also needs room to say what went wrong.
+_SUMMARY_CHARS = 400
+_SEARCHED_CHARS = 100_000
+_RULE_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "QWEN.md", ".mdc")
 _FROM_HOST = (
     r"(?s)<(task-notification|system-reminder|system_reminder|hook_context|session_context"
     r"|local-command-\w+|command-(?:name|message)|ide_\w+)>.*?(?:</\1>|\Z)"
@@ -28,10 +42,8 @@ _FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory", "Cwd")
 
 
 def users_words(prompt: str) -> str:
-    """The prompt without what the host has added in the user's name, and what is private."""
+    """Remove what the host has added in the user's name, and what is private."""
     if "<" in prompt:
-        from ctxsieve.text.secrets.private import PLACEHOLDER
-
         # With the closed passages gone, an opening tag is one that the user forgot to close.
         prompt = from_string(re.sub(_FROM_HOST, "", prompt)).decode()
         prompt = re.sub(_LEFT_OPEN, PLACEHOLDER.decode(), prompt)
@@ -39,31 +51,58 @@ def users_words(prompt: str) -> str:
 
 
 def floods(call: ToolUse) -> bool:
-    from ctxsieve.shell.purpose import asks_to_read
-
     return kind_of(call) == "shell" and not asks_to_read(command_of(call))
 
 
 def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
     """`cwd` is the agent's folder, where the host tells it."""
     if command := command_of(call):
-        from ctxsieve.memory import commands  # other hooks are spared the shell's syntax
-
-        if call.arguments.get("background") and not call.failed:  # it has only been started
+        if call.arguments.get("background") and not call.failed:  # It has only been started.
             call = call._replace(failed=None)
         folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
-        yield from commands.facts(call, as_name(command), folder, project, seconds)
+        yield from _of_command(call, as_name(command), folder, project, seconds)
     elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
-        return  # a search must not find itself
+        return  # A search must not find itself.
     elif call.failed:
         was_turned_down = kind_of(call) in ("plan", "question")
         subject = " ".join([call.tool, *_paths(call.arguments, project)])
-        text = f"{subject} failed: {gist(call.output)}"
+        text = f"{subject} failed: {_summary(call.output)}"
         yield Fact("rejected-approach" if was_turned_down else "error", text)
     else:
         yield from _of_success(call, project)
     if seconds > _SLOW_SECONDS:
         yield Fact("latency", f"{seconds:.0f} s: {command or call.tool}")
+
+
+def _of_command(
+    call: ToolUse, script: str, folder: Path, project: Project, seconds: float
+) -> Iterator[Fact]:
+    """`script` is masked, and has run in `folder` for `seconds`."""
+    details = Details()
+    if call.failed is not None:
+        details = Details(steps=steps_of(script, folder, project.root, failed=call.failed))
+    commands = [stage._replace(words=bare(stage)) for each in pipelines(script) for stage in each]
+    if call.failed:
+        where = "" if folder == project.workdir else f" in {_relative(folder, project)}"
+        outcome = f"{call.status} {_summary(call.output)}".strip()
+        yield Fact("error", f"`{script[:_COMMAND_CHARS]}` failed{where}: {outcome}", details)
+    else:
+        yield Fact(_category([each.words for each in commands if each.words]), script, details)
+    # A command may name a file and yet never get to write it.
+    since = time.time() - seconds - _HOOK_DELAY_SECONDS
+    for name in dict.fromkeys(name for command in commands for name in files_written(command)):
+        path = Path(os.path.normpath(folder / name))
+        if project.holds(path) and os.path.isfile(path) and os.path.getmtime(path) > since:
+            yield _of_file(_relative(path, project), is_change=True)
+
+
+def _category(commands: list[list[str]]) -> Category:
+    programs = {words[0] for words in commands}
+    if programs & {"git", "gh"}:
+        return "git"
+    if programs & {"export", "source"} or any(map(installs, commands)):
+        return "env"
+    return "cwd" if programs == {"cd"} else "command"
 
 
 def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
@@ -72,7 +111,7 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
         case "read" | "edit" as kind:
             for path in _paths(given, project):
                 is_change = kind == "edit" and given.get("command") != "view"
-                yield changed(path) if is_change else read(path)
+                yield _of_file(path, is_change=is_change)
         case "todos":
             items = first(given, "todos", "plan", "todoList") or ()
             tasks = tuple(_task(f"list {number}", item) for number, item in enumerate(items))
@@ -98,11 +137,34 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
             yield Fact("mcp", f"{call.tool} {arguments}")
 
 
+def _of_file(path: str, *, is_change: bool) -> Fact:
+    category: Category = "rule" if path.endswith(_RULE_FILES) else "file"
+    if is_change:
+        return Fact(category, f"changed {path}", Details(changed=as_name(path)))
+    return Fact(category, f"read {path}")
+
+
+def _summary(output: str) -> str:
+    """Of a long output, keep the first two lines that report an error, and the last line."""
+    from ctxsieve.digest.severity import ERROR, severity  # Only a failure pays for this import.
+
+    text = from_string(output, output=True).decode()[-_SEARCHED_CHARS:]
+    lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
+    if len(text) > _SUMMARY_CHARS:
+        errors = islice((line for line in lines if severity(line) >= ERROR), 2)
+        lines = [line[: _SUMMARY_CHARS // 3] for line in (*errors, *lines[-1:])]
+    return " ".join(dict.fromkeys(lines))
+
+
+def _relative(path: Path, project: Project) -> str:
+    return os.path.normpath(path).removeprefix(f"{project.workdir}{os.sep}")
+
+
 def _paths(given: Json, project: Project) -> list[str]:
     named = [path] if (path := first(given, *_PATH_FIELDS)) else given.get("files") or []
     if not named and (patch := first(given, "patchText", "patch", "input", "command")):
         named = re.findall(_PATCHED, str(patch))
-    return [shown(project.workdir / name, project) for name in named]
+    return [_relative(project.workdir / name, project) for name in named]
 
 
 def _task(task_id: str, item: Json) -> Task:
@@ -116,8 +178,6 @@ def _listed(tasks: tuple[Task, ...]) -> str:
 
 def _without_secrets(value: Any, name: str = "") -> Any:
     """In a tool's arguments there is no code to spare, so a secret's name is enough."""
-    from ctxsieve.text.secrets.names import kind_named
-
     if isinstance(value, list):
         return [_without_secrets(item, name) for item in value]
     if isinstance(value, dict):

@@ -34,23 +34,23 @@ class Step(NamedTuple):
 
     words: tuple[str, ...]
     folder: str
-    """Relative to the project's root."""
+    """It is relative to the project's root."""
 
 
 class Task(NamedTuple):
     id: str
     text: str
-    """Empty in an update that names the task by its id alone."""
+    """It is empty in an update that names the task by its id alone."""
     status: Status
 
 
 class Details(NamedTuple):
-    """What later events are compared with. An event's text is only for readers."""
+    """Later events are compared with these. An event's text is only for readers."""
 
     changed: str = ""
     """The path of a file that was changed."""
     steps: tuple[Step, ...] = ()
-    """Of an error, those that may have failed. Of a success, those that must have succeeded."""
+    """An error has the steps that may have failed, and a success those that must have passed."""
     tasks: tuple[Task, ...] = ()
     replaces_tasks: bool = False
 
@@ -70,7 +70,7 @@ class MemoryEvent(NamedTuple):
 
 
 def status_of(word: str) -> Status:
-    """From any host's word for it."""
+    """Translate any host's word for the status of a task."""
     if word in ("completed", "done", "cancelled", "deleted"):
         return "closed"
     return "in progress" if word.startswith("in") else "pending"

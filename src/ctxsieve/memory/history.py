@@ -1,21 +1,21 @@
-"""What follows from the order of a session's events."""
+"""Works out what follows from the order of a session's events."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, Details, MemoryEvent, Step, Task
+from ctxsieve.memory.event import MemoryEvent, Step, Task
 from ctxsieve.memory.journal import recorded
-from ctxsieve.memory.steps import settles
+from ctxsieve.memory.steps import resolves
 
-_LOOP_FAILURES = 3  # twice is a retry
-_WATCHED_FAILURES = 100  # older ones stay open, so that a long session is read in linear time
+_LOOP_FAILURES = 3  # Failing twice is only a retry.
+_WATCHED_FAILURES = 100  # Older ones stay open, so that a long session is read in linear time.
 
 
 class History(NamedTuple):
     events: list[MemoryEvent]
-    """Oldest first, without immediate repeats, and with errors' resolutions and loops added."""
+    """They are oldest first, without immediate repeats, and with resolutions and loops added."""
     open_errors: list[MemoryEvent]
     """The last failure of each command that has not succeeded since, oldest first."""
 
@@ -23,7 +23,7 @@ class History(NamedTuple):
 class _Failure(NamedTuple):
     last: MemoryEvent
     times: int
-    unsettled: tuple[Step, ...]
+    unresolved: tuple[Step, ...]
 
 
 _Failures = dict[tuple[Step, ...], _Failure]
@@ -34,9 +34,9 @@ def history(project: Project, session: str) -> History:
     failures: _Failures = {}
     previous = None
     for event in recorded(project, session):
-        if (fact := (event.category, event.text, event.details)) != previous:
+        if event._replace(time=0) != previous:
             events.append(event)
-        previous = fact
+        previous = event._replace(time=0)
         if event.details.steps:
             events += (_failed if event.category == "error" else _succeeded)(event, failures)
     return History(events, [failure.last for failure in failures.values()])
@@ -54,34 +54,31 @@ def open_tasks(events: Iterable[MemoryEvent]) -> list[Task]:
 
 def _failed(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     steps = event.details.steps
-    # A failure with other display options, or of a part of these tests, is overtaken by this one.
-    overtaken = [
+    # A failure with other display options, or of a part of these tests, is replaced by this one.
+    replaced = [
         earlier
         for earlier in islice(reversed(failures), _WATCHED_FAILURES)
-        if len(earlier) == len(steps) and all(map(settles, steps, earlier))
+        if len(earlier) == len(steps) and all(map(resolves, steps, earlier))
     ]
-    times = 1 + sum(failures.pop(earlier).times for earlier in overtaken)
+    times = 1 + sum(failures.pop(earlier).times for earlier in replaced)
     failures[steps] = _Failure(event, times, steps)
     if times == _LOOP_FAILURES:
-        yield _inferred(event, "iteration-loop", f"{_named(steps)} failed {times} times running")
+        text = f"{_named(steps)} failed {times} times running"
+        yield MemoryEvent(event.time, event.session, "iteration-loop", text)
 
 
 def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     for steps, failure in list(islice(reversed(failures.items()), _WATCHED_FAILURES)):
-        unsettled = tuple(
+        unresolved = tuple(
             step
-            for step in failure.unsettled
-            if not any(settles(success, step) for success in event.details.steps)
+            for step in failure.unresolved
+            if not any(resolves(success, step) for success in event.details.steps)
         )
-        failures[steps] = failure._replace(unsettled=unsettled)
-        if not unsettled:
+        failures[steps] = failure._replace(unresolved=unresolved)
+        if not unresolved:
             del failures[steps]
             text = f"{_named(steps)} succeeds again, as `{event.text}`"
-            yield _inferred(event, "error-resolution", text)
-
-
-def _inferred(cause: MemoryEvent, category: Category, text: str) -> MemoryEvent:
-    return cause._replace(category=category, text=text, details=Details())
+            yield MemoryEvent(event.time, event.session, "error-resolution", text)
 
 
 def _named(steps: tuple[Step, ...]) -> str:

@@ -4,6 +4,7 @@ Hooks write plain facts and never read them back. Whatever takes history to tell
 being resolved, is worked out by the reader.
 """
 
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,9 +18,9 @@ from ctxsieve.text.plain import from_string
 SUFFIX = ".jsonl"
 
 _PROSE = ("user-prompt", "plan", "agent-finding", "task")
-_PROSE_CHARS = 20_000  # a long specification; of a pasted log, both ends
+_PROSE_CHARS = 20_000  # This holds a long specification, or both ends of a pasted log.
 _FACT_CHARS = 600
-_SESSION_CHARS = 120  # file names end at 255 bytes
+_SESSION_CHARS = 120  # A file's name can have at most 255 bytes.
 
 
 def remember(
@@ -38,7 +39,7 @@ def remember(
 
 
 def recorded(project: Project, session: str) -> Iterator[MemoryEvent]:
-    """The session's events as hooks wrote them, oldest first."""
+    """Yield the session's events as hooks wrote them, oldest first."""
     for record in read_records(_file(project, session)):
         details = _from_key(record) if "key" in record else _details(record)
         yield MemoryEvent(record["time"], session, record["category"], record["text"], details)
@@ -50,9 +51,8 @@ def forget(project: Project, session: str) -> None:
 
 
 def session_name(session: str) -> str:
-    """A host's session id, made safe to use as a file name."""
-    end = session[-_SESSION_CHARS:]
-    return "".join(c if (c.isascii() and c.isalnum()) or c == "-" else "_" for c in end)
+    """Make a host's session id safe to use as a file name."""
+    return re.sub(r"[^A-Za-z0-9-]", "_", session[-_SESSION_CHARS:])
 
 
 def _file(project: Project, session: str) -> Path:

@@ -9,32 +9,30 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from ctxsieve.memory.event import MemoryEvent
 from ctxsieve.text.budget import size
 
 _TITLE = "The user wrote, oldest first:"
-_SAID = ("user-prompt", "decision")
 _WORK = ("file", "command", "error", "git", "env", "mcp", "subagent")
 _SENTENCE_BYTES = 320
-_REQUEST_BYTES = 200  # of the first and the latest request, this much is quoted whatever it says
-_MAX_SENTENCES = 3000  # the newest that are ranked, so that a restore stays quick
+_REQUEST_BYTES = 200  # This much of the first and the latest request is quoted, whatever it says.
+_MAX_SENTENCES = 3000  # Only the newest are ranked, so that a restore stays quick.
 
-# Factors of a sentence's worth. They are judgement, and the tests show what each has to achieve.
-_OBLIGATION_FACTOR = 2.5  # lets an instruction beat a request that is twice as novel
-_STANDING_FACTOR = 1.5  # a message that set off no work was probably meant to last
-_QUESTION_FACTOR = 0.4  # it has been answered by now
-_LEAST_NOVELTY = 0.1  # so that the other factors still order sentences with nothing new
-_LONG_MESSAGE = 10  # sentences; past this, ever more of a message is pasted
-# Common letters are no sign of sameness, so only a trigram in many sentences counts as used up.
-_USED_UP_SHARE = 1 / 8
-_USED_UP_SENTENCES = 3
+_OBLIGATION_FACTOR = 2.5  # This lets an instruction beat a request that is twice as novel.
+_NO_WORK_FACTOR = 1.5  # A message that set off no work was probably meant to last.
+_QUESTION_FACTOR = 0.4  # A question has been answered by now.
+_LEAST_NOVELTY = 0.1  # The other factors must still order sentences that have nothing new.
+_LONG_MESSAGE = 10  # The further a message goes past this many sentences, the more is pasted.
+# A trigram is common once it is in this share of the sentences, and in more than this many.
+_COMMON_SHARE, _COMMON_COUNT = 1 / 8, 3
 
 _FENCED = r"(?s)```.*?(?:```|\Z)"
 _ITEM = r"[-*•]|\d+[.)]"
 _BREAK = r"(?<=[.!?।؟])(?<!\d\.)\s+(?![a-z])|(?<=[。！？])|\n"
-# Words of obligation raise a sentence's rank. One in a language not listed here competes without.
+# Words of obligation raise a sentence's rank. Other languages compete without that help.
 _OBLIGATION = (
     r"(?i)\b(?:never|always|don'?t|not|no|must|only|avoid|prefer|instead|keep|from now|remember"
     r"|nunca|siempre|sempre|não|jamais|toujours|pas|nie(?:mals)?|immer|nicht|kein\w*|mai|non|nooit"
@@ -52,6 +50,7 @@ _COURTESY = (
 
 class _Sentence(NamedTuple):
     message: int
+    """The index of its message among the events."""
     place: int
     text: str
     heading: int | None
@@ -59,58 +58,51 @@ class _Sentence(NamedTuple):
 
 
 def quotes(events: Sequence[MemoryEvent], budget: int) -> str:
-    """The user's messages in at most `budget` bytes, with … for what is left out of one."""
-    messages, led_to_work = _messages(events)
-    sentences = {index: list(_sentences(index, event.text)) for index, event in messages.items()}
-    if not (sentences := {index: found for index, found in sentences.items() if found}):
+    """Quote the user's messages in at most `budget` bytes, with … for what is left out of one."""
+    messages: dict[int, list[_Sentence]] = {}
+    led_to_work, latest = set(), -1
+    for index, event in enumerate(events):
+        if event.category in ("user-prompt", "decision"):
+            latest = index
+            if found := list(_sentences(index, event.text)):
+                messages[index] = found
+        elif event.category in _WORK and latest in messages:
+            led_to_work.add(latest)
+    if not messages:
         return ""
-    first, *_, latest = *sentences, max(sentences)
-    requests = [latest, first, max(led_to_work & sentences.keys(), default=latest)]
+    first, latest = min(messages), max(messages)
     labels = {first: " first", latest: " latest"}
 
     def line(index: int, chosen: Sequence[_Sentence]) -> str:
         places = {place for each in chosen for place in (each.place, each.heading)}
-        parts = [each.text if each.place in places else "…" for each in sentences[index]]
+        parts = [each.text if each.place in places else "…" for each in messages[index]]
         text = re.sub("…(?: …)+", "…", " ".join(parts))
-        clock = time.strftime("%H:%M", time.gmtime(messages[index].time))
+        clock = time.strftime("%H:%M", time.gmtime(events[index].time))
         return f'\n{clock}{labels.get(index, "")}: "{text}"'
 
+    requests = [latest, first, max(led_to_work, default=latest)]
+    openings = [each for index in requests for each in _opening(messages[index])]
+    others = [each for found in messages.values() for each in found][-_MAX_SENTENCES:]
     lines: dict[int, str] = {}
-    chosen: dict[int, list[_Sentence]] = {index: [] for index in sentences}
+    chosen: dict[str, _Sentence] = {}
     room = budget - size(_TITLE)
-    openings = [each for index in requests for each in _opening(sentences[index])]
-    others = [each for found in sentences.values() for each in found][-_MAX_SENTENCES:]
-    seen = set()
-    for sentence in [*openings, *_ranked([*sentences[first], *others], led_to_work)]:
+    for sentence in [*openings, *_ranked({*messages[first], *others}, led_to_work)]:
         index = sentence.message
-        if sentence.text in seen or size(sentence.text) > room:
+        if sentence.text in chosen or size(sentence.text) > room:
             continue
-        longer = line(index, [*chosen[index], sentence])
+        longer = line(index, [sentence, *(s for s in chosen.values() if s.message == index)])
         if (cost := size(longer) - size(lines.get(index, ""))) <= room:
-            chosen[index].append(sentence)
-            seen.add(sentence.text)
-            lines[index], room = longer, room - cost
+            chosen[sentence.text], lines[index], room = sentence, longer, room - cost
     return _TITLE + "".join(lines[index] for index in sorted(lines)) if lines else ""
 
 
 def shortened(text: str, limit: int) -> str:
-    """`text` in at most `limit` bytes, without its middle if need be."""
+    """Fit `text` in `limit` bytes, by leaving out its middle if need be."""
     encoded = text.encode()
     if len(encoded) <= limit:
         return text
     half = (limit - size(" … ")) // 2
     return " … ".join(end.decode("utf-8", "ignore") for end in (encoded[:half], encoded[-half:]))
-
-
-def _messages(events: Sequence[MemoryEvent]) -> tuple[dict[int, MemoryEvent], set[int]]:
-    messages: dict[int, MemoryEvent] = {}
-    led_to_work = set()
-    for event in events:
-        if event.category in _SAID:
-            messages[len(messages)] = event
-        elif event.category in _WORK:
-            led_to_work.add(len(messages) - 1)
-    return messages, led_to_work
 
 
 def _sentences(message: int, text: str) -> Iterator[_Sentence]:
@@ -127,35 +119,29 @@ def _sentences(message: int, text: str) -> Iterator[_Sentence]:
             heading = place
 
 
-def _opening(sentences: Sequence[_Sentence]) -> Iterator[_Sentence]:
-    room = _REQUEST_BYTES
-    for place, sentence in enumerate(sentences):
-        room -= size(sentence.text)
-        if place and room < 0:
-            return
-        yield sentence
+def _opening(sentences: Sequence[_Sentence]) -> Sequence[_Sentence]:
+    ends = accumulate(size(sentence.text) for sentence in sentences)
+    return sentences[: max(1, sum(end <= _REQUEST_BYTES for end in ends))]
 
 
-def _ranked(sentences: Sequence[_Sentence], led_to_work: set[int]) -> list[_Sentence]:
-    # Three letters at a time need no word breaks. Without digits, "step 7" is like "step 8".
+def _ranked(sentences: set[_Sentence], led_to_work: set[int]) -> list[_Sentence]:
+    # Trigrams need no word breaks. Without its digits, "step 7" is the same as "step 8".
     letters = {each: re.sub(r"[\W\d_]+", " ", each.text.lower()) for each in sentences}
-    grams = {
+    trigrams = {
         each: {text[at : at + 3] for at in range(len(text) - 2)} for each, text in letters.items()
     }
-    distinct = {letters[each]: found for each, found in grams.items()}
-    frequency = Counter(gram for found in distinct.values() for gram in found)
-    copies = Counter(letters[each] for each in {each.text: each for each in letters}.values())
-    lengths = Counter(each.message for each in letters)
-    used_up = max(_USED_UP_SENTENCES, len(distinct) * _USED_UP_SHARE)
+    frequency = Counter(trigram for found in trigrams.values() for trigram in found)
+    common = max(_COMMON_COUNT, len(sentences) * _COMMON_SHARE)
+    copies = Counter(letters[each] for each in {each.text: each for each in sentences}.values())
+    lengths = Counter(each.message for each in sentences)
 
-    def worth(sentence: _Sentence) -> tuple[float, int]:
-        found, text = grams[sentence], sentence.text
-        novelty = sum(frequency[gram] <= used_up for gram in found) / (len(found) + 1)
-        letter_share = len(letters[sentence]) / len(text)  # low in code and logs
-        value = (_LEAST_NOVELTY + novelty) * letter_share**2 / copies[letters[sentence]]
-        value *= _OBLIGATION_FACTOR if re.search(_OBLIGATION, text) else 1
-        value *= 1 if sentence.message in led_to_work else _STANDING_FACTOR
-        value *= _QUESTION_FACTOR if text.endswith(("?", "？", "؟")) else 1
-        return value / math.log10(_LONG_MESSAGE + lengths[sentence.message]), sentence.message
+    def score(sentence: _Sentence) -> tuple[float, int, int]:
+        found = trigrams[sentence]
+        value = _LEAST_NOVELTY + sum(frequency[each] <= common for each in found) / (len(found) + 1)
+        value *= _OBLIGATION_FACTOR if re.search(_OBLIGATION, sentence.text) else 1
+        value *= 1 if sentence.message in led_to_work else _NO_WORK_FACTOR
+        value *= _QUESTION_FACTOR if sentence.text.endswith(("?", "？", "؟")) else 1
+        value /= copies[letters[sentence]] * math.log10(_LONG_MESSAGE + lengths[sentence.message])
+        return value, sentence.message, -sentence.place
 
-    return sorted(letters, key=worth, reverse=True)
+    return sorted(sentences, key=score, reverse=True)

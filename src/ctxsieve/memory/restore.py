@@ -12,13 +12,13 @@ from ctxsieve.text.budget import size
 BUDGET = 2000
 
 _RESTORED = ("compaction", "session-resume")
-_LIST_BYTES = 260  # each list's share while the user's words need the rest
+_LIST_BYTES = 260  # Each list gets this much, and more only if the user's words leave room.
 _ITEM_BYTES = 220
 _BRANCH_BYTES = 100
 
 
 def restore(project: Project, session: str, *, again: bool = True) -> str:
-    """At most `BUDGET` bytes. Without `again`, nothing if the last record is still the news."""
+    """Write the record. Without `again`, it is empty if nothing has happened since the last one."""
     events, open_errors = history(project, session)
     if not events or (events[-1].category in _RESTORED and not again):
         return ""
@@ -27,9 +27,8 @@ def restore(project: Project, session: str, *, again: bool = True) -> str:
     if name := branch(project.root):
         head.append(f"Branch: {shortened(name, _BRANCH_BYTES)}")
     changed = (event.details.changed for event in reversed(events))
-    tasks = [
-        task.text + " (in progress)" * (task.status == "in progress") for task in open_tasks(events)
-    ]
+    notes = {"in progress": " (in progress)"}
+    tasks = [task.text + notes.get(task.status, "") for task in open_tasks(events)]
     plans = [event.text for event in events if event.category == "plan"]
     lists = {
         "Changed files, newest first": list(dict.fromkeys(filter(None, changed))),
@@ -49,11 +48,11 @@ def restore(project: Project, session: str, *, again: bool = True) -> str:
 
 
 def _list(title: str, items: Sequence[str], budget: int) -> str:
-    """As many of the first `items` as fit, and the number of the others."""
+    """List as many of the first `items` as fit, and count the others."""
     line, shown = "", []
     for item in items:
         shown.append(shortened(" ".join(item.split()), _ITEM_BYTES))
-        more = f" (+{len(items) - len(shown)} more)" * (len(items) > len(shown))
+        more = f" (+{len(items) - len(shown)} more)" if len(items) > len(shown) else ""
         if size(longer := f"{title}: {'; '.join(shown)}{more}") > budget and line:
             break
         line = longer

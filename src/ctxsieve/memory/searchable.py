@@ -1,12 +1,12 @@
 """Memory as texts to search: one for each session and category, with an event on each line."""
 
-import os
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, MemoryEvent
+from ctxsieve.memory.event import MemoryEvent
 from ctxsieve.memory.history import history
 from ctxsieve.memory.journal import SUFFIX
 
@@ -16,23 +16,21 @@ _SHORT_NAME = 8
 # Telling a decision from a wish takes understanding, so the user's words are stored unsorted, and
 # a search for one of these kinds looks through all of them.
 _SAID_BY_USER = "decision goal intent role constraint blocked-on blocker data"
-_ALSO = dict.fromkeys(_SAID_BY_USER.split(), "user-prompt") | {"mcp_tool_call": "mcp"}
+_STORED_AS = dict.fromkeys(_SAID_BY_USER.split(), "user-prompt") | {"mcp_tool_call": "mcp"}
 
 
 class Journal(NamedTuple):
     session: str
     name: str
-    """What labels call the session."""
+    """Labels call the session by this."""
     version: str
-    """Changes whenever an event is added."""
+    """It changes whenever an event is added."""
 
 
 class MemorySource(NamedTuple):
     label: str
-    session: str
-    category: Category
     events: list[MemoryEvent]
-    """The first is on line 1 of `text`, and so on."""
+    """Each is one line of `text`."""
 
     @property
     def text(self) -> bytes:
@@ -40,22 +38,16 @@ class MemorySource(NamedTuple):
 
 
 def journals(project: Project) -> list[Journal]:
-    """Cheap enough to ask before each search, as no journal is read."""
+    """This reads no journal, so it is cheap enough to call before each search."""
     versions = {}
     for path in project.memory.glob(f"*{SUFFIX}"):
-        try:
-            status = os.stat(path)
-        except FileNotFoundError:  # purged meanwhile
-            continue
-        versions[path.stem] = f"{status.st_size}:{status.st_mtime_ns}"
+        with suppress(FileNotFoundError):  # It may have been purged meanwhile.
+            status = path.stat()
+            versions[path.stem] = f"{status.st_size}:{status.st_mtime_ns}"
     # Some hosts start their ids with the time, so the short form can be ambiguous.
     sharing = Counter(session[:_SHORT_NAME] for session in versions)
-    return [
-        Journal(
-            session, short if sharing[short := session[:_SHORT_NAME]] == 1 else session, version
-        )
-        for session, version in versions.items()
-    ]
+    short = {each: each[:_SHORT_NAME] for each in versions if sharing[each[:_SHORT_NAME]] == 1}
+    return [Journal(each, short.get(each, each), version) for each, version in versions.items()]
 
 
 def sources(project: Project, journal: Journal) -> list[MemorySource]:
@@ -63,27 +55,27 @@ def sources(project: Project, journal: Journal) -> list[MemorySource]:
     for event in history(project, journal.session).events:
         by_category[event.category].append(event)
     return [
-        MemorySource(f"{MEMORY_PREFIX}{category}:{journal.name}", journal.session, category, events)
+        MemorySource(f"{MEMORY_PREFIX}{category}:{journal.name}", events)
         for category, events in by_category.items()
     ]
 
 
 def events_in(project: Project, label: str) -> list[MemoryEvent]:
-    """The event on each line of the source with this label. Nothing if that is no memory."""
+    """Return the event on each line of a source, or none if the source is not memory."""
     named = (journal for journal in journals(project) if label.endswith(f":{journal.name}"))
     found = (source for journal in named for source in sources(project, journal))
     return next((source.events for source in found if source.label == label), [])
 
 
 def events(project: Project) -> list[MemoryEvent]:
-    """The events of all the project's sessions, oldest first."""
+    """Return the events of all the project's sessions, oldest first."""
     histories = (history(project, journal.session) for journal in journals(project))
     return sorted((event for each in histories for event in each.events), key=lambda e: e.time)
 
 
 def answering(category: str) -> tuple[str, ...]:
-    """The stored categories that a search for `category` covers."""
-    return (category, _ALSO[category]) if category in _ALSO else (category,)
+    """Return the stored categories that a search for `category` covers."""
+    return (category, _STORED_AS[category]) if category in _STORED_AS else (category,)
 
 
 def _line(event: MemoryEvent) -> str:

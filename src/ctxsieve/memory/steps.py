@@ -1,22 +1,17 @@
-"""Which commands a script's exit status speaks for, and which success settles which failure."""
+"""Finds the commands behind a script's exit status, and matches successes with failures."""
 
 import os
-from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
 from itertools import pairwise, takewhile
 from pathlib import Path
 
+from ctxsieve.base.project import key_of
 from ctxsieve.memory.event import Step
 from ctxsieve.shell.invocations import bare, is_assignment
-from ctxsieve.shell.purpose import handles_text, installs, pipelines, words_of
+from ctxsieve.shell.purpose import handles_text, installs, is_quiet, pipelines, words_of
 from ctxsieve.shell.syntax import Command
 
-_LONGEST_WORD = 200  # a longer one, such as an inline script, is kept as its hash
+_LONGEST_WORD = 200  # A longer one, such as an inline script, is kept as its hash.
 _MAX_STEPS = 20
-# Nobody returns to a failure of these.
-_CHORES = words_of(
-    "cd pushd popd echo printf export source . set true : exit for sleep pwd mkdir rm cp mv touch"
-    " chmod which command type test [ [[ stat pgrep cmp"
-)
 _LAUNCHERS = [
     launcher.split()
     for launcher in ("uv run", "poetry run", "bundle exec", "npx", "python -m", "python3 -m")
@@ -33,7 +28,7 @@ _NARROWING_OPTIONS = words_of(
 
 
 def steps_of(script: str, folder: Path, root: Path, *, failed: bool) -> tuple[Step, ...]:
-    """Those that may have failed, or those that must have succeeded. `script` ran in `folder`."""
+    """Return the commands that may have failed, or those that must have succeeded."""
     # The status is that of the last `&&` chain, and of each pipeline's last stage.
     stops_early = pipes_count = False
     chain: list[Step] = []
@@ -56,15 +51,16 @@ def steps_of(script: str, folder: Path, root: Path, *, failed: bool) -> tuple[St
             chain.clear()
         else:
             counted = stages if pipes_count else stages[-1:]
-            place = _relative(folder, root)
-            chain += (Step(_identity(command), place) for command in counted if _is_work(command))
+            place = Path(os.path.realpath(folder))
+            place = place.relative_to(root) if place.is_relative_to(root) else place
+            chain += (Step(_identity(each), place.as_posix()) for each in counted if _is_work(each))
         joint = ending
-    if failed:  # installing prepares for what follows, and is not run again with it
+    if failed:  # An install prepares for what follows, and is not run again with it.
         chain = [step for step in chain if not installs([*step.words])] or chain
     return tuple(chain[-_MAX_STEPS:])
 
 
-def settles(success: Step, failure: Step) -> bool:
+def resolves(success: Step, failure: Step) -> bool:
     """Whether `success` ran all that `failure` did: the same again, or more of the same tests."""
     if (success.folder, success.words[0]) != (failure.folder, failure.words[0]):
         return False
@@ -74,16 +70,19 @@ def settles(success: Step, failure: Step) -> bool:
     start = next((at + 1 for at, word in enumerate(then) if word in _TEST_RUNNERS), 0)
     if not start or now[:start] != then[:start]:
         return False
-    (options, targets), (old_options, old_targets) = _parted(now[start:]), _parted(then[start:])
+    (options, targets), (old_options, old_targets) = (
+        _options_and_targets(now[start:]),
+        _options_and_targets(then[start:]),
+    )
     if not options <= old_options or not _NARROWING_OPTIONS.issuperset(
         option.partition("=")[0] for option in old_options - options
     ):
         return False
-    if not old_targets:  # all of them
+    if not old_targets:  # The failure was of all the tests.
         return all(target == "." for target in targets)
-    if not targets:  # which means all of them, but to Go only those of this folder
+    if not targets:  # That runs all the tests, except that Go runs only those of this folder.
         return now[0] != "go"
-    return all(any(_holds(new, old) for new in targets) for old in old_targets)
+    return all(any(_contains(new, old) for new in targets) for old in old_targets)
 
 
 def _entered(folder: Path, target: str) -> Path:
@@ -93,43 +92,35 @@ def _entered(folder: Path, target: str) -> Path:
 
 
 def _is_work(command: Command) -> bool:
-    """Not a chore, nor a command whose status a keyword such as `if` or `!` keeps from us."""
+    """Nobody returns to a failed `cd` or `grep`, and a keyword such as `if` hides the status."""
     words = bare(command)
     if not words or not {"{"}.issuperset(command.keywords):
         return False
-    return not (words[0] in _CHORES or is_assignment(words[0]) or handles_text(words))
+    return not (is_quiet(words) or is_assignment(words[0]) or handles_text(words))
 
 
 def _identity(command: Command) -> tuple[str, ...]:
-    """The same for two spellings of one command. Variables come last, in the form of options."""
+    """Give two spellings of one command the same words. Variables come last, as options."""
     words = bare(command)
     for launcher in _LAUNCHERS:
         if words[: len(launcher)] == launcher:
             words = words[len(launcher) :] or words
     variables = (f"--{word}" for word in takewhile(is_assignment, command.words))
-    return tuple(map(_short, (*words, *command.inputs, *command.documents, *variables)))
-
-
-def _short(word: str) -> str:
-    return word if len(word) <= _LONGEST_WORD else blake2b(word.encode(), digest_size=8).hexdigest()
-
-
-def _relative(folder: Path, root: Path) -> str:
-    path = Path(os.path.realpath(folder))
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    words = [*words, *command.inputs, *command.documents, *variables]
+    return tuple(word if len(word) <= _LONGEST_WORD else key_of(word) for word in words)
 
 
 def _without_display(words: tuple[str, ...]) -> tuple[str, ...]:
     if words[1:] == ("-v",) and words[0] != "pytest":
-        return words  # alone, it asks most programs for their version
+        return words  # On its own, `-v` asks most programs for their version.
     return tuple(word for word in words if word.partition("=")[0] not in _DISPLAY_OPTIONS)
 
 
-def _parted(words: tuple[str, ...]) -> tuple[set[str], set[str]]:
-    """The options, and the tests or their folders. To Go, `./...` is all below a folder."""
+def _options_and_targets(words: tuple[str, ...]) -> tuple[set[str], set[str]]:
+    """Split options from tests and their folders. To Go, `./...` is all below a folder."""
     options = {word for word in words if word.startswith("-")}
     return options, {os.path.normpath(word.removesuffix("...")) for word in {*words} - options}
 
 
-def _holds(wider: str, target: str) -> bool:
+def _contains(wider: str, target: str) -> bool:
     return wider in (".", target) or target.startswith((f"{wider}/", f"{wider}::"))
