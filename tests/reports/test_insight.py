@@ -49,6 +49,14 @@ def test_a_file_is_listed_by_its_name_with_its_own_lines(cli, page, project_dir,
     assert ("left off" not in original) == is_whole
 
 
+def test_totals_are_by_program_and_a_script_counts_under_its_tool(server, page):
+    run(server, f"cd . && {BUILD}")
+    run(server, LONG_BUILD)
+    server.call("ctx_execute", language="python", code="for n in range(3000): print([n], 'ok')")
+    rows = {row.td.text: row.select("td")[1].text for row in page().select(".ever tbody tr")}
+    assert rows == {"seq": "2", "ctx_execute": "1"}
+
+
 def test_a_private_intent_is_not_kept_with_the_reply(server, workspace):
     run(server, BUILD, intent="<private>walrus</private> zz")
     kept = [file.read_bytes() for file in workspace.project.runs.iterdir()]

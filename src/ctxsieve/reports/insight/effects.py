@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
@@ -14,6 +15,8 @@ from ctxsieve.shell.purpose import parts_of
 from ctxsieve.store.ledger import Charge, output_id
 from ctxsieve.store.reading import Stored
 from ctxsieve.store.runs import Sent
+
+_NOT_SHELL = r"file:|execute:(?!shell)"  # These labels belong to scripts in other languages.
 
 
 class Output(NamedTuple):
@@ -41,7 +44,9 @@ class Effect(NamedTuple):
     @property
     def words(self) -> list[str]:
         """The program and its arguments, without a `cd` or the like before it."""
-        parts = parts_of(self.outputs[0].command) if len(self.outputs) == 1 else []
+        if len(self.outputs) != 1 or re.match(_NOT_SHELL, self.outputs[0].label):
+            return []
+        parts = parts_of(self.outputs[0].command)
         programs = [part for part in parts if part.starts_program] or parts
         return programs[-1].stages[0] if programs else []
 

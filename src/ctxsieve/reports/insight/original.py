@@ -10,7 +10,6 @@ _WHOLE_BYTES = 50_000  # Of a longer output, the page has the ends and what is a
 _END_LINES = 40
 _SURROUNDING_LINES = 3
 _LINE_BYTES = 1000
-_LEAST_QUOTE = 12  # A shorter line of a digest may match the output by chance.
 
 
 class Line(NamedTuple):
@@ -22,7 +21,7 @@ class Line(NamedTuple):
 
 
 def marked(output: Stored, sent: Sent | None) -> Iterator[Line]:
-    quoted = set(_quoted_lines(output, sent)) if sent else set()
+    quoted = {n for first, last in sent.lines for n in range(first, last + 1)} if sent else set()
     is_whole, every = output.size <= _WHOLE_BYTES, range(1, output.lines + 1)
     steps = range(-_SURROUNDING_LINES, _SURROUNDING_LINES + 1)
     near = {number + step for number in quoted for step in steps}
@@ -37,14 +36,3 @@ def marked(output: Stored, sent: Sent | None) -> Iterator[Line]:
                 )
                 yield Line(number, text, number in quoted, number - previous - 1)
                 previous = number
-
-
-def _quoted_lines(output: Stored, sent: Sent) -> Iterator[int]:
-    """A digest also takes messages out of their lines. Each is marked where it first occurs."""
-    for first, last in sent.lines:
-        yield from range(first, last + 1)
-    unplaced = {line for line in sent.reply.encode().split(b"\n") if len(line) >= _LEAST_QUOTE}
-    for start, block in output.blocks():
-        found = {line for line in unplaced if line in block}
-        yield from (start + block.count(b"\n", 0, block.index(line)) for line in found)
-        unplaced -= found
