@@ -117,3 +117,15 @@ def test_a_test_that_maven_tries_again_counts_once():
 def test_junit_xml_that_defines_entities_is_not_read():
     text = captured("gtest-tram.xml")
     assert not causes(text.replace("?>", '?><!DOCTYPE a [<!ENTITY b "c">]>', 1))
+
+
+def test_a_go_test_that_exits_is_said_to_end_the_run(digest_of):
+    text = "=== RUN   TestA\n--- PASS: TestA (0.00s)\n=== RUN   TestB\nno config\nFAIL\tshop\t1s\n"
+    reply = digest_of(text, failed=True)
+    assert "ended during TestB" in reply and "no config" in reply
+
+
+def test_a_go_test_that_logs_after_its_error_keeps_the_error_as_its_message():
+    logs = "    a_test.go:3: got 4, want 5\n    a_test.go:9: cleaning up\n"
+    [cause] = causes(f"--- FAIL: TestA (0.00s)\n{logs}FAIL\nFAIL\tshop\t1s\n")
+    assert (cause.message, cause.places[0].line) == ("got 4, want 5", 3)

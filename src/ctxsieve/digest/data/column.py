@@ -47,7 +47,7 @@ class Column:
         filled = [value for value in self.counts if value not in BLANKS]
         return numbers(filled) if any(map(is_number, filled[:_FEW_VALUES])) else {}
 
-    @property
+    @cached_property
     def is_measure(self) -> bool:
         """Whether it holds amounts, rather than codes or a running number."""
         if len(self.numbers) <= _FEW_NUMBERS:
@@ -59,17 +59,23 @@ class Column:
         """The range of its numbers or dates, or else its commonest values with their counts."""
         if len(self.values) == 1:
             return brief(self.values[0], width)
-        width = min(width, _DESCRIPTION_BYTES)
+        width, (span, others) = min(width, _DESCRIPTION_BYTES), self._span
+        if not span:
+            return _tally(self.counts, width)
+        return f"{span}; also {_tally(others, width // 2)}" if others else span
+
+    @cached_property
+    def _span(self) -> tuple[str, Counter[str]]:
+        """The range of its numbers or dates, if it has one, and its other values."""
         if len(self.numbers) > _FEW_NUMBERS:
             ranged, (low, high) = set(self.numbers), extremes(self.numbers)
         else:
             ranged = set(filter(_DATE.match, self.counts))
             if len(ranged) < max(_FEW_NUMBERS, len(self.counts) // 2):
-                return _tally(self.counts, width)
+                return "", self.counts
             low, high = min(ranged), max(ranged)
-        span = f"{brief(low, _VALUE_BYTES)} to {brief(high, _VALUE_BYTES)}"
         others = Counter({x: count for x, count in self.counts.items() if x not in ranged})
-        return f"{span}; also {_tally(others, width // 2)}" if others else span
+        return f"{brief(low, _VALUE_BYTES)} to {brief(high, _VALUE_BYTES)}", others
 
     def notables(self, *, with_highest: bool) -> Iterator[Notable]:
         total, counts = len(self.values), self.counts

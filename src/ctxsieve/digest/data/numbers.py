@@ -7,11 +7,11 @@ from collections.abc import Collection
 # A number may have a sign, a currency and a unit. Accountants put a negative one in parentheses.
 _AMOUNT = r'(?P<before>"?)(?P<sign>[-−(+]?)(?P<currency>[$€£¥₩₹]?) ?(?P<digits>{})\)? ?(?P<unit>{})'
 _UNIT = r'(?:[A-Za-zµ%€원][A-Za-z/]{0,9})?"?'
-_POINT = r"[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?|(?:\d+\.?\d*+|\.\d+)(?:[eE][-+]?\d{1,3})?"
-_COMMA = r"[1-9]\d{0,2}(?:[. ]\d{3})+(?:,\d+)?|\d+(?:,\d+)?"
+_POINT = r"[1-9]\d{0,2}(?:[,' \xa0]\d{3})+(?:\.\d+)?|(?:\d+\.?\d*+|\.\d+)(?:[eE][-+]?\d{1,3})?"
+_COMMA = r"[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+(?:,\d+)?|\d+(?:,\d+)?"
 _NOTATIONS = (
-    (re.compile(_AMOUNT.format(_POINT, _UNIT)), str.maketrans("", "", ", '")),
-    (re.compile(_AMOUNT.format(_COMMA, _UNIT)), str.maketrans(",", ".", ". ")),
+    (re.compile(_AMOUNT.format(_POINT, _UNIT)), str.maketrans("", "", ",' \xa0")),
+    (re.compile(_AMOUNT.format(_COMMA, _UNIT)), str.maketrans(",", ".", ". \xa0\u202f")),
 )
 _SIZES = {"": 1.0, "B": 1.0} | {
     prefix + suffix: base**power

@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from ctxsieve.digest.format import Format, Problem, Report
 from ctxsieve.digest.scanning import FILE, find, frames, place, runs
+from ctxsieve.digest.severity import severity
 
 _PACKAGE = r"(ok|FAIL) *\t(\S+)(?:\t| \[|$)"
 _MARKER = r"( *)(?:=== [A-Z]+|--- (FAIL|PASS|SKIP):) +(\S+)"
 _LOG = rf"(\s+)(?P<place>(?P<file>{FILE}):(?P<line>\d+)): ?(?P<message>.*)"
 _FEW_TESTS = 5  # In place of a tally, so many `--- FAIL` lines sum a package up.
+_WANTED = r"\b(?:want|got|wrong)\b|^$"
 _PANIC = r"panic: |fatal error: "
 _ROUTINE = r" *(?:=== [A-Z]+ |--- (?:PASS|FAIL): )|(?:PASS|FAIL|exit status 1)$|\? +\t|coverage: "
 
@@ -43,9 +45,11 @@ def _attributed(lines: list[str], run: range) -> list[Row]:
         if marker := re.match(_MARKER, lines[at]):
             test = marker[3]
             results = results | {len(marker[1]): test} if marker[2] else {}
+        elif re.match(rf"{_ROUTINE}|{_PACKAGE}", lines[at]):
+            test = ""
         elif log := re.match(_LOG, lines[at]):
             test = results.get(len(log[1]) - 4, test)
-        elif results and lines[at][:1].strip():
+        elif results and lines[at][:1].strip() and not test.startswith("Example"):
             test = ""
         rows.append(Row(at, test, lines[at]))
     return rows
@@ -66,7 +70,7 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
     results = [(rows[at], found[2]) for at, found in find(_MARKER, texts) if found[2]]
     failed = [row for row, result in results if result == "FAIL"]
     # A run that was not cut short prints a bare verdict, so a panic before one is a test's print.
-    last_verdict = max((at for at, _ in find("(?:PASS|FAIL)$", texts[1:])), default=0)
+    last_verdict = max((at for at, _ in find("(?:PASS|FAIL)$", texts)), default=0)
     panic = [at for at, _ in find(_PANIC, texts) if at >= last_verdict and end[1] == "FAIL"][:1]
     trace = [row for row in rows[panic[0] :] if row.text != end.string] if panic else []
     output = defaultdict(list)
@@ -82,6 +86,9 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
         problems[len(problems) - bool(panicked) :] = [_panic(end[2], panicked, trace)]
     used = trace + [row for leaf in leaves for row in output[leaf.test]]
     outermost = [row.text for row in failed if "/" not in row.test]
+    started = [found[1] for _, found in find(r"=== RUN +(\S+)", texts)]
+    is_cut = started and not last_verdict and started[-1] not in (row.test for row, _ in results)
+    note = f"the package's run ended during {started[-1]}" if is_cut else ""
     if is_json:
         used += [row for row in rows if re.match(rf"{_ROUTINE}|{_PACKAGE}|$", row.text)]
     return Report(
@@ -91,16 +98,17 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
         tally=[*(outermost if len(outermost) <= _FEW_TESTS else ()), end.string],
         passed=sum(result == "PASS" for _, result in results) or None,
         explained=[row.at for row in used],
-        note="a panic cut the package's run short" if trace else "",
+        note="a panic cut the package's run short" if trace else note,
     )
 
 
 def _failure(package: str, result: Row, output: list[Row]) -> Problem:
-    """`t.Log` and `t.Error` look the same, so the last of their lines is taken as the message."""
+    """`t.Log` and `t.Error` look the same, so the first alarming line leads, or else the last."""
     texts, name = [row.text for row in output], f"{package} › {result.test}"
     if not (logs := find(_LOG, texts)):
-        return Problem(_extent([result]), "", test=name, printed=texts)
-    at, log = logs[-1]
+        return Problem(_extent([result]), "".join(texts[:1]), details=texts[1:], test=name)
+    alarming = (x for x in logs if severity(x[1]["message"]) or re.search(_WANTED, x[1]["message"]))
+    at, log = next(alarming, logs[-1])
     message, details = log["message"], texts[at + 1 :]
     for at_error, error in find(r"\s+Error: +\t(.*)", details)[:1]:  # as testify lays it out
         message, details = error[1], details[at_error + 1 :]

@@ -7,8 +7,8 @@ from ctxsieve.digest.formats.junit import java_failure
 from ctxsieve.digest.scanning import blocks, runs, text
 
 _TALLY = r"(\d+) tests? completed, (\d+) failed(?:, (\d+) skipped)?$"
-_TITLE = r"(?!> )(\S.* > .+) FAILED$"
-_ROUTINE = r"\S.* > .+ PASSED$|(?:> Task )?:\S+(?: UP-TO-DATE| NO-SOURCE| FROM-CACHE)?$"
+_TITLE = r"(?=[^>\s].*? > )(.+) FAILED$"
+_ROUTINE = r"(?=\S.*? > ).+ PASSED$|(?:> Task )?:\S+(?: UP-TO-DATE| NO-SOURCE| FROM-CACHE)?$"
 
 
 def read(lines: list[str]) -> Iterator[Report]:

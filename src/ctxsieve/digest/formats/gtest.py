@@ -9,7 +9,7 @@ from ctxsieve.digest.scanning import FILE, blocks, find, place, text, total
 
 _TALLY = r"\[={10}\] (\d+) tests? from .* ran\."
 _COUNT = r"\[  (?:PASSED |SKIPPED) \] \d+ tests?(?:\.|, listed below:)$| ?\d+ FAILED TESTS?$"
-_FAILED = r"\[  FAILED  \] ([^\s,]+).* \(\d+ ms\)$"
+_FAILED = r"\[  FAILED  \] ([^\s,]++).* \(\d+ ms\)$"
 _MARKER = r"\[[-= A-Z]{10}\]"
 _ASSERTION = (
     rf"(?:(?P<place>(?P<file>{FILE})[:(](?P<line>\d+)\)?)|unknown file): (?:Failure$|error: )"

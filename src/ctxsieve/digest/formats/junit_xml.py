@@ -27,8 +27,8 @@ class Element(NamedTuple):
 
 
 def read(lines: list[str]) -> Iterator[Report]:
-    closer = "</testsuites>" if find("(?:<.*)?</testsuites>$", lines) else "</testsuite>"
-    for run, _ in runs(f"(?:<.*)?{closer}$", lines):
+    closer = "</testsuites>" if find(".*</testsuites>$", lines) else "</testsuite>"
+    for run, _ in runs(f".*{closer}$", lines):
         extent = range(next((at for at, _ in find(_START, lines, run)), run.stop), run.stop)
         document = "\n".join(lines[extent.start : extent.stop])
         if not (root := _parse(document, extent.start)):
