@@ -19,7 +19,7 @@ CAUSES = {
     "clippy-kiln.log": ([6, 6, 6, 1], "unneeded `return`", "src/lib.rs:6:5"),
     "junit-many-rentals.log": ([20, 9, 6], "NullPointerException", "Fleet.java:9"),
     "maven-modules-library.log": ([4, 4, 1, 1, 1, 1], "IndexOutOfBounds", "ShelfTest.java:6"),
-    "maven-compile-library.log": ([2], "cannot find symbol", "Shelf.java:[4,39]"),
+    "maven-compile-library.log": ([1, 1], "cannot find symbol", "Shelf.java:[4,39]"),
     "gradle-library.log": ([4, 4, 1, 1, 1, 1], "IndexOutOfBounds", "Shelf.java:4"),
     "rspec-apiary.log": ([10, 1, 1], "undefined method `*'", "lib/hive.rb:6"),
     "minitest-many-ballots.log": ([21, 16, 10], "comparison of Integer", "lib/tally.rb:7"),
