@@ -332,3 +332,10 @@ def test_a_table_past_the_limit_says_where_its_figures_end(digest_of, monkeypatc
 
 def test_a_plain_table_takes_little_room(digest_of):
     assert len(digest_of(saved([HEADER, *orders(count=9000)]))) < 700
+
+
+def test_containers_are_rows_although_their_ids_look_like_commits(digest_of):
+    rows = [[f"{n * 7919:011x}a", "web:1", f"Up {n % 9} hours"] for n in range(200)]
+    rows[120][2] = "Restarting (137)"
+    reply = digest_of(aligned([["CONTAINER ID", "IMAGE", "STATUS"], *rows]))
+    assert "table of 200 rows" in reply and re.search(r"\n122: .*Restarting", reply)

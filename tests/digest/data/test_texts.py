@@ -184,3 +184,8 @@ def test_a_history_drawn_as_a_graph_reads_as_the_plain_one(digest_of):
     lines = commits(400).splitlines()
     graph = "".join(f"{'*' if line.startswith('commit ') else '|'} {line}\n" for line in lines)
     assert digest_of(graph) == digest_of(commits(400))
+
+
+def test_a_report_that_quotes_definitions_is_no_source_code(digest_of):
+    text = "".join(f"a.py:{n}:1: no docstring\ndef load_{x}(order):\n" for n, x in enumerate(NAMES))
+    assert "definitions" not in digest_of(text)

@@ -9,8 +9,9 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve_retrieval.outline import definitions, headings
 
 _LINE_NUMBER = re.compile(rb"(?m)^ *\d+\t")  # as `cat -n` writes it
+_DIAGNOSTIC = re.compile(rb"(?m)^(?: *--> )?[\w./-]++:\d+:\d*+(?:[: ]|$)")
 _LEAST = 3
-_LINES_PER_DEFINITION = 200  # With fewer definitions, they are lines that happen to look like one.
+_LINES_PER_DEFINITION = 80  # With fewer definitions, they are lines that happen to look like one.
 _ENTRY_BYTES = 100
 _START_BYTES = 600
 
@@ -43,7 +44,8 @@ class Start(NamedTuple):
 
 
 def outline(lines: Lines) -> Outline | None:
-    if len(lines.data) > MAX_BYTES // 5:
+    # A linter's report quotes definitions too.
+    if len(lines.data) > MAX_BYTES // 5 or len(_DIAGNOSTIC.findall(lines.data)) >= _LEAST:
         return None
     text = _LINE_NUMBER.sub(b"", lines.data)
     titles = _by_line(text, [(heading.start, heading.level) for heading in headings(text)])

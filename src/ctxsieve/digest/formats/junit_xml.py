@@ -36,9 +36,8 @@ def read(lines: list[str]) -> Iterator[Report]:
         cases = list(root.descendants("testcase"))
         problems = [_failure(x, fault) for x in cases for fault in _faults(x)[:1]]
         suites = list(root.descendants("testsuite"))
-        stated = sum(
-            int(x.attributes.get(key, 0)) for x in suites for key in ("failures", "errors")
-        )
+        counts = [x.attributes.get(key, "") for x in suites for key in ("failures", "errors")]
+        stated = sum(int(count) for count in counts if count.isdecimal())
         # Some runners count each failed assertion, of which one test may have several.
         expected = len(problems) if stated == sum(len(_faults(x)) for x in cases) else stated
         passed = sum(not any(x.descendants("failure", "error", "skipped")) for x in cases)
