@@ -9,7 +9,7 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve_retrieval.outline import definitions, headings
 
 _LINE_NUMBER = re.compile(rb"(?m)^ *\d+\t")  # as `cat -n` writes it
-_DIAGNOSTIC = re.compile(rb"(?m)^(?: *--> )?[\w./-]++:\d+:\d*+(?:[: ]|$)")
+_DIAGNOSTIC = re.compile(rb"(?m)^(?: *(?:-->|Location:) )?[\w./-]++:\d+:\d*+(?:[: ]|$)")
 _LEAST = 3
 _LINES_PER_DEFINITION = 80  # With fewer definitions, they are lines that happen to look like one.
 _ENTRY_BYTES = 100

@@ -1,21 +1,14 @@
 """The digest of JSON, JSON Lines or XML: its paths, its first records and those that stand out."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from ctxsieve.digest.data.column import (
-    NOTABLE_ROWS,
-    RARE,
-    Column,
-    Notable,
-    write_columns,
-    write_notables,
-)
+from ctxsieve.digest.data.column import Column, write_columns
 from ctxsieve.digest.data.jsonpaths import Path, gather
 from ctxsieve.digest.data.jsontext import Parsed, abridged, spelled
+from ctxsieve.digest.data.notable import write_notable_rows
 from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, brief, numbered
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.wording import counted
@@ -24,14 +17,14 @@ _PATHS_SHARE = 0.65
 _FEW_RECORDS, _FIRST_RECORDS, _OTHER_LINES = 30, 2, 4
 _NAME_BYTES = 160
 _KEYS_SHOWN = 3
-_RARE_KEY = 50  # A key is rare if at most one in so many objects has it.
+_PATH_BYTES = 90  # This is the usual length of a path's line.
 
 
 class Field(Column):
     """The strings, numbers and literals at one path. Containers there are counted instead."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.holders = path, len(path.parent.values) if path.parent else 0
         self.places = [at for at, x in enumerate(path.values) if not isinstance(x, dict | list)]
         name = path.name if path.name.startswith(".") else f".{path.name}"
         super().__init__(brief(name, _NAME_BYTES), [spelled(path.values[x]) for x in self.places])
@@ -39,12 +32,6 @@ class Field(Column):
     def describe(self, width: int) -> str:
         parts = [*self._notes, super().describe(width)] if self.values else self._notes
         return "; ".join(parts)
-
-    def notables(self, *, with_highest: bool) -> Iterator[Notable]:
-        yield from super().notables(with_highest=with_highest)
-        count, parent = len(self.path.values), self.path.parent
-        if parent and count <= min(NOTABLE_ROWS, len(parent.values) // _RARE_KEY):
-            yield Notable(RARE, f"{count} with {self.name}", self, list(range(len(self.values))))
 
     @cached_property
     def _notes(self) -> list[str]:
@@ -56,7 +43,9 @@ class Field(Column):
         elif path.key is None and path.parent:
             notes.append(counted(len(path.values), "member" if holders else "item"))
             if keys := list(islice(chain.from_iterable(holders), _KEYS_SHOWN)):
-                notes[-1] += f" under keys such as {', '.join(abridged(x, 60) for x in keys)}"
+                notes[-1] += (
+                    f" under keys such as {', '.join(abridged(x, NOTE_BYTES) for x in keys)}"
+                )
         kinds = Counter(type(value) for value in path.values)
         if self.values or not path.children:
             nouns = ((dict, "object"), (list, "array"))
@@ -80,15 +69,16 @@ class Records:
         if records and len(records.values) <= _FEW_RECORDS:
             room //= 2
         # The paths that will not fit should be the deepest ones.
-        deepest = max(sorted(field.path.depth for field in fields)[: room // 90 + 1], default=0)
+        deepest = max(
+            sorted(field.path.depth for field in fields)[: room // _PATH_BYTES + 1], default=0
+        )
         fields.sort(key=lambda field: max(field.path.depth, deepest - 1))
         write_columns(sheet, fields, "path", room)
         if records:
             count = len(records.values) if len(records.values) <= _FEW_RECORDS else _FIRST_RECORDS
-            width = min(max(sheet.room // count - 30, 2 * NOTE_BYTES), sheet.room // 4)
+            width = min(max(sheet.room // count - NOTE_BYTES // 2, 2 * NOTE_BYTES), sheet.room // 4)
             sheet.extend(self._quote(records, index, width) for index in range(count))
-        paths = {id(field): field for field in fields}
-        write_notables(sheet, fields, lambda x, index: self._quote_holder(paths[id(x)], index))
+        write_notable_rows(sheet, fields, self._quote_holder)
 
     def _write_title(self, sheet: Sheet, is_complete: bool) -> None:
         values, _, others, broken_at = self._parsed

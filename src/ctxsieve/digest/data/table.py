@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import BLANKS, Column, write_columns, write_notables
+from ctxsieve.digest.data.column import BLANKS, Column, write_columns
+from ctxsieve.digest.data.notable import write_notable_rows
 from ctxsieve.digest.data.numbers import is_number
 from ctxsieve.digest.data.sample import decoded
 from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, numbered
@@ -60,7 +61,7 @@ class Table(NamedTuple):
         sheet.extend(self._quote(number, width) for number in sorted(ends) if number)
         if others:
             self._write_others(sheet, others, width)
-        write_notables(sheet, columns, lambda _, index: self._quote(rows[index].first, width))
+        write_notable_rows(sheet, columns, lambda _, index: self._quote(rows[index].first, width))
 
     def _divide(self, text: list[str]) -> tuple[list[Row], list[Row], int]:
         """The rows of data, the lines that are something else, and the table's last line."""

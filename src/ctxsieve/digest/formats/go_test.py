@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from ctxsieve.digest.format import Format, Problem, Report
@@ -18,7 +19,7 @@ _PACKAGE = r"(ok|FAIL) *\t(\S+)(?:\t| \[|$)"
 _MARKER = r"( *)(?:=== [A-Z]+|--- (FAIL|PASS|SKIP):) +(\S+)"
 _LOG = rf"(\s+)(?P<place>(?P<file>{FILE}):(?P<line>\d+)): ?(?P<message>.*)"
 _FEW_TESTS = 5  # In place of a tally, so many `--- FAIL` lines sum a package up.
-_WANTED = r"\b(?:want|got|wrong)\b|^$"
+_WANTED = r"\b(?:want|got|but)\b|^$"
 _PANIC = r"panic: |fatal error: "
 _ROUTINE = r" *(?:=== [A-Z]+ |--- (?:PASS|FAIL): )|(?:PASS|FAIL|exit status 1)$|\? +\t|coverage: "
 
@@ -56,6 +57,7 @@ def _attributed(lines: list[str], run: range) -> list[Row]:
 
 
 def _events(lines: list[str]) -> list[list[Row]]:
+    """The output of each package with `-json`, where every event names its test."""
     packages = defaultdict(list)
     for at, _ in find(r'\{"(?:Time":"[^"]*",")?Action":"\w+","Package"', lines):
         with suppress(ValueError):
@@ -67,14 +69,11 @@ def _events(lines: list[str]) -> list[list[Row]]:
 
 def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
     texts = [row.text for row in rows]
-    results = [(rows[at], found[2]) for at, found in find(_MARKER, texts) if found[2]]
-    failed = [row for row, result in results if result == "FAIL"]
-    # A run that was not cut short prints a bare verdict, so a panic before one is a test's print.
-    last_verdict = max((at for at, _ in find("(?:PASS|FAIL)$", texts)), default=0)
-    panic = [at for at, _ in find(_PANIC, texts) if at >= last_verdict and end[1] == "FAIL"][:1]
-    trace = [row for row in rows[panic[0] :] if row.text != end.string] if panic else []
+    results = {rows[at]: found[2] for at, found in find(_MARKER, texts) if found[2]}
+    failed = [row for row, result in results.items() if result == "FAIL"]
+    trace, note = _early_end(rows, {row.test for row in results}) if end[1] == "FAIL" else ([], "")
     output = defaultdict(list)
-    for row in rows[: panic[0] if panic else None]:
+    for row in takewhile(lambda row: row not in trace[:1], rows):
         if row.test and row.text.strip() and not re.match(_MARKER, row.text):
             output[row.test].append(row)
     # A test whose subtests failed is only their heading.
@@ -82,24 +81,34 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
     leaves = [row for row in failed if row.test not in parents]
     problems = [_failure(end[2], row, output[row.test]) for row in leaves]
     if trace:
-        panicked = leaves[-1].test if leaves and "[recovered" in trace[0].text else ""
-        problems[len(problems) - bool(panicked) :] = [_panic(end[2], panicked, trace)]
+        # Go recovers from a test's panic to report that test as failed, and then panics again.
+        name = problems.pop().test if problems and "[recovered" in trace[0].text else ""
+        problems.append(_panic(end[2], name, trace))
     used = trace + [row for leaf in leaves for row in output[leaf.test]]
-    outermost = [row.text for row in failed if "/" not in row.test]
-    started = [found[1] for _, found in find(r"=== RUN +(\S+)", texts)]
-    is_cut = started and not last_verdict and started[-1] not in (row.test for row, _ in results)
-    note = f"the package's run ended during {started[-1]}" if is_cut else ""
     if is_json:
         used += [row for row in rows if re.match(rf"{_ROUTINE}|{_PACKAGE}|$", row.text)]
+    outermost = [row.text for row in failed if "/" not in row.test]
     return Report(
         range(rows[0].at, rows[-1].at + 1),
         problems,
         expected=0 if end[1] == "ok" else None,
         tally=[*(outermost if len(outermost) <= _FEW_TESTS else ()), end.string],
-        passed=sum(result == "PASS" for _, result in results) or None,
+        passed=sum(result == "PASS" for result in results.values()) or None,
         explained=[row.at for row in used],
-        note="a panic cut the package's run short" if trace else note,
+        note=note,
     )
+
+
+def _early_end(rows: list[Row], finished: set[str]) -> tuple[list[Row], str]:
+    """The trace of a panic, and a note. A run that gets to its end prints a bare `FAIL` there."""
+    texts = [row.text for row in rows]
+    verdict = max((at for at, _ in find("(?:PASS|FAIL)$", texts)), default=0)
+    if panics := find(_PANIC, texts, range(verdict, len(texts))):
+        trace = [row for row in rows[panics[0][0] :] if not re.match(_PACKAGE, row.text)]
+        return trace, "a panic cut the package's run short"
+    started = [found[1] for _, found in find(r"=== RUN +(\S+)", texts)]
+    is_cut = started and not verdict and started[-1] not in finished
+    return [], f"the package's run ended during {started[-1]}" if is_cut else ""
 
 
 def _failure(package: str, result: Row, output: list[Row]) -> Problem:
@@ -115,11 +124,11 @@ def _failure(package: str, result: Row, output: list[Row]) -> Problem:
     return Problem(_extent(output[at:]), message, [place(log)], details, "", name, texts[:at])
 
 
-def _panic(package: str, test: str, trace: list[Row]) -> Problem:
+def _panic(package: str, name: str, trace: list[Row]) -> Problem:
     texts = [row.text for row in trace]
-    names = [test] if test else [x[1] for _, x in find(r"\S+\.(Test\w*)[.(]", texts)] or ["panic"]
+    tests = [f"{package} › {found[1]}" for _, found in find(r"\S+\.(Test\w*)[.(]", texts)]
     places = frames(text for text in texts if text.startswith("\t") and "_testmain" not in text)
-    return Problem(_extent(trace), texts[0], places, test=f"{package} › {names[0]}")
+    return Problem(_extent(trace), texts[0], places, test=name or next(iter(tests), package))
 
 
 def _extent(rows: list[Row]) -> range:
