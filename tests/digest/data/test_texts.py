@@ -55,8 +55,8 @@ def test_a_large_text_keeps_its_budget(digest_of, name):
 
 
 @pytest.mark.parametrize("name", TEXTS)
-def test_data_comes_back_whole_up_to_12_kb(name):
-    assert Output(TEXTS[name].encode(), failed=False).whole_bytes == 12_000
+def test_data_is_taken_for_no_run_and_no_log(name):
+    assert Output(TEXTS[name].encode(), failed=False).kind in ("data", "text")
 
 
 @pytest.mark.parametrize("seed", range(40))

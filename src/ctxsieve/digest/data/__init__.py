@@ -71,7 +71,9 @@ def _certain_shape(lines: Lines, failed: bool) -> Shape | None:
     if table := listing(lines, UNMISTAKABLE_LISTINGS, 0.6):
         return table
     table = delimited(lines)
-    return table if table and table.header else aligned(lines)
+    if table := table if table and table.header else aligned(lines):
+        return table
+    return Start(lines) if not failed and mostly(sample, _ONE_LINE_COMMIT) else None
 
 
 def _likely_shape(lines: Lines) -> Shape | None:
@@ -95,7 +97,7 @@ def _changes(lines: Lines, opening: bytes, sample: list[str], failed: bool) -> S
         is_first = re.fullmatch(_DIFF_PREAMBLE, opening[: start.start()])
         if (is_first or not failed) and mostly(sample, _DIFF_LINE):
             return Diff(lines)
-    if re.match(_OLDER_DIFF, opening) or (not failed and mostly(sample, _ONE_LINE_COMMIT)):
+    if re.match(_OLDER_DIFF, opening):
         return Start(lines)
     return None
 
