@@ -1,11 +1,10 @@
-"""Notes in which a hook tells the server where the agent is, which the protocol does not say.
+"""Notes in which a hook tells the server or the exit trap what the protocol does not say.
 
-A note is about one call, or about the host, from whose process hooks and servers descend.
+A note says where the agent is, and who it is. Its name says what it is about: `call-`, `command-`,
+`host-` or `process-`, which is the host's process, from which its hooks and servers descend.
 """
 
 import json
-import os
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,54 +26,41 @@ class Whereabouts(NamedTuple):
     reader: str = ""
 
 
-def note_call(settings: Settings, call_id: str, place: Whereabouts) -> None:
-    _write(_folder(settings) / key_of(call_id), place)
+def write(settings: Settings, name: str, place: Whereabouts) -> None:
+    with suppress(OSError):
+        write_atomically(_folder(settings) / name, json.dumps(place).encode())
 
 
-def of_call(settings: Settings, call_id: str) -> Whereabouts | None:
-    path = _folder(settings) / key_of(call_id)
-    if place := _read(path):
-        with suppress(OSError):
-            path.unlink()
+def read(settings: Settings, name: str) -> Whereabouts | None:
+    try:
+        return Whereabouts(*json.loads((_folder(settings) / name).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def take(settings: Settings, name: str) -> Whereabouts | None:
+    """Read a note and remove it."""
+    place = read(settings, name)
+    with suppress(OSError):
+        (_folder(settings) / name).unlink()
     return place
 
 
-def note_command(settings: Settings, session: str, command: str, reader: str) -> None:
-    """Say who is about to run a shell command. Its exit trap knows only the session."""
-    with suppress(OSError):
-        write_atomically(_command_note(settings, session, command, key_of(reader)), reader.encode())
+def of_call(call_id: object) -> str:
+    return f"call-{key_of(str(call_id))}"
 
 
-def forget_command(settings: Settings, session: str, command: str, reader: str) -> None:
-    with suppress(OSError):
-        _command_note(settings, session, command, key_of(reader)).unlink()
+def of_command(session: str, command: str, reader: str | None = None) -> str:
+    """Name the note of one reader's command. Without a reader, give a pattern for all of them."""
+    ending = "?" * len(key_of()) if reader is None else key_of(reader)
+    return f"command-{key_of(session, command.strip())}-{ending}"
 
 
 def reader_of_command(settings: Settings, session: str, command: str) -> str:
     """Nobody is named if several agents are running the command, or no hook has announced it."""
-    pattern = _command_note(settings, session, command, "?" * len(key_of()))
-    notes = list(pattern.parent.glob(pattern.name))
-    return notes[0].read_text() if len(notes) == 1 else ""
-
-
-def _command_note(settings: Settings, session: str, command: str, ending: str) -> Path:
-    return _folder(settings) / f"command-{key_of(session, command.strip())}-{ending}"
-
-
-def note_host(settings: Settings, host_id: str, place: Whereabouts) -> None:
-    # On Windows a hook's parent is a shell of the moment, so only the host's id can name it.
-    if sys.platform != "win32":
-        _write(_folder(settings) / f"process-{os.getppid()}", place)
-    _write(_folder(settings) / f"host-{host_id}", place)
-
-
-def of_process(settings: Settings, pid: int) -> Whereabouts | None:
-    return _read(_folder(settings) / f"process-{pid}")
-
-
-def of_host(settings: Settings) -> Whereabouts | None:
-    """The latest from any window of the host that `settings` name."""
-    return _read(_folder(settings) / f"host-{settings.platform}")
+    notes = list(_folder(settings).glob(of_command(session, command)))
+    place = read(settings, notes[0].name) if len(notes) == 1 else None
+    return place.reader if place else ""
 
 
 def sweep(settings: Settings) -> None:
@@ -87,15 +73,3 @@ def sweep(settings: Settings) -> None:
 
 def _folder(settings: Settings) -> Path:
     return settings.dir / "whereabouts"
-
-
-def _write(path: Path, place: Whereabouts) -> None:
-    with suppress(OSError):
-        write_atomically(path, json.dumps(place).encode())
-
-
-def _read(path: Path) -> Whereabouts | None:
-    try:
-        return Whereabouts(*json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None

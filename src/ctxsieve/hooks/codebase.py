@@ -21,7 +21,6 @@ _MOST_MENTIONS = 60
 _LANGUAGES = (".js .mjs .cjs .jsx .ts .tsx", ".c .h .cc .cpp .hpp", ".java .kt", ".ex .exs")
 _CLASS = rb"[^(\n]*\b(?:class|impl|module|trait) "
 _TYPE = rb"\s*(?:export |pub )?(?:type|struct|interface|enum) "
-_CONSTRUCTORS = ("__init__", "constructor", "initialize")
 
 
 class Function(NamedTuple):
@@ -31,8 +30,6 @@ class Function(NamedTuple):
     first: int
     last: int
     name: str
-    owner: str
-    """The name of the definition that it stands in."""
 
     def holds(self, other: "Function") -> bool:
         return self.file == other.file and self.first <= other.first and other.last <= self.last
@@ -81,15 +78,9 @@ class Codebase:
         return next((f for f in reversed(self.outline(file)) if f.first <= line <= f.last), None)
 
     def named(self, name: str) -> list[Function]:
-        """Find what `name` may call in the source. A class stands for its constructor too."""
         if name not in self._named:
             files = (file for file in self.sources if name.encode() in self.texts[file])
-            self._named[name] = [
-                function
-                for file in files
-                for function in self.outline(file)
-                if name == (function.owner if function.name in _CONSTRUCTORS else function.name)
-            ]
+            self._named[name] = [f for file in files for f in self.outline(file) if f.name == name]
         return self._named[name]
 
     def mentioning(self, word: str) -> list[Function]:
@@ -116,18 +107,15 @@ class Codebase:
 
 
 def _functions(file: str, text: bytes) -> Iterator[Function]:
-    found, owners = definitions(text), [(len(text), "")]
-    line, counted = 1, 0
-    for at, (_, start, end, _, qualified) in enumerate(found):
-        while owners[-1][0] < end:
-            owners.pop()
-        name, owner = qualified.rpartition(".")[2], owners[-1][1]
-        owners.append((end, name))
-        if at + 1 < len(found) and re.match(_CLASS, text[start : start + 200]):
+    found, line, counted = definitions(text), 1, 0
+    for at, (_, start, end, _, name) in enumerate(found):
+        opening = text[start : start + 200]
+        if at + 1 < len(found) and re.match(_CLASS, opening):
             end = min(end, found[at + 1].start)
         line, counted = line + text.count(b"\n", counted, start), start
-        if not re.match(_TYPE, text[start : start + 200]):  # A type has no behaviour to be wrong.
-            yield Function(file, line, line + text[start:end].rstrip().count(b"\n"), name, owner)
+        if not re.match(_TYPE, opening):  # A type has no behaviour to be wrong.
+            last = line + text[start:end].rstrip().count(b"\n")
+            yield Function(file, line, last, name.rpartition(".")[2])
 
 
 def _suffixes(printed: list[str]) -> tuple[str, ...]:

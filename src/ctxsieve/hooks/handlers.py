@@ -1,9 +1,12 @@
 """One handler for each moment of a conversation, whatever the host."""
 
+import os
+import sys
 from collections.abc import Callable
 
+from ctxsieve.base import whereabouts
 from ctxsieve.base.private import write_atomically
-from ctxsieve.hooks import briefing, condensing, locating, spool
+from ctxsieve.hooks import briefing, condensing, spool
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import HINT
 from ctxsieve.hosts.wire import HookReply, ToolUse, first, folder_of, text_of
@@ -17,7 +20,7 @@ def on_start(hook: Hook) -> HookReply:
     source = hook.payload.get("source") or "startup"
     if source == "compact":
         hook.note_compaction()
-    locating.announce_conversation(hook)
+    _announce_conversation(hook)
     spool.collect(hook)
     if hook.settings.environ.get(hook.host.trap_variable):
         from ctxsieve.hooks import trap
@@ -38,7 +41,7 @@ def on_compaction(hook: Hook) -> HookReply:
 
 
 def on_prompt(hook: Hook) -> HookReply:
-    locating.announce_conversation(hook)
+    _announce_conversation(hook)
     context = briefing.postponed(hook) if "prompt" in hook.host.listens else ""
     if words := capture.users_words(text_of(first(hook.payload, "prompt", "submitted_prompt"))):
         hook.remember("user-prompt", words)
@@ -50,7 +53,8 @@ def on_tool(hook: Hook) -> HookReply:
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
     _announce_if_lost(hook)
-    locating.end_call(hook)
+    if note := _command_note(hook):
+        whereabouts.take(hook.settings, note)
     spool.collect(hook)
     replacement = condensing.replace(hook, call)
     seconds = float(first(hook.payload, "duration_ms", "duration") or 0) / 1000
@@ -69,9 +73,11 @@ def on_answer(hook: Hook) -> HookReply:
 
 def on_permission(hook: Hook) -> HookReply:
     _announce_if_lost(hook)
-    locating.announce_call(hook)
-    if hook.payload.get("tool_name") == hook.host.shell_tool:
+    if note := _command_note(hook):
+        hook.announce(note)
         return HookReply()
+    if call_id := hook.payload.get("tool_use_id"):
+        hook.announce(whereabouts.of_call(call_id))
     from ctxsieve.hooks.permission import decide
 
     return HookReply(permission=decide(hook))
@@ -87,10 +93,24 @@ HANDLERS: dict[str, Callable[[Hook], HookReply]] = {
 }
 
 
+def _command_note(hook: Hook) -> str:
+    """Name the note that tells the exit trap who is running a shell command."""
+    if not (hook.host.trap_variable and hook.payload.get("tool_name") == hook.host.shell_tool):
+        return ""
+    command = str(hook.payload.get("tool_input", {}).get("command", ""))
+    return whereabouts.of_command(hook.session, command, hook.reader)
+
+
+def _announce_conversation(hook: Hook) -> None:
+    hook.announce(f"host-{hook.host.id}")
+    if sys.platform != "win32":  # There a hook's parent is a shell of the moment, not the host.
+        hook.announce(f"process-{os.getppid()}")
+
+
 def _announce_if_lost(hook: Hook) -> None:
     """A server that was started outside the project goes by the latest hook of its host."""
     if not hook.host.starts_in_project:
-        locating.announce_conversation(hook)
+        _announce_conversation(hook)
 
 
 def _hint(hook: Hook, call: ToolUse) -> str:

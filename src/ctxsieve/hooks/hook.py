@@ -1,10 +1,12 @@
 """Everything that one run of a hook knows."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxsieve.base import whereabouts
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project, current_project
 from ctxsieve.base.settings import Settings, in_project, load_settings
@@ -41,6 +43,13 @@ class Hook(NamedTuple):
             return f"{agent} {self.note('compaction').read_text()}"
         except OSError:
             return agent
+
+    def announce(self, subject: str) -> None:
+        """Tell the server or the exit trap where the agent is, and who it is."""
+        start = str(self.project.workdir)
+        folder = folder_of(self.payload) or start
+        place = whereabouts.Whereabouts(start, folder, self.session, time.time(), self.reader)
+        whereabouts.write(self.settings, subject, place)
 
     def note_compaction(self) -> None:
         with suppress(OSError):

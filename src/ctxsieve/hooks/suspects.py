@@ -51,7 +51,7 @@ def source_for(hook: Hook, causes: Sequence[Cause], folder: Path, reader: str, r
         if any(each.holds(function) for each in quotes):
             continue
         path = os.path.normpath(folder / function.file)
-        key, quote = f"{path} {function.owner}.{function.name}", _quote(code, function, frames)
+        key, quote = f"{path} {function.name}", _quote(code, function, frames)
         if size(quote) >= room:
             pointers.append(f"{function.name} {function.file}:{function.first}-{function.last}")
             continue
@@ -101,7 +101,8 @@ def _suspicion(code: Codebase, failures: Sequence[Problem], uses: Counter[str]) 
     for name, count in used.items():
         # This is Ochiai's score, with the uses of a name in place of the coverage of a line.
         score = count / math.sqrt(len(failures) * max(count, uses[name]))
-        _blame(suspicion, code.named(name), score, {*used}, "")
+        for function in (namesakes := code.named(name)):
+            suspicion[function] += score / len(namesakes)
 
     for word, count in Counter(word for each in failures for word in _title_words(each)).items():
         for function in (found := code.mentioning(word)):
@@ -112,18 +113,9 @@ def _suspicion(code: Codebase, failures: Sequence[Problem], uses: Counter[str]) 
         callees = [*filter(None, map(code.named, names))]
         for namesakes in callees:
             share = _CALLEE_WEIGHT * score / math.sqrt(len(callees))
-            _blame(suspicion, namesakes, share, {*names, caller.owner}, caller.file)
+            for function in namesakes:
+                suspicion[function] += share / len(namesakes)
     return suspicion
-
-
-def _blame(
-    suspicion: Suspicion, namesakes: list[Function], score: float, classes: set[str], file: str
-) -> None:
-    """Share `score` among the functions of one name, by preference those in `classes` or `file`."""
-    likely = [function for function in namesakes if function.owner and function.owner in classes]
-    likely = likely or [function for function in namesakes if function.file == file] or namesakes
-    for function in likely:
-        suspicion[function] += score / len(likely)
 
 
 def _frames(code: Codebase, failure: Problem) -> list[tuple[str, int]]:

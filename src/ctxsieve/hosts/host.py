@@ -58,6 +58,7 @@ class Host(NamedTuple):
     grants: tuple[str, ...] = ()
     """Keys of `server_file` that must be true for the shim to run."""
     dialect: str = "standard"
+    """A module of `dialects`, and after a dot the name in it, unless that is `DIALECT`."""
     project_variable: str = ""
     """Tells hooks the folder that the conversation began in, which the agent may have left."""
     events: Mapping[str, str] = {}

@@ -100,15 +100,13 @@ def _candidates(settings: Settings, project: Project) -> Iterator[tuple[Path, Pa
     yield managed / "managed-settings.json", project.root, "managed"
     # Going into a folder neither drops the settings that the host started with, nor adds any.
     start = as_launched(settings, project)
-    folders = (start.workdir, start.root, project.root)
+    folders = dict.fromkeys((start.workdir, start.root, project.root))
     # All worktrees share the main checkout's local settings. Each applies them to its own files.
     yield main_checkout(start.root) / ".claude/settings.local.json", start.root, "local"
     for folder in folders:
         yield folder / ".claude/settings.local.json", folder, "local"
     for folder in folders:
         yield folder / ".claude/settings.json", folder, "project"
-    user_folders = [host_folder(HOSTS["claude-code"], settings)]
-    if host := HOSTS.get(settings.platform):
-        user_folders.append(host_folder(host, settings))
-    for folder in user_folders:
+    hosts = (HOSTS["claude-code"], HOSTS.get(settings.platform))
+    for folder in dict.fromkeys(host_folder(host, settings) for host in hosts if host):
         yield folder / "settings.json", folder, "user"

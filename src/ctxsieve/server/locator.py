@@ -77,7 +77,7 @@ class Locator:
     def locate(self, context: Context) -> tuple[Workspace, str, str]:
         """Find a call's workspace and reader, and a warning if the project is a guess."""
         call_id = (context.meta or {}).get(_CALL_ID)
-        exact = whereabouts.of_call(self._settings, str(call_id)) if call_id else None
+        exact = whereabouts.take(self._settings, whereabouts.of_call(call_id)) if call_id else None
         noted = exact or self._hosts_note()
 
         project, warning = self._start.project, ""
@@ -117,9 +117,11 @@ class Locator:
     def _hosts_note(self) -> Whereabouts | None:
         for pid, started in self._ancestors:
             # An older note is about another process that had the same id.
-            if (note := whereabouts.of_process(self._settings, pid)) and note.time >= started:
+            note = whereabouts.read(self._settings, f"process-{pid}")
+            if note and note.time >= started:
                 return note
-        return whereabouts.of_host(self._settings) if self._is_lost else None
+        host = self._settings.platform
+        return whereabouts.read(self._settings, f"host-{host}") if self._is_lost else None
 
     @cached_property
     def _ancestors(self) -> list[tuple[int, float]]:

@@ -240,7 +240,6 @@ def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
         reply.lines,
         len(produced.text),
         produced.baseline,
-        reply.lifted,
     )
     with suppress(OSError):  # a full disk costs a line of the insight page, not the reply
         runs.keep_reply(keeper.project, sent)

@@ -6,7 +6,7 @@ Each record is a small file of its own, because hooks write them and hooks open 
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,8 +32,6 @@ class Sent(NamedTuple):
     """The ranges of the output that the reply shows."""
     stored: int
     baseline: int
-    lifted: Sequence[int] = ()
-    """The numbers of other lines, from which the reply takes a message or a place."""
 
 
 class Ending(NamedTuple):
@@ -53,8 +51,8 @@ def replies(project: Project) -> list[Sent]:
     """Newest first."""
     found = []
     for _, record in _records(project, "*.reply"):
-        with suppress(TypeError):
-            found.append(Sent(**record))
+        with suppress(KeyError):
+            found.append(Sent(*(record[field] for field in Sent._fields)))
     return sorted(found, key=lambda sent: -sent.time)
 
 

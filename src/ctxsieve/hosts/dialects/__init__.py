@@ -1,13 +1,12 @@
-"""How hosts spell a tool call and a hook's reply. Each module exports one `DIALECT`."""
+"""How hosts spell a tool call and a hook's reply. A hook loads only its own host's module."""
 
-import sys
+from importlib import import_module
 
 from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.wire import Dialect
 
 
 def dialect_of(host: Host) -> Dialect:
-    module = f"ctxsieve.hosts.dialects.{host.dialect}"
-    __import__(module)
-    dialect: Dialect = sys.modules[module].DIALECT
+    module, _, name = host.dialect.partition(".")
+    dialect: Dialect = getattr(import_module(f"{__name__}.{module}"), name or "DIALECT")
     return dialect

@@ -1,9 +1,10 @@
-"""GitHub Copilot CLI."""
+"""GitHub Copilot. Its CLI, VS Code and JetBrains IDEs all run the same files of hooks."""
 
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ctxsieve.hosts.dialects import standard
 from ctxsieve.hosts.wire import Dialect, HookReply, Json, ToolUse, arguments_of
 from ctxsieve.text.budget import size
 
@@ -48,3 +49,15 @@ def is_foreign(payload: Json, environ: Mapping[str, str]) -> bool:
 
 
 DIALECT = Dialect(read_call, write, is_foreign, replacing="modifiedResult")
+# An editor that was opened from the CLI inherits its variable, but names a transcript.
+VSCODE = standard.DIALECT._replace(
+    is_foreign=lambda payload, environ: (
+        "COPILOT_CLI" in environ and "transcript_path" not in payload
+    )
+)
+JETBRAINS = Dialect(
+    lambda payload: read_call(payload)._replace(shown=0),
+    write=lambda event, payload, reply: {},
+    is_foreign=lambda payload, environ: "COPILOT_CLI" in environ or is_foreign(payload, environ),
+)
+"""It has the CLI's payloads, and no reply reaches the model."""

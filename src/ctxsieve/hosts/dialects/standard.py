@@ -26,4 +26,13 @@ def _given(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
+def _read_antigravity_call(payload: Json) -> ToolUse:
+    call, error = payload["toolCall"], payload.get("error") or ""
+    return ToolUse(call["name"], arguments_of(call.get("args")), error, failed=bool(error))
+
+
 DIALECT = Dialect(read_call, write)
+PLAIN = Dialect(read_call, write=lambda event, payload, reply: reply.context)
+"""Kimi and Kiro give the model whatever the hook prints."""
+ANTIGRAVITY = Dialect(_read_antigravity_call, write=lambda event, payload, reply: {})
+"""Its hooks see a call but not its output."""
