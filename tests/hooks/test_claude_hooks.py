@@ -1,3 +1,5 @@
+import argparse
+import inspect
 import json
 import os
 import subprocess
@@ -61,6 +63,10 @@ def test_these_results_are_left_alone(bash, log, deposited, command, more):
 @pytest.mark.parametrize("command", ["make | tail -n 900", "git diff; make", "python -c 'f()'"])
 def test_what_the_agent_chose_to_see_comes_whole(bash, log, command):
     assert bash(command, log) is None
+
+
+def test_source_that_any_program_prints_comes_whole(bash):
+    assert bash("unzip -p tools.whl argparse.py", inspect.getsource(argparse)[:19_000]) is None
 
 
 def test_a_compound_command_shows_what_was_asked_for_and_digests_the_run(bash, log, project_dir):
