@@ -275,6 +275,8 @@ def test_secrets_in_urls_pairs_plans_and_dumps(form, value):
     [
         "https://registry.test:8443/pkg/\0types/node\0latest http://host:port/users/al\0b.test",
         "INSERT INTO users (name, password) VALUES (?, ?), ('a', %s), ('b', '${PASSWORD}');",
+        "password = HTTPPasswordMgr()\narn:aws:secretsmanager:eu-west-1:1:secret:db-Ab3xK9",
+        "password: 8char minimum is required",
         "fields = ('password', 'password2'); ('x-api-key', 'authorization')",
         '  ~ password = (sensitive value)\n  ~ name = "web-4821-a" -> "web-4821-b"',
     ],
