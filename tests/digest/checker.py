@@ -115,7 +115,7 @@ def holds(text, shown):
         piece in text
         or any(json.dumps(piece, ensure_ascii=a)[1:-1] in text for a in (True, False))
         or piece in html.unescape(text)
-        or piece in " ".join(text.split())
+        or " ".join(piece.split()) in " ".join(text.split())
         for piece in pieces
     )
 

@@ -36,7 +36,6 @@ class Digest(NamedTuple):
     text: str
     lines: list[Span]
     """The lines of the output that it quotes, or from which it takes a message."""
-    lifted: Sequence[int] = ()
 
 
 class Output:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ctxsieve.digest.folding import WORD, joined, words
 from ctxsieve.digest.lines import Lines
@@ -14,6 +14,7 @@ _COUNTED_VALUES = 12  # A position with more values than this is not counted val
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
 _LAST_BYTES = 30  # A longer last value, such as a path, is not worth its room.
 _RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
+_EXAMPLES = 3  # So many lines are kept for each value, in case it turns out to be rare.
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
 
@@ -27,7 +28,7 @@ class _Slot:
     def __init__(self, first: bytes) -> None:
         self.first = self.last = first
         self.counts: Counter[bytes] = Counter()
-        self._first_lines: dict[bytes, int] = {}
+        self._examples: dict[bytes, list[int]] = {}
         number = re.fullmatch(_NUMBER, first)
         self._affixes = (number[1], number[2]) if number else None
         self._extremes: list[bytes] = []
@@ -40,8 +41,11 @@ class _Slot:
         if len(self.counts) <= _COUNTED_VALUES:
             self.counts.update({values[0]: len(values)} if is_constant else values)
             if len(self.counts) <= _COUNTED_VALUES:
-                for value in self.counts.keys() - self._first_lines.keys():
-                    self._first_lines[value] = numbers[values.index(value)]
+                for value in self.counts:
+                    examples = self._examples.setdefault(value, [])
+                    if len(examples) < min(_EXAMPLES, self.counts[value]):
+                        found = (n for n, v in zip(numbers, values, strict=True) if v == value)
+                        examples += islice(found, _EXAMPLES - len(examples))
         if self._affixes:
             try:
                 self._measure(values[:1] if is_constant else values, numbers, self._affixes)
@@ -68,11 +72,11 @@ class _Slot:
             self._outliers.update([*far[:1], *sorted(far)[-1:]])
 
     def unusual(self) -> list[int]:
-        """The first line of each rare value, and the first and the largest outlier."""
+        """The first lines of each rare value, and the first and the largest outlier."""
         found = []
         if self._affixes and self._outliers:
             found = [min(self._outliers.values()), self._outliers[max(self._outliers)]]
-        return found + [self._first_lines[value] for value in self._rare_values()]
+        return found + [number for value in self._rare_values() for number in self._examples[value]]
 
     def _rare_values(self) -> list[bytes]:
         """The values that few lines have, where nearly all lines have one of two others."""
