@@ -249,3 +249,20 @@ def test_a_list_item_is_never_quoted_without_its_heading(chat):
     filler = " ".join(f"Background paragraph {n} goes here." for n in range(200))
     chat.say(f"{filler}\nOff limits:\n1. dropping the audit table\n2. force pushing\n{filler}")
     assert "Off limits: 1. dropping the audit table 2. force pushing" in chat.restored()
+
+
+def test_each_kind_of_call_has_its_category(chat):
+    chat.use("Bash", command="git commit -m x")
+    chat.use("Bash", command="npm install")
+    chat.use("ExitPlanMode", plan="Port the cart.")
+    chat.use("ExitPlanMode", "turned down", failed=True)
+    chat.use("AskUserQuestion", "Postgres")
+    chat.use("Agent", "It is in cart.py.", description="Find the total")
+    chat.use("Skill", skill="review")
+    chat.use("WebFetch", url="https://docs.example/cart")
+    for _ in range(3):
+        chat.use("Bash", "1 failed", failed=True, command="pytest")
+    assert " ".join(event.category for event in events(chat.project)) == (
+        "git env plan rejected-approach decision agent-finding subagent skill external-ref"
+        " error iteration-loop"
+    )

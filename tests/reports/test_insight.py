@@ -1,4 +1,6 @@
+import gzip
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -140,6 +142,18 @@ def test_entries_that_name_no_output_are_matched_with_their_digests(workspace, p
     shown = page().select_one(".run")
     assert (shown.code.text, shown.b.text) == ("make", "saved 625 tokens")
     assert "no longer stored" in shown.text
+
+
+@pytest.mark.parametrize("release", ["format1", "format2"])
+def test_what_an_earlier_release_stored_adds_up(workspace, cli, page, release):
+    project = workspace.project
+    shutil.copytree(Path(__file__).parents[1] / "store" / release, project.folder)
+    project.store.write_bytes(gzip.decompress((project.folder / "store.db.gz").read_bytes()))
+    shown = page()
+    calls = [int(row.select("td")[1].text) for row in shown.select(".ever tbody tr")]
+    assert sum(calls) == len(ledger.entries(project.ledger)) > 0
+    assert shown.select_one(".headline span").text in cli("stats").stdout
+    assert len(shown.select(".run .reply")) == len(runs.replies(project))
 
 
 def test_a_folder_is_no_place_for_the_page(cli):

@@ -63,7 +63,6 @@ class Fact(NamedTuple):
 
 class MemoryEvent(NamedTuple):
     time: float
-    session: str
     category: Category
     text: str
     details: Details = Details()

@@ -64,7 +64,7 @@ def _failed(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     failures[steps] = _Failure(event, times, steps)
     if times == _LOOP_FAILURES:
         text = f"{_named(steps)} failed {times} times running"
-        yield MemoryEvent(event.time, event.session, "iteration-loop", text)
+        yield MemoryEvent(event.time, "iteration-loop", text)
 
 
 def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
@@ -78,7 +78,7 @@ def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]
         if not unresolved:
             del failures[steps]
             text = f"{_named(steps)} succeeds again, as `{event.text}`"
-            yield MemoryEvent(event.time, event.session, "error-resolution", text)
+            yield MemoryEvent(event.time, "error-resolution", text)
 
 
 def _named(steps: tuple[Step, ...]) -> str:

@@ -42,7 +42,7 @@ def recorded(project: Project, session: str) -> Iterator[MemoryEvent]:
     """Yield the session's events as hooks wrote them, oldest first."""
     for record in read_records(_file(project, session)):
         details = _from_key(record) if "key" in record else _details(record)
-        yield MemoryEvent(record["time"], session, record["category"], record["text"], details)
+        yield MemoryEvent(record["time"], record["category"], record["text"], details)
 
 
 def forget(project: Project, session: str) -> None:
