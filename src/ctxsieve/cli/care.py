@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
     upgrade.add_argument("--hooks-only", action="store_true", help="only refresh the hooks")
     upgrade.set_defaults(run=_upgrade)
 
-    stats = commands.add_parser("stats", help="show bytes stored, returned and saved")
+    stats = commands.add_parser("stats", help="estimate the tokens saved or lost")
     stats.set_defaults(run=_stats)
 
     purge = commands.add_parser("purge", help="erase what this project has stored")

@@ -7,12 +7,12 @@ import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO
 
 from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET, SOURCE_BYTES
 from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import Settings, load_settings
+from ctxsieve.base.settings import load_settings
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.tools import command_of, is_ours
 from ctxsieve.hosts.wire import ToolUse, folder_of
@@ -20,7 +20,6 @@ from ctxsieve.shell.purpose import Part, parts_of
 from ctxsieve.store import inbox, ledger, runs
 from ctxsieve.text import plain
 from ctxsieve.text.budget import size
-from ctxsieve.text.long import LongText
 from ctxsieve.text.secrets import MARK
 
 if TYPE_CHECKING:
@@ -32,17 +31,6 @@ _CREDENTIALS_AT_EACH_END = 5
 _CREDENTIAL_LEAD_BYTES = 100
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
 _AGENTS_WITH_ALL_TOOLS = ("", "general-purpose")
-
-
-class _Depositor(NamedTuple):
-    settings: Settings
-    project: Project
-    session: str
-
-    def deposit(
-        self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
-    ) -> None:
-        inbox.deposit(self.project.inbox, label, text, self.session, name, run)
 
 
 def replace(hook: Hook, use: ToolUse) -> str:
@@ -76,6 +64,7 @@ def replacement(
     from ctxsieve.hooks.requested import is_all_requested, requested_lines
     from ctxsieve.hosts.rivals import rival
     from ctxsieve.store.condense import Produced, condense, is_left_alone
+    from ctxsieve.store.workspace import Workspace
     from ctxsieve.text.capture import read_output
 
     settings, project = hook.settings, hook.project
@@ -103,7 +92,7 @@ def replacement(
     # What the host would show whole must fit whole, with our status line and masks.
     room_for_whole = max(room, len(text) + MIN_BUDGET) if is_shown_whole else room
     condensed = condense(
-        _Depositor(settings, into, hook.session),
+        Workspace(settings, into).seen_from(into, hook.session),
         produced,
         budget=room_for_whole if is_shown_whole and is_all_requested(parts) else None,
         room=room_for_whole,

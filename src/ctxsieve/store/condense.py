@@ -7,10 +7,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ctxsieve.base import budgets
-from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.digest import Digest, Output, asks_about_failures
@@ -18,6 +17,7 @@ from ctxsieve.digest.severity import STEMS
 from ctxsieve.shell.invocations import assigned
 from ctxsieve.shell.patterns import is_listed
 from ctxsieve.store import runs
+from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
 from ctxsieve.text.long import LongText
 from ctxsieve.text.overview import overview
@@ -27,20 +27,6 @@ from ctxsieve.text.secrets import MARK, MASKING_NOTE
 _SILENCE = b"[no output]\n"
 _SWITCH = "CTXSIEVE_CONDENSE"
 _PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
-
-
-class Keeper(Protocol):
-    """Whoever stores the output: a workspace, or a hook."""
-
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def project(self) -> Project: ...
-    @property
-    def session(self) -> str: ...
-    def deposit(
-        self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
-    ) -> None: ...
 
 
 class Produced(NamedTuple):
@@ -85,7 +71,7 @@ class Condensed(NamedTuple):
 
 
 def condense(
-    keeper: Keeper,
+    workspace: Workspace,
     produced: Produced,
     *,
     budget: int | None = None,
@@ -101,17 +87,17 @@ def condense(
     host will show. `store` is True to keep even a small output, and False if it is stored already.
     A run is compared with the last one only for a `reader` that has seen that one.
     """
-    text, run, settings = produced.text, produced.run, keeper.settings
+    text, run, settings = produced.text, produced.run, workspace.settings
     follow_up = follow_up or f'the rest: ctx_read or ctx_search source "{produced.label}"'
     if isinstance(text, LongText):
-        stored, problem = _deposit(keeper, produced)
+        stored, problem = _deposit(workspace, produced)
         rest = "" if problem else follow_up.replace(" or ctx_search", "")
         summary = overview(text, STEMS, produced.status, rest, budget or settings.digest_bytes)
         return Condensed(problem + summary, None, stored, is_digest=True)
     if not budget and run and is_left_alone(settings, run.command):
         budget = budgets.READ_BYTES
     output = Output(text, failed=produced.failed, stdout_bytes=produced.stdout_bytes)
-    last = runs.last_ending(keeper.project, keeper.session, run) if run else None
+    last = runs.last_ending(workspace.project, workspace.session, run) if run else None
     is_rerun = bool(last and last.label)
     previous = last.outcomes.get(reader) if last else None
 
@@ -124,12 +110,12 @@ def condense(
     stored, problem = 0, ""
     is_worth_storing = not is_whole or len(text) > budgets.WHOLE_BYTES or MARK in text
     if is_rerun or (text.strip() and (is_worth_storing if store is None else store)):
-        stored, problem = _deposit(keeper, produced)
+        stored, problem = _deposit(workspace, produced)
     if run and (last or produced.failed or (stored and is_worth_storing)):
         # An unknown reader may be any of the others, so none of them can be compared with again.
         outcomes = {**(last.outcomes if last else {}), reader: output.outcome()} if reader else {}
         ending = runs.Ending(produced.label if stored else "", outcomes)
-        runs.keep_ending(keeper.project, keeper.session, run, ending)
+        runs.keep_ending(workspace.project, workspace.session, run, ending)
 
     result = Condensed("", output, stored, is_compared=previous is not None)
     if not is_whole:
@@ -146,7 +132,7 @@ def condense(
         reply = digest._replace(text=problem + before + digest.text + after)
         if spare < 0 or len(text) - size(reply.text) >= budgets.LEAST_SAVING_BYTES:
             if not problem:
-                _keep_reply(keeper, produced, reply)
+                _keep_reply(workspace, produced, reply)
             return result._replace(text=reply.text, is_digest=True)
 
     # The reader has seen only a digest of the earlier run, so it cannot compare the two itself.
@@ -218,21 +204,21 @@ def _digest(
     return digest._replace(text=digest.text + passages, lines=sorted([*digest.lines, *shown]))
 
 
-def _deposit(keeper: Keeper, produced: Produced) -> tuple[int, str]:
+def _deposit(workspace: Workspace, produced: Produced) -> tuple[int, str]:
     """The bytes stored, or else a line that says why none were."""
     is_silent = isinstance(produced.text, bytes) and not produced.text.strip()
     text = _SILENCE if is_silent else produced.text
     try:
-        keeper.deposit(produced.label, text, produced.name, produced.run)
+        workspace.deposit(produced.label, text, produced.name, produced.run)
     except OSError as error:
         return 0, f"[Not stored: {error.strerror}]\n"
     return len(text), ""
 
 
-def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
+def _keep_reply(workspace: Workspace, produced: Produced, reply: Digest) -> None:
     sent = runs.Sent(
         produced.label,
-        keeper.session,
+        workspace.session,
         time.time(),
         produced.run.command if produced.run else produced.title,
         produced.status,
@@ -242,4 +228,4 @@ def _keep_reply(keeper: Keeper, produced: Produced, reply: Digest) -> None:
         produced.baseline,
     )
     with suppress(OSError):  # a full disk costs a line of the insight page, not the reply
-        runs.keep_reply(keeper.project, sent)
+        runs.keep_reply(workspace.project, sent)
