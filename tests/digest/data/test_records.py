@@ -101,8 +101,8 @@ def report_in_xml(opening=""):
 def test_xml_is_summed_up_by_its_paths(digest_of):
     reply = digest_of(report_in_xml())
     assert ".suite.case[]: 500 items" in reply
-    assert 'time: "0.5" to "499.5"' in reply
-    assert '{"name":"refunds","time":"2","failure":"expected 21"}' in reply
+    assert '"@time": "0.5" to "499.5"' in reply
+    assert '{"@name":"refunds","@time":"2","failure":"expected 21"}' in reply
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,8 @@ def test_xml_is_summed_up_by_its_paths(digest_of):
 )
 def test_xml_that_is_cut_off_or_declares_entities_gets_no_figures(digest_of, text):
     assert "items" not in digest_of(text)
+
+
+def test_an_object_with_ids_for_keys_is_not_called_a_list(digest_of):
+    reply = digest_of(FORMS["keyed"](orders(700)))
+    assert ".[]: 700 members" in reply and '\n."order-0": {"id":0,' in reply

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
+from ctxsieve.digest.data.column import holds_figures
 from ctxsieve.digest.data.sample import decoded, mostly, spread
-from ctxsieve.digest.data.table import Row, Table, is_header, is_rule, typed_columns
+from ctxsieve.digest.data.table import Row, Table, is_header, is_rule
 from ctxsieve.digest.lines import Lines
 
 # These listings have no header, so the groups of each pattern name its columns.
@@ -62,14 +63,16 @@ def aligned(lines: Lines) -> Table | None:
 def _under(lines: Lines, number: int, header: str, rows: list[str]) -> Table | None:
     words = header.split()
     split = [cells for row in rows if len(cells := row.split(None, len(words) - 1)) == len(words)]
-    figures = typed_columns(split) if 2 * len(split) > len(rows) else []
+    columns = enumerate(zip(*split, strict=True)) if 2 * len(split) > len(rows) else ()
+    figures = [place for place, cells in columns if holds_figures(cells)]
     if cuts := _cuts(header, rows):
         names = [header[cut].strip() for cut in cuts]
         read = partial(_read_columns, cuts, figures if names == words else [])
         return Table(lines, read, names, number, number + 1)
     # Wide values push the rows of `ps` out of line, but its cells are single words.
     if len(split) >= len(rows) - 1 and len(figures) >= max(2, len(words) // 3):
-        return Table(lines, partial(_read_words, len(words)), words, number, number + 1)
+        form = re.compile(r"\s*+" + r"\s++".join([r"(\S++)" for _ in words[1:]] + ["(.*)"]))
+        return Table(lines, partial(_read_groups, form), words, number, number + 1)
     return None
 
 
@@ -114,11 +117,6 @@ def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -
             elif not is_in_line:
                 cells = [line]
         yield Row(number, number, cells)
-
-
-def _read_words(width: int, lines: Iterable[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        yield Row(number, number, line.split(None, width - 1) or [""])
 
 
 def _read_groups(form: re.Pattern[str], lines: Iterable[str]) -> Iterator[Row]:

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ctxsieve.digest.data.numbers import extremes, is_number, numbers
-from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, fair_share
+from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief
 from ctxsieve.digest.wording import counted, listing, times
 
 BLANKS = frozenset(["", '""', "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "\\N"])
 
 _DATE = re.compile(r'"?\d{4}([-/])\d\d\1\d\d')  # Such dates sort as text.
+_DATE_OR_TIME = re.compile(r"\d[\d:./ T-]*+(?:Z|[AP]M|\+[\d:]+)?")
 _VALUE_BYTES, _DESCRIPTION_BYTES = 48, 200
 _FEW_NUMBERS = 6  # So few distinct numbers are codes, which are counted rather than ranged.
 _FEW_VALUES = 20
-_COMMON_SHARE = 0.15
+_COMMON_SHARE, _FIGURES_SHARE = 0.15, 0.8
 
 
 class Column:
@@ -63,6 +64,16 @@ class Column:
         return f"{brief(low, _VALUE_BYTES)} to {brief(high, _VALUE_BYTES)}", others
 
 
+def is_figure(cell: str) -> bool:
+    """Whether it is a number, a date, a time or a ratio."""
+    return bool(_DATE_OR_TIME.fullmatch(cell)) or is_number(cell)
+
+
+def holds_figures(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell not in BLANKS]
+    return sum(map(is_figure, filled)) >= max(_FIGURES_SHARE * len(filled), 1)
+
+
 def _commonest(counts: Counter[str], width: int) -> str:
     common = [(brief(x, _VALUE_BYTES) or '""', n) for x, n in counts.most_common(_FEW_VALUES)]
     joint = " | " if any("," in value for value, _ in common) else ", "
@@ -75,7 +86,9 @@ def _commonest(counts: Counter[str], width: int) -> str:
 def write_columns(sheet: Sheet, columns: Sequence[Column], noun: str, room: int) -> None:
     """Writes a line for each column within `room`. The columns that do not fit are only named."""
     needs = [Entry(f"{x.name}: {x.describe(room)}").cost for x in columns]
-    cap = room if sum(needs) <= room else fair_share(needs, room)
+    # The long descriptions share what the short ones leave.
+    short = [need for need in needs if need * len(needs) <= room]
+    cap = room if sum(needs) <= room else (room - sum(short)) // (len(needs) - len(short))
     names_room = room // 3
     keep = sheet.room - room + (names_room if cap < NOTE_BYTES else 0)
     # A description may run a little over its width, to say how many values it leaves out.

@@ -7,27 +7,20 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from ctxsieve.digest.data.column import BLANKS
+from ctxsieve.digest.data.column import BLANKS, holds_figures, is_figure
 from ctxsieve.digest.data.sample import decoded, spread
-from ctxsieve.digest.data.table import (
-    Reader,
-    Row,
-    Table,
-    is_figure,
-    is_header,
-    is_rule,
-    typed_columns,
-)
+from ctxsieve.digest.data.table import Reader, Row, Table, is_header, is_rule
 from ctxsieve.digest.lines import Lines
 
 _OPENING_BYTES = 1 << 19
 _SAMPLE_ROWS, _LEAST_ROWS, _TITLE_ROWS = 40, 5, 10
 _REGULAR_SHARE = 0.85
-_SENTENCE_CHARS = 60
+_LONG_LINE = 1000  # A sampled line of this length may have been cut.
 _YEAR = re.compile(r"(?:18|19|20)\d\d")
 
 
-def delimited(lines: Lines) -> Table | None:
+def delimited(lines: Lines, *, needs_header: bool = False) -> Table | None:
+    """Without a header, rows of figures may just as well be a log or a run."""
     text = decoded(lines, _OPENING_BYTES)
     opening = "\n".join(text[:_SAMPLE_ROWS])
     # Semicolons come before commas, which may then be decimal commas.
@@ -44,7 +37,7 @@ def delimited(lines: Lines) -> Table | None:
         if opening.count(delimiter) >= _LEAST_ROWS and (table := _table(lines, text, read)):
             # Sentences and logs hold commas and bars too, but with spaces around them.
             is_spaced = 2 * opening.count(f"{delimiter} ") >= opening.count(delimiter)
-            if table.header or delimiter == "\t" or not is_spaced:
+            if table.header or (not needs_header and (delimiter == "\t" or not is_spaced)):
                 return table._replace(may_be_ragged=delimiter in "\t,;" and bool(table.header))
     return None
 
@@ -74,77 +67,57 @@ def _read_split(delimiter: str, lines: Iterable[str]) -> Iterator[Row]:
 def _table(lines: Lines, text: list[str], read: Reader) -> Table | None:
     """None unless `read` divides nearly all lines into the same number of cells."""
     filled = (row for row in read(text) if not (row.cells and is_rule(row.cells)))
-    rows = list(islice(filled, _SAMPLE_ROWS))
-    if len(rows) < _LEAST_ROWS:
+    if len(rows := list(islice(filled, _SAMPLE_ROWS))) < _LEAST_ROWS:
         return None
     [(usual, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     titles = next(place for place, row in enumerate(rows) if len(row.cells) >= usual)
-    regular = [
-        row.cells for row in rows[min(_TITLE_ROWS, len(rows) // 2) :] if len(row.cells) == usual
-    ]
-    if titles > _TITLE_ROWS or sum(map(any, zip(*regular, strict=True))) < 2:
+    lower = rows[min(_TITLE_ROWS, len(rows) // 2) :]
+    columns = list(zip(*(row.cells for row in lower if len(row.cells) == usual), strict=True))
+    if titles > _TITLE_ROWS or sum(map(any, columns)) < 2:
         return None
-    heads = _head_rows(rows[titles:], regular)
-    body = rows[titles + len(heads) :]
-    header = max(heads, key=lambda row: len(set(row.cells) - {""}), default=None)
-    if header and not _can_name(header.cells):
-        header = None
-    names = header.cells if header else [""] * usual
-    widths = {usual, len(names), len(names) - 1} - {1} if header else {usual}
+    heads = _head_rows(rows[titles:], columns)
+    header = max(heads, key=lambda row: _distinct(row.cells), default=None)
+    names = header.cells if header and _distinct(header.cells) >= min(2, usual - 1) else []
+    widths, body = {usual, len(names), len(names) - 1} - {1, 0}, rows[titles + len(heads) :]
     if not body or sum(len(row.cells) in widths for row in body) < _REGULAR_SHARE * len(body):
         return None
-    if 2 * sum(any("   " in cell for cell in cells) for cells in regular) > len(regular):
-        return None  # These are aligned columns that happen to hold the delimiter.
-    if all(row.first == row.last for row in body) and not _holds_throughout(lines, read, widths):
+    # Lines further down must agree, unless a cell with line breaks makes them unlike rows.
+    further = [line for line in spread(lines) if 0 < len(line) < _LONG_LINE]
+    agreeing = [len(row.cells) in widths for line in further for row in read([line])]
+    if all(row.first == row.last for row in body) and 2 * sum(agreeing) < len(agreeing):
         return None
-    if not header and not typed_columns(regular):
+    if not names and not any(map(holds_figures, columns)):
         return None
-    if not names[-1] and not any(cells[-1] for cells in regular):
-        names = names[:-1]  # Each line ends in a delimiter.
-    names = [name or f"column {place}" for place, name in enumerate(names, 1)]
-    return Table(lines, read, names, header.first if header else 0, body[0].first)
+    width = len(names or columns) - (names[-1:] == [""] and not any(columns[-1]))
+    named = [name or f"column {n}" for n, name in enumerate((names or [""] * width)[:width], 1)]
+    return Table(lines, read, named, header.first if header and names else 0, body[0].first)
 
 
-def _holds_throughout(lines: Lines, read: Reader, widths: set[int]) -> bool:
-    """Whether most lines further down have as many cells. A sampled line may be cut short."""
-    rows = [(line, row.cells) for line in spread(lines) for row in read([line])]
-    fitting = sum(len(x) in widths or is_rule([line]) or len(line) > 1000 for line, x in rows)
-    return 3 * fitting >= 2 * len(rows)
-
-
-def _head_rows(rows: list[Row], body: list[list[str]]) -> list[Row]:
+def _head_rows(rows: list[Row], columns: list[tuple[str, ...]]) -> list[Row]:
     """The first rows, as far as they hold titles, names or units rather than data."""
-    columns = list(zip(*body, strict=True))
-    typed = typed_columns(body)
+    typed = list(map(holds_figures, columns))
     heads: list[Row] = []
     for row in rows[:_TITLE_ROWS]:
-        cells = dict(zip(range(len(columns)), row.cells, strict=False))
-        filled = [place for place in typed if cells.get(place, "") not in BLANKS]
-        names = [place for place in filled if _is_name(cells[place], columns[place])]
-        recurs = any(x and x in columns[place] for place, x in cells.items() if place not in typed)
-        is_named = any(_can_name(head.cells) for head in heads)
-        if recurs and (is_named or len(names) < 2):
-            break
-        if filled:
-            is_head = 2 * len(names) > len(filled)
-        elif len(set(row.cells) - {""}) <= max(1, len(row.cells) // 3):
-            is_head = not is_named or bool(typed)  # a title, or a heading over several columns
+        pairs = list(zip(row.cells, columns, typed, strict=False))
+        # Above figures stands a word, or a year if the figures are no years.
+        are_names = [
+            not any(map(_YEAR.fullmatch, below)) if _YEAR.fullmatch(cell) else not is_figure(cell)
+            for cell, below, is_typed in pairs
+            if is_typed and cell not in BLANKS
+        ]
+        recurs = any(cell and cell in below for cell, below, is_typed in pairs if not is_typed)
+        is_named = any(_distinct(head.cells) > 1 for head in heads)
+        if are_names:
+            is_head = 2 * sum(are_names) > len(are_names)
+        elif _distinct(row.cells) <= max(1, len(row.cells) // 3):
+            is_head = not is_named or any(typed)  # This is a title, or it spans several columns.
         else:
-            is_head = not is_named and (bool(typed) or is_header(row.cells))
-        if not is_head:
+            is_head = not is_named and (any(typed) or is_header(row.cells))
+        if not is_head or (recurs and (is_named or sum(are_names) < 2)):
             break
         heads.append(row)
     return heads
 
 
-def _is_name(cell: str, figures: tuple[str, ...]) -> bool:
-    """Whether a cell above these figures names them. A year does, unless they are years too."""
-    if _YEAR.fullmatch(cell):
-        return not any(map(_YEAR.fullmatch, figures))
-    return not is_figure(cell)
-
-
-def _can_name(cells: list[str]) -> bool:
-    """A title fills one cell, and a sentence with commas in it makes a few long ones."""
-    is_prose = len(cells) < 6 and 2 * sum(len(x) > _SENTENCE_CHARS for x in cells) >= len(cells)
-    return len(set(cells) - {""}) >= max(min(2, len(cells) - 1), 1) and not is_prose
+def _distinct(cells: list[str]) -> int:
+    return len(set(cells) - {""})

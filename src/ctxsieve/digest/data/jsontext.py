@@ -5,12 +5,15 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ctxsieve.digest.data.sample import MAX_BYTES, OPENING_BYTES
 from ctxsieve.digest.data.sheet import brief
+from ctxsieve.digest.lines import Lines
 from ctxsieve.text.budget import size
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{},]')
 _CLOSERS = {"[": "]", "{": "}"}
-_SPACE = re.compile(r"\s*")
+_START = re.compile(r'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))')
+_NOT_SPACE = re.compile(r"\S")
 _LITERALS = {None: "null", True: "true", False: "false"}
 _LIMITS = ((200, 30), (80, 20), (40, 12), (24, 6))  # the bytes of a string, and the members shown
 
@@ -21,49 +24,48 @@ class Number(str):
     __slots__ = ()
 
 
-_DECODER = json.JSONDecoder(
-    parse_int=Number, parse_float=Number, parse_constant=Number, strict=False
-)
+_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
 
 
 class Parsed(NamedTuple):
-    values: list[Any]
-    lines: list[int]
-    """The number of the line on which each value starts."""
+    title: str
+    values: list[tuple[int, Any]]
+    """Each value at the top, after the number of the line on which it starts."""
     others: list[int]
     """The numbers of the lines that hold something else."""
-    broken_at: int = 0
-    """The line at which the last value breaks off, if it does. Nothing after it was read."""
 
 
-def parse(text: str, start: int) -> Parsed:
-    """Reads arrays and objects from the offset `start` on: one document, a series or JSON Lines."""
-    number = text.count("\n", 0, start) + 1
-    parsed = Parsed([], [], list(range(1, number)))
-    at = start
-    while (space := _SPACE.match(text, at)) and space.end() < len(text):
-        number += text.count("\n", at, space.end())
-        at = space.end()
+def read_json(lines: Lines) -> Parsed | None:
+    """Reads one document, a series or JSON Lines, if they make up most of the text."""
+    text = lines.data[:MAX_BYTES].decode("utf-8", "replace")
+    if not (start := _START.search(text, 0, OPENING_BYTES)):
+        return None
+    at, number = start.start(), text.count("\n", 0, start.start()) + 1
+    values, others, is_cut = [], list(range(1, number)), False
+    while not is_cut and (token := _NOT_SPACE.search(text, at)):
+        number, at = number + text.count("\n", at, token.start()), token.start()
         try:
             value, end = _DECODER.raw_decode(text, at) if text[at] in _CLOSERS else (None, at)
+        except RecursionError:
+            return None
         except json.JSONDecodeError as error:
             # A bad line among JSON Lines is skipped. A larger value is read as far as it goes.
-            is_large = 2 * (error.pos - at) > at - start or text.count("\n", at, error.pos) > 1
+            is_large = 2 * (error.pos - at) > at or text.count("\n", at, error.pos) > 1
             end, closers = _last_cut(text, at, error.pos) if is_large else (at, "")
-            if closers:
-                parsed.values.append(_DECODER.decode(text[at:end] + closers))
-                parsed.lines.append(number)
-                return parsed._replace(broken_at=number + text.count("\n", at, end))
-            value = None
+            is_cut = bool(closers)
+            value = _DECODER.decode(text[at:end] + closers) if is_cut else None
         if value is None:
-            parsed.others.append(number)
+            others.append(number)
             end = text.find("\n", at) % (len(text) + 1)
         else:
-            parsed.values.append(value)
-            parsed.lines.append(number)
-            number += text.count("\n", at, end)
-        at = end
-    return parsed
+            values.append((number, value))
+        number, at = number + text.count("\n", at, end), end
+    is_partial = is_cut or len(lines.data) > MAX_BYTES
+    others = [other for other in others if other < number or not is_partial]
+    if not values or 4 * sum(len(lines[other]) for other in others) > at or 2 * at < len(text):
+        return None
+    title = f"JSON, read only up to a point in line {number}" if is_partial else "JSON"
+    return Parsed(title, values, others)
 
 
 def _last_cut(text: str, start: int, stop: int) -> tuple[int, str]:

@@ -33,9 +33,7 @@ def write_notable_rows(
     finders = [_alarming, _rare, _outliers]
     if sum(column.is_measure for column in columns) <= _FEW_MEASURES:
         finders.append(_highest)
-    reasons = [
-        (column, reason) for find in finders for column in columns for reason in find(column)
-    ]
+    reasons = [(x, reason) for find in finders for x in columns for reason in find(x)]
     turns = sorted(
         (turn, place, index)
         for place, (_, reason) in enumerate(reasons)

@@ -9,10 +9,8 @@ _AMOUNT = r'(?P<before>"?)(?P<sign>[-−(+]?)(?P<currency>[$€£¥₩₹]?) ?(?
 _UNIT = r'(?:[A-Za-zµ%€원][A-Za-z/]{0,9})?"?'
 _POINT = r"[1-9]\d{0,2}(?:[,' \xa0]\d{3})+(?:\.\d+)?|(?:\d+\.?\d*+|\.\d+)(?:[eE][-+]?\d{1,3})?"
 _COMMA = r"[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+(?:,\d+)?|\d+(?:,\d+)?"
-_NOTATIONS = (
-    (re.compile(_AMOUNT.format(_POINT, _UNIT)), str.maketrans("", "", ",' \xa0")),
-    (re.compile(_AMOUNT.format(_COMMA, _UNIT)), str.maketrans(",", ".", ". \xa0\u202f")),
-)
+_WITH_POINT = re.compile(_AMOUNT.format(_POINT, _UNIT)), str.maketrans("", "", ",' \xa0")
+_WITH_COMMA = re.compile(_AMOUNT.format(_COMMA, _UNIT)), str.maketrans(",", ".", ". \xa0\u202f")
 _SIZES = {"": 1.0, "B": 1.0} | {
     prefix + suffix: base**power
     for power, prefix in [(1, "k"), *enumerate("KMGT", 1)]
@@ -22,10 +20,11 @@ _DURATIONS = {"ns": 1e-9, "µs": 1e-6, "us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60
 _DURATIONS |= {"d": 86400.0}
 _PLAIN = re.compile(r"-?\d++(?:\.(?:\d{1,2}|\d{4,}))?")  # Three decimals could be thousands.
 _NUMERIC_SHARE = 0.8
+_Table = dict[int, int | None]
 
 
 def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(cell) for pattern, _ in _NOTATIONS)
+    return any(pattern.fullmatch(cell) for pattern, _ in (_WITH_POINT, _WITH_COMMA))
 
 
 def numbers(cells: Collection[str]) -> dict[str, float]:
@@ -36,7 +35,7 @@ def numbers(cells: Collection[str]) -> dict[str, float]:
     """
     if all(map(_PLAIN.fullmatch, cells)):
         return {cell: float(cell) for cell in cells}
-    point, comma = (_read(cells, *notation) for notation in _NOTATIONS)
+    point, comma = _read(cells, *_WITH_POINT), _read(cells, *_WITH_COMMA)
     best = max(point, comma, key=len)
     if len(best) < _NUMERIC_SHARE * len(cells):
         return {}
@@ -49,9 +48,7 @@ def extremes(values: dict[str, float]) -> tuple[str, str]:
     return min(values, key=values.__getitem__), max(values, key=values.__getitem__)
 
 
-def _read(
-    cells: Collection[str], pattern: re.Pattern[str], to_float: dict[int, int | None]
-) -> dict[str, float]:
+def _read(cells: Collection[str], pattern: re.Pattern[str], marks: _Table) -> dict[str, float]:
     matches = [match for match in map(pattern.fullmatch, cells) if match]
     units = Counter(match["currency"] + match["unit"] for match in matches)
     scales = {unit: 1.0 for unit, _ in units.most_common(1)}
@@ -61,6 +58,6 @@ def _read(
     values = {}
     for match in matches:
         if scale := scales.get(match["currency"] + match["unit"]):
-            value = float(match["digits"].translate(to_float)) * scale
+            value = float(match["digits"].translate(marks)) * scale
             values[match[0]] = value if match["sign"] in ("", "+") else -value
     return values

@@ -1,128 +1,132 @@
 """The digest of JSON, JSON Lines or XML: its paths, its first records and those that stand out."""
 
-from collections import Counter
-from functools import cached_property
-from itertools import chain, islice
-from typing import Any
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
 from ctxsieve.digest.data.column import Column, write_columns
-from ctxsieve.digest.data.jsonpaths import Path, gather
-from ctxsieve.digest.data.jsontext import Parsed, abridged, spelled
+from ctxsieve.digest.data.jsontext import Parsed, abridged, read_json, spelled
 from ctxsieve.digest.data.notable import write_notable_rows
-from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Sheet, brief, numbered
+from ctxsieve.digest.data.sheet import LINE_BYTES, NOTE_BYTES, Entry, Shape, Sheet, brief
+from ctxsieve.digest.data.xmltree import read_xml
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.wording import counted
 
+_MAX_PATHS = 400
+_MAP_KEYS = 30  # An object with more keys than this, whose values are alike, is a map.
 _PATHS_SHARE = 0.65
-_FEW_RECORDS, _FIRST_RECORDS, _OTHER_LINES = 30, 2, 4
-_NAME_BYTES = 160
-_KEYS_SHOWN = 3
-_PATH_BYTES = 90  # This is the usual length of a path's line.
+_FEW_RECORDS, _FIRST_RECORDS = 30, 2
+
+
+class Record(NamedTuple):
+    """A value at the top of the text, or an item of an array or map."""
+
+    place: str
+    value: Any
+    outer: "Record | None" = None
+
+    def quote(self, width: int) -> Entry:
+        """The first string of the record around it may say what it belongs to."""
+        around = self.outer.value if self.outer and self.outer.place else None
+        names = [x for x in around.values() if type(x) is str] if type(around) is dict else []
+        within = f" (in {abridged(names[0], NOTE_BYTES)})" if names else ""
+        return Entry(f"{_name(self.place)}{within}: {abridged(self.value, width)}")
 
 
 class Field(Column):
-    """The strings, numbers and literals at one path. Containers there are counted instead."""
+    """The values at one path, each with the record that it is or belongs to."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.holders = path, len(path.parent.values) if path.parent else 0
-        self.places = [at for at, x in enumerate(path.values) if not isinstance(x, dict | list)]
-        name = path.name if path.name.startswith(".") else f".{path.name}"
-        super().__init__(brief(name, _NAME_BYTES), [spelled(path.values[x]) for x in self.places])
+    def __init__(self, path: str, values: list[Any], records: list[Record], holders: int) -> None:
+        self.path, self.everything, self.records, self.holders = path, values, records, holders
+        self.places = [at for at, x in enumerate(values) if not isinstance(x, dict | list)]
+        super().__init__(_name(path), [spelled(values[at]) for at in self.places])
 
     def describe(self, width: int) -> str:
-        parts = [*self._notes, super().describe(width)] if self.values else self._notes
-        return "; ".join(parts)
+        count, notes = len(self.everything), []
+        if self.path.endswith("[]"):
+            notes.append(counted(count, "item" if self.records[0].place[-1] == "]" else "member"))
+        elif count < self.holders:
+            notes.append(f"in {count:,} of {self.holders:,}")
+        if (rest := count - len(self.values)) and (self.values or not any(self.everything)):
+            notes.append(f"{rest:,} {'nested' if self.values else 'empty'}")
+        return "; ".join([*notes, super().describe(width)] if self.values else notes)
 
-    @cached_property
-    def _notes(self) -> list[str]:
-        """What a script must know besides the values: how many there are, and what is missing."""
-        path, notes = self.path, []
-        holders = [x for x in path.parent.values if type(x) is dict] if path.parent else []
-        if path.key is not None and len(path.values) < len(holders):
-            notes.append(f"in {len(path.values):,} of {len(holders):,}")
-        elif path.key is None and path.parent:
-            notes.append(counted(len(path.values), "member" if holders else "item"))
-            if keys := list(islice(chain.from_iterable(holders), _KEYS_SHOWN)):
-                notes[-1] += (
-                    f" under keys such as {', '.join(abridged(x, NOTE_BYTES) for x in keys)}"
-                )
-        kinds = Counter(type(value) for value in path.values)
-        if self.values or not path.children:
-            nouns = ((dict, "object"), (list, "array"))
-            notes += [counted(kinds[kind], noun) for kind, noun in nouns if kinds[kind]]
-        return notes
+    def children(self) -> Iterator["Field"]:
+        objects = [value for value in self.everything if type(value) is dict]
+        is_map = _is_map(objects)
+        found: dict[str | None, tuple[list[Any], list[Record]]] = defaultdict(lambda: ([], []))
+        for value, record in zip(self.everything, self.records, strict=True):
+            if type(value) is list or (is_map and type(value) is dict):
+                # Below its record's own path, this path has only keys.
+                place = record.place + self.path.rpartition("[]")[2]
+                for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                    found[None][0].append(item)
+                    found[None][1].append(Record(place + _step(key), item, record))
+            elif type(value) is dict:
+                for key, item in value.items():
+                    found[key][0].append(item)
+                    found[key][1].append(record)
+        for name, (values, records) in islice(found.items(), _MAX_PATHS + 1):
+            step, holders = ("[]", 0) if name is None else (_step(name), len(objects))
+            yield Field(self.path + step, values, records, holders)
 
-
-class Records:
-    """`title` names the notation. Several values at the top make a series, as in JSON Lines."""
-
-    def __init__(self, lines: Lines, parsed: Parsed, title: str) -> None:
-        self._lines, self._parsed, self._title = lines, parsed, title
-
-    def write(self, sheet: Sheet) -> None:
-        root, is_complete = gather(self._parsed.values)
-        self._write_title(sheet, is_complete)
-        fields = [field for field in map(Field, root) if field.describe(0)]
-        lists = [path for path in root if path.key is None and len(path.values) > 1]
-        records = next((path for path in lists if isinstance(path.values[0], dict | list)), None)
-        room = int(sheet.room * _PATHS_SHARE) if lists else sheet.room - NOTE_BYTES
-        if records and len(records.values) <= _FEW_RECORDS:
-            room //= 2
-        # The paths that will not fit should be the deepest ones.
-        deepest = max(
-            sorted(field.path.depth for field in fields)[: room // _PATH_BYTES + 1], default=0
-        )
-        fields.sort(key=lambda field: max(field.path.depth, deepest - 1))
-        write_columns(sheet, fields, "path", room)
-        if records:
-            count = len(records.values) if len(records.values) <= _FEW_RECORDS else _FIRST_RECORDS
-            width = min(max(sheet.room // count - NOTE_BYTES // 2, 2 * NOTE_BYTES), sheet.room // 4)
-            sheet.extend(self._quote(records, index, width) for index in range(count))
-        write_notable_rows(sheet, fields, self._quote_holder)
-
-    def _write_title(self, sheet: Sheet, is_complete: bool) -> None:
-        values, _, others, broken_at = self._parsed
-        title = self._title
-        if len(values) > 1:
-            title += f", a series of {counted(len(values), 'value')}"
-        if broken_at:
-            title += f", read only up to a point in line {broken_at}"
-        sheet.title(f"{title}; {'by path' if is_complete else 'the shallowest paths'}")
-        if others:
-            examples = ", such as" if len(others) > _OTHER_LINES else ""
-            sheet.add(f"[not JSON: {counted(len(others), 'line')}{examples}]")
-            half = _OTHER_LINES // 2
-            shown = sorted({*others[:half], *others[-half:]})
-            sheet.extend((numbered(self._lines, x) for x in shown), keep=sheet.room * 2 // 3)
-
-    def _quote_holder(self, field: Field, index: int) -> Entry:
-        """The innermost item of an array or map that holds a value, or else the value alone."""
-        path, index = field.path, field.places[index]
-        value = path.values[index]
-        while path.parent and (path.key is not None or (path is field.path and path.depth > 1)):
-            path, index = path.parent, path.origins[index]
-        if path.parent is None and len(path.values) == 1:
-            return Entry(f"{field.name}: {abridged(value, LINE_BYTES)}")
-        row = self._quote(path, index, LINE_BYTES)
-        if (shown := abridged(value, NOTE_BYTES)).rstrip('…"') not in row.text:
-            return Entry(f"{row.text} with {field.name.removeprefix(path.name)} {shown}")
-        return row
-
-    def _quote(self, path: Path, index: int, width: int) -> Entry:
-        """A value after its place, and after the first string of each record around it."""
-        value, place, names = path.values[index], "", []
-        while path.parent:
-            place = path.step(index) + place
-            path, index = path.parent, path.origins[index]
-            if path.key is None and len(path.values) > 1:
-                names += _first_string(path.values[index])
-        place = place if place.startswith(".") else f".{place}"
-        if len(path.values) > 1:
-            place = f"line {self._parsed.lines[index]} {place}".removesuffix(" .")
-        within = f" (in {', '.join(reversed(names))})" if names else ""
-        return Entry(f"{brief(place, _NAME_BYTES)}{within}: {abridged(value, width)}")
+    def quote(self, index: int) -> Entry:
+        """The record that holds a value, and the value itself if the short form leaves it out."""
+        value, record = self.everything[self.places[index]], self.records[self.places[index]]
+        if record.value is value and record.outer and record.outer.place:
+            record = record.outer
+        row, shown = record.quote(LINE_BYTES), abridged(value, NOTE_BYTES)
+        return row if shown.rstrip('…"') in row.text else Entry(f"{row.text} with {shown}")
 
 
-def _first_string(record: Any) -> list[str]:
-    values = record.values() if isinstance(record, dict) else ()
-    return [abridged(value, 2 * NOTE_BYTES) for value in values if value and type(value) is str][:1]
+def records(lines: Lines) -> Shape | None:
+    parsed = read_json(lines) or read_xml(lines)
+    return partial(_write, lines, parsed) if parsed else None
+
+
+def _write(lines: Lines, parsed: Parsed, sheet: Sheet) -> None:
+    values, is_series = [value for _, value in parsed.values], len(parsed.values) > 1
+    tops = [Record(f"line {n} " if is_series else "", x) for n, x in parsed.values]
+    fields = [Field("", values, tops, 0)]
+    for field in fields:  # The list grows, so the shallowest paths come first.
+        if len(fields) < _MAX_PATHS:
+            fields += field.children()
+    series = f", a series of {counted(len(values), 'value')}" if is_series else ""
+    which = "by path" if len(fields) < _MAX_PATHS else "the shallowest paths"
+    sheet.title(f"{parsed.title}{series}; {which}")
+    sheet.set_aside(lines, parsed.others, "not JSON")
+    lists = (x for x in fields if x.path[-2:] in ("", "[]") and len(x.everything) > 1)
+    main = next(lists, None)
+    shown = main.records if main and not main.values else []
+    room = int(sheet.room * _PATHS_SHARE) if main else sheet.room - NOTE_BYTES
+    if len(shown) > _FEW_RECORDS:
+        shown = shown[:_FIRST_RECORDS]
+    elif shown:
+        room //= 2
+    write_columns(sheet, [field for field in fields if field.describe(0)], "path", room)
+    width = max(sheet.room // max(len(shown), 4) - NOTE_BYTES // 2, 2 * NOTE_BYTES)
+    sheet.extend(record.quote(width) for record in shown)
+    write_notable_rows(sheet, fields, Field.quote)
+
+
+def _step(key: str | int) -> str:
+    """How jq gets to a member or an item."""
+    if isinstance(key, int):
+        return f"[{key}]"
+    return f".{key}" if key.isidentifier() else f".{json.dumps(key, ensure_ascii=False)}"
+
+
+def _name(path: str) -> str:
+    return brief(f".{path}" if path[:1] in ("", "[") else path.strip(), LINE_BYTES // 2)
+
+
+def _is_map(objects: list[dict[str, Any]]) -> bool:
+    """Whether the keys are data, such as ids or names of packages, rather than names of fields."""
+    sample = objects[:: len(objects) // 100 + 1]
+    keys = {key for each in sample for key in each}
+    is_alike = len({type(value) for each in sample for value in each.values()}) == 1
+    seldom_recur = 4 * len(keys) > sum(map(len, sample))
+    return len(keys) > _MAP_KEYS and seldom_recur and (is_alike or len(keys) > _MAX_PATHS // 2)

@@ -6,6 +6,8 @@ from ctxsieve.digest.lines import Lines
 
 MAX_BYTES = 10_000_000
 """Tables and JSON are read this far, because their cells take many times the memory of the text."""
+OPENING_BYTES = 4000
+"""A shape shows itself within these, after a tool's banner."""
 
 _SAMPLE_LINES = 40
 _SAMPLE_LINE_BYTES = 2000

@@ -4,20 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctxsieve.digest.data.column import BLANKS, Column, write_columns
+from ctxsieve.digest.data.column import BLANKS, Column, is_figure, write_columns
 from ctxsieve.digest.data.notable import write_notable_rows
-from ctxsieve.digest.data.numbers import is_number
 from ctxsieve.digest.data.sample import decoded
-from ctxsieve.digest.data.sheet import NOTE_BYTES, Entry, Sheet, brief, numbered
+from ctxsieve.digest.data.sheet import NOTE_BYTES, Sheet, brief, numbered
 from ctxsieve.digest.data.totals import totals
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.wording import counted, line_range
 
 _RULES = "-=+|:_ \t─━│┃┼┬┴├┤┌┐└┘╭╮╰╯┏┓┡┩╇┳"
-_FIGURE = re.compile(r"\d[\d:./ T-]*+(?:Z|[AP]M|\+[\d:]+)?")  # a date, a time or a ratio
 _NAME = re.compile(r"[%#]?[^\W\d][\w %#/+.?-]{0,60}(?:\([\w%$€/]+\))?")
-_NAMES_SHARE, _TYPED_SHARE = 0.7, 0.8
-_SAMPLE_ROWS, _FIRST_ROWS, _OTHER_LINES = 40, 3, 6
+_NAMES_SHARE = 0.7
+_FIRST_ROWS = 3
 _NAME_BYTES = 80
 _COLUMNS_SHARE = 0.6
 
@@ -58,21 +56,18 @@ class Table(NamedTuple):
         write_columns(sheet, columns, "column", int(sheet.room * _COLUMNS_SHARE))
         width = max(sheet.room // 10, 2 * NOTE_BYTES)
         ends = {row.first for row in rows[:_FIRST_ROWS] + rows[-1:]} | {self.header}
-        sheet.extend(self._quote(number, width) for number in sorted(ends) if number)
-        if others:
-            self._write_others(sheet, others, width)
-        write_notable_rows(sheet, columns, lambda _, index: self._quote(rows[index].first, width))
+        sheet.extend(numbered(self.lines, number, width) for number in sorted(ends) if number)
+        aside = [number for row in others for number in range(row.first, row.last + 1)]
+        sheet.set_aside(self.lines, aside, "not counted as rows")
+        write_notable_rows(sheet, columns, lambda _, x: numbered(self.lines, rows[x].first, width))
 
     def _divide(self, text: list[str]) -> tuple[list[Row], list[Row], int]:
         """The rows of data, the lines that are something else, and the table's last line."""
         width = len(self.names)
         least = width // 2 + 1 if self.may_be_ragged else width
-        everything = list(self.read(text))
-        body = (row.cells for row in everything[self.start : self.start + _SAMPLE_ROWS])
-        typed = typed_columns([cells for cells in body if len(cells) == width])
         rows: list[Row] = []
         others: list[Row] = []
-        for row in everything:
+        for row in self.read(text):
             cells = row.cells
             if row.first == self.header or (cells and is_rule(cells)):
                 continue
@@ -80,7 +75,7 @@ class Table(NamedTuple):
             is_note = width > 2 and not any(cells[1:])
             if row.first < self.start or not is_row or is_note or cells == self.names:
                 others.append(row)
-            elif rows and row.first > rows[-1].last + 1 and _is_new_header(cells, typed):
+            elif rows and row.first > rows[-1].last + 1 and _is_new_header(cells, rows[-1].cells):
                 return rows, others, row.first - 1
             else:
                 cells[len(cells) :] = [""] * (width - len(cells))
@@ -92,25 +87,10 @@ class Table(NamedTuple):
         pairs = zip(self.names, cells, strict=False)
         return [Column(brief(name, _NAME_BYTES), values) for name, values in pairs]
 
-    def _write_others(self, sheet: Sheet, others: list[Row], width: int) -> None:
-        count = sum(row.last - row.first + 1 for row in others)
-        if len(others) > _OTHER_LINES:
-            others = others[: _OTHER_LINES // 2] + others[-_OTHER_LINES // 2 :]
-        examples = ", such as" if count > len(others) else ""
-        sheet.add(f"[not counted as rows: {counted(count, 'line')}{examples}]")
-        sheet.extend(self._quote(row.first, width) for row in others)
-
-    def _quote(self, number: int, width: int) -> Entry:
-        return numbered(self.lines, number, width)
-
 
 def is_rule(cells: Iterable[str]) -> bool:
     """Whether a row is blank, or only draws a line."""
     return not "".join(cells).strip(_RULES)
-
-
-def is_figure(cell: str) -> bool:
-    return bool(_FIGURE.fullmatch(cell)) or is_number(cell)
 
 
 def is_header(cells: list[str]) -> bool:
@@ -119,16 +99,6 @@ def is_header(cells: list[str]) -> bool:
     return names > len(cells) * _NAMES_SHARE and not any(map(is_figure, cells))
 
 
-def typed_columns(rows: list[list[str]]) -> list[int]:
-    """The places of the columns that hold figures."""
-    filled = ([x for x in cells if x not in BLANKS] for cells in zip(*rows, strict=True))
-    return [
-        place
-        for place, cells in enumerate(filled)
-        if cells and sum(map(is_figure, cells)) >= _TYPED_SHARE * len(cells)
-    ]
-
-
-def _is_new_header(cells: list[str], typed: list[int]) -> bool:
+def _is_new_header(cells: list[str], above: list[str]) -> bool:
     """A second table starts with a row that has names where the first one has figures."""
-    return bool(typed) and is_header(cells) and not BLANKS.intersection(cells)
+    return any(map(is_figure, above)) and is_header(cells) and not BLANKS.intersection(cells)

@@ -1,48 +1,41 @@
 """Reads XML as the JSON that it stands for, so that it is described by its paths too."""
 
+import re
 from collections import Counter
 from typing import Any
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from ctxsieve.digest.data.sample import MAX_BYTES
+from ctxsieve.digest.data.jsontext import Parsed
+from ctxsieve.digest.data.sample import MAX_BYTES, OPENING_BYTES
+from ctxsieve.digest.lines import Lines
 
-_TEXT = "text"
+_NOT_HTML = rb"(?is)\s*+(?=<)(?!.*<(?:!doctype html|html|div|p)\b)"
 
 
-def as_json(data: bytes) -> dict[str, Any] | None:
+def read_xml(lines: Lines) -> Parsed | None:
     """None unless it is well-formed and defines no entities, which could expand to any size."""
-    if len(data) > MAX_BYTES or b"<!ENTITY" in data:
+    data, is_xml = lines.data, re.match(_NOT_HTML, lines.data[:OPENING_BYTES])
+    if not is_xml or len(data) > MAX_BYTES or b"<!ENTITY" in data:
         return None
     try:
-        # The text is UTF-8 by now, whatever its declaration says.
-        root = ElementTree.fromstring(data.decode("utf-8", "replace").strip())
-        repeated = {
-            (parent.tag, tag)
-            for parent in root.iter()
-            if len(parent) > 1
-            for tag, count in Counter(child.tag for child in parent).items()
-            if count > 1
-        }
-        return {_local(root.tag): _value(root, repeated)}
-    except (ElementTree.ParseError, RecursionError):
+        root = fromstring(data.decode("utf-8", "replace").strip())
+        tags = ((x.tag, Counter(child.tag for child in x)) for x in root.iter() if len(x) > 1)
+        repeated = {(parent, tag) for parent, counts in tags for tag in counts if counts[tag] > 1}
+        return Parsed("XML, shown as JSON", [(1, {_local(root.tag): _value(root, repeated)})], [])
+    except (ParseError, RecursionError):
         return None
 
 
-def _value(element: ElementTree.Element, repeated: set[tuple[str, str]]) -> Any:
+def _value(element: Element, repeated: set[tuple[str, str]]) -> Any:
     """An element that is repeated anywhere under its parent's tag is always an array."""
-    members: dict[str, Any] = {_local(name): value for name, value in element.items()}
-    attributes = set(members)
+    members: dict[str, Any] = {f"@{_local(name)}": value for name, value in element.items()}
     for child in element:
-        name = _local(child.tag)
-        name = f"<{name}>" if name in attributes else name
         if (element.tag, child.tag) in repeated:
-            members.setdefault(name, []).append(_value(child, repeated))
+            members.setdefault(_local(child.tag), []).append(_value(child, repeated))
         else:
-            members[name] = _value(child, repeated)
+            members[_local(child.tag)] = _value(child, repeated)
     text = " ".join(filter(None, [element.text, *(child.tail for child in element)])).strip()
-    if text and members:
-        members[f"<{_TEXT}>" if _TEXT in members else _TEXT] = text
-    return members or text
+    return members | {"#text": text} if text and members else members or text
 
 
 def _local(name: str) -> str:
