@@ -88,7 +88,7 @@ def write_columns(sheet: Sheet, columns: Sequence[Column], noun: str, room: int)
     needs = [Entry(f"{x.name}: {x.describe(room)}").cost for x in columns]
     # The long descriptions share what the short ones leave.
     short = [need for need in needs if need * len(needs) <= room]
-    cap = room if sum(needs) <= room else (room - sum(short)) // (len(needs) - len(short))
+    cap = room if sum(needs) <= room else (room - sum(short)) // max(len(needs) - len(short), 1)
     names_room = room // 3
     keep = sheet.room - room + (names_room if cap < NOTE_BYTES else 0)
     # A description may run a little over its width, to say how many values it leaves out.
