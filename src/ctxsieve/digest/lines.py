@@ -4,21 +4,12 @@ from array import array
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 Span = tuple[int, int]
 """The numbers of a first and a last line, both included."""
 
 # A block is small enough that no single C call keeps other threads waiting.
 _BLOCK_BYTES = 1 << 16
-
-
-class Block(NamedTuple):
-    """Whole lines: `data[start:end]`, without the last line feed."""
-
-    first: int
-    start: int
-    end: int
 
 
 class Lines:
@@ -29,17 +20,13 @@ class Lines:
 
     @cached_property
     def total(self) -> int:
-        if not self._blocks:
-            return 0
-        first, start, end = self._blocks[-1]
-        return first + self.data.count(b"\n", start, end)
+        return len(self._starts) - 1
 
     @cached_property
     def stdout(self) -> "Lines":
         """The lines of standard output, under the same numbers."""
-        return (
-            self if self._stdout_bytes >= len(self.data) else Lines(self.data[: self._stdout_bytes])
-        )
+        is_all = self._stdout_bytes >= len(self.data)
+        return self if is_all else Lines(self.data[: self._stdout_bytes])
 
     def __getitem__(self, number: int) -> bytes:
         return self.data[self._starts[number - 1] : self._starts[number] - 1]
@@ -57,7 +44,13 @@ class Lines:
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines, each with the number of its first, for work at C speed."""
-        return ((first, self.data[start:end]) for first, start, end in self._blocks)
+        first, start = 1, 0
+        stop = len(self.data) - 1 if self.data.endswith(b"\n") else len(self.data)
+        while self.data and start <= stop:
+            end = self.data.find(b"\n", start + _BLOCK_BYTES, stop)
+            block = self.data[start : stop if end < 0 else end]
+            yield first, block
+            first, start = first + block.count(b"\n") + 1, start + len(block) + 1
 
     def between(self, first: int, last: int) -> list[bytes]:
         """The lines from `first` to `last`, as far as there are any."""
@@ -71,14 +64,3 @@ class Lines:
             sizes = [len(line) + 1 for line in block.split(b"\n")]
             starts.extend(accumulate(sizes, initial=starts.pop()))
         return starts
-
-    @cached_property
-    def _blocks(self) -> list[Block]:
-        data, found = self.data, []
-        first, start, stop = 1, 0, len(self.data) - self.data.endswith(b"\n")
-        while data and start <= stop:
-            end = data.find(b"\n", start + _BLOCK_BYTES, stop)
-            end = stop if end < 0 else end
-            found.append(Block(first, start, end))
-            first, start = first + data.count(b"\n", start, end) + 1, end + 1
-        return found

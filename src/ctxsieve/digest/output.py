@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CHANGES_BYTES = 600
 _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
-_STDERR_SHARE = 0.25
+_CHANGES_SHARE, _STDERR_SHARE = 0.3, 0.25
 # The lines around a run's problems are sure of the first share of a page, and may have the second.
 _REST_SHARE, _MOST_REST_SHARE = 0.25, 0.35
 _SAMPLED_LINES = 40
@@ -121,7 +121,7 @@ class Output:
         return Digest(clip(head + page.render(), max(budget, 0)), page.spans())
 
     def _write(self, page: Page, previous: Outcome | None, essentials: bool) -> None:
-        with page.within(0.3):
+        with page.within(_CHANGES_SHARE):
             changes = self._write_changes(page, previous)
         if changes.is_same:
             page.room = min(page.room, _UNCHANGED_BYTES)

@@ -18,6 +18,7 @@ from ctxsieve.text.budget import size
 
 _PART = 1  # Positions on the page start with this: below what changed, above the fallback.
 _PASSED_RUNS = 3  # Beside these, runs without a problem are only counted.
+_TALLIES_SHARE, _HEADINGS_SHARE = 0.5, 0.75  # The rest is kept for the first causes' details.
 _CLOSING_BYTES = 160
 _FIRST_DETAILS, _ALL_DETAILS = 6, 24
 _PRINTED_LINES = 6
@@ -44,7 +45,7 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
                 found.sort(key=lambda cause: all(id(p) in known for p in cause.problems))
                 entries += (_Entry(page, run, at, n, cause, known) for n, cause in enumerate(found))
         entries.sort(key=lambda entry: (entry.is_warning, entry.rank))
-        with page.within(0.75):
+        with page.within(_HEADINGS_SHARE):
             shown = [entry for entry in entries[:_MOST_CAUSES] if entry.open()]
     _count_rest(
         page, [entry for entry in entries if not entry.is_open], [runs[n] for n in left_out]
@@ -77,7 +78,7 @@ def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
     failed = [at for at, run in enumerate(runs) if run.report.problems or run.has_failed]
     passed = sorted(set(range(len(runs))) - set(failed))
     left_out = set(range(len(runs)))
-    with page.within(0.5):
+    with page.within(_TALLIES_SHARE):
         for at in failed + passed[-_PASSED_RUNS:]:
             run, report = runs[at], runs[at].report
             note = f"; {report.note}" if report.note else ""

@@ -24,9 +24,7 @@ def read(lines: list[str]) -> Iterator[Report]:
             headline, printed = "".join(message[:1]), body[len(trace) + 1 :]
             # Since Python 3.11, the name in brackets repeats the method's.
             name = re.sub(r"^(\w+) \((\S+\.\1)\)", r"\2", title[1])
-            problems.append(
-                Problem(block, headline, places, message[1:], source, name, printed)
-            )
+            problems.append(Problem(block, headline, places, message[1:], source, name, printed))
         yield Report(
             run,
             problems,
