@@ -124,7 +124,9 @@ def test_with_room_every_match_is_shown_whatever_its_case(index):
 
 def test_a_name_that_is_nowhere_or_only_inside_other_words_is_said_to_be(index):
     text = f"{FILLER}You may redistribute this version.\n"
-    assert "Not in the searched text: Redis" in reply_to(index, text, "which Redis version is needed")
+    assert "Not in the searched text: Redis" in reply_to(
+        index, text, "which Redis version is needed"
+    )
     assert render(index.search("Redis"), 500).startswith("Only inside longer words: Redis")
 
 
