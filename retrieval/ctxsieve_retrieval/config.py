@@ -51,17 +51,17 @@ class Ranking:
     """What a word in a chunk's title counts in BM25, against one in its text."""
     fitted: bool = True
     """If false, hits stay in the fusion's order."""
-    scored_bytes: int = 20_000
+    scored_bytes: int = 24_000
     """How much of the best candidates' text is scored line by line."""
     rescored_tokens: int = 700
     """The most that the rescorer reads for one query."""
-    settled: float = 0.85
+    settled: float = 0.5
     """The rescorer is skipped if one chunk is already this likely to hold the answer."""
     repeat: float = 0.55
     """What is left of a hit's probability for each better hit whose best line looks the same."""
     same_file: float = 0.5
     """What is left of it for each better hit from the same file of a project."""
-    no_answer: float = 0.78
+    no_answer: float = 0.8
     """A reply says "No good match" if it is this likely that nothing answers."""
 
 
@@ -82,7 +82,7 @@ class Config:
     ranking: Ranking = Ranking()
     plugins: Plugins = Plugins()
     weights: Mapping[str, Mapping[str, float]] = field(
-        default_factory=lambda: json.loads(WEIGHTS_FILE.read_bytes())
+        default_factory=lambda: json.loads(WEIGHTS_FILE.read_bytes(), parse_int=float)
     )
     """The weight of each feature, by fit. `ctxsieve-eval fit` makes them."""
 

@@ -36,7 +36,7 @@ class Index(Catalog):
         """Store all of `documents` or none. Each replaces whatever had its label."""
         with self.store.writing(wait) as db:
             embedder = self.models.embedder
-            return indexing.add(db, documents, self.config.chunking, embedder, self.puts_off)
+            return indexing.add(db, documents, self.config, embedder, self.puts_off)
 
     def update(self, *documents: Document, wait: float = WRITE_WAIT) -> list[Source]:
         """Like `add`, but where the text is stored already, only its `version` is taken."""
@@ -86,6 +86,7 @@ class Index(Catalog):
         """The query as the ranker gets it, on one unchanging view of the store."""
         with self.store.reading() as db:
             embedder, encoder, _ = self.models
-            query = Query(db, resolve(db, where), normalised(text), self.config, embedder, encoder)
+            scope = resolve(db, where)
+            query = Query(db, scope, normalised(text), self.config, embedder, encoder)
             query.expand(self._speller)
             yield query

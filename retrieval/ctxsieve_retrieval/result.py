@@ -32,7 +32,7 @@ class Hit(NamedTuple):
     newer_run: str
     """The label of the newest run of its command, if it is from an older one."""
     shares: dict[str, float]
-    """What each feature adds to the best line's log-odds, against the average line that was read."""
+    """What each feature adds to the best line's log-odds, against an average line's."""
     lists: Mapping[str, Ranked]
     """The same as the result's."""
 

@@ -20,7 +20,9 @@ _CHANGELOG = re.compile(
     r"(?:[\w.-]*\.(?:md|rst|txt|adoc))?$"
 )
 _DOCUMENT = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|rdoc|html?)$|(?:^|/)(?:docs?/|readme)")
-_EXAMPLE = re.compile(r"(?i)(?:^|[/_.-])(?:examples?|samples?|demos?|bench(?:es|marks?)?)/")
+_EXAMPLE = re.compile(
+    r"(?i)(?:^|[/_.-])(?:examples?|samples?|demos?|bench(?:es|marks?)?)/|benchmarks?\."
+)
 
 
 def is_test(path: str) -> bool:

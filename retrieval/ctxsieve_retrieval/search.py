@@ -70,16 +70,20 @@ def _hits(table: Table, lists: Mapping[str, Ranked], config: Config) -> list[Hit
     ):
         id, source, chunk, _, newer_run = candidate
         total, best = float(own.sum()), int(own.argmax())
-        score = total if config.ranking.fitted else lists["fusion"][id]
         shares = ranked(zip(weights, parts[row + best].tolist(), strict=True))
         within = (own / total).tolist()
-        hits.append(Hit(id, source, chunk, score, lines, within, best, newer_run, shares, lists))
+        hits.append(Hit(id, source, chunk, total, lines, within, best, newer_run, shares, lists))
         row += len(lines)
-    hits.sort(key=lambda hit: -hit.score)
-    return _diversified(hits, config.ranking) if config.ranking.fitted else hits
+    if config.ranking.fitted:
+        scores = _diversified(hits := sorted(hits, key=lambda hit: -hit.score), config.ranking)
+    else:  # The fusion's scores are nearly flat, and so would not do as probabilities.
+        scores = [1 / rank**2 for rank in range(1, len(hits) + 1)]
+    total = sum(scores)
+    hits = [hit._replace(score=score / total) for hit, score in zip(hits, scores, strict=True)]
+    return sorted(hits, key=lambda hit: -hit.score)
 
 
-def _diversified(hits: list[Hit], ranking: Ranking) -> list[Hit]:
+def _diversified(hits: list[Hit], ranking: Ranking) -> list[float]:
     """Hold back repeats and a file's further hits. Logs repeat each other, other text itself."""
     looks: Counter[tuple[int, bytes]] = Counter()
     files: Counter[str] = Counter()
@@ -93,6 +97,4 @@ def _diversified(hits: list[Hit], ranking: Ranking) -> list[Hit]:
         looks[look] += 1
         if origin:
             files[origin] += 1
-    total = sum(scores)
-    held_back = (hit._replace(score=score / total) for hit, score in zip(hits, scores, strict=True))
-    return sorted(held_back, key=lambda hit: -hit.score)
+    return scores

@@ -11,27 +11,38 @@ from ctxsieve_retrieval.roles import Role, role_of
 
 _MESSAGE = re.compile(
     r"""(?:raise|throw|Errorf|errors\.New|panic|[Ee]rror|Exception)\b[^"'`;#/]{0,60}"""
-    r"""(["'`])(\w[^\n\\]{20,160}?)\1"""
+    r"""(["'`])(\w(?:(?!\1)[^\n\\]){20,160})\1"""
 )
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\$\w+")
+_SENTENCE = re.compile(r"\b(?:[A-Za-z]+ ){7,11}[A-Za-z]+")
+_IDENTIFIER = re.compile(r"\b[A-Za-z]{3,}(?:_[A-Za-z]{3,}|(?<=[a-z])[A-Z][a-z]{2,}){1,2}\b")
 _VALUES = ("42", "user_id", "/srv/app/config.yaml", "application/json", "None", "session", "8080")
 _PREFIXES = ("", "Error: ", "ValueError: ", "2024-05-01 10:32:07 ERROR worker failed: ")
 
 
 def from_code(suite: Suite, index: Index, most: int) -> list[Question]:
-    """At most `most` questions of each kind, from the source files of a stored repository."""
+    """At most `most` questions of each kind, from the files of a stored repository."""
     choose = random.Random(SEED)
-    errors, names = defaultdict(list), defaultdict(list)
+    errors, names, recalled = defaultdict(list), defaultdict(list), {}
+    mentioned: set[str] = set()
     for source in index.sources():
-        if role_of(path := suite.path_of(source)) is not Role.SOURCE:
+        path, content = suite.path_of(source), index.read(source.label)
+        text = content.decode()
+        if role_of(path) is not Role.SOURCE:
+            # A few words of one sentence stand for a question that a document or test answers.
+            if sentences := _SENTENCE.findall(text):
+                sentence = choose.choice(sentences)
+                recalled[" ".join(choose.sample(sentence.split(), 7))] = [Label(texts=(sentence,))]
+            mentioned.update(_IDENTIFIER.findall(text))
             continue
-        text = (content := index.read(source.label)).decode()
         for found in _MESSAGE.finditer(text):
-            if len(_PLACEHOLDER.sub("", found[2]).split()) >= 4:
+            # A message that ends in a space has a value appended to it.
+            message = re.sub(" $", " {}", _PLACEHOLDER.sub("{}", found[2]))
+            if len(re.findall(r"\w+", message)) >= 4:
                 line = text.count("\n", 0, found.start(2)) + 1
-                errors[found[2]].append(Label(path, line, line))
+                errors[message].append(Label(path, line, line))
         for definition in definitions(content):
-            if len(definition.name) >= 6:
+            if len(definition.name) >= 6 and definition.name[0] != ".":
                 line = content.count(b"\n", 0, definition.signature) + 1
                 names[definition.name].append(Label(path, line, line))
 
@@ -44,12 +55,16 @@ def from_code(suite: Suite, index: Index, most: int) -> list[Question]:
     kinds = {
         "error": {printed(message): labels for message, labels in errors.items()},
         "name": names,
+        "mention": {name: [Label(texts=(name,))] for name in mentioned},
+        "recalled": dict(choose.sample(sorted(recalled.items()), min(most // 3, len(recalled)))),
         "fragment": {piece: [Label(texts=(piece,))] for piece in pieces},
     }
     return [
         Question(f"{kind}: {text}", text, asked[text], kind)
         for kind, asked in kinds.items()
-        for text in choose.sample(sorted(asked), min(most, len(asked)))
+        for text in choose.sample(
+            sorted(asked), min(most * 5 if kind == "name" else most, len(asked))
+        )
     ]
 
 

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from tqdm import tqdm
 
 from ctxsieve_eval.fit.derived import from_code, unanswerable
-from ctxsieve_eval.search.suites import Question, Span, Suite, indexed
+from ctxsieve_eval.search.suites import Question, Span, Suite, Task, indexed
 from ctxsieve_retrieval import Config, Filter, Index, Models
 from ctxsieve_retrieval.ranking.candidates import Candidate, candidates
 from ctxsieve_retrieval.ranking.features import Features, chunk_features
@@ -20,7 +20,8 @@ from ctxsieve_retrieval.search import reranker_of
 
 _DERIVED = 12  # This many questions of each kind are derived from a repository.
 _BESIDE = 0.1  # The other lines of a chunk that answers earn this much of the answer's credit.
-_PRIOR = 0.02  # This pulls the weights towards those they start from, as much as a few questions.
+_PRIOR = 0.1  # This pulls the weights towards those that they start from.
+_NEWEST = 4  # Most questions are about the newest output, so each of those is counted this often.
 
 
 class Example(NamedTuple):
@@ -45,7 +46,9 @@ def refit(suites: list[Suite], config: Config, models: Models) -> Config:
                 for index.models in dict.fromkeys([models, Models(models.embedder), Models()]):
                     for question in questions:
                         for name, example in examples_of(index, suite, question):
-                            by_fit[name].append(example)
+                            by_fit[name] += [example] * (
+                                _NEWEST if suite.task is Task.NEWEST else 1
+                            )
     fitted = {name: fit(examples, config.weights[name]) for name, examples in by_fit.items()}
     return replace(config, weights={**config.weights, **fitted})
 

@@ -1,6 +1,7 @@
 """The query, together with what the store and the models know of its words."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -14,12 +15,13 @@ from ctxsieve_retrieval.models.encoder import Encoder, unit
 from ctxsieve_retrieval.query.completions import completions, needs_scan
 from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.query.language import is_english
-from ctxsieve_retrieval.query.parsing import Term, Token, tokens_of
+from ctxsieve_retrieval.query.parsing import Term, Token, tokens_of, without_scope_name
 from ctxsieve_retrieval.storage.scan import chunks_holding
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vectors import embed
 from ctxsieve_retrieval.terms import split_identifiers
 
+_SMALL_SCOPE = 50  # A text of fewer chunks often lacks every word of a question that it answers.
 _MAX_SCANS = 3  # Each may read all the text in scope.
 _SENTENCE_WEIGHT = 3  # The transformer's vector of the query counts this much more than the static.
 
@@ -36,6 +38,11 @@ class Query:
     scanned: dict[Token, list[int]] = field(default_factory=dict)
     """The chunks that hold each token which only a scan can find."""
     corrections: dict[Token, Token] = field(default_factory=dict)
+
+    @cached_property
+    def topic(self) -> str:
+        """The text without the words that only say where to look."""
+        return without_scope_name(self.db, self.scope, self.text)
 
     def expand(self, speller: Speller) -> None:
         """Look for the tokens inside longer words, and then correct those that are still absent."""
@@ -58,7 +65,7 @@ class Query:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return tokens_of(self.db, self.scope, self.text)
+        return tokens_of(self.db, self.scope, self.topic)
 
     @property
     def is_short(self) -> bool:
@@ -72,6 +79,19 @@ class Query:
     def absent(self) -> list[Token]:
         met = self.completions.keys() | self.scanned.keys() | self.corrections.keys()
         return [token for token in self.tokens if not (token.found or token in met)]
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether none of it is in scope, and it has a name, or only words that no model knows."""
+        if len(self.absent) < len(self.tokens) or not self.text.isascii():
+            return False
+        is_known = self.embedder and any(self.embedder.knows(token.text) for token in self.tokens)
+        has_name = not all(map(self.is_ordinary, self.tokens))
+        return not is_known or (has_name and self.scope.chunks > _SMALL_SCOPE)
+
+    @property
+    def asks_for_count(self) -> bool:
+        return self.text.lower().startswith("how many ")
 
     @property
     def missing(self) -> list[str]:
@@ -93,28 +113,48 @@ class Query:
 
     @cached_property
     def is_lookup(self) -> bool:
-        """Whether it names what it wants rather than describes it, so that no model would help."""
+        """Whether it names what it wants rather than describes it, as an identifier does."""
         length = len(self.text.split())
-        is_one_word = length == 1 and not self.absent and self.text.isascii()
         identifiers = sum(not (token.is_plain or token.is_cjk) for token in self.tokens)
-        return is_one_word or identifiers * 2 >= length or self.is_other_language
+        return identifiers * 2 >= length or (
+            length == 1 and self.text.isascii() and not self.absent
+        )
 
     @cached_property
     def needs_meaning(self) -> bool:
-        """A look-up whose words are all there needs no vectors, which spares most of the work."""
-        if not self.config.fusion.weights["bm25"] or not self.is_lookup:
+        """Whether vectors are used. A look-up whose words are all there is spared that work."""
+        is_met = self.is_other_language or (self.is_lookup and not self.absent)
+        return bool(self.embedder) and not (is_met and self.config.fusion.weights["bm25"])
+
+    @cached_property
+    def needs_transformer(self) -> bool:
+        """It is slow to load, and of no use if the only chunk with one of the words has all."""
+        if self.is_lookup or self.is_other_language:
+            return False
+        terms = [token.terms[0] for token in self.tokens if token.found]
+        if self.is_short or len(terms) < len(self.tokens) or all(t.matches != 1 for t in terms):
             return True
-        return bool(self.absent) and not self.is_other_language
+        matches = f"SELECT 1 FROM terms(?) WHERE {self.scope.on_index('terms')}"
+        return not self.db.execute(matches, (" AND ".join(t.phrase for t in terms),)).get
 
     @cached_property
     def vector(self) -> Vectors:
         """The query among the static model's vectors."""
         assert self.embedder
-        vector: Vectors = embed(self.embedder, split_identifiers([self.text.encode()]))[0]
-        if self.encoder and not self.is_lookup:
-            sentence = as_static(self.text, self.encoder, self.embedder)
+        vector: Vectors = embed(self.embedder, split_identifiers([self.topic.encode()]))[0]
+        if self.encoder and self.needs_transformer:
+            sentence = as_static(self.topic, self.encoder, self.embedder)
             return unit(vector + _SENTENCE_WEIGHT * sentence)
         return vector
+
+    @cached_property
+    def symbols(self) -> set[str]:
+        """The names whose definitions may be wanted. Of `Reader.parse`, that is `parse`."""
+        tokens = self.corrected_tokens
+        names = (
+            t.text for t in tokens if t.found and (len(tokens) == 1 or not self.is_ordinary(t))
+        )
+        return {re.split(r"\.|::|#", name)[-1] for name in names} - {""}
 
     @cached_property
     def corrected_tokens(self) -> list[Token]:

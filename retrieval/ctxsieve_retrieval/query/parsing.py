@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import NamedTuple
 
 import apsw
 
-from ctxsieve_retrieval.storage.scope import Extent
+from ctxsieve_retrieval.storage.scope import Extent, names_of, newest_sources
 from ctxsieve_retrieval.terms import CJK_RUN, STOP_WORDS, composed, words
 
 MAX_CHARACTERS = 2000
@@ -14,6 +15,7 @@ MAX_TERMS = 64
 COMMON = 4000
 """Matches are counted up to here. A term with this many says little and costs much."""
 
+_ENOUGH_WORDS = 4  # A shorter query needs all the words that it has.
 _EDGE_PUNCTUATION = "\"'`,.;:?!()[]{}“”‘’…。？、"
 _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
 # In "which function parses it", the second word says what is wanted and not what that holds.
@@ -75,9 +77,23 @@ def normalised(text: str) -> str:
     return text
 
 
+def without_scope_name(db: apsw.Connection, scope: Extent, text: str) -> str:
+    """In "where does gin parse a form", the project's name would only find its changelog."""
+    if len(pieces := text.split()) <= _ENOUGH_WORDS:
+        return text
+    names = set()
+    for source in newest_sources(db, scope, 5):
+        if source.origin:
+            names.add(PurePath(source.origin.removesuffix(source.name)).name.lower())
+        if scope.is_one_source:
+            names.update(word for word in words(names_of(source)) if len(word) > 2)
+    kept = [piece for piece in pieces if _bare(piece) not in names]
+    return " ".join(kept) if len(kept) >= _ENOUGH_WORDS else text
+
+
 def tokens_of(db: apsw.Connection, scope: Extent, text: str) -> list[Token]:
     """Stop words are left out, unless there is nothing else."""
-    pieces = dict.fromkeys(p.strip(_EDGE_PUNCTUATION).removesuffix("'s") for p in text.split())
+    pieces = dict.fromkeys(map(_bare, text.split()))
     if question := _KIND_OF_ANSWER.search(text):
         pieces.pop(question[1] or question[2], None)
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
@@ -88,6 +104,10 @@ def tokens_of(db: apsw.Connection, scope: Extent, text: str) -> list[Token]:
         if (room := room - max(1, len(groups))) == 0:
             break
     return tokens
+
+
+def _bare(piece: str) -> str:
+    return piece.strip(_EDGE_PUNCTUATION).removesuffix("'s")
 
 
 def _is_stop_word(piece: str) -> bool:

@@ -10,10 +10,8 @@ from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.ranking.fusion import ranked, reciprocal_rank
 from ctxsieve_retrieval.ranking.retrievers import BUILT_IN
 from ctxsieve_retrieval.storage.chunks import chunks_by_id
-from ctxsieve_retrieval.storage.scope import Extent, narrowed, newer_run, newest_sources
+from ctxsieve_retrieval.storage.scope import Extent, narrowed, newer_run, newest_output
 from ctxsieve_retrieval.storage.sources import Source
-
-_FEW = 3  # Of a larger batch of sources, none counts as the newest.
 
 
 class Candidate(NamedTuple):
@@ -31,10 +29,7 @@ def candidates(query: Query) -> tuple[list[Candidate], dict[str, Ranked]]:
     that output would drown if it were not also searched by itself.
     """
     db, depth = query.db, query.config.fusion.depth
-    recent = newest_sources(db, query.scope, _FEW + 1)
-    newest = [source for source in recent if source.created == recent[0].created]
-    if len(newest) == len(recent):
-        newest = []
+    newest = newest_output(db, query.scope)
     lists = _lists(query, query.scope, depth)
     if newest:
         for name, scores in _lists(query, narrowed(query.scope, newest), depth // 2).items():

@@ -4,26 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctxsieve_retrieval.chunking import Kind
+from ctxsieve_retrieval.outline import definitions
 from ctxsieve_retrieval.plugins import Ranked
 from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.ranking.candidates import Candidate
 from ctxsieve_retrieval.roles import Role, role_of
 from ctxsieve_retrieval.storage import vectors
-from ctxsieve_retrieval.storage.sources import Source
+from ctxsieve_retrieval.storage.scope import names_of
 from ctxsieve_retrieval.terms import words
 
 Features = dict[str, NDArray[np.float32]]
 """By name, a value for each chunk or for each line."""
 
-_MAX_COMMAND = 200  # A longer command is a script, and no longer a name for its output.
-_ASKS_FOR_TESTS = re.compile(r"(?i)\btest|\bspecs?\b|fixture|benchmark|example")
-_ASKS_FOR_CODE = re.compile(r"(?i)^where\b|\b(?:function|method|class|implement)")
+_ASKS_FOR = {
+    Role.TEST: re.compile(r"(?i)\btest|\bspecs?\b|fixture"),
+    Role.EXAMPLE: re.compile(r"(?i)example|benchmark"),
+    Role.DOCUMENT: re.compile(r"(?i)\bdocs\b|documentation|readme|\bguide|how (?:do|can) I\b"),
+    Role.CHANGELOG: re.compile(r"(?i)change ?log|\breleas|\bversion|upgrad|\bv?\d+\.\d+"),
+}
 _words = lru_cache(8192)(words)
 _role_of = lru_cache(8192)(role_of)
 
@@ -31,57 +35,40 @@ _role_of = lru_cache(8192)(role_of)
 def chunk_features(
     query: Query, candidates: Sequence[Candidate], lists: Mapping[str, Ranked]
 ) -> Features:
-    best = {name: max(scores.values(), default=1.0) or 1.0 for name, scores in lists.items()}
+    fused, best = lists["fusion"], max(lists["fusion"].values())
+    lexical = [lists[name] for name in ("bm25", "trigram", "fuzzy") if lists.get(name)]
     cosines = {}
-    if query.embedder and lists["vector"]:
-        cosines = vectors.cosines(query.db, query.embedder, query.vector, lists["fusion"])
-    by_source: Counter[int] = Counter()
+    if query.embedder and lists.get("vector"):
+        cosines = vectors.cosines(query.db, query.embedder, query.vector, fused)
+    by_file: Counter[str] = Counter()
     for candidate in candidates:
-        by_source[candidate.source.id] += lists["fusion"][candidate.id] / best["fusion"]
-    symbols = {re.split(r"\.|::|#", token.text)[-1] for token in query.corrected_tokens}
-    if not query.is_short:
-        symbols -= {token.text for token in query.tokens if query.is_ordinary(token)}
-    asks_for_tests = bool(_ASKS_FOR_TESTS.search(query.text))
-    asks_for_code = bool(_ASKS_FOR_CODE.search(query.text))
-    overlap = cache(lambda name: _overlap(query, name))
-    lexical = [name for name in ("fuzzy", "trigram", "bm25") if lists[name]] or ["bm25"]
+        by_file[candidate.source.origin] += fused[candidate.id] / best
+    defining = _defining(query, candidates)
+    wanted = {role for role, pattern in _ASKS_FOR.items() if pattern.search(query.text)}
+    overlap = cache(partial(_overlap, query))
 
     def of(candidate: Candidate) -> dict[str, float]:
         id, source, chunk, is_newest, newer_run = candidate
-        path = names_of(source)
-        role = _role_of(path) if source.origin else Role.SOURCE
-        file_name = path.rpartition("/")[2].partition(".")[0] if source.origin else ""
-        defined = chunk.title.rpartition(" > ")[2] if chunk.kind == Kind.CODE else ""
+        path, role, file_name = names_of(source), Role.SOURCE, ""
+        if source.origin:
+            role, file_name = _role_of(path), path.rpartition("/")[2].partition(".")[0]
+        if role in wanted:
+            role = Role.SOURCE
+        is_code_file = source.origin and role is Role.SOURCE
+        symbol = chunk.title.rpartition(" > ")[2] if chunk.kind == Kind.CODE else ""
         return {
-            "fusion": math.log(lists["fusion"][id] / best["fusion"] + 0.01),
-            "bm25": max(lists[name].get(id, 0) / best.get(name, 1) for name in lexical[:2]),
-            "x_bm25only": lists["bm25"].get(id, 0) / best.get("bm25", 1),
-            "x_trigram": lists["trigram"].get(id, 0) / best.get("trigram", 1),
-            "x_fuzzy": lists["fuzzy"].get(id, 0) / best.get("fuzzy", 1),
+            "fusion": math.log(fused[id] / best + 0.01),
+            "bm25": max((scores.get(id, 0) for scores in lexical), default=0) / 20,
             "vector": cosines.get(id, 0),
-            "x_novector": bool(cosines) and id not in cosines,
-            "newest": is_newest,
-            "x_newest_size": is_newest * math.log(max(1, query.scope.chunks / source.chunks)),
+            "newest": is_newest / len(query.tokens) ** 0.5,  # A short query leans more on context.
             "older_run": bool(newer_run),
-            "source_support": math.log1p(by_source[source.id]),
-            "x_source_size": math.log(source.chunks),
+            "file_support": math.log1p(by_file[source.origin] if is_code_file else 1),
             "path": overlap(path)[0],
-            "file_name": overlap(file_name)[1],
-            "x_file_name0": overlap(file_name)[0],
-            "symbol_words": overlap(defined)[1],
-            "x_symbol_words0": overlap(defined)[0],
-            "defines": not chunk.header and not symbols.isdisjoint(defined.split(", ")),
-            "x_opens": bool(defined) and not chunk.header,
-            "test": role is Role.TEST and not asks_for_tests,
-            "x_test_asked": role is Role.TEST and asks_for_tests,
-            "example": role is Role.EXAMPLE and not asks_for_tests,
-            "document": role is Role.DOCUMENT,
-            "x_document_code": role is Role.DOCUMENT and asks_for_code,
-            "x_code": bool(source.origin) and chunk.kind == Kind.CODE,
-            "changelog": role is Role.CHANGELOG,
+            "name": (overlap(file_name)[1] + overlap(symbol)[1]) / 2,
+            "defines": id in defining,
+            "test": role is Role.TEST,
+            "document": role in (Role.DOCUMENT, Role.CHANGELOG, Role.EXAMPLE),
             "size": math.log(len(chunk.text)),
-            "x_last": id == source.last_chunk and not source.origin and source.chunks > 5,
-            "x_first": id == source.first_chunk,
         }
 
     rows = list(map(of, candidates))
@@ -89,9 +76,24 @@ def chunk_features(
     return dict(zip(rows[0], columns, strict=True))
 
 
-def names_of(source: Source) -> str:
-    """What a query may call a source by. The folders above a project say nothing of a file."""
-    return source.name if source.origin else source.command[:_MAX_COMMAND] or source.label
+def _defining(query: Query, candidates: Sequence[Candidate]) -> set[int]:
+    """The chunks that define a symbol. A tiny definition is in no title, so it is searched for."""
+    code = {c.id: c.chunk for c in candidates if c.chunk.kind == Kind.CODE}
+    found = set()
+    for symbol in query.symbols:
+        holding = {id: chunk for id, chunk in code.items() if symbol.encode() in chunk.text}
+        found |= {
+            id for id, c in holding.items() if not c.header and _last_name(c.title) == symbol
+        } or {
+            id
+            for id, chunk in holding.items()
+            if any(_last_name(one.name) == symbol for one in definitions(chunk.text))
+        }
+    return found
+
+
+def _last_name(title: str) -> str:
+    return re.split(r" > |\.|::", title)[-1].rstrip("?!")
 
 
 def _overlap(query: Query, name: str) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """The features of a line. Retrievers see a chunk as a bag of words; these look inside it."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -12,7 +13,8 @@ from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.models.embedding import similarities
 from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.ranking.candidates import Candidate
-from ctxsieve_retrieval.ranking.features import Features, names_of
+from ctxsieve_retrieval.ranking.features import Features
+from ctxsieve_retrieval.storage.scope import names_of
 from ctxsieve_retrieval.storage.vectors import embed
 from ctxsieve_retrieval.terms import ONLY_WORDS, composed, split_identifiers, with_bigrams, words
 
@@ -20,6 +22,9 @@ Matrix = NDArray[np.float32]
 
 _LINE_START = "\0"  # This stands for a word, and sorts before all others.
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1""")
+_PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%(?:\(\w+\))?[-+#\d.]*[a-zA-Z]|\$[\w>-]+|\\.")
+_SHORTEST_MESSAGE = 3  # words
 _SHORTEST_STEM = 4  # A shorter one starts too many other words.
 _INEXACT = 0.8  # A related word, another case or a part of a word counts at most this much.
 
@@ -77,23 +82,20 @@ def line_features(
     if query.embedder and query.needs_meaning:
         meaning = similarities(embed(query.embedder, text.split), query.vector)
     counts = np.zeros(len(texts), np.float32)
-    if query.text.lower().startswith("how many ") and query.word_weights:
+    if query.asks_for_count and query.word_weights:
         is_number = np.array(list(map(str.isdecimal, text.distinct)))[text.sequence]
         counts = text.max_by_line(word_matches.max(axis=1) * np.roll(is_number, 1))
-    pairs, asked = _shared_pairs(query, text)
+    said = words(query.text)
+    pairs = _shared_pairs(said, text)
+    formats = np.zeros(len(texts), np.float32)
+    for at in np.flatnonzero(pairs):
+        formats[at] = _format_string(texts[at], f" {' '.join(said)} ")
+    with_title = np.maximum(own, own[titles].repeat(sizes, axis=0))
     features = {
-        "line_coverage": np.vecdot(np.maximum(own, own[titles].repeat(sizes, axis=0)), weights),
-        "x_own_coverage": np.vecdot(own, weights),
-        "x_exact_coverage": np.vecdot(
-            np.maximum(own, own[titles].repeat(sizes, axis=0)) == 1, weights
-        ),
-        "x_title_coverage": np.vecdot(own[titles], weights).repeat(sizes),
+        "line_coverage": np.vecdot(with_title, weights),
         "chunk_coverage": np.vecdot(in_chunk, weights).repeat(sizes),
-        "x_chunk_exact": np.vecdot(in_chunk == 1, weights).repeat(sizes),
-        "phrase": pairs / max(1, asked),
-        "x_pairs": np.log1p(pairs),
-        "x_pairs2": np.clip(pairs - 1, 0, 6),
-        "x_line_share": pairs / np.maximum(3, lengths),
+        "phrase": pairs / np.sqrt(np.maximum(3, lengths) * max(1, len(said) - 1)),
+        "format_string": formats,
         "line_meaning": meaning,
         "line_rarity": text.sum_by_line(rarity) / np.maximum(1, lengths),
         "line_length": np.log1p(lengths),
@@ -141,14 +143,20 @@ def _holds(literal: str, lines: Sequence[bytes]) -> list[float]:
     ]
 
 
-def _shared_pairs(query: Query, text: _Words) -> tuple[Matrix, int]:
-    """How many of the query's pairs of neighbouring words each line has, and how many there are.
+def _format_string(line: bytes, said: str) -> float:
+    """The log of the number of words in the line's longest string that could print `said`."""
+    longest = 0
+    for _, string in _STRING.findall(line.decode()):
+        fixed = [part for part in map(words, _PLACEHOLDER.split(string)) if part]
+        if all(f" {' '.join(part)} " in said for part in fixed):
+            longest = max(longest, sum(map(len, fixed)))
+    return math.log(longest) if longest >= _SHORTEST_MESSAGE else 0.0
 
-    A pasted error shares most of them with the line that formats it, whatever its values were.
-    """
-    asked = set(pairwise(words(query.text)))
+
+def _shared_pairs(said: list[str], text: _Words) -> Matrix:
+    """How many of the query's pairs of neighbouring words each line has."""
     size = len(text.distinct)
     codes = np.roll(text.sequence, 1) * size + text.sequence
-    known = [(text.ids.get(one), text.ids.get(other)) for one, other in asked]
-    wanted = np.array([one * size + other for one, other in known if one and other], np.intp)
-    return text.max_by_line(codes[:, None] == wanted).sum(axis=1), len(asked)
+    known = pairwise(map(text.ids.get, said))
+    wanted = np.array([*{one * size + other for one, other in known if one and other}], np.intp)
+    return text.max_by_line(codes[:, None] == wanted).sum(axis=1)

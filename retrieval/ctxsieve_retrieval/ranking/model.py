@@ -46,7 +46,7 @@ def tabulate(
 ) -> Table:
     """The cheap features choose whose lines are read, and those choose what is rescored."""
     ranking = query.config.ranking
-    fit = "no_rescore" if query.embedder and query.needs_meaning else "bm25"
+    fit = "no_rescore" if query.needs_meaning else "lookup" if query.is_lookup else "bm25"
     features = chunk_features(query, candidates, lists)
     order = np.arange(len(candidates))
     if ranking.fitted:
@@ -63,7 +63,7 @@ def tabulate(
     features = {name: values[rows] for name, values in features.items()}
     table = Table(shortlist, lines, features | line_features(query, shortlist, lines), fit)
 
-    if reranker and ranking.fitted and not query.is_lookup:
+    if reranker and ranking.fitted and query.needs_transformer:
         probabilities = table.probabilities(query.config.weights[fit])
         if max(own.sum() for own in probabilities) < ranking.settled:
             chunks = [candidate.chunk for candidate in shortlist]
@@ -76,20 +76,20 @@ def evidence(query: Query, features: Features) -> dict[str, float]:
     """What tells whether anything answers: the best value of some features, and the query's own."""
     found = {name: float(values.max()) for name, values in features.items()}
     names = [token for token in query.absent if not query.is_ordinary(token)]
-    unknown = [t for t in query.absent if query.embedder and not query.embedder.knows(t.text)]
     return found | {
         "bias": 1.0,
         "scope_size": math.log(1 + min(query.scope.chunks, 20_000)),
         "query_length": math.log(len(query.tokens)),
         "absent_words": len(query.absent) / len(query.tokens),
         "absent_name": float(bool(names)),
-        "x_unknown": float(bool(unknown)),
         "lookup": float(query.is_lookup),
     }
 
 
 def no_answer(query: Query, table: Table) -> float:
     """The probability that nothing in scope answers."""
+    if query.is_hopeless:
+        return 1.0
     weights = query.config.weights[f"{table.fit}_no_answer"]
     found = evidence(query, table.features)
     log_odds = sum(weight * found[name] for name, weight in weights.items())

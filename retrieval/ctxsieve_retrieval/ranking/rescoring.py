@@ -24,7 +24,7 @@ _PASSAGE = 140  # bytes
 _MAX_WORDS = 36  # of a passage
 _BREADTH = 0.6  # This power of a chunk's probability is its priority, so that more get a turn.
 _SAME_CHUNK = 0.5  # The passages of one chunk say much the same, so each further one counts less.
-_LEAST_PRIORITY = 0.02  # The passages that are less likely than this are not worth reading.
+_LEAST_PRIORITY = 0.008  # The passages that are less likely than this are not worth reading.
 _UNREAD = 0.1  # A line that is not read is taken to score this much below its chunk's best.
 
 
@@ -34,6 +34,7 @@ class _Passage(NamedTuple):
     lines: range
     """Empty for what a chunk says of itself in its title or at its start."""
     text: bytes
+    is_prose: bool = False
 
 
 def rescorer_features(
@@ -54,7 +55,7 @@ def rescorer_features(
     read = dict(_affordable(passages, query.config.ranking.rescored_tokens))
     if not (texts := list(dict.fromkeys(read.values()))):
         return {}
-    by_text = dict(zip(texts, reranker(query.text, texts), strict=True))
+    by_text = dict(zip(texts, reranker(query.topic, texts), strict=True))
 
     best: dict[int, float] = {}
     for passage, text in read.items():
@@ -62,19 +63,14 @@ def rescorer_features(
     # A chunk that is not read is taken to be like the poorer of those that are.
     unread = sorted(best.values())[len(best) // 4]
     by_line = [np.full(len(own), -_UNREAD, np.float32) for own in lines]
-    by_opening = np.zeros(len(chunks), np.float32)
+    by_chunk = np.array([best.get(place, unread) for place in range(len(chunks))], np.float32)
     for passage, text in read.items():
         below_best = by_text[text] - best[passage.chunk]
         by_line[passage.chunk][passage.lines] = below_best
-        if not passage.lines:
-            by_opening[passage.chunk] = below_best
+        if not passage.lines:  # What a chunk says of itself counts for a third.
+            by_chunk[passage.chunk] += below_best / 3
     sizes = list(map(len, lines))
-    return {
-        "rescorer": np.array([best.get(at, unread) for at in range(len(chunks))]).repeat(sizes),
-        "rescorer_line": np.concatenate(by_line),
-        "rescorer_opening": by_opening.repeat(sizes),
-        "x_unread": np.array([at not in best for at in range(len(chunks))]).repeat(sizes),
-    }
+    return {"rescorer": by_chunk.repeat(sizes), "rescorer_line": np.concatenate(by_line)}
 
 
 def _affordable(passages: list[_Passage], tokens: int) -> Iterator[tuple[_Passage, str]]:
@@ -82,7 +78,12 @@ def _affordable(passages: list[_Passage], tokens: int) -> Iterator[tuple[_Passag
     paid: set[str] = set()
     for passage, split in zip(passages, split_identifiers([p.text for p in passages]), strict=True):
         words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())[:_MAX_WORDS]
-        if (text := " ".join(words)) and text not in paid and tokens > 0:
+        is_heading = not passage.lines and passage.is_prose
+        if (
+            (text := passage.text.decode() if is_heading else " ".join(words))
+            and text not in paid
+            and tokens > 0
+        ):
             paid.add(text)
             tokens -= 2 + len(text.encode()) // 5  # A token has about five bytes.
         if text in paid:
@@ -97,7 +98,7 @@ def _passages(
     is_titled = chunk.kind in (Kind.PROSE, Kind.CODE)
     heading = chunk.title.rpartition(" > ")[2].encode() if is_titled else b""
     if opening := _opening(chunk, heading):
-        yield _Passage(priority, place, range(0), opening)
+        yield _Passage(priority, place, range(0), opening, chunk.kind == Kind.PROSE)
     shares = {run: sum(probabilities[run.start : run.stop]) / total for run in _runs(lines)}
     for run in sorted(shares, key=shares.__getitem__, reverse=True):
         text = b" ".join([heading, *lines[run.start : run.stop]])

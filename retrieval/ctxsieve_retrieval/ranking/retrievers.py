@@ -1,24 +1,39 @@
 """The four retrievers. Each proposes chunks, and is empty where it has nothing to add."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 
+from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.plugins import Ranked, Retriever
 from ctxsieve_retrieval.query.analysis import Query
-from ctxsieve_retrieval.query.parsing import COMMON, Term
+from ctxsieve_retrieval.query.parsing import COMMON, Term, phrase
 from ctxsieve_retrieval.ranking.fusion import ranked
 from ctxsieve_retrieval.storage import vectors
 from ctxsieve_retrieval.storage.chunks import pieces_of_record
 from ctxsieve_retrieval.storage.scope import Extent
+from ctxsieve_retrieval.terms import words
 
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
+_PASTED = re.compile(r"""\w: |["`]| '|(?:[Ee]rror|Exception)\b""")
+_MAX_PHRASES = 40
 _SAME_RECORD = 0.7  # The other pieces of the best chunk's record get this much of its score.
 _RECENT = 30_000  # What is merely like an absent name is not worth a scan of more chunks.
 
 
 def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
     """FTS5 BM25 over stemmed words, split identifiers and CJK bigrams."""
-    return _bm25(query, scope, depth, [])
+    # The words of a pasted error are common, but any three of them in a row are rare.
+    said = words(query.text)[:_MAX_PHRASES] if _PASTED.search(query.text) else []
+    phrases = [Term(tuple(said[at : at + 3]), matches=1) for at in range(len(said) - 2)]
+    scores = _bm25(query, scope, depth, phrases)
+    # A name's definition and a run's closing tally have words that are all over the rest.
+    symbols = query.symbols if query.is_short else ()
+    first = [id for name in symbols for id in _definitions(query, scope, name)]
+    if scores and query.asks_for_count:
+        first.append(query.db.execute(f"SELECT max(id) FROM chunks WHERE {scope.on_chunks()}").get)
+    leading = dict.fromkeys(first, max(scores.values(), default=1.0))
+    return ranked((leading | scores | leading).items(), depth)
 
 
 def trigram(query: Query, scope: Extent, depth: int) -> Ranked:
@@ -56,6 +71,16 @@ BUILT_IN: dict[str, Retriever] = {
 }
 
 
+def _definitions(query: Query, scope: Extent, symbol: str) -> list[int]:
+    rows = query.db.execute(
+        "SELECT id FROM chunks WHERE id IN"
+        f" (SELECT rowid FROM terms(?1) WHERE {scope.on_index('terms')} {_NEWEST})"
+        " AND kind = ?2 AND header = '' AND ' ' || title GLOB '*[ .:]' || ?3 LIMIT 20",
+        (f"title: {phrase(words(symbol))}", Kind.CODE, symbol),
+    )
+    return [id for (id,) in rows]
+
+
 def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Ranked:
     """Any term may match. The work is bounded, however common the terms are."""
     terms = dict.fromkeys(chain(*(token.terms for token in query.tokens), more))
@@ -66,7 +91,8 @@ def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Rank
     def best(match: str, among: str = "") -> Ranked:
         rows = query.db.execute(
             "SELECT * FROM (SELECT rowid, -bm25(terms, ?, 1) AS score FROM terms(?)"
-            f" WHERE {scope.on_index('terms')} {among}) ORDER BY score DESC, {among_equals} LIMIT ?",
+            f" WHERE {scope.on_index('terms')} {among})"
+            f" ORDER BY score DESC, {among_equals} LIMIT ?",
             (query.config.ranking.title_weight, match, depth),
         )
         return dict(rows)

@@ -11,8 +11,9 @@ from typing import NamedTuple, TypeVar
 import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, chunk
-from ctxsieve_retrieval.config import Chunking
+from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.models.embedding import Embedder
+from ctxsieve_retrieval.plugins import load
 from ctxsieve_retrieval.storage import removal, vectors, vocabulary
 from ctxsieve_retrieval.storage.chunks import BATCH, batches, chunks_between
 from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_lines
@@ -47,7 +48,7 @@ class _Rows:
 def add(
     db: apsw.Connection,
     documents: Sequence[Document],
-    sizes: Chunking,
+    config: Config,
     embedder: Embedder | None,
     put_off: bool,
 ) -> list[Source]:
@@ -61,7 +62,7 @@ def add(
         vectors.admit(db, embedder)
 
     put_off = put_off and any(len(document.text) > _LARGE for document in documents)
-    prepared = _prepare(documents, _next_ids(db), sizes, embedder, put_off)
+    prepared = _prepare(documents, _next_ids(db), config, embedder, put_off)
     added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
     with _unmerged(db) if put_off else nullcontext():
@@ -130,7 +131,7 @@ def _next_ids(db: apsw.Connection) -> _Ids:
 def _prepare(
     documents: Sequence[Document],
     first: _Ids,
-    sizes: Chunking,
+    config: Config,
     embedder: Embedder | None,
     put_off: bool,
 ) -> Iterator[_Rows]:
@@ -142,7 +143,7 @@ def _prepare(
             rows.unlisted.append([source_id])
         seen_words: set[bytes] = set()
         seen_lines: set[bytes] = set()
-        for ids, batch in batches(chunk(text, sizes, name), first_id):
+        for ids, batch in batches(_chunks(text, name, config), first_id):
             next_id, lines, bodies = ids.stop, batch[-1].last_line, _bodies(batch)
             rows.chunks += [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
             rows.terms += _term_rows(ids, batch, bodies, name)
@@ -185,6 +186,15 @@ def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) 
                 insert_rows(db, "embeddings", rows)
             models = f"{source.model} {embedder.fingerprint}".strip()
             db.execute("UPDATE sources SET model = ? WHERE id = ?", (models, source.id))
+
+
+def _chunks(text: bytes, name: str, config: Config) -> Iterable[Chunk]:
+    if not (plugin := config.plugins.chunker):
+        return chunk(text, config.chunking, name)
+    chunks = list(load(plugin)(text, config.chunking, name))
+    if b"".join(piece.text for piece in chunks) != text:  # They are all that is stored of it.
+        raise ValueError(f"the chunks that {plugin} makes do not add up to the text")
+    return chunks
 
 
 def _bodies(chunks: Sequence[Chunk]) -> list[bytes]:

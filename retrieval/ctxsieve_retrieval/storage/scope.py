@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import apsw
@@ -10,6 +11,9 @@ from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_COUNTED = 2000  # sources
+_FEW = 3  # sources
+_RECENT = 20  # The newest output is looked for among this many sources.
+_MAX_COMMAND = 200  # A longer command is a script, and no longer a name for its output.
 _ANY_COPY = "SELECT count(*) > count(DISTINCT origin) FROM sources WHERE origin != ''"
 _NO_COPY = """NOT EXISTS (
     SELECT 1 FROM sources AS own JOIN sources AS later ON later.origin = own.origin
@@ -123,6 +127,28 @@ def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source
         (scope.background, most),
     )
     return list(map(Source._make, rows))
+
+
+def newest_output(db: apsw.Connection, scope: Extent) -> list[Source]:
+    """The few sources that were stored last, together. None if they are many, or all there is.
+
+    A folder's files are stored again whenever they are edited, so they do not count.
+    """
+
+    @cache
+    def is_folder(root: str) -> bool:
+        inside = "SELECT 1 FROM sources WHERE origin != '' AND origin BETWEEN ?1 AND ?1 || ?2"
+        return bool(db.execute(f"{inside} LIMIT 1 OFFSET {_FEW}", (root, "\U0010ffff")).get)
+
+    recent = newest_sources(db, scope, _RECENT)
+    outputs = [s for s in recent if not (s.origin and is_folder(s.origin.removesuffix(s.name)))]
+    newest = [source for source in outputs if source.created == outputs[0].created]
+    return newest if len(newest) <= min(_FEW, len(recent) - 1) else []
+
+
+def names_of(source: Source) -> str:
+    """What a query may call a source by. The folders above a project say nothing of a file."""
+    return source.name if source.origin else source.command[:_MAX_COMMAND] or source.label
 
 
 def newer_run(db: apsw.Connection, source: Source) -> str:
