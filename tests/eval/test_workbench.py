@@ -118,13 +118,13 @@ def test_another_tool_gets_our_figure_from_the_trec_files(evaluate):
 
 def test_files_without_a_query_compete_and_a_miss_says_where_it_was_lost(evaluate, tmp_path):
     (outputs := tmp_path / "own/outputs").mkdir(parents=True)
-    (outputs / "a.log").write_text("started\nthe tray holds a disk among many other small parts\n")
+    (outputs / "a.log").write_text(f"the tray holds a disk{' and parts' * 40}\n")
     words = sorted(
         set(re.findall("[a-z]{7,}", (ROOT / "datasets/queries.jsonl").read_text("utf-8")))
     )
     (outputs / "empty.log").touch()
     for n in range(60):
-        (outputs / f"other{n}.log").write_text(f"disk full {' '.join(words[n::60])}\n")
+        (outputs / f"other{n}.log").write_text(f"disk full {' '.join(words[n::60] * 2)}\n")
     rows = [{"query": "disk full"}, {"query": "zebra"}]
     write_rows(
         tmp_path / "own/queries.jsonl", *(r | {"file": "a.log", "answers": ["tray"]} for r in rows)
