@@ -1,24 +1,19 @@
 """The parts of a search that can be replaced, and how one is named from outside the package.
 
-The built-in parts have these same signatures. The embedder's is the class `Embedder`.
+The built-in parts have these same signatures. A retriever's is in `ranking.retrievers`, and the
+embedder's is the class `Embedder`.
 """
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-if TYPE_CHECKING:
-    from ctxsieve_retrieval.chunking import Chunk
-    from ctxsieve_retrieval.config import Chunking
-    from ctxsieve_retrieval.query.analysis import Query
-    from ctxsieve_retrieval.storage.scope import Extent
+from ctxsieve_retrieval.chunking import Chunk
+from ctxsieve_retrieval.config import Chunking
 
 Ranked: TypeAlias = dict[int, float]
 """Chunk ids with their scores, best first."""
-
-Retriever: TypeAlias = "Callable[[Query, Extent, int], Ranked]"
-"""Takes the query, the chunks that may be proposed, and how many are wanted."""
 
 Fusion: TypeAlias = Callable[[Mapping[str, Ranked], Mapping[str, float], float], Ranked]
 """Takes the retrievers' lists and their weights by name, and `k`. Its scores are above zero."""
@@ -26,7 +21,7 @@ Fusion: TypeAlias = Callable[[Mapping[str, Ranked], Mapping[str, float], float],
 Reranker: TypeAlias = Callable[[str, Sequence[str]], Sequence[float]]
 """Takes the query and some passages, and scores each from about 0 to 1."""
 
-Chunker: TypeAlias = "Callable[[bytes, Chunking, str], Iterable[Chunk]]"
+Chunker: TypeAlias = Callable[[bytes, Chunking, str], Iterable[Chunk]]
 """Takes UTF-8 text, the sizes and a file name. Joined, its chunks must be the text."""
 
 

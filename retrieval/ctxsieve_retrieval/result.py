@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.plugins import Ranked
 from ctxsieve_retrieval.query.tally import MatchCount
+from ctxsieve_retrieval.storage.scan import HASH
 from ctxsieve_retrieval.storage.sources import Source
 
 _MAX_QUOTED = 70  # A note quotes at most this many characters of the query.
@@ -83,6 +84,8 @@ class Result(NamedTuple):
         elif self.is_weak:
             inexact = f"No exact match for {missing}. " if missing else ""
             notes.append(f"No good match. {inexact}Near matches:")
+        elif HASH.fullmatch(missing):
+            notes.append(f"Nothing in the searched text starts with {missing}")
         elif missing:
             notes.append(f"Not in the searched text: {missing}")
         if self.fragments:

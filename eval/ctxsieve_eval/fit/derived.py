@@ -47,9 +47,10 @@ def from_code(suite: Suite, index: Index, most: int) -> list[Question]:
                 names[definition.name].append(Label(path, line, line))
 
     def printed(message: str) -> str:
-        return choose.choice(_PREFIXES) + _PLACEHOLDER.sub(
-            lambda _: choose.choice(_VALUES), message
-        )
+        """A value at run time is often a name that the code has elsewhere."""
+        values = [*_VALUES, *choose.sample(sorted(names), min(len(names), len(_VALUES)))]
+        filled = _PLACEHOLDER.sub(lambda _: choose.choice(values), message)
+        return choose.choice(_PREFIXES) + filled
 
     pieces = (name[2:-2] for name in names if len(name) >= 12 and name.isalpha())
     kinds = {

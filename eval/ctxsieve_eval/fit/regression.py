@@ -34,7 +34,7 @@ class Example(NamedTuple):
 
 def refit(suites: list[Suite], config: Config, models: Models) -> Config:
     """`config` with new weights for each fit that the models allow. Give it dev questions only."""
-    by_fit = defaultdict(list)
+    by_fit: dict[str, list[Example]] = defaultdict(list)
     for suite in tqdm(suites, desc="Fitting", leave=False, disable=None):
         with indexed(suite, config, models) as index:
             derived = from_code(suite, index, _DERIVED) if suite.repository else []

@@ -163,7 +163,7 @@ class Query:
     @cached_property
     def word_weights(self) -> dict[str, float]:
         """Each word's inverse document frequency. The parts of an identifier share theirs."""
-        weights = {}
+        weights: dict[str, float] = {}
         for token in self.corrected_tokens:
             single = [term for term in token.terms if len(term.words) == 1]
             weights |= {

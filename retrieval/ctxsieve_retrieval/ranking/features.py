@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -40,12 +40,12 @@ def chunk_features(
     cosines = {}
     if query.embedder and lists.get("vector"):
         cosines = vectors.cosines(query.db, query.embedder, query.vector, fused)
-    by_file: Counter[str] = Counter()
+    by_file: dict[str, float] = defaultdict(float)
     for candidate in candidates:
         by_file[candidate.source.origin] += fused[candidate.id] / best
     defining = _defining(query, candidates)
     wanted = {role for role, pattern in _ASKS_FOR.items() if pattern.search(query.text)}
-    overlap = cache(partial(_overlap, query))
+    overlap = cache(partial(_overlap, query, cache(partial(_words_like, query))))
 
     def of(candidate: Candidate) -> dict[str, float]:
         id, source, chunk, is_newest, newer_run = candidate
@@ -96,23 +96,21 @@ def _last_name(title: str) -> str:
     return re.split(r" > |\.|::", title)[-1].rstrip("?!")
 
 
-def _overlap(query: Query, name: str) -> tuple[float, float]:
-    """The share of the query that is in a name, and the share of the name that is in the query.
-
-    Names shorten and join words, so `auth` matches `authentication`, and `urlparse` `parsing`.
-    """
+def _overlap(query: Query, alike: Callable[[str], list[str]], name: str) -> tuple[float, float]:
+    """The share of the query that is in a name, and of the name that is in the query."""
     parts, weights = _words(name), query.word_weights
-    pairs = [
-        (word, part)
-        for word, stem in zip(weights, query.stems, strict=True)
-        for part in parts
+    if not (matches := [found for part in parts if (found := alike(part))]):
+        return 0.0, 0.0
+    in_name = sum(weights[word] for word in set().union(*matches))
+    return in_name / sum(weights.values()), len(matches) / len(parts)
+
+
+def _words_like(query: Query, part: str) -> list[str]:
+    """Names shorten and join words: `auth` is like `authentication`, and `urlparse` `parsing`."""
+    return [
+        word
+        for word, stem in zip(query.word_weights, query.stems, strict=True)
         if part == word
         or (len(stem) > 2 and stem in part)
         or (len(part) > 2 and word.startswith(part))
     ]
-    if not pairs:
-        return 0.0, 0.0
-    in_name, in_query = map(set, zip(*pairs, strict=True))
-    return sum(map(weights.__getitem__, in_name)) / sum(weights.values()), len(in_query) / len(
-        parts
-    )

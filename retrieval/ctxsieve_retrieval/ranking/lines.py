@@ -66,8 +66,7 @@ def line_features(
 
     word_matches = _word_matches(query, text)[text.sequence]
     literals = _literals(query)
-    columns = [text.max_by_line(word_matches), *(_holds(part, texts) for part in literals)]
-    own = np.column_stack(columns)
+    own = np.column_stack([text.max_by_line(word_matches), *(_holds(s, texts) for s in literals)])
     weights = np.array([*query.word_weights.values(), *literals.values()], np.float32)
     weights /= weights.sum() or 1
     in_chunk = np.maximum.reduceat(own, titles)
@@ -134,13 +133,14 @@ def _literals(query: Query) -> dict[str, float]:
     }
 
 
-def _holds(literal: str, lines: Sequence[bytes]) -> list[float]:
+def _holds(literal: str, lines: Sequence[bytes]) -> Matrix:
     wanted = literal.encode()
     whole, lowered = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(wanted)), wanted.lower()
-    return [
-        0.0 if lowered not in line.lower() else 1.0 if whole.search(line) else _INEXACT
-        for line in lines
-    ]
+    found = np.zeros(len(lines), np.float32)
+    for at, line in enumerate(lines):
+        if lowered in line.lower():
+            found[at] = 1 if whole.search(line) else _INEXACT
+    return found
 
 
 def _format_string(line: bytes, said: str) -> float:
@@ -159,4 +159,4 @@ def _shared_pairs(said: list[str], text: _Words) -> Matrix:
     codes = np.roll(text.sequence, 1) * size + text.sequence
     known = pairwise(map(text.ids.get, said))
     wanted = np.array([*{one * size + other for one, other in known if one and other}], np.intp)
-    return text.max_by_line(codes[:, None] == wanted).sum(axis=1)
+    return np.asarray(text.max_by_line(codes[:, None] == wanted).sum(axis=1))

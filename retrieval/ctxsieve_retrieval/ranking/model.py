@@ -35,7 +35,7 @@ class Table(NamedTuple):
 
 def weighted(features: Features, weights: Mapping[str, float]) -> NDArray[np.float64]:
     """A column for each weight. The sum of a row is its log-odds."""
-    return np.array([features[name] for name in weights]).T * np.array([*weights.values()], float)
+    return np.array([features[name] * weight for name, weight in weights.items()], float).T
 
 
 def tabulate(

@@ -1,11 +1,11 @@
 """The four retrievers. Each proposes chunks, and is empty where it has nothing to add."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 
 from ctxsieve_retrieval.chunking import Kind
-from ctxsieve_retrieval.plugins import Ranked, Retriever
+from ctxsieve_retrieval.plugins import Ranked
 from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.query.parsing import COMMON, Term, phrase
 from ctxsieve_retrieval.ranking.fusion import ranked
@@ -14,11 +14,14 @@ from ctxsieve_retrieval.storage.chunks import pieces_of_record
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import words
 
+Retriever = Callable[[Query, Extent, int], Ranked]
+"""Takes the query, the chunks that may be proposed, and how many are wanted."""
+
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
 _PASTED = re.compile(r"""\w: |["`]| '|(?:[Ee]rror|Exception)\b""")
 _MAX_PHRASES = 40
 _SAME_RECORD = 0.7  # The other pieces of the best chunk's record get this much of its score.
-_RECENT = 30_000  # What is merely like an absent name is not worth a scan of more chunks.
+_RECENT = 5000  # What is merely like an absent name is not worth a scan of more chunks.
 
 
 def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
@@ -58,7 +61,7 @@ def vector(query: Query, scope: Extent, depth: int) -> Ranked:
     """The chunks whose Model2Vec vectors are nearest. A look-up that is met needs none."""
     if not (query.embedder and query.needs_meaning and query.vector.any()):
         return {}
-    if query.is_lookup and scope.sources is None:
+    if query.is_hopeless and scope.sources is None:
         scope = scope._replace(first=max(scope.first, scope.last - _RECENT))
     return ranked(vectors.nearest(query.db, scope, query.embedder, query.vector, depth), depth)
 

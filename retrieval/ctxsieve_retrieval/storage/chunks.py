@@ -14,7 +14,7 @@ _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
 def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[Source, Chunk]]:
-    rows = db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),)).fetchall()
+    rows = list(db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),)))
     sources = {s.id: s for s in select_sources(db, _AMONG, json.dumps([row[1] for row in rows]))}
     return {row[0]: (sources[row[1]], Chunk._make(row[2:])) for row in rows}
 
