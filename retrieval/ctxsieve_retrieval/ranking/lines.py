@@ -1,6 +1,5 @@
 """The features of a line. Retrievers see a chunk as a bag of words; these look inside it."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -24,7 +23,8 @@ _LINE_START = "\0"  # This stands for a word, and sorts before all others.
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1""")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%(?:\(\w+\))?[-+#\d.]*[a-zA-Z]|\$[\w>-]+|\\.")
-_SHORTEST_MESSAGE = 3  # words
+_BY_CHANCE = 2  # A string of so few words is in many a query that it did not print.
+_PROOF = 6  # More words than this, beyond those, prove no more.
 _SHORTEST_STEM = 4  # A shorter one starts too many other words.
 _INEXACT = 0.8  # A related word, another case or a part of a word counts at most this much.
 
@@ -144,13 +144,13 @@ def _holds(literal: str, lines: Sequence[bytes]) -> Matrix:
 
 
 def _format_string(line: bytes, said: str) -> float:
-    """The log of the number of words in the line's longest string that could print `said`."""
+    """Counts the fixed words of the line's longest string that could have printed `said`."""
     longest = 0
     for _, string in _STRING.findall(line.decode()):
         fixed = [part for part in map(words, _PLACEHOLDER.split(string)) if part]
         if all(f" {' '.join(part)} " in said for part in fixed):
             longest = max(longest, sum(map(len, fixed)))
-    return math.log(longest) if longest >= _SHORTEST_MESSAGE else 0.0
+    return min(max(0, longest - _BY_CHANCE), _PROOF)
 
 
 def _shared_pairs(said: list[str], text: _Words) -> Matrix:
