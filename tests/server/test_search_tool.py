@@ -277,3 +277,20 @@ def test_an_intent_does_not_wait_out_a_suspended_writer(server, workspace):
     assert "not searchable yet" in server.receive(run)["content"][0]["text"]
     assert not server.has_answered(write)
     other.close()
+
+
+def test_a_path_outside_the_project_is_searched_only_once_it_is_indexed(
+    server, cli, project_dir, tmp_path
+):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "a.md").write_text("a tapir")
+    (project_dir / "link").symlink_to(outside)
+    for path in (outside, outside / "a.md", "../outside", "link", "link/a.md"):
+        result = server.result("ctx_search", query="tapir", path=str(path))
+        assert result.failed and "outside the project" in result.text
+    assert "Nothing is stored" in server.call("ctx_read")
+    server.call("ctx_index", path=str(outside), extensions="md")
+    (outside / "b.txt").write_text("another tapir")
+    reply = server.call("ctx_search", query="tapir", path=str(outside))
+    assert "a tapir" in reply and "another" not in reply
+    assert "another tapir" in cli("search", "tapir", "--path", outside).stdout

@@ -124,7 +124,7 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
     path = os.path.abspath(args.path) if args.path else ""
     scope = Scope(args.source, (), args.type, args.timeline, path)
     with _progress_bar(bool(path) and sys.stderr.isatty()) as advance:
-        scope, notes = answers.prepare(workspace, scope, query, advance)
+        scope, notes = answers.prepare(workspace, scope, query, advance, is_confined=False)
     budget = args.max_bytes or max(settings.search_bytes, _BYTES_PER_PASSAGE * (args.limit or 0))
     if args.json or args.explain:
         result = answers.find(workspace, query, scope, notes)

@@ -39,14 +39,23 @@ _OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual m
 
 
 def prepare(
-    workspace: Workspace, scope: Scope, query: str, progress: indexing.Progress = indexing.unwatched
+    workspace: Workspace,
+    scope: Scope,
+    query: str,
+    progress: indexing.Progress = indexing.unwatched,
+    *,
+    is_confined: bool = True,
 ) -> tuple[Scope, list[str]]:
-    """Index what a search in `scope` needs. Return it with an absolute path, and notes to show."""
+    """Index what a search in `scope` needs. Return it with an absolute path, and notes to show.
+
+    A host may run a search without asking the user, so a confined one takes in no new file from
+    outside the project.
+    """
     notes = []
     if scope.path:
         path = indexing.readable(workspace, Path(os.path.expanduser(scope.path)))
         scope = scope._replace(path=str(path))
-        if indexed := indexing.follow(workspace, path):
+        if indexed := indexing.follow(workspace, path, is_confined):
             notes = caveats(indexed)
     need = Need(query, scope.path, progress)
     return scope, notes + catch_up(workspace, scope.source, *scope.labels, need=need)

@@ -109,13 +109,22 @@ def readable(workspace: Workspace, path: Path) -> Path:
     return path
 
 
-def follow(workspace: Workspace, path: Path) -> Indexed | None:
+def follow(workspace: Workspace, path: Path, is_confined: bool) -> Indexed | None:
     """Keep a path current from now on, unless that is done already.
 
     A file is indexed at once. A folder's files count as new, for the next search to index.
     """
     if _is_followed(workspace, path):
         return None
+    try:
+        if is_confined:
+            load_rules(workspace.settings, workspace.project).check_inside(path)
+    except UserError as error:
+        if any(
+            Path(file.path).is_relative_to(path) for file in survey.take(workspace).files.values()
+        ):
+            return None
+        raise UserError(f"{error}. Or index it with ctx_index first") from error
     if not path.is_dir():
         return index_path(workspace, path, None)
     watch = Watch(str(path), "", Location.of(workspace.project), workspace.session, Selection())
