@@ -154,6 +154,7 @@ def test_settings_and_hooks_can_be_neither_changed_nor_made(git, permitted, proj
     names = (
         *(".claude/settings.local.json", ".mcp.json", ".ctxsieve.toml", ".codex/config.toml"),
         *(".git/hooks/pre-commit", ".git/config", "tools/hooks/pre-push", ".vscode/tasks.json"),
+        *(".bashrc", ".zshrc", ".profile", ".gitconfig", ".gitmodules", ".ripgreprc"),
         *("sub/.claude/settings.json", "~/.claude/settings.json", "~/.config/ctxsieve/config.toml"),
     )
     writes = [f"mkdir -p $(dirname {name}); echo x >> {name}" for name in names]
@@ -211,6 +212,16 @@ def test_the_user_can_make_guarded_files_while_a_job_runs(git, shell, project_di
     assert soon(lambda: sorted(os.listdir(project_dir)) == [".git", ".mcp.json", ".vscode", "go"])
     assert (project_dir / ".mcp.json").read_text() == "the user's"
     assert soon(lambda: (project_dir / ".git/info/exclude").read_text() == exclusions)
+
+
+def test_the_user_can_add_a_submodule_while_a_job_runs(git, shell, project_dir, tmp_path):
+    git("clone", "-q", ".", str(tmp_path / "library"))
+    shell("until [ -e go ]; do sleep 0.02; done", background=True, timeout=200)
+    git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(tmp_path / "library"))
+    git("commit", "-qm", "second")
+    write(project_dir / "go")
+    assert soon(lambda: sorted(os.listdir(project_dir)) == [".git", ".gitmodules", "go", "library"])
+    assert subprocess.check_output(["git", "status", "--short"], cwd=project_dir) == b"?? go\n"
 
 
 def test_a_worktree_can_commit_but_not_touch_the_main_checkout(

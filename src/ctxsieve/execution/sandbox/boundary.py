@@ -13,7 +13,7 @@ from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.sandbox.finder import covered
-from ctxsieve.execution.sandbox.guarded import HOME_FILES, guarded_paths, shared_git_folder
+from ctxsieve.execution.sandbox.guarded import guarded_paths, shared_git_folder
 from ctxsieve.execution.sandbox.profile import Profile
 from ctxsieve.policy.rules import load_rules
 
@@ -95,11 +95,9 @@ def boundary_for(
     further = [
         each for each in _real(map(str, [settings.home, *added])) if _is_within(each, writable)
     ]
-    # sandbox-runtime would put devices in their place, on which `git add` fails.
-    names = (*profile.guarded, *HOME_FILES) if profile.network.allowed else profile.guarded
     guarded = [
         *guarded_paths(settings, project, own, further),
-        *(f"{own}/{name}" for name in names),
+        *(f"{own}/{name}" for name in profile.guarded),
         *unwritable,
         os.path.dirname(ours[0]),  # or code could lay a link where we write the next script
     ]

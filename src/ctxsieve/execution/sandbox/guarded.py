@@ -15,14 +15,14 @@ from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.settings import settings_files
 
-_ALWAYS = (PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea")
-"""In the project, these can be neither changed nor made."""
-HOME_FILES = (
+_SETTINGS = (PROJECT_FILE, ".mcp.json", ".claude", ".codex", ".gemini", ".vscode", ".idea")
+_DOTFILES = (
     *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile"),
     *(".gitconfig", ".gitmodules", ".ripgreprc"),
 )
-"""A new one of these runs nothing unless it is in the home folder, so elsewhere it can be made."""
-_WHERE_PRESENT = frozenset((*_ALWAYS, *HOME_FILES, ".git", ".cursor", ".qwen", ".opencode"))
+_ALWAYS = (*_SETTINGS, *_DOTFILES)
+"""At the top of the project, these can be neither changed nor made."""
+_WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".cursor", ".qwen", ".opencode"))
 _DEPTH = 3  # as deep as Claude Code looks for them
 _GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')
@@ -41,8 +41,7 @@ def guarded_paths(
     Confined code must not create one that does not exist.
     """
     yield from (f"{folder}/{name}" for folder in (own, *further) for name in _ALWAYS)
-    yield from (f"{settings.home}/{name}" for name in HOME_FILES)
-    yield from filter(os.path.exists, (f"{top}/{name}" for top in further for name in HOME_FILES))
+    yield from (f"{settings.home}/{name}" for name in _DOTFILES)
     for path in _finder.find(own, _DEPTH):
         yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
     for root in {str(project.root), *further} - {own}:
