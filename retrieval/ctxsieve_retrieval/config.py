@@ -2,20 +2,17 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 RETRIEVERS = ("bm25", "trigram", "fuzzy", "vector")
 WEIGHTS_FILE = Path(__file__).parent / "ranking" / "weights.json"
-_OLD_KEYS = (
-    {"fusion.sureness", "fusion.lookup", "fusion.question", "fusion.paraphrase"}
-    | {
-        f"ranking.{key}"
-        for key in ("depth", "focused", "context", "related", "line_meaning", "rescored")
-    }
-    | {"ranking.document_excerpt", "ranking.output_excerpt"}
+_OLD_KEY = re.compile(
+    r"fusion\.(sureness|lookup|question|paraphrase)"
+    r"|ranking\.(depth|focused|context|related|line_meaning|rescored|\w+_excerpt)"
 )
 
 
@@ -99,10 +96,11 @@ _Section = TypeVar("_Section")
 
 def with_values(section: _Section, values: Mapping[str, Any], prefix: str = "") -> _Section:
     """A copy of a `Config`, or of one of its parts, with `values` nested as in the TOML file."""
-    known = dict(section) if isinstance(section, Mapping) else vars(section)
+    is_table = not is_dataclass(section)
+    known: dict[str, Any] = dict(cast(Any, section)) if is_table else vars(section)
     changes = {}
     for key, value in values.items():
-        if prefix + key in _OLD_KEYS:
+        if _OLD_KEY.fullmatch(prefix + key):
             raise ValueError(
                 f"{prefix}{key} belongs to the ranker of release 0.2;"
                 " run `ctxsieve-eval tune` again, or delete this file"
@@ -110,8 +108,7 @@ def with_values(section: _Section, values: Mapping[str, Any], prefix: str = "") 
         if key not in known and not (prefix == "fusion.weights." and ":" in key):
             raise ValueError(f"unknown setting {prefix}{key}; known: {', '.join(known)}")
         changes[key] = _checked(prefix + key, value, known.get(key, 0.0))
-    copy: Any = replace(section, **changes) if is_dataclass(section) else known | changes  # type: ignore[type-var]
-    return copy  # type: ignore[no-any-return]
+    return cast(_Section, known | changes) if is_table else type(section)(**known | changes)
 
 
 def _checked(name: str, value: Any, default: Any) -> Any:

@@ -11,7 +11,7 @@ from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.plugins import Ranked, Reranker, is_name, load
 from ctxsieve_retrieval.query.analysis import Query
-from ctxsieve_retrieval.query.tally import tally
+from ctxsieve_retrieval.query.tally import MAX_WORDS, tally
 from ctxsieve_retrieval.ranking.candidates import candidates
 from ctxsieve_retrieval.ranking.fusion import ranked
 from ctxsieve_retrieval.ranking.model import Table, no_answer, tabulate, weighted
@@ -46,6 +46,10 @@ def search(query: Query, reranker: Reranker | None) -> Result:
     if found:
         table = tabulate(query, found, lists, reranker)
         hits, doubt = _hits(table, lists, query.config), no_answer(query, table)
+    # Under a sentence about code or prose, a count of matches would only invite another call.
+    is_counted = hits and (
+        len(query.text.split()) <= MAX_WORDS or hits[0].chunk.kind in (Kind.LOG, Kind.ROWS)
+    )
     return Result(
         hits,
         {token.text: fix.text for token, fix in query.corrections.items()},
@@ -55,7 +59,7 @@ def search(query: Query, reranker: Reranker | None) -> Result:
         # The model cannot judge a language that it does not know.
         doubt >= query.config.ranking.no_answer and not (hits and query.is_other_language),
         query.is_other_language,
-        tally(query),
+        tally(query) if is_counted else None,
         lists,
     )
 
@@ -91,9 +95,8 @@ def _diversified(hits: list[Hit], ranking: Ranking) -> list[float]:
     for hit in hits:
         source, origin = hit.source.id, hit.source.origin
         look = 0 if hit.chunk.kind == Kind.LOG else source, template(hit.lines[hit.best_line])
-        scores.append(
-            hit.score * ranking.repeat ** looks[look] * ranking.same_file ** files[origin]
-        )
+        left = ranking.repeat ** looks[look] * ranking.same_file ** files[origin]
+        scores.append(hit.score * left)
         looks[look] += 1
         if origin:
             files[origin] += 1

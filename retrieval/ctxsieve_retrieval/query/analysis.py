@@ -116,9 +116,8 @@ class Query:
         """Whether it names what it wants rather than describes it, as an identifier does."""
         length = len(self.text.split())
         identifiers = sum(not (token.is_plain or token.is_cjk) for token in self.tokens)
-        return identifiers * 2 >= length or (
-            length == 1 and self.text.isascii() and not self.absent
-        )
+        is_one_stored_word = length == 1 and self.text.isascii() and not self.absent
+        return is_one_stored_word or identifiers * 2 >= length
 
     @cached_property
     def needs_meaning(self) -> bool:
@@ -151,10 +150,8 @@ class Query:
     def symbols(self) -> set[str]:
         """The names whose definitions may be wanted. Of `Reader.parse`, that is `parse`."""
         tokens = self.corrected_tokens
-        names = (
-            t.text for t in tokens if t.found and (len(tokens) == 1 or not self.is_ordinary(t))
-        )
-        return {re.split(r"\.|::|#", name)[-1] for name in names} - {""}
+        names = [t for t in tokens if len(tokens) == 1 or not self.is_ordinary(t)]
+        return {re.split(r"\.|::|#", name.text)[-1] for name in names if name.found} - {""}
 
     @cached_property
     def corrected_tokens(self) -> list[Token]:
@@ -166,21 +163,30 @@ class Query:
         weights: dict[str, float] = {}
         for token in self.corrected_tokens:
             single = [term for term in token.terms if len(term.words) == 1]
-            weights |= {
-                term.words[0]: self.idf(term.matches) / len(single) ** 0.5 for term in single
-            }
+            for term in single:
+                weights[term.words[0]] = self.idf(term.matches) / len(single) ** 0.5
         return weights
 
     @cached_property
-    def stems(self) -> list[str]:
-        """For each of `word_weights`, the start that it has in common with its other forms."""
+    def stems(self) -> dict[str, str]:
+        """For each word, the start that it has in common with its other forms."""
         porter = self.db.fts5_tokenizer("porter", ["ascii"])
-        stems = []
+        stems = {}
         for word in self.word_weights:
             [(_, _, stem), *_] = cast(Any, porter(word.encode(), apsw.FTS5_TOKENIZE_QUERY, None))
             # The stem `retri` is the start of `retries`, but not of `retry`.
-            stems.append(stem.removesuffix("i") if word.startswith(stem) else word[: len(stem) - 1])
+            stems[word] = stem.removesuffix("i") if word.startswith(stem) else word[: len(stem) - 1]
         return stems
+
+    def words_like(self, part: str) -> list[str]:
+        """Names shorten and join words: `auth` is like `authorise`, and `urlparse` `parsing`."""
+        return [
+            word
+            for word, stem in self.stems.items()
+            if part == word
+            or (len(stem) > 2 and stem in part)
+            or (len(part) > 2 and word.startswith(part))
+        ]
 
     def idf(self, matches: int) -> float:
         return math.log(1 + max(1, self.scope.chunks) / max(1, matches))

@@ -7,9 +7,9 @@ from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.query.parsing import phrase
 from ctxsieve_retrieval.terms import words
 
-_MAX_CHUNKS = 500  # reading more would take longer than the search itself
-_MAX_NAME = 70  # characters that the note may quote
-_MAX_WORDS = 3  # of a query that is counted as a whole
+_MAX_CHUNKS = 500  # Reading more would take longer than the search itself.
+_MAX_NAME = 70  # The note quotes at most this many characters.
+MAX_WORDS = 3  # A query of at most this many words is counted as a whole.
 
 
 class MatchCount(NamedTuple):
@@ -35,12 +35,12 @@ class MatchCount(NamedTuple):
 
 
 def tally(query: Query) -> MatchCount | None:
-    """Of a short query as a whole if it occurs so, else of the rarest name in it."""
+    """Counts a short query as a whole if it occurs so, and else the rarest name in it."""
     db, scope, tokens = query.db, query.scope, query.corrected_tokens
     # A number of one or two digits is found anywhere by chance.
     names = [t for t in tokens if not (t.is_plain or (t.text.isdecimal() and len(t.text) < 3))]
     names = [token for token in (tokens if len(tokens) == 1 else names) if token.found]
-    wanted = [query.text] if 1 < len(query.text.split()) <= _MAX_WORDS else []
+    wanted = [query.text] if 1 < len(query.text.split()) <= MAX_WORDS else []
     if names:
         wanted.append(min(names, key=lambda token: token.terms[0].matches).text)
     for name in wanted:

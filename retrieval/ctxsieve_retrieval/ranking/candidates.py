@@ -1,7 +1,6 @@
 """The first stage: the retrievers' lists are fused into a set of candidates."""
 
-from collections import defaultdict
-from itertools import islice
+from functools import cache, partial
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Chunk
@@ -35,21 +34,17 @@ def candidates(query: Query) -> tuple[list[Candidate], dict[str, Ranked]]:
         for name, scores in _lists(query, narrowed(query.scope, newest), depth // 2).items():
             lists[name] = ranked((lists[name] | scores).items())
     chunks = chunks_by_id(db, lists["fusion"])
-    newer = {source: newer_run(db, source) for source in {source for source, _ in chunks.values()}}
-    found = [
-        Candidate(id, source, chunk, source in newest, newer[source])
-        for id in lists["fusion"]
-        for source, chunk in [chunks[id]]
-    ]
+    newer = cache(partial(newer_run, db))
+    found = []
+    for id in lists["fusion"]:
+        source, chunk = chunks[id]
+        found.append(Candidate(id, source, chunk, source in newest, newer(source)))
     return found, lists
 
 
 def _lists(query: Query, scope: Extent, depth: int) -> dict[str, Ranked]:
     fusion, plugin = query.config.fusion, query.config.plugins.fusion
-    lists: dict[str, Ranked] = defaultdict(dict)
-    for name, weight in fusion.weights.items():
-        if weight:
-            lists[name] = (BUILT_IN.get(name) or load(name))(query, scope, depth)
+    used = [name for name, weight in fusion.weights.items() if weight]
+    lists = {name: (BUILT_IN.get(name) or load(name))(query, scope, depth) for name in used}
     fused = (load(plugin) if plugin else reciprocal_rank)(lists, fusion.weights, fusion.k)
-    lists["fusion"] = dict(islice(fused.items(), depth))
-    return lists
+    return lists | {"fusion": ranked(fused.items(), depth)}

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -45,7 +45,7 @@ def chunk_features(
         by_file[candidate.source.origin] += fused[candidate.id] / best
     defining = _defining(query, candidates)
     wanted = {role for role, pattern in _ASKS_FOR.items() if pattern.search(query.text)}
-    overlap = cache(partial(_overlap, query, cache(partial(_words_like, query))))
+    overlap = cache(partial(_overlap, query))
 
     def of(candidate: Candidate) -> dict[str, float]:
         id, source, chunk, is_newest, newer_run = candidate
@@ -78,39 +78,26 @@ def chunk_features(
 
 def _defining(query: Query, candidates: Sequence[Candidate]) -> set[int]:
     """The chunks that define a symbol. A tiny definition is in no title, so it is searched for."""
-    code = {c.id: c.chunk for c in candidates if c.chunk.kind == Kind.CODE}
-    found = set()
+    found = []
     for symbol in query.symbols:
-        holding = {id: chunk for id, chunk in code.items() if symbol.encode() in chunk.text}
-        found |= {
-            id for id, c in holding.items() if not c.header and _last_name(c.title) == symbol
-        } or {
-            id
-            for id, chunk in holding.items()
-            if any(_last_name(one.name) == symbol for one in definitions(chunk.text))
-        }
-    return found
+        code = [c for c in candidates if c.chunk.kind == Kind.CODE]
+        holding = [(c.id, c.chunk) for c in code if symbol.encode() in c.chunk.text]
+        ids = [id for id, c in holding if not c.header and _last_name(c.title) == symbol]
+        if not ids:
+            names = ((id, one.name) for id, chunk in holding for one in definitions(chunk.text))
+            ids = [id for id, name in names if _last_name(name) == symbol]
+        found += ids
+    return set(found)
 
 
 def _last_name(title: str) -> str:
     return re.split(r" > |\.|::", title)[-1].rstrip("?!")
 
 
-def _overlap(query: Query, alike: Callable[[str], list[str]], name: str) -> tuple[float, float]:
+def _overlap(query: Query, name: str) -> tuple[float, float]:
     """The share of the query that is in a name, and of the name that is in the query."""
     parts, weights = _words(name), query.word_weights
-    if not (matches := [found for part in parts if (found := alike(part))]):
+    if not (matches := list(filter(None, map(query.words_like, parts)))):
         return 0.0, 0.0
     in_name = sum(weights[word] for word in set().union(*matches))
     return in_name / sum(weights.values()), len(matches) / len(parts)
-
-
-def _words_like(query: Query, part: str) -> list[str]:
-    """Names shorten and join words: `auth` is like `authentication`, and `urlparse` `parsing`."""
-    return [
-        word
-        for word, stem in zip(query.word_weights, query.stems, strict=True)
-        if part == word
-        or (len(stem) > 2 and stem in part)
-        or (len(part) > 2 and word.startswith(part))
-    ]

@@ -113,7 +113,7 @@ def _word_matches(query: Query, text: _Words) -> Matrix:
         theirs = query.embedder.encode([text.distinct[at] for at in rows])
         ours = query.embedder.encode([asked[at] for at in columns])
         matches[np.ix_(rows, columns)] = similarities(theirs[:, None], ours).clip(0, _INEXACT)
-    for column, (word, stem) in enumerate(zip(asked, query.stems, strict=True)):
+    for column, (word, stem) in enumerate(query.stems.items()):
         if len(stem) >= _SHORTEST_STEM and stem.isalpha():
             first, end = bisect_left(text.distinct, stem), bisect_left(text.distinct, f"{stem}~")
             matches[first:end, column] = 1

@@ -24,7 +24,7 @@ class Table(NamedTuple):
     lines: list[list[bytes]]
     features: Features
     fit: str
-    """The name of the weights that suit these features: `hybrid`, `no_rescore` or `bm25`."""
+    """The name of the weights that suit these features."""
 
     def probabilities(self, weights: Mapping[str, float]) -> list[NDArray[np.float64]]:
         """For each candidate, how likely each of its lines is to be the answer, if any is."""
