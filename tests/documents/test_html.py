@@ -55,7 +55,7 @@ def test_conversion(html, markdown):
         ("<math><mfrac linethickness=0><mn>52</mn><mn>5</mn></mfrac></math>", "52 choose 5"),
         ("<div hidden>another tab</div>", "another tab"),
         ("<button>1</button><button>2</button>", "1 2"),
-        ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n\n7. b\n8. c"),
+        ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n7. b\n8. c"),
         ("<math><msup><mn>2</mn> <mn>8</mn></msup></math> ways", "2^8 ways"),
         ("<math><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>1</mn></mrow></mfrac>", "(1/(n+1))"),
         (

@@ -9,24 +9,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.base.errors import UserError
-from ctxsieve.documents.errors import NoText, TooLarge, Unreadable
-from ctxsieve.documents.forms import Saved
+from ctxsieve.documents.conversion import NoText as NoText
+from ctxsieve.documents.conversion import Saved, TooLarge
+from ctxsieve.documents.conversion import Unreadable as Unreadable
 from ctxsieve.documents.markup import MISSING
 from ctxsieve.text import plain
 from ctxsieve.text.plain import Text
-
-__all__ = [
-    "HTML",
-    "PDF",
-    "Format",
-    "NoText",
-    "Unreadable",
-    "convert",
-    "format_of",
-    "missing_note",
-    "read_text",
-]
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."
@@ -35,55 +23,40 @@ _OPEN = "application/vnd.oasis.opendocument."
 class Format(NamedTuple):
     name: str
     module: str
-    """The module has `convert(saved: Saved) -> Markdown`."""
-    suffixes: tuple[str, ...]
-    media_types: tuple[str, ...]
+    """The module has `convert(saved: Saved) -> Decoded`."""
 
 
-HTML = Format("HTML", "html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
-PDF = Format("PDF", "pdf", (".pdf",), ("application/pdf",))
-FORMATS = (
-    HTML,
-    PDF,
-    Format("Word", "office", (".docx", ".docm"), (f"{_OFFICE}wordprocessingml.document",)),
-    Format("Excel", "excel", (".xlsx", ".xlsm"), (f"{_OFFICE}spreadsheetml.sheet",)),
-    Format("Word", "office", (".doc",), ("application/msword",)),
+HTML, PDF = Format("HTML", "html"), Format("PDF", "pdf")
+_NAMES = {
+    HTML: ".html .htm .xhtml text/html application/xhtml+xml",
+    PDF: ".pdf application/pdf",
+    Format(
+        "Word", "office"
+    ): f".docx .docm .doc {_OFFICE}wordprocessingml.document application/msword",
+    Format("Excel", "excel"): f".xlsx .xlsm {_OFFICE}spreadsheetml.sheet",
     # Servers call CSV `application/vnd.ms-excel` too, so that type says nothing.
-    Format("Excel", "office", (".xls", ".xlsb"), ()),
-    Format(
-        "PowerPoint",
-        "office",
-        (".pptx", ".pptm", ".ppsx"),
-        (f"{_OFFICE}presentationml.presentation",),
-    ),
-    Format("PowerPoint", "office", (".ppt", ".pps"), ("application/vnd.ms-powerpoint",)),
-    Format(
-        "OpenDocument",
-        "office",
-        (".odt", ".ods", ".odp"),
-        (f"{_OPEN}text", f"{_OPEN}spreadsheet", f"{_OPEN}presentation"),
-    ),
-    Format("RTF", "office", (".rtf",), ("application/rtf", "text/rtf")),
-    Format("EPUB", "office", (".epub",), ("application/epub+zip",)),
-    Format("notebook", "notebook", (".ipynb",), ("application/x-ipynb+json",)),
-)
-_BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
-_BY_MEDIA_TYPE = {media_type: each for each in FORMATS for media_type in each.media_types}
+    Format("Excel", "office"): ".xls .xlsb",
+    Format("PowerPoint", "office"): f".pptx .pptm .ppsx {_OFFICE}presentationml.presentation "
+    ".ppt .pps application/vnd.ms-powerpoint",
+    Format("OpenDocument", "office"): ".odt .ods .odp "
+    f"{_OPEN}text {_OPEN}spreadsheet {_OPEN}presentation",
+    Format("RTF", "office"): ".rtf application/rtf text/rtf",
+    Format("EPUB", "office"): ".epub application/epub+zip",
+    Format("notebook", "notebook"): ".ipynb application/x-ipynb+json",
+}
+"""These are the suffixes and the media types of each format."""
+_FORMATS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
 
 def format_of(name: str | Path, media_type: str = "") -> Format | None:
-    """None for a file that needs no conversion. This opens nothing."""
-    return _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(os.path.splitext(name)[1].lower())
+    """Returns None for a file that needs no conversion. This opens nothing."""
+    return _FORMATS.get(media_type) or _FORMATS.get(os.path.splitext(name)[1].lower())
 
 
 def read_text(path: Path) -> Text:
     """The text to store for any file: Markdown for a document, else the file's own."""
-    if not (kind := format_of(path)):
-        return plain.read_file(path)
-    plain.require_file(path)
-    if (size := path.stat().st_size) > plain.MAX_BYTES:
-        raise UserError(f"{path} is {size:,} B; the limit is {plain.MAX_BYTES >> 20} MiB")
-    return convert(path.read_bytes(), kind, str(path))
+    kind = format_of(path)
+    return convert(plain.read_bytes(path), kind, str(path)) if kind else plain.read_file(path)
 
 
 def missing_note(content: bytes) -> str:
@@ -93,13 +66,13 @@ def missing_note(content: bytes) -> str:
 
 
 def convert(data: bytes, kind: Format, name: str, url: str = "", charset: str = "") -> Text:
-    """Give cleaned and masked Markdown. Errors begin with `name`; a server gives the rest."""
+    """Returns cleaned and masked Markdown. An error's message begins with `name`."""
     module = importlib.import_module(f"{__name__}.{kind.module}")
     try:
         if not data:
             raise NoText("is empty")
         markdown, encoding = module.convert(Saved(data, url, charset))
-        TooLarge.check(len(markdown), plain.MAX_BYTES)
+        TooLarge.check(len(markdown))
         if not markdown.strip():
             raise NoText("has no text")
     except Unreadable as error:

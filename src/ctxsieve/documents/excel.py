@@ -14,11 +14,10 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
 from ctxsieve.documents import markup, office
-from ctxsieve.documents.errors import TooLarge
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.conversion import Saved, TooLarge
 from ctxsieve.documents.number_formats import formatted
 from ctxsieve.documents.package import Element, Package, attribute
-from ctxsieve.text.plain import MAX_BYTES
+from ctxsieve.text.encoding import Decoded
 
 MAX_UNPACKED_BYTES = 128 << 20
 """This is some three million cells."""
@@ -33,7 +32,7 @@ Cells = dict[int, dict[int, str]]
 """Text by row and column, without the empty ones."""
 
 
-def convert(saved: Saved) -> Markdown:
+def convert(saved: Saved) -> Decoded:
     if not saved.data.startswith(b"PK"):  # It is encrypted, or has another format than its name.
         return office.convert(saved)
     workbook = _Workbook(Package(saved.data, MAX_UNPACKED_BYTES))
@@ -41,8 +40,8 @@ def convert(saved: Saved) -> Markdown:
     for title, name in workbook.sheets():
         if blocks := _Sheet(workbook, name).blocks():
             parts += [f"# Sheet {title}", *blocks]
-            TooLarge.check(sum(map(len, parts)), MAX_BYTES)
-    return Markdown(markup.with_gaps_named("\n\n".join(parts) + "\n"))
+            TooLarge.check(sum(map(len, parts)))
+    return Decoded(markup.with_gaps_named("\n\n".join(parts) + "\n"))
 
 
 class _Workbook:
@@ -172,7 +171,7 @@ class _Sheet:
             repeated = text if is_label else f"{text} (merged)"
             for number in range(max(top, first_row), min(bottom, last_row) + 1) if text else ():
                 columns = range(left, min(right, last_column) + 1)
-                TooLarge.check(size := size + (len(columns) + 1) * len(repeated), MAX_BYTES)
+                TooLarge.check(size := size + (len(columns) + 1) * len(repeated))
                 if number > top or len(self._cells[number]) > 1:  # A title is written only once.
                     self._cells[number] = dict.fromkeys(columns, repeated) | self._cells[number]
 

@@ -5,17 +5,17 @@ the file on standard input and prints JSON: its result, or else one string that 
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any
 
 import psutil
 
-from ctxsieve.documents.errors import Encrypted, TooLarge
+from ctxsieve.documents.conversion import ENCRYPTED, TooLarge, Unreadable
 
 MAX_SECONDS = 120
 
@@ -24,13 +24,11 @@ _CHECK_SECONDS = 0.05
 
 def run_reader(script: Path, data: bytes, max_memory: int) -> Any:
     result = json.loads(_output(script, data, max_memory) or b'"the reader crashed"')
-    if result == "encrypted":
-        raise Encrypted
-    if isinstance(result, str):
-        if result.startswith("resource limit"):
-            raise TooLarge(f"expands past the limit of its reader ({result})")
-        raise ValueError(result)
-    return result
+    if not isinstance(result, str):
+        return result
+    if result.startswith("resource limit"):
+        raise TooLarge(f"expands past the limit of its reader ({result})")
+    raise Unreadable(ENCRYPTED) if result == "encrypted" else ValueError(result)
 
 
 def _output(script: Path, data: bytes, max_memory: int) -> bytes:
@@ -38,13 +36,12 @@ def _output(script: Path, data: bytes, max_memory: int) -> bytes:
     with tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)
-        command = [sys.executable, "-P", str(script)]
-        with subprocess.Popen(
-            command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        with Popen(
+            [sys.executable, "-P", script], stdin=file, stdout=PIPE, stderr=DEVNULL
         ) as reader:
             try:
                 while time.monotonic() < deadline:
-                    with suppress(subprocess.TimeoutExpired):
+                    with suppress(TimeoutExpired):
                         return reader.communicate(timeout=_CHECK_SECONDS)[0]
                     TooLarge.check(_memory(reader.pid), max_memory)
             finally:

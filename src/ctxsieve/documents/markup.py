@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ctxsieve.documents.errors import TooLarge
-from ctxsieve.text.plain import MAX_BYTES
+from ctxsieve.documents.conversion import TooLarge
 
 MISSING = "no text "
 """This opens the first line, in square brackets, of a document that was read only in part."""
@@ -34,7 +33,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [_row(header), _row(["---"] * len(header))]
     size = 0
     for row in rows:
-        TooLarge.check(size := size + sum(map(len, row)) + len(" | ") * len(row), MAX_BYTES)
+        TooLarge.check(size := size + sum(map(len, row)) + len(" | ") * len(row))
         lines.append(_row(row))
     return "\n".join(lines)
 

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctxsieve.documents import html, markup
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.conversion import Saved
 from ctxsieve.text import plain
+from ctxsieve.text.encoding import Decoded, decode
 
 _FENCE_OR_HEADING = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|^(?P<heading>#{1,5} )")
 _INLINE_DATA = re.compile(r"data:[\w/+.;=-]{1,80};base64,(?:[\w+/=%]|\r?\n(?=[\w+/=]{40})){64,}+")
 
 
-def convert(saved: Saved) -> Markdown:
-    source, encoding = saved.decoded()
+def convert(saved: Saved) -> Decoded:
+    source, encoding = decode(saved.data, declared=saved.charset)
     notebook = json.loads(source)
     language = notebook.get("metadata", {}).get("language_info", {}).get("name", "")
     sheets = notebook.get("worksheets", [notebook])  # Format 3 keeps its cells in worksheets.
@@ -23,7 +24,7 @@ def convert(saved: Saved) -> Markdown:
         if blocks := [block for block in _blocks(cell, language) if block.strip()]:
             parts += [f"# Cell {number}", *blocks]
     text = _INLINE_DATA.sub(markup.gap("picture"), "\n\n".join(parts))
-    return Markdown(markup.with_gaps_named(f"{text}\n"), encoding)
+    return Decoded(markup.with_gaps_named(f"{text}\n"), encoding)
 
 
 def _blocks(cell: Any, language: str) -> Iterator[str]:

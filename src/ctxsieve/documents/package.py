@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ctxsieve.documents.errors import TooLarge
+from ctxsieve.documents.conversion import TooLarge
 
 Element = etree._Element
 

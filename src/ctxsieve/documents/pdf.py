@@ -4,10 +4,10 @@ import re
 import textwrap
 from pathlib import Path
 
-from ctxsieve.documents.errors import NoText
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.conversion import NoText, Saved
 from ctxsieve.documents.isolation import run_reader
 from ctxsieve.documents.markup import MISSING
+from ctxsieve.text.encoding import Decoded
 
 MAX_MEMORY_BYTES = 512 << 20
 
@@ -15,7 +15,7 @@ _READER = Path(__file__).with_name("pdf_reader.py")
 _READS_AS_MARKDOWN = re.compile(r"(?m)^(?=#+ |[-=]{3,}$)|^(?= *(?:```|~~~))")
 
 
-def convert(saved: Saved) -> Markdown:
+def convert(saved: Saved) -> Decoded:
     pages = run_reader(_READER, saved.data, MAX_MEMORY_BYTES)
     if not any(text.strip() for _, text, _ in pages):
         raise NoText("has no text: its pages are scans or drawings. Run OCR on it first")
@@ -40,4 +40,4 @@ def convert(saved: Saved) -> Markdown:
         )
         if numbers
     ]
-    return Markdown("\n\n".join([f"[{'; '.join(notes)}]", *parts] if notes else parts) + "\n")
+    return Decoded("\n\n".join([f"[{'; '.join(notes)}]", *parts] if notes else parts) + "\n")

@@ -16,11 +16,11 @@ class NotText(UserError):
 
 class Decoded(NamedTuple):
     text: str
-    encoding: str
-    """Empty if chardet has found none, as for unknown binary data or a log with a hole of NULs."""
+    encoding: str = UTF8
+    """This is empty if chardet has found none, as for binary data or a log with many NULs."""
 
 
-def decode(data: bytes, name: str, declared: str = "") -> Decoded:
+def decode(data: bytes, name: str = "the content", declared: str = "") -> Decoded:
     """The text of `data`, which an error calls `name`. Undecodable bytes become U+FFFD."""
     # As in a browser, a byte order mark overrules what a header or a page declares.
     encoding = declared if declared and not data.startswith(_MARKS) else _detect(data, name)

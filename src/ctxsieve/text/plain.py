@@ -79,11 +79,15 @@ def as_name(string: str) -> str:
 
 
 def read_file(path: Path) -> Text:
+    text, encoding = decode(read_bytes(path), str(path))
+    return Text(from_string(text), encoding)
+
+
+def read_bytes(path: Path) -> bytes:
     require_file(path)
     if (size := path.stat().st_size) > MAX_BYTES:
         raise UserError(f"{path} is {size:,} B; the limit is {MAX_BYTES >> 20} MiB")
-    text, encoding = decode(path.read_bytes(), str(path))
-    return Text(from_string(text), encoding)
+    return path.read_bytes()
 
 
 def require_file(path: Path) -> None:

@@ -1,13 +1,13 @@
-"""HTML to Markdown."""
+"""Converts HTML to Markdown."""
 
 from typing import Any, cast
 
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
 
-from ctxsieve.documents.errors import NoText
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.conversion import NoText, Saved
 from ctxsieve.documents.html.simplify import Simplifier
+from ctxsieve.text.encoding import Decoded, decode
 from ctxsieve.text.secrets.private import without_private
 
 _FEED = 1 << 16
@@ -15,15 +15,15 @@ _STUB_CHARACTERS = 200  # "Loading…" or "Please enable JavaScript" is shorter,
 _STUB_NOTE = "[This is all of the page's text. Its scripts, which are not run, may add more.]"
 
 
-def convert(saved: Saved) -> Markdown:
+def convert(saved: Saved) -> Decoded:
     charset = saved.charset or html_body_declared_encoding(saved.data) or ""
-    source, encoding = saved._replace(charset=charset).decoded()
-    return Markdown(_whole_page(source, saved.url), encoding)
+    source, encoding = decode(saved.data, declared=charset)
+    return Decoded(_whole_page(source, saved.url), encoding)
 
 
 def _whole_page(source: str, url: str) -> str:
     page = _parsed(source, Simplifier(url))
-    if len(page.body) >= _STUB_CHARACTERS or not (page.has_scripts or not page.body):
+    if len(page.body) >= _STUB_CHARACTERS or (page.body and not page.has_scripts):
         return _titled(page)
     # Some forums are an empty shell for browsers, and hold every post in <noscript>.
     fallback = _parsed(source, Simplifier(url, noscript=True))

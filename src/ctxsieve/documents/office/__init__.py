@@ -16,13 +16,12 @@ from lxml import etree
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.documents import html
-from ctxsieve.documents.errors import Encrypted, TooLarge
-from ctxsieve.documents.forms import Markdown, Saved
+from ctxsieve.documents.conversion import ENCRYPTED, Saved, TooLarge, Unreadable
 from ctxsieve.documents.isolation import MAX_SECONDS, run_reader
 from ctxsieve.documents.markup import gap, with_gaps_named
 from ctxsieve.documents.office import marks, word
 from ctxsieve.documents.package import Package, attribute, is_media
-from ctxsieve.text.plain import MAX_BYTES
+from ctxsieve.text.encoding import Decoded, decode
 
 MAX_UNPACKED_BYTES = 32 << 20
 """This is some 2,000 pages."""
@@ -36,7 +35,7 @@ _ENCRYPTED = "EncryptedPackage\0".encode("utf-16-le")
 _RTF_MARGINALIA = re.compile(rb"\\(?:header|footer|annotation)[lrf]?\b")
 
 
-def convert(saved: Saved) -> Markdown:
+def convert(saved: Saved) -> Decoded:
     deadline, size = time.monotonic() + MAX_SECONDS, 0
 
     def embedded(part: bytes) -> str:
@@ -44,13 +43,13 @@ def convert(saved: Saved) -> Markdown:
         with suppress(UserError, ValueError, zipfile.BadZipFile):
             if time.monotonic() < deadline and part:
                 text = _markdown(part, lambda _: gap("embedded file"))
-                TooLarge.check(size := size + len(text), MAX_BYTES)
+                TooLarge.check(size := size + len(text))
                 return text
         return gap("embedded file")
 
     if saved.data.startswith(_COMPOUND_FILE) and _ENCRYPTED in saved.data:
-        raise Encrypted
-    return Markdown(with_gaps_named(_markdown(saved.data, embedded), _caveat(saved.data)))
+        raise Unreadable(ENCRYPTED)
+    return Decoded(with_gaps_named(_markdown(saved.data, embedded), _caveat(saved.data)))
 
 
 def _caveat(data: bytes) -> str:
@@ -71,7 +70,7 @@ def _markdown(data: bytes, embedded: Callable[[bytes], str]) -> str:
     elif not data.startswith(_COMPOUND_FILE):
         return _exported(data)
     page = marks.to_html("".join(run_reader(_READER, data, MAX_MEMORY_BYTES)))
-    TooLarge.check(len(page), MAX_BYTES)
+    TooLarge.check(len(page))
     return html.to_markdown(page) + "".join(f"\n{gap('damaged part')} {x}\n" for x in damaged)
 
 
@@ -83,7 +82,7 @@ def _exported(data: bytes) -> str:
         if part.get_content_type() == "text/html"
         and isinstance(payload := part.get_payload(decode=True), bytes)
     ]
-    if not pages and not _HTML_TAG.search(text := Saved(data).decoded()[0]):
+    if not pages and not _HTML_TAG.search(text := decode(data).text):
         return text
     return "\n".join(html.convert(page).text for page in pages or [Saved(data)])
 
