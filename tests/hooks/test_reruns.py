@@ -24,10 +24,13 @@ def run(request, hook, environ, project_dir, tmp_path):
             subprocess.run(["bash", "-c", script], cwd=project_dir, env=environ, stdout=output)
         return file.read_text()
 
-    def through_hook(command, **reader):
+    def through_hook(command, ends_in="", **reader):
         response = {"stdout": printed(command), "stderr": ""}
         fields = {"tool_name": "Bash", "tool_input": {"command": command}, **reader}
-        reply = hook("posttooluse", tool_response=response, **fields)
+        hook("pretooluse", **fields)
+        reply = hook(
+            "posttooluse", tool_response=response, cwd=str(project_dir / ends_in), **fields
+        )
         return reply.get("hookSpecificOutput", {}).get("updatedToolOutput", response)["stdout"]
 
     def through_tool(command, **reader):
@@ -37,7 +40,7 @@ def run(request, hook, environ, project_dir, tmp_path):
         meta = {"claudecode/toolUseId": call_id}
         return server.request("tools/call", **call, _meta=meta)["content"][0]["text"]
 
-    def through_trap(command, **reader):
+    def through_trap(command, ends_in="", **reader):
         call = {"tool_name": "Bash", "tool_input": {"command": command}, **reader}
         hook("pretooluse", **call)
         reply = printed(f"{setup.read_text()}\ntrue && eval {shlex.quote(command)}")
@@ -80,6 +83,16 @@ def test_each_reader_is_compared_only_with_what_it_has_seen(run, hook, project_d
     hook("sessionstart", source="compact")
     assert "since the last run" not in run(COMMAND)
     assert "since the last run" in run(COMMAND)
+
+
+@pytest.mark.parametrize("run", ["hook", "trap"], indirect=True)
+def test_a_run_belongs_to_the_folder_that_its_cd_led_to(run, project_dir):
+    """The host tells the folder that a command ended in, which here has a namesake inside."""
+    (project_dir / "arrow/arrow").mkdir(parents=True)
+    (project_dir / ".git").mkdir(exist_ok=True)
+    save(next(iter(loops.runs(loops.PYTEST)))[0], project_dir / "arrow")
+    run(f"cd arrow && {COMMAND}", ends_in="arrow")
+    assert "since the last run" in run(f"cd {project_dir}/arrow && {COMMAND}", ends_in="arrow")
 
 
 @pytest.mark.parametrize("run", ["trap"], indirect=True)

@@ -2,4 +2,4 @@
 
 
 class UserError(Exception):
-    """Bad input or a refusal. The message names the cause."""
+    """The input is bad or has been refused. The message names the cause."""

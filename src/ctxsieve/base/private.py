@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,7 +12,7 @@ _TURN_MILLISECONDS = 5000
 
 
 def make_folder(folder: Path) -> None:
-    """Like `mkdir -p`, but every folder made on the way is private too."""
+    """Work like `mkdir -p`, but make every folder on the way private too."""
     if not folder.is_dir():
         make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -19,14 +20,14 @@ def make_folder(folder: Path) -> None:
 
 def write_atomically(path: Path, *parts: bytes | Iterable[bytes]) -> None:
     make_folder(path.parent)
-    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
+    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     try:
-        with open(draft, "xb", opener=_open_private) as file:
+        with open(partial, "xb", opener=_open_private) as file:
             for part in parts:
                 file.writelines([part] if isinstance(part, bytes) else part)
-        draft.replace(path)
+        partial.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
 
 
 def append_record(path: Path, record: Mapping[str, object]) -> None:
@@ -39,7 +40,7 @@ def append_record(path: Path, record: Mapping[str, object]) -> None:
 
 
 def read_records(path: Path, start: int = 0, end: int | None = None) -> Iterator[dict[str, Any]]:
-    """The whole records that `append_record` wrote, oldest first, between two offsets."""
+    """Yield the whole records that `append_record` wrote between two offsets, oldest first."""
     try:
         with open(path, "rb") as file:
             file.seek(start)
@@ -47,14 +48,12 @@ def read_records(path: Path, start: int = 0, end: int | None = None) -> Iterator
     except FileNotFoundError:
         return
     for line in lines:
-        try:
+        with suppress(ValueError):
             yield json.loads(line)
-        except ValueError:
-            continue
 
 
 def path_of_descriptor(descriptor: int) -> str:
-    """On Linux and macOS."""
+    """Ask the system for the path of an open file. This works on Linux and macOS."""
     if sys.platform == "darwin":
         import fcntl
 
@@ -68,7 +67,7 @@ def _await_turn(file: BinaryIO) -> None:
         import msvcrt
         import time
 
-        file.seek(1 << 30)  # a lock keeps readers from its bytes, so it is on one far past the end
+        file.seek(1 << 30)  # A locked byte cannot be read, so we lock one far past the end.
         for _ in range(_TURN_MILLISECONDS):
             try:
                 msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from _blake2 import blake2b  # what hashlib offers, without making every hook load OpenSSL
+from _blake2 import blake2b  # Importing hashlib would make every hook load OpenSSL.
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,15 +22,15 @@ _CHECKOUT_MARKERS = (".git", ".hg", ".jj")
 
 class Project(NamedTuple):
     workdir: Path
-    """Where commands run and relative paths start."""
+    """Commands run here, and relative paths start here."""
     root: Path
-    """The checkout around `workdir`. Its subfolders share one store."""
+    """This is the checkout around `workdir`. All its subfolders share one store."""
     folder: Path
-    """Holds everything stored for the project."""
+    """Everything that is stored for the project is in here."""
     launched: Path | None = None
-    """The host's own working folder, whose settings apply, once the agent has left it."""
+    """If the agent has moved, this is where the host started, whose settings still apply."""
     added: tuple[Path, ...] = ()
-    """Other folders that the user has opened to the agent."""
+    """The user has opened these other folders to the agent."""
 
     def holds(self, path: Path) -> bool:
         """Whether the resolved `path` counts as part of the project."""
@@ -65,13 +65,17 @@ class Project(NamedTuple):
         return self.folder / "insight.html"
 
     @property
-    def nameplate(self) -> Path:
-        """Holds the path of `root`, which the folder's own name does not tell."""
+    def root_file(self) -> Path:
+        """This file holds the path of `root`, because the folder's own name is only a hash."""
         return self.folder / "root"
+
+    @property
+    def nameplate(self) -> Path:
+        return self.root_file
 
 
 def current_project(settings: Settings, cwd: str | None = None) -> Project:
-    """The project that the host or the user names, else the one around `cwd`."""
+    """Find the project that the host or the user names, or else the one around `cwd`."""
     for candidate in (*_named(settings), cwd, os.getcwd(), settings.environ.get("PWD")):
         # Hosts may start a plugin's server inside their plugin cache, which is nobody's project.
         if candidate and "/plugins/cache/" not in Path(candidate).as_posix():
@@ -121,11 +125,11 @@ def _as_spelled_on_disk(folder: Path) -> Path:
 
 
 def followed(project: Project, settings: Settings, folder: Path) -> Project:
-    """The project for an agent that has gone to `folder`. The store stays the conversation's."""
+    """Follow an agent that has gone to `folder`. It keeps the conversation's store."""
     there = project_at(settings, folder)
     if there.workdir == project.workdir:
         return project
-    link = there.root / ".git"  # in a submodule this is a file too, but names "modules"
+    link = there.root / ".git"  # In a submodule this is a file too, but it names "modules".
     is_worktree = link.is_file() and b"/worktrees/" in link.read_bytes()
     return project._replace(
         workdir=there.workdir,
@@ -140,5 +144,5 @@ def as_launched(settings: Settings, project: Project) -> Project:
 
 
 def key_of(*parts: str) -> str:
-    """A short file name that stands for `parts`."""
+    """Hash `parts` into a short file name."""
     return blake2b(os.fsencode("\0".join(parts)), digest_size=8).hexdigest()

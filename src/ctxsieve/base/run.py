@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 class Run(NamedTuple):
     command: str
-    """As the agent wrote it, with credentials masked."""
+    """It is spelled as the agent wrote it, except that credentials are masked."""
     folder: str
-    """Where it started."""
+    """The command started in this folder."""
     exit_code: int | None = None
-    """None while it runs, or where the host does not tell."""
+    """It is None while the command runs, and where the host does not tell."""

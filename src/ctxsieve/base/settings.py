@@ -1,4 +1,4 @@
-"""Settings, from variables over the project's file over the user's file over the defaults.
+"""Reads the settings. Variables overrule the project's file, which overrules the user's file.
 
 This is the only module that reads the process environment. Hooks import it, so it stays light.
 """
@@ -18,15 +18,9 @@ PROJECT_FILE = ".ctxsieve.toml"
 
 _PREFIXES = ("CTXSIEVE_", "CONTEXT_MODE_")
 _CHOICES = {"retrieval": RETRIEVAL_MODES, "sandbox": SANDBOX_MODES}
-_HARMLESS = (
-    "retrieval",
-    "rescore",
-    "condense",
-    "leave_alone",
-    "digest_bytes",
-    "search_bytes",
-)
-_TIGHTENING = (("memory", False), ("sandbox", "on"), ("fetch_strict", True))
+_HARMLESS = ("retrieval", "rescore", "condense", "leave_alone", "digest_bytes", "search_bytes")
+_TIGHTENING = {"memory": False, "sandbox": "on", "fetch_strict": True}
+_SETTABLE = (*_HARMLESS, *_TIGHTENING)
 _SWITCH = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 
 
@@ -62,7 +56,7 @@ OPTIONS = Settings._fields[2:]
 
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
-    environ = dict(environ)  # users' programs must not inherit what a library sets later
+    environ = dict(environ)  # Users' programs must not inherit what a library sets later.
     home = Path(environ.get("HOME") or Path.home())
 
     def xdg(kind: str, default: str) -> Path:
@@ -77,42 +71,37 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
         tuning=config_dir / "tuning.toml",
     )
     given = _from_file(config_dir / "config.toml") | _from_variables(environ)
-    return defaults._replace(**_parsed(given, defaults))
+    return defaults._replace(**{name: _parse(defaults, name, *given[name]) for name in given})
 
 
 def in_project(settings: Settings, root: Path) -> Settings:
     """Apply what the project's own file sets, unless a variable says otherwise."""
-    requested = project_wishes(settings, root)
-    varied = _from_variables(settings.environ)
-    return settings._replace(
-        **{
-            option: value
-            for option, value in requested.items()
-            if project_may_set(option, value) and option not in varied
-        }
-    )
+    overruled = _from_variables(settings.environ)
+    for option, value in project_options(settings, root).items():
+        if project_may_set(option, value) and option not in overruled:
+            settings = settings._replace(**{option: value})
+    return settings
 
 
-def project_wishes(settings: Settings, root: Path) -> dict[str, Any]:
-    """What the project's file asks for. An option that it can never set has the value None."""
+def project_options(settings: Settings, root: Path) -> dict[str, Any]:
+    """Read the project's file. An option that a project can never set gets the value None."""
     given = _from_file(root / PROJECT_FILE)
-    possible = given.keys() & {*_HARMLESS, *dict(_TIGHTENING)}
-    return dict.fromkeys(given) | _parsed({key: given[key] for key in possible}, settings)
+    return {
+        option: _parse(settings, option, *given[option]) if option in _SETTABLE else None
+        for option in given
+    }
+
+
+project_wishes = project_options
 
 
 def project_may_set(option: str, value: object) -> bool:
     """Anyone can write a repository's file, so it may tighten a guard but never loosen one."""
-    return option in _HARMLESS or (option, value) in _TIGHTENING
+    return option in _HARMLESS or (option, value) in _TIGHTENING.items()
 
 
-def _parsed(given: Mapping[str, tuple[str, str]], defaults: Settings) -> dict[str, Any]:
-    return {
-        option: _parse(option, origin, text, getattr(defaults, option))
-        for option, (origin, text) in given.items()
-    }
-
-
-def _from_file(path: Path) -> dict[str, tuple[str, str]]:
+def _from_file(path: Path) -> dict[str, tuple[str, Any]]:
+    """Give each option's origin, for error messages, and its value."""
     if not path.is_file():
         return {}
     import tomllib
@@ -123,17 +112,11 @@ def _from_file(path: Path) -> dict[str, tuple[str, str]]:
         raise UserError(f"{path} is not valid TOML: {error}") from error
     if unknown := table.keys() - OPTIONS:
         raise UserError(f"{path}: unknown option {min(unknown)}; known: {', '.join(OPTIONS)}")
-    return {
-        option: (
-            f"{option} in {path}",
-            "\n".join(map(str, value)) if isinstance(value, list) else str(value),
-        )
-        for option, value in table.items()
-    }
+    return {option: (f"{option} in {path}", value) for option, value in table.items()}
 
 
-def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Later names win: ours over the incumbent's."""
+def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, Any]]:
+    """A later name overrules an earlier one, so ours overrule context-mode's."""
     names = [("CONTEXT_MODE_DATA_DIR", "dir"), ("CTX_FETCH_STRICT", "fetch_strict")]
     names += [(prefix + option.upper(), option) for prefix in _PREFIXES[::-1] for option in OPTIONS]
     return {
@@ -141,7 +124,11 @@ def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, str]]:
     }
 
 
-def _parse(option: str, origin: str, text: str, default: object) -> Any:
+def _parse(defaults: Settings, option: str, origin: str, value: object) -> Any:
+    """Convert `value` to the type of the option's default."""
+    default = getattr(defaults, option)
+    text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+
     def require(valid: bool, expected: str) -> None:
         if not valid:
             raise UserError(f"{origin} must be {expected}, not {text!r}")

@@ -54,7 +54,7 @@ def replacement(
     hook: Hook, use: ToolUse, output: BinaryIO, total: int, reader: str, into: Project
 ) -> str:
     """Make the reply for `total` bytes of output, and store them in the folder of `into`."""
-    folder = folder_of(hook.payload) or str(hook.project.workdir)
+    folder = use.folder or str(hook.project.workdir)
     run = Run(plain.as_name(command_of(use)), folder, 0 if use.failed is False else use.exit_code)
     parts = parts_of(command_of(use), Path(folder))
     is_shown_whole = use.shown >= total and not use.saved
@@ -63,7 +63,7 @@ def replacement(
 
     from ctxsieve.hooks.requested import is_all_requested, requested_lines
     from ctxsieve.hosts.rivals import rival
-    from ctxsieve.store.condense import Produced, condense, is_left_alone
+    from ctxsieve.store.condense import RawOutput, condense, is_left_alone
     from ctxsieve.store.workspace import Workspace
     from ctxsieve.text.capture import read_output
 
@@ -73,12 +73,12 @@ def replacement(
     )
     if is_unwanted or rival(hook.host, settings, project, use.tool):
         return ""
-    if into != project:
-        runs.lend_outcome(project, into, hook.session, run)
+    if into != project and (ending := runs.last_ending(project, hook.session, run)):
+        runs.keep_ending(into, hook.session, run, ending)
     text = read_output(output)
     in_memory = text if isinstance(text, bytes) else b""
     kind = "mcp" if use.is_mcp else "bash"
-    produced = Produced(
+    raw = RawOutput(
         text,
         inbox.new_label(kind, project.inbox),
         None if use.is_mcp else run,
@@ -93,10 +93,10 @@ def replacement(
     room_for_whole = max(room, len(text) + MIN_BUDGET) if is_shown_whole else room
     condensed = condense(
         Workspace(settings, into).seen_from(into, hook.session),
-        produced,
+        raw,
         budget=room_for_whole if is_shown_whole and is_all_requested(parts) else None,
         room=room_for_whole,
-        follow_up=_follow_up(hook, produced.label, run),
+        follow_up=_follow_up(hook, raw.label),
         reader=reader,
     )
     if condensed.is_digest and not condensed.stored:
@@ -108,7 +108,7 @@ def replacement(
         return ""
     reply = reply.removesuffix("\n") + source
     sizes = {"returned": size(reply), "stored": condensed.stored, "baseline": use.shown}
-    ledger.record(into.ledger, hook.session, f"host {kind}", source=produced.label, **sizes)
+    ledger.record(into.ledger, hook.session, f"host {kind}", source=raw.label, **sizes)
     return reply
 
 
@@ -132,7 +132,7 @@ def _has_nothing_to_add(hook: Hook, use: ToolUse, run: Run, parts: list[Part], t
     # After `make | tail` or `make; echo`, the exit status does not tell whether make has failed.
     has_passed = not use.failed and parts[-1].role == "run"
     is_slight = has_passed and total <= LEAST_SAVING_BYTES
-    return is_slight and not runs.has_run(hook.project, hook.session, run)
+    return is_slight and not runs.last_ending(hook.project, hook.session, run)
 
 
 def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:
@@ -153,13 +153,13 @@ def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:
     return b"\n".join([heading, *quotes]).decode("utf-8", "ignore") if quotes else ""
 
 
-def _follow_up(hook: Hook, label: str, run: Run) -> str:
+def _follow_up(hook: Hook, label: str) -> str:
     """Names a command too, since a subagent or a strict MCP configuration may lack our tools."""
     settings, root = hook.settings, hook.project.root
     folders = os.get_exec_path(settings.environ)
     is_on_path = any(os.access(f"{folder}/ctxsieve", os.X_OK) for folder in folders)
     words = ["ctxsieve", "read"] if is_on_path else [sys.executable, "-m", "ctxsieve", "read"]
-    if project_at(settings, Path(run.folder)).root != root:
+    if project_at(settings, Path(folder_of(hook.payload) or root)).root != root:
         words += ["--project", str(root)]
     # The agent's shell lacks what `install` has pinned for the hooks.
     unpinned = {name: value for name, value in settings.environ.items() if "_DIR" not in name}

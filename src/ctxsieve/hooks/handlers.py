@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from ctxsieve.base import whereabouts
+from ctxsieve.base import callers
 from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks import briefing, condensing, spool
 from ctxsieve.hooks.hook import Hook
@@ -53,13 +53,13 @@ def on_tool(hook: Hook) -> HookReply:
     if call.failed is None and not call.status and _reports_failures(hook):
         call = call._replace(failed=False)
     _announce_if_lost(hook)
-    if note := _command_note(hook):
-        whereabouts.take(hook.settings, note)
+    caller = callers.take(hook.settings, note) if (note := _command_note(hook)) else None
+    call = call._replace(folder=caller.folder if caller else folder_of(hook.payload))
     spool.collect(hook)
     replacement = condensing.replace(hook, call)
     seconds = float(first(hook.payload, "duration_ms", "duration") or 0) / 1000
     seen = call._replace(output=replacement or call.output)
-    for fact in capture.facts(seen, hook.project, seconds, folder_of(hook.payload)):
+    for fact in capture.facts(seen, hook.project, seconds, call.folder):
         hook.remember(*fact)
     context = (briefing.postponed(hook) or _hint(hook, call)) if "tool" in hook.host.listens else ""
     return HookReply(context, revealed(replacement))
@@ -77,7 +77,7 @@ def on_permission(hook: Hook) -> HookReply:
         hook.announce(note)
         return HookReply()
     if call_id := hook.payload.get("tool_use_id"):
-        hook.announce(whereabouts.of_call(call_id))
+        hook.announce(callers.of_call(call_id))
     from ctxsieve.hooks.permission import decide
 
     return HookReply(permission=decide(hook))
@@ -98,7 +98,7 @@ def _command_note(hook: Hook) -> str:
     if not (hook.host.trap_variable and hook.payload.get("tool_name") == hook.host.shell_tool):
         return ""
     command = str(hook.payload.get("tool_input", {}).get("command", ""))
-    return whereabouts.of_command(hook.session, command, hook.reader)
+    return callers.of_command(hook.session, command, hook.reader)
 
 
 def _announce_conversation(hook: Hook) -> None:

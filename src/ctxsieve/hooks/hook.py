@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxsieve.base import whereabouts
+from ctxsieve.base import callers
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project, current_project
 from ctxsieve.base.settings import Settings, in_project, load_settings
@@ -48,8 +48,8 @@ class Hook(NamedTuple):
         """Tell the server or the exit trap where the agent is, and who it is."""
         start = str(self.project.workdir)
         folder = folder_of(self.payload) or start
-        place = whereabouts.Whereabouts(start, folder, self.session, time.time(), self.reader)
-        whereabouts.write(self.settings, subject, place)
+        place = callers.Caller(start, folder, self.session, time.time(), self.reader)
+        callers.write(self.settings, subject, place)
 
     def note_compaction(self) -> None:
         with suppress(OSError):

@@ -10,7 +10,7 @@ import re
 import shlex
 import sys
 
-from ctxsieve.base import whereabouts
+from ctxsieve.base import callers
 from ctxsieve.base.private import path_of_descriptor
 from ctxsieve.hooks import spool
 from ctxsieve.hooks.hook import Hook, open_hook
@@ -26,7 +26,9 @@ _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.o
 _SANDBOXED = "SANDBOX_RUNTIME"  # set inside the host's sandbox, where our store is read-only
 # zsh hides its traps from `$(trap)`, but has a list of functions that every exit calls.
 _SCRIPT = """
+__ctxsieve_start=$PWD
 __ctxsieve_exit() {{ [ "$1" -eq 0 ] || {command} "EXIT_STATUS=$1" \
+"EXIT_FOLDER=${{__ctxsieve_start-}}" \
 "EXIT_SCRIPT=${{BASH_EXECUTION_STRING-${{ZSH_EXECUTION_STRING-}}}}" </dev/null || :; }}
 __ctxsieve_zsh() {{ set -- $?; [ "$ZSH_SUBSHELL" -gt 0 ] || __ctxsieve_exit $1 2>/dev/null; }}
 case ${{ZSH_VERSION+zsh}}$(trap) in
@@ -75,7 +77,9 @@ def on_exit(host: Host) -> None:
     # To the host, a status of 1 from the likes of grep and diff is no failure.
     shown = shown_by_host(before.st_size, failed=status != 1 or not asks_to_read(command))
     use = ToolUse("Bash", {"command": command}, failed=True, exit_code=status, shown=shown)
-    reader = whereabouts.reader_of_command(hook.settings, hook.session, command)
+    use = use._replace(folder=variables.get("EXIT_FOLDER") or os.getcwd())
+    caller = callers.read(hook.settings, callers.of_command(hook.session, command))
+    reader = caller.reader if caller else ""
     into = spool.stand_in(hook) if _SANDBOXED in variables else hook.project
     with open(path, "rb") as file:
         if not os.path.samestat(before, os.fstat(file.fileno())):

@@ -36,6 +36,8 @@ class ToolUse(NamedTuple):
     """The bytes that the model sees if we do nothing. Zero if they cannot be replaced."""
     room: int = 10_000
     """The size of a replacement that the host surely shows whole."""
+    folder: str = ""
+    """A shell command started here. The host may only tell the folder that it ended in."""
 
 
 class HookReply(NamedTuple):

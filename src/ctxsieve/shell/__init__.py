@@ -1,1 +1,1 @@
-"""The one reader of shell syntax, and what a command does."""
+"""Reads shell syntax, and works out what a command does."""

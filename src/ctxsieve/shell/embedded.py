@@ -1,4 +1,4 @@
-"""The commands that code in another language spells out for a shell or a process call."""
+"""Finds the commands that code in another language hands to a shell or a process call."""
 
 import re
 import shlex
@@ -18,7 +18,7 @@ _BACKTICK_LANGUAGES = ("ruby", "perl", "php")
 
 
 def embedded_scripts(language: str, code: str) -> Iterator[str]:
-    """The literal commands that `code` hands to its language's usual process calls."""
+    """Only literal strings in the language's usual process calls are seen."""
     for call in re.finditer(rf"(?s){_PROCESS_CALL}((?:{_BETWEEN_ARGUMENTS}{_STRING})++)", code):
         words = [_literal(string) for string in re.findall(f"(?s){_STRING}", call[1])]
         # The call takes either a script, or a program and its arguments.

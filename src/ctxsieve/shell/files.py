@@ -1,4 +1,4 @@
-"""The files that a command plainly reads or writes. One that a program opens itself is not seen."""
+"""Finds the files that a command names to read or write. Others that it opens are not seen."""
 
 from ctxsieve.shell.purpose import words_of
 from ctxsieve.shell.syntax import Command
@@ -7,7 +7,7 @@ _PRINTERS = words_of(
     "cat zcat bat tac nl head tail less more cut sort uniq paste diff comm cmp column rev fold wc"
     " strings od xxd hexdump base64 cp mv source . get-content select-string copy-item move-item"
 )
-_FILTERS = words_of("grep egrep fgrep rg ag sed awk gawk jq yq")  # the first operand is a program
+_FILTERS = words_of("grep egrep fgrep rg ag sed awk gawk jq yq")  # Their first operand is no file.
 _CHANGERS = words_of("tee touch rm mv truncate remove-item move-item set-content")
 
 

@@ -1,4 +1,4 @@
-"""What a script starts, seen through wrappers and inner shells."""
+"""Finds the programs that a script starts, also through wrappers and inner shells."""
 
 import re
 from collections.abc import Iterator
@@ -9,20 +9,16 @@ from ctxsieve.shell import powershell
 from ctxsieve.shell.syntax import Command, TooIntricate, split
 
 MAX_LAYERS = 10
-"""Of wrappers and inner shells around one command. Each layer reads the command again."""
+"""A command may have this many wrappers and inner shells, since each means reading it again."""
 
-# Programs that run their arguments, each with its options that take a separate value.
+# These programs run their arguments. Each is listed with its options that take a separate value.
 _WRAPPERS = {
-    "builtin": "",
-    "command": "",
+    **dict.fromkeys(("builtin", "command", "noglob", "nohup", "setsid"), ""),
     "doas": "-u -C",
     "env": "-u -C --unset --chdir",
     "exec": "-a",
     "ionice": "-c -n",
     "nice": "-n --adjustment",
-    "noglob": "",
-    "nohup": "",
-    "setsid": "",
     "stdbuf": "-i -o -e",
     "sudo": "-u -g -C -D -h -p -r -t -T -U --user --group",
     "time": "-f -o",
@@ -36,13 +32,13 @@ _SCRIPT_OPTION = r"-(?=[a-z]*c)[a-z]+"
 
 
 def invocations(script: str, layer: int = 0) -> Iterator[Command]:
-    """Each command of a shell script, as written and then with each wrapper taken off."""
+    """Yield each command of a script, as written and then with each wrapper taken off."""
     for command in split(script):
         yield from _unwrapped(command, layer)
 
 
 def bare(command: Command) -> list[str]:
-    """Its program and arguments, less assignments, wrappers and the program's folder."""
+    """Give the program and its arguments, without assignments, wrappers or the program's folder."""
     words = command.words
     for _ in range(MAX_LAYERS):
         if not words or not (inner := _wrapped(words)):
@@ -52,7 +48,7 @@ def bare(command: Command) -> list[str]:
 
 
 def assigned(script: str, name: str) -> str | None:
-    """The value that `script` gives a variable in front of a command, with `env` or `export`."""
+    """Find the value that `script` gives a variable before a command, or by `env` or `export`."""
     prefix = f"{name}="
     if prefix not in script:
         return None
@@ -84,19 +80,19 @@ def _unwrapped(command: Command, layer: int) -> Iterator[Command]:
 
 
 def _wrapped(words: list[str]) -> list[str]:
-    """The command with its outermost layer taken off. Nothing if it has none."""
+    """Take the outermost layer off a command. The result is empty if there is no layer."""
     program, *arguments = words
     if is_assignment(program):
         return list(dropwhile(is_assignment, words))
     if program.startswith(("$", "`")) and re.fullmatch(_EXPANSION, program):
-        return arguments  # as in `$SUDO rm`, it may be empty or a wrapper
+        return arguments  # As in `$SUDO rm`, the variable may be empty or name a wrapper.
     if "/" in program:
         return [program.rpartition("/")[2], *arguments]
     if program in _WRAPPERS and words[:2] not in (["command", "-v"], ["command", "-V"]):
         start = 0
         while start < len(arguments) and arguments[start].startswith("-"):
             start += 2 if arguments[start] in _WRAPPERS[program].split() else 1
-        return arguments[start + (program == "timeout") :]
+        return arguments[start + 1 :] if program == "timeout" else arguments[start:]
     return []
 
 

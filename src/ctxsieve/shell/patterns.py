@@ -1,4 +1,4 @@
-"""Patterns for commands, as Claude Code's `Bash(...)` rules and our own settings spell them."""
+"""Matches commands against Claude Code's `Bash(...)` rules and our own settings."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class CommandPattern:
         pattern = " ".join(pattern.split())
         forms = {pattern[:-2] + " *" if pattern.endswith(":*") else pattern}
         if ("'" in pattern or '"' in pattern) and len(commands := split(*forms)) == 1:
-            forms.add(" ".join(commands[0].words))  # commands are compared without their quotes
+            forms.add(" ".join(commands[0].words))  # Commands are compared without their quotes.
         self._forms = forms | {form.removesuffix(" *") for form in forms}
 
     def matches(self, line: str) -> bool:

@@ -1,6 +1,6 @@
-"""Enough of PowerShell to see which commands a script runs."""
+"""Reads enough of PowerShell to see which commands a script runs."""
 
-# Its escape character is the backtick, a backslash parts folders, and braces hold commands.
+# Its escape character is the backtick, a backslash separates folders, and braces hold commands.
 _AS_POSIX = str.maketrans({"`": "\\", "\\": "/", "{": "(", "}": ")"})
 _ALIASES = {
     "clear-content": "clc",
@@ -29,7 +29,7 @@ def is_powershell(program: str) -> bool:
 
 
 def script_in(arguments: list[str]) -> str:
-    """All that follows `-Command`, which may be cut short to `-c`."""
+    """Return all that follows `-Command`, which may be cut short to `-c`."""
     for at, word in enumerate(arguments):
         if len(word) > 1 and "-command".startswith(word.lower()):
             return " ".join(arguments[at + 1 :])
@@ -37,12 +37,12 @@ def script_in(arguments: list[str]) -> str:
 
 
 def as_posix(script: str) -> str:
-    """`script` in a form that splits into the same commands as a POSIX script."""
+    """Respell `script`, so that the reader of POSIX scripts splits it into the right commands."""
     return script.translate(_AS_POSIX)
 
 
 def canonical(line: str) -> str:
-    """One spelling for a command: in lower case, and with the cmdlet in place of its alias."""
+    """Spell a command in lower case, and with the cmdlet in place of its alias."""
     program, space, arguments = line.lower().partition(" ")
     program = program.removesuffix(".exe")
     return _CMDLETS.get(program, program) + space + arguments

@@ -1,13 +1,12 @@
-"""What a shell command is for, judged by its programs. A wrong guess here refuses nothing."""
+"""Guesses from its programs what a shell command is for. Nothing is refused on such a guess."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.syntax import Command, TooIntricate, split
-
-PIPES = ("|", "|&")
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -33,37 +32,33 @@ _PACKAGERS = words_of(
 _PACKAGE_VERBS = words_of("install uninstall add remove sync venv activate use ci")
 
 Role = Literal["read", "inline", "quiet", "run"]
+"""A pipeline shows chosen text, runs an inline script, prints little, or runs a program."""
 
 
 class Part(NamedTuple):
     """One pipeline of a script."""
 
     role: Role
-    """Whether it shows chosen text, is a script written into the command, says little, or else."""
     stages: list[list[str]]
-    """The words of each command, without a last `tee` or `cat` that passes everything on."""
+    """These are the words of each command. A last `tee` or `cat` is left out."""
     folder: Path
 
     @property
     def starts_program(self) -> bool:
         """Whether it runs something that could fail, though a filter may follow."""
         first = self.stages[0]
-        return self.role == "run" or (self.role == "read" and not _is_plumbing(first))
+        is_harmless = is_quiet(first) or handles_text(first) or first[0] in _VERSION_CONTROL
+        return self.role == "run" or (self.role == "read" and not is_harmless)
 
 
 def pipelines(script: str) -> list[list[Command]]:
-    """The script's own pipelines, without what is substituted in them."""
-    try:
-        commands = split(script)
-    except TooIntricate:
-        return []
+    """List the script's own pipelines, without the commands that are substituted in them."""
     found: list[list[Command]] = []
-    for command in commands:
-        if command.substituted:
-            continue
-        if not found or found[-1][-1].ending not in PIPES:
-            found.append([])
-        found[-1].append(command)
+    with suppress(TooIntricate):
+        for command in (each for each in split(script) if not each.substituted):
+            if not found or found[-1][-1].ending not in ("|", "|&"):
+                found.append([])
+            found[-1].append(command)
     return found
 
 
@@ -106,10 +101,6 @@ def is_quiet(words: list[str]) -> bool:
 
 def installs(words: list[str]) -> bool:
     return words[0] in _PACKAGERS and not _PACKAGE_VERBS.isdisjoint(words[1:3])
-
-
-def _is_plumbing(words: list[str]) -> bool:
-    return is_quiet(words) or handles_text(words) or words[0] in _VERSION_CONTROL
 
 
 def _passes_all_on(words: list[str]) -> bool:

@@ -28,7 +28,7 @@ _KEYWORDS = frozenset(
 
 
 class TooIntricate(UserError):
-    """A script past a limit that keeps reading it quick."""
+    """The script is past one of the limits that keep reading it quick."""
 
     def __init__(self, limit: int, what: str) -> None:
         super().__init__(f"the command has over {limit} {what}: deny rules cannot be checked")
@@ -36,23 +36,23 @@ class TooIntricate(UserError):
 
 class Command(NamedTuple):
     words: list[str]
-    """Without quotes, redirections and leading keywords. Empty for what follows a `)` or `done`."""
+    """Quotes, redirections and keywords are taken out. After a `)` or `done` there are no words."""
     keywords: list[str]
-    """What leads up to it, such as `if` and `!`."""
+    """These lead up to the command, as `if` and `!` do."""
     inputs: list[str]
-    """Files redirected to its standard input."""
+    """These files are redirected to its standard input."""
     outputs: dict[str, str]
-    """Files that it is redirected to, each with its descriptor: "1", "2", or "&" for both."""
+    """It is redirected to these files. Each has its descriptor: "1", "2", or "&" for both."""
     documents: list[str]
-    """Here-documents and here-strings."""
+    """These are its here-documents and here-strings."""
     ending: str = ""
-    """The operator that follows it, such as `&&`, `|` or a line end."""
+    """This operator follows it, and may be `&&`, `|` or a line end, for example."""
     substituted: bool = False
     """Whether it stands inside another command, as in `$(...)`."""
 
 
 def split(script: str) -> list[Command]:
-    """The commands of `script` in the order that they start, those in substitutions included."""
+    """List the commands of `script` in the order that they start, also those in substitutions."""
     scanner = _Scanner(script, 0)
     scanner.commands()
     return scanner.found
@@ -66,7 +66,7 @@ class _Scanner:
         self.unended = 0
         self.found: list[Command] = []
         self.awaited: list[tuple[Command, str, bool]] = []
-        """Here-documents that start on the next line: owner, end pattern, and whether quoted."""
+        """For each awaited here-document, we keep its command, its end and whether it is quoted."""
 
     def commands(self, *, nested: bool = False) -> None:
         """Read to the end of the text or, if `nested`, past the closing parenthesis."""
@@ -83,7 +83,7 @@ class _Scanner:
             elif character in ";&|\n()":
                 ending = next(filter(self._is_at, _SEPARATORS))
                 self.at += len(ending)
-                if not (ending == ")" and open_cases):  # where it is, the words were a pattern
+                if not (ending == ")" and open_cases):  # In a `case`, the words were a pattern.
                     self._finish(command, ending)
                 command = Command([], [], [], {}, [])
                 if ending == "\n":
@@ -133,7 +133,7 @@ class _Scanner:
         for command, last_line, quoted in awaited:
             end = re.compile(last_line).search(self.text, self.at)
             if not end:
-                # It may have been a shift, so what follows is read as commands.
+                # The `<<` may have been a bit shift, so what follows is read as commands.
                 self.unended += 1
                 if self.unended > MAX_NESTING:
                     raise TooIntricate(MAX_NESTING, "here-documents without an end")
@@ -149,11 +149,11 @@ class _Scanner:
             if self._is_at("<(", ">("):
                 self._substitution()
             elif character == "(" and self.text.endswith("=", 0, self.at):
-                self._enclosed("(", ")")  # the items of an array
+                self._enclosed("(", ")")  # These are the items of an array.
             elif character in ends:
                 break
             elif character == "#" and ends == ")" and self.text[self.at - 1] in " \t\n(":
-                self._up_to("\n")  # a comment among those items
+                self._up_to("\n")  # An array may have a comment among its items.
             elif character == "\\":
                 parts.append(self._escaped())
             elif character == "'":

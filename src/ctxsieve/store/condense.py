@@ -1,11 +1,10 @@
-"""The one choice between showing an output whole and storing it behind a digest.
+"""Decides whether an output is shown whole, or is stored and replaced by a digest.
 
 Tools, hooks and the command line all come here, so this module imports nothing heavy.
 """
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -26,28 +25,31 @@ from ctxsieve.text.secrets import MARK, MASKING_NOTE
 
 _SILENCE = b"[no output]\n"
 _SWITCH = "CTXSIEVE_CONDENSE"
-_PASSAGES_SHARE = 0.6  # the most that an intent's passages take of a reply
+_PASSAGES_SHARE = 0.6  # An intent's passages take at most this share of a reply.
 
 
-class Produced(NamedTuple):
-    """An output, with what is known of it."""
+class RawOutput(NamedTuple):
+    """An output before it is condensed, with what is known of it."""
 
     text: bytes | LongText
     label: str
     run: Run | None = None
     status: str = ""
-    """Opens the reply, as in "exit 1"."""
+    """The reply opens with these words, such as "exit 1"."""
     failed: bool | None = None
     baseline: int = 0
-    """The bytes that the host's own tool would have shown."""
+    """The host's own tool would have shown this many bytes."""
     name: str = ""
-    """A file name that hints at the format."""
+    """This file name hints at the format."""
     stdout_bytes: int | None = None
-    """Where standard output ends, if `text` goes on with standard error."""
+    """Standard output ends at this offset, if `text` goes on with standard error."""
     requested: Sequence[tuple[int, int]] = ()
-    """The lines that the reader asked to see, which stand beside a digest as they are."""
+    """The reader asked to see these ranges of lines, so they are shown beside a digest."""
     title: str = ""
-    """What the insight page calls an output that no command made: its tool or its file."""
+    """The insight page calls the output by this name if no command made it."""
+
+
+Produced = RawOutput
 
 
 class Intent(NamedTuple):
@@ -55,7 +57,7 @@ class Intent(NamedTuple):
 
     words: str
     passages: Callable[[str, int], Digest]
-    """Searches the output with a label, within a budget."""
+    """It takes an output's label and a budget, and searches that output."""
 
 
 class Condensed(NamedTuple):
@@ -65,14 +67,14 @@ class Condensed(NamedTuple):
     stored: int = 0
     is_digest: bool = False
     changes: str = ""
-    """What has changed since the last run, where that opens an output that comes whole."""
+    """An output that comes whole may open with these words on how the last run differed."""
     is_compared: bool = False
     """Whether the reader has seen an earlier run of the same command."""
 
 
 def condense(
     workspace: Workspace,
-    produced: Produced,
+    raw: RawOutput,
     *,
     budget: int | None = None,
     room: int | None = None,
@@ -87,21 +89,21 @@ def condense(
     host will show. `store` is True to keep even a small output, and False if it is stored already.
     A run is compared with the last one only for a `reader` that has seen that one.
     """
-    text, run, settings = produced.text, produced.run, workspace.settings
-    follow_up = follow_up or f'the rest: ctx_read or ctx_search source "{produced.label}"'
+    text, run, settings = raw.text, raw.run, workspace.settings
+    follow_up = follow_up or f'the rest: ctx_read or ctx_search source "{raw.label}"'
     if isinstance(text, LongText):
-        stored, problem = _deposit(workspace, produced)
+        stored, problem = _deposit(workspace, raw)
         rest = "" if problem else follow_up.replace(" or ctx_search", "")
-        summary = overview(text, STEMS, produced.status, rest, budget or settings.digest_bytes)
+        summary = overview(text, STEMS, raw.status, rest, budget or settings.digest_bytes)
         return Condensed(problem + summary, None, stored, is_digest=True)
     if not budget and run and is_left_alone(settings, run.command):
         budget = budgets.READ_BYTES
-    output = Output(text, failed=produced.failed, stdout_bytes=produced.stdout_bytes)
+    output = Output(text, failed=raw.failed, stdout_bytes=raw.stdout_bytes)
     last = runs.last_ending(workspace.project, workspace.session, run) if run else None
     is_rerun = bool(last and last.label)
     previous = last.outcomes.get(reader) if last else None
 
-    lead = f"{produced.status}\n" if produced.status else ""
+    lead = f"{raw.status}\n" if raw.status else ""
     reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
     spare = (budget or room or budgets.READ_BYTES) - size(lead) - reserved - len(text)
     is_whole = spare >= 0 and bool(budget or _is_whole(output, len(text), settings, room, is_rerun))
@@ -110,11 +112,11 @@ def condense(
     stored, problem = 0, ""
     is_worth_storing = not is_whole or len(text) > budgets.WHOLE_BYTES or MARK in text
     if is_rerun or (text.strip() and (is_worth_storing if store is None else store)):
-        stored, problem = _deposit(workspace, produced)
-    if run and (last or produced.failed or (stored and is_worth_storing)):
+        stored, problem = _deposit(workspace, raw)
+    if run and (last or raw.failed or (stored and is_worth_storing)):
         # An unknown reader may be any of the others, so none of them can be compared with again.
         outcomes = {**(last.outcomes if last else {}), reader: output.outcome()} if reader else {}
-        ending = runs.Ending(produced.label if stored else "", outcomes)
+        ending = runs.Ending(raw.label if stored else "", outcomes)
         runs.keep_ending(workspace.project, workspace.session, run, ending)
 
     result = Condensed("", output, stored, is_compared=previous is not None)
@@ -123,16 +125,16 @@ def condense(
         write = partial(
             output.digest,
             follow_up="" if problem else follow_up,
-            status=produced.status,
+            status=raw.status,
             previous=previous,
         )
-        before, after, shown = _requested(text, produced.requested, (room or most) - most // 2)
+        before, after, shown = _requested(text, raw.requested, (room or most) - most // 2)
         most = min(most, (room or most) - size(before + after)) - size(problem) - reserved
-        digest = _digest(output, write, most, shown, None if problem else intent, produced.label)
+        digest = _digest(output, write, most, shown, None if problem else intent, raw.label)
         reply = digest._replace(text=problem + before + digest.text + after)
         if spare < 0 or len(text) - size(reply.text) >= budgets.LEAST_SAVING_BYTES:
             if not problem:
-                _keep_reply(workspace, produced, reply)
+                _keep_reply(workspace, raw, reply)
             return result._replace(text=reply.text, is_digest=True)
 
     # The reader has seen only a digest of the earlier run, so it cannot compare the two itself.
@@ -204,28 +206,27 @@ def _digest(
     return digest._replace(text=digest.text + passages, lines=sorted([*digest.lines, *shown]))
 
 
-def _deposit(workspace: Workspace, produced: Produced) -> tuple[int, str]:
-    """The bytes stored, or else a line that says why none were."""
-    is_silent = isinstance(produced.text, bytes) and not produced.text.strip()
-    text = _SILENCE if is_silent else produced.text
+def _deposit(workspace: Workspace, raw: RawOutput) -> tuple[int, str]:
+    """Store the output. Return the number of bytes stored, or a line that says why none were."""
+    is_silent = isinstance(raw.text, bytes) and not raw.text.strip()
+    text = _SILENCE if is_silent else raw.text
     try:
-        workspace.deposit(produced.label, text, produced.name, produced.run)
+        workspace.deposit(raw.label, text, raw.name, raw.run)
     except OSError as error:
         return 0, f"[Not stored: {error.strerror}]\n"
     return len(text), ""
 
 
-def _keep_reply(workspace: Workspace, produced: Produced, reply: Digest) -> None:
+def _keep_reply(workspace: Workspace, raw: RawOutput, reply: Digest) -> None:
     sent = runs.Sent(
-        produced.label,
+        raw.label,
         workspace.session,
         time.time(),
-        produced.run.command if produced.run else produced.title,
-        produced.status,
-        from_string(reply.text).decode(),  # it may repeat the intent, which nothing has masked yet
+        raw.run.command if raw.run else raw.title,
+        raw.status,
+        from_string(reply.text).decode(),  # It may repeat the intent, which is not masked yet.
         reply.lines,
-        len(produced.text),
-        produced.baseline,
+        len(raw.text),
+        raw.baseline,
     )
-    with suppress(OSError):  # a full disk costs a line of the insight page, not the reply
-        runs.keep_reply(workspace.project, sent)
+    runs.keep_reply(workspace.project, sent)

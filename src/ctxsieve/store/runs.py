@@ -1,12 +1,10 @@
-"""What is kept beside a stored output: the reply that was sent, and how its command last ended.
+"""Keeps the digest that was sent for a stored output, and how its command last ended.
 
 Each record is a small file of its own, because hooks write them and hooks open no database.
 """
 
 import json
-import os
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +14,7 @@ from ctxsieve.base.project import Project, key_of
 from ctxsieve.base.run import Run
 from ctxsieve.shell.purpose import parts_of
 
-_COMPARABLE_SECONDS = 4 * 3600  # A terminal has no conversations, so only age parts its tasks.
+_COMPARABLE_SECONDS = 4 * 3600  # A terminal has no conversations, so only age separates tasks.
 
 
 class Sent(NamedTuple):
@@ -29,7 +27,7 @@ class Sent(NamedTuple):
     status: str
     reply: str
     lines: list[tuple[int, int]]
-    """The ranges of the output that the reply shows."""
+    """The reply shows these ranges of the output."""
     stored: int
     baseline: int
 
@@ -40,7 +38,7 @@ class Ending(NamedTuple):
     label: str
     """It is empty if the output was too small to store."""
     outcomes: dict[str, Any]
-    """What had failed when each reader last saw the command run."""
+    """For each reader, this says what had failed when it last saw the command run."""
 
 
 def keep_reply(project: Project, sent: Sent) -> None:
@@ -48,20 +46,16 @@ def keep_reply(project: Project, sent: Sent) -> None:
 
 
 def replies(project: Project) -> list[Sent]:
-    """Newest first."""
+    """List the digests that were sent, newest first."""
     found = []
-    for _, record in _records(project, "*.reply"):
+    for record in map(_read, project.runs.glob("*.reply")):
         with suppress(KeyError):
             found.append(Sent(*(record[field] for field in Sent._fields)))
     return sorted(found, key=lambda sent: -sent.time)
 
 
-def has_run(project: Project, session: str, run: Run) -> bool:
-    return os.path.exists(_outcome_file(project, session, run))
-
-
 def last_ending(project: Project, session: str, run: Run) -> Ending | None:
-    """How the same command ended last time, in the same folder and conversation."""
+    """Find how the same command ended last time, in the same folder and conversation."""
     record = _read(_outcome_file(project, session, run))
     if time.time() - record.get("time", 0) > _COMPARABLE_SECONDS:
         return None
@@ -70,22 +64,15 @@ def last_ending(project: Project, session: str, run: Run) -> Ending | None:
 
 def keep_ending(project: Project, session: str, run: Run, ending: Ending) -> None:
     record = {"session": session, "time": time.time(), **ending._asdict()}
-    with suppress(OSError):  # a full disk costs a comparison, not the reply
-        _write(_outcome_file(project, session, run), record)
-
-
-def lend_outcome(project: Project, stand_in: Project, session: str, run: Run) -> None:
-    """Let a sandboxed shell, which writes to `stand_in`, compare with what `project` holds."""
-    if record := _read(_outcome_file(project, session, run)):
-        _write(_outcome_file(stand_in, session, run), record)
+    _write(_outcome_file(project, session, run), record)
 
 
 def forget(project: Project, *, session: str | None = None, labels: set[str] | None = None) -> None:
     """Erase the records of one session, or those of some outputs, or all."""
-    for path, record in _records(project, "*"):
-        if session in (None, record.get("session")) and (
-            labels is None or record.get("label") in labels
-        ):
+    for path in project.runs.glob("*"):
+        record = _read(path)
+        has_label = labels is None or record.get("label") in labels
+        if has_label and session in (None, record.get("session")):
             path.unlink(missing_ok=True)
 
 
@@ -96,10 +83,6 @@ def _outcome_file(project: Project, session: str, run: Run) -> Path:
     return project.runs / f"{key_of(session, *runs or [run.folder, run.command.strip()])}.outcome"
 
 
-def _records(project: Project, pattern: str) -> Iterator[tuple[Path, dict[str, Any]]]:
-    return ((path, _read(path)) for path in project.runs.glob(pattern))
-
-
 def _read(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
@@ -108,4 +91,5 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _write(path: Path, record: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps(record).encode())
+    with suppress(OSError):  # A full disk should cost this record, but not the reply.
+        write_atomically(path, json.dumps(record).encode())
