@@ -19,13 +19,10 @@ from ctxsieve_retrieval.roles import Role, role_of
 _MAX_FOLDERS, _MAX_BYTES = 2000, 4 << 20
 _MOST_MENTIONS = 60
 _LANGUAGES = (".js .mjs .cjs .jsx .ts .tsx", ".c .h .cc .cpp .hpp", ".java .kt", ".ex .exs")
-_CLASS = rb"[^(\n]*\b(?:class|impl|module|trait) "
-_TYPE = rb"\s*(?:export |pub )?(?:type|struct|interface|enum) "
+_TYPE = rb"[^(\n]*\b(?:class|impl|module|trait|type|struct|interface|enum) "
 
 
 class Function(NamedTuple):
-    """A function, or the lines of a class before its first method."""
-
     file: str
     first: int
     last: int
@@ -48,8 +45,7 @@ class Codebase:
         # The printed files come first, since a large project is not read to its end.
         named = (os.path.realpath(folder / file) for file in printed)
         own = [path for path in named if Path(path).is_relative_to(root) and os.path.isfile(path)]
-        walked = (path for top in dict.fromkeys((folder, root)) for path in _files(top, suffixes))
-        for path in chain(own, walked):
+        for path in chain(own, _files(folder, suffixes)):
             file, role = os.path.relpath(path, folder), role_of(os.path.relpath(path, root))
             is_code = role in (Role.SOURCE, Role.TEST) and not skips.of_file(os.path.basename(path))
             if file in self.texts or not is_code:
@@ -77,11 +73,19 @@ class Codebase:
     def around(self, file: str, line: int) -> Function | None:
         return next((f for f in reversed(self.outline(file)) if f.first <= line <= f.last), None)
 
-    def named(self, name: str) -> list[Function]:
+    def named(self, name: str, near: str) -> list[Function]:
+        """Of several functions with a name, prefer those in the file `near` or the one it tests."""
         if name not in self._named:
             files = (file for file in self.sources if name.encode() in self.texts[file])
             self._named[name] = [f for file in files for f in self.outline(file) if f.name == name]
-        return self._named[name]
+        found = self._named[name]
+        return [f for f in found if Path(f.file).stem in os.path.basename(near)] or found
+
+    def callees(self, caller: Function) -> list[list[Function]]:
+        """For each name that `caller` calls, find the functions that it may stand for."""
+        body = self.lines(caller.file, caller.first + 1, caller.last).decode("utf-8", "replace")
+        names = set(re.findall(r"(\w+)\(", body)) - {caller.name}
+        return [found for name in sorted(names) if (found := self.named(name, caller.file))]
 
     def mentioning(self, word: str) -> list[Function]:
         """Find the functions with `word` in them, in any case, unless it is a common one."""
@@ -107,13 +111,10 @@ class Codebase:
 
 
 def _functions(file: str, text: bytes) -> Iterator[Function]:
-    found, line, counted = definitions(text), 1, 0
-    for at, (_, start, end, _, name) in enumerate(found):
-        opening = text[start : start + 200]
-        if at + 1 < len(found) and re.match(_CLASS, opening):
-            end = min(end, found[at + 1].start)
+    line, counted = 1, 0
+    for _, start, end, _, name in definitions(text):
         line, counted = line + text.count(b"\n", counted, start), start
-        if not re.match(_TYPE, opening):  # A type has no behaviour to be wrong.
+        if not re.match(_TYPE, text[start : start + 200]):  # A type has no behaviour to be wrong.
             last = line + text[start:end].rstrip().count(b"\n")
             yield Function(file, line, last, name.rpartition(".")[2])
 

@@ -25,11 +25,12 @@ from ctxsieve.text.budget import size
 from ctxsieve.text.secrets import masking_note
 
 _CAUSES, _TESTS_PER_CAUSE, _CALLERS, _POINTERS = 12, 8, 6, 4
-_WORD_WEIGHT, _CALLEE_WEIGHT, _LEAST_SUSPICION = 0.5, 0.5, 0.2
+_FRAME_WEIGHT, _WORD_WEIGHT, _CALLEE_WEIGHT = 2, 0.5, 0.5
+_LEAST_CHANCE = 0.03
 _TEST_LINES = 15  # So many lines before a failure stand for a test that is no named function.
 _LINES_AROUND_FRAME = 30
 _HEADING = "[The source that these failures point to. The fault may lie elsewhere.]"
-_LONG_DOCSTRING = r'(:\n +r?"""[^"\n]*\n)(?:(?!.*""").*\n){6,}(?= *""")'
+_LONG_DOCSTRING = r'(:\n +r?"""(?:(?!""").)*\n)(?:(?!.*""").*\n){3,}(?= *""")'
 
 Suspicion = defaultdict[Function, float]
 
@@ -82,26 +83,29 @@ def _known(hook: Hook, reader: str) -> set[str]:
 def _ranked(code: Codebase, causes: Sequence[Cause]) -> list[Function]:
     """Order the suspects from the likeliest. Each cause may have a bug of its own."""
     uses = Counter(_names(b"\n".join(code.texts[file] for file in code.tests)))
-    total: Suspicion = defaultdict(float)
+    chances: Suspicion = defaultdict(float)
     for cause in causes:
-        for function, score in _suspicion(code, cause.problems[:_TESTS_PER_CAUSE], uses).items():
-            total[function] = max(total[function], score)
-    likely = [function for function, score in total.items() if score >= _LEAST_SUSPICION]
-    return sorted(likely, key=lambda f: (-total[f], f))
+        suspicion = _suspicion(code, cause.problems[:_TESTS_PER_CAUSE], uses)
+        for function, score in suspicion.items():
+            chances[function] = max(chances[function], score / sum(suspicion.values()))
+    likely = [function for function, chance in chances.items() if chance >= _LEAST_CHANCE]
+    return sorted(likely, key=lambda f: (-chances[f], f))
 
 
 def _suspicion(code: Codebase, failures: Sequence[Problem], uses: Counter[str]) -> Suspicion:
+    """Suspect the functions that one cause's traces, tests and titles name, and their callees."""
     suspicion: Suspicion = defaultdict(float)
-    frames = (frame for frame in _frames(code, failures[0]) if frame[0] not in code.tests)
-    crashed = filter(None, (code.around(*frame) for frame in frames))
+    frames = _frames(code, failures[0])
+    crashed = filter(None, (code.around(*frame) for frame in frames if frame[0] in code.sources))
     for depth, function in enumerate(dict.fromkeys(crashed), 1):
-        suspicion[function] += 1 / depth
+        suspicion[function] += _FRAME_WEIGHT / depth
 
+    test_file = next((file for file, _ in frames if file in code.tests), "")
     used = Counter(name for failure in failures for name in {*_names(_test(code, failure))})
     for name, count in used.items():
         # This is Ochiai's score, with the uses of a name in place of the coverage of a line.
         score = count / math.sqrt(len(failures) * max(count, uses[name]))
-        for function in (namesakes := code.named(name)):
+        for function in (namesakes := code.named(name, near=test_file)):
             suspicion[function] += score / len(namesakes)
 
     for word, count in Counter(word for each in failures for word in _title_words(each)).items():
@@ -109,9 +113,7 @@ def _suspicion(code: Codebase, failures: Sequence[Problem], uses: Counter[str]) 
             suspicion[function] += _WORD_WEIGHT * count / len(failures) / math.sqrt(len(found))
 
     for caller, score in sorted(suspicion.items(), key=lambda pair: (-pair[1], pair[0]))[:_CALLERS]:
-        names = {*_names(code.lines(caller.file, caller.first + 1, caller.last))} - {caller.name}
-        callees = [*filter(None, map(code.named, names))]
-        for namesakes in callees:
+        for namesakes in (callees := code.callees(caller)):
             share = _CALLEE_WEIGHT * score / math.sqrt(len(callees))
             for function in namesakes:
                 suspicion[function] += share / len(namesakes)
