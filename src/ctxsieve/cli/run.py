@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import argparse
 import shlex
+import shutil
+import signal
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,16 +21,15 @@ from ctxsieve.cli.options import Commands, add_project_option, at_least, open_wo
 
 if TYPE_CHECKING:
     from ctxsieve.execution.job import Job
-    from ctxsieve.execution.jobs import Jobs
     from ctxsieve.execution.launch import Launch
     from ctxsieve.store.workspace import Workspace
 
-# The exit codes that shells and timeout(1) give.
+# Shells and timeout(1) give these exit codes.
 _TIMED_OUT = 124
 _NOT_FOUND = 127
 _SIGNALLED = 128
 _HOSTS_SANDBOXES = ("SANDBOX_RUNTIME", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
-"""Set for a command that the host has confined already. Sandboxes do not nest everywhere."""
+"""A host sets one of these for a command that it has confined, and sandboxes may not nest."""
 
 
 def register(commands: Commands) -> None:
@@ -46,12 +49,9 @@ def register(commands: Commands) -> None:
 
 def _run(args: argparse.Namespace, settings: Settings) -> int:
     import asyncio
-    import shutil
 
-    from ctxsieve.execution.jobs import Jobs
     from ctxsieve.execution.languages import SHELL, find_runner
     from ctxsieve.execution.launch import Launch
-    from ctxsieve.execution.results import result_of
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
     from ctxsieve.text import plain
@@ -71,18 +71,13 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
         return _NOT_FOUND
     load_rules(settings, workspace.project).check_command(line, Path.cwd())
 
-    jobs = Jobs(workspace)
     launch = Launch(command, Path.cwd(), settings.environ, stdin=None)
     run = Run(plain.as_name(line), str(launch.cwd))
     seconds = args.timeout and args.timeout / 1000
-    try:
-        job, interruption = asyncio.run(_finished(jobs, workspace, launch, run, seconds))
-    finally:
-        jobs.close()
-    label = inbox.new_label("run", workspace.project.inbox)
-    produced, note = result_of(job, label, workspace.settings)
+    job, interruption = asyncio.run(_finished(workspace, launch, run, seconds))
+    produced = job.produced(inbox.new_label("run", workspace.project.inbox), settings.platform)
     show(workspace, "run", produced, args)
-    if note:
+    if note := job.sandbox_note(produced.text):
         print(note)
     if interruption:
         return _SIGNALLED + interruption
@@ -91,20 +86,19 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _finished(
-    jobs: Jobs, workspace: Workspace, launch: Launch, run: Run, seconds: float | None
+    workspace: Workspace, launch: Launch, run: Run, seconds: float | None
 ) -> tuple[Job, int]:
-    """The job, and the signal that made us end it early, so that its output is still shown."""
+    """Returns the job, and the signal that made us end it early. Its output is still shown."""
     import asyncio
-    import signal
-    import time
 
+    from ctxsieve.execution.jobs import Jobs
     from ctxsieve.execution.sandbox.confinement import Sandbox
     from ctxsieve.execution.sandbox.hosts import profile_for
 
     settings, project = workspace.settings, workspace.project
     loop, profile = asyncio.get_running_loop(), profile_for(settings, project)
     interruption = 0
-    with jobs.folder() as folder:
+    with closing(Jobs(workspace)) as jobs, jobs.folder() as folder:
         sandbox = Sandbox(profile, settings, project, folder) if profile else None
         job = await jobs.start(folder, launch, run, sandbox)
 
@@ -117,7 +111,7 @@ async def _finished(
         await job.finish(seconds, time.monotonic())
         for number, handler in previous.items():
             signal.signal(number, handler)
-        if not job.closed.done():  # what it has left running goes while its sandbox is whole
+        if not job.closed.done():  # What it has left running must go before its sandbox does.
             job.stop()
         await job.closed
     return job, interruption

@@ -1,4 +1,8 @@
-"""Jobs that were left running: their output is stored as it comes, and before each read."""
+"""Stores the output of jobs that were left running, as it comes and before each read.
+
+A job's whole lines keep their numbers. After them comes any line that is still being written and,
+once the job is over, its status in brackets.
+"""
 
 import asyncio
 import threading
@@ -11,17 +15,18 @@ from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.capture import text_of
 from ctxsieve.text.secrets import forget_values
 
-_GATHER_SECONDS = 0.1  # each wake-up stores the whole output, so a talkative job must not spin it
-_STORE_SECONDS = 1  # other processes can read only what has been stored
-_STORED_BYTES_A_SECOND = 2 << 20  # this makes a large output be stored less often
+_GATHER_SECONDS = 0.1  # Each wake-up stores the whole output, so there must not be too many.
+_STORE_SECONDS = 1  # Other processes can read only what has been stored.
+_STORED_BYTES_A_SECOND = 2 << 20  # A large output is stored less often.
 
 
 @dataclass
 class _Followed:
     job: Job
     workspace: Workspace
+    task: asyncio.Task[None]
     stored: tuple[int, bool] | None = None
-    """The `state` in which the output was last stored."""
+    """This is the `state` in which the output was last stored."""
     whole_lines: int = 0
     is_in_store: bool = False
     was_purged: bool = False
@@ -32,26 +37,23 @@ class _Followed:
 
     def store(self, label: str) -> bool:
         """Store the output so far, and return whether the job is over."""
-        if self.is_in_store and not find(self.workspace, label):  # another process has purged it
+        if self.is_in_store and not find(self.workspace, label):  # Another process purged it.
             self.forget()
         state = _, over = self.state
         if state == self.stored:
             return over
-        output = self.job.output
-        if not over:
-            text, self.whole_lines = output.so_far()
-        else:
-            text, _ = output.text()
+        if over:
+            text, _ = self.job.output.text()
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
-            text = text_of(text, "".join(f"{line}\n" for line in ending).encode())
-        run = self.job.run if over else self.job.run._replace(exit_code=None)
-        if self.was_purged:
-            run = run._replace(command="")
-        self.workspace.deposit(label, text, run=run)
-        self.stored, self.is_in_store = (
-            state,
-            bool(text.strip() if isinstance(text, bytes) else text),
+            text, run = text_of(text, "\n".join([*ending, ""]).encode()), self.job.run
+        else:
+            text, self.whole_lines = self.job.output.so_far()
+            run = self.job.run._replace(exit_code=None)
+        self.workspace.deposit(
+            label, text, run=run._replace(command="") if self.was_purged else run
         )
+        self.stored = state
+        self.is_in_store = bool(text.strip() if isinstance(text, bytes) else text)
         return over
 
     def forget(self) -> None:
@@ -61,33 +63,24 @@ class _Followed:
 
 
 class Background:
-    """Follows the jobs that were left running.
-
-    A job's whole lines keep their numbers. After them comes any line that is still being written
-    and, once the job is over, its status in brackets.
-    """
-
     def __init__(self) -> None:
         self._followed: dict[str, _Followed] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
         self._storing = threading.Lock()
 
     def follow(self, workspace: Workspace, label: str, job: Job) -> None:
         job.output.interleave()
-        self._followed[label] = _Followed(job, workspace)
         task = asyncio.create_task(self._keep_stored(label, job))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.remove)
+        self._followed[label] = _Followed(job, workspace, task)
 
     def sync(self, only: str | None = None) -> None:
-        """Store what the jobs have printed since the last time. Blocking."""
+        """Store what the jobs have printed since the last time. This blocks."""
         with self._storing:
             for label, followed in self._followed.copy().items():
                 if only in (None, label) and followed.store(label):
                     del self._followed[label]
 
     def next_line(self, label: str) -> int | None:
-        """Where the next read should start, as of the last `sync`. None once the job is over."""
+        """Returns where the next read should start as of the last `sync`, or None after the end."""
         followed = self._followed.get(label)
         return followed.whole_lines + 1 if followed else None
 
@@ -101,7 +94,7 @@ class Background:
                 return
 
     def forget(self, session: str | None = None, label: str | None = None) -> None:
-        """Drop what the jobs, or those named, have printed so far. They run on. Blocking."""
+        """Drop what the jobs, or those named, have printed so far. They run on. This blocks."""
         if label is None:
             forget_values()
         with self._storing:
@@ -115,5 +108,5 @@ class Background:
             pause = max(_STORE_SECONDS, job.output.size / _STORED_BYTES_A_SECOND)
             await asyncio.wait([job.closed], timeout=pause)
             over = job.closed.done()
-            with suppress(OSError):  # the next read tries again, and reports it
+            with suppress(OSError):  # The next read tries again, and reports the error.
                 await asyncio.to_thread(self.sync, label)

@@ -13,28 +13,29 @@ from ctxsieve.execution import reaper
 from ctxsieve.execution.sandbox import notes
 from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.streams import Streams
+from ctxsieve.hosts.baseline import shown_by_host
+from ctxsieve.store.condense import Produced
 from ctxsieve.text.long import LongText
 
 MAX_OUTPUT_BYTES = 1 << 30
 """A program that prints more is taken to be in a loop, and is ended."""
 
-_LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gone
+_LATE_OUTPUT_SECONDS = 0.1  # `> >(tee log)` writes just after its shell has gone.
+_SIGNAL_NAMES = {each.value: each.name for each in signal.Signals}
 
 
 class Job(asyncio.SubprocessProtocol):
     def __init__(self, mark: str, run: Run, sandbox: Sandbox | None) -> None:
-        self.mark = mark
-        self._run = run
-        self._sandbox = sandbox
+        self.mark, self._run, self._sandbox = mark, run, sandbox
         self.output = Streams()
         self.stopped_because = ""
         self.remark = ""
-        """What the reader must know about the text that the program was given."""
+        """This tells the reader of a flaw in the text that the program was given."""
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
         self._ending: asyncio.Future[None] | None = None
         self.closed: asyncio.Future[None] = self._loop.create_future()
-        """Done when the program has exited and nothing holds its output open."""
+        """This is done when the program has exited and nothing holds its output open."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.SubprocessTransport, transport)
@@ -58,7 +59,7 @@ class Job(asyncio.SubprocessProtocol):
         self.closed.set_result(None)
 
     async def wait(self, seconds: float | None) -> bool:
-        """Whether the program exits in that time. What it has started may live on."""
+        """Returns whether the program exits in that time. What it has started may live on."""
         try:
             await asyncio.wait([self._exited], timeout=seconds)
             if self._exited.done() and not self.closed.done():
@@ -89,7 +90,7 @@ class Job(asyncio.SubprocessProtocol):
 
     @property
     def exit_code(self) -> int | None:
-        """Negative for a signal, and None while the program runs."""
+        """The code is negative for a signal, and None while the program runs."""
         return self.transport.get_returncode()
 
     @property
@@ -113,16 +114,11 @@ class Job(asyncio.SubprocessProtocol):
 
     @property
     def status(self) -> str:
-        code = self.exit_code
-        if self.stopped_because:
-            status = self.stopped_because
-        elif code is None:
-            status = "running"
-        elif code < 0:
-            status = f"killed by {_signal_name(-code)}"
+        if (code := self.exit_code) is not None and code < 0:
+            status = f"killed by {_SIGNAL_NAMES.get(-code, f'signal {-code}')}"
         else:
-            status = f"exit {code}"
-        return f"{status}; {self.remark}" if self.remark else status
+            status = "running" if code is None else f"exit {code}"
+        return "; ".join(filter(None, (self.stopped_because or status, self.remark)))
 
     @property
     def stop_command(self) -> str:
@@ -130,17 +126,25 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
+    def produced(self, label: str, platform: str, *, over: bool = True) -> Produced:
+        """The status of a job that is not `over` tells how to follow and stop it. This blocks."""
+        status, stdout_bytes = self.status, None
+        if over:
+            text, stdout_bytes = self.output.text()
+        else:
+            text, final_lines = self.output.so_far()
+            status += "" if self.exit_code is None else "; a child is still running"
+            status += f". Later output (use start={final_lines + 1}; waitFor awaits a pattern): "
+            status += f'ctx_read source "{label}". Stop: {self.stop_command}'
+        baseline = shown_by_host(self.output.size, failed=self.failed, platform=platform)
+        # A run that goes on has no outcome yet for the next one to be compared with.
+        run = None if self.exit_code is None else self.run
+        return Produced(text, label, run, status, self.failed, baseline, stdout_bytes=stdout_bytes)
+
     def sandbox_note(self, output: bytes | LongText) -> str:
-        """A line on the limits that the job may have run into, or nothing."""
+        """Returns a line on the limits that the job may have run into, or nothing."""
         if not self._sandbox:
             return ""
         code, complained = self._run.command, self.output.has_stderr
         note = notes.note(self._sandbox, code, output, failed=self.failed, complained=complained)
         return note if note or self.closed.done() else notes.note_on_running(self._sandbox)
-
-
-def _signal_name(number: int) -> str:
-    try:
-        return signal.Signals(number).name
-    except ValueError:
-        return f"signal {number}"

@@ -26,7 +26,7 @@ from ctxsieve.execution.sandbox.placeholders import Placeholders
 from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
-"""The most jobs at once. Each holds two pipes, and macOS gives a process 256 descriptors."""
+"""Each running job holds two pipes, and macOS gives a process 256 descriptors."""
 
 _TIDY_SECONDS = 0.02
 
@@ -36,8 +36,8 @@ class Jobs:
         self._environ = workspace.settings.environ
         self.background = Background()
         self._numbers = itertools.count(1)
-        self._open: set[Job] = set()
         self._lingering: dict[Job, Path] = {}
+        """These jobs may still have processes, and so still need their folders."""
         self._placeholders: set[Placeholders] = set()
         self._unused: set[Path] = set()
         self._tidying: asyncio.TimerHandle | None = None
@@ -48,7 +48,7 @@ class Jobs:
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
-        """A private folder for one job's script. It stays for as long as the job may need it."""
+        """Makes a private folder for one job's script. It stays for as long as the job may need it."""
         if self._guard is None or self._guard.poll() is not None:
             self._start_guard()
         folder = self._scratch / str(next(self._numbers))
@@ -60,7 +60,7 @@ class Jobs:
             self._tidy_soon()
 
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
-        if len(self._open) >= MAX_JOBS:
+        if sum(not job.closed.done() for job in self._lingering) >= MAX_JOBS:
             raise UserError(f"{MAX_JOBS} programs are running already, which is the limit")
         job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox)
         with ExitStack() as starting, ExitStack() as running:
@@ -84,14 +84,13 @@ class Jobs:
         # A sandbox's first process keeps the pipes open until nothing runs in it.
         job.closed.add_done_callback(lambda _: held.close())
         self._tell_guard(job.pid)
-        self._open.add(job)
         self._lingering[job] = folder
-        job.closed.add_done_callback(lambda _: self._closed(job))
+        job.closed.add_done_callback(lambda _: self._tidy_soon())
         return job
 
     def obey_stop_command(self, code: str) -> str:
         """Confined code cannot signal a job, so we do that if `code` starts with a stop command."""
-        for job in self._open:
+        for job in (job for job in self._lingering if not job.closed.done()):
             if command := re.match(rf"\s*{job.stop_command}\b", code):
                 with suppress(OSError):
                     os.killpg(job.pid, signal.SIGTERM)
@@ -99,7 +98,7 @@ class Jobs:
         return code
 
     def close(self) -> None:
-        """End every process and remove every scratch file. Safe in a signal handler."""
+        """End every process and remove every scratch file. A signal handler may call this."""
         guard, self._guard = self._guard, None
         for placeholders in self._placeholders.copy():
             placeholders.let_go()
@@ -134,12 +133,8 @@ class Jobs:
 
     def _tell_guard(self, note: int | list[list[str]]) -> None:
         if self._guard and self._guard.stdin:
-            with suppress(OSError):  # a guard that has died is replaced before the next job
+            with suppress(OSError):  # A guard that has died is replaced before the next job.
                 self._guard.stdin.write(f"{json.dumps(note)}\n".encode())
-
-    def _closed(self, job: Job) -> None:
-        self._open.remove(job)
-        self._tidy_soon()
 
     def _tidy_soon(self) -> None:
         """Tidying is put off a little, so that the reply goes out first."""

@@ -4,13 +4,15 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.execution import environment, wrapping
+from ctxsieve.execution import launch, wrapping
+from ctxsieve.execution.launch import Environ
 from ctxsieve.execution.sandbox.profile import Needs
 
 
@@ -19,7 +21,7 @@ class Runner(NamedTuple):
     arguments: str = "{script}"
     """Without {script} or {code}, the script is the standard input. With {binary}, it compiles."""
     since: tuple[int, ...] = ()
-    """The first version that can do this."""
+    """This is the first version of the program that can do this."""
 
     def __str__(self) -> str:
         return f"{self.program} {'.'.join(map(str, self.since))}+" if self.since else self.program
@@ -35,8 +37,8 @@ class Language(NamedTuple):
     set_path: str
     set_content: str
     wrap: Callable[[str, str], str] = wrapping.plain
-    adapt: Callable[[Mapping[str, str], Path, Path], Mapping[str, str]] | None = None
-    """Fits the environment to the working directory and the project's root."""
+    adapt: Callable[[Environ, Path, Path], Environ] | None = None
+    """This fits the environment to the working directory and the project's root."""
     needs: Needs = Needs()
 
 
@@ -53,7 +55,7 @@ _JAVASCRIPT = Language(
     "globalThis.file_path = globalThis.FILE_CONTENT_PATH = process.env.CTX_PATH;",
     "globalThis.FILE_CONTENT = require('fs').readFileSync(process.env.CTX_TEXT, 'utf8');",
     wrapping.javascript,
-    environment.for_node,
+    launch.for_node,
 )
 # Windows has stubs of these names that only open its Store. They tell no version.
 _PYTHONS = (
@@ -83,7 +85,7 @@ _RECORDS = (
         "import os as _os; file_path = FILE_CONTENT_PATH = _os.environ['CTX_PATH'];",
         "FILE_CONTENT = open(_os.environ['CTX_TEXT'], encoding='utf-8', newline='').read()",
         wrapping.python,
-        environment.for_python,
+        launch.for_python,
     ),
     Language(
         "shell",
@@ -91,7 +93,7 @@ _RECORDS = (
         (_LOGIN_SHELL, Runner("bash"), Runner("zsh"), Runner("sh")),
         "file_path=$CTX_PATH; FILE_CONTENT_PATH=$CTX_PATH; ",
         'FILE_CONTENT=$(cat "$CTX_TEXT"); ',
-        adapt=environment.for_git_bash if sys.platform == "win32" else None,
+        adapt=launch.for_git_bash if sys.platform == "win32" else None,
     ),
     Language(
         "ruby",
@@ -147,7 +149,7 @@ _RECORDS = (
         'file_path = file_content_path = System.get_env("CTX_PATH");'
         "_ = {file_path, file_content_path};",
         'file_content = File.read!(System.get_env("CTX_TEXT")); _ = file_content;',
-        adapt=environment.for_elixir,
+        adapt=launch.for_elixir,
     ),
     Language(
         "csharp",
@@ -161,7 +163,7 @@ _RECORDS = (
         "var FILE_CONTENT = System.IO.File.ReadAllText("
         'System.Environment.GetEnvironmentVariable("CTX_TEXT"));',
         wrapping.csharp,
-        needs=Needs(_XDG_FOLDERS, ("/tmp/.dotnet",)),  # it keeps its locks there
+        needs=Needs(_XDG_FOLDERS, ("/tmp/.dotnet",)),  # .NET keeps its locks there.
     ),
     Language(
         "powershell",
@@ -196,10 +198,8 @@ def language_named(name: str) -> Language:
     raise UserError(f"language must be one of {', '.join(LANGUAGES)}")
 
 
-def find_runner(
-    language: Language, environ: Mapping[str, str], safe_path: str | None = None
-) -> Runner:
-    """The preferred runner on `environ`'s PATH, with its program's full path.
+def find_runner(language: Language, environ: Environ, safe_path: str | None = None) -> Runner:
+    """Finds the preferred runner on `environ`'s PATH, with its program's full path.
 
     A program is asked for its version outside any sandbox, so then it must be on `safe_path`.
     """
@@ -224,12 +224,10 @@ def _version(program: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(rb"\d+", asked.stdout))) if asked.returncode == 0 else ()
 
 
-def runtimes(environ: Mapping[str, str]) -> dict[str, str | None]:
-    """For each language, the program that would run it."""
-    found: dict[str, str | None] = {}
+def runtimes(environ: Environ) -> dict[str, str | None]:
+    """Returns the program that would run each language, if there is one."""
+    found: dict[str, str | None] = dict.fromkeys(LANGUAGES)
     for name, language in LANGUAGES.items():
-        try:
-            found[name] = find_runner(language, environment.user_environment(environ)).program
-        except UserError:
-            found[name] = None
+        with suppress(UserError):
+            found[name] = find_runner(language, launch.user_environment(environ)).program
     return found

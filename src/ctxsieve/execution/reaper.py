@@ -2,8 +2,6 @@
 
 A process belongs to a job if it is in the job's session, descends from a process that is, or
 carries the job's mark in its environment, as a daemon that has left both still does.
-
-psutil takes 20 ms to import, and most jobs end without its help, so each function imports it.
 """
 
 import json
@@ -16,24 +14,20 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import psutil
+import psutil
 
 MARK = "CTXSIEVE_JOB"
 SCRATCH_PREFIX = "ctxsieve-run-"
 
-_GRACE_SECONDS = 0.5  # enough to remove a lock file, and short of the 2 s that hosts wait
+_GRACE_SECONDS = 0.5  # This is enough to remove a lock file, and hosts wait for 2 s.
 
 
 def end(leaders: Collection[int], mark: str) -> None:
     """Ask the jobs' processes to stop, and kill those that do not."""
-    import psutil
-
     members = _members(leaders, mark)
     deadline = time.monotonic() + _GRACE_SECONDS
-    # Oldest first: a shell that outlived its child would go on to its next command.
+    # The oldest goes first, as a shell that outlived its child would go on to its next command.
     for process in sorted(members, key=lambda process: (process.create_time(), process.pid)):
         with suppress(psutil.Error):
             process.terminate()
@@ -48,9 +42,7 @@ def end(leaders: Collection[int], mark: str) -> None:
             process.kill()
 
 
-def _members(leaders: Collection[int], mark: str) -> "set[psutil.Process]":
-    import psutil
-
+def _members(leaders: Collection[int], mark: str) -> set[psutil.Process]:
     born = psutil.Process().create_time()
     members = set()
     children = defaultdict(list)
@@ -72,22 +64,18 @@ def _members(leaders: Collection[int], mark: str) -> "set[psutil.Process]":
     return members
 
 
-def _belongs(process: "psutil.Process", leaders: Collection[int], mark: str, born: float) -> bool:
-    import psutil
-
+def _belongs(process: psutil.Process, leaders: Collection[int], mark: str, born: float) -> bool:
     if sys.platform != "win32" and os.getsid(process.pid) in leaders:
         return True
     if process.create_time() < born:
         return False
     try:
         return process.environ().get(MARK, "").startswith(mark)
-    except (psutil.Error, OSError):  # a leader's id alone is weak proof, as Windows soon reuses it
+    except (psutil.Error, OSError):  # The id is the last resort, as Windows soon reuses it.
         return process.pid in leaders
 
 
-def _is_alive(process: "psutil.Process") -> bool:
-    import psutil
-
+def _is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
@@ -96,8 +84,6 @@ def _is_alive(process: "psutil.Process") -> bool:
 def remove_abandoned(temporary: Path) -> None:
     """Remove the scratch folders of servers that were killed together with their guard."""
     for folder in temporary.glob(f"{SCRATCH_PREFIX}*-*"):
-        import psutil
-
         owner = folder.name.removeprefix(SCRATCH_PREFIX).partition("-")[0]
         if owner.isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(folder, ignore_errors=True)
@@ -106,7 +92,7 @@ def remove_abandoned(temporary: Path) -> None:
 def _guard(scratch: Path) -> None:
     """Follow the server's notes until its pipe closes.
 
-    They tell of a job begun (its id), a job over (minus its id), or a sandbox's placeholders.
+    A note is a new job's process id, a finished job's id negated, or a list of placeholders.
     """
     leaders = set()
     placeholders: set[str] = set()

@@ -3,18 +3,17 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project
+from ctxsieve.base.project import Project, as_launched
 from ctxsieve.base.run import Run
-from ctxsieve.execution.environment import project_environment
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs
 from ctxsieve.execution.languages import Language, Runner, find_runner
-from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.launch import Environ, Launch, user_environment
 from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.sandbox.profile import Profile
 from ctxsieve.execution.wrapping import is_es_module
@@ -25,7 +24,7 @@ from ctxsieve.text.encoding import NotText, decode, encoding_note
 from ctxsieve.text.long import LongText
 from ctxsieve.text.secrets import MARK
 
-_CACHED_BYTES = 1 << 16  # a block that stays in the processor's cache while it is checked
+_CACHED_BYTES = 1 << 16  # A block of this size stays in the processor's cache.
 _HAS_MASKS = (
     "WARNING: this stored text has [masked:TAG] in place of credentials, so any file that was "
     "written from it lacks them"
@@ -37,9 +36,9 @@ class Script(NamedTuple):
     code: str
     cwd: Path
     profile: Profile | None
-    """What confines it, if anything."""
+    """Without a profile, the code runs unconfined."""
     subject: Path | bytes | LongText | None = None
-    """The file, or the stored text, that the code's variables describe."""
+    """`FILE_CONTENT` and the other variables describe this file or stored text."""
 
 
 def working_directory(project: Project, cwd: str | None) -> Path:
@@ -59,20 +58,23 @@ async def run_script(
     since: float | None = None,
     background: bool = False,
 ) -> Job:
-    """The job once it is over. After `seconds` it is ended or, with `background`, left to run."""
+    """Waits for the job's end. After `seconds` it is ended or, with `background`, left to run."""
     since = since or time.monotonic()
     settings, project, sandbox = workspace.settings, workspace.project, None
-    environ = project_environment(settings, project)
+    # In a worktree, a virtual environment in the checkout where the agent began stays active.
+    environ = user_environment(settings.environ, as_launched(settings, project).root)
     if script.language.adapt:
         environ = script.language.adapt(environ, script.cwd, project.root)
-    run = Run(_command(script), str(script.cwd))
+    # Reruns are compared under this name, so it includes the file that the code is run over.
+    file = f"\n# over {script.subject}" if isinstance(script.subject, Path) else ""
+    run = Run(plain.as_name(script.code + file), str(script.cwd))
 
     with jobs.folder() as folder:
         if profile := script.profile:
             needs = script.language.needs
             sandbox = await asyncio.to_thread(Sandbox, profile, settings, project, folder, needs)
             script = script._replace(code=jobs.obey_stop_command(script.code))
-            if isinstance(script.subject, Path):  # we would read it for the code, from outside
+            if isinstance(script.subject, Path):  # We read it for the code, from outside.
                 sandbox.check_read(script.subject)
         runner = find_runner(script.language, environ, sandbox.safe_path if sandbox else None)
         variables, paths, remark = await _preamble(script, folder)
@@ -88,25 +90,11 @@ async def run_script(
         return job
 
 
-def _command(script: Script) -> str:
-    """The name under which reruns are compared. It includes the file that the code is run over."""
-    file = f"\n# over {script.subject}" if isinstance(script.subject, Path) else ""
-    return plain.as_name(script.code + file)
-
-
-class _Preamble(NamedTuple):
-    """How the code gets `FILE_CONTENT` and its other variables."""
-
-    statements: str
-    """They set the variables from `paths`, which are added to the environment."""
-    paths: dict[str, str]
-    remark: str = ""
-
-
-async def _preamble(script: Script, folder: Path) -> _Preamble:
+async def _preamble(script: Script, folder: Path) -> tuple[str, Environ, str]:
+    """Returns the statements that set `FILE_CONTENT`, the variables they read, and a remark."""
     subject, copy, remark = script.subject, folder / "text", ""
     if subject is None:
-        return _Preamble("", {})
+        return "", {}, ""
     # Code that streams a huge or binary file by its path does not pay for the content.
     wants_text = "file_content" in script.code.lower().replace("file_content_path", "")
     if not isinstance(subject, Path):
@@ -115,7 +103,7 @@ async def _preamble(script: Script, folder: Path) -> _Preamble:
         copy, remark = await asyncio.to_thread(_as_text, subject, copy)
     paths = {"CTX_PATH": str(subject if isinstance(subject, Path) else copy), "CTX_TEXT": str(copy)}
     statements = script.language.set_path + (script.language.set_content if wants_text else "")
-    return _Preamble(statements, paths, remark)
+    return statements, paths, remark
 
 
 def _copy_stored(text: bytes | LongText, copy: Path) -> str:
@@ -129,7 +117,7 @@ def _copy_stored(text: bytes | LongText, copy: Path) -> str:
 
 
 def _as_text(file: Path, copy: Path) -> tuple[Path, str]:
-    """The file in UTF-8 with LF line ends, and a note on its encoding. ASCII needs no `copy`."""
+    """Returns the file or its `copy` in UTF-8 with LF line ends, and a note on its encoding."""
     with file.open("rb", buffering=0) as source:
         blocks = iter(lambda: source.read(_CACHED_BYTES), b"")
         if all(each.isascii() and b"\r" not in each and b"\0" not in each for each in blocks):
@@ -144,7 +132,7 @@ def _as_text(file: Path, copy: Path) -> tuple[Path, str]:
 
 
 def _launches(
-    script: Script, runner: Runner, variables: str, folder: Path, environ: Mapping[str, str]
+    script: Script, runner: Runner, variables: str, folder: Path, environ: Environ
 ) -> Iterator[Launch]:
     source = folder / f"main{script.language.suffix}"
     code = script.language.wrap(script.code.replace("\r\n", "\n"), variables)

@@ -9,7 +9,7 @@ from ctxsieve.text.secrets.private import recent_opening
 
 STDOUT, STDERR = 1, 2
 
-# Within a line it is more likely what macOS logs print in place of a value.
+# In the middle of a line, the tag is more likely what a macOS log prints in place of a value.
 _OPENS_PRIVATE = re.compile(rb"(?im)^[ \t]*<private>|<private>[ \t]*$")
 _HELD_BACK = b"[The rest waits for </private>, or for the job's end.]\n"
 
@@ -22,7 +22,7 @@ class Streams:
         self.has_stderr = False
         self._captures = {STDOUT: Capture(), STDERR: Capture()}
         self._unfinished = {STDOUT: bytearray(), STDERR: bytearray()}
-        """The line that each stream is still writing."""
+        """Each stream is still writing this line."""
 
     def write(self, stream: int, data: bytes) -> None:
         self.size += len(data)
@@ -48,7 +48,7 @@ class Streams:
         self._unfinished = {STDOUT: bytearray(), STDERR: bytearray()}
 
     def text(self) -> tuple[bytes | LongText, int | None]:
-        """All that a finished program wrote, and where stdout ends if stderr follows it."""
+        """Returns all that a finished program wrote, and where stdout ends if stderr follows it."""
         stdout, stderr = self._captures.values()
         for stream, line in self._unfinished.items():
             is_last = stdout is not stderr and (stream == STDERR or not self.has_stderr)
@@ -60,7 +60,7 @@ class Streams:
         return text_of(start, end, b"[stderr]\n", *stderr.parts()), len(start) + len(end)
 
     def so_far(self) -> tuple[bytes | LongText, int]:
-        """The text of a program that goes on, and how many of its lines are final.
+        """Returns the text of a program that goes on, and how many of its lines are final.
 
         After those comes any line that is still being written, such as a prompt or a progress bar.
         """

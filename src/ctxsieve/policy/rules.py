@@ -1,7 +1,7 @@
 """Applies the host's permission rules to commands, paths and URLs, as Claude Code does."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from glob import iglob
 from itertools import islice
@@ -130,26 +130,21 @@ class Rules:
         return _load(self._project, self._home, self._files, "ask")
 
     @cached_property
-    def _bash_rules(self) -> list[tuple[Permission, CommandPattern]]:
-        return [(each, CommandPattern(_cased(each.specifier or "*"))) for each in self._for("Bash")]
-
-    @cached_property
-    def _powershell_rules(self) -> list[tuple[Permission, CommandPattern]]:
-        """They hold in any shell. A rule against PowerShell as a whole is about that program."""
-        return [
-            (each, CommandPattern(powershell.canonical(pattern)))
+    def _command_rules(self) -> list[tuple[Permission, CommandPattern, Callable[[str], str]]]:
+        """Each rule has its pattern, and the function that spells a command as the pattern does."""
+        bash = [(each, each.specifier or "*", _cased) for each in self._for("Bash")]
+        # PowerShell's rules hold in any shell. One against it as a whole is about that program.
+        others = [
+            (each, pattern, powershell.canonical)
             for each in self._for("PowerShell")
             for pattern in ([each.specifier] if each.specifier else ["pwsh *", "powershell *"])
         ]
+        return [(each, CommandPattern(spell(text)), spell) for each, text, spell in bash + others]
 
     def _check_line(self, line: str) -> None:
-        for rules, spell in (
-            (self._bash_rules, _cased),
-            (self._powershell_rules, powershell.canonical),
-        ):
-            for permission, pattern in rules:
-                if pattern.matches(spell(line)):
-                    raise Refusal("the command", permission)
+        for permission, pattern, spell in self._command_rules:
+            if pattern.matches(spell(line)):
+                raise Refusal("the command", permission)
 
     def _covering(self, tool: FileTool, path: Path) -> Permission | None:
         rules = self.path_rules[tool]

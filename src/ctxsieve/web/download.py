@@ -92,13 +92,12 @@ async def _hop(
     # Connecting by address leaves no second lookup that could answer differently.
     *first, last = [url] if proxy else [url.copy_with(host=address) for address in addresses]
     # A client for each hop, as a pool would reuse a connection verified for another name.
-    uses_tls = url.scheme == "https" or bool(proxy)  # loading the certificates takes 18 ms
+    uses_tls = url.scheme == "https" or bool(proxy)  # Loading the certificates takes 18 ms.
+    trust = await asyncio.to_thread(_trust) if uses_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     async with httpx2.AsyncClient(
         headers=_HEADERS | {"Host": url.netloc.decode()},
         proxy=proxy,
-        verify=await asyncio.to_thread(_trust)
-        if uses_tls
-        else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        verify=trust,
         timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
         trust_env=False,
     ) as client:

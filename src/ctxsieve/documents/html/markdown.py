@@ -17,7 +17,7 @@ class _Converter(MarkdownConverter):
     def convert_li(self, item: Any, text: str, parent_tags: set[str]) -> str:
         """markdownify's own version counts only upwards, in digits, and in quadratic time."""
         label = f"{_label(item)} " if item.parent.name == "ol" else "- "
-        indented = re.sub(r"\n(?=.)", "\n" + " " * len(label), text.strip())
+        indented = re.sub(r"\n(?=.)", "\n" + " " * (label.index(" ") + 1), text.strip())
         return f"{label}{indented}\n" if indented else "\n"
 
 

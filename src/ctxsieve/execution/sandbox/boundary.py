@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +70,7 @@ def boundary_for(
     rules = load_rules(settings, project)
     near = [own, str(settings.home)] if rules.denies_read(Path("/")) else [own]
     make_folder(settings.dir)
-    denied = _real([str(settings.dir), *covered(rules.path_rules["Read"], near)])
+    denied = _real([settings.dir, *covered(rules.path_rules["Read"], near)])
     unwritable = _real(covered([*profile.unwritable, *rules.path_rules["Edit"]], near))
     added = [*project.added, *profile.added]
     writable = _outermost(own, [*added, *profile.writable]) if profile.writes_project else []
@@ -89,12 +88,10 @@ def boundary_for(
 
     hidden = [*_real(covered(profile.unreadable, near)), *denied]
     paths |= dict.fromkeys(filter(os.path.exists, hidden), Access.NONE)
-    ours = _real(map(str, private))
+    ours = _real(private)
     paths |= dict.fromkeys(ours, Access.WRITE)
 
-    further = [
-        each for each in _real(map(str, [settings.home, *added])) if _is_within(each, writable)
-    ]
+    further = [each for each in _real([settings.home, *added]) if _is_within(each, writable)]
     guarded = [
         *guarded_paths(settings, project, own, further),
         *(f"{own}/{name}" for name in profile.guarded),
@@ -176,14 +173,5 @@ def _is_within(path: str, folders: list[str]) -> bool:
     return any(each in folders for each in _upwards(path))
 
 
-def _real(paths: Iterable[str]) -> list[str]:
-    """Resolve the links in `paths`. They share few folders, so each folder is resolved once."""
-    real_folder = cache(os.path.realpath)
-
-    def real(path: str) -> str:
-        folder, name = os.path.split(path)
-        if name in ("", ".", "..") or os.path.islink(path):
-            return os.path.realpath(path)
-        return os.path.join(real_folder(folder), name)
-
-    return list(map(real, set(paths)))
+def _real(paths: Iterable[str | Path]) -> list[str]:
+    return [os.path.realpath(path) for path in set(paths)]

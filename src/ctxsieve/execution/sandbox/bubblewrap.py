@@ -38,8 +38,8 @@ def options(boundary: Boundary, network: Network, cwd: Path) -> list[str]:
     return [*words, *emptied, "--chdir", str(cwd)]
 
 
-def socket_filter() -> bytes:
-    """A seccomp program that refuses the sockets which a network namespace does not hold in.
+def socket_filter() -> int:
+    """Returns a pipe with a seccomp program that refuses the sockets which no namespace confines.
 
     Through a Unix socket, Docker or the desktop's session bus would run anything for the asking.
     """
@@ -66,4 +66,7 @@ def socket_filter() -> bytes:
         (give, 0, 0, fail | errno.EPERM),
         (give, 0, 0, fail | errno.ENOSYS),
     ]
-    return b"".join(struct.pack("=HBBI", *step) for step in steps)
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe:
+        pipe.writelines(struct.pack("=HBBI", *step) for step in steps)
+    return reading

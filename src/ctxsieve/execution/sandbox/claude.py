@@ -87,6 +87,10 @@ def _profile(
     reaching = unless_locked("sandbox", "network", "allowManagedDomainsOnly")
     sockets = paths(trusted, "sandbox", "network", "allowUnixSockets")
     services = _listed(trusted, "sandbox", "network", "allowMachLookup")
+
+    def is_on(key: str) -> bool:
+        return any(each.value is True for each in values(trusted, "sandbox", "network", key)[:1])
+
     return Profile(
         origin,
         added=granted(paths(trusted, "permissions", "additionalDirectories")),
@@ -98,16 +102,12 @@ def _profile(
         network=Network(
             allowed=_domains(reaching, "allowedDomains", "allow"),
             denied=_domains(files, "deniedDomains", "deny"),
-            unix_sockets=_is_on(trusted, "allowAllUnixSockets"),
+            unix_sockets=is_on("allowAllUnixSockets"),
             socket_paths=tuple(os.path.realpath(path) for path, _ in sockets),
-            local_binding=_is_on(trusted, "allowLocalBinding"),
+            local_binding=is_on("allowLocalBinding"),
             services=tuple(name for name, _ in services),
         ),
     )
-
-
-def _is_on(files: Files, key: str) -> bool:
-    return any(each.value is True for each in values(files, "sandbox", "network", key)[:1])
 
 
 def _listed(files: Files, *keys: str) -> list[tuple[str, SettingsFile]]:

@@ -80,7 +80,7 @@ class Sandbox:
         launch = with_stand_ins(launch, self.boundary, self._folder)
         environ = {k: v for k, v in launch.environ.items() if k not in self.profile.secrets}
         environ |= self._variables
-        descriptors = []
+        descriptors: list[int] = []
         if self.srt:
             file = self._folder.with_suffix(".json")
             write_atomically(file, srt.settings_file(self.boundary, self.network))
@@ -95,7 +95,7 @@ class Sandbox:
         else:
             words = bubblewrap.options(self.boundary, self.network, launch.cwd)
             if not self.network.unix_sockets:
-                descriptors.append(_descriptor_of(bubblewrap.socket_filter()))
+                descriptors.append(bubblewrap.socket_filter())
                 words += ["--seccomp", str(descriptors[0])]
             words.append("--")
         try:
@@ -117,10 +117,3 @@ def _make_shared(folder: str) -> bool:
         os.mkdir(folder)
         os.chmod(folder, stat.S_IMODE(os.stat(os.path.dirname(folder)).st_mode))
     return os.path.isdir(folder) and not os.path.islink(folder)
-
-
-def _descriptor_of(content: bytes) -> int:
-    reading, writing = os.pipe()
-    os.write(writing, content)
-    os.close(writing)
-    return reading

@@ -5,7 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from ctxsieve.policy.paths import PathRule
@@ -25,7 +25,7 @@ class _Listing(NamedTuple):
 class Finder:
     """Walks a tree again and again, and lists only the folders that have changed."""
 
-    def __init__(self, wants: Callable[[str], bool], skips: frozenset[str]) -> None:
+    def __init__(self, wants: Callable[[str], bool], skips: set[str]) -> None:
         """`wants` gets a path, which ends in a slash for a folder. `skips` are never entered."""
         self._wants, self._skips = wants, skips
         self._listings: dict[str, _Listing] = {}
@@ -84,8 +84,4 @@ def covered(rules: Iterable[PathRule], near: Sequence[str]) -> Iterator[str]:
 
 @lru_cache(maxsize=32)
 def _finder(rules: tuple[PathRule, ...]) -> Finder:
-    return Finder(partial(_any_covers, rules), skips=frozenset([".git"]))
-
-
-def _any_covers(rules: tuple[PathRule, ...], path: str) -> bool:
-    return any(rule.covers(path) for rule in rules)
+    return Finder(lambda path: any(rule.covers(path) for rule in rules), skips={".git"})

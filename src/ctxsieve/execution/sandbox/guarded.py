@@ -10,7 +10,6 @@ from ctxsieve.base import git
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings
 from ctxsieve.execution.sandbox.finder import Finder
-from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.places import host_folder, locate
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.settings import settings_files
@@ -28,14 +27,13 @@ _GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')
 
 _finder = Finder(
-    lambda path: os.path.basename(path.rstrip("/")) in _WHERE_PRESENT,
-    skips=frozenset(["node_modules", ".venv"]),
+    lambda path: os.path.basename(path.rstrip("/")) in _WHERE_PRESENT, {"node_modules", ".venv"}
 )
 
 
 def guarded_paths(
     settings: Settings, project: Project, own: str, further: list[str]
-) -> Iterator[str]:
+) -> Iterator[str | Path]:
     """The paths to guard in the project's `own` folder, atop `further` ones, and in the home.
 
     Confined code must not create one that does not exist.
@@ -46,10 +44,12 @@ def guarded_paths(
         yield from _of_checkout(Path(path).parent) if path.endswith("/.git") else [path]
     for root in {str(project.root), *further} - {own}:
         yield from _of_checkout(Path(root))
-    yield from (str(each.file) for each in settings_files(settings, project))
-    yield from map(str, (settings.tuning.parent, settings.cache_dir))
-    for host in {"claude-code", settings.platform} & HOSTS.keys():
-        yield from map(str, _of_host(HOSTS[host], settings, project))
+    yield from (each.file for each in settings_files(settings, project))
+    yield from (settings.tuning.parent, settings.cache_dir)
+    for host in (HOSTS[name] for name in {"claude-code", settings.platform} & HOSTS.keys()):
+        yield host_folder(host, settings)
+        for name in filter(None, (host.server_file, host.hooks_file, *host.elsewhere)):
+            yield locate(name, host, settings, project)
 
 
 def shared_git_folder(root: Path) -> Path | None:
@@ -81,9 +81,3 @@ def _of_checkout(root: Path) -> Iterator[str]:
         hooks = root / name
         # husky's stubs in `_` run the hooks above them.
         yield str(hooks.parent if hooks.name == "_" else hooks)
-
-
-def _of_host(host: Host, settings: Settings, project: Project) -> Iterator[Path]:
-    yield host_folder(host, settings)
-    for name in filter(None, (host.server_file, host.hooks_file, *host.elsewhere)):
-        yield locate(name, host, settings, project)

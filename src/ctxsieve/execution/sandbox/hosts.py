@@ -1,7 +1,6 @@
 """Decides whether code is confined, and by which host's settings."""
 
 import tomllib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +29,8 @@ def profile_for(settings: Settings, project: Project) -> Profile | None:
     if settings.sandbox == "off":
         return None
     launch = as_launched(settings, project)
-    for host, read in _READERS.items():
+    readers = (claude.profile, _codex, _gemini, _cursor)
+    for host, read in zip(("claude-code", "codex", "gemini-cli", "cursor"), readers, strict=True):
         if settings.platform in ("", host) and (found := read(settings, launch)):
             return found
     if settings.sandbox == "on":
@@ -40,9 +40,9 @@ def profile_for(settings: Settings, project: Project) -> Profile | None:
 
 def _codex(settings: Settings, launch: Project) -> Profile | None:
     users = _toml(host_folder(HOSTS["codex"], settings) / "config.toml")
-    trust = (_first(users, "projects", str(each), "trust_level")[1] for each in launch[:2])
+    trust = (_first(users, "projects", str(each), "trust_level") for each in launch[:2])
     projects = _toml(*(each / ".codex/config.toml" for each in launch[:2]))
-    profile = str(_first(users, "profile")[1])
+    profile = str(_first(users, "profile"))
     layers = [
         *_toml(_CODEX_SYSTEM / "managed_config.toml"),
         *(projects if projects and "trusted" in trust else []),
@@ -50,11 +50,11 @@ def _codex(settings: Settings, launch: Project) -> Profile | None:
         *users,
         *_toml(_CODEX_SYSTEM / "config.toml"),
     ]
-    key = "sandbox_mode" if _first(layers, "sandbox_mode")[1] else "default_permissions"
-    file, mode = _first(layers, key)
+    key = "sandbox_mode" if _first(layers, "sandbox_mode") else "default_permissions"
+    mode = _first(layers, key)
     if not mode or (mode := _CODEX_BUILT_IN.get(str(mode), mode)) == "danger-full-access":
         return None
-    origin = f"{key} in {file}"
+    origin = next(f"{key} in {file}" for file, table in layers if member(table, key))
     if mode != "workspace-write":
         if mode != "read-only" and settings.sandbox == "auto":
             raise UserError(
@@ -62,11 +62,12 @@ def _codex(settings: Settings, launch: Project) -> Profile | None:
                 '"on" for its own boundary, or to "off" for none'
             )
         return Profile(origin, writes_project=False) if mode == "read-only" else None
-    roots = strings(_first(layers, "sandbox_workspace_write", "writable_roots")[1])
-    is_open = _first(layers, "sandbox_workspace_write", "network_access")[1] is True
+    names = strings(_first(layers, "sandbox_workspace_write", "writable_roots"))
+    roots = (settings.home / name[2:] if name.startswith("~/") else Path(name) for name in names)
+    is_open = _first(layers, "sandbox_workspace_write", "network_access") is True
     return Profile(
         origin,
-        writable=tuple(_absolute(roots, settings)),
+        writable=tuple(filter(Path.is_absolute, roots)),
         guarded=(".git", ".agents"),
         network=Network(is_open, unix_sockets=is_open),
     )
@@ -80,8 +81,8 @@ def _gemini(settings: Settings, launch: Project) -> Profile | None:
     if not (file := next(asking, None)):
         return None
     # The project's file counts only in a trusted folder, which we cannot tell. So it only tightens.
-    is_open = _first(layers[:1], "tools", "sandboxNetworkAccess")[1] is True
-    is_open &= _first(layers[1:], "tools", "sandboxNetworkAccess")[1] is not False
+    is_open = _first(layers[:1], "tools", "sandboxNetworkAccess") is True
+    is_open &= _first(layers[1:], "tools", "sandboxNetworkAccess") is not False
     return Profile(f"security.toolSandboxing in {file}", network=Network(is_open))
 
 
@@ -91,17 +92,9 @@ def _cursor(settings: Settings, launch: Project) -> Profile | None:
     return Profile(f"sandbox.mode in {file}") if is_on else None
 
 
-_READERS: dict[str, Callable[[Settings, Project], Profile | None]] = {
-    "claude-code": claude.profile,
-    "codex": _codex,
-    "gemini-cli": _gemini,
-    "cursor": _cursor,
-}
-
-
-def _first(layers: Layers, *keys: str) -> tuple[Path | None, Any]:
-    found = ((file, member(table, *keys)) for file, table in layers)
-    return next(((file, value) for file, value in found if value is not None), (None, None))
+def _first(layers: Layers, *keys: str) -> Any:
+    values = (member(table, *keys) for _, table in layers)
+    return next((value for value in values if value is not None), None)
 
 
 def _toml(*files: Path) -> Layers:
@@ -114,8 +107,3 @@ def _toml(*files: Path) -> Layers:
             if "sandbox_mode" in text:
                 raise UserError(f"cannot read sandbox_mode in {file}: {error}") from error
     return layers
-
-
-def _absolute(names: list[str], settings: Settings) -> list[Path]:
-    paths = (settings.home / name[2:] if name.startswith("~/") else Path(name) for name in names)
-    return [path for path in paths if path.is_absolute()]

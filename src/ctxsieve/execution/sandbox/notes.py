@@ -66,7 +66,7 @@ def note(
         return _INCOMPLETE.format(shlex.join(unchanged))
     if sandbox.profile.network.is_open:
         signs.discard("network")
-    met = (limit for kind, limits in _limits(sandbox) if kind in signs for limit in limits)
+    met = (limit for kind, limits in _limits(sandbox).items() if kind in signs for limit in limits)
     limits = list(dict.fromkeys(met))
     names = (path.rpartition("/")[2] for path in sandbox.placeholder_paths)
     listed = list(dict.fromkeys(name for name in names if os.fsencode(name) in sample))
@@ -103,24 +103,24 @@ def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
     return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]
 
 
-def _limits(sandbox: Sandbox) -> list[tuple[str, list[str]]]:
+def _limits(sandbox: Sandbox) -> dict[str, list[str]]:
+    """Says which limits explain each kind of error message."""
+    writing = "only $TMPDIR is writable"
+    if folders := clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES):
+        writing = (
+            f"only $TMPDIR and {folders} are writable, without settings, hooks and denied paths"
+        )
     reading = "denied paths, credentials and ctxsieve's store cannot be read"
     on_macos = [_ports(sandbox)] if sys.platform == "darwin" else []
-    return [
-        ("write", [_writing(sandbox)]),
-        ("denied", [_writing(sandbox), reading]),
-        ("masked", ["a denied file looks changed to Git, but is not: add other files by name"]),
-        # What macOS says of every limit, and Linux of a socket.
-        ("barred", [_writing(sandbox), reading, "Unix sockets are blocked", *on_macos]),
-        ("network", [network(sandbox), _ports(sandbox)]),
-        ("process", ["other calls' processes are out of reach, but for a job's Stop command"]),
-    ]
-
-
-def _writing(sandbox: Sandbox) -> str:
-    if not (folders := clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES)):
-        return "only $TMPDIR is writable"
-    return f"only $TMPDIR and {folders} are writable, without settings, hooks and denied paths"
+    return {
+        "write": [writing],
+        "denied": [writing, reading],
+        "masked": ["a denied file looks changed to Git, but is not: add other files by name"],
+        # macOS reports every limit in this way, and Linux a blocked socket.
+        "barred": [writing, reading, "Unix sockets are blocked", *on_macos],
+        "network": [network(sandbox), _ports(sandbox)],
+        "process": ["other calls' processes are out of reach, but for a job's Stop command"],
+    }
 
 
 def network(sandbox: Sandbox) -> str:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.execution.environment import for_node
-from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.launch import Launch, for_node
 from ctxsieve.execution.sandbox import notes
 from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.sandbox.hosts import profile_for

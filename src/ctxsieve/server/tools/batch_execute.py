@@ -72,7 +72,7 @@ async def run(call: Call, params: BatchExecute) -> Reply:
                 job = await run_script(call.jobs, call.workspace, script, limit, since=since)
             except UserError as error:
                 return Reply(str(error), failed=True)
-        await asyncio.sleep(0)  # the next command starts now, and runs while this one is condensed
+        await asyncio.sleep(0)  # The next command starts now, and runs while this one is condensed.
         async with condensing:
             return await running.report(call, job, label, None, budget, store=True)
 

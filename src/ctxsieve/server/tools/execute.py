@@ -9,7 +9,7 @@ from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
 
-_STARTUP_SECONDS = 1.0  # long enough to show a server's banner, or why it could not start
+_STARTUP_SECONDS = 1.0  # This is enough to show a server's banner, or why it could not start.
 
 
 class Execute(Params):

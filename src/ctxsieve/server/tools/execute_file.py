@@ -10,7 +10,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import language_named
 from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.execution.scripts import Script, run_script, working_directory
-from ctxsieve.policy.rules import Rules, load_rules
+from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.reading import text_of
@@ -35,9 +35,13 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     rules = load_rules(settings, project)
     subject: Path | bytes | LongText
     if params.source:
-        subject = await asyncio.to_thread(_stored_text, call, params.source)
+        await asyncio.to_thread(call.jobs.background.sync)
+        subject = await asyncio.to_thread(text_of, call.workspace, params.source)
     else:
-        subject = _checked_file(rules, project.workdir / os.path.expanduser(params.path))
+        subject = project.workdir / os.path.expanduser(params.path)
+        rules.check_read(subject)
+        rules.check_inside(subject)
+        plain.require_file(subject)
     language = language_named(params.language)
     cwd = working_directory(project, None)
     script = Script(language, params.code, cwd, profile_for(settings, project), subject)
@@ -45,22 +49,10 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     with running.heartbeat(call):
         seconds = running.time_limit(settings, params.timeout)
         job = await run_script(call.jobs, call.workspace, script, seconds)
-        # A label that held another whole would make that one ambiguous.
+        # A label that contained the whole of another would make that other one ambiguous.
         name = params.path or params.source.replace("#", " ")
         label = running.new_label(project, "file", name, failed=job.failed)
         return await running.report(call, job, label, params.intent, params.max_bytes)
-
-
-def _checked_file(rules: Rules, file: Path) -> Path:
-    rules.check_read(file)
-    rules.check_inside(file)
-    plain.require_file(file)
-    return file
-
-
-def _stored_text(call: Call, label: str) -> bytes | LongText:
-    call.jobs.background.sync()
-    return text_of(call.workspace, label)
 
 
 TOOL = Tool(

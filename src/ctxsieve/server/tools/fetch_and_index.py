@@ -28,7 +28,7 @@ from ctxsieve.text.secrets import MARK, tag_of
 MAX_REQUESTS = 50
 
 _DAY_MS = 86_400_000
-_LIST_BYTES = 8000  # for the previews of a list together
+_LIST_BYTES = 8000  # The previews of a list share this.
 _SHORT_PAGES_BYTES = 24_000
 _LABEL_CHARACTERS = 200
 _FOLLOW_UP = "the rest: ctx_read or ctx_search with that source"
@@ -50,10 +50,9 @@ class FetchAndIndex(Params):
 
 
 async def run(call: Call, params: FetchAndIndex) -> Reply:
-    requests = params.requests
-    if not requests and not params.url:
+    if not params.requests and not params.url:
         raise UserError("give url, or requests: a list of {url, source}")
-    requests = requests or [Request(url=params.url or "", source=params.source)]
+    requests = params.requests or [Request(url=params.url or "", source=params.source)]
     ttl = 0 if params.force else params.ttl
     slots = asyncio.Semaphore(params.concurrency)
 
@@ -99,7 +98,8 @@ async def _fetch(
     _check(workspace, url)
     if ttl and (reply := await asyncio.to_thread(cached)):
         return reply
-    await asyncio.to_thread(importlib.import_module, "ctxsieve.web.page")  # would stall the loop
+    # The HTTP client is slow to import, which must delay neither the server's start nor its loop.
+    await asyncio.to_thread(importlib.import_module, "ctxsieve.web.page")
     from ctxsieve.web.download import download
     from ctxsieve.web.page import to_page
 
@@ -134,9 +134,11 @@ def _label(request: Request) -> str:
     label = " ".join(plain.as_name(given).split())[:_LABEL_CHARACTERS]
     if label == given:
         return label
-    if MARK.decode() in plain.as_name(given):  # a hash without a key would confirm a guess
-        return f"{label}#{tag_of(given.encode(errors='replace'))[:6]}"
-    return f"{label}#{hashlib.sha256(given.encode(errors='replace')).hexdigest()[:6]}"
+    whole = given.encode(errors="replace")
+    has_secret = MARK.decode() in plain.as_name(
+        given
+    )  # A hash without a key would confirm a guess.
+    return f"{label}#{(tag_of(whole) if has_secret else hashlib.sha256(whole).hexdigest())[:6]}"
 
 
 TOOL = Tool(

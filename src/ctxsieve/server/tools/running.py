@@ -13,7 +13,6 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.languages import LANGUAGES
-from ctxsieve.execution.results import result_of
 from ctxsieve.execution.scripts import Script
 from ctxsieve.hosts.records import host_named
 from ctxsieve.policy.rules import Rules
@@ -61,7 +60,7 @@ def share(budget: int, parts: int) -> int:
 
 
 def combined(replies: Sequence[Reply], *more: str) -> Reply:
-    """One reply for a list of tasks. It is an error only if none of them worked."""
+    """Joins the replies for a list of tasks. The result is an error only if none of them worked."""
     texts = (*(reply.text for reply in replies), *more)
     return Reply(
         "\n\n".join(each.rstrip("\n") for each in texts),
@@ -81,12 +80,11 @@ def time_limit(settings: Settings, timeout: float | None) -> float | None:
 
 async def check_code(rules: Rules, script: Script) -> None:
     """Refuse what the rules deny. Checking a long script, or its globs, must not block the loop."""
-    if rules.restricts_code:
-        arguments = (script.language.name, script.code, script.cwd)
-        if len(script.code) < _QUICK_CHARACTERS and "*" not in script.code:
-            rules.check_code(*arguments)
-        else:
-            await asyncio.to_thread(rules.check_code, *arguments)
+    arguments = (script.language.name, script.code, script.cwd)
+    if rules.restricts_code and (len(script.code) > _QUICK_CHARACTERS or "*" in script.code):
+        await asyncio.to_thread(rules.check_code, *arguments)
+    else:
+        rules.check_code(*arguments)
 
 
 def new_label(project: Project, kind: str, name: str, *, failed: bool = False) -> str:
@@ -119,13 +117,14 @@ async def report(
     *,
     store: bool = False,
 ) -> Reply:
-    """The job's status and output. With `store`, even output shown whole is kept for search."""
+    """Replies with the job's status and output. With `store`, even short output is kept."""
     if not (over := job.closed.done()):
         job.output.interleave()
 
     def reply() -> Reply:
         workspace = call.workspace
-        produced, note = result_of(job, label, workspace.settings, over=over)
+        produced = job.produced(label, workspace.settings.platform, over=over)
+        note = job.sandbox_note(produced.text)
         if size(note) > (most := (budget or workspace.settings.digest_bytes) // 3):
             note = clip(note, most - size("…]")) + "…]"
         shown = condense(

@@ -1,7 +1,7 @@
 """Masks credentials, and text marked as private, before either reaches the disk.
 
 A hook runs this on every call, and compiling a pattern costs it more than reading its text. So one
-pass finds the signs of a secret, and only a sign that is there has its pattern compiled.
+pass finds the keywords of a secret, and only a keyword that is there has its pattern compiled.
 """
 
 import os
@@ -10,11 +10,10 @@ from _blake2 import blake2b  # what hashlib offers, without loading OpenSSL
 from collections import OrderedDict
 from typing import NamedTuple
 
-from ctxsieve.text.secrets import forms, layouts, named
+from ctxsieve.text.secrets import forms, layouts, named, names
 from ctxsieve.text.secrets.columns import Column
-from ctxsieve.text.secrets.private import recent_opening, without_private
-from ctxsieve.text.secrets.scan import signs_in
-from ctxsieve.text.secrets.signs import LAYOUTS, PRIVATE, STEMS
+from ctxsieve.text.secrets.private import CLOSING_TAG, recent_opening, without_private
+from ctxsieve.text.secrets.scan import keywords_in
 from ctxsieve.text.secrets.spans import Span, replaced
 
 MARK = b"[masked"
@@ -50,19 +49,19 @@ def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) ->
 
     With `remember`, `revealed` can put the secrets back for as long as this process lives.
     """
-    signs = signs_in(text := heading + block)
-    if PRIVATE in signs:
-        signs = signs_in(text := without_private(text))
-        signs.pop(PRIVATE, None)
+    keywords = keywords_in(text := heading + block)
+    if CLOSING_TAG in keywords:
+        keywords = keywords_in(text := without_private(text))
+        keywords.pop(CLOSING_TAG, None)
     columns: list[Column] = []
     spans: list[Span] = []
-    for sign, places in signs.items():
-        if sign in STEMS:
+    for keyword, places in keywords.items():
+        if keyword in names.KEYWORDS:
             spans += named.find(text, places, columns)
-        elif sign in LAYOUTS:
-            spans += layouts.FINDERS[LAYOUTS[sign]](text, places)
+        elif keyword in layouts.FINDERS:
+            spans += layouts.FINDERS[keyword](text, places)
         else:
-            spans += forms.find(text, sign, places)
+            spans += forms.find(text, keyword, places)
 
     def replacement(text: bytes, span: Span) -> bytes:
         secret = text[slice(*span)]
@@ -122,9 +121,9 @@ def untagged(text: str) -> str:
 
 
 def safe_cut(text: bytes) -> int:
-    """Where to cut `text`, of which more is to come, so that no secret is parted from its sign."""
+    """Returns where to cut an unfinished `text` so that no secret is parted from its keyword."""
     floor = max(0, len(text) - layouts.LONGEST_KEY)
-    starts = (text.rfind(sign, floor) for sign in _LAYOUT_STARTS)
+    starts = (text.rfind(keyword, floor) for keyword in _LAYOUT_STARTS)
     end = min((start for start in starts if start >= 0), default=len(text) - 1)
     while end > floor and 0x80 <= text[end] < 0xC0:  # within a character of UTF-8
         end -= 1

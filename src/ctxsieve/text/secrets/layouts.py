@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxsieve.text.secrets.spans import Span, compiled, line_after
-from ctxsieve.text.secrets.values import is_random, is_stand_in, is_strong, is_token
+from ctxsieve.text.secrets.values import is_placeholder, is_random, is_strong, is_token
 
 LONGEST_KEY = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
 
@@ -25,25 +25,25 @@ _KEY_LAST_LINE = rb"(?:\\n|\s|\")(?!/+ )([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END
 _KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
 
 
-def _arguments(text: bytes, signs: list[Span]) -> Iterator[Span]:
-    for _, end in signs:
+def _arguments(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+    for _, end in keywords:
         words = compiled(_ARGUMENT).finditer(text, end, end + len(line_after(text, end)))
         yield from (word.span() for word in words if is_strong(word[0]))
 
 
-def _cookies(text: bytes, signs: list[Span]) -> Iterator[Span]:
-    for _, end in signs:
+def _cookies(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+    for _, end in keywords:
         if header := compiled(_COOKIES).match(text, end):
             cookies = compiled(_COOKIE).finditer(text, *header.span(1))
             yield from (cookie.span(1) for cookie in cookies if is_token(cookie[1]))
 
 
-def _kubernetes(text: bytes, signs: list[Span]) -> Iterator[Span]:
+def _kubernetes(text: bytes, keywords: list[Span]) -> Iterator[Span]:
     for section, value in ((_YAML_DATA, _YAML_VALUE), (_JSON_DATA, _JSON_VALUE)):
         for data in re.finditer(section, text):
             if _kind_of(text, data) == b"Secret":
                 values = compiled(value).finditer(text, *data.span(2))
-                yield from (each.span(1) for each in values if not is_stand_in(each[1]))
+                yield from (each.span(1) for each in values if not is_placeholder(each[1]))
 
 
 def _kind_of(text: bytes, data: re.Match[bytes]) -> bytes:
@@ -55,16 +55,16 @@ def _kind_of(text: bytes, data: re.Match[bytes]) -> bytes:
     return bytes(earlier[-1]) if earlier else b""
 
 
-def _private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
-    for _, end in signs:
+def _private_keys(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+    for _, end in keywords:
         if opening := compiled(_KEY_BEGINS).match(text, end):
             yield from _private_key(text, opening.end())
 
 
-def _ends_of_private_keys(text: bytes, signs: list[Span]) -> Iterator[Span]:
+def _ends_of_private_keys(text: bytes, keywords: list[Span]) -> Iterator[Span]:
     """Finds the last lines of a key whose first line is missing, as after `tail`."""
     floor = 0
-    for start, end in signs:
+    for start, end in keywords:
         if compiled(_KEY_BEGINS).match(text, end):
             lines = compiled(_KEY_LINE).finditer(text, max(floor, start - LONGEST_KEY), start)
             first = start
@@ -100,9 +100,16 @@ def _joined(text: bytes, previous_end: int, span: Span) -> Span:
 
 
 FINDERS = {
-    "arguments": _arguments,
-    "cookies": _cookies,
-    "kubernetes": _kubernetes,
-    "end of private key": _ends_of_private_keys,
-    "private key": _private_keys,
+    b"-----BEGIN": _private_keys,
+    b"-----END": _ends_of_private_keys,
+    # These take a password somewhere among their arguments.
+    **dict.fromkeys(
+        b"net user ,net use ,lftp ,mc alias set ,-keychain ,ssh-keygen ,add_user ,change_password ,"
+        b"put-parameter ,vault login ,ConvertTo-SecureString ,acl setuser ,stats auth ,login with ,"
+        b" secret 0 ,.getConnection(,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(".split(b","),
+        _arguments,
+    ),
+    **dict.fromkeys((b"cookie", b" -b '", b' -b "'), _cookies),
+    **dict.fromkeys((b"kind: Secret", b'kind: "Secret', b'kind": "Secret'), _kubernetes),
+    **dict.fromkeys((b'kind":"Secret', rb"kind\":\"Secret"), _kubernetes),
 }

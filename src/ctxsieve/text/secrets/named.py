@@ -7,28 +7,16 @@ an agent writes back. So a value is judged by its name, its own looks, and the s
 import re
 from collections.abc import Iterator
 
+from ctxsieve.text.secrets import values
 from ctxsieve.text.secrets.columns import Column, column_at
 from ctxsieve.text.secrets.names import Kind, kind_in_line
-from ctxsieve.text.secrets.signs import WORD_CHARACTERS
-from ctxsieve.text.secrets.spans import Span, compiled, line_after, line_before
-from ctxsieve.text.secrets.values import (
-    has_digit,
-    is_common,
-    is_key,
-    is_material,
-    is_name,
-    is_random,
-    is_stand_in,
-    is_strong,
-    is_token,
-    names_secret,
-)
+from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span, compiled, line_after, line_before
 
 _NAME_CHARACTERS = WORD_CHARACTERS + b"."
-_LONGEST_ENDING = 40  # of a name, after its stem
+_LONGEST_ENDING = 40  # of a name, after its keyword
 # Backslashes are allowed for throughout, since all this may stand inside a JSON string.
 _ASSIGNED = rb"""(?x)
-    (?: [\\"'\]]*+ (?P<sign> (?: :[ \w&]{3,9} | [ ]\w{3,6} ) [ ]=[ ]     # with a type
+    (?: [\\"'\]]*+ (?P<separator> (?: :[ \w&]{3,9} | [ ]\w{3,6} ) [ ]=[ ]     # with a type
                            | [ \t]*+ (?: => | := | \?= | =(?![=~]) | :(?!:) ) [ \t]*+ )
       | [\\"',]*+ (?:\s|\\n)*+ [\\"]*+ (?P<beside> [Vv]alue ) [\\"]*+ [ ]?[:=][ ]?  # a pod's env
       | ["'] (?P<comma> ,[ ]? ) (?= b?["'][^\n"']*+["'][ ]?\) )            # define('NAME', 'value')
@@ -47,10 +35,10 @@ _NEARBY = rb"""(?x)
       | ["'] (?: > | ,[ ]?(?=["']) )                              # an element's text, an argument
       | (?: ["']? [ ]?[:=][ ]? (?:new[ ])? (?:Some|Secret[\w:.]*) )?
         \( (?= ["'][^\s"']++["']\) )                              # the only argument of a call
-      | (?P<told> (?: [ ][^\n:=]{1,80}: | \*+: | :(?=[*\n]) ) \** \s++ )   # a sentence's end
+      | (?P<sentence> (?: [ ][^\n:=]{1,80}: | \*+: | :(?=[*\n]) ) \** \s++ )   # a sentence's end
       | %3D                                                       # in a URL within a URL
       | [ \t]++ (?: (?: \| | \xe2\x94\x82 ) [ ]++ )? )            # the next word, the next cell
-    [\\"'`]*+ (?P<value> (?: (?!%26)[^\s"'`\\<] ){8,4096}+ ) (?(told) (?= [\\"'`]*+ (?:\n|$) ) )
+    [\\"'`]*+ (?P<value> (?: (?!%26)[^\s"'`\\<] ){8,4096}+ ) (?(sentence) (?= [\\"'`]*+ (?:\n|$) ) )
 """
 # A sentence with one of these ends in something else than the secret.
 _ABOUT_SECRET = rb"(?i)\b(?:id|hash|fingerprint|name|file|path|commit|version|fail|user\s*:)"
@@ -73,7 +61,7 @@ _SHORTEST_PASSWORD = 4
 _SHORTEST_WORDY_TOKEN = 20
 
 
-class _Place:
+class _Context:
     """A name, and what stands around it."""
 
     def __init__(self, name: bytes, kind: Kind, before: bytes, limit: int) -> None:
@@ -82,20 +70,20 @@ class _Place:
         """The line up to the name."""
         self.limit = limit
         """Where the value ends at the latest."""
-        self.sign = b" "
+        self.separator = b" "
         """What parts the name from its value."""
 
     @property
     def is_variable(self) -> bool:
         """Whether it is set as in a shell or a .env file, where a value is seldom code."""
-        return self.name.isupper() and b"." not in self.name and self.sign in (b"=", b": ")
+        return self.name.isupper() and b"." not in self.name and self.separator in (b"=", b": ")
 
     @property
     def is_argument(self) -> bool:
         """Whether it is in a command, URL, connection string or log record, which hold no code."""
         if self.name.startswith(b"-"):
-            return self.sign in (b"=", b" ")
-        return self.sign == b"=" and bool(
+            return self.separator in (b"=", b" ")
+        return self.separator == b"=" and bool(
             compiled(rb"(?:[?&;] ?|\w=[^\s,(]* )$").search(self.before)
         )
 
@@ -105,10 +93,10 @@ class _Place:
         return bool(compiled(rb"(?:[\w./-]+:)*+[\s\d+>-]*+").fullmatch(self.before))
 
 
-def find(text: bytes, stems: list[Span], columns: list[Column]) -> Iterator[Span]:
-    """`stems` are the places of one stem, in order. The secret columns are added to `columns`."""
+def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[Span]:
+    """`keywords` are the places of one keyword, in order. Secret columns join `columns`."""
     rows = range(0)
-    for number, (_, end) in enumerate(stems):
+    for number, (_, end) in enumerate(keywords):
         line = line_before(text, end)
         before = line.rstrip(_NAME_CHARACTERS)
         rest = text[end : end + _LONGEST_ENDING]
@@ -120,95 +108,97 @@ def find(text: bytes, stems: list[Span], columns: list[Column]) -> Iterator[Span
         if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
             continue  # most keys are a table's, and not worth the closer look
         later = number + _NAMES_IN_VALUE
-        place = _Place(name, kind, before, stems[later][0] if later < len(stems) else len(text))
-        yield from _assigned(text, at, place)
-        yield from _nearby(text, at, place)
+        context = _Context(
+            name, kind, before, keywords[later][0] if later < len(keywords) else len(text)
+        )
+        yield from _assigned(text, at, context)
+        yield from _nearby(text, at, context)
         if at not in rows and (column := column_at(text, at)):
             columns.append(column)
             rows = range(column.heading[1] + 1, column.end)
             # Nothing else stands in a column of SQL, so even a weak password counts there.
-            is_secret = _looks_secret if column.is_sql else _stands_out
+            is_secret = _looks_secret if column.is_sql else _is_unmistakable
             yield from (cell for cell in column.cells if is_secret(text[slice(*cell)], kind))
 
 
-def _nearby(text: bytes, at: int, place: _Place) -> Iterator[Span]:
-    if place.before.endswith(b"/") and text[at : at + 1].isspace():  # a path, or a branch
+def _nearby(text: bytes, at: int, context: _Context) -> Iterator[Span]:
+    if context.before.endswith(b"/") and text[at : at + 1].isspace():  # a path, or a branch
         return
-    found = compiled(_NEARBY).match(text, at, place.limit)
-    if not found or (found["told"] and compiled(_ABOUT_SECRET).search(found["told"])):
+    found = compiled(_NEARBY).match(text, at, context.limit)
+    if not found or (found["sentence"] and compiled(_ABOUT_SECRET).search(found["sentence"])):
         return
     value = found["value"].rstrip(b",;.")
-    if _stands_out(value, place.kind):
+    if _is_unmistakable(value, context.kind):
         yield found.start("value"), found.start("value") + len(value)
 
 
-def _stands_out(value: bytes, kind: Kind) -> bool:
+def _is_unmistakable(value: bytes, kind: Kind) -> bool:
     """Whether it looks like a secret of this kind even where other things stand too."""
     if kind in ("phrase", "password"):
-        return is_strong(value)
-    return is_material(value) if kind == "material" else is_key(value)
+        return values.is_strong(value)
+    return values.is_material(value) if kind == "material" else values.is_key(value)
 
 
-def _assigned(text: bytes, at: int, place: _Place) -> Iterator[Span]:
+def _assigned(text: bytes, at: int, context: _Context) -> Iterator[Span]:
     """The value of the name that ends at `at`, if it is a secret."""
-    if place.before.endswith(b"<") and (element := compiled(_IN_ELEMENT).match(text, at)):
-        if _looks_secret(element[1], place.kind):
+    if context.before.endswith(b"<") and (element := compiled(_IN_ELEMENT).match(text, at)):
+        if _looks_secret(element[1], context.kind):
             yield element.span(1)
         return
     if block := compiled(_IN_BLOCK).match(text, at):
-        if _looks_secret(block[1], place.kind):
+        if _looks_secret(block[1], context.kind):
             yield block.span(1)
         return
-    found = compiled(_ASSIGNED).match(text, at, place.limit)
+    found = compiled(_ASSIGNED).match(text, at, context.limit)
     if not found:
         return
     # A pair of strings is as often two fields' names, unless the first is a constant or a header.
-    if found["comma"] and not (place.name.isupper() or b"-" in place.name.lstrip(b"-")):
+    if found["comma"] and not (context.name.isupper() or b"-" in context.name.lstrip(b"-")):
         return
-    if found["space"] and not _takes_next_word(place, found):
+    if found["space"] and not _takes_next_word(context, found):
         return
-    place.sign = found["sign"] or (b": " if found["beside"] else b" ")
+    context.separator = found["separator"] or (b": " if found["beside"] else b" ")
     if found["quote"]:
-        is_setting = place.is_variable and place.sign == b"="
-        if _looks_secret(found["quoted"], place.kind, is_setting=is_setting):
+        is_setting = context.is_variable and context.separator == b"="
+        if _looks_secret(found["quoted"], context.kind, is_setting=is_setting):
             yield found.span("quoted")
         new = compiled(_NEW_VALUE).match(text, found.end())
-        if new and _looks_secret(new[2], place.kind):
+        if new and _looks_secret(new[2], context.kind):
             yield new.span(2)
-    elif not is_stand_in(found["bare"]):
-        value = _bare_value(found["bare"], place)
+    elif not values.is_placeholder(found["bare"]):
+        value = _bare_value(found["bare"], context)
         start, end = found.start("bare"), found.start("bare") + len(value)
         # The last of a list is followed by a bracket, where the others have a comma.
         after = b")" if compiled(rb"\n\s{0,80}[})]").match(text, end) else line_after(text, end)
-        is_setting = place.is_variable and not after.startswith((b",", b")"))
-        looks_secret = _looks_secret(value, place.kind, is_setting=is_setting)
-        if looks_secret and _is_literal(value, place, after):
+        is_setting = context.is_variable and not after.startswith((b",", b")"))
+        looks_secret = _looks_secret(value, context.kind, is_setting=is_setting)
+        if looks_secret and _is_literal(value, context, after):
             yield start, end
 
 
-def _takes_next_word(place: _Place, found: re.Match[bytes]) -> bool:
+def _takes_next_word(context: _Context, found: re.Match[bytes]) -> bool:
     """Whether a mere space gives this name its value. In prose it parts any two words."""
     value = found["quoted"] or found["bare"] or b""
-    if place.name.startswith(b"-"):
+    if context.name.startswith(b"-"):
         is_amid_words = compiled(rb" [a-z`(]").match(found.string, found.end())
-        is_told_of = place.before.endswith((b" and ", b" or ", b'("'))
-        is_prose = value.removesuffix(b".").isalpha() and (is_amid_words or is_told_of)
-        is_usage = value.isupper() and not is_token(value)
+        is_mentioned = context.before.endswith((b" and ", b" or ", b'("'))
+        is_prose = value.removesuffix(b".").isalpha() and (is_amid_words or is_mentioned)
+        is_usage = value.isupper() and not values.is_token(value)
         return not (value.startswith(b"-") or is_prose or is_usage)
-    if found["quote"] and (place.name == b"PASSWORD" or place.starts_line):  # SQL, or Gradle
+    if found["quote"] and (context.name == b"PASSWORD" or context.starts_line):  # SQL, or Gradle
         return True
-    is_told = b"is" in found["space"] or place.before.endswith((b"ENV ", b"set "))
-    is_directive = place.starts_line and (place.name.islower() or place.name.isupper())
-    return has_digit(value) and (is_told or is_directive)
+    is_stated = b"is" in found["space"] or context.before.endswith((b"ENV ", b"set "))
+    is_directive = context.starts_line and (context.name.islower() or context.name.isupper())
+    return values.has_digit(value) and (is_stated or is_directive)
 
 
-def _bare_value(rest: bytes, place: _Place) -> bytes:
+def _bare_value(rest: bytes, context: _Context) -> bytes:
     """The start of `rest`, which runs to the next space."""
-    if place.before.endswith((b"?", b"&")) or (
-        not place.is_variable and compiled(rb"&\w+=").search(rest)
+    if context.before.endswith((b"?", b"&")) or (
+        not context.is_variable and compiled(rb"&\w+=").search(rest)
     ):
         return compiled(rb"[&)>]").split(rest)[0]  # in a URL
-    if place.before.rstrip().endswith(b";") or compiled(rb";\w+=").search(rest):
+    if context.before.rstrip().endswith(b";") or compiled(rb";\w+=").search(rest):
         return rest.partition(b";")[0]  # in a connection string
     value = compiled(rb",[A-Za-z]{3,}=").split(rest)[0].rstrip(b",;)}]")
     return value.removesuffix(b".") if value[:-1].isalnum() else value  # a sentence may end there
@@ -217,62 +207,64 @@ def _bare_value(rest: bytes, place: _Place) -> bytes:
 def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool:
     """With `is_setting`, the syntax leaves little else for the value to be."""
     if kind in ("key", "material"):
-        return _stands_out(value, kind)
+        return _is_unmistakable(value, kind)
     if kind == "token":
-        return is_token(value) or (
+        return values.is_token(value) or (
             is_setting and len(value) >= _SHORTEST_WORDY_TOKEN and value.isalpha()
         )
-    if len(value) < _SHORTEST_PASSWORD or is_common(value) or is_stand_in(value):
+    if len(value) < _SHORTEST_PASSWORD or values.is_common(value) or values.is_placeholder(value):
         return False
     if is_setting:
-        return not (is_name(value) and (value.isupper() or value.isalpha()))
+        return not (values.is_name(value) and (value.isupper() or value.isalpha()))
     if compiled(_APP_PASSWORD).fullmatch(value) or (kind == "phrase" and value.islower()):
-        return not names_secret(value)
+        return not values.names_secret(value)
     # Beside "password" there also stand labels, messages and rules, in any language.
     words = value.rstrip(b".:!? ").decode("utf-8", "replace").replace("-", " ").split()
     is_label = all(map(str.isalpha, words)) and (value[:1].isupper() or not value.isascii())
-    is_sentence = b" " in value and not any(map(is_random, value.split()))
+    is_sentence = b" " in value and not any(map(values.is_random, value.split()))
     is_code = (b"|" in value and value.islower()) or compiled(_CONSTANT).fullmatch(value)
-    return is_random(value) or not (is_label or is_sentence or is_code or is_name(value))
+    return values.is_random(value) or not (
+        is_label or is_sentence or is_code or values.is_name(value)
+    )
 
 
-def _is_literal(value: bytes, place: _Place, after: bytes) -> bool:
+def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     """Without quotes, a value may also be an expression, a type or the start of a sentence."""
-    is_part_of_path = place.before.endswith(b"/") and place.sign.startswith(b":")
-    is_part_of_name = place.before.endswith(b":") and place.sign == b":"  # as in an ARN
-    is_pair = place.sign == b":" and not (is_random(value) or value[-2:].isdigit())
+    is_part_of_path = context.before.endswith(b"/") and context.separator.startswith(b":")
+    is_part_of_name = context.before.endswith(b":") and context.separator == b":"  # as in an ARN
+    is_pair = context.separator == b":" and not (values.is_random(value) or value[-2:].isdigit())
     if is_part_of_path or is_part_of_name or is_pair:
         return False
-    is_prose = place.sign == b": " and compiled(rb" [a-z]+ [a-z]").match(after)
-    if is_prose and not is_random(value):
+    is_prose = context.separator == b": " and compiled(rb" [a-z]+ [a-z]").match(after)
+    if is_prose and not values.is_random(value):
         return False
-    if place.name.startswith(b"--") and place.kind == "token":
+    if context.name.startswith(b"--") and context.kind == "token":
         return True
-    if compiled(_BASE64).fullmatch(value) and is_random(value):
+    if compiled(_BASE64).fullmatch(value) and values.is_random(value):
         return True
-    leaves_no_code = place.is_variable or place.is_argument
-    if not (leaves_no_code or value[:1].isalnum()):
+    cannot_be_code = context.is_variable or context.is_argument
+    if not (cannot_be_code or value[:1].isalnum()):
         return False
     if value.isdigit():  # or else a constant
-        return leaves_no_code or place.sign == b": " or place.before.endswith(b'"')
-    if not leaves_no_code and compiled(_CALL).match(value):
+        return cannot_be_code or context.separator == b": " or context.before.endswith(b'"')
+    if not cannot_be_code and compiled(_CALL).match(value):
         return False
     expression = compiled(_EXPRESSION).match(value)
-    if not expression or any(map(is_random, (expression[1] or value).split(b"."))):
+    if not expression or any(map(values.is_random, (expression[1] or value).split(b"."))):
         return True
     is_word = bool(compiled(rb"[A-Za-z\d-]+|[\w.-]*\d[\d!?]!*").fullmatch(value))
     is_listed = after.startswith((b",", b")"))
     ends_line = not after.strip() or after.lstrip().startswith(b"#")
-    if place.is_variable and (ends_line or (place.sign == b"=" and not is_listed)):
-        is_phrase = not place.before and bool(compiled(_DOTTED_PHRASE).fullmatch(value))
+    if context.is_variable and (ends_line or (context.separator == b"=" and not is_listed)):
+        is_phrase = not context.before and bool(compiled(_DOTTED_PHRASE).fullmatch(value))
         return is_word or is_phrase or not compiled(rb"[.(\[]").search(value)
-    if leaves_no_code:
-        return is_word and (has_digit(value) or not is_listed)
+    if cannot_be_code:
+        return is_word and (values.has_digit(value) or not is_listed)
     if not is_word or is_listed or after.startswith(b";"):
         return False
-    if has_digit(value):
-        return place.kind != "token" or value.islower() or value[-1:].isdigit()  # not Uint8Array
+    if values.has_digit(value):
+        return context.kind != "token" or value.islower() or value[-1:].isdigit()  # not Uint8Array
     # A plain word is a password on a line of YAML or of an INI file, and else a variable.
-    is_attribute = b"." in place.name and place.sign != b"="
-    is_configuration = place.sign == b": " or not (place.before or is_attribute)
-    return is_configuration and place.starts_line and ends_line and value.islower()
+    is_attribute = b"." in context.name and context.separator != b"="
+    is_configuration = context.separator == b": " or not (context.before or is_attribute)
+    return is_configuration and context.starts_line and ends_line and value.islower()

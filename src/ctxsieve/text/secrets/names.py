@@ -9,6 +9,12 @@ Kind = Literal["phrase", "password", "token", "key", "material"]
 """What the value must look like. A phrase may be a sentence, and a password a word. A token has
 digits, and a key is long and random. Under any other key's name, only base64 is key material."""
 
+KEYWORDS = frozenset(
+    b"pass password passwd passphrase passcode pw pwd psk secret token key auth credential"
+    b" credentials sessionid sessid salt pepper encrypt _pat _cookie sonar.login".split()
+)
+"""A secret's name holds one of these, at the end of a word."""
+
 _PASSWORDS = tuple(
     b"password passwd passcode sshpass requirepass dbpass storepass keypass rootpw bindpw"
     b" masterauth".split()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ctxsieve.text.secrets.spans import Span, replaced
 
 PLACEHOLDER = b"[private]"
+CLOSING_TAG = b"</private>"
 
 _TAG = rb"(?i)<(/?)private>"
 _LONGEST = 1 << 20  # of a stream, so much is held back for a closing tag

@@ -1,41 +1,44 @@
-"""Finds the signs in a text, in one pass however many there are."""
+"""Finds the keywords that may announce a secret, in one pass however many there are.
+
+A keyword with a capital letter counts only as it is written. Others count in any case.
+"""
 
 from collections import defaultdict
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ctxsieve.text.secrets.signs import CLOSING, LAYOUTS, OPENING, PRIVATE, STEMS, WORD_CHARACTERS
-from ctxsieve.text.secrets.spans import Span
+from ctxsieve.text.secrets import forms, layouts, names, private
+from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span
 
 if TYPE_CHECKING:
     from ahocorasick_rs import BytesAhoCorasick
 
-_SIGNS = (PRIVATE, *STEMS, *LAYOUTS, *OPENING, *CLOSING)
-_LOWERED = [sign.lower() for sign in _SIGNS]
-_SHORT_BYTES = 8000  # up to here, a search for each sign costs less than loading the library
+_KEYWORDS = (private.CLOSING_TAG, *names.KEYWORDS, *layouts.FINDERS, *forms.AFTER, *forms.BEFORE)
+_LOWERED = [keyword.lower() for keyword in _KEYWORDS]
+_SHORT_BYTES = 8000  # up to here, a search for each keyword costs less than loading the library
 _LONG_BYTES = 100_000  # from here, the faster automaton repays the time to build it
 _NEAR_BYTES = 120
 _SHORT_VALUE_END = 38  # a key in base64 ends later
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 
 
-def signs_in(text: bytes) -> dict[bytes, list[Span]]:
+def keywords_in(text: bytes) -> dict[bytes, list[Span]]:
     lowered = text.lower()
     places: dict[bytes, list[Span]] = defaultdict(list)
     if len(text) <= _SHORT_BYTES and not any(map(lowered.__contains__, _LOWERED)):
         return places
     automaton = _automaton(is_fast=len(text) >= _LONG_BYTES)
     for number, start, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
-        sign = _SIGNS[number]
-        if sign == b"key" and _is_field(text, start):
+        keyword = _KEYWORDS[number]
+        if keyword == b"key" and _is_field(text, start):
             continue
-        if sign in STEMS:
+        if keyword in names.KEYWORDS:
             counts = _ends_word(text, end) and _may_have_value(text, start, end)
         else:
-            is_as_written = sign == _LOWERED[number] or text.startswith(sign, start)
-            counts = is_as_written and (sign not in OPENING or _starts_word(text, start))
+            is_as_written = keyword == _LOWERED[number] or text.startswith(keyword, start)
+            counts = is_as_written and (keyword not in forms.AFTER or _starts_word(text, start))
         if counts:
-            places[sign].append((start, end))
+            places[keyword].append((start, end))
     return places
 
 

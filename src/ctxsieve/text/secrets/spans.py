@@ -6,6 +6,7 @@ from functools import cache
 
 Span = tuple[int, int]
 
+WORD_CHARACTERS = b"_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CONTEXT = 200  # bytes of its line that are looked at, on either side of a place
 
 
@@ -26,19 +27,14 @@ def line_after(text: bytes, at: int) -> bytes:
 
 def replaced(text: bytes, spans: Iterable[Span], by: Callable[[bytes, Span], bytes]) -> bytes:
     """Spans that touch are replaced as one. Their line ends stay, and so do all line numbers."""
-    parts: list[bytes] = []
-    done = 0
-    for start, end in _merged(spans):
-        parts += text[done:start], by(text, (start, end)), b"\n" * text.count(b"\n", start, end)
-        done = end
-    return b"".join((*parts, text[done:])) if parts else text
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
-    return merged
+    parts, done = [], 0
+    for start, end in merged:
+        parts += [text[done:start], by(text, (start, end)), b"\n" * text.count(b"\n", start, end)]
+        done = end
+    return b"".join((*parts, text[done:]))

@@ -4,7 +4,7 @@ from binascii import a2b_base64
 
 from ctxsieve.text.secrets.spans import compiled
 
-_STAND_IN = rb"""(?isx)
+_PLACEHOLDER = rb"""(?isx)
     # Already masked, cut short, or too little to be a secret
       \[masked | \[private\] | .*\*\*\* | .*xxxx | \W*$ | .{1,2}$ | %\w\w$ | 0{8,}$
     | .{0,14}(?:\.\.\.|\xe2\x80\xa6).{0,4}$
@@ -60,20 +60,20 @@ _COMMON_WORDS = frozenset(
 )
 
 
-def is_stand_in(value: bytes) -> bool:
+def is_placeholder(value: bytes) -> bool:
     """Whether it is a placeholder, or tells where the secret is."""
-    return bool(compiled(_STAND_IN).match(value[:_TELLING_BYTES]))
+    return bool(compiled(_PLACEHOLDER).match(value[:_TELLING_BYTES]))
 
 
 def is_real(value: bytes) -> bool:
-    return not is_stand_in(value)
+    return not is_placeholder(value)
 
 
 def is_password(value: bytes) -> bool:
     """Whether it can be one, in a place where little else stands."""
     # `docker run --name mysql -p3306:3306` publishes a port.
     is_ports = b":" in value and value.translate(None, b":.").isdigit()
-    return not (is_ports or is_common(value) or is_stand_in(value) or is_name(value))
+    return not (is_ports or is_common(value) or is_placeholder(value) or is_name(value))
 
 
 def is_strong(value: bytes) -> bool:
@@ -154,7 +154,7 @@ def is_name(value: bytes) -> bool:
 
 def is_token(value: bytes) -> bool:
     """Whether it can be a key or a token, which unlike a password is never a plain word."""
-    if not compiled(_TOKEN).fullmatch(value) or is_stand_in(value) or is_name(value):
+    if not compiled(_TOKEN).fullmatch(value) or is_placeholder(value) or is_name(value):
         return False
     if compiled(_SLUG).fullmatch(value) and not names_secret(value):
         return False
