@@ -75,9 +75,9 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     run = Run(plain.as_name(line), str(launch.cwd))
     seconds = args.timeout and args.timeout / 1000
     job, interruption = asyncio.run(_finished(workspace, launch, run, seconds))
-    produced = job.produced(inbox.new_label("run", workspace.project.inbox), settings.platform)
-    show(workspace, "run", produced, args)
-    if note := job.sandbox_note(produced.text):
+    raw = job.raw_output(inbox.new_label("run", workspace.project.inbox), settings.platform)
+    show(workspace, "run", raw, args)
+    if note := job.sandbox_note(raw.text):
         print(note)
     if interruption:
         return _SIGNALLED + interruption

@@ -54,13 +54,13 @@ def format_of(name: str | Path, media_type: str = "") -> Format | None:
 
 
 def read_text(path: Path) -> Text:
-    """The text to store for any file: Markdown for a document, else the file's own."""
+    """Returns the text to store for any file: Markdown for a document, else the file's own."""
     kind = format_of(path)
     return convert(plain.read_bytes(path), kind, str(path)) if kind else plain.read_file(path)
 
 
 def missing_note(content: bytes) -> str:
-    """What a converted document says that it lacks, if anything."""
+    """Returns what a converted document says that it lacks, if anything."""
     is_partial = content.startswith(f"[{MISSING}".encode())
     return content[1:].partition(b"]")[0].decode() if is_partial else ""
 

@@ -9,8 +9,6 @@ ENCRYPTED = "is encrypted: save a copy without the password"
 
 
 class Saved(NamedTuple):
-    """A file's bytes, with the address and the character set that a server has given for them."""
-
     data: bytes
     url: str = ""
     charset: str = ""

@@ -29,7 +29,7 @@ _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _FORMATS = BUILTIN_FORMATS | dict.fromkeys((*range(27, 37), *range(50, 59)), "y")
 
 Cells = dict[int, dict[int, str]]
-"""Text by row and column, without the empty ones."""
+"""This holds the texts by row and column, without the empty ones."""
 
 
 def convert(saved: Saved) -> Decoded:
@@ -66,7 +66,7 @@ class _Workbook:
         self.struck_styles = {n for n, each in used.items() if each.get("fontId") in fonts}
 
     def sheets(self) -> Iterator[tuple[str, str]]:
-        """The title of each sheet, and the name of its part."""
+        """Returns the title of each sheet, and the name of its part."""
         names = self.package.related(self._name, "sheet")
         for sheet in self._root.iterfind("{*}sheets/{*}sheet"):
             if name := names.get(attribute(sheet, "id")):
@@ -109,7 +109,7 @@ class _Sheet:
                     self._merged.append(element.get("ref", ""))
 
     def blocks(self) -> list[str]:
-        """The cells above the header with their addresses, the table, and what lies over it."""
+        """Returns any cells above the header, the table, and then comments and drawings."""
         return list(filter(None, [*(self._table() if self._cells else ()), *self._overlays()]))
 
     def _read_row(self, row: Element, number: int) -> None:
@@ -196,7 +196,7 @@ class _Sheet:
 
 
 def _string(item: Element) -> str:
-    """The text of a string and of its runs, without the phonetic guides."""
+    """Returns the text of a string and of its runs, without the phonetic guides."""
     parts = [text.text or "" for text in item.iterchildren("{*}t")]
     for run in item.iterchildren("{*}r"):
         text = run.findtext("{*}t", "")

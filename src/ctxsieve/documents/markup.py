@@ -15,7 +15,7 @@ _LINE_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[ \t]*\n\s*(?=\d)")
 
 
 def gap(kind: str) -> str:
-    """The mark that stands in place of something that cannot be converted."""
+    """Returns the mark that stands in place of something that cannot be converted."""
     return f"[not converted: {kind}]"
 
 
@@ -50,5 +50,5 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def term(text: str) -> str:
-    """`text` as an exponent, an index or half of a fraction: 2^32, but 2^(n+1)."""
+    """Brackets an exponent, an index or half of a fraction where needed: 2^32, but 2^(n+1)."""
     return text if _ONE_TERM.fullmatch(text) else f"({text})"

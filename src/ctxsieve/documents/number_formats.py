@@ -40,7 +40,7 @@ def formatted(value: str, code: str, is_1904: bool) -> str:
 
 @lru_cache(1024)
 def _parsed(code: str) -> tuple[str, str, str]:
-    """The kind of a format, and the text before and after its number. An identifier is a mask."""
+    """Returns a format's kind, and the text before and after its number, or else its mask."""
     if is_date_format(code):
         return "duration" if is_timedelta_format(code) else "date", "", ""
     section = _SECTION_END.split(code)[0]

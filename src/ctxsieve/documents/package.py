@@ -27,12 +27,12 @@ class Package(zipfile.ZipFile):
         TooLarge.check(sum(self.sizes.values()), limit)
 
     def xml(self, name: str) -> Element:
-        """The root of a part. A part that is absent reads as an empty one."""
+        """Returns the root of a part. A part that is absent reads as an empty one."""
         content = self.read(name) if name in self.sizes else b"<absent/>"
         return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
 
     def related(self, name: str, kind: str) -> dict[str, str]:
-        """The names of the parts of one kind that a part refers to, by relationship id."""
+        """Returns the names of the parts of one kind that a part refers to, by relationship id."""
         folder, file = posixpath.split(name)
         relations = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
         targets = {
@@ -43,7 +43,7 @@ class Package(zipfile.ZipFile):
         return {key: posixpath.normpath(target).lstrip("/") for key, target in targets.items()}
 
     def part(self, name: str, kind: str) -> str:
-        """The first of `related`. The name "" stands for the package itself."""
+        """Returns the first of `related`. The name "" stands for the package itself."""
         return next(iter(self.related(name, kind).values()), "")
 
 

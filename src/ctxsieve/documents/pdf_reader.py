@@ -108,7 +108,7 @@ def _annotations(page: Any, text_page: Any, form: Any) -> Iterator[str]:
 
 
 def _label(text_page: Any, field: Any) -> str:
-    """The words to the left of a field, whose own name is often one such as "Text7"."""
+    """Returns the words to the left of a field, whose own name is often one such as "Text7"."""
     pdfium.FPDFAnnot_GetRect(field, box := pdfium.FS_RECTF())
     middle = (box.top + box.bottom) / 2
     words = text_page.get_text_bounded(0, middle - 3, box.left, middle + 3).split()

@@ -14,7 +14,7 @@ from ctxsieve.execution.sandbox import notes
 from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.streams import Streams
 from ctxsieve.hosts.baseline import shown_by_host
-from ctxsieve.store.condense import Produced
+from ctxsieve.store.condense import RawOutput
 from ctxsieve.text.long import LongText
 
 MAX_OUTPUT_BYTES = 1 << 30
@@ -126,7 +126,7 @@ class Job(asyncio.SubprocessProtocol):
             return f"taskkill -t -f -pid {self.pid}"
         return f"kill -TERM -{self.pid}"
 
-    def produced(self, label: str, platform: str, *, over: bool = True) -> Produced:
+    def raw_output(self, label: str, platform: str, *, over: bool = True) -> RawOutput:
         """The status of a job that is not `over` tells how to follow and stop it. This blocks."""
         status, stdout_bytes = self.status, None
         if over:
@@ -139,7 +139,7 @@ class Job(asyncio.SubprocessProtocol):
         baseline = shown_by_host(self.output.size, failed=self.failed, platform=platform)
         # A run that goes on has no outcome yet for the next one to be compared with.
         run = None if self.exit_code is None else self.run
-        return Produced(text, label, run, status, self.failed, baseline, stdout_bytes=stdout_bytes)
+        return RawOutput(text, label, run, status, self.failed, baseline, stdout_bytes=stdout_bytes)
 
     def sandbox_note(self, output: bytes | LongText) -> str:
         """Returns a line on the limits that the job may have run into, or nothing."""

@@ -10,7 +10,7 @@ from ctxsieve.policy.permissions import Permission
 def host_name(url: str) -> str:
     try:
         return _as_looked_up(urlsplit(url.strip()).hostname or "")
-    except ValueError:  # nor can it be fetched
+    except ValueError:  # Such a URL cannot be fetched either.
         return ""
 
 

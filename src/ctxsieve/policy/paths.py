@@ -19,11 +19,11 @@ _PLAIN_FOLDERS = r"(?:[^*?\[\\/]+/(?=.))*"
 class PathRule(NamedTuple):
     permission: Permission
     folders: frozenset[str]
-    """Where the pattern starts, as given and with links resolved. Each ends in a slash."""
+    """The pattern starts in these, as given and with links resolved. Each ends in a slash."""
     glob: str
     regex: re.Pattern[str]
     exceptions: tuple["PathRule", ...] = ()
-    """The `!` rules that follow it in the same list."""
+    """These are the `!` rules that follow it in the same list."""
 
     def covers(self, path: str) -> bool:
         """`path` is spelled by `spellings`, which ends a folder with a slash."""
@@ -50,7 +50,7 @@ def path_rules(permissions: Sequence[Permission], project: Project, home: Path) 
         elif pattern.startswith("/"):
             rules += _compiled(permission, pattern, anchor)
             if permission.source.level != "user" and not anchor.is_relative_to(project.root):
-                rules += _compiled(permission, pattern, project.root)  # the agent is in a worktree
+                rules += _compiled(permission, pattern, project.root)  # The agent is in a worktree.
         elif not pattern.startswith("!"):
             exceptions = tuple(
                 exception
@@ -64,7 +64,7 @@ def path_rules(permissions: Sequence[Permission], project: Project, home: Path) 
 
 
 def spellings(path: Path) -> set[str]:
-    """An absolute `path` as rules spell it, both as given and with its links resolved."""
+    """Returns an absolute `path` as rules spell it, both as given and with its links resolved."""
     slash = "/" if os.path.isdir(path) else ""
     return {posix(form(path)).rstrip("/") + slash for form in (os.path.normpath, os.path.realpath)}
 
@@ -103,7 +103,7 @@ def _rule(permission: Permission, glob: str, anchors: Sequence[Path]) -> PathRul
     literal = f"^{re.escape(_folded(glob))}(?:/|$)"
     try:
         regex = re.compile(to_regex(f"/{_folded(glob)}")[0] or literal, re.DOTALL)
-    except (ValueError, re.error):  # what is no pattern may still be a file's name
+    except (ValueError, re.error):  # What is no pattern may still be a file's name.
         regex = re.compile(literal, re.DOTALL)
     folders = {name.rstrip("/") + "/" for anchor in anchors for name in spellings(anchor)}
     return PathRule(permission, frozenset(folders), glob, regex)

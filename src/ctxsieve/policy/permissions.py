@@ -17,7 +17,7 @@ class Permission(NamedTuple):
     text: str
     tool: str
     specifier: str
-    """Empty for a rule that covers every use of the tool."""
+    """This is empty for a rule that covers every use of the tool."""
 
     def is_for(self, tool: str) -> bool:
         """Only a rule that restricts may name its tools with a wildcard."""

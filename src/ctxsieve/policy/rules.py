@@ -23,7 +23,7 @@ from ctxsieve.shell.patterns import CommandPattern
 
 FileTool = Literal["Read", "Edit"]
 
-_MAX_GLOB_MATCHES = 10_000  # of one word, so that `cat /*/*/*/*` is refused quickly
+_MAX_GLOB_MATCHES = 10_000  # This makes us refuse `cat /*/*/*/*` quickly.
 
 
 class Refusal(UserError):
@@ -35,7 +35,7 @@ class Refusal(UserError):
 
 
 class Rules:
-    """The rules with one verdict. Each check raises `Refusal` for what one of them covers."""
+    """Holds the rules with one verdict. A check raises `Refusal` for what one of them covers."""
 
     def __init__(
         self, project: Project, home: Path, files: tuple[SettingsFile, ...], verdict: Verdict
@@ -62,7 +62,7 @@ class Rules:
     def check_code(self, language: str, code: str, cwd: Path | None = None) -> None:
         """Check a script, or in another language the commands that its code spells out."""
         if self.restricts_code:
-            self._check_line("")  # a rule against every command leaves no way to run code
+            self._check_line("")  # A rule against every command leaves no way to run code.
             if language == "powershell":
                 language, code = "shell", powershell.as_posix(code)
             for script in [code] if language == "shell" else embedded_scripts(language, code):
@@ -171,7 +171,7 @@ class Rules:
 
 
 def load_rules(settings: Settings, project: Project, verdict: Verdict = "deny") -> Rules:
-    """The rules in force now. Settings files are parsed again only when one has changed."""
+    """Returns the rules in force now. Settings files are parsed again only when one has changed."""
     return _load(project, settings.home, settings_files(settings, project), verdict)
 
 

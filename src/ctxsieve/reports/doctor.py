@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctxsieve import __version__
 from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
-from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_wishes
+from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_options
 from ctxsieve.execution import runtimes
 from ctxsieve.execution.sandbox.trial import trial
 from ctxsieve.install import check_hosts
@@ -45,7 +45,7 @@ def examine(settings: Settings, project: Project, loaded: Index | None = None) -
             findings += (
                 Diagnosis(level, f"{name}: {text}") for level, text in check(settings, project)
             )
-        except Exception as error:  # whatever breaks is what the user came to hear about
+        except Exception as error:  # Whatever breaks is what the user came to hear about.
             findings.append(Diagnosis(FAIL, f"{name}: {error}. Fix: {fix}"))
     return findings
 
@@ -96,12 +96,12 @@ def _models(loaded: Index | None, settings: Settings, project: Project) -> Itera
 
 
 def _settings(settings: Settings, project: Project) -> Iterator[Diagnosis]:
-    wishes = project_wishes(settings, project.root)
-    if refused := [key for key, value in wishes.items() if not project_may_set(key, value)]:
+    options = project_options(settings, project.root)
+    if refused := [key for key, value in options.items() if not project_may_set(key, value)]:
         advice = "a repository may not set that. Fix: move it to your own config.toml"
         yield Diagnosis(WARN, f"{', '.join(refused)} in {PROJECT_FILE} is ignored, as {advice}")
-    elif wishes:
-        yield Diagnosis(OK, f"{PROJECT_FILE} sets {', '.join(wishes)}")
+    elif options:
+        yield Diagnosis(OK, f"{PROJECT_FILE} sets {', '.join(options)}")
 
 
 def _store(settings: Settings, project: Project) -> Iterator[Diagnosis]:

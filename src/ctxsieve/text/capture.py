@@ -10,14 +10,14 @@ from ctxsieve.text.plain import MAX_BYTES, Cleaner, joined
 
 
 class Capture:
-    """One stream, of which all but the last megabyte or two is in a temporary file.
+    """Keeps one stream, of which all but the last megabyte or two is in a temporary file.
 
     Other threads may read it while one writes.
     """
 
     def __init__(self) -> None:
         self.received = 0
-        """The bytes that were written, before cleaning."""
+        """This counts the bytes as they were written, before cleaning."""
         self._cleaner = Cleaner(output=True)
         self._file: IO[bytes] = io.BytesIO()
         self._stored = 0
@@ -33,18 +33,18 @@ class Capture:
                 self._store(cleaned)
 
     def parts(self) -> tuple[LongText, bytes]:
-        """The cleaned text so far: what is in the file, and then what is still in memory."""
+        """Returns the cleaned text so far: the part in the file, and the part in memory."""
         with self._lock:
             size = self._stored
             return LongText(lambda: self._chunks(size), size), self._cleaner.rest()
 
     def _store(self, cleaned: bytes) -> None:
         if not self._stored:
-            import tempfile  # it takes 4 ms, and a hook seldom needs it
+            import tempfile  # It takes 4 ms, and a hook seldom needs it.
 
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._file.seek(self._stored)
-        while cleaned:  # on a full disk a write is first cut short, and the next one fails
+        while cleaned:  # On a full disk a write is first cut short, and the next one fails.
             written = self._file.write(cleaned)
             self._stored, cleaned = self._stored + written, cleaned[written:]
 
@@ -62,7 +62,7 @@ def chunks_of(*parts: bytes | LongText) -> Iterator[bytes]:
 
 
 def text_of(*parts: bytes | LongText) -> bytes | LongText:
-    """The parts as one text, which is in memory if it fits there."""
+    """Returns the parts as one text, which is in memory if it fits there."""
     size = sum(map(len, parts))
     if size > MAX_BYTES:
         return LongText(lambda: chunks_of(*parts), size)
@@ -70,7 +70,7 @@ def text_of(*parts: bytes | LongText) -> bytes | LongText:
 
 
 def read_output(stream: IO[bytes]) -> bytes | LongText:
-    """The cleaned text of what a program wrote to `stream`."""
+    """Returns the cleaned text of what a program wrote to `stream`."""
     capture = Capture()
     while chunk := stream.read(BLOCK):
         capture.write(chunk)

@@ -21,7 +21,7 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, name: str = "the content", declared: str = "") -> Decoded:
-    """The text of `data`, which an error calls `name`. Undecodable bytes become U+FFFD."""
+    """Returns the text of `data`, which an error calls `name`. Undecodable bytes become U+FFFD."""
     # As in a browser, a byte order mark overrules what a header or a page declares.
     encoding = declared if declared and not data.startswith(_MARKS) else _detect(data, name)
     text = data.decode(encoding or UTF8, "replace").removeprefix("\ufeff")
@@ -29,20 +29,20 @@ def decode(data: bytes, name: str = "the content", declared: str = "") -> Decode
 
 
 def encoding_note(encoding: str) -> str:
-    """What a reply says of a text's encoding, which may be a wrong guess. Nothing for UTF-8."""
+    """Returns what a reply says of an encoding, which may be a wrong guess. UTF-8 needs no note."""
     if not encoding:
         return "looks binary; read as utf-8"
     return "" if encoding.startswith((UTF8, "ascii")) else f"read as {encoding}"
 
 
 def _detect(data: bytes, name: str) -> str:
-    import chardet  # it takes 30 ms, and hooks never need it
+    import chardet  # It takes 30 ms, and hooks never need it.
 
     found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,  # or else a lone é may be DOS's or a Mac's
-        exclude_encodings=("cp1257", "cp1258"),  # more often a misread cp1252 than themselves
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # A lone é could pass for DOS or Mac text.
+        exclude_encodings=("cp1257", "cp1258"),  # These are mostly cp1252, misread.
         prefer_superset=False,
     )
     if not found["encoding"] and found["mime_type"] != "application/octet-stream":

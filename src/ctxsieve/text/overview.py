@@ -10,7 +10,7 @@ from ctxsieve.text.long import LongText
 
 _FIRST_LINES, _LAST_LINES = 3, 15
 _LINE_BYTES = 200
-_EXAMINED_LINES = 20  # for each word in each block, so that a flood of errors costs little time
+_EXAMINED_LINES = 20  # This limit, for each word in each block, keeps a flood of errors cheap.
 _MOST_KINDS = 200
 
 
@@ -48,7 +48,7 @@ def overview(text: LongText, words: Sequence[str], status: str, follow_up: str, 
 
 
 def _line_around(block: bytes, at: int, end: int) -> str:
-    """The line of `block` that ends at `end`, or of a long one the part around `at`."""
+    """Returns the line of `block` that ends at `end`, or of a long one the part around `at`."""
     start = block.rfind(b"\n", 0, at) + 1
     near = max(start, at - _LINE_BYTES // 2)
     part = block[near : min(end, near + _LINE_BYTES)].decode("utf-8", "ignore")

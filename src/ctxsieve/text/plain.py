@@ -18,13 +18,12 @@ from ctxsieve.text.secrets import Masked, mask_block, safe_cut, untagged
 from ctxsieve.text.terminal import as_lines
 
 MAX_BYTES = 64 << 20
-"""The longest text that is held in memory. A longer file is refused, and output is a `LongText`."""
+"""No longer text is held in memory. A longer file is refused, and longer output is a `LongText`."""
 
 
 class Text(NamedTuple):
     content: bytes
     encoding: str
-    """What it was read as. See `Decoded.encoding`."""
 
 
 class Cleaner:
@@ -38,7 +37,7 @@ class Cleaner:
         self._heading = b""
 
     def feed(self, data: bytes) -> bytes:
-        """The text that has become final, which is often none."""
+        """Returns the text that has become final, which is often none."""
         self._pending += data
         if len(self._pending) < self._due:
             return b""
@@ -52,7 +51,7 @@ class Cleaner:
         return cleaned
 
     def rest(self) -> bytes:
-        """The remaining text, if the stream were to end here."""
+        """Returns the remaining text, if the stream were to end here."""
         return self._clean(bytes(self._pending)).text
 
     def _clean(self, block: bytes) -> Masked:

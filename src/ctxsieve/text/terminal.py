@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 _ESCAPE = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?"
-_HOLE = rb"\0{32,}"  # left in a log that was emptied while its writer kept its position
+_HOLE = rb"\0{32,}"  # A log that is emptied while its writer goes on gets such a hole.
 _ERASURE = rb"\r\x1b\[[02]?K|\x1b\[2K\r"
 _ALARMING = rb"(?i)error|fail|fatal|warn|panic"
 # What changes from one frame to the next: numbers with their units, bars and spinners.
@@ -18,11 +18,11 @@ _SIZES_AND_BARS = rb"\d *[kKMGT]?i?B\b|\xe2[\x94-\xa3]."
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha() and byte != ord("\r"))
 # A percentage, or a count out of a total. In a cell of a CSV row it is data.
 _GAUGE = rb"""(\d(?<![,;\t"\d./]\d)\d{0,14}(?:\.\d{1,9})?)(?: ?%|/\d+(?![\d/]))"""
-_FRAMES_PER_RESTART = 10  # a gauge starts again with each file, but a table's column wanders
+_FRAMES_PER_RESTART = 10  # A gauge starts again with each file, but a table's column wanders.
 
 
 def as_lines(text: bytes, *, redraws: bool) -> bytes:
-    """`text` with LF line ends and no escapes. Without `redraws`, every frame is kept."""
+    """Returns `text` with LF line ends and no escapes. Without `redraws`, every frame is kept."""
     if b"\0" in text:
         text = re.sub(_HOLE, lambda hole: b"[%d NUL bytes]" % len(hole[0]), text)
     if b"\r" in text:

@@ -24,7 +24,7 @@ MAX_REDIRECTS = 5
 MAX_SECONDS = 30
 
 _ERROR_BODY_BYTES = 1 << 18
-_CONNECT_SECONDS = 10  # leaves time to try a host's other addresses
+_CONNECT_SECONDS = 10  # This leaves time to try a host's other addresses.
 _HEADERS = {
     "User-Agent": f"ctxsieve/{__version__}",
     "Accept": "text/markdown, text/html;q=0.9, */*;q=0.9",
@@ -33,13 +33,13 @@ _HEADERS = {
 
 class Download(NamedTuple):
     url: str
-    """Where the redirects led."""
+    """The redirects led to this address."""
     status: int
     reason: str
     content_type: str
     body: bytes
     file_name: str = ""
-    """What the server would have it saved as."""
+    """The server suggests this name for saving it."""
 
 
 async def download(
@@ -72,14 +72,14 @@ def proxy_for(url: httpx2.URL, environ: Mapping[str, str]) -> str | None:
     exempt = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
     if not proxy or exempt(url.netloc.decode(), {"no": variable("no")}):
         return None
-    proxy = re.sub("^socks://", "socks5://", proxy)  # as GNOME's settings spell it
+    proxy = re.sub("^socks://", "socks5://", proxy)  # GNOME's settings spell it so.
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
 async def _hop(
     url: httpx2.URL, settings: Settings, resolver: guard.Resolver
 ) -> Download | httpx2.URL:
-    """The answer to one request, or where it redirects to."""
+    """Returns the answer to one request, or where it redirects to."""
     if url.scheme not in ("http", "https") or not url.host:
         raise UserError("refused: only http:// and https:// addresses are fetched")
     if (url.port or 0) > 65_535:
@@ -132,5 +132,5 @@ async def _get(
 
 @cache
 def _trust() -> ssl.SSLContext:
-    """The system's certificates, or those of SSL_CERT_FILE."""
+    """Returns the system's certificates, or those of SSL_CERT_FILE."""
     return httpx2.create_ssl_context()

@@ -14,14 +14,14 @@ _NEVER = {
     "link-local": ("169.254.0.0/16", "fe80::/10"),
     "multicast or reserved": ("224.0.0.0/3", "ff00::/8"),
     "unspecified": ("0.0.0.0/8", "::/128"),
-    # Alibaba, Azure, Oracle, AWS and Google
+    # These are the addresses at Alibaba, Azure, Oracle, AWS and Google.
     "cloud metadata": (
         *("100.100.100.200", "168.63.129.16", "192.0.0.192"),
         *("fd00:ec2::/32", "fd20:ce::254"),
     ),
 }
 _CARRY_IPV4 = ("::ffff:0:0/96", "64:ff9b::/96", "::/96")
-_PROXIED_LOOKUP_SECONDS = 2  # behind a proxy there is often no name server to answer
+_PROXIED_LOOKUP_SECONDS = 2  # Behind a proxy there is often no name server to answer.
 
 
 async def resolve(host: str) -> list[str]:
@@ -32,7 +32,7 @@ async def resolve(host: str) -> list[str]:
 async def checked_addresses(
     host: str, resolver: Resolver, *, strict: bool, proxied: bool
 ) -> list[str]:
-    """The host's addresses, if all are allowed. Empty for a name that only the proxy can find."""
+    """Returns the host's addresses if all are allowed, or none if only the proxy can find it."""
     if host.lower().rstrip(".") in _METADATA_NAMES:
         raise UserError(f"refused: {host} is a cloud metadata service")
     try:
@@ -50,7 +50,7 @@ async def checked_addresses(
 
 
 def refusal(address: str, *, strict: bool) -> str | None:
-    """What is wrong with an IP address, if anything."""
+    """Returns what is wrong with an IP address, if anything."""
     ip = _unwrapped(ip_address(address))
     for kind, networks in _NEVER.items():
         if any(ip in ip_network(network) for network in networks):
@@ -61,7 +61,7 @@ def refusal(address: str, *, strict: bool) -> str | None:
 
 
 def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """The IPv4 address that an IPv6 one stands for."""
+    """Returns the IPv4 address that an IPv6 one stands for."""
     if isinstance(ip, IPv4Address) or ip.is_loopback:
         return ip
     if any(ip in ip_network(network) for network in _CARRY_IPV4):

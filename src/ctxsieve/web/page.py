@@ -25,7 +25,7 @@ class WebPage(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """How it was decoded, and what of a document could not be read."""
+        """Returns how it was decoded, and what of a document could not be read."""
         return list(filter(None, (encoding_note(self.encoding), documents.missing_note(self.text))))
 
 

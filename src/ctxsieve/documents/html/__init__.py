@@ -11,7 +11,7 @@ from ctxsieve.text.encoding import Decoded, decode
 from ctxsieve.text.secrets.private import without_private
 
 _FEED = 1 << 16
-_STUB_CHARACTERS = 200  # "Loading…" or "Please enable JavaScript" is shorter, and an article longer
+_STUB_CHARACTERS = 200  # A stub such as "Loading…" is shorter, and an article longer.
 _STUB_NOTE = "[This is all of the page's text. Its scripts, which are not run, may add more.]"
 
 

@@ -40,8 +40,6 @@ Attributes = Mapping[str, str]
 
 
 class _Held(NamedTuple):
-    """An open element, and the HTML of its content so far."""
-
     kind: str
     tag: str
     attributes: Attributes
@@ -49,7 +47,7 @@ class _Held(NamedTuple):
 
 
 class Simplifier:
-    """A target for lxml's parser, which calls `start` and `end` in pairs, and at last `close`."""
+    """This is a target for lxml's parser, which calls `start` and `end` in pairs."""
 
     def __init__(self, url: str, *, noscript: bool = False) -> None:
         self.title = self.body = ""
@@ -59,7 +57,7 @@ class Simplifier:
         self._pieces: list[str] = []
         self._held = [_Held("", "", {}, [])]
         self._open = [("", 1, "")]
-        """For each open element: its kind, how many are held around it, and what follows it."""
+        """Each open element has its kind, the depth of `_held` before it, and its closing text."""
         self._inside: dict[str, int] = defaultdict(int)
         self._tables: list[Table] = []
         self._tex = self._last_script = ""
@@ -112,7 +110,7 @@ class Simplifier:
         self.body = "\n\n".join(filter(None, self._pieces)).strip("\n\xa0")
 
     def _kind(self, tag: str, attributes: Attributes) -> str:
-        """How to treat an element. For most, this is their tag."""
+        """Decides how to treat an element. For most elements, the kind is the tag."""
         if (parent := self._open[-1][0]) in ("dropped", "math"):
             return parent
         if tag in ("math", "mml:math") or "math/tex" in attributes.get("type", ""):

@@ -53,7 +53,7 @@ def convert(saved: Saved) -> Decoded:
 
 
 def _caveat(data: bytes) -> str:
-    """What anydoc drops from a file that cannot be rewritten."""
+    """Returns what anydoc drops from a file that cannot be rewritten."""
     if data.startswith(_COMPOUND_FILE) or b"xl/workbook.bin" in data:
         return "any comments, page headers, hidden sheets or hidden cells; 10⁶ would read as 106"
     if data.startswith(_RTF) and _RTF_MARGINALIA.search(data):
@@ -88,7 +88,7 @@ def _exported(data: bytes) -> str:
 
 
 def _rewritten(package: Package, embedded: Callable[[bytes], str]) -> tuple[bytes, list[str]]:
-    """A copy without media, and the names of the damaged parts, which anydoc skips in silence."""
+    """Returns a copy without media, and the damaged parts, which anydoc would skip in silence."""
     slides = package.related("ppt/presentation.xml", "/slide")
     order = package.xml("ppt/presentation.xml").iterfind("{*}sldIdLst/{*}sldId")
     numbers = {slides.get(attribute(slide, "id")): n for n, slide in enumerate(order, 1)}

@@ -32,17 +32,17 @@ _NO_FIRST_RUN = {
 
 
 def temporary_variables(temporary: Path, environ: Mapping[str, str], home: Path) -> dict[str, str]:
-    """The variables that move temporary files and caches into `temporary`."""
+    """Returns the variables that move temporary files and caches into `temporary`."""
     variables = {name: str(temporary / below) for name, below in _TEMPORARY.items()} | _NO_FIRST_RUN
-    java = environ.get("JAVA_TOOL_OPTIONS", "")  # Java pays no heed to TMPDIR
+    java = environ.get("JAVA_TOOL_OPTIONS", "")  # Java ignores TMPDIR.
     variables["JAVA_TOOL_OPTIONS"] = f'{java} "-Djava.io.tmpdir={temporary}"'.lstrip()
     if "NUGET_PACKAGES" not in environ and os.path.isdir(packages := home / ".nuget/packages"):
-        variables["NUGET_PACKAGES"] = str(packages)  # they would move with .NET's home
+        variables["NUGET_PACKAGES"] = str(packages)  # They would move with .NET's home.
     return variables
 
 
 def with_stand_ins(launch: Launch, boundary: Boundary, folder: Path) -> Launch:
-    """`launch` with `tsx.cjs` preloaded, and `git.sh` as its git. Both are put in `folder`."""
+    """Preloads `tsx.cjs`, and makes `git.sh` the launch's git. Both are copied into `folder`."""
     # Confined code can write to `folder`, so each launch gets a place that it cannot have prepared.
     place = Path(tempfile.mkdtemp(dir=folder))
     environ, command = dict(launch.environ), list(launch.command)

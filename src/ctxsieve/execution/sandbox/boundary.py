@@ -28,17 +28,17 @@ class Access(Enum):
 
 class Boundary(NamedTuple):
     paths: dict[str, Access]
-    """Real paths, each after the folders around it, which it overrules. The rest can be read."""
+    """Each real path follows the folders around it, and overrules them. The rest is readable."""
     pinned: list[str]
     """Folders that cannot be renamed, as that would take a path in them out of its rule's reach."""
     writable: list[str]
-    """The project and the folders that settings add, for messages."""
+    """Messages name these folders: the project, and those that settings add."""
 
     def access(self, path: str) -> Access:
         return _access(self.paths, path)
 
     def having(self, wanted: Access, inside: Access | None = None) -> list[str]:
-        """The paths with that access, or only those whose folder has the access `inside`."""
+        """Lists the paths with that access, or only those whose folder has the access `inside`."""
         return [
             path
             for path, access in self.paths.items()
@@ -46,7 +46,7 @@ class Boundary(NamedTuple):
         ]
 
     def sealed(self) -> list[str]:
-        """The hidden folders that nothing open lies in, so that they need not be entered.
+        """Lists the hidden folders that hold nothing open, and so need not be entered.
 
         In one that can be entered, files read as missing, and `git commit -a` would delete them.
         """
@@ -96,7 +96,7 @@ def boundary_for(
         *guarded_paths(settings, project, own, further),
         *(f"{own}/{name}" for name in profile.guarded),
         *unwritable,
-        os.path.dirname(ours[0]),  # or code could lay a link where we write the next script
+        os.path.dirname(ours[0]),  # Code could lay a link where we write the next script.
     ]
     for path in sorted(_real(guarded)):
         if _access(paths, path) is Access.WRITE:
@@ -118,7 +118,7 @@ def _outermost(own: str, others: list[Path]) -> list[str]:
     for path in sorted(map(str, others)):
         if not _is_within(path, found) and os.path.exists(path):
             found.append(os.path.realpath(path))
-    return [each for each in found if each != "/"]  # with that, nothing would be confined
+    return [each for each in found if each != "/"]  # A writable root would confine nothing.
 
 
 def _readable(named: Iterable[Path], writable: list[str]) -> dict[str, Access]:
@@ -142,9 +142,10 @@ def _differences(paths: dict[str, Access]) -> dict[str, Access]:
 
 
 def _hidden_siblings(paths: dict[str, Access]) -> Iterator[str]:
-    """What a hidden folder of the project holds beside an open path. See `Boundary.sealed`."""
+    """Lists what a hidden folder of the project holds beside an open path. See `sealed`."""
     for folder in _ancestors(paths):
-        rules = [paths[each] for each in _upwards(folder) if each in paths]  # the nearest first
+        # The nearest rule comes first.
+        rules = [paths[each] for each in _upwards(folder) if each in paths]
         if rules[:1] == [Access.NONE] and Access.WRITE in rules:
             with suppress(OSError):
                 yield from (entry.path for entry in os.scandir(folder) if not entry.is_symlink())

@@ -34,7 +34,7 @@ def options(boundary: Boundary, network: Network, cwd: Path) -> list[str]:
             words += ["--perms", "0000" if path in sealed else "0111", "--tmpfs", path]
             emptied += ["--remount-ro", path]
         else:
-            words += ["--ro-bind", os.devnull, path]  # devices do not open on such a mount
+            words += ["--ro-bind", os.devnull, path]  # Devices do not open on such a mount.
     return [*words, *emptied, "--chdir", str(cwd)]
 
 
@@ -53,13 +53,13 @@ def socket_filter() -> int:
     allow, fail = 0x7FFF0000, 0x00050000
     # Each step has the number of steps to skip if its test holds, and if it does not.
     steps = [
-        (load, 0, 0, 4),  # the processor
+        (load, 0, 0, 4),  # Load the processor's name.
         (if_equal, 0, 9, processor),
-        (load, 0, 0, 0),  # the call
+        (load, 0, 0, 0),  # Load the number of the call.
         (if_at_least, 7, 0, _FIRST_X32_CALL),
-        (if_equal, 6, 0, _IO_URING_SETUP),  # it can make sockets too
+        (if_equal, 6, 0, _IO_URING_SETUP),  # It can make sockets too.
         (if_equal, 0, 3, socket_call),
-        (load, 0, 0, 16),  # the first argument
+        (load, 0, 0, 16),  # Load the first argument.
         (if_equal, 2, 0, socket.AF_UNIX),
         (if_equal, 1, 0, socket.AF_VSOCK),
         (give, 0, 0, allow),

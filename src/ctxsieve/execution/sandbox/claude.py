@@ -154,7 +154,7 @@ def _rules(names: list[tuple[str, SettingsFile]], launch: Project, home: Path) -
 
 
 def _edited(rules: list[PathRule]) -> Iterator[tuple[Path, SettingsFile]]:
-    """The files and whole folders that `Edit` rules name. A bare `Edit` names none."""
+    """Returns the files and whole folders that `Edit` rules name. A bare `Edit` names none."""
     for rule in rules:
         name = rule.glob.removesuffix("**")
         if _WILDCARDS.isdisjoint(name):

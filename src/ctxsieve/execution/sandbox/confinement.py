@@ -54,9 +54,9 @@ class Sandbox:
             for each in settings.environ.get("PATH", os.defpath).split(os.pathsep)
             if os.path.isabs(each) and self.boundary.access(each) is not Access.WRITE
         )
-        """The folders of PATH in which confined code cannot have left a program."""
+        """Confined code cannot have left a program in these folders of PATH."""
         self.srt = self._find(srt.PROGRAM) if self.network.allowed else None
-        """The program that lets listed domains through, if it is needed and installed."""
+        """This program lets listed domains through, if it is needed and installed."""
         if not (program := self._find("bwrap" if sys.platform == "linux" else seatbelt.PROGRAM)):
             raise profile.unavailable("bwrap is not on PATH. Install the package bubblewrap")
         self.program = self.srt or program
@@ -76,7 +76,7 @@ class Sandbox:
 
     @contextmanager
     def around(self, launch: Launch) -> Iterator[Launch]:
-        """The launch that runs `launch` inside. It must be started within the block."""
+        """Returns the launch that runs `launch` inside. It must be started within the block."""
         launch = with_stand_ins(launch, self.boundary, self._folder)
         environ = {k: v for k, v in launch.environ.items() if k not in self.profile.secrets}
         environ |= self._variables

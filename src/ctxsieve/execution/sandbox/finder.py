@@ -13,7 +13,7 @@ from ctxsieve.policy.paths import PathRule
 _WILDCARD = re.compile(r"[*?\[\\]")
 _SYSTEM = ("/dev", "/proc", "/sys")
 _ANY_DEPTH = 1000
-_SETTLED_NS = 2 * 10**9  # on the coarsest file systems, changes this close may get the same time
+_SETTLED_NS = 2 * 10**9  # On the coarsest file systems, changes this close may get the same time.
 
 
 class _Listing(NamedTuple):
@@ -48,7 +48,7 @@ class Finder:
                     listing.found.append(entry.path)
                 elif entry.is_dir(follow_symlinks=False) and entry.name not in self._skips:
                     listing.folders.append(f"{entry.path}/")
-        except PermissionError:  # confined code could unlock it, and we cannot tell what it holds
+        except PermissionError:  # Confined code could unlock it, and we cannot tell what it holds.
             is_ours = os.path.exists(folder) and os.stat(folder).st_uid == os.getuid()
             return _Listing(0, [folder.rstrip("/")] if is_ours else [], [])
         except OSError:
@@ -59,7 +59,7 @@ class Finder:
 
 
 def covered(rules: Iterable[PathRule], near: Sequence[str]) -> Iterator[str]:
-    """The topmost paths that `rules` cover. One that a rule spells out may not exist.
+    """Returns the topmost paths that `rules` cover. One that a rule spells out may not exist.
 
     A pattern for the whole file system is looked for only in the folders `near`.
     """

@@ -22,7 +22,7 @@ _DOTFILES = (
 _ALWAYS = (*_SETTINGS, *_DOTFILES)
 """At the top of the project, these can be neither changed nor made."""
 _WHERE_PRESENT = frozenset((*_ALWAYS, ".git", ".cursor", ".qwen", ".opencode"))
-_DEPTH = 3  # as deep as Claude Code looks for them
+_DEPTH = 3  # Claude Code looks for them as deep as this.
 _GIT_FILES = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+?)"?\s*$')
 
@@ -34,7 +34,7 @@ _finder = Finder(
 def guarded_paths(
     settings: Settings, project: Project, own: str, further: list[str]
 ) -> Iterator[str | Path]:
-    """The paths to guard in the project's `own` folder, atop `further` ones, and in the home.
+    """Lists the paths to guard in the project's `own` folder, in `further` ones and in the home.
 
     Confined code must not create one that does not exist.
     """
@@ -53,7 +53,7 @@ def guarded_paths(
 
 
 def shared_git_folder(root: Path) -> Path | None:
-    """Where a commit in the checkout at `root` writes.
+    """Returns where a commit in the checkout at `root` writes.
 
     Confined code can write a `.git` file that names any folder, so that folder must name it back.
     """

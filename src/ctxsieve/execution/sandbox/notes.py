@@ -21,8 +21,8 @@ _INCOMPLETE = (
     "[Sandbox: Git's checkout is INCOMPLETE, as it may not change these files here. To finish, run "
     "outside the sandbox `git checkout HEAD -- FILE` for each, or delete one that HEAD lacks: {}]"
 )
-_SCANNED_BYTES = 1 << 18  # at each end of the output
-_BRIEF_BYTES = 3000  # a longer success is more likely to quote an error than to have met one
+_SCANNED_BYTES = 1 << 18  # So much is scanned at each end of the output.
+_BRIEF_BYTES = 3000  # A longer success is more likely to quote an error than to have met one.
 _PATHS_BYTES = 120
 _SIGNS = {
     "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
@@ -47,7 +47,7 @@ _USES_NETWORK = re.compile(r"://|\b(?:curl|wget|nc|ping|dig|ssh)\b")
 def note(
     sandbox: Sandbox, code: str, output: bytes | LongText, *, failed: bool, complained: bool
 ) -> str:
-    """A line on the limits that `output` shows signs of, or nothing.
+    """Returns a line on the limits that `output` shows signs of, or nothing.
 
     A script may go on after an error and end well, so one that `complained` on stderr counts too,
     and so does a brief one, which may have sent that to stdout.
@@ -59,7 +59,7 @@ def note(
         lowered = sample.lower()
         signs = {kind for kind, sign in _SIGNS.items() if re.search(sign, lowered)}
     if failed and not output.strip() and _USES_NETWORK.search(code):
-        signs.add("network")  # `curl -s` fails without a word
+        signs.add("network")  # `curl -s` fails without a word.
     if failed and "start" in signs:
         return f"[Sandbox: it could not start this, and nothing was run. {START}]"
     if unchanged := _left_by_git(sandbox, sample):
@@ -97,7 +97,7 @@ def _ports(sandbox: Sandbox) -> str:
 
 
 def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
-    """The guarded files that Git has failed to update. It exits with 0 all the same."""
+    """Returns the guarded files that Git has failed to update. It exits with 0 all the same."""
     top = checkout_around(f"{sandbox.workdir}/.git")
     names = dict.fromkeys(map(os.fsdecode, _LEFT_BY_GIT.findall(output)))
     return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]

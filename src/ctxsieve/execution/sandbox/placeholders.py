@@ -31,12 +31,12 @@ class Placeholders:
             fcntl.flock(lock, fcntl.LOCK_SH)
 
     def make(self) -> list[str]:
-        """The paths at which a placeholder now stands."""
+        """Returns the paths at which a placeholder now stands."""
         self.paths = [path for path in self.paths if _make(path)]
         return self.paths
 
     def close(self) -> None:
-        """Remove them, unless another run needs them. The last one does it then."""
+        """Removes the placeholders, unless another run needs them. That run then does it."""
         for root, lock in zip(self.roots, self._locks, strict=False):
             with suppress(OSError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

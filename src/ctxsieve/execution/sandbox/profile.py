@@ -32,27 +32,25 @@ class Network(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """What a runtime must be able to write to, or it does not start."""
-
     variables: tuple[str, ...] = ()
     """They name folders, and are pointed into the temporary one."""
     shared_folders: tuple[str, ...] = ()
-    """Fixed places that all users of the machine can write to."""
+    """All users of the machine can write to these fixed places."""
 
 
 class Profile(NamedTuple):
     origin: str
-    """The setting that asks for it, and where that stands."""
+    """This names the setting that asks for a sandbox, and its file."""
     writes_project: bool = True
     added: tuple[Path, ...] = ()
-    """Further folders to work in, whose settings are guarded as the project's are."""
+    """The agent works in these folders too, so their settings are guarded as the project's are."""
     writable: tuple[Path, ...] = ()
     unwritable: tuple[PathRule, ...] = ()
     unreadable: tuple[PathRule, ...] = ()
     readable: tuple[Path, ...] = ()
     """Exceptions within what is `unreadable`."""
     guarded: tuple[str, ...] = ()
-    """Further names in the project that may be neither changed nor made."""
+    """These further names in the project may be neither changed nor made."""
     secrets: tuple[str, ...] = ()
     """Variables to leave out of the environment."""
     network: Network = Network()

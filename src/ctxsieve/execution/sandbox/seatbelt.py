@@ -12,7 +12,7 @@ PROGRAM = "/usr/bin/sandbox-exec"
 # TMPDIR says. This variable moves them into subfolders. The folders themselves must stay closed,
 # because xcrun's cache there decides which program `git` is outside the sandbox.
 VARIABLES = {"DIRHELPER_USER_DIR_SUFFIX": "ctxsieve"}
-_TEMPORARY_FOLDER, _CACHE_FOLDER = 65537, 65538  # their numbers for confstr
+_TEMPORARY_FOLDER, _CACHE_FOLDER = 65537, 65538  # confstr knows them by these numbers.
 
 # The services look up users, folders and preferences, and log. Others could start programs.
 # A terminal opens only if this sandbox has made it. bash 3.2 puts here-documents in /var/tmp.
@@ -64,7 +64,7 @@ _SERVICES = "(allow mach-lookup (global-name-prefix {0}))"
 
 
 def user_folders() -> list[str]:
-    """The temporary folder and the cache folder that `VARIABLES` lead to."""
+    """Returns the temporary folder and the cache folder that `VARIABLES` lead to."""
     folders = (os.confstr(number) or "/tmp" for number in (_TEMPORARY_FOLDER, _CACHE_FOLDER))
     return [os.path.join(os.path.realpath(each), *VARIABLES.values()) for each in folders]
 

@@ -48,6 +48,6 @@ def sealing(boundary: Boundary, setpriv: str | None) -> list[str]:
         return []
     script = 'until [ "$1" = -- ]; do chmod 0 "$1" 2>/dev/null; shift; done; shift; exec "$@"'
     words = ["/bin/sh", "-c", script, "sh", *folders, "--"]
-    if setpriv and os.geteuid() == 0:  # root may enter any folder
+    if setpriv and os.geteuid() == 0:  # Root may enter any folder.
         words += [setpriv, "--bounding-set=-all", "--"]
     return words

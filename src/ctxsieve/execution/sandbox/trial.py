@@ -24,11 +24,11 @@ class Trial(NamedTuple):
     works: bool
     text: str
     hindered: tuple[str, ...] = ()
-    """The everyday things that fail inside, each with its error."""
+    """These everyday things fail inside. Each comes with its error."""
 
 
 def trial(settings: Settings, project: Project) -> Trial:
-    """The mode and what it comes to here. Works, unless confinement is called for and fails."""
+    """The result `works`, unless confinement is called for and fails."""
     try:
         if not (profile := profile_for(settings, project)):
             why = "" if settings.sandbox == "off" else ", as no host's settings ask for a sandbox"

@@ -19,7 +19,7 @@ from ctxsieve.policy.domains import host_name
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.store.condense import Produced, condense
+from ctxsieve.store.condense import RawOutput, condense
 from ctxsieve.store.reading import find
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
@@ -82,9 +82,9 @@ async def _fetch(
 ) -> Reply:
     def preview(text: bytes, status: str, name: str = "", *, is_new: bool) -> Reply:
         baseline = shown_by_host(len(text), platform=workspace.settings.platform)
-        produced = Produced(text, label, status=status, baseline=baseline, name=name)
+        raw = RawOutput(text, label, status=status, baseline=baseline, name=name)
         shown = condense(
-            workspace, produced, budget=budget_for(text), store=is_new, follow_up=_FOLLOW_UP
+            workspace, raw, budget=budget_for(text), store=is_new, follow_up=_FOLLOW_UP
         )
         return Reply(shown.text, stored=shown.stored, baseline=baseline, source=label)
 

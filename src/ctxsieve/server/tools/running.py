@@ -123,20 +123,20 @@ async def report(
 
     def reply() -> Reply:
         workspace = call.workspace
-        produced = job.produced(label, workspace.settings.platform, over=over)
-        note = job.sandbox_note(produced.text)
+        raw = job.raw_output(label, workspace.settings.platform, over=over)
+        note = job.sandbox_note(raw.text)
         if size(note) > (most := (budget or workspace.settings.digest_bytes) // 3):
             note = clip(note, most - size("…]")) + "…]"
         shown = condense(
             workspace,
-            produced,
+            raw,
             intent=intent_of(workspace, intent),
             budget=budget and budget - size(note),
             store=store or None,
             reader=call.reader,
         )
         text = f"{shown.text.rstrip()}\n{note}" if note else shown.text
-        return Reply(text, bool(produced.failed), shown.stored, produced.baseline, label)
+        return Reply(text, bool(raw.failed), shown.stored, raw.baseline, label)
 
     # A hop to a thread would be a fifth of the time of a trivial call.
     trivial = job.output.size <= WHOLE_BYTES and not budget

@@ -6,7 +6,7 @@ pass finds the keywords of a secret, and only a keyword that is there has its pa
 
 import os
 import re
-from _blake2 import blake2b  # what hashlib offers, without loading OpenSSL
+from _blake2 import blake2b  # hashlib offers the same, but loads OpenSSL.
 from collections import OrderedDict
 from typing import NamedTuple
 
@@ -22,25 +22,25 @@ MASKING_NOTE = (
     "If ctx_execute printed it, ctx_read with reveal=true shows it while this server lives."
 )
 
-_TAG_BYTES = 5  # so that no two of a text's secrets share a tag by chance
+_TAG_BYTES = 5  # This is enough that no two of a text's secrets share a tag by chance.
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
 _TAG_KEY = os.urandom(16)
 _MOST_REMEMBERED = 100_000
-_FIELD_END_BYTES = 20  # for the quote, colon and spaces after a name
-_LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")  # of those that take several lines
+_FIELD_END_BYTES = 20  # This is room for the quote, colon and spaces after a name.
+_LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")
 
 _remembered: OrderedDict[str, bytes] = OrderedDict()
-"""The values that were masked in programs' output, by their tags. They are never written down."""
+"""This holds the values that were masked in programs' output, by tag. It is never written down."""
 
 
 class Masked(NamedTuple):
     text: bytes
     heading: bytes
-    """The line of headings of a table with secrets, if its rows go on to the end of the text."""
+    """This is the header of a table with secrets, if its rows go on to the end of the text."""
 
 
 def mask(text: bytes) -> bytes:
-    """`text` with each secret replaced, and with as many lines as before."""
+    """Returns `text` with each secret replaced, and with as many lines as before."""
     return mask_block(text).text
 
 
@@ -79,7 +79,7 @@ def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) ->
 
 
 def revealed(text: str) -> str:
-    """`text` with the values that this process remembers in place of their masks."""
+    """Returns `text` with the values that this process remembers in place of their masks."""
 
     def value(found: re.Match[str]) -> str:
         if not (secret := _remembered.get(found[1])):
@@ -111,7 +111,7 @@ def tag_of(secret: bytes) -> str:
 
 
 def masking_note(reply: str) -> str:
-    """What to tell the reader of `reply`. Nothing if it shows no tag."""
+    """Returns what to tell the reader of `reply`, which is nothing if it shows no tag."""
     return MASKING_NOTE if f"{MARK.decode()}:" in reply else ""
 
 
@@ -125,7 +125,7 @@ def safe_cut(text: bytes) -> int:
     floor = max(0, len(text) - layouts.LONGEST_KEY)
     starts = (text.rfind(keyword, floor) for keyword in _LAYOUT_STARTS)
     end = min((start for start in starts if start >= 0), default=len(text) - 1)
-    while end > floor and 0x80 <= text[end] < 0xC0:  # within a character of UTF-8
+    while end > floor and 0x80 <= text[end] < 0xC0:  # The cut would split a character of UTF-8.
         end -= 1
     cuts = (text.rfind(separator, 0, end) + 1 for separator in (b"\n", b"\r", b",", b" ", b'"'))
     return min(next((cut for cut in cuts if cut > 1), end), recent_opening(text))

@@ -8,7 +8,7 @@ from ctxsieve.text.secrets.spans import Span, compiled
 
 _SEPARATORS = (b"\t", b"|", b",", b";")
 _HEADING_BYTES = 1000
-_HEADINGS = rb'(?!\s.*[,;])[\w "\t|,;.-]++'  # an indented line with commas is code
+_HEADINGS = rb'(?!\s.*[,;])[\w "\t|,;.-]++'  # An indented line with commas is code.
 _CELLS_BEFORE = rb'(?:(?:"[^"\n]*+"|[^%s\n])*+[%s]){%d}[ "]*+([^%s\s"]++)'
 _SQL_OPENING = rb"""(?i)\b(?:COPY|INTO)\s+[^\s(]+\s*\(([\w\s,"`\[\]]*)$"""
 _SQL_CLOSING = rb"""(?i)[\w\s,"`\[\]]{0,1000}+\)\s*(?:(FROM stdin;)|VALUES)"""
@@ -18,14 +18,14 @@ _SQL_ROW = rb"""(?s)[\s,]*+\((?:%s,){%d}\s*+[NE]?(?:'((?:[^'\\]|\\.|'')*+)')?%s(
 
 class Column(NamedTuple):
     heading: Span
-    """What must stand before further rows for them to be read as this table's."""
+    """Further rows are read as this table's if this text stands before them."""
     cells: list[Span]
     end: int
     is_sql: bool = False
 
 
 def column_at(text: bytes, at: int) -> Column | None:
-    """The column whose name ends at `at`, if that is in a row of headings."""
+    """Returns the column whose name ends at `at`, if that is in a row of headings."""
     floor = max(0, at - _HEADING_BYTES)
     closing = compiled(_SQL_CLOSING).match(text, at)
     if closing and (opening := compiled(_SQL_OPENING).search(text, floor, at)):

@@ -37,7 +37,7 @@ _TOKENS: tuple[Form, ...] = (
     (b"pypi-AgE,AIza,ATATT3,AGE-SECRET-KEY-", rb"([\w=-]{35,})(?![+/])", is_real),
     (b"xoxa-,xoxb-,xoxe-,xoxp-,xoxr-,xoxs-,xapp-", rb"(\d[\w-]{9,})", is_real),
     (b"AKIA,ASIA", rb"([A-Z0-9]{16})\b(?:\W{1,3}([A-Za-z0-9+/]{40})(?![\w+/]))?", is_real),
-    (b":AA", rb"(?<=\d{8}:AA)([\w-]{30,})", is_real),  # a Telegram bot's
+    (b":AA", rb"(?<=\d{8}:AA)([\w-]{30,})", is_real),  # Telegram's bots have such tokens.
     (b"eyJ", rb"(?<![_-]eyJ)([\w-]{8,2048}+\.eyJ[\w-]{8,}+\.[\w-]*)", is_real),  # JWT
     (b"ya29.,hvs.,SG.,sk.eyJ", rb"([\w.-]{24,})", is_key),
 )
@@ -99,12 +99,12 @@ _IN_COMMANDS: tuple[Form, ...] = (
     (b" -a , --auth ", _AFTER_USER, is_strong),
     (b"sshpass ", rb"-p ?" + _WORD, is_password),
     (b" login ", rb"(?:-[^\n|;&]{0,200}? |\S+ (?:-u \S+ )?)?-p " + _WORD, is_password),
-    (b" -u , --user , --username ", rb"\S+ -[pP] " + _WORD, is_strong),  # of any program
+    (b" -u , --user , --username ", rb"\S+ -[pP] " + _WORD, is_strong),  # Many programs take these.
     (b"htpasswd ", rb"-\w*b\w* (?:[^\s|;&>]+ ){1,3}" + _WORD, is_password),
     (b"sqlplus ", rb"(?:-\w+ )*\w+/([^\s@]{1,256})", is_password),
 )
 
-_REST = rb'((?:[^\s"\\]|\\[^nrtu"\\])++)'  # the rest of a word, perhaps in a JSON string
+_REST = rb'((?:[^\s"\\]|\\[^nrtu"\\])++)'  # This is the rest of a word, perhaps in a JSON string.
 _NETRC = rb"(?:(?:login|account|port) +\S+\s+)*password +" + _REST
 _SQL_PASSWORD = rb"""(?i)(?:with \w+ )?by (?:'([^'\n]{1,256})'|"([^"\n]{1,256})")"""
 _IN_FILES: tuple[Form, ...] = (
@@ -119,9 +119,9 @@ _IN_FILES: tuple[Form, ...] = (
     (b"\tTRUE\t,\tFALSE\t", rb"\d+\t[\w.%-]+\t(\S+)", is_key),  # a cookie jar
     (b'"jwt": {', rb'[^{}]{0,300}?"Key": "([^"\n]+)"', is_password),  # appsettings.json
     (b"IDENTIFIED ", _SQL_PASSWORD, is_password),
-    (b"identified ", _SQL_PASSWORD, is_strong),  # in lower case it may be prose
+    (b"identified ", _SQL_PASSWORD, is_strong),  # In lower case it may be prose.
     (
-        b"mnemonic,seed phrase,seed_phrase,recovery phrase",  # a wallet's
+        b"mnemonic,seed phrase,seed_phrase,recovery phrase",  # These restore a wallet.
         rb"""\W{1,6}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![\w ,.])""",
         is_real,
     ),
@@ -134,7 +134,7 @@ _IN_FILES: tuple[Form, ...] = (
 
 _PIPED = rb" ?\| ?[^|]*$"
 _KEYWORD_LAST: tuple[Form, ...] = (
-    (b"@tcp(", rb"[\w.-]:([^\s:/\"'`]{1,256})$", is_password),  # Go's name for a database
+    (b"@tcp(", rb"[\w.-]:([^\s:/\"'`]{1,256})$", is_password),  # Go names a database so.
     (b" --password-stdin, --with-token,sudo -S", rb"echo (?:-n )?" + _WORD + _PIPED, is_password),
     (b"chpasswd", rb"echo " + _AFTER_USER + rb'\\?"?' + _PIPED, is_password),
 )

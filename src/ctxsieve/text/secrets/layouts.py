@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from ctxsieve.text.secrets.spans import Span, compiled, line_after
 from ctxsieve.text.secrets.values import is_placeholder, is_random, is_strong, is_token
 
-LONGEST_KEY = 16_384  # an 8192-bit RSA key is 6,400 B, before indentation or log prefixes
+LONGEST_KEY = 16_384  # An 8192-bit RSA key is 6,400 B, before indentation or log prefixes.
 
 _KIND = rb"""kind[\\"]*: ?[\\"']*(\w+)"""
 _YAML_DATA = rb"(?m)^([ +-]*)(?:data|stringData):\n((?:\1 [^\n]*+\n?)++)"
 _YAML_VALUE = rb"""(?m)^[ +-]*+(?:[\w.-]+: ++)?+(?![|>][+-]?$|#)["']?([^\n]+?)["']?$"""
 _JSON_DATA = rb"""(")(?:data|stringData)\\*": ?\{([^{}]*+)\}"""
 _JSON_VALUE = rb'": ?\\*"((?:[^"\\]|\\[^"\\])+)'
-_KIND_DISTANCE = 4096  # the metadata between a manifest's kind and its data
+_KIND_DISTANCE = 4096  # A manifest's metadata lies between its kind and its data.
 _COOKIES = rb"""(?:[\\"']*: *\[?| (?=["'])|(?<=["']))[\\"']*((?:[\w.%-]+=[^\s;"'\\]*(?:; ?)?)++)"""
 _COOKIE = rb"(?i)(?<![\w.%-])(?!expires|domain|path|max-age)[\w.%-]+=([^;]+)"
 _ARGUMENT = (
@@ -22,7 +22,7 @@ _ARGUMENT = (
 _KEY_BEGINS = rb"[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)?-----"
 _KEY_LINE = rb"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))[A-Za-z0-9+/]{32,}+=*|-----(?:END|BEGIN)"
 _KEY_LAST_LINE = rb"(?:\\n|\s|\")(?!/+ )([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END|\")"
-_KEY_GAP = 300  # between two lines of a key, for its headers or a log's prefix
+_KEY_GAP = 300  # Headers or a log's prefix may lie between two lines of a key.
 
 
 def _arguments(text: bytes, keywords: list[Span]) -> Iterator[Span]:

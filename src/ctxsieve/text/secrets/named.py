@@ -13,7 +13,7 @@ from ctxsieve.text.secrets.names import Kind, kind_in_line
 from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span, compiled, line_after, line_before
 
 _NAME_CHARACTERS = WORD_CHARACTERS + b"."
-_LONGEST_ENDING = 40  # of a name, after its keyword
+_LONGEST_ENDING = 40  # A name goes on for at most so long after its keyword.
 # Backslashes are allowed for throughout, since all this may stand inside a JSON string.
 _ASSIGNED = rb"""(?x)
     (?: [\\"'\]]*+ (?P<separator> (?: :[ \w&]{3,9} | [ ]\w{3,6} ) [ ]=[ ]     # with a type
@@ -26,7 +26,7 @@ _ASSIGNED = rb"""(?x)
       | (?:\\*+["'])? (?P<bare> (?: [^\s"'`\\] | \\(?![\\nrt"]|u0026) ){1,4096}+ ) )
 """
 _IN_ELEMENT = rb">([^<>\n]{1,4096})</"
-_IN_BLOCK = rb"""["']?: +[|>][-+]?\n +(\S{1,4096})(?=\n|$)"""  # YAML, on the next line
+_IN_BLOCK = rb"""["']?: +[|>][-+]?\n +(\S{1,4096})(?=\n|$)"""  # YAML has it on the next line.
 # Where other things stand as often as a secret, so that a value must look the part.
 _NEARBY = rb"""(?x)
     (?: (?= [\\"'<,\n] | :\n | [ ]=[ ]\{ )                        # a later field of its record
@@ -42,36 +42,34 @@ _NEARBY = rb"""(?x)
 """
 # A sentence with one of these ends in something else than the secret.
 _ABOUT_SECRET = rb"(?i)\b(?:id|hash|fingerprint|name|file|path|commit|version|fail|user\s*:)"
-_DOTTED_PHRASE = rb"[A-Z][a-z]+(?:\.[A-Z][a-z]+){2,}\d*"  # Summer.Rain.Forest
+_DOTTED_PHRASE = rb"[A-Z][a-z]+(?:\.[A-Z][a-z]+){2,}\d*"  # This matches Summer.Rain.Forest.
 # How code starts: with a name and then an operator, or with nothing else. A name may be private,
 # as in `this.#key`, or renamed by a bundler, as in `utils$1`.
 _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
     ( [A-Za-z_] (?: \.\#? | \w | (?<=[a-z]{2}) \$ (?= \d[.(] | [a-z]+[A-Z][a-z]{3} ) )*+ )?+
     (?: $ | [(\[{<>,;)}\]|?+:/=-] | !(?!\w) | \xe2 | (?<=[a-z]{2}) \$\d$ )
 """
-_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"  # HTTPPasswordMgr(), which looks random
+_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"  # A call such as HTTPPasswordMgr() looks random.
 _CONSTANT = rb"[A-Z]+(?:_[A-Z]+)+"
-_BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # or its form for URLs
-_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"  # as key material is
-_RECORD_BYTES = 160  # from a name to a later field of its record
-_APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # as Google issues them
-_NEW_VALUE = rb""" +[-=]> +(\\*+["'])((?:(?!\1).){1,4096})\1"""  # in a Terraform plan
-_NAMES_IN_VALUE = 8  # without a limit, `password=password=...` is read again from each of its names
+_BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # URLs use the second.
+_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"  # Key material is at least this long.
+_RECORD_BYTES = 160  # A later field of the same record is at most this far from a name.
+_APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # Google issues such passwords.
+_NEW_VALUE = rb""" +[-=]> +(\\*+["'])((?:(?!\1).){1,4096})\1"""  # Terraform plans show one.
+_NAMES_IN_VALUE = 8  # Without a limit, `password=password=...` is read again from each name.
 _SHORTEST_PASSWORD = 4
 _SHORTEST_WORDY_TOKEN = 20
 
 
 class _Context:
-    """A name, and what stands around it."""
-
     def __init__(self, name: bytes, kind: Kind, before: bytes, limit: int) -> None:
         self.name, self.kind = name, kind
         self.before = before
-        """The line up to the name."""
+        """This is the line up to the name."""
         self.limit = limit
-        """Where the value ends at the latest."""
+        """The value ends here at the latest."""
         self.separator = b" "
-        """What parts the name from its value."""
+        """This stands between the name and its value."""
 
     @property
     def is_variable(self) -> bool:
@@ -106,7 +104,7 @@ def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[S
             continue
         at = end + len(ending)
         if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
-            continue  # most keys are a table's, and not worth the closer look
+            continue  # Most keys are a table's, and not worth the closer look.
         later = number + _NAMES_IN_VALUE
         context = _Context(
             name, kind, before, keywords[later][0] if later < len(keywords) else len(text)
@@ -122,7 +120,7 @@ def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[S
 
 
 def _nearby(text: bytes, at: int, context: _Context) -> Iterator[Span]:
-    if context.before.endswith(b"/") and text[at : at + 1].isspace():  # a path, or a branch
+    if context.before.endswith(b"/") and text[at : at + 1].isspace():  # It is a path or a branch.
         return
     found = compiled(_NEARBY).match(text, at, context.limit)
     if not found or (found["sentence"] and compiled(_ABOUT_SECRET).search(found["sentence"])):
@@ -140,7 +138,7 @@ def _is_unmistakable(value: bytes, kind: Kind) -> bool:
 
 
 def _assigned(text: bytes, at: int, context: _Context) -> Iterator[Span]:
-    """The value of the name that ends at `at`, if it is a secret."""
+    """Returns the value of the name that ends at `at`, if it is a secret."""
     if context.before.endswith(b"<") and (element := compiled(_IN_ELEMENT).match(text, at)):
         if _looks_secret(element[1], context.kind):
             yield element.span(1)
@@ -185,23 +183,23 @@ def _takes_next_word(context: _Context, found: re.Match[bytes]) -> bool:
         is_prose = value.removesuffix(b".").isalpha() and (is_amid_words or is_mentioned)
         is_usage = value.isupper() and not values.is_token(value)
         return not (value.startswith(b"-") or is_prose or is_usage)
-    if found["quote"] and (context.name == b"PASSWORD" or context.starts_line):  # SQL, or Gradle
-        return True
+    if found["quote"] and (context.name == b"PASSWORD" or context.starts_line):
+        return True  # SQL and Gradle set a password in this way.
     is_stated = b"is" in found["space"] or context.before.endswith((b"ENV ", b"set "))
     is_directive = context.starts_line and (context.name.islower() or context.name.isupper())
     return values.has_digit(value) and (is_stated or is_directive)
 
 
 def _bare_value(rest: bytes, context: _Context) -> bytes:
-    """The start of `rest`, which runs to the next space."""
+    """Returns the start of `rest`, which runs to the next space."""
     if context.before.endswith((b"?", b"&")) or (
         not context.is_variable and compiled(rb"&\w+=").search(rest)
     ):
-        return compiled(rb"[&)>]").split(rest)[0]  # in a URL
+        return compiled(rb"[&)>]").split(rest)[0]  # In a URL, the next parameter follows.
     if context.before.rstrip().endswith(b";") or compiled(rb";\w+=").search(rest):
-        return rest.partition(b";")[0]  # in a connection string
+        return rest.partition(b";")[0]  # In a connection string, the next setting follows.
     value = compiled(rb",[A-Za-z]{3,}=").split(rest)[0].rstrip(b",;)}]")
-    return value.removesuffix(b".") if value[:-1].isalnum() else value  # a sentence may end there
+    return value.removesuffix(b".") if value[:-1].isalnum() else value  # A sentence may end there.
 
 
 def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool:
@@ -231,7 +229,7 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
 def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     """Without quotes, a value may also be an expression, a type or the start of a sentence."""
     is_part_of_path = context.before.endswith(b"/") and context.separator.startswith(b":")
-    is_part_of_name = context.before.endswith(b":") and context.separator == b":"  # as in an ARN
+    is_part_of_name = context.before.endswith(b":") and context.separator == b":"
     is_pair = context.separator == b":" and not (values.is_random(value) or value[-2:].isdigit())
     if is_part_of_path or is_part_of_name or is_pair:
         return False
@@ -245,7 +243,7 @@ def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     cannot_be_code = context.is_variable or context.is_argument
     if not (cannot_be_code or value[:1].isalnum()):
         return False
-    if value.isdigit():  # or else a constant
+    if value.isdigit():
         return cannot_be_code or context.separator == b": " or context.before.endswith(b'"')
     if not cannot_be_code and compiled(_CALL).match(value):
         return False
@@ -263,7 +261,8 @@ def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     if not is_word or is_listed or after.startswith(b";"):
         return False
     if values.has_digit(value):
-        return context.kind != "token" or value.islower() or value[-1:].isdigit()  # not Uint8Array
+        # Uint8Array is a type.
+        return context.kind != "token" or value.islower() or value[-1:].isdigit()
     # A plain word is a password on a line of YAML or of an INI file, and else a variable.
     is_attribute = b"." in context.name and context.separator != b"="
     is_configuration = context.separator == b": " or not (context.before or is_attribute)

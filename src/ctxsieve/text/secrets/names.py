@@ -6,8 +6,9 @@ from typing import Literal
 from ctxsieve.text.secrets.values import words_in
 
 Kind = Literal["phrase", "password", "token", "key", "material"]
-"""What the value must look like. A phrase may be a sentence, and a password a word. A token has
-digits, and a key is long and random. Under any other key's name, only base64 is key material."""
+"""A kind says what the value must look like. A phrase may be a sentence, and a password a word.
+A token has digits, and a key is long and random. Key material, under other keys' names, is base64.
+"""
 
 KEYWORDS = frozenset(
     b"pass password passwd passphrase passcode pw pwd psk secret token key auth credential"
@@ -58,7 +59,7 @@ def kind_in_line(name: bytes, before: bytes) -> Kind | None:
     word = name.lower()
     if word not in (b"key", b"token"):
         return kind_named(name)
-    if before.endswith((b"?", b"&")):  # in a URL, though a badge's token is for all to see
+    if before.endswith((b"?", b"&")):
         is_badge = b"badge" in before or b"shields.io" in before
         return None if is_badge else "key" if word == b"key" else "token"
     # "API key" and "page token" are names as well.
@@ -94,7 +95,7 @@ def _kind_ending(words: list[bytes], name: bytes) -> Kind | None:
         if owner in _PASSWORD_OWNERS or (is_variable and name != b"PASS") or name == b"Pwd":
             return "password"
         return "token" if last == b"secret" or name in (b"pass", b"pwd") else None
-    if (owner, last) == (b"key", b"data"):  # in a kubeconfig
+    if (owner, last) == (b"key", b"data"):  # A kubeconfig has this name.
         return "token"
     if last.endswith(_TOKENS) or last in (b"auth", b"credential", b"credentials"):
         return "token"
@@ -107,5 +108,5 @@ def _kind_ending(words: list[bytes], name: bytes) -> Kind | None:
     if last in (b"key", b"encrypt"):
         return None if owner in _PUBLIC_KEYS else "material"
     is_session = last.endswith((b"sessionid", b"sessid"))
-    is_login = name.endswith(b"sonar.login") or (owner, last) == (b"secret", b"id")  # Vault's
+    is_login = name.endswith(b"sonar.login") or (owner, last) == (b"secret", b"id")
     return "key" if is_session or is_login else None

@@ -9,8 +9,8 @@ PLACEHOLDER = b"[private]"
 CLOSING_TAG = b"</private>"
 
 _TAG = rb"(?i)<(/?)private>"
-_LONGEST = 1 << 20  # of a stream, so much is held back for a closing tag
-_ABOUT_TAGS = r"(?:\\[sS]|\W)*+"  # as in a manual or a pattern, where nothing is private
+_LONGEST = 1 << 20  # So much of a stream is held back for a closing tag.
+_ABOUT_TAGS = r"(?:\\[sS]|\W)*+"  # A manual or a pattern may have only this between the tags.
 _LONGEST_ABOUT_TAGS = 12
 
 
@@ -26,7 +26,7 @@ def _placeholder(text: bytes, passage: Span) -> bytes:
 
 
 def recent_opening(text: bytes) -> int:
-    """Where the passages start whose ends may be yet to come, or the length of `text`."""
+    """Returns where a passage starts whose end may be yet to come, or the length of `text`."""
     opening = re.compile(rb"<(?i:private)>").search(text, max(0, len(text) - _LONGEST))
     return opening.start() if opening else len(text)
 

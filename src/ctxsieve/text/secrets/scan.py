@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 _KEYWORDS = (private.CLOSING_TAG, *names.KEYWORDS, *layouts.FINDERS, *forms.AFTER, *forms.BEFORE)
 _LOWERED = [keyword.lower() for keyword in _KEYWORDS]
-_SHORT_BYTES = 8000  # up to here, a search for each keyword costs less than loading the library
-_LONG_BYTES = 100_000  # from here, the faster automaton repays the time to build it
+_SHORT_BYTES = 8000  # Up to here, a search for each keyword costs less than loading the library.
+_LONG_BYTES = 100_000  # From here, the faster automaton repays the time to build it.
 _NEAR_BYTES = 120
-_SHORT_VALUE_END = 38  # a key in base64 ends later
+_SHORT_VALUE_END = 38  # A key in base64 ends later.
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 
 
@@ -72,7 +72,7 @@ def _may_have_value(text: bytes, start: int, end: int) -> bool:
     if not after.startswith(b" "):
         return after[:1] in b"=:?,;|()`*%<>]\\\"'\t"
     word, _, rest = after[1:].partition(b" ")
-    word = word.partition(b"=")[0].strip(b"`-")  # it may name a log's next field, or an option
+    word = word.partition(b"=")[0].strip(b"`-")  # It may name a log's next field, or an option.
     if not word.isalpha() or word == b"is" or not (word.islower() or word.isupper()):
         return True
     before = text[max(0, start - _NEAR_BYTES) : start]

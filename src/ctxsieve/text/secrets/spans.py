@@ -7,7 +7,7 @@ from functools import cache
 Span = tuple[int, int]
 
 WORD_CHARACTERS = b"_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_CONTEXT = 200  # bytes of its line that are looked at, on either side of a place
+_CONTEXT = 200  # So many bytes of a line are looked at, on either side of a place.
 
 
 @cache

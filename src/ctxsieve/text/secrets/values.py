@@ -31,22 +31,22 @@ _SECRET_WORDS = frozenset(
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
 _CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^(?i:super|very|top|strong)[-_A-Z]"
-_PLAIN_WORDS = rb"([A-Za-z][A-Za-z_ .-]{0,40})@?|([a-z]+)(?:[12]|32)"  # or test1, bytes32
-_COMMON_ENDING = rb"(?<=.)(?:pass(?:word)?|secret)$"  # as in testpass and notasecret
-_SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # incident-42
+_PLAIN_WORDS = rb"([A-Za-z][A-Za-z_ .-]{0,40})@?|([a-z]+)(?:[12]|32)"  # test1 and bytes32 count.
+_COMMON_ENDING = rb"(?<=.)(?:pass(?:word)?|secret)$"  # This finds testpass and notasecret.
+_SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # This matches incident-42.
 _STRONG = rb"(?=.*[A-Za-z])[^\s()\[\]{}<>,]{8,}"
 _MATERIAL = rb"(?=.*[a-z])(?=.*[A-Z])(?:[\w+/-]{38,86}==?|[A-Za-z\d]{32,64})"
 _TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
 _SYMBOL = rb"[!#$%&*?^]|@(?!.*\.)"
-_IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+(?:\d[A-Z]?)?)+"  # args.key2, Z_AI_KEY
-_TELLING_BYTES = 128  # so much of a value shows what it is
+_IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+(?:\d[A-Z]?)?)+"
+_TELLING_BYTES = 128  # So much of a value shows what it is.
 _SHORTEST_RANDOM = 8
-_SHORTEST_PLAIN = 10  # without digits, or in capitals as CRAM-MD5 is
+_SHORTEST_PLAIN = 10  # This holds for a value without digits, or in capitals like CRAM-MD5.
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
 _RANDOM_PIECE_LENGTH = 3
-_WORDY_SHARE = 0.7  # as in `s3_source`, whose other pieces are short
+_WORDY_SHARE = 0.7  # `s3_source` is mostly one word, although its other pieces are short.
 _LONG_RUN = rb"(?=\d*+[A-Za-z])[A-Za-z\d]{16,}"
-_VOWEL_SHARE = 0.2  # names have twice as many, and base64 has 0.16
+_VOWEL_SHARE = 0.2  # Names have twice this share of vowels, and base64 has 0.16.
 _SHORTEST_TOKEN = 10
 _SHORTEST_KEY = 20
 # A value made of these alone is a type, a state, or a default or an example that all know.
