@@ -11,6 +11,7 @@ from itertools import combinations
 CUT = r"\[… (\d+) B cut\]"
 WORD = r"[^\s;=()\[\]{}\"'|]+"
 STAMP = r"(?m)^\d{4}-\S+\.\d{7}Z ?"
+ENDS = r"first (.+), last (.+)|(.+) …"
 SPAN = r"lines? (\d+)(?:-(\d+))?"
 CAUSE = rf"\[([\d,]+) (failure|error|warning|finding)s?\b(.*?){SPAN}\]"
 
@@ -92,7 +93,7 @@ def check_fold(lines, first, count, pattern, is_all):
 def slot_expression(slot):
     if re.fullmatch(r"[-\d.]+ to [-\d.]+", slot):
         return r"-?[\d.]+"
-    if " …" in slot:
+    if re.fullmatch(ENDS, slot):
         return rf"{WORD}|(?<=\[)[^\]]+"
     return "|".join(re.escape(value.split(" ×")[0]) for value in slot.split("|"))
 
@@ -101,8 +102,8 @@ def check_slot(slot, values):
     if found := re.fullmatch(r"([-\d.]+) to ([-\d.]+)", slot):
         numbers = list(map(float, values))
         assert (min(numbers), max(numbers)) == (float(found[1]), float(found[2])), slot
-    elif found := re.fullmatch(r"(.+?) …(?: (.+))?", slot):
-        assert values[0] == found[1] and found[2] in (None, values[-1]), slot
+    elif found := re.fullmatch(ENDS, slot):
+        assert values[0] == (found[1] or found[3]) and found[2] in (None, values[-1]), slot
     else:
         for value, _, count in (each.partition(" ×") for each in slot.split("|")):
             assert values.count(value) == int(count) if count else value in values, slot
@@ -134,6 +135,8 @@ def check_reports(lines, rows):
             runs[-1]["failures"] += size if found[2] == "failure" else 0
             if place := re.search(r" at (?:File \")?([^\s:\"]+\.\w+)\D{1,8}(\d+)", found[3]):
                 assert place[1] in whole and place[2] in scope + whole, row
+            if shared := re.match(r" at (.+?)(?:, as before)?(?:; e\.g\.|:) ", found[3]):
+                check_place(shared[1], size, runs[-1]["text"])
         elif found := re.fullmatch(rf"\[(?!trace|also|by file)[^\]]+?, {SPAN}(; .+)?\]", row):
             scope = between(found[1], found[2])
             runs.append({"failures": 0, "tally": [], "text": scope})
@@ -145,6 +148,8 @@ def check_reports(lines, rows):
             assert worded <= size, row
             fixed = re.split(r"‹.*?(?:›|$)|^[^‹]*›", found[2].replace("(none)", ""))
             assert "B cut" in row or all(holds(runs[-1]["text"], piece) for piece in fixed), row
+        elif found := re.fullmatch(r"\[other messages: ([\d,]+) of them\]", row):
+            assert worded + number(found[1]) <= size, row
         elif found := re.fullmatch(r"\[also .*?(?: and ([\d,]+) more)?\]", row):
             assert number(found[1] or "0") < size - 1, row
         elif found := re.fullmatch(r"\[trace: (.*?)(?: and \d+ more)?\]", row):
@@ -159,6 +164,14 @@ def check_reports(lines, rows):
                 runs[-1]["tally"].append(row)
     for run in runs:
         check_tally(run["failures"], " ".join(run["tally"]))
+
+
+def check_place(place, failures, run):
+    """Each failure at a place must name it, and no passing Go test may have written from there."""
+    run = html.unescape(run).replace('\\"', '"')
+    assert len(re.findall(rf"{re.escape(place)}(?!\d)", run)) >= failures, place
+    for test, written in re.findall(r"=== RUN +(\S+)\n((?: +\S+\.go:.*\n)+)", run):
+        assert f"--- PASS: {test} " not in run or f" {place}: " not in written, place
 
 
 def check_tally(failures, tally):

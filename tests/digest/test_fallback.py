@@ -70,7 +70,7 @@ def test_a_rare_value_and_an_outlier_get_their_lines():
     messages = [f"GET /a status {200} took {10 + n % 7} ms" for n in range(900)]
     messages[300], messages[600] = "GET /a status 503 took 12 ms", "GET /a status 200 took 9000 ms"
     reply = digest(log(messages))
-    assert "‹200 ×899|503 ×1›" in reply
+    assert "‹200 ×899|503›" in reply
     assert "\n301: " in reply
     assert "\n601: " in reply
 
@@ -102,6 +102,45 @@ def test_a_ci_log_gives_the_step_that_failed():
     steps += [f"saving cache {n}" for n in range(300)]
     reply = digest([f"2027-01-02T10:00:00.1234567Z {line}" for line in steps], failed=True)
     assert "303: $ check\n304: links are stale\n305: see docs/a.md\n306: The command" in reply
+
+
+def test_a_first_and_a_last_value_are_not_written_as_a_range():
+    reply = digest(sorted(f"copying page{n}.md to the site" for n in range(120)), failed=True)
+    assert "‹first page0.md, last page99.md›" in reply
+
+
+def test_a_rare_finding_keeps_the_place_below_it():
+    lines = []
+    for n in range(40):
+        title = "the cipher is too weak" if n == 17 else "a magic number is used"
+        lines += [f"Note: {title}", "  Rank: 1", "  Kind: 2", "  See: 3", f"  In: m{n}.py:4", ""]
+    assert "\n107:   In: m17.py:4" in digest(lines, failed=True)
+
+
+def test_a_trace_keeps_the_frames_of_the_project_and_not_those_of_libraries():
+    lines = []
+    for n in range(30):
+        lines += [*log([f"INFO served {n}"] * 9), "Traceback (most recent call last):"]
+        lines += [f'  File "/v/site-packages/web/app.py", line {n}, in call', "    go(request)"]
+        lines += [f'  File "/shop/views.py", line {5 if n != 20 else 9}, in call']
+        lines += ["    wait()", "OSError: busy"] if n != 20 else ["    row[0]", "IndexError: 0"]
+    reply = digest(lines)
+    assert '"/shop/views.py", line 9, in call\n' in reply
+    assert "site-packages" not in reply
+    assert "go(request)" not in reply
+
+
+def test_the_last_of_many_like_errors_is_quoted():
+    lines = [x for n in range(30) for x in (f"open /lib/{n}.so: no such file", *["tick 1"] * 9)]
+    reply = digest([*lines, "open etc/shop.toml: no such file", *["tick 2"] * 50], failed=True)
+    assert "\n301: open etc/shop.toml" in reply
+
+
+def test_the_passing_cases_around_a_failure_are_not_quoted():
+    lines = [x for n in range(60) for x in (f"case {n}  # a.spec:{n}", f"  sum is {n}", "")]
+    lines.insert(92, "    Error: the sum was 31")
+    quoted = re.findall(r"(?m)^\d+: case (\d+)", digest([*lines, "", "1 failed"], failed=True))
+    assert quoted == ["30"]
 
 
 def test_an_intent_never_displaces_the_gravest_line():

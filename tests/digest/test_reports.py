@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from digest.captured import NAMES, digest_of, output_of, text_of
+from digest.checker import check
 
 from ctxsieve.digest import Output, formats
 
@@ -60,6 +61,54 @@ def test_a_folder_named_like_a_library_is_the_project(run):
     (cause,) = run(source, "unittest").causes()
     assert cause.places[0].file.endswith("test_it.py")
     assert cause.places[0].line == 4
+
+
+def test_two_failures_in_one_line_of_code_keep_their_own_places():
+    text = "  0 passing (1ms)\n  2 failing\n\n"
+    for n, error in enumerate(["TypeError: no cart", "RangeError: no shelf"], 1):
+        text += f"  {n}) shop\n       case {n}:\n     {error}\n      at run (a.js:3:{n}0)\n\n"
+    reply = Output(text.encode(), failed=True).digest().text
+    check(text, reply)
+    assert "[1 failure at a.js:3:10" in reply
+    assert "[1 failure at a.js:3:20" in reply
+    merged = reply.partition("\n[1 failure at a.js:3:20")[0].replace("[1 failure", "[2 failures")
+    with pytest.raises(AssertionError, match=r"a\.js:3:10"):
+        check(text, merged)
+
+
+def test_what_a_passing_go_test_logs_too_is_not_the_failure():
+    log = "    a_test.go:3: got an error, as planned\n"
+    text = f"=== RUN   TestA\n{log}--- PASS: TestA (0.00s)\n"
+    text += f"=== RUN   TestB\n{log}    a_test.go:5: no such coin\n--- FAIL: TestB (0.00s)\n"
+    text += "FAIL\nFAIL\tshop\t0.1s\n"
+    output = Output(text.encode(), failed=True)
+    assert [cause.message for cause in output.causes()] == ["no such coin"]
+    check(text, output.digest().text)
+    with pytest.raises(AssertionError, match=r"a_test\.go:3"):
+        check(text, output.digest().text.replace("at a_test.go:5", "at a_test.go:3"))
+
+
+def test_the_cases_of_one_test_are_counted_under_its_name(run):
+    source = "import pytest\n@pytest.mark.parametrize('n', range(30))\ndef test_a(n):\n    1 / 0\n"
+    assert "\n[also test_a[…] ×29]" in run(source, "pytest").digest().text
+
+
+def test_rare_variants_of_an_assertion_are_only_counted(run):
+    body = "assert ' '.join('x' * (n + 1)) == 'y'"
+    reply = run(suite(body, 9), "pytest").digest().text
+    assert "[other messages: 8 of them]" in reply
+    assert "[1 of them]" not in reply
+
+
+@pytest.mark.parametrize(("body", "is_shown"), [("pass", True), ("assert 0", False)])
+def test_a_deprecation_is_shown_only_if_it_is_the_projects_and_all_passed(run, body, is_shown):
+    source = "import warnings\ndef test_a():\n    warnings.warn('old cart', DeprecationWarning)\n"
+    source += (
+        "    warnings.warn_explicit('old net', DeprecationWarning, '/site-packages/n.py', 1)\n"
+    )
+    reply = run(f"{source}def test_b():\n    {body}\n", "pytest").digest().text
+    assert ("old cart" in reply) == is_shown
+    assert "old net" not in reply
 
 
 def test_a_run_that_disagrees_with_its_tally_falls_back():

@@ -37,13 +37,13 @@ class Cause(NamedTuple):
 
 def causes(problems: Sequence[Problem]) -> list[Cause]:
     """The gravest come first, then crashes in the code under test, then the largest."""
-    wordings = _wordings(problems)
+    wordings = number_wordings(problems)
 
     def key(problem: Problem) -> Hashable:
         if problem.severity == "failure" and problem.places:
-            return problem.places[0].file, problem.places[0].line
+            return problem.places[0].text
         if problem.severity != "failure" and len(problems) <= _FEW:
-            return problem.severity, problem.message, *problem.details
+            return problem.severity, problem.rule, problem.message, *problem.details
         return problem.severity, problem.rule or wordings[problem.message], None
 
     by_key = defaultdict(list)
@@ -68,7 +68,7 @@ def causes(problems: Sequence[Problem]) -> list[Cause]:
     return sorted(map(Cause, groups.values()), key=_rank)
 
 
-def _wordings(problems: Sequence[Problem]) -> dict[str, int]:
+def number_wordings(problems: Sequence[Problem]) -> dict[str, int]:
     """Gives the same number to messages that differ only in their values or in what they quote."""
     messages = list(dict.fromkeys(problem.message for problem in problems))
     masked = [re.sub(_QUOTED, "0", f"> {each[:_COMPARED_CHARACTERS]}") for each in messages]

@@ -5,17 +5,16 @@ It quotes and counts, and interprets nothing. Each row opens with its line's num
 """
 
 import heapq
-import re
 from collections import Counter
 from collections.abc import Collection
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folded import FoldedText, is_timed
 from ctxsieve.digest.folding import Fold
-from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.scoring import (
     LEAST_SCORE,
+    ROUTINE_LINES,
     STEP_STARTS,
     UP,
     Candidate,
@@ -29,12 +28,11 @@ _PART = 9  # Its positions on the page start with this, so that it comes last.
 _ESSENTIAL_SCORE = 0.8
 # The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
 _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
+_PAST_ROUTINE = 0.4
 _LARGE_FOLD, _QUOTES = 50, 3  # A failed step is quoted, but for so many lines of such a fold.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
-_FRAME = r"(?:^|\s\s)\s*(?:at|by|from|File) "
-_PLACE = r"\w\.\w+:\d"
 
 
 def write(page: Page, text: FoldedText, new: Collection[int], *, essentials: bool) -> None:
@@ -72,10 +70,13 @@ class _Rows:
     def add(self, candidate: Candidate) -> float:
         """Returns the share of the candidate's score that the next line gets."""
         number, each = candidate.number, self._text.fold_of(candidate.number)
-        line = self._text.lines.text(number)[:WIDTH]
+        line = self._text.start(number)
         if each is None:
-            if candidate.show == Show.LINE and line.strip():
-                self._quote(number, fold=0)
+            if candidate.show == Show.LINE and line:
+                self._quote(number)
+            return _PAST_NOISE
+        is_step = candidate.show == Show.LINE and candidate.step
+        if not is_step and each.severity < ERROR and self._text.is_library_frame(number):
             return _PAST_NOISE
         if candidate.show == Show.CONTEXT:
             share = self._add_context(candidate, each, line)
@@ -84,7 +85,9 @@ class _Rows:
         elif candidate.step and each.size >= _LARGE_FOLD and self._quotes_of[each.first] >= _QUOTES:
             share = _PAST_RUN if self._fold(each) else 0
         else:
-            share = candidate.keeps if self._quote(number, each.first) else 0
+            share = candidate.keeps if self._quote(number) else 0
+        if number in self._quoted and (companion := self._text.companion(number)):
+            self._quote(companion)
         return 0 if candidate.step == UP and line.startswith(STEP_STARTS) else share
 
     def _add_context(self, candidate: Candidate, each: Fold, line: str) -> float:
@@ -93,19 +96,23 @@ class _Rows:
         is_record = self._text.is_log and not self._text.failed and is_timed(line)
         if is_record and candidate.step != UP and each.size != explains:
             return 0
-        if re.search(_FRAME, line) and in_library(line):
-            return _PAST_NOISE
+        # A line of the routine is context only if it touches what it explains.
+        is_routine = each.size >= max(ROUTINE_LINES, 2 * explains) and each.severity < ERROR
+        if is_routine and not self._text.start(number - candidate.step):
+            return 0
         if each.size > 1 and each.is_run and (explains > 1 or each.first < number < each.last):
             return _PAST_RUN if self._fold(each) else 0
         # Context that recurs about as often as what it explains is folded like it.
         is_alike = explains > 1 and each.size < 2 * explains
-        if not (self._fold(each) if is_alike else self._quote(number, each.first)):
+        if not (self._fold(each) if is_alike else self._quote(number)):
             return 0
-        is_new = each.size == 1 or (is_alike and number == each.first) or re.search(_PLACE, line)
+        if is_routine:
+            return _PAST_ROUTINE
+        is_new = number == each.first if is_alike else each.size == 1
         # An indented line below an error is likely to be a part of its message.
         is_message = candidate.step != UP and line[0].isspace() and each.size == 1
         keeps = _PAST_NOISE if is_message else candidate.keeps
-        return keeps if is_new else keeps * _PAST_REPEAT
+        return keeps if is_new or self._text.is_place(number) else keeps * _PAST_REPEAT
 
     def hidden(self) -> list[Fold]:
         """The folds that have lines which no row accounts for."""
@@ -127,13 +134,13 @@ class _Rows:
 
     def _fold(self, each: Fold) -> bool:
         if each.size == 1 or self._covers(each):
-            return self._covers(each) or self._quote(each.first, each.first)
+            return self._covers(each) or self._quote(each.first)
         pattern = self._text.pattern(each).shortened(self._width + WIDTH // 2)
         if fits := self._put(each.first, f"{each.first} (×{each.size:,}): {pattern}"):
             self._folded.add(each.first)
         return fits
 
-    def _quote(self, number: int, fold: int) -> bool:
+    def _quote(self, number: int) -> bool:
         if number in self._quoted or number in self._folded:
             return True
         if not self._page.was_shown(number):
@@ -144,7 +151,8 @@ class _Rows:
             ):
                 return False
         self._quoted.add(number)
-        self._quotes_of[fold] += 1
+        if each := self._text.fold_of(number):
+            self._quotes_of[each.first] += 1
         return True
 
     def _put(self, number: int, row: str) -> bool:

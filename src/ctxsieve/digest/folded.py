@@ -1,10 +1,14 @@
 """An output that no format has read, seen as folds."""
 
 import re
-from functools import cached_property
+from collections import defaultdict
+from functools import cache, cached_property
+from itertools import takewhile
 
 from ctxsieve.digest.folding import Fold, fold, words
+from ctxsieve.digest.libraries import in_library, is_frame
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.page import WIDTH
 from ctxsieve.digest.patterns import Pattern
 
 _MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
@@ -12,6 +16,8 @@ _TINY_FOLD, _SMALL_FOLD = 3, 8
 _LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
+_PLACE = r"\w\.[A-Za-z]\w*(?::|\"?,? line )\d"
+_BODY_LINES = 12  # The place that belongs to a heading is sought so far below it.
 
 
 def is_timed(line: str) -> bool:
@@ -28,7 +34,7 @@ class FoldedText:
     def folds(self) -> list[Fold]:
         """In the order of their first lines. A line that is like no other is a fold of one."""
         found = []
-        for each in fold(self.lines):
+        for each in (part for whole in fold(self.lines) for part in self._by_owner(whole)):
             if not re.search(_MEANINGFUL, self.lines.text(each.first)):
                 continue
             if self._is_worth_folding(each):
@@ -45,10 +51,57 @@ class FoldedText:
         """None is for a blank line."""
         return self._by_line[number]
 
+    def start(self, number: int) -> str:
+        """As much of a line as is worth searching. A line outside the text is empty."""
+        return self.lines.text(number)[:WIDTH].rstrip() if 0 < number <= self.lines.total else ""
+
+    def indent(self, number: int) -> int:
+        line = self.start(number)
+        return len(line) - len(line.lstrip())
+
+    def is_place(self, number: int) -> bool:
+        """Whether the line names a line of one of the project's files."""
+        return bool(re.search(_PLACE, self.start(number))) and not in_library(self.start(number))
+
+    def is_library_frame(self, number: int) -> bool:
+        """Python quotes a frame's code below it, and that counts as a part of the frame."""
+        line, above = self.start(number), self.start(number - 1)
+        if above.lstrip().startswith('File "') and self.indent(number) > self.indent(number - 1):
+            line = above
+        return is_frame(line) and in_library(line)
+
+    def companion(self, number: int) -> int | None:
+        """The line that this one needs: its place above or below, or what its colon introduces."""
+
+        def is_in_body(at: int) -> bool:
+            line = self.start(at)
+            return not line or is_frame(line) or self.indent(at) > self.indent(number)
+
+        if self.is_place(number) or not self.fold_of(number):
+            return None
+        above = number - 1
+        is_inner = self.indent(number) > self.indent(above) or self.start(above).endswith(":")
+        if is_inner and self.is_place(above):
+            return above
+        body = list(takewhile(is_in_body, range(number + 1, number + _BODY_LINES)))
+        found = [at for at in body if self.is_place(at)]
+        if self.start(number).endswith(":"):
+            found += [at for at in body[:1] if self.start(at) and not self.is_library_frame(at)]
+        return found[0] if found else None
+
     def pattern(self, of: Fold) -> Pattern:
         if of.first not in self._patterns:
             self._patterns[of.first] = Pattern(self.lines, of.numbers)
         return self._patterns[of.first]
+
+    def _by_owner(self, each: Fold) -> list[Fold]:
+        """The project's frames are never folded among those of libraries."""
+        if each.size == 1 or not is_frame(self.start(each.first)):
+            return [each]
+        parts, is_foreign = defaultdict(list), cache(in_library)
+        for number in each.numbers:
+            parts[is_foreign(self.lines.text(number))].append(number)
+        return [Fold(numbers, each.severity) for numbers in parts.values()]
 
     def _is_worth_folding(self, each: Fold) -> bool:
         """A pattern loses which values go together, and for a few lines it saves little."""

@@ -9,7 +9,7 @@ _RUNTIMES = (
     r"[ (](?:node:|internal/\S+\.js)|<frozen |<internal:|\(<anonymous>\)|/Lib/.*\.py"
     r"|/lib(?:64)?/(?:python\d|ruby/)|/rustc/|/rustlib/"
     r"|/src/(?:runtime|testing|reflect)/\w+\.(?:go|s)\b"
-    r"|/usr/(?:lib|include|share|local/lib|local/go)/|/(?:libsanitizer|sysdeps|csu)/"
+    r"|/usr/(?:lib|libexec|include|share|local/lib|local/go)/|/(?:libsanitizer|sysdeps|csu)/"
 )
 # Traces of the JVM and .NET tell a library only by its package.
 _PACKAGES = (
@@ -18,6 +18,12 @@ _PACKAGES = (
     r"|hamcrest|testng|mockito|gradle|springframework(?!\.samples)|hibernate|postgresql"
     r"|eclipse\.jetty|apache\.(?:maven|catalina|coyote|tomcat)))\."
 )
+_FRAME = r"(?:^|\s\s)\s*(?:at|by|from|File|#\d+) "
+
+
+def is_frame(line: str) -> bool:
+    """Whether the line looks like one of a stack trace."""
+    return bool(re.search(_FRAME, line))
 
 
 def in_library(frame: str) -> bool:

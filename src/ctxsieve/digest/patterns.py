@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from ctxsieve.digest.folding import WORD, joined, words
 from ctxsieve.digest.lines import Lines
@@ -14,7 +14,7 @@ _COUNTED_VALUES = 12  # A position with more values than this is not counted val
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
 _LAST_BYTES = 30  # A longer last value, such as a path, is not worth its room.
 _RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
-_EXAMPLES = 3  # So many lines are kept for each value, in case it turns out to be rare.
+_UNEVEN = 3  # Values get their counts if one is more than so many times as common as another.
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
 
@@ -28,27 +28,23 @@ class _Slot:
     def __init__(self, first: bytes) -> None:
         self.first = self.last = first
         self.counts: Counter[bytes] = Counter()
-        self._examples: dict[bytes, list[int]] = {}
+        self._first_lines: dict[bytes, int] = {}
         number = re.fullmatch(_NUMBER, first)
         self._affixes = (number[1], number[2]) if number else None
         self._extremes: list[bytes] = []
         self._median = 0.0
-        self._outliers: dict[float, int] = {}
+        self._greatest_line = 0
 
     def add(self, values: list[bytes], numbers: Sequence[int]) -> None:
         self.last = values[-1]
-        is_constant = values.count(values[0]) == len(values)
+        counts = Counter(values)
         if len(self.counts) <= _COUNTED_VALUES:
-            self.counts.update({values[0]: len(values)} if is_constant else values)
-            if len(self.counts) <= _COUNTED_VALUES:
-                for value in self.counts:
-                    examples = self._examples.setdefault(value, [])
-                    if len(examples) < min(_EXAMPLES, self.counts[value]):
-                        found = (n for n, v in zip(numbers, values, strict=True) if v == value)
-                        examples += islice(found, _EXAMPLES - len(examples))
+            self.counts += counts
+            for value in counts if len(counts) <= _COUNTED_VALUES else ():
+                self._first_lines.setdefault(value, numbers[values.index(value)])
         if self._affixes:
             try:
-                self._measure(values[:1] if is_constant else values, numbers, self._affixes)
+                self._measure(values[:1] if len(counts) == 1 else values, numbers, self._affixes)
             except ValueError:
                 self._affixes = None
 
@@ -63,20 +59,18 @@ class _Slot:
         if b"".join(distinct).translate(None, b"0123456789.-"):
             raise ValueError
         distinct.sort(key=float)
+        if distinct[-1] not in self._extremes:
+            self._greatest_line = numbers[values.index(distinct[-1])]
         self._extremes = [distinct[0], distinct[-1]]
         if not self._median:
             self._median = float(sorted(values, key=float)[len(values) // 2])
-        limit = max(_FAR * self._median, *self._outliers, 0)
-        if self._median > 0 and float(distinct[-1]) > limit:
-            far = [(float(v), n) for v, n in zip(values, numbers, strict=False) if float(v) > limit]
-            self._outliers.update([*far[:1], *sorted(far)[-1:]])
 
     def unusual(self) -> list[int]:
-        """The first lines of each rare value, and the first and the largest outlier."""
-        found = []
-        if self._affixes and self._outliers:
-            found = [min(self._outliers.values()), self._outliers[max(self._outliers)]]
-        return found + [number for value in self._rare_values() for number in self._examples[value]]
+        """The first line of each rare value, and that of the greatest number if it is far out."""
+        found = [self._first_lines[value] for value in self._rare_values()]
+        if self._affixes and 0 < _FAR * self._median < float(self._extremes[-1]):
+            found.append(self._greatest_line)
+        return found
 
     def _rare_values(self) -> list[bytes]:
         """The values that few lines have, where nearly all lines have one of two others."""
@@ -95,14 +89,15 @@ class _Slot:
         is_short = is_alone or sum(map(len, counts)) <= _LISTED_BYTES
         is_range = self._affixes and not self._rare_values()
         if len(counts) <= (_COUNTED_VALUES if is_short and not is_range else _LISTED_VALUES):
-            is_even = 2 * min(counts.values()) > max(counts.values())
-            shown = [v if is_even else v + f" ×{count}".encode() for v, count in counts.items()]
+            is_even = max(counts.values()) <= _UNEVEN * min(counts.values())
+            shown = [v if is_even or n == 1 else v + f" ×{n}".encode() for v, n in counts.items()]
             return _varying(b"|".join(shown))
         if self._affixes:
             head, unit = self._affixes
             return head + _varying(b" to ".join(self._extremes)) + unit
-        has_last = with_last and self.last != self.first and len(self.last) <= _LAST_BYTES
-        return _varying(self.first + " …".encode() + (b" " + self.last if has_last else b""))
+        if with_last and self.last != self.first and len(self.last) <= _LAST_BYTES:
+            return _varying(b"first %b, last %b" % (self.first, self.last))
+        return _varying(self.first + " …".encode())
 
 
 class Pattern:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ctxsieve.digest.causes import Cause, causes
+from ctxsieve.digest.causes import Cause, causes, number_wordings
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folding import fold
 from ctxsieve.digest.format import Problem
@@ -24,9 +24,11 @@ _FIRST_DETAILS, _ALL_DETAILS = 6, 24
 _PRINTED_LINES = 6
 _TRACE_FRAMES = 4
 _MESSAGES = 6
-_SHORT_LIST_BYTES, _LONG_LIST_BYTES = 150, 1500
-_LISTED_CAUSES = 5  # Further causes list their members only if these are as few.
-_ALL_NAMED = 40  # Up to so many failing tests are all named, if there is room.
+_COMMON_SHARE = 0.25  # A variant of an assertion gets a row if this share of the tests have it.
+_ASSERTION = r"(?i)\S*(?:assert|expect)"
+_LIST_BYTES = 150
+_FEW_MEMBERS = 5  # So few members are all named. Only the first so many causes name more.
+_PARAMETERS = r"(?<=\w)\[.*\]$"
 _FEW_CAUSES, _WHOLE_BYTES = 3, 2400  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
 
@@ -58,19 +60,18 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
     wanted = [entry for entry in shown if not (entry.is_warning and has_errors)]
     for entry in wanted:
         entry.explain(_FIRST_DETAILS)
-        entry.list_messages()
+    for entry in shown:
+        if entry in wanted or entry.rank < _FEW_CAUSES:
+            entry.list_messages()
     wanted = [entry for entry in wanted if not entry.is_known]
     for entry in wanted:
-        if entry.rank < _LISTED_CAUSES or len(entry.problems) <= _LISTED_CAUSES:
-            entry.list_members(_SHORT_LIST_BYTES)
+        if min(entry.rank, len(entry.problems)) <= _FEW_MEMBERS:
+            entry.list_members()
     for entry in wanted:
         entry.explain(_ALL_DETAILS)
     if len(wanted) <= _FEW_CAUSES:
         for entry in wanted:
             entry.quote(_WHOLE_BYTES // len(wanted))
-    if sum(len(entry.problems) for entry in wanted) <= _ALL_NAMED:
-        for entry in wanted:
-            entry.list_members(_LONG_LIST_BYTES)
 
 
 def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
@@ -97,7 +98,7 @@ def _count_rest(page: Page, entries: Sequence["_Entry"], runs: Sequence[Run]) ->
         parts += [counted(count, f"more {severity}") for severity, count in counts.items()]
         parts[-1] += f" from line {min(entry.first_line for entry in entries)}"
         if rules := Counter(problem.rule for problem in problems if problem.rule):
-            parts[-1] += f" ({listing(times(rules.most_common()), 2 * _SHORT_LIST_BYTES)})"
+            parts[-1] += f" ({listing(times(rules.most_common()), 2 * _LIST_BYTES)})"
     if runs:
         failed = sum(run.has_failed for run in runs)
         parts.append(f"{counted(len(runs), 'more run')}, of which {failed or 'none'} failed")
@@ -109,7 +110,7 @@ def _count_files(page: Page, at: int, run: Run) -> None:
     problems = [p for p in run.report.problems if p.severity != "failure" and p.places]
     files = Counter(problem.places[0].file for problem in problems)
     if len(problems) > len(files) and len(problems) > _MESSAGES:
-        counts = listing(times(files.most_common()), _SHORT_LIST_BYTES)
+        counts = listing(times(files.most_common()), _LIST_BYTES)
         page.put((_PART, at, _MOST_CAUSES), f"[by file: {counts}]")
 
 
@@ -133,7 +134,7 @@ class _Entry:
         message, where = example.message.strip(), line_range(self._run.span(example.lines))
         place = example.places[0].text if example.places else ""
         if example.severity == "failure":
-            if place and len({(p.places[0].file, p.places[0].line) for p in self.problems}) == 1:
+            if place and all(p.places[0].text == place for p in self.problems):
                 heading, place = f"{heading} at {place}", ""
         else:
             # A diagnostic's own first line has the severity and, as a rule, the place.
@@ -177,29 +178,40 @@ class _Entry:
                 self._page.put((*self._at, part), "")
 
     def list_messages(self) -> None:
-        """Where the problems' messages differ, folds them as the fallback folds lines."""
+        """Where the messages differ, folds them. Rare variants of an assertion are only counted."""
         messages = _differences(self.problems)
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
-        folds = sorted(fold(lines), key=lambda each: -each.size)
-        rows = []
-        for each in folds[:_MESSAGES]:
+        wordings = number_wordings(self.problems)
+        rows, rest, seen = [], 0, {wordings[self._example.message]}
+        for each in sorted(fold(lines), key=lambda each: -each.size):
+            problem = self.problems[each.first - 1]
+            is_common = each.size > 1 and each.size >= _COMMON_SHARE * len(messages)
+            is_variant = wordings[problem.message] in seen and re.match(_ASSERTION, problem.message)
             if each.numbers == [1]:
                 continue  # That is the example's message.
+            if len(rows) == _MESSAGES or (is_variant and not is_common):
+                rest += each.size
+                continue
+            seen.add(wordings[problem.message])
             pattern = Pattern(lines, each.numbers).shortened(WIDTH)
-            places = self.problems[each.first - 1].places
-            is_other = places and each.first > 1 and self._example.severity != "failure"
-            where = f", first at {places[0].text}" if is_other else ""
+            is_other = problem.places and each.first > 1 and problem.severity != "failure"
+            where = f", first at {problem.places[0].text}" if is_other else ""
             rows.append(f"[{each.size:,} of them{where}] {pattern}")
-        if rest := sum(each.size for each in folds[_MESSAGES:]):
-            rows.append(f"[{rest:,} of them have other messages]")
+        if rest:
+            rows.append(f"[other messages: {rest:,} of them]")
         self._page.put((*self._at, 5), "\n".join(rows))
 
-    def list_members(self, room: int) -> None:
-        others = self.problems[1:]
+    def list_members(self) -> None:
+        others, room = self.problems[1:], _LIST_BYTES
         if others and all(problem.test for problem in others):
-            names = without_repeats((_cut(problem.test) for problem in others), self._example.test)
+            names = [_cut(problem.test) for problem in others]
+            if len(others) <= _FEW_MEMBERS:
+                room *= _FEW_MEMBERS
+            else:  # The cases of one test are counted under its name.
+                names = times(Counter(re.sub(_PARAMETERS, "[…]", x) for x in names).items())
+            names = without_repeats(names, self._example.test)
             text = f"also {listing(names, room, joint='; ')}"
         elif others and all(problem.places for problem in others):
             places = Counter(problem.places[0].text for problem in others)

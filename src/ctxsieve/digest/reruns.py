@@ -16,7 +16,7 @@ from ctxsieve.digest.wording import counted, listing, times, without_repeats
 VERSION = 3
 
 # These differ between any two runs. A message keeps its clock times, which a test may assert.
-_VOLATILE = r"0x[\da-f]{6,}|(?:/tmp|/var/folders)/[^\s'\"]+"
+_VOLATILE = r"0x[\da-f]{6,}|\bgw\d+\b|(?:/tmp|/var/folders)/[^\s'\"]+"
 _TIMES = r"\d(?:\d{3}-\d\d-\d\d[T ]|\d?:\d\d:\d\d[\d.,]*|[\d.]*+(?:==| ?(?:[mµn]?s|sec\w*)\b))"
 _MOST_LINES = _MOST_PROBLEMS = 3000
 _MOST_BYTES = 1 << 19

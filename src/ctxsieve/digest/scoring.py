@@ -31,7 +31,7 @@ _EARLIER_STEP, _MERE_WARNING = 0.4, 0.6
 # A neighbour keeps this share of the score.
 _BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.975, 0.85, 0.4
 
-_ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that falls short of either is rare.
+ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that falls short of either is rare.
 _SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
 _FEW_ERRORS = 3
 _SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
@@ -113,26 +113,28 @@ def _alarms(text: FoldedText, errors: list[Fold], step_start: int) -> Iterator[C
         yield Candidate(score, each.first, Show.CONTEXT, DOWN, _BELOW, each.size)
         if text.failed or not text.is_log:
             yield Candidate(score, each.first, Show.CONTEXT, UP, _ABOVE, each.size)
-        if each.size == 1 and (heading := _heading_of(text, each.first)):
+        # Of errors that differ, the last is the likeliest to have ended the run.
+        if text.failed and not each.is_run and text.lines[each.last] != text.lines[each.first]:
+            yield Candidate(score * _ABOVE, each.last, Show.LINE)
+        heading = each.first
+        while each.size == 1 and (heading := _heading_of(text, heading)):
             yield Candidate(score * _BELOW, heading, Show.LINE)
     warnings = [each for each in text.folds if each.severity == WARNING]
     for place, each in enumerate(sorted(warnings, key=lambda each: -each.size)):
         yield Candidate(_score(_WARNINGS, place) * weight(each), each.first)
 
 
-def _heading_of(text: FoldedText, number: int) -> int | None:
-    """The nearest line above an indented one that is not indented, such as a file's name."""
-    if not text.lines[number][:1].isspace():
-        return None
-    above = range(number - 1, max(number - _ROUTINE_LINES, 0), -1)
-    return next((n for n in above if text.lines[n][:1].strip() and text.fold_of(n)), None)
+def _heading_of(text: FoldedText, number: int) -> int:
+    """The nearest line above that is indented less, such as a file's or a test's name."""
+    above = range(number - 1, max(number - ROUTINE_LINES, 0), -1)
+    return next((n for n in above if text.indent(n) < text.indent(number) and text.fold_of(n)), 0)
 
 
 def _findings(text: FoldedText) -> Iterator[Candidate]:
     """A tool may report what it found without a word of alarm: in sentences, or only once."""
     for each in text.folds:
         score = _FINDING * (1 + each.last / text.lines.total) / 2
-        is_sentence = re.search(_SENTENCE, text.lines.text(each.first)[:WIDTH])
+        is_sentence = re.search(_SENTENCE, text.start(each.first))
         if is_sentence or each.size == 1:
             for step in UP, DOWN:
                 yield Candidate(score, each.first, Show.CONTEXT, step, _ABOVE, each.size)
@@ -151,7 +153,7 @@ def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
         behind = [3 * (candidate.number - onset) for onset in onsets[max(at - 1, 0) : at]]
         return min(ahead + behind, default=candidate.number)
 
-    least = max(_ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
+    least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
     routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
     for place, each in enumerate(routine):
         yield Candidate(max(_score(_ROUTINE, place), LEAST_SCORE), each.first)

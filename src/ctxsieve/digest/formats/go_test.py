@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from ctxsieve.digest.format import Format, Problem, Report
 from ctxsieve.digest.scanning import FILE, find, frames, place, runs
-from ctxsieve.digest.severity import severity
+from ctxsieve.digest.severity import ERROR, severity
 
 _PACKAGE = r"(ok|FAIL) *\t(\S+)(?:\t| \[|$)"
 _MARKER = r"( *)(?:=== [A-Z]+|--- (FAIL|PASS|SKIP):) +(\S+)"
 _LOG = rf"(\s+)(?P<place>(?P<file>{FILE}):(?P<line>\d+)): ?(?P<message>.*)"
 _FEW_TESTS = 5  # In place of a tally, so many `--- FAIL` lines sum a package up.
-_WANTED = r"\b(?:want|got|but)\b|^$"
+_WANTED = r"\b(?:want|got|but|expected)\b|^$"
 _PANIC = r"panic: |fatal error: "
 _ROUTINE = r" *(?:=== [A-Z]+ |--- (?:PASS|FAIL): )|(?:PASS|FAIL|exit status 1)$|\? +\t|coverage: "
 
@@ -79,7 +79,9 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
     # A test whose subtests failed is only their heading.
     parents = {row.test[:cut] for row in failed for cut, sign in enumerate(row.test) if sign == "/"}
     leaves = [row for row in failed if row.test not in parents]
-    problems = [_failure(end[2], row, output[row.test]) for row in leaves]
+    passing = [x.text for row in results if results[row] == "PASS" for x in output[row.test]]
+    harmless = {log["place"] for _, log in find(_LOG, passing)}
+    problems = [_failure(end[2], row, output[row.test], harmless) for row in leaves]
     if trace:
         # Go recovers from a test's panic to report that test as failed, and then panics again.
         name = problems.pop().test if problems and "[recovered" in trace[0].text else ""
@@ -111,13 +113,17 @@ def _early_end(rows: list[Row], finished: set[str]) -> tuple[list[Row], str]:
     return [], f"the package's run ended during {started[-1]}" if is_cut else ""
 
 
-def _failure(package: str, result: Row, output: list[Row]) -> Problem:
-    """`t.Log` and `t.Error` look the same, so the first alarming line leads, or else the last."""
+def _failure(package: str, result: Row, output: list[Row], harmless: set[str]) -> Problem:
+    """`t.Log` and `t.Error` look the same, but a place from which a passing test wrote is a log.
+
+    Of the other lines, the first comparison leads, or else the last error, or else the last line.
+    """
     texts, name = [row.text for row in output], f"{package} › {result.test}"
-    if not (logs := find(_LOG, texts)):
+    if not (logs := [x for x in find(_LOG, texts) if x[1]["place"] not in harmless]):
         return Problem(_extent([result]), "".join(texts[:1]), details=texts[1:], test=name)
-    alarming = (x for x in logs if severity(x[1]["message"]) or re.search(_WANTED, x[1]["message"]))
-    at, log = next(alarming, logs[-1])
+    comparisons = [x for x in logs if re.search(_WANTED, x[1]["message"])]
+    errors = [x for x in logs if severity(x[1]["message"]) >= ERROR]
+    at, log = (comparisons[:1] or errors or logs)[-1]
     message, details = log["message"], texts[at + 1 :]
     for at_error, error in find(r"\s+Error: +\t(.*)", details)[:1]:  # as testify lays it out
         message, details = error[1], details[at_error + 1 :]

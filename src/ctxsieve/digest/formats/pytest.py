@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from ctxsieve.digest.format import Format, Problem, Report
+from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.scanning import (
     FILE,
     blocks,
@@ -24,10 +26,10 @@ _CAPTURED = r"-+ Captured .* -+$"
 _FRAME = rf"^(?P<place>(?P<file>{FILE}):(?P<line>\d+)):(?: in \S+| \w*)?$"
 _LISTED = r"(FAILED|ERROR) ([^\s\[]+(?:\[.*?\])?)(?: - (.*))?$"
 _ROUTINE = (
-    r"=+ (?:test session starts|FAILURES|ERRORS|short test summary info) =|-- Docs: "
+    r"=+ (?:test session starts|FAILURES|ERRORS|short test summary info|warnings summary) ="
     r"|(?:platform \w+ --|rootdir:|plugins:|cachedir:|configfile:|testpaths:|collect(?:ed|ing)) "
     r"|(?:\S+\.py )?[.FEsxX]+ *(?:\[ *\d+%\])?$|\S+::.* (?:PASSED|FAILED|ERROR) *(?:\[ *\d+%\])?$"
-    r"|(?:\[gw\d+\] \[ *\d+%\] )?PASSED\b"
+    r"|\[gw\d+\] \[ *\d+%\] [A-Z]+ |PASSED\b|\S+\.py::\S+ ?$|-- Docs: |-+ generated xml"
 )
 
 
@@ -50,14 +52,27 @@ def read(lines: list[str]) -> Iterator[Report]:
                 problems += [Problem(range(n, n + 1), row[3] or "", test=row[2]) for n, row in rows]
         # In CI and with -vv, the summary repeats each message in full.
         repeats = blocks(_LISTED, lines, summary, end="[A-Z]{5,} |!")
+        warnings = parts.get("warnings summary", range(0))[1:]
+        ignored = _deprecations(lines, warnings, has_failed=bool(problems))
         yield Report(
             run,
             problems,
             expected=total(r"(\d+) (?:failed|error)", tally.string),
             tally=[*(stop.string for _, stop in find("!!+ ", lines, run)), tally.string],
             passed=total(r"(\d+) passed", tally.string),
-            explained=[at for block, _ in repeats for at in block],
+            explained=[*ignored, *(at for block, _ in repeats for at in block)],
         )
+
+
+def _deprecations(lines: list[str], summary: range, *, has_failed: bool) -> Iterator[int]:
+    """The tally counts these. Only a passing run shows any, and none that a library brought."""
+    for _, group in groupby(summary, key=lambda at: lines[at] == ""):
+        paragraph = list(group)
+        rows = [lines[at] for at in paragraph]
+        if found := find(r" +.*:\d+: \w*Deprecat", rows):
+            is_import = re.match(r" +(?:from \S+ )?import ", rows[-1])
+            if has_failed or is_import or in_library(found[0][1][0]):
+                yield from paragraph
 
 
 def _failure(lines: list[str], block: range, name: str) -> Problem:
