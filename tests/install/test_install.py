@@ -11,7 +11,8 @@ from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.records import HOSTS
-from ctxsieve.install import check_hosts, layouts, refresh, sites
+from ctxsieve.install import check_hosts, layouts, refresh
+from ctxsieve.install.installation import Installation
 from ctxsieve.install.launcher import Launcher
 from ctxsieve.memory.searchable import events
 
@@ -71,18 +72,18 @@ def test_every_host_installs_once_answers_and_leaves_nothing(
     host, for_project, settings, project, snapshot
 ):
     def edit(change):
-        (site,) = sites(settings, project, host, for_project=for_project)
-        change(site)
-        site.draft.save()
-        return site.draft.changed
+        target = Installation(host, settings, project, for_project)
+        change(target)
+        target.save()
+        return target.changed
 
     before = snapshot()
-    assert (written := edit(lambda site: site.install(in_project=True)))
+    assert (written := edit(lambda target: target.install(in_project=True)))
     assert not for_project or all(file.path.is_relative_to(project.root) for file in written)
-    assert not edit(lambda site: site.install(in_project=True))
+    assert not edit(lambda target: target.install(in_project=True))
     works = None if host == "codex" else True  # whose hooks wait to be trusted
     assert [check[:2] for check in check_hosts(settings, project)] == [(host, works)]
-    assert edit(lambda site: site.uninstall())
+    assert edit(lambda target: target.uninstall())
     assert snapshot() == before and len(HOSTS) == 18
 
 
@@ -135,13 +136,13 @@ def test_servers_in_an_inline_table(cli, write):
 
 
 def test_a_link_and_its_mode_stay(cli, write, settings):
-    (target := write("dotfiles/claude.json", "{}\n")).chmod(0o644)
+    (real := write("dotfiles/claude.json", "{}\n")).chmod(0o644)
     (settings.home / ".claude").mkdir()
-    (link := settings.home / ".claude/settings.json").symlink_to(target)
+    (link := settings.home / ".claude/settings.json").symlink_to(real)
     cli("install", "claude-code")
-    assert "ctxsieve" in target.read_text() and target.stat().st_mode & 0o777 == 0o644
+    assert "ctxsieve" in real.read_text() and real.stat().st_mode & 0o777 == 0o644
     cli("uninstall")
-    assert link.is_symlink() and target.read_text() == "{}\n"
+    assert link.is_symlink() and real.read_text() == "{}\n"
 
 
 def test_context_mode_is_replaced_only_on_request(cli, write, settings, project):
@@ -305,9 +306,9 @@ def test_cursor_gets_a_rule_that_always_applies(cli, project_dir):
 )
 def test_doctor_names_a_setting_that_turns_us_off(cli, settings, project, host, name, key, value):
     cli("install", host)
-    (site,) = sites(settings, project, host)
-    site.file(name).put(key.split("."), value)
-    site.draft.save()
+    target = Installation(host, settings, project)
+    target.file(name).put(key.split("."), value)
+    target.save()
     (health,) = check_hosts(settings, project)
     assert health.works is False and key in health.detail and key in cli("install", host).stdout
 

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from ctxsieve.base.project import project_at
 from ctxsieve.hosts.wire import ToolUse
 from ctxsieve.memory.capture import facts, users_words
-from ctxsieve.memory.event import Details, Step, Task
-from ctxsieve.memory.journal import forget, remember
+from ctxsieve.memory.journal import Details, Step, Task, forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
 from ctxsieve.memory.searchable import events, journals
 from ctxsieve.store.answers import answer

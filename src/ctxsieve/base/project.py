@@ -1,6 +1,7 @@
 """Which project a call belongs to, and where its data lives."""
 
 import os
+import re
 import sys
 from _blake2 import blake2b  # Importing hashlib would make every hook load OpenSSL.
 from pathlib import Path
@@ -141,6 +142,11 @@ def followed(project: Project, settings: Settings, folder: Path) -> Project:
 def as_launched(settings: Settings, project: Project) -> Project:
     """The host's settings and sandbox keep to the folder that it started in."""
     return project_at(settings, project.launched) if project.launched else project
+
+
+def session_name(session: str) -> str:
+    """Make a host's session id safe and short enough to use as a file name."""
+    return re.sub(r"[^A-Za-z0-9-]", "_", session[-120:])
 
 
 def key_of(*parts: str) -> str:

@@ -12,10 +12,10 @@ from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.records import HOSTS
 
 if TYPE_CHECKING:
-    from ctxsieve.install.site import Site
+    from ctxsieve.install.installation import Installation
 
-Edit = Callable[["Site", argparse.Namespace], Iterator[str]]
-"""Drafts the changes for one host, and yields notes for the user."""
+Edit = Callable[["Installation", argparse.Namespace], Iterator[str]]
+"""It makes the changes for one host in memory, and yields notes for the user."""
 
 
 def register(commands: Commands) -> None:
@@ -32,81 +32,82 @@ def register(commands: Commands) -> None:
 
 
 def _run_install(args: argparse.Namespace, settings: Settings) -> int:
-    found = [site for site in _sites(args, settings) if args.host or site.is_present]
+    found = [target for target in _targets(args, settings) if args.host or target.is_host_present]
     if not found:
         raise UserError(f"found no host; name one of: {', '.join(HOSTS)}")
-    return max([_apply(_install, site, args) for site in found])
+    return max([_apply(_install, target, args) for target in found])
 
 
 def _run_uninstall(args: argparse.Namespace, settings: Settings) -> int:
-    status = max([_apply(_uninstall, site, args) for site in _sites(args, settings)])
+    status = max([_apply(_uninstall, target, args) for target in _targets(args, settings)])
     print(f"Stored output and memory stay until you delete {settings.dir}.")
     return status
 
 
-def _sites(args: argparse.Namespace, settings: Settings) -> list["Site"]:
-    from ctxsieve.install import sites
+def _targets(args: argparse.Namespace, settings: Settings) -> list["Installation"]:
+    from ctxsieve.install.installation import installations
 
-    found = sites(settings, current_project(settings), args.host, for_project=args.project)
+    possible = installations(settings, current_project(settings), args.host)
+    found = [each for each in possible if each.for_project == args.project]
     if not found:
         takers = ", ".join(host.id for host in HOSTS.values() if host.in_project)
         raise UserError(f"--project needs a project's folder and one of these hosts: {takers}")
     return found
 
 
-def _install(site: "Site", args: argparse.Namespace) -> Iterator[str]:
+def _install(target: "Installation", args: argparse.Namespace) -> Iterator[str]:
     from ctxsieve.install.health import shortfalls, switched_off
 
-    if files := ", ".join(str(file.path) for file in site.incumbent_files()):
+    if files := ", ".join(str(file.path) for file in target.incumbent_files()):
         question = f"context-mode is registered in {files}. Replace it? [y/N] "
         may_ask = sys.stdin.isatty() and not args.dry_run
         if args.replace or (may_ask and input(question).lower() in ("y", "yes")):
-            site.remove_incumbent()
+            target.remove_incumbent()
         else:
             yield f"context-mode is still registered in {files}; --replace removes it"
-    if site.has_plugin:
+    if target.has_plugin:
         yield "the ctxsieve plugin is enabled, and brings the server and hooks itself"
         return
-    if other := site.other_install:
-        if site.for_project:
+    if other := target.in_other_scope:
+        if target.for_project:
             yield f"it is installed for all your projects; first run {other.command('uninstall')}"
             return
         yield f"this project has its own install too; run {other.command('uninstall')}"
-    site.install(in_project=bool(args.host))
-    yield from switched_off(site)
-    yield from shortfalls(site)
-    if site.per_project and not (site.for_project or site.lacks_project_files):
-        yield f"it needs a file in each project: run {site.command('install')} in your others too"
-    if site.draft.changed and not args.dry_run:
-        if site.for_project:
+    target.install(in_project=bool(args.host))
+    yield from switched_off(target)
+    yield from shortfalls(target)
+    if target.per_project and not (target.for_project or target.lacks_project_files):
+        yield f"it needs a file in each project: run {target.command('install')} in your others too"
+    if target.changed and not args.dry_run:
+        if target.for_project:
             yield "these files hold a path of this machine, so keep them out of version control"
-            yield f"restart {site.host.name}, and trust this project if it asks"
+            yield f"restart {target.host.name}, and trust this project if it asks"
         else:
-            yield f"restart {site.host.name}"
+            yield f"restart {target.host.name}"
 
 
-def _uninstall(site: "Site", args: argparse.Namespace) -> Iterator[str]:
-    site.uninstall()
-    if site.per_project and site.draft.changed and not site.for_project:
-        yield f"to remove its file from another project, run {site.command('uninstall')} there"
-    if site.has_plugin:
+def _uninstall(target: "Installation", args: argparse.Namespace) -> Iterator[str]:
+    target.uninstall()
+    if target.per_project and target.changed and not target.for_project:
+        yield f"to remove its file from another project, run {target.command('uninstall')} there"
+    if target.has_plugin:
         yield "the plugin stays until `claude plugin uninstall ctxsieve@ctxsieve`"
-    if (other := site.other_install) and other.for_project:
+    if (other := target.in_other_scope) and other.for_project:
         yield f"this project's own install stays until {other.command('uninstall')}"
 
 
-def _apply(edit: Edit, site: "Site", args: argparse.Namespace) -> int:
+def _apply(edit: Edit, target: "Installation", args: argparse.Namespace) -> int:
     """A fault in one host's files leaves them all as they were, and stops no other host."""
     try:
-        notes = list(edit(site, args))
+        notes = list(edit(target, args))
         if not args.dry_run:
-            site.draft.save()
+            target.save()
     except (UserError, OSError) as error:
-        print(f"ctxsieve: {site.host.id}: {error}", file=sys.stderr)
+        print(f"ctxsieve: {target.host.id}: {error}", file=sys.stderr)
         return 1
-    changed = site.draft.changed
+    changed = target.changed
     if changed or notes or args.host or edit is _install:
-        print(f"{site.host.id}:" if changed else f"{site.host.id}: nothing to change")
+        print(f"{target.host.id}:" if changed else f"{target.host.id}: nothing to change")
     for file in changed:
         print(
             file.diff() if args.dry_run else f"  {'wrote' if file.text else 'removed'} {file.path}"

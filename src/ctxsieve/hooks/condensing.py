@@ -1,169 +1,67 @@
-"""Stores a host's own tool result, and makes the digest that takes its place."""
+"""Decides whether a host's own tool result is worth a digest. Most are not, and load no more."""
 
 import io
-import os
 import re
-import shlex
-import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET, SOURCE_BYTES
-from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.budgets import LEAST_SAVING_BYTES, MIN_BUDGET
+from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import load_settings
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.tools import command_of, is_ours
-from ctxsieve.hosts.wire import ToolUse, folder_of
-from ctxsieve.shell.purpose import Part, parts_of
-from ctxsieve.store import inbox, ledger, runs
+from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.shell.purpose import asks_to_read, parts_of
+from ctxsieve.store import runs
 from ctxsieve.text import plain
-from ctxsieve.text.budget import size
-from ctxsieve.text.secrets import MARK
 
-if TYPE_CHECKING:
-    from ctxsieve.store.condense import Condensed
-
-_FRAME_BYTES = 50  # what a host puts around a result, such as "Exit code 1"
-_SOURCE_FRAME_BYTES = 600  # for the list of other suspects, and a note on masks
-_CREDENTIALS_AT_EACH_END = 5
-_CREDENTIAL_LEAD_BYTES = 100
 _READING_TOOL = r"(?i)(?:^|[_:/.-])(?:read|view|cat|diff|get_?file|file_?contents?)(?:$|[_-])"
-_AGENTS_WITH_ALL_TOOLS = ("", "general-purpose")
 
 
 def replace(hook: Hook, use: ToolUse) -> str:
-    """The digest for `use`, or nothing if its result is to stay as it is."""
-    is_silent_success = use.failed is False and not use.output  # it may end a series of failures
+    """Return the digest for `use`, or nothing if its result is to stay as it is."""
+    is_silent_success = use.failed is False and not use.output  # It may end a series of failures.
     if not (hook.settings.condense and (use.shown or is_silent_success)) or is_ours(use):
         return ""
-    # A subagent may have that one tool and no other, and so no way to get the rest.
-    if use.is_mcp and hook.payload.get("agent_type", "") not in _AGENTS_WITH_ALL_TOOLS:
+    # A subagent may have one MCP tool and no other, and so no way to get the rest.
+    has_all_tools = hook.payload.get("agent_type", "") in ("", "general-purpose")
+    if not (has_all_tools if use.is_mcp else command_of(use)):
         return ""
-    if not (use.is_mcp or command_of(use)):
+    if use.only_wide_lines_cut and asks_to_read(command_of(use)):
         return ""
     output = use.output.encode("utf-8", "replace")
     with suppress(OSError), use.saved.open("rb") if use.saved else io.BytesIO(output) as file:
         total = use.saved.stat().st_size if use.saved else len(output)
-        return replacement(hook, use, file, total, hook.reader, hook.project)
+        return replace_file(hook, use, file, total, hook.reader, hook.project)
     return ""
 
 
-def replacement(
-    hook: Hook, use: ToolUse, output: BinaryIO, total: int, reader: str, into: Project
+def replace_file(
+    hook: Hook, use: ToolUse, file: BinaryIO, total: int, reader: str, into: Project
 ) -> str:
-    """Make the reply for `total` bytes of output, and store them in the folder of `into`."""
+    """Do the same for the `total` bytes in `file`, and store them in the folder of `into`."""
     folder = use.folder or str(hook.project.workdir)
     run = Run(plain.as_name(command_of(use)), folder, 0 if use.failed is False else use.exit_code)
-    parts = parts_of(command_of(use), Path(folder))
     is_shown_whole = use.shown >= total and not use.saved
-    if is_shown_whole and _has_nothing_to_add(hook, use, run, parts, total):
+    if use.shown < min(total, MIN_BUDGET):  # The host shows less than the least digest.
+        return ""
+    if is_shown_whole and _surely_stays(hook, use, run, total):
         return ""
 
-    from ctxsieve.hooks.requested import is_all_requested, requested_lines
-    from ctxsieve.hosts.rivals import rival
-    from ctxsieve.store.condense import RawOutput, condense, is_left_alone
-    from ctxsieve.store.workspace import Workspace
-    from ctxsieve.text.capture import read_output
+    from ctxsieve.hooks.replacement import replacement
 
-    settings, project = hook.settings, hook.project
-    is_unwanted = use.shown < min(total, MIN_BUDGET) or is_left_alone(
-        settings, run.command or use.tool
-    )
-    if is_unwanted or rival(hook.host, settings, project, use.tool):
-        return ""
-    if into != project and (ending := runs.last_ending(project, hook.session, run)):
-        runs.keep_ending(into, hook.session, run, ending)
-    text = read_output(output)
-    in_memory = text if isinstance(text, bytes) else b""
-    kind = "mcp" if use.is_mcp else "bash"
-    raw = RawOutput(
-        text,
-        inbox.new_label(kind, project.inbox),
-        None if use.is_mcp else run,
-        use.status,
-        use.failed or None,  # A command can print failures and still exit 0.
-        use.shown,
-        requested=requested_lines(parts, in_memory),
-        title=use.tool,
-    )
-    room = use.room - _FRAME_BYTES
-    # What the host would show whole must fit whole, with our status line and masks.
-    room_for_whole = max(room, len(text) + MIN_BUDGET) if is_shown_whole else room
-    condensed = condense(
-        Workspace(settings, into).seen_from(into, hook.session),
-        raw,
-        budget=room_for_whole if is_shown_whole and is_all_requested(parts) else None,
-        room=room_for_whole,
-        follow_up=_follow_up(hook, raw.label),
-        reader=reader,
-    )
-    if condensed.is_digest and not condensed.stored:
-        return ""
-    reply = condensed.text + _withheld_credentials(in_memory, condensed.text, is_shown_whole)
-    source = _source(hook, condensed, parts, reader, room - size(reply))
-    is_better = size(reply) < total if condensed.is_digest else bool(condensed.changes or source)
-    if is_shown_whole and not (is_better and size(reply) <= room):
-        return ""
-    reply = reply.removesuffix("\n") + source
-    sizes = {"returned": size(reply), "stored": condensed.stored, "baseline": use.shown}
-    ledger.record(into.ledger, hook.session, f"host {kind}", source=raw.label, **sizes)
-    return reply
+    return replacement(hook, use, run, file, total, reader, into)
 
 
-def _source(hook: Hook, condensed: "Condensed", parts: list[Part], reader: str, room: int) -> str:
-    """After a first run only: by the next, the agent has read or changed the source itself."""
-    if condensed.is_compared or not (parts and condensed.output and condensed.output.causes()):
-        return ""
-    from ctxsieve.hooks.suspects import source_for
-
-    last_run = next((part for part in reversed(parts) if part.starts_program), parts[-1])
-    room = min(SOURCE_BYTES, room - _SOURCE_FRAME_BYTES)
-    return source_for(hook, condensed.output.causes(), last_run.folder, reader, room)
-
-
-def _has_nothing_to_add(hook: Hook, use: ToolUse, run: Run, parts: list[Part], total: int) -> bool:
-    """Whether a result that the host shows whole surely stays, which spares loading the digest."""
+def _surely_stays(hook: Hook, use: ToolUse, run: Run, total: int) -> bool:
+    """Whether nothing could improve a result that the host shows whole."""
     if use.is_mcp:
         return total <= LEAST_SAVING_BYTES or bool(re.search(_READING_TOOL, use.tool))
+    parts = parts_of(command_of(use), Path(run.folder))
     if use.output.startswith("diff --git ") or not any(part.starts_program for part in parts):
         return True
     # After `make | tail` or `make; echo`, the exit status does not tell whether make has failed.
     has_passed = not use.failed and parts[-1].role == "run"
     is_slight = has_passed and total <= LEAST_SAVING_BYTES
     return is_slight and not runs.last_ending(hook.project, hook.session, run)
-
-
-def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:
-    """Quote the credentials that a digest leaves out, since the stored copy cannot give them back.
-
-    Of a great many that the host would not have shown either, the first and last are quoted.
-    """
-    marks = {mark[0]: mark for mark in re.finditer(re.escape(MARK) + rb":\w+\]", text)}
-    missing = [mark for name, mark in marks.items() if name.decode() not in reply]
-    if not is_shown_whole:
-        del missing[_CREDENTIALS_AT_EACH_END:-_CREDENTIALS_AT_EACH_END]
-    quotes = []
-    for mark in missing:
-        lead = text[max(0, mark.start() - _CREDENTIAL_LEAD_BYTES) : mark.start()]
-        lead, _, own = lead.rpartition(b"\n")
-        quotes.append((own if own.strip() else lead.rpartition(b"\n")[2] + b" ") + mark[0])
-    heading = b"\n[Credentials in the omitted lines. They are masked in the stored copy.]"
-    return b"\n".join([heading, *quotes]).decode("utf-8", "ignore") if quotes else ""
-
-
-def _follow_up(hook: Hook, label: str) -> str:
-    """Names a command too, since a subagent or a strict MCP configuration may lack our tools."""
-    settings, root = hook.settings, hook.project.root
-    folders = os.get_exec_path(settings.environ)
-    is_on_path = any(os.access(f"{folder}/ctxsieve", os.X_OK) for folder in folders)
-    words = ["ctxsieve", "read"] if is_on_path else [sys.executable, "-m", "ctxsieve", "read"]
-    if project_at(settings, Path(folder_of(hook.payload) or root)).root != root:
-        words += ["--project", str(root)]
-    # The agent's shell lacks what `install` has pinned for the hooks.
-    unpinned = {name: value for name, value in settings.environ.items() if "_DIR" not in name}
-    command = shlex.join(words)
-    if settings.dir != load_settings(unpinned).dir:
-        command = f"CTXSIEVE_DIR={shlex.quote(str(settings.dir))} {command}"
-    return f'the rest: ctx_read or ctx_search source "{label}", or `{command} {label}`'

@@ -1,4 +1,4 @@
-"""Whether Claude Code should ask before one of our own tools runs. No command is ever granted.
+"""Decides whether Claude Code asks before one of our tools runs. No command is ever granted.
 
 The server applies deny rules itself, but only a hook can have the user asked.
 """
@@ -25,15 +25,12 @@ def decide(hook: Hook) -> str:
     given, folder = arguments_of(hook.payload.get("tool_input")), folder_of(hook.payload)
     project = followed(hook.project, hook.settings, Path(folder)) if folder else hook.project
     try:
-        rules = load_rules(hook.settings, project, "ask")
-        _check(rules, project.workdir, given)
+        _check(load_rules(hook.settings, project, "ask"), project.workdir, given)
     except UserError:  # Either a rule covers the call, or there is no telling.
         return "ask"
     # The agent may read stored output and the project's files unasked, and no other files.
-    path = project.workdir / os.path.expanduser(given.get("path") or "")
-    is_inside = not given.get("path") or hook.project._replace(root=project.root).holds(
-        path.resolve()
-    )
+    path = (project.workdir / os.path.expanduser(given.get("path") or "")).resolve()
+    is_inside = not given.get("path") or hook.project._replace(root=project.root).holds(path)
     return "allow" if tool in ("ctx_search", "ctx_read") and is_inside else ""
 
 
@@ -51,7 +48,7 @@ def _check(rules: Rules, workdir: Path, given: Json) -> None:
 
 
 def _fields(records: Any, name: str) -> Iterator[str]:
-    """One field of each record. Models also send the bare field, and lists as JSON text."""
+    """Yield one field of each record. Models also send the bare field, and lists as JSON text."""
     records = parsed(records)
     if isinstance(records, list):
         for record in records:

@@ -20,8 +20,8 @@ _LABEL = r"(bash|mcp)#[0-9a-f]{6}"
 _RECORD = r"[0-9a-f]{16}\.(reply|outcome)"
 
 
-def stand_in(hook: Hook) -> Project:
-    """The project, with its folder in a place that the sandbox may write to."""
+def spooled_project(hook: Hook) -> Project:
+    """Return the project with its folder moved to a place that the sandbox may write to."""
     spool = Path(hook.settings.environ.get("TMPDIR") or "/tmp", _NAME)
     spool.mkdir(mode=0o700, exist_ok=True)
     if not _is_private(spool):
@@ -71,17 +71,12 @@ def _move(spooled: Project, project: Project) -> None:
     with suppress(ValueError, TypeError):
         for entry in ledger.entries(spooled.ledger) if _is_plain_file(spooled.ledger) else ():
             sizes = {name: int(getattr(entry, name)) for name in ("stored", "returned", "baseline")}
-            ledger.record(
-                project.ledger,
-                str(entry.session),
-                str(entry.tool),
-                source=str(entry.source),
-                **sizes,
-            )
+            session, tool, source = map(str, (entry.session, entry.tool, entry.source))
+            ledger.record(project.ledger, session, tool, source=source, **sizes)
     for path in (spooled.ledger, inbox.sequence_file(spooled.inbox)):
         path.unlink(missing_ok=True)
     for folder in (spooled.runs, spooled.inbox, spooled.folder):
-        with suppress(OSError):  # another command may be writing there right now
+        with suppress(OSError):  # Another command may be writing there right now.
             folder.rmdir()
 
 
@@ -92,4 +87,4 @@ def _plain_files(folder: Path) -> list[Path]:
 
 
 def _is_plain_file(path: Path) -> bool:
-    return os.path.lexists(path) and stat.S_ISREG(path.lstat().st_mode)
+    return path.is_file() and not path.is_symlink()

@@ -13,6 +13,7 @@ import sys
 from ctxsieve.base import callers
 from ctxsieve.base.private import path_of_descriptor
 from ctxsieve.hooks import spool
+from ctxsieve.hooks.condensing import replace_file
 from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.host import Host
@@ -23,7 +24,7 @@ from ctxsieve.text.secrets import revealed
 
 # After `exec >> log` the shell's output is the user's own file, which must never be touched.
 _CAPTURE_FILE = r".*/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/tasks/[\w-]+\.output"
-_SANDBOXED = "SANDBOX_RUNTIME"  # set inside the host's sandbox, where our store is read-only
+_SANDBOXED = "SANDBOX_RUNTIME"  # This is set in the host's sandbox, where our store is read-only.
 # zsh hides its traps from `$(trap)`, but has a list of functions that every exit calls.
 _SCRIPT = """
 __ctxsieve_start=$PWD
@@ -41,7 +42,8 @@ esac
 
 def set_up(hook: Hook) -> None:
     """Have every later shell of the session set the trap, unless it has one of the user's."""
-    if not hook.settings.condense or sys.platform == "win32":
+    prelude = hook.settings.environ.get("CLAUDE_ENV_FILE")  # Each shell runs this script first.
+    if not (prelude and hook.host.is_claude and hook.settings.condense) or sys.platform == "win32":
         return
     # The command may change folder and variables, so all that the trap needs is fixed now.
     fixed = {
@@ -53,7 +55,7 @@ def set_up(hook: Hook) -> None:
     program = [sys.executable, "-E", "-P", "-m", "ctxsieve", "hook", hook.host.id, "exit"]
     command = shlex.join([*program, *(f"{name}={value}" for name, value in fixed.items())])
     script = os.fsencode(_SCRIPT.format(command=command))
-    with open(hook.settings.environ[hook.host.trap_variable], "a+b") as file:
+    with open(prelude, "a+b") as file:
         file.seek(0)
         if script not in file.read():
             file.write(script)
@@ -64,8 +66,6 @@ def on_exit(host: Host) -> None:
     path, before = path_of_descriptor(1), os.fstat(1)
     if not re.fullmatch(_CAPTURE_FILE, path):
         return
-    from ctxsieve.hooks.condensing import replacement
-
     hook = open_hook(host, {"cwd": os.getcwd()})
     variables = hook.settings.environ
     hook = hook._replace(session=variables["EXIT_SESSION"])
@@ -80,11 +80,11 @@ def on_exit(host: Host) -> None:
     use = use._replace(folder=variables.get("EXIT_FOLDER") or os.getcwd())
     caller = callers.read(hook.settings, callers.of_command(hook.session, command))
     reader = caller.reader if caller else ""
-    into = spool.stand_in(hook) if _SANDBOXED in variables else hook.project
+    into = spool.spooled_project(hook) if _SANDBOXED in variables else hook.project
     with open(path, "rb") as file:
         if not os.path.samestat(before, os.fstat(file.fileno())):
             return
-        reply = replacement(hook, use, file, before.st_size, reader, into)
+        reply = replace_file(hook, use, file, before.st_size, reader, into)
     # What a background child has added meanwhile is not in the stored copy.
     if reply and os.fstat(1).st_size == before.st_size:
         # In the host's sandbox the path is read-only, and only the descriptor can be written to.
@@ -94,6 +94,6 @@ def on_exit(host: Host) -> None:
 
 
 def _command_in(script: str) -> str:
-    """The agent's command, which the host's script passes to `eval` as one word."""
+    """Find the agent's command, which the host's script passes to `eval` as one word."""
     commands = (command for command in reversed(split(script)) if not command.substituted)
     return next((words[1] for words, *_ in commands if words[:1] == ["eval"] and words[1:]), "")

@@ -13,10 +13,10 @@ def host_folder(host: Host, settings: Settings) -> Path:
 
 
 def locate(name: str, host: Host, settings: Settings, project: Project) -> Path:
-    """The path of a file that the host's record names."""
+    """Find a file that the host's record names."""
     if name.startswith("./"):
         path = project.root / name
-    elif moved := _moved(host, settings):  # it takes along what the host keeps in the home folder
+    elif moved := _moved(host, settings):  # The host's files in the home folder move too.
         path = moved / name.removeprefix("~/")
     else:
         path = project.root / host_folder(host, settings) / _expanded(name, settings)

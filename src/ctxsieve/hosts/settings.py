@@ -1,10 +1,11 @@
-"""The one reader of hosts' settings files."""
+"""Reads hosts' settings files, and knows the layers of Claude Code's."""
 
 import json
 import os
 import stat
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -28,10 +29,10 @@ _MANAGED = {
 class SettingsFile(NamedTuple):
     file: Path
     anchor: Path
-    """Where a rule's path with one leading slash starts."""
+    """A rule's path with one leading slash starts here."""
     level: Level
     version: tuple[int, ...]
-    """Changes when the file does, so that what is made of it can be cached."""
+    """This changes when the file does, so that what is made of it can be cached."""
 
 
 class Setting(NamedTuple):
@@ -40,16 +41,13 @@ class Setting(NamedTuple):
 
 
 def settings_files(settings: Settings, project: Project) -> tuple[SettingsFile, ...]:
-    """The files in Claude Code's layout that exist. One that overrules another comes first."""
+    """List those files of Claude Code's layers that exist. An earlier one overrules a later one."""
     found: dict[Path, SettingsFile] = {}
     for file, anchor, level in _candidates(settings, project):
-        try:
-            status = os.stat(file)
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode):
-            version = (status.st_ino, status.st_size, status.st_mtime_ns)
-            found[file] = SettingsFile(file, anchor, level, version)
+        with suppress(OSError):
+            if stat.S_ISREG((status := os.stat(file)).st_mode):
+                version = (status.st_ino, status.st_size, status.st_mtime_ns)
+                found[file] = SettingsFile(file, anchor, level, version)
     return tuple(found.values())
 
 
@@ -60,11 +58,10 @@ def read_settings(file: Path, *, guarding: str = "") -> Json:
     """
     try:
         data = file.read_bytes()
+        content = data.decode(json.detect_encoding(data), "replace")
+        table = jsonc.loads(content)
     except OSError:
         return {}
-    content = data.decode(json.detect_encoding(data), "replace")
-    try:
-        table = jsonc.loads(content)
     except (ValueError, RecursionError) as error:
         if guarding and guarding in content:
             raise UserError(f'cannot read "{guarding}" in {file}: {error}') from error
@@ -73,7 +70,7 @@ def read_settings(file: Path, *, guarding: str = "") -> Json:
 
 
 def values(files: tuple[SettingsFile, ...], *keys: str, guarding: str = "") -> list[Setting]:
-    """What each of `files` sets at `keys`. The first holds for a switch, and lists add up."""
+    """List what each of `files` sets at `keys`. For a switch the first holds, and lists add up."""
     found = (
         Setting(member(read_settings(source.file, guarding=guarding), *keys), source)
         for source in files
@@ -82,14 +79,14 @@ def values(files: tuple[SettingsFile, ...], *keys: str, guarding: str = "") -> l
 
 
 def member(table: Any, *keys: str) -> Any:
-    """The value at `keys`. None where it is not set, or a user has put no table on the way."""
+    """Return the value at `keys`, or None if it is not set or something on the way is no table."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
 
 
 def strings(value: Any) -> list[str]:
-    """The items of a setting that should be a list of strings, and may be a single one."""
+    """Read a setting that should be a list of strings, but may be a single one."""
     return [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
 
 

@@ -25,7 +25,7 @@ SHELL_LANGUAGES = {
     **dict.fromkeys(("shell", "bash", "sh", "zsh"), "shell"),
     **dict.fromkeys(("powershell", "pwsh", "ps1"), "powershell"),
 }
-"""The names that our tools take for a shell, each with its syntax."""
+"""Our tools take these names for a shell. Each is given with its syntax."""
 _OUR_TOOLS = (
     *("ctx_execute", "ctx_execute_file", "ctx_batch_execute", "ctx_index", "ctx_fetch_and_index"),
     *("ctx_search", "ctx_read", "ctx_stats", "ctx_doctor", "ctx_purge", "ctx_upgrade"),
@@ -42,7 +42,7 @@ def is_ours(call: ToolUse) -> bool:
 
 
 def command_of(call: ToolUse) -> str:
-    """The shell command that the call ran, if it ran one."""
+    """Return the shell command that the call ran, if it ran one."""
     if call.tool.endswith("ctx_execute") and str(call.arguments.get("language")) in SHELL_LANGUAGES:
         return str(call.arguments.get("code", ""))
     if kind_of(call) != "shell":

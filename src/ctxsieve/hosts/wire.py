@@ -1,13 +1,13 @@
-"""What hooks hear and say, in no host's own words."""
+"""The events, tool calls and replies of hooks, in a form that is the same for every host."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-MOMENTS = {
+EVENT_KINDS = {
     **dict.fromkeys(("sessionstart", "agentspawn"), "start"),
     **dict.fromkeys(("userpromptsubmit", "userpromptsubmitted"), "prompt"),
     **dict.fromkeys(("beforeagent", "beforesubmitprompt"), "prompt"),
@@ -16,7 +16,7 @@ MOMENTS = {
     **dict.fromkeys(("stop", "subagentstop", "afteragent", "afteragentresponse"), "answer"),
     "pretooluse": "permission",
 }
-"""What each host's event, in lower case, means to us."""
+"""Hosts have many names for an event. They are in lower case here."""
 
 
 class ToolUse(NamedTuple):
@@ -27,15 +27,16 @@ class ToolUse(NamedTuple):
     output: str = ""
     failed: bool | None = None
     status: str = ""
-    """What the output's frame says of the end, such as "exit 1"."""
+    """The host has said this about how the call ended, for example "exit 1"."""
     exit_code: int | None = None
     is_mcp: bool = False
     saved: Path | None = None
-    """Where the host has put the whole of an `output` that it cut."""
+    """If the host has cut `output`, it has saved the whole of it here."""
     shown: int = 0
-    """The bytes that the model sees if we do nothing. Zero if they cannot be replaced."""
+    """The model sees so many bytes if we do nothing. It is zero if they cannot be replaced."""
+    only_wide_lines_cut: bool = False
     room: int = 10_000
-    """The size of a replacement that the host surely shows whole."""
+    """The host surely shows a replacement of this size whole."""
     folder: str = ""
     """A shell command started here. The host may only tell the folder that it ended in."""
 
@@ -45,23 +46,11 @@ class HookReply(NamedTuple):
     replacement: str = ""
     permission: str = ""
     warning: str = ""
-    """For the user. The model does not see it."""
-
-
-class Dialect(NamedTuple):
-    read_call: Callable[[Json], ToolUse]
-    write: Callable[[str, Json, HookReply], Json | str]
-    """Takes the event's name, its payload and our reply."""
-    is_foreign: Callable[[Json, Mapping[str, str]], bool] = lambda payload, environ: False
-    """Whether the call is not for us, as when another host runs this host's hooks."""
-    replacing: str = ""
-    """A pattern that any hook which replaces results has somewhere in its source."""
-    is_summary: Callable[[bytes], bool] | None = None
-    """For a host that announces no compaction: whether a line of its transcript shows one."""
+    """The user sees this, and the model does not."""
 
 
 def first(fields: Mapping[str, Any], *names: str) -> Any:
-    """The first of the `names` that has a value, or an empty string."""
+    """Return the value of the first of `names` that has one, or else an empty string."""
     return next(filter(None, map(fields.get, names)), "")
 
 
@@ -73,7 +62,7 @@ def session_of(payload: Json) -> str:
 def folder_of(payload: Json) -> str:
     roots = first(payload, "workspace_roots", "workspacePaths")
     folder = str(roots[0] if roots else first(payload, "cwd"))
-    return folder[1:] if folder[:1] + folder[2:4] == "/:/" else folder  # Cursor's /c:/Users
+    return folder[1:] if folder[:1] + folder[2:4] == "/:/" else folder  # Cursor writes /c:/Users.
 
 
 def parsed(value: Any) -> Any:
@@ -90,17 +79,10 @@ def arguments_of(value: Any) -> Json:
 
 
 def text_of(result: Any) -> str:
-    """The text in a result, which may be a list of blocks or an object around either."""
+    """Find the text in a result, which may be a list of blocks or an object around either."""
     if isinstance(result, list):
         return "\n".join(map(text_of, result))
     if isinstance(result, dict):
         names = ("text", "content", "llmContent", "stdout", "output", "result", "message")
         return text_of(first(result, *names))
     return str(result or "")
-
-
-def is_all_text(content: Any) -> bool:
-    """A digest cannot stand in for an image."""
-    return isinstance(content, str) or (
-        isinstance(content, list) and all("text" in block for block in content)
-    )

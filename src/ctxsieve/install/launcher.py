@@ -17,13 +17,13 @@ PLATFORM_VARIABLE = "CTXSIEVE_PLATFORM"
 
 class Launcher(NamedTuple):
     program: list[str]
-    """By its full path, since an editor seldom has the PATH of a shell."""
+    """It is named by its full path, since an editor seldom has the PATH of a shell."""
     variables: dict[str, str]
-    """For the server. Many hosts keep their own environment from it, but not from hooks."""
+    """The server gets these. Many hosts hide their own environment from it, but not from hooks."""
 
     @property
     def pins(self) -> list[str]:
-        """Arguments that make a hook use the server's store."""
+        """These arguments make a hook use the server's store."""
         store = self.variables.get(STORE_VARIABLE)
         return [f"{STORE_VARIABLE}={store}"] if store else []
 
@@ -33,18 +33,16 @@ class Launcher(NamedTuple):
 
 def launcher(host: Host, settings: Settings, present: Mapping[str, str]) -> Launcher:
     """`present` is what the host's settings already give the server."""
-    # Not ctxsieve.exe: it costs one more process, and cannot be upgraded while a host runs it.
+    # We avoid ctxsieve.exe, which costs a process and cannot be upgraded while a host runs it.
     script = Path(sys.executable).with_name("ctxsieve")
     program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "ctxsieve"]
-    variables = {PLATFORM_VARIABLE: host.id}
-    if host.workspace:
-        variables[host.workspace] = "${workspaceFolder}"
-    unaided = load_settings({"HOME": str(settings.home)})
-    if settings.dir != unaided.dir:
+    variables = {PLATFORM_VARIABLE: host.id, **host.server_variables}
+    defaults = load_settings({"HOME": str(settings.home)})
+    if settings.dir != defaults.dir:
         variables[STORE_VARIABLE] = str(settings.dir)
     elif store := present.get(STORE_VARIABLE) or present.get("CONTEXT_MODE_DIR"):
         variables[STORE_VARIABLE] = store
-    if settings.cache_dir != unaided.cache_dir:
+    if settings.cache_dir != defaults.cache_dir:
         variables["CTXSIEVE_CACHE_DIR"] = str(settings.cache_dir)
     return Launcher(program, variables)
 
@@ -54,7 +52,7 @@ def command_line(words: list[str]) -> str:
 
 
 def windows_word(word: str) -> str:
-    """A spelling that cmd, PowerShell and Git Bash read alike, since hosts differ in their shell.
+    """Spell a word so that cmd, PowerShell and Git Bash read it alike, since hosts use any of them.
 
     To PowerShell a line that opens with a quote is a string, not a command. So the quote opens
     after the drive: C:/"Program Files/ctxsieve.exe".

@@ -14,12 +14,12 @@ loads = tomllib.loads
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set `keys` to `value`, making what lies on the way. An index past the end appends."""
     if isinstance(value, dict):
-        # At the end of the file, a new table parts no comment from the table that it is about.
+        # At the end of the file, a new table separates no comment from the table that it is about.
         appended = (f"{text}\n" if text else "") + tomlkit.dumps(nested(keys, value))
         try:
             loads(appended)
             return appended
-        except ValueError:  # it is there already, or its parent is written inline
+        except ValueError:  # The table is there already, or its parent is written inline.
             pass
     document = tomlkit.parse(text)
     table: Any = document

@@ -31,12 +31,10 @@ def upgrade_commands(
 
 
 def _origin(installed: Distribution) -> list[str]:
-    """The installer's arguments for the origin, which it recorded as PEP 610 says."""
+    """Give the installer's arguments for the origin, which it has recorded as PEP 610 says."""
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if "url" not in origin:
-        raise UserError(
-            "this copy has no record of its origin; reinstall it from a git URL or path"
-        )
+        raise UserError("this copy has no record of its origin; reinstall it from a URL or path")
     url = origin["url"]
     if vcs := origin.get("vcs_info"):
         revision = f"@{vcs['requested_revision']}" if "requested_revision" in vcs else ""
@@ -45,7 +43,5 @@ def _origin(installed: Distribution) -> list[str]:
         return [url]
     path = Path(url2pathname(urlsplit(url).path))
     if not path.exists():
-        raise UserError(
-            f"this copy came from {path}, which is gone; reinstall it from its new place"
-        )
+        raise UserError(f"this copy came from {path}, which is gone; reinstall it from elsewhere")
     return ["--editable", str(path)] if origin.get("dir_info", {}).get("editable") else [str(path)]

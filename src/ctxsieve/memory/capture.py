@@ -12,11 +12,11 @@ from typing import Any
 from ctxsieve.base.project import Project
 from ctxsieve.hosts.tools import command_of, is_ours, kind_of
 from ctxsieve.hosts.wire import Json, ToolUse, first
-from ctxsieve.memory.event import Category, Details, Fact, Task, status_of
+from ctxsieve.memory.journal import Details, Fact, Task, status_of
 from ctxsieve.memory.steps import steps_of
 from ctxsieve.shell.files import files_written
 from ctxsieve.shell.invocations import bare
-from ctxsieve.shell.purpose import asks_to_read, installs, pipelines
+from ctxsieve.shell.purpose import installs, pipelines
 from ctxsieve.text.plain import as_name, from_string
 from ctxsieve.text.secrets import marker
 from ctxsieve.text.secrets.names import kind_named
@@ -48,10 +48,6 @@ def users_words(prompt: str) -> str:
         prompt = from_string(re.sub(_FROM_HOST, "", prompt)).decode()
         prompt = re.sub(_LEFT_OPEN, PLACEHOLDER.decode(), prompt)
     return prompt.strip()
-
-
-def floods(call: ToolUse) -> bool:
-    return kind_of(call) == "shell" and not asks_to_read(command_of(call))
 
 
 def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
@@ -96,7 +92,7 @@ def _of_command(
             yield _of_file(_relative(path, project), is_change=True)
 
 
-def _category(commands: list[list[str]]) -> Category:
+def _category(commands: list[list[str]]) -> str:
     programs = {words[0] for words in commands}
     if programs & {"git", "gh"}:
         return "git"
@@ -138,7 +134,7 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
 
 
 def _of_file(path: str, *, is_change: bool) -> Fact:
-    category: Category = "rule" if path.endswith(_RULE_FILES) else "file"
+    category = "rule" if path.endswith(_RULE_FILES) else "file"
     if is_change:
         return Fact(category, f"changed {path}", Details(changed=as_name(path)))
     return Fact(category, f"read {path}")

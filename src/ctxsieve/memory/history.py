@@ -5,8 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import MemoryEvent, Step, Task
-from ctxsieve.memory.journal import recorded
+from ctxsieve.memory.journal import MemoryEvent, Step, Task, recorded
 from ctxsieve.memory.steps import resolves
 
 _LOOP_FAILURES = 3  # Failing twice is only a retry.

@@ -4,15 +4,15 @@ Hooks write plain facts and never read them back. Whatever takes history to tell
 being resolved, is worked out by the reader.
 """
 
-import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ctxsieve.base.private import append_record, read_records
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import Category, Details, MemoryEvent, Step, Task, status_of
+from ctxsieve.base.project import session_name as session_name
 from ctxsieve.text.plain import from_string
 
 SUFFIX = ".jsonl"
@@ -20,11 +20,52 @@ SUFFIX = ".jsonl"
 _PROSE = ("user-prompt", "plan", "agent-finding", "task")
 _PROSE_CHARS = 20_000  # This holds a long specification, or both ends of a pasted log.
 _FACT_CHARS = 600
-_SESSION_CHARS = 120  # A file's name can have at most 255 bytes.
+
+Status = Literal["pending", "in progress", "closed"]
+
+
+class Step(NamedTuple):
+    """One command of a script, by which a failure is matched with a later success."""
+
+    words: tuple[str, ...]
+    folder: str
+    """It is relative to the project's root."""
+
+
+class Task(NamedTuple):
+    id: str
+    text: str
+    """It is empty in an update that names the task by its id alone."""
+    status: Status
+
+
+class Details(NamedTuple):
+    """Later events are compared with these. An event's text is only for readers."""
+
+    changed: str = ""
+    """The path of a file that was changed."""
+    steps: tuple[Step, ...] = ()
+    """An error has the steps that may have failed, and a success those that must have passed."""
+    tasks: tuple[Task, ...] = ()
+    replaces_tasks: bool = False
+
+
+class Fact(NamedTuple):
+    category: str
+    """The manual lists the categories, such as `user-prompt`, `file` and `error`."""
+    text: str
+    details: Details = Details()
+
+
+class MemoryEvent(NamedTuple):
+    time: float
+    category: str
+    text: str
+    details: Details = Details()
 
 
 def remember(
-    project: Project, session: str, category: Category, text: str, details: Details = Details()
+    project: Project, session: str, category: str, text: str, details: Details = Details()
 ) -> None:
     """`text` is masked here. Whoever makes `details` makes them of masked text."""
     # Masking comes first, since half a credential is no longer recognised.
@@ -35,7 +76,8 @@ def remember(
     if text:
         record = {"time": time.time(), "category": category, "text": text}
         given = {name: value for name, value in details._asdict().items() if value}
-        append_record(_file(project, session), record | given)
+        with suppress(OSError):  # A full disk should cost a memory, but not the reply.
+            append_record(_file(project, session), record | given)
 
 
 def recorded(project: Project, session: str) -> Iterator[MemoryEvent]:
@@ -50,9 +92,11 @@ def forget(project: Project, session: str) -> None:
         path.unlink(missing_ok=True)
 
 
-def session_name(session: str) -> str:
-    """Make a host's session id safe to use as a file name."""
-    return re.sub(r"[^A-Za-z0-9-]", "_", session[-_SESSION_CHARS:])
+def status_of(word: str) -> Status:
+    """Translate any host's word for the status of a task."""
+    if word in ("completed", "done", "cancelled", "deleted"):
+        return "closed"
+    return "in progress" if word.startswith("in") else "pending"
 
 
 def _file(project: Project, session: str) -> Path:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ctxsieve.memory.event import MemoryEvent
+from ctxsieve.memory.journal import MemoryEvent
 from ctxsieve.text.budget import size
 
 _TITLE = "The user wrote, oldest first:"

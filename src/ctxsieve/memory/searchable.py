@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ctxsieve.base.project import Project
-from ctxsieve.memory.event import MemoryEvent
 from ctxsieve.memory.history import history
-from ctxsieve.memory.journal import SUFFIX
+from ctxsieve.memory.journal import SUFFIX, MemoryEvent
 
 MEMORY_PREFIX = "memory:"
 

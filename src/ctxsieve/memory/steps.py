@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from ctxsieve.base.project import key_of
-from ctxsieve.memory.event import Step
+from ctxsieve.memory.journal import Step
 from ctxsieve.shell.invocations import bare, is_assignment
 from ctxsieve.shell.purpose import handles_text, installs, is_quiet, pipelines, words_of
 from ctxsieve.shell.syntax import Command

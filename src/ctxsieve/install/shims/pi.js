@@ -37,9 +37,9 @@ export default function (pi) {
       ...(isError && code ? ended(Number(code)) : { failed: Boolean(isError) }),
       saved: cut ? await session.sessionManager.getArtifactPath(cut) : details?.fullOutputPath,
       shown: replaceable ? Buffer.byteLength(text) : 0,
+      only_wide_lines_cut: Boolean(cut && !details?.meta?.truncation),
     };
-    const only_wide_lines_cut = Boolean(cut && !details?.meta?.truncation);
-    const { replacement } = await send("posttooluse", session, { call, only_wide_lines_cut });
+    const { replacement } = await send("posttooluse", session, { call });
     if (replacement) return { content: [{ type: "text", text: replacement }] };
   });
 }

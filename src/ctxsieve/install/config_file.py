@@ -1,7 +1,8 @@
-"""Edits to a host's files, made in memory so that they can be shown, or dropped on any error."""
+"""Edits a host's file in memory, so that the edit can be shown, or dropped on any error."""
 
 import difflib
 import os
+import re
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +17,14 @@ from ctxsieve.hosts.wire import Json
 from ctxsieve.install import toml
 
 _BOM = "\ufeff"
-_AS_FOUND = "surrogateescape"  # a comment in a legacy encoding keeps its bytes
-_TRIMMINGS = {"matcher", "version"}  # they mean nothing once the hooks beside them are gone
+_AS_FOUND = "surrogateescape"  # A comment in a legacy encoding keeps its bytes.
+_TRIMMINGS = {"matcher", "version"}  # These mean nothing once the hooks beside them are gone.
+_BLOCK_START, _BLOCK_END = "<!-- ctxsieve for {} -->\n", "<!-- /ctxsieve -->\n"
+_FRONT_MATTER = {".mdc": "---\nalwaysApply: true\n---\n"}  # Without it, Cursor skips the rule.
 
 
-class DraftFile:
-    """One file's text, with LF line ends and no BOM. Empty text is no file."""
+class ConfigFile:
+    """`text` has LF line ends and no BOM, whatever the file has. Empty text means no file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -61,14 +64,11 @@ class DraftFile:
         if self.get(keys) != value:
             self.text = self._format.put(self.text, keys, value)
 
-    def append(self, keys: Keys, value: Any) -> None:
-        self.put([*keys, len(self.get(keys) or ())], value)
-
     def delete(self, keys: Keys) -> None:
         """Remove the value at `keys`, and whatever that leaves empty."""
         self.text = self._format.delete(self.text, keys)
         parent = keys[:-1]
-        while (rest := self.get(parent)) is None:  # a TOML table may go with its last child
+        while (rest := self.get(parent)) is None:  # A TOML table may go with its last child.
             parent = parent[:-1]
         is_bare = not rest or (isinstance(rest, dict) and rest.keys() <= _TRIMMINGS)
         if is_bare and not self._format.holds_comments(self.text, parent):
@@ -77,9 +77,25 @@ class DraftFile:
             elif not self.path.is_symlink():
                 self.text = ""
 
+    def has_block(self, host: str) -> bool:
+        """A block is our part of a file of instructions that the user may write in too."""
+        return _BLOCK_START.format(host) in self.text
+
+    def put_block(self, host: str, advice: str) -> None:
+        block = f"{_BLOCK_START.format(host)}{advice}\n{_BLOCK_END}"
+        if block not in self.text:
+            self.remove_block(host)
+            before = self.text or _FRONT_MATTER.get(self.path.suffix, "")
+            self.text = f"{before}\n{block}" if before else block
+
+    def remove_block(self, host: str) -> None:
+        if self.has_block(host):
+            rest = re.sub(rf"(?s)\n?{_BLOCK_START.format(host)}.*?{_BLOCK_END}", "", self.text)
+            self.text = "" if rest in ("\n", *_FRONT_MATTER.values()) else rest
+
     def diff(self) -> str:
         before, after, name = self.original.splitlines(), self.text.splitlines(), str(self.path)
-        # No context: the lines around ours may hold another server's key.
+        # The diff has no context, because the lines around ours may hold another server's key.
         lines = difflib.unified_diff(before, after, name, name, n=0, lineterm="")
         return "\n".join(lines).encode("utf-8", "replace").decode()
 
@@ -89,11 +105,17 @@ class DraftFile:
         if self.path.exists() and not os.access(self.path, os.W_OK):
             raise UserError(f"{self.path} is read-only")
 
-    def save(self) -> None:
+    def save(self, *roots: Path) -> None:
+        """An emptied file is removed, and so are the folders below `roots` that it leaves empty."""
         if not (self.text or self.path.is_symlink()):
             self.path.unlink()
+            with suppress(OSError):  # This stops at the first folder that still holds something.
+                for folder in self.path.parents:
+                    if folder in roots or not any(map(folder.is_relative_to, roots)):
+                        break
+                    folder.rmdir()
             return
-        target = self.path.resolve()  # a link into someone's dotfiles stays a link
+        target = self.path.resolve()  # A link into someone's dotfiles stays a link.
         mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
         text = self._bom + self.text.replace("\n", self._newline)
         write_atomically(target, text.encode("utf-8", _AS_FOUND))
@@ -102,29 +124,3 @@ class DraftFile:
 
     def _read(self) -> bytes:
         return self.path.read_bytes() if self.path.is_file() else b""
-
-
-class Draft:
-    def __init__(self, *bounds: Path) -> None:
-        self._bounds = bounds
-        self._files: dict[Path, DraftFile] = {}
-
-    def file(self, path: Path) -> DraftFile:
-        if path not in self._files:
-            self._files[path] = DraftFile(path)
-        return self._files[path]
-
-    @property
-    def changed(self) -> list[DraftFile]:
-        return [file for file in self._files.values() if file.text != file.original]
-
-    def save(self) -> None:
-        for file in self.changed:
-            file.check()
-        for file in self.changed:
-            file.save()
-            with suppress(OSError):  # at the first folder that still holds something
-                for folder in file.path.parents:
-                    if folder in self._bounds or not any(map(folder.is_relative_to, self._bounds)):
-                        break
-                    folder.rmdir()
