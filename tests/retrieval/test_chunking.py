@@ -225,3 +225,20 @@ def test_the_chunks_under_a_definitions_title_are_exactly_that_definition(name, 
     pieces = chunks(f"x = 1\n{definition}y = `2`\n", name)
     own = b"".join(piece.text for piece in pieces if piece.title.startswith("settle"))
     assert own.decode() == definition
+
+
+def test_entries_of_a_manual_are_sections_though_no_blank_line_parts_them():
+    text = (
+        "VARIABLES\n       These are read.\n\n"
+        "       FIRST_NAME\n              Holds a tapir\n              and more\n"
+        "       UID    Holds an okapi and goes\n              on below.\n"
+        "       OLDPWD Holds a zebra.\n"
+        "       core.name\n              Holds a lemur.\n"
+        "       All of them are optional.\n"
+    )
+    titles = [
+        holding(text, word).title for word in ("tapir", "okapi", "zebra", "lemur", "optional")
+    ]
+    assert [title.removeprefix("VARIABLES > ") for title in titles] == [
+        *("FIRST_NAME", "UID", "OLDPWD", "core.name", "VARIABLES")
+    ]

@@ -1,11 +1,11 @@
 """Chooses what a reply shows.
 
-The best hit comes first, as a whole definition, section or record. Other hits come whole if they
-are likely enough for their size. The likeliest single lines then point to the rest.
+The best hit comes first, as a whole definition, section or record. Another hit is quoted only if
+the second call that it may spare is worth its size. A few more get a pointer, and the rest of the
+budget stays unused.
 """
 
-import re
-from math import inf
+import math
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import companions
@@ -15,14 +15,10 @@ from ctxsieve_retrieval.reply.passages import Passage
 from ctxsieve_retrieval.result import Hit, Result
 
 _LINE_BY_LINE = (Kind.LOG, Kind.ROWS)
-_BREADTH = 0.6  # a hit's weight is this power of its probability, which favours the runners-up
-_SHARE_PER_WEIGHT = 1.5  # of the budget; so a hit that is 5% likely may take a quarter of it
-_WHOLES_SHARE = 0.9  # the rest of the budget is kept for pointers
-_LEAST_WEIGHT = 0.002  # a line that weighs less is left out, even if there is room
-_RUNNERS_UP = 3  # so many hits get a pointer however sure the ranking is, but for a look-up
-_POINTER_BYTES = 150  # what a pointer takes besides its line
-_SHORT_BYTES = 1000  # a definition of this size is shown rather than pointed to
-_STATEMENT = re.compile(rb"""\s*+(?!["'*#]|//|/\*)[^\n]*(?:[=;{]|\w\()""")
+_TURN_BYTES = 5000  # A second call costs an agent as much as a reply of this size.
+_EXPONENT = 0.6  # This power of a probability favours the runners-up, which the ranker underrates.
+_MAX_POINTERS = 4
+_HEADING_BYTES = 50
 
 
 def choose(result: Result, budget: int, limit: int | None = None) -> list[Passage]:
@@ -35,16 +31,25 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
     matches = _matching_lines(result)
     # A look-up in a log or table gives all that grep would, if that fits.
     layout.add([line for line in matches if line.chunk.kind in _LINE_BY_LINE], budget)
+    unquoted = []
     for hit in hits[1:]:
-        if hit.chunk.kind not in _LINE_BY_LINE:
-            share = hit.score**_BREADTH * _SHARE_PER_WEIGHT * budget
-            layout.add(layout.section(hit), min(layout.used + share, _WHOLES_SHARE * budget))
-    for hit, at in _likeliest_lines(hits, 0 if matches else _RUNNERS_UP):
-        if layout.used + len(hit.lines[at]) <= budget:
-            _add_pointer(layout, hit, at, budget)
+        most = min(budget, layout.used + _worth(hit))
+        if hit.chunk.kind in _LINE_BY_LINE or not layout.add(layout.section(hit), most):
+            unquoted.append(hit)
+    for hit, at in _likeliest_lines(hits):
+        if not _signature(layout, hit):  # One line of a definition answers nothing.
+            layout.add(_with_companions(hit, at), budget)
+    for hit in unquoted[:_MAX_POINTERS]:
+        if _worth(hit) >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
+            layout.add(_signature(layout, hit) or _with_companions(hit, hit.best_line), budget)
     for line in matches:
         layout.add([line], budget)
     return layout.passages()
+
+
+def _worth(hit: Hit) -> float:
+    """Return the bytes that the hit is worth, which is its chance to spare a second call."""
+    return math.pow(hit.score, _EXPONENT) * _TURN_BYTES
 
 
 def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
@@ -53,20 +58,11 @@ def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
     own, *others = sorted(section, key=lambda piece: abs(piece.id - hit.id))
     is_read_whole = hit.chunk.kind not in _LINE_BY_LINE or hit.id in layout.sections
     if is_read_whole and (layout.add(section, most) or layout.add([own, *signature], most)):
-        for piece in others:  # where the section cannot be whole, other hits get half the room
+        for piece in others:  # Where the section cannot be whole, other hits keep half the room.
             if not layout.add([piece], most / 2):
                 break
     elif not layout.add(_with_companions(hit, hit.best_line) + signature, most):
-        layout.add(pieces_of(hit, [hit.best_line]), inf)
-
-
-def _add_pointer(layout: Layout, hit: Hit, at: int, budget: int) -> None:
-    """A short definition comes whole. A longer one gets its signature and its best statement."""
-    if not (signature := _signature(layout, hit)):
-        layout.add(_with_companions(hit, at), budget)
-    elif not layout.add(layout.section(hit), min(budget, layout.used + _SHORT_BYTES)):
-        is_shown = at == hit.best_line and _STATEMENT.match(hit.lines[at])
-        layout.add(signature + pieces_of(hit, [at] if is_shown else []), budget)
+        layout.add(pieces_of(hit, [hit.best_line]), math.inf)
 
 
 def _signature(layout: Layout, hit: Hit) -> list[Piece]:
@@ -94,12 +90,12 @@ def _matching_lines(result: Result) -> list[Piece]:
     return [line for line in lines if tally.count_in(line.text)]
 
 
-def _likeliest_lines(hits: list[Hit], always: int) -> list[tuple[Hit, int]]:
+def _likeliest_lines(hits: list[Hit]) -> list[tuple[Hit, int]]:
+    """Return the single lines that are worth their size, the best value first."""
     lines = [
-        (weight / (len(hit.lines[at]) + _POINTER_BYTES), hit, at)
-        for place, hit in enumerate(hits)
+        (probability * _worth(hit) / (len(hit.lines[at]) + _HEADING_BYTES), hit, at)
+        for hit in hits
         for at, probability in enumerate(hit.line_probabilities)
-        if (weight := hit.score**_BREADTH * probability) >= _LEAST_WEIGHT
-        or (place <= always and at == hit.best_line)
     ]
-    return [(hit, at) for _, hit, at in sorted(lines, key=lambda line: -line[0])]
+    worthwhile = [line for line in lines if line[0] >= 1]
+    return [(hit, at) for _, hit, at in sorted(worthwhile, key=lambda line: -line[0])]

@@ -35,6 +35,7 @@ from ctxsieve_retrieval.reply.passages import write
 from ctxsieve_retrieval.storage.scope import newest_sources, resolve
 
 _ALL_MEMORY = "session-events"
+_TIMELINE_HITS = 10
 _OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual matches by meaning."
 
 
@@ -103,6 +104,7 @@ def reply(
     """Answer in at most `budget` bytes, and record the search."""
     result = find(workspace, query, scope, notes)
     budget, order = budget or workspace.settings.search_bytes, _order(workspace, scope)
+    limit = limit or (_TIMELINE_HITS if scope.timeline else None)
     page = compose(result, budget, limit, order)
     if note := masking_note(page.text):
         page = compose(result, budget - len(note.encode()) - 1, limit, order)
