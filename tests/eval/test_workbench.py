@@ -148,6 +148,33 @@ def test_a_pinned_repository_is_cloned_and_indexed_as_by_index(evaluate, reposit
         assert ("README.md#1" in run) is (not options)
 
 
+LIKE_SEMBLE = """
+import json
+from mcp.server.mcpserver import MCPServer
+
+server = MCPServer("like-semble")
+
+@server.tool()
+def search(query: str, repo: str, top_k: int = 5) -> str:
+    hit = {"file_path": "src/retry.py", "start_line": 1, "end_line": 7, "content": "A = 1"}
+    hits = [hit | {"file_path": "README.md", "score": 2}, hit | {"score": 1}]
+    return json.dumps({"results": hits})
+
+server.run()
+"""
+
+
+def test_a_server_like_semble_is_ranked_by_its_chunks_and_shows_their_first_lines(
+    evaluate, repository, project_dir
+):
+    (script := project_dir / "server.py").write_text(LIKE_SEMBLE)
+    row = {"repo": str(repository), "query": "backoff", "relevant": ["src/retry.py:4-7"]}
+    write_rows(Path("suite/queries.jsonl"), row)
+    command = shlex.join([sys.executable, str(script)])
+    evaluate("run", "suite", "--systems=grep", f"--server=other={command}")
+    assert (means("suite", "MRR")["other"], means("suite", "answered")["other"]) == (0.5, 0)
+
+
 def test_label_finds_where_a_commits_lines_are_now(evaluate, repository):
     evaluate("label", repository, "--out=suite")
     [row] = rows_in("suite/queries.jsonl")
@@ -215,6 +242,13 @@ def test_tune_refits_the_ranker(evaluate):
     printed = evaluate("tune", *data, "--trials=0", "--refit", "--retrieval=bm25")
     assert printed.endswith("The gain did not hold on the test split. Keep the default.\n")
     assert Config.from_toml(Path("tuning.toml")).weights != Config().weights
+
+
+def test_compare_refits_each_row(evaluate):
+    data = (ROOT / "datasets", "--tasks=named", "--sample=15")
+    evaluate("compare", *data, "--retrieval=bm25", "--refit", "--set=fusion.k=60")
+    configs = json.loads(Path("eval-results/results.json").read_text())["configs"]
+    assert Config().weights != configs["hybrid"]["weights"] != configs["fusion.k=60"]["weights"]
 
 
 def test_the_manuals_plug_ins_each_change_the_ranking(evaluate):
