@@ -47,6 +47,8 @@ def test_conversion(html, markdown):
         ("log<sub>2</sub>8, x<sup>n</sup>y, H<sub>2</sub>O", "log_2 8, x^n y, H_2O"),
         ("<ol reversed><li>c<li>b<li>a</ol>", "- 3. c\n- 2. b\n- 1. a"),
         ("<ol type=a start=2><li>x<li>y</ol>", "- b. x\n- c. y"),
+        ("<ol type=i start=4><li>x<ul><li>y</ul></ol>", "- iv. x\n  - y"),
+        ("<math><mi>a</mi><mo>&lt;</mo><mi>b</mi></math>", "a<b"),
         ("<dl><dt>k<dd>1<dd>2</dl>", "k\n:   1\n:   2"),
         ("<table><tr><td>1<br>2</table>", "| 1; 2 |\n| --- |"),
         ("<strike>$90</strike> $55", "~~$90~~ $55"),
@@ -96,6 +98,10 @@ def test_each_value_stands_under_its_column(rows, lines):
         line[1:-1].replace(" / ", "/").replace(r"\|", "!").split("|") for line in (header, *body)
     )
     assert ", ".join(" ".join(cell.strip() or "-" for cell in line) for line in cells) == lines
+
+
+def test_a_long_list_keeps_every_number():
+    assert to_markdown("<ol>" + "<li>x" * 12_000).endswith("11999. x\n12000. x\n")
 
 
 def test_merged_cells_cannot_multiply_a_page():

@@ -224,6 +224,12 @@ def test_the_user_can_add_a_submodule_while_a_job_runs(git, shell, project_dir, 
     assert subprocess.check_output(["git", "status", "--short"], cwd=project_dir) == b"?? go\n"
 
 
+def test_a_repository_that_is_made_inside_commits_no_placeholder(shell):
+    commit = "git -c user.name=t -c user.email=t@t commit -qm first"
+    code = f"git init -qb main && touch a && git add -A && {commit} && git status -s; git ls-files"
+    assert shell(code).text == "exit 0\na\n"
+
+
 def test_a_worktree_can_commit_but_not_touch_the_main_checkout(
     git, permitted, start_server, project_dir
 ):

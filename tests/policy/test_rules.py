@@ -109,6 +109,16 @@ def test_path_patterns(rules, pattern, denied, allowed):
     assert [path for path in denied + allowed if denies(Path(path))] == denied
 
 
+def test_an_exception_reopens_a_file_but_not_one_in_a_denied_folder(rules):
+    denies = rules("Read(*.env)", "Read(keys/)", "Read(!sample.env)").denies_read
+    names = ["a.env", "sample.env", "keys/sample.env"]
+    assert [name for name in names if denies(Path(name))] == ["a.env", "keys/sample.env"]
+
+
+def test_a_wildcard_in_a_deny_rule_names_tools(rules):
+    assert refuses(rules("Ba*(git push *)").check_command, "git push origin")
+
+
 def test_a_rule_against_all_commands_leaves_no_language(rules):
     assert refuses(rules("Bash").check_code, "python", "print(1)")
 

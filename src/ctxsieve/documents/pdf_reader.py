@@ -184,7 +184,7 @@ def _columns(page: Any, text: str) -> Iterator[tuple[int, str]]:
         added = 0
         for at, glyph in [(line.start(), first), *cells] if cells else []:
             column = min(round((glyph.x - margin) / unit), _MAX_COLUMN)
-            spaces = max(column - (at - line.start()) - added, at > line.start())
+            spaces = max(column - (at - line.start()) - added, 1 if at > line.start() else 0)
             added += spaces
             yield at, " " * spaces
 

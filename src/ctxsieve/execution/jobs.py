@@ -40,17 +40,16 @@ class Jobs:
         """These jobs may still have processes, and so still need their folders."""
         self._placeholders: set[Placeholders] = set()
         self._unused: set[Path] = set()
-        self._tidying: asyncio.TimerHandle | None = None
-        self._guard: subprocess.Popen[bytes] | None = None
+        self._watchdog: subprocess.Popen[bytes] | None = None
         temporary = Path(tempfile.gettempdir())
         self._scratch = temporary / f"{reaper.SCRATCH_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
         reaper.remove_abandoned(temporary)
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
-        """Makes a private folder for one job's script. It stays for as long as the job may need it."""
-        if self._guard is None or self._guard.poll() is not None:
-            self._start_guard()
+        """Makes a private folder for one job's script, which stays while the job may need it."""
+        if self._watchdog is None or self._watchdog.poll() is not None:
+            self._start_watchdog()
         folder = self._scratch / str(next(self._numbers))
         make_folder(folder)
         try:
@@ -83,7 +82,7 @@ class Jobs:
             held = running.pop_all()
         # A sandbox's first process keeps the pipes open until nothing runs in it.
         job.closed.add_done_callback(lambda _: held.close())
-        self._tell_guard(job.pid)
+        self._tell_watchdog(job.pid)
         self._lingering[job] = folder
         job.closed.add_done_callback(lambda _: self._tidy_soon())
         return job
@@ -99,27 +98,27 @@ class Jobs:
 
     def close(self) -> None:
         """End every process and remove every scratch file. A signal handler may call this."""
-        guard, self._guard = self._guard, None
+        watchdog, self._watchdog = self._watchdog, None
         for placeholders in self._placeholders.copy():
             placeholders.let_go()
-        if guard and guard.stdin:
-            guard.stdin.close()
+        if watchdog and watchdog.stdin:
+            watchdog.stdin.close()
             with suppress(subprocess.TimeoutExpired):
-                guard.wait(2)
+                watchdog.wait(2)
 
     @contextmanager
     def _holding(self, placeholders: Placeholders) -> Iterator[None]:
         self._placeholders.add(placeholders)
         try:
-            self._tell_guard([placeholders.roots, placeholders.paths])
+            self._tell_watchdog([placeholders.roots, placeholders.paths])
             yield
         finally:
             self._placeholders.remove(placeholders)
             placeholders.close()
 
-    def _start_guard(self) -> None:
+    def _start_watchdog(self) -> None:
         _watch_without_threads()
-        self._guard = subprocess.Popen(
+        self._watchdog = subprocess.Popen(
             [sys.executable, "-P", reaper.__file__, str(self._scratch)],
             bufsize=0,
             stdin=subprocess.PIPE,
@@ -129,23 +128,21 @@ class Jobs:
             start_new_session=True,
         )
         for job in self._lingering:
-            self._tell_guard(job.pid)
+            self._tell_watchdog(job.pid)
 
-    def _tell_guard(self, note: int | list[list[str]]) -> None:
-        if self._guard and self._guard.stdin:
-            with suppress(OSError):  # A guard that has died is replaced before the next job.
-                self._guard.stdin.write(f"{json.dumps(note)}\n".encode())
+    def _tell_watchdog(self, note: int | list[list[str]]) -> None:
+        if self._watchdog and self._watchdog.stdin:
+            with suppress(OSError):  # A watchdog that has died is replaced before the next job.
+                self._watchdog.stdin.write(f"{json.dumps(note)}\n".encode())
 
     def _tidy_soon(self) -> None:
         """Tidying is put off a little, so that the reply goes out first."""
-        if not self._tidying:
-            self._tidying = asyncio.get_running_loop().call_later(_TIDY_SECONDS, self._tidy)
+        asyncio.get_running_loop().call_later(_TIDY_SECONDS, self._tidy)
 
     def _tidy(self) -> None:
-        self._tidying = None
-        # A process id is reused once its group is empty, so the guard must forget it by then.
+        # A process id is reused once its group is empty, so the watchdog must forget it by then.
         for job in [job for job in self._lingering if not job.lingers]:
-            self._tell_guard(-job.pid)
+            self._tell_watchdog(-job.pid)
             del self._lingering[job]
         for folder in self._unused.difference(self._lingering.values()):
             self._unused.remove(folder)

@@ -1,4 +1,4 @@
-"""Ends process trees. Run as a program, it is the guard that does so when the server is gone.
+"""Ends process trees. Run as a program, it is the watchdog that does so after the server's end.
 
 A process belongs to a job if it is in the job's session, descends from a process that is, or
 carries the job's mark in its environment, as a daemon that has left both still does.
@@ -10,7 +10,6 @@ import shutil
 import signal
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -44,23 +43,15 @@ def end(leaders: Collection[int], mark: str) -> None:
 
 def _members(leaders: Collection[int], mark: str) -> set[psutil.Process]:
     born = psutil.Process().create_time()
-    members = set()
-    children = defaultdict(list)
+    parents = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            children[process.ppid()].append(process)
-            if _belongs(process, leaders, mark, born):
-                members.add(process)
-    generation = members
-    # On Windows an orphan keeps its parent's id, which a younger process may have been given since.
-    while generation := {
-        child
-        for parent in generation
-        for child in children[parent.pid]
-        if child.create_time() >= parent.create_time() and child not in members
-    }:
-        members |= generation
+            if _belongs(process := psutil.Process(pid), leaders, mark, born):
+                parents[process] = process.ppid()
+    members, pids = set(parents), {process.pid for process in parents}
+    for topmost in (process for process, parent in parents.items() if parent not in pids):
+        with suppress(psutil.Error):
+            members.update(topmost.children(recursive=True))
     return members
 
 
@@ -82,14 +73,14 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 def remove_abandoned(temporary: Path) -> None:
-    """Remove the scratch folders of servers that were killed together with their guard."""
+    """Remove the scratch folders of servers that were killed together with their watchdog."""
     for folder in temporary.glob(f"{SCRATCH_PREFIX}*-*"):
         owner = folder.name.removeprefix(SCRATCH_PREFIX).partition("-")[0]
         if owner.isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _guard(scratch: Path) -> None:
+def _watchdog(scratch: Path) -> None:
     """Follow the server's notes until its pipe closes.
 
     A note is a new job's process id, a finished job's id negated, or a list of placeholders.
@@ -114,4 +105,4 @@ def _guard(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    _guard(Path(sys.argv[1]))
+    _watchdog(Path(sys.argv[1]))

@@ -38,6 +38,7 @@ def _without_escapes(text: bytes) -> bytes:
 
 
 def _last_frames(line: bytes) -> bytes:
+    """Of frames that differ only in their numbers and bars, keeps the last."""
     if b"\x1b" in line:
         line = _without_escapes(b"\r".join(_not_erased(line)))
     frames = [frame for frame in line.split(b"\r") if frame.strip()]
@@ -57,6 +58,7 @@ def _last_frames(line: bytes) -> bytes:
 
 
 def _not_erased(line: bytes) -> Iterator[bytes]:
+    """Leaves out each frame that an escape has erased, unless it tells of an error."""
     *erased, last = re.split(_ERASURE, line)
     for part in erased:
         earlier, _, frame = part.rpartition(b"\r")

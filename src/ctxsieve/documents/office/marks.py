@@ -49,7 +49,11 @@ def mark_rtf(data: bytes) -> bytes:
 
 
 def mark_chapter(html: bytes) -> bytes:
-    return _HTML_SCRIPT.sub(lambda tag: b"&#%d;" % ord(_MARKS[tag[2].decode()][len(tag[1])]), html)
+    def replace(tag: re.Match[bytes]) -> bytes:
+        opening, closing = _MARKS[tag[2].decode()]
+        return b"&#%d;" % ord(closing if tag[1] else opening)
+
+    return _HTML_SCRIPT.sub(replace, html)
 
 
 def mark_slide(slide: Element, number: int) -> None:

@@ -16,6 +16,7 @@ _SYMBOLS = {
     "Wingdings": str.maketrans("o¨qxýþüûàè", "☐☐☐☒☒☑✓✗→→"),
     "Wingdings 2": str.maketrans("£RSTPO", "☐☑☒☒✓✗"),
 }
+_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
 _OFF = ("0", "false", "off")
 
 
@@ -84,8 +85,8 @@ def _mark_runs(root: Element, w: str, styles: dict[str, Element]) -> None:
             style = by_style.get(attribute(run.find(f"{w}rPr/{w}rStyle"), "val"), {})
             formatting = inherited | style | _formatting(run, w)
             for text in run.iterfind(f"{w}t") if formatting else ():
-                if (alignment := formatting.get(f"{w}vertAlign", "")).endswith("script"):
-                    text.text = marked(text.text, alignment[:3])
+                if kind := _SCRIPTS.get(formatting.get(f"{w}vertAlign", "")):
+                    text.text = marked(text.text, kind)
                 if formatting.get(f"{w}vanish", "off") not in _OFF:
                     text.text = marked(text.text, "hidden")
 

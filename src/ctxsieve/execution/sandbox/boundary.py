@@ -61,9 +61,9 @@ def boundary_for(
     private: Iterable[Path],
     shared: Iterable[str],
 ) -> Boundary:
-    """`private` are the folders of ours that the run writes to. They have one parent.
+    """Opens what settings allow, hides what they deny, and then makes guarded paths read-only.
 
-    `shared` are further folders that its runtime writes to.
+    The run can also write to our `private` folders, which have one parent, and to `shared` ones.
     """
     launch = as_launched(settings, project)
     own = str(launch.workdir if project.root == launch.root else project.root)
@@ -75,7 +75,7 @@ def boundary_for(
     added = [*project.added, *profile.added]
     writable = _outermost(own, [*added, *profile.writable]) if profile.writes_project else []
 
-    # What settings open, as far as no rule closes it.
+    # Settings open these paths, as far as no rule closes them.
     paths = {own: Access.READ} | _readable(profile.readable, writable)
     paths |= dict.fromkeys([*writable, *_real(shared)], Access.WRITE)
     if writable and ".git" not in profile.guarded and (git := shared_git_folder(project.root)):

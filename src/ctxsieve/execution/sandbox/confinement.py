@@ -14,8 +14,8 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox import bubblewrap, seatbelt, srt
-from ctxsieve.execution.sandbox.accommodations import temporary_variables, with_stand_ins
 from ctxsieve.execution.sandbox.boundary import Access, boundary_for
+from ctxsieve.execution.sandbox.compatibility import temporary_variables, with_shims
 from ctxsieve.execution.sandbox.placeholders import Placeholders
 from ctxsieve.execution.sandbox.profile import Needs, Profile
 
@@ -29,7 +29,7 @@ class Sandbox:
         folder: Path,
         needs: Needs = Needs(),
     ) -> None:
-        """`folder` is the run's own. All runs of a server share a temporary one. Blocking."""
+        """`folder` is the run's own. All runs of a server share a temporary one. This blocks."""
         if sys.platform not in ("linux", "darwin"):
             raise profile.unavailable("there is none for this system. Work in WSL 2")
         self.profile, self.network, self._folder = profile, profile.network, folder
@@ -77,7 +77,7 @@ class Sandbox:
     @contextmanager
     def around(self, launch: Launch) -> Iterator[Launch]:
         """Returns the launch that runs `launch` inside. It must be started within the block."""
-        launch = with_stand_ins(launch, self.boundary, self._folder)
+        launch = with_shims(launch, self.boundary, self.placeholder_paths, self._folder)
         environ = {k: v for k, v in launch.environ.items() if k not in self.profile.secrets}
         environ |= self._variables
         descriptors: list[int] = []

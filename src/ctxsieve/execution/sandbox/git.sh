@@ -1,14 +1,19 @@
 # Stands in for git inside the sandbox. `stash` and `clean` would stop halfway at a path that they
 # may not change, so here they leave the untracked ones alone, or else change nothing.
-# Lines that set $git, $root and $guarded (one path on each line) come before this one.
+# A repository that this run creates does not yet exclude the placeholders, so `add` is told of them.
+# Lines that set $git, $root, $guarded and $unlisted (one path on each line) come before this one.
 command= skip= after=
 for word; do
     [ -n "$command" ] && after=$word && break
     [ -n "$skip" ] && skip= && continue
     case $word in -C | -c) skip=yes ;; -*) ;; *) command=$word ;; esac
 done
-case $command in stash | clean) ;; *) exec "$git" "$@" ;; esac
-[ "$("$git" rev-parse --show-toplevel 2>/dev/null)" = "$root" ] || exec "$git" "$@"
+case $command:$unlisted in
+stash:* | clean:*) ;;
+add:?* | status:?*) guarded=$unlisted ;;
+*) exec "$git" "$@" ;;
+esac
+[ "$("$git" rev-parse --show-toplevel 2>/dev/null)/" = "$root" ] || exec "$git" "$@"
 
 case "$command $after $* " in
 *" -- "*) ;;

@@ -69,6 +69,7 @@ def shared_git_folder(root: Path) -> Path | None:
 
 
 def _of_checkout(root: Path) -> Iterator[str]:
+    """Lists the hooks and the configuration of a Git checkout, its worktrees and submodules."""
     if (root / ".git").is_file():
         yield f"{root}/.git"
     shared = git.common_folder(root)

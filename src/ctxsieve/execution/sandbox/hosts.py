@@ -1,6 +1,7 @@
 """Decides whether code is confined, and by which host's settings."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _CODEX_BUILT_IN = {
 }
 
 Layers = list[tuple[Path, Any]]
-"""Settings files with their content. One that overrules another comes first."""
+"""These are settings files with their content. One that overrules another comes first."""
 
 
 def profile_for(settings: Settings, project: Project) -> Profile | None:
@@ -29,8 +30,7 @@ def profile_for(settings: Settings, project: Project) -> Profile | None:
     if settings.sandbox == "off":
         return None
     launch = as_launched(settings, project)
-    readers = (claude.profile, _codex, _gemini, _cursor)
-    for host, read in zip(("claude-code", "codex", "gemini-cli", "cursor"), readers, strict=True):
+    for host, read in _READERS.items():
         if settings.platform in ("", host) and (found := read(settings, launch)):
             return found
     if settings.sandbox == "on":
@@ -40,8 +40,9 @@ def profile_for(settings: Settings, project: Project) -> Profile | None:
 
 def _codex(settings: Settings, launch: Project) -> Profile | None:
     users = _toml(host_folder(HOSTS["codex"], settings) / "config.toml")
-    trust = (_first(users, "projects", str(each), "trust_level") for each in launch[:2])
-    projects = _toml(*(each / ".codex/config.toml" for each in launch[:2]))
+    folders = (launch.workdir, launch.root)
+    trust = (_first(users, "projects", str(each), "trust_level") for each in folders)
+    projects = _toml(*(each / ".codex/config.toml" for each in folders))
     profile = str(_first(users, "profile"))
     layers = [
         *_toml(_CODEX_SYSTEM / "managed_config.toml"),
@@ -90,6 +91,14 @@ def _cursor(settings: Settings, launch: Project) -> Profile | None:
     file = host_folder(HOSTS["cursor"], settings) / "cli-config.json"
     is_on = member(read_settings(file), "sandbox", "mode") == "enabled"
     return Profile(f"sandbox.mode in {file}") if is_on else None
+
+
+_READERS: dict[str, Callable[[Settings, Project], Profile | None]] = {
+    "claude-code": claude.profile,
+    "codex": _codex,
+    "gemini-cli": _gemini,
+    "cursor": _cursor,
+}
 
 
 def _first(layers: Layers, *keys: str) -> Any:

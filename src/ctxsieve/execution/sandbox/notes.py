@@ -52,7 +52,7 @@ def note(
     A script may go on after an error and end well, so one that `complained` on stderr counts too,
     and so does a brief one, which may have sent that to stdout.
     """
-    output = b"".join(deque(LongText.of(output), maxlen=2))
+    output = b"".join(deque(LongText.of(output), maxlen=2))  # Of a long text, this is the end.
     sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
     signs = set()
     if failed or complained or len(output) < _BRIEF_BYTES:
@@ -98,7 +98,7 @@ def _ports(sandbox: Sandbox) -> str:
 
 def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
     """Returns the guarded files that Git has failed to update. It exits with 0 all the same."""
-    top = checkout_around(f"{sandbox.workdir}/.git")
+    top = checkout_around(sandbox.workdir)
     names = dict.fromkeys(map(os.fsdecode, _LEFT_BY_GIT.findall(output)))
     return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]
 

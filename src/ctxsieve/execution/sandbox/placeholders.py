@@ -45,6 +45,7 @@ class Placeholders:
         self.let_go()
 
     def let_go(self) -> None:
+        """Gives up the locks, so that another process can remove the placeholders."""
         while self._locks:
             os.close(self._locks.pop())
 
@@ -94,13 +95,13 @@ def _remove(path: str, below: str) -> None:
             path = os.path.dirname(path)
 
 
-def checkout_around(path: str) -> Path | None:
-    return next((each for each in Path(path).parents if (each / ".git").exists()), None)
+def checkout_around(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def _hide_from_git(path: str, *, hidden: bool) -> None:
     """Git overlooks an empty folder, but would commit an empty file."""
-    if not (_FILE_NAME.search(path) and (root := checkout_around(path))):
+    if not (_FILE_NAME.search(path) and (root := checkout_around(Path(path).parent))):
         return
     file = common_folder(root) / "info/exclude"
     lines = _EXCLUSION % os.fsencode(os.path.relpath(path, root))

@@ -44,6 +44,7 @@ def column_at(text: bytes, at: int) -> Column | None:
 
 
 def _in_lines(text: bytes, heading: Span, separator: bytes, position: int, width: int) -> Column:
+    """Reads the cell after `position` separators in each row that has at least `width` of them."""
     cell = compiled(_CELLS_BEFORE % (separator, separator, position, separator))
     cells, end = [], heading[1]
     for row in _successive(rb"\n(.*)", text, end):

@@ -26,6 +26,7 @@ _KEY_GAP = 300  # Headers or a log's prefix may lie between two lines of a key.
 
 
 def _arguments(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+    """Finds strong passwords among the further arguments of a command that takes one."""
     for _, end in keywords:
         words = compiled(_ARGUMENT).finditer(text, end, end + len(line_after(text, end)))
         yield from (word.span() for word in words if is_strong(word[0]))

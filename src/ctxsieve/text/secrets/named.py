@@ -120,6 +120,7 @@ def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[S
 
 
 def _nearby(text: bytes, at: int, context: _Context) -> Iterator[Span]:
+    """Finds a secret near the name that ends at `at`, where no assignment ties the two."""
     if context.before.endswith(b"/") and text[at : at + 1].isspace():  # It is a path or a branch.
         return
     found = compiled(_NEARBY).match(text, at, context.limit)

@@ -80,6 +80,7 @@ def kind_named(name: bytes) -> Kind | None:
 
 
 def _kind_ending(words: list[bytes], name: bytes) -> Kind | None:
+    """Judges a name by its last word and by its owner, the word before, as in `db_pass`."""
     *_, owner, last = b"", b"", *words
     is_variable = name.isupper()
     if owner in _NO_SECRET and not (is_variable and last in _PASSWORDS):

@@ -63,7 +63,8 @@ def _ends_word(text: bytes, at: int) -> bool:
 
 def _is_field(text: bytes, at: int) -> bool:
     """Whether it is `"key"` with a short value, which some data has in each record."""
-    return text[at - 1 : at + 5 : 4] == b'""' and b'"' in text[at + 7 : at + _SHORT_VALUE_END]
+    is_quoted = text[at - 1 : at + 4].lower() == b'"key"'
+    return is_quoted and b'"' in text[at + len(b'key": "') : at + _SHORT_VALUE_END]
 
 
 def _may_have_value(text: bytes, start: int, end: int) -> bool:

@@ -1,10 +1,10 @@
-"""Lets everyday tools work inside the sandbox, through variables and two small stand-ins."""
+"""Lets everyday tools work inside the sandbox, through variables and two small shims."""
 
 import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ctxsieve.execution.launch import Launch
@@ -41,7 +41,7 @@ def temporary_variables(temporary: Path, environ: Mapping[str, str], home: Path)
     return variables
 
 
-def with_stand_ins(launch: Launch, boundary: Boundary, folder: Path) -> Launch:
+def with_shims(launch: Launch, boundary: Boundary, placeholders: list[str], folder: Path) -> Launch:
     """Preloads `tsx.cjs`, and makes `git.sh` the launch's git. Both are copied into `folder`."""
     # Confined code can write to `folder`, so each launch gets a place that it cannot have prepared.
     place = Path(tempfile.mkdtemp(dir=folder))
@@ -49,15 +49,16 @@ def with_stand_ins(launch: Launch, boundary: Boundary, folder: Path) -> Launch:
     preload = shutil.copyfile(Path(__file__).with_name("tsx.cjs"), place / "tsx.cjs")
     environ["NODE_OPTIONS"] = f'{environ.get("NODE_OPTIONS", "")} --require "{preload}"'.lstrip()
 
-    root = checkout_around(f"{os.path.realpath(launch.cwd)}/.git")
-    git = shutil.which("git", path=environ.get("PATH"))
-    guarded = [
-        path.removeprefix(f"{root}/")
-        for path, access in boundary.paths.items()
-        if access is not Access.WRITE and path.startswith(f"{root}/")
-    ]
-    if root and git and guarded:
-        values = {"git": git, "root": str(root), "guarded": "\n".join(guarded)}
+    checkout = checkout_around(cwd := launch.cwd.resolve())
+    root = f"{checkout or cwd}/"
+
+    def listed(paths: Iterable[str]) -> str:
+        return "\n".join(path.removeprefix(root) for path in paths if path.startswith(root))
+
+    guarded = listed(path for path, access in boundary.paths.items() if access is not Access.WRITE)
+    if guarded and (git := shutil.which("git", path=environ.get("PATH"))):
+        unlisted = "" if checkout else listed(placeholders)
+        values = {"git": git, "root": root, "guarded": guarded, "unlisted": unlisted}
         opening = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
         script = Path(__file__).with_name("git.sh").read_text()
         (place / "git").write_bytes(os.fsencode(f"#!/bin/sh\n{opening}{script}"))
