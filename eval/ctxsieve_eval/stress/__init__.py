@@ -17,11 +17,11 @@ def register(commands: Commands) -> None:
 
 
 def _stress(args: argparse.Namespace) -> int:
-    from ctxsieve_eval.bench.contender import Contender
+    from ctxsieve_eval.bench.contender import OURS, Contender
     from ctxsieve_eval.stress.crashes import crash
     from ctxsieve_eval.stress.flood import flood
 
-    ours = Contender([EXECUTABLE])
+    ours = Contender(OURS, [EXECUTABLE])
     faults = []
     if args.calls:
         with ours.place() as place:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from ctxsieve_eval.bench import inputs
+from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.bench.contender import Place, peak_bytes, seconds
 from ctxsieve_eval.servers import McpServer
 
@@ -14,7 +14,7 @@ _PIECE = 10_000_000
 
 
 def flood(place: Place, size: int) -> Iterator[str]:
-    log = inputs.write("log", _PIECE, place.project)
+    log = seeded.write("log", _PIECE, place.project)
     commands = {
         f"{size // 1_000_000} MB of log": f"cat {' '.join([log.name] * max(1, size // _PIECE))}",
         "a 10 MB line": f"tr '\\n' ' ' < {log.name}",
@@ -23,7 +23,7 @@ def flood(place: Place, size: int) -> Iterator[str]:
         for name, code in commands.items():
             start = time.perf_counter()
             _, running = _pinging(server, "ctx_execute", language="shell", code=code)
-            reply, indexing = _pinging(server, "ctx_search", queries=[inputs.QUESTION])
+            reply, indexing = _pinging(server, "ctx_search", queries=[seeded.QUESTION])
             ping, memory = max(running, indexing), peak_bytes(server)
             print(
                 f"{name}: run and searched in {time.perf_counter() - start:.1f} s,"
