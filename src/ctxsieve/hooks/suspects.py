@@ -26,7 +26,7 @@ from ctxsieve.text.secrets import masking_note
 
 _CAUSES, _TESTS_PER_CAUSE, _CALLERS, _POINTERS = 12, 8, 6, 4
 _FRAME_WEIGHT, _WORD_WEIGHT, _CALLEE_WEIGHT = 2, 0.5, 0.5
-_LEAST_CHANCE = 0.03
+_LEAST_CHANCE = 0.08  # Lower values add few hits, and double the size of the quotes.
 _TEST_LINES = 15  # So many lines before a failure stand for a test that is no named function.
 _LINES_AROUND_FRAME = 30
 _HEADING = "[The source that these failures point to. The fault may lie elsewhere.]"
