@@ -10,7 +10,7 @@ from execution.helpers import soon
 from ctxsieve.execution import Jobs
 from ctxsieve.execution.languages import SHELL
 from ctxsieve.execution.scripts import Script, run_script
-from ctxsieve.store import reading, upkeep
+from ctxsieve.store import reading, refresh
 
 # Prints on both streams each time that the test makes the next file.
 STEPS = """
@@ -65,7 +65,7 @@ def test_the_clock_may_be_set_back(workspace, project_dir, monkeypatch):
         job = await run_script(jobs, workspace, script, 0.2, background=True)
         jobs.background.follow(workspace, "job", job)
         jobs.background.sync()
-        upkeep.catch_up(workspace)
+        refresh.catch_up(workspace)
         earlier = time.time() - 3600
         monkeypatch.setattr(time, "time", lambda: earlier)
         monkeypatch.setattr(time, "time_ns", lambda: int(earlier * 1e9))
@@ -76,7 +76,7 @@ def test_the_clock_may_be_set_back(workspace, project_dir, monkeypatch):
         jobs.close()
 
     asyncio.run(follow(Jobs(workspace)))
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     assert reading.text_of(workspace, "job").endswith(b"half out 2\n[exit 0]\n")
 
 

@@ -62,7 +62,7 @@ def test_waiting_output_journals_and_the_ledger_open_whole(old):
 
 def test_an_indexed_file_stays_followed_while_it_is_absent(old):
     assert "thirty days" not in answer(old, "parcel")
-    assert [watch.path for watch in watches.load(old.project, old.catalog)] == [GUIDE]
+    assert [watch.path for watch in watches.load(old)] == [GUIDE]
 
 
 def test_it_can_be_read_where_it_cannot_be_migrated(old):

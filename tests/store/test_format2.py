@@ -57,7 +57,7 @@ def test_the_digests_that_were_sent_open_whole(old):
 
 
 def test_the_indexed_paths_keep_their_labels_filters_and_exceptions(old):
-    docs, price = watches.load(old.project, old.catalog)
+    docs, price = watches.load(old)
     assert (docs.label, docs.selection.extensions) == ("manual", ("md",))
     assert docs.forgotten == (f"{SHOP}/docs/secret.md",)
     assert (price.path, price.selection) == (f"{SHOP}/price.py", None)

@@ -12,7 +12,7 @@ from ctxsieve.store import inbox, ledger, reading
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files.indexing import index_content, index_path
 from ctxsieve.store.purge import forget, purge
-from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store.refresh import catch_up
 from ctxsieve.store.workspace import Workspace
 
 

@@ -8,7 +8,7 @@ from ctxsieve.store import inbox, reading
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files.indexing import index_content
 from ctxsieve.store.retention import keep_limits
-from ctxsieve.store.upkeep import catch_up
+from ctxsieve.store.refresh import catch_up
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document
 
@@ -38,6 +38,19 @@ def labels(workspace):
     return [source.label for source in workspace.catalog.sources()]
 
 
+def wait_until(is_done):
+    """A worker sweeps databases and other projects."""
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def wait_for_sweep(workspace, most):
+    unfinished = workspace.project.folder / "erasing"
+    wait_until(lambda: len(labels(workspace)) <= most and not unfinished.exists())
+
+
 def noise():
     return os.urandom(150_000).hex("\n", 40).encode()
 
@@ -58,7 +71,8 @@ def test_unused_output_expires_from_the_files_and_what_was_indexed_stays(
     answer(workspace, "zeppelin")
     workspace.project.insight.write_text("xylophonist")
     pass_days(2, workspace)
-    assert labels(reopened(workspace)) == ["on purpose", "read", "searched"]
+    wait_for_sweep(reopened(workspace), 3)
+    assert labels(workspace) == ["on purpose", "read", "searched"]
     assert b"xylophon" not in on_disk()
 
 
@@ -72,10 +86,7 @@ def test_retention_holds_where_only_hooks_run(workspace, pass_days, on_disk):
     inbox.deposit(project.inbox, "fresh", b"words", "s")
     keep_limits(settings, project)
     assert [item.label for _, item in inbox.headers(project.inbox)] == ["fresh"]
-    deadline = time.monotonic() + 60
-    while labels(workspace) or (project.folder / "erasing").exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    wait_for_sweep(workspace, 0)
     assert b"xylophon" not in on_disk()
 
 
@@ -90,9 +101,8 @@ def test_other_projects_are_swept_by_their_own_limits(workspace, tmp_path, pass_
     (tmp_path / "removed").rmdir()
     pass_days(15)
     keep_limits(workspace.settings, workspace.project)
-    assert not inbox.waiting(others["short"].inbox)
+    wait_until(lambda: not (inbox.waiting(others["short"].inbox) or others["removed"].folder.exists()))
     assert inbox.waiting(others["long"].inbox)
-    assert not others["removed"].folder.exists()
 
 
 def test_the_size_cap_holds_where_only_hooks_run(workspace, pass_days):
@@ -108,7 +118,9 @@ def test_the_size_cap_removes_the_oldest_output_and_nothing_indexed_on_purpose(w
     index_content(workspace, noise().decode(), "on purpose")
     for n in range(8):
         workspace.index.add(Document(str(n), noise()))
-    keep_limits(workspace.settings, workspace.project, workspace.catalog)
+    time.sleep(0.3)  # A store with this cap is checked at most so often.
+    keep_limits(workspace.settings, workspace.project)
+    wait_for_sweep(workspace, 8)
     first, *outputs = labels(workspace)
     assert first == "on purpose" and 1 < len(outputs) < 8
     assert outputs == [str(n) for n in range(8 - len(outputs), 8)]

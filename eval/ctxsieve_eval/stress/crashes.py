@@ -14,7 +14,7 @@ import psutil
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.memory.searchable import events
-from ctxsieve.store.upkeep import work_off
+from ctxsieve.store.refresh import index_some
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_eval.bench.contender import Place
 from ctxsieve_eval.servers import McpServer
@@ -108,7 +108,7 @@ def _call(place: Place, server: McpServer, kind: str, number: int, promises: _Pr
 def _broken_promises(place: Place, promises: _Promises) -> Iterator[str]:
     settings = load_settings(place.environ)
     workspace = Workspace(settings, project_at(settings, place.project))
-    while work_off(workspace):
+    while index_some(workspace):
         pass
     index = workspace.index
     stored = {source.label: index.read(source.label) for source in index.sources()}

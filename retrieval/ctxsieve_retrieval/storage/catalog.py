@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ctxsieve_retrieval.storage import removal
 from ctxsieve_retrieval.storage.sources import Source, labelled, read_lines, select_sources
-from ctxsieve_retrieval.storage.store import WRITE_WAIT, Store
+from ctxsieve_retrieval.storage.store import WRITE_WAIT, Store, StoreError
+
+_RENEWAL_SECONDS = 3600  # Sources expire after days, so a finer record is not worth a write.
 
 
 class Catalog:
@@ -43,12 +46,6 @@ class Catalog:
                 self._file_versions = (state, dict(rows))
             return self._file_versions[1]
 
-    def least_used(self, before: float = float("inf"), most: int = -1) -> list[Source]:
-        """Return the sources that are not `kept`, the least recently used first."""
-        chosen = "id IN (SELECT id FROM sources WHERE NOT kept AND used < ? ORDER BY used LIMIT ?)"
-        with self.store.reading() as db:
-            return sorted(select_sources(db, chosen, before, most), key=lambda source: source.used)
-
     def read(
         self, label: str, first: int = 1, last: int | None = None, most: int | None = None
     ) -> bytes:
@@ -67,10 +64,9 @@ class Catalog:
         with self.store.writing(wait) as db:
             removal.remove(db, labelled(db, labels))
 
-    def renew(self, labels: Iterable[str], wait: float = WRITE_WAIT) -> None:
-        """Count sources as used now."""
+    def renew(self, sources: Iterable[Source]) -> None:
+        """Count sources as used now, unless the store is busy or cannot be written."""
         now = time.time()
-        with self.store.writing(wait) as db:
-            db.executemany(
-                "UPDATE sources SET used = ? WHERE label = ?", ((now, label) for label in labels)
-            )
+        if due := [(now, s.id) for s in sources if s.used < now - _RENEWAL_SECONDS and not s.kept]:
+            with suppress(StoreError), self.store.writing(0) as db:
+                db.executemany("UPDATE sources SET used = ? WHERE id = ?", due)

@@ -6,7 +6,7 @@ import sys
 import time
 from functools import partial
 
-from ctxsieve.base.budgets import MIN_BUDGET, READ_BYTES
+from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, label, open_workspace
 from ctxsieve.hosts.baseline import shown_by_host
@@ -47,7 +47,7 @@ def _read(args: argparse.Namespace, settings: Settings) -> int:
     question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)
     if not (is_terminal or question.max_bytes):
         question = question._replace(max_bytes=_NO_LIMIT)
-    asker = lookup.Asker(partial(_command_line, args), READ_BYTES)
+    asker = lookup.Asker(partial(_command_line, args))
     deadline = time.monotonic() + question.seconds_to_wait
     while time.monotonic() < deadline and lookup.still_awaited(workspace, question, asker):
         time.sleep(_POLL_SECONDS)

@@ -92,9 +92,9 @@ def _index(args: argparse.Namespace, settings: Settings) -> int:
         print(report(index_path(workspace, path, label, selection, advance), _flags))
     if args.project:
         print(f"Search it with --project {workspace.project.root}")
-    if workspace.model_note:
-        print(workspace.model_note, file=sys.stderr)
-    retention.keep_limits(settings, workspace.project, workspace.catalog)
+    if workspace.shared.model_note:
+        print(workspace.shared.model_note, file=sys.stderr)
+    retention.keep_limits(settings, workspace.project)
     workspace.rest()
     return 0
 

@@ -4,8 +4,7 @@ import logging
 from collections.abc import Callable
 
 from ctxsieve.digest import Output
-from ctxsieve.store import answers, retention, upkeep  # noqa: F401  The first search needs it.
-from ctxsieve.store.upkeep import outputs
+from ctxsieve.store import answers, ingest, refresh, retention  # noqa: F401  The first search needs it.
 from ctxsieve.store.workers import PAUSE_SECONDS
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text import plain
@@ -24,11 +23,11 @@ def work(workspace: Workspace) -> None:
     while True:
         while written.wait(_IDLE_SECONDS):
             written.clear()
-            _attempt(outputs.index_own, workspace)
+            _attempt(ingest.index_own, workspace)
             # A question that follows at once goes first. An agent's next one finds this done.
-            while not written.wait(PAUSE_SECONDS) and _attempt(upkeep.finish_indexing, workspace):
+            while not written.wait(PAUSE_SECONDS) and _attempt(refresh.finish_some, workspace):
                 pass
-        while _attempt(upkeep.work_off, workspace) and not written.wait(PAUSE_SECONDS):
+        while _attempt(refresh.index_some, workspace) and not written.wait(PAUSE_SECONDS):
             pass
         _attempt(_tidy, workspace)
         written.wait(_ROUND_SECONDS)
@@ -53,5 +52,5 @@ def _warm_up(workspace: Workspace) -> None:
 
 
 def _tidy(workspace: Workspace) -> None:
-    retention.keep_limits(workspace.settings, workspace.project, workspace.catalog)
+    retention.keep_limits(workspace.settings, workspace.project)
     workspace.catalog.store.shrink()

@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from ctxsieve.base.project import Project, project_at
+from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import Settings, in_project, load_settings
-from ctxsieve.store import upkeep, workers
+from ctxsieve.store import refresh, workers
 from ctxsieve.store.retention import limits, sweep
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import StoreError
@@ -19,27 +19,37 @@ from ctxsieve_retrieval.storage.catalog import Catalog
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
 
-def _run(task: str, settings: Settings, project: Project) -> None:
-    if task == workers.INDEX:
-        workspace = Workspace(in_project(settings, project.root), project)
-        while upkeep.work_off(workspace):
+def _index(settings: Settings, root: Path) -> None:
+    workspace = Workspace(in_project(settings, root), project_at(settings, root))
+    with FileLock(workspace.project.folder / "index.lock", timeout=0, mode=0o600):
+        while refresh.index_some(workspace):
             time.sleep(workers.PAUSE_SECONDS)
         workspace.rest()
-    else:
-        with closing(Catalog(project.store)) as catalog:
-            sweep.sweep(project, limits.recorded(project) or limits.Limits.of(settings), catalog)
 
 
-def main(task: str, *folders: str) -> None:
+def _sweep(settings: Settings, folder: Path) -> None:
+    project = limits.stored_in(folder)
+    # Release 0.1 recorded no limits, and such a project may want longer ones than the user's own.
+    own = limits.recorded(project)
+    if not project.root.exists():
+        own = own or limits.Limits.of(settings)
+        if sweep.remove_if_unused(project, own):
+            return
+    if own and project.store.exists():
+        lock = FileLock(folder / "sweep.lock", timeout=0, mode=0o600)
+        with lock, closing(Catalog(project.store)) as catalog:
+            sweep.sweep(project, own, catalog)
+    elif own:
+        sweep.sweep(project, own)
+
+
+def main(task: str, folder: Path) -> None:
     psutil.Process().nice(_LOW_PRIORITY)
-    settings = load_settings()
-    for folder in map(Path, folders):
-        is_root = task == workers.INDEX
-        project = project_at(settings, folder) if is_root else limits.stored_in(folder)
-        lock = FileLock(project.folder / f"{task}.lock", timeout=0, mode=0o600)
-        with suppress(Timeout, StoreError), lock:  # the next command or hook tries again
-            _run(task, settings, project)
+    run = _index if task == workers.INDEX else _sweep
+    for each in folder.iterdir() if task == workers.SWEEP_ALL else [folder]:
+        with suppress(OSError, StoreError):  # A later command or hook starts the task again.
+            run(load_settings(), each)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], Path(sys.argv[2]))

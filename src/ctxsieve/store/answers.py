@@ -13,10 +13,9 @@ from ctxsieve.base.project import project_at
 from ctxsieve.memory.searchable import MEMORY_PREFIX, answering, events_in
 from ctxsieve.store import searches
 from ctxsieve.store.files import indexing
-from ctxsieve.store.files.report import caveats
 from ctxsieve.store.files.watches import origin_of, path_of
-from ctxsieve.store.reading import renew
-from ctxsieve.store.upkeep import Need, catch_up
+from ctxsieve.store.refresh import catch_up
+from ctxsieve.store.retention import limits
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
@@ -43,7 +42,7 @@ def prepare(
     workspace: Workspace,
     scope: Scope,
     query: str,
-    progress: indexing.Progress = indexing.unwatched,
+    progress: indexing.Progress | None = None,
     *,
     is_confined: bool = True,
 ) -> tuple[Scope, list[str]]:
@@ -56,10 +55,8 @@ def prepare(
     if scope.path:
         path = indexing.readable(workspace, Path(os.path.expanduser(scope.path)))
         scope = scope._replace(path=str(path))
-        if indexed := indexing.follow(workspace, path, is_confined):
-            notes = caveats(indexed)
-    need = Need(query, scope.path, progress)
-    return scope, notes + catch_up(workspace, scope.source, *scope.labels, need=need)
+        notes = indexing.follow(workspace, path, is_confined)
+    return scope, notes + catch_up(workspace, scope, query, progress)
 
 
 def find(workspace: Workspace, query: str, scope: Scope, notes: Sequence[str] = ()) -> Result:
@@ -109,7 +106,7 @@ def reply(
     if note := masking_note(page.text):
         page = compose(result, budget - len(note.encode()) - 1, limit, order)
         page = page._replace(text=f"{page.text}\n{masking_note(page.text)}".rstrip())
-    renew(workspace, [passage.hit.source for passage in page.passages])
+    workspace.catalog.renew(passage.hit.source for passage in page.passages)
     _log(workspace, query, scope._asdict(), page)
     return page
 
@@ -125,8 +122,8 @@ def across_projects(
 ) -> str:
     """Search another project's store, or with `global` every project's, one after the other."""
     if which == "global":
-        plates = (home.settings.dir / "projects").glob(f"*/{home.project.nameplate.name}")
-        roots = sorted({home.project.root, *(Path(os.fsdecode(p.read_bytes())) for p in plates)})
+        stored = map(limits.stored_in, home.project.folder.parent.glob("*"))
+        roots = sorted({home.project.root, *(each.root for each in stored if each.root != each.folder)})
     elif Path(which).is_absolute():
         roots = [Path(which)]
     else:
@@ -160,9 +157,9 @@ def across_projects(
 
 
 def _by_short_name(workspace: Workspace, source: Source) -> Source:
-    """A file that is labelled by its path is shown by the way to it from the current folder."""
+    """A file that is labelled by its path is shown by its path from the current folder."""
     if source.origin and source.label.endswith(path := path_of(source.origin)):
-        with suppress(ValueError):  # on Windows, no way leads to another drive
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
             relative = os.path.relpath(path, workspace.project.workdir)
             return source._replace(label=min(relative, path, key=len))
     return source
@@ -197,7 +194,7 @@ def _order(workspace: Workspace, scope: Scope) -> Callable[[list[Passage]], list
         source = passage.hit.source
         if source.label.startswith(MEMORY_PREFIX):
             for event in events(source.label)[passage.first_line - 1 :]:
-                return event.time, passage  # which shows the time itself
+                return event.time, passage  # An event shows its own time.
         stored = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(source.created))
         return source.created, passage._replace(title=f"{stored} {passage.title}".rstrip())
 

@@ -5,7 +5,6 @@ once. An item is a line of JSON and then the text, in a file named for its place
 for its label, so that one among thousands is found without opening the others.
 """
 
-import io
 import json
 import os
 import time
@@ -23,7 +22,8 @@ from ctxsieve.text.plain import MAX_BYTES
 # Release 0.1 wrote `.item`, with no hash of the label in the name and no run in the header.
 _SUFFIX, _OLD_SUFFIX = ".output", ".item"
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
-_SCATTER = 0x9E3779  # odd, so no id repeats; large, so that a slip of one digit names nothing
+# It is odd, so no id repeats, and it is large, so an id with one wrong digit names nothing.
+_SCATTER = 0x9E3779
 
 
 class Item(NamedTuple):
@@ -37,7 +37,7 @@ class Item(NamedTuple):
 
 
 class Damaged(ValueError):
-    """An item without a readable first line, as a power cut can leave one."""
+    """The first line of an item is unreadable, as a power cut can leave it."""
 
 
 def new_label(stem: str, inbox: Path) -> str:
@@ -51,7 +51,7 @@ def new_label(stem: str, inbox: Path) -> str:
         with open(os.open(count_file(inbox), _APPEND, 0o600), "ab", buffering=0) as count:
             count.write(b".")
             id = (count.tell() * _SCATTER + crc32(os.fsencode(inbox))) % (1 << 24)
-    except OSError:  # as in a sandbox
+    except OSError:  # A sandbox may forbid the write.
         id = int.from_bytes(os.urandom(3))
     return f"{stem}#{id:06x}"
 
@@ -113,7 +113,7 @@ def headers(inbox: Path, label: str | None = None) -> Iterator[tuple[Path, Item]
     """Yield all items, or those with `label`, newest first and without their texts."""
     for name in reversed(names(inbox, label)):
         with suppress(FileNotFoundError, Damaged):
-            item = load(path := inbox / name, text=b"")
+            item = load(path := inbox / name, with_text=False)
             if label in (None, item.label):
                 yield path, item
 
@@ -123,22 +123,17 @@ def remove(inbox: Path, label: str) -> None:
         path.unlink(missing_ok=True)
 
 
-def load(path: Path, text: bytes | None = None) -> Item:
-    """Read an item. A caller that still has its `text` passes it, to spare a second copy."""
-    with open(path, "rb", buffering=0) as file:
-        line = (buffered := io.BufferedReader(file)).readline()
-        buffered.detach()
+def load(path: Path, with_text: bool = True) -> Item:
+    with open(path, "rb") as file:
         try:
-            header = json.loads(line)
+            header = json.loads(file.readline())
             run = header.pop("run", None)
             sequence = sequence_of(path.name)
             item = Item(text=b"", run=Run(*run) if run else None, sequence=sequence, **header)
         except (ValueError, TypeError, AttributeError) as error:
             raise Damaged(f"{path} is damaged: {error}") from error
-        if text is None:
-            file.seek(len(line))  # without the buffer, which would copy the text once more
-            text = file.readall()
-    return item._replace(text=text)
+        # Given a size, `read` makes the text without a second copy.
+        return item._replace(text=file.read(path.stat().st_size)) if with_text else item
 
 
 def is_long(path: Path) -> bool:

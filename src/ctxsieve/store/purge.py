@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -10,17 +11,17 @@ from ctxsieve.base.project import Project
 from ctxsieve.memory import journal
 from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store import inbox, ledger, runs, searches
-from ctxsieve.store.files import survey, watches
+from ctxsieve.store.files import inventory, watches
 from ctxsieve.store.files.watches import Watch
 from ctxsieve.store.retention import limits, sweep
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
-from ctxsieve_retrieval import Source, StoreBusy, StoreError
+from ctxsieve_retrieval import StoreBusy, StoreError
 from ctxsieve_retrieval.storage import removal
 from ctxsieve_retrieval.storage.sources import labelled
 from ctxsieve_retrieval.storage.store import StoreDamaged, destroy
 
-_WRITING_SECONDS = 2  # a draft this fresh belongs to a live writer
+_WRITING_SECONDS = 2  # A draft this fresh belongs to a live writer.
 
 Edit = Callable[[list[Watch]], list[Watch]]
 
@@ -41,37 +42,42 @@ def forget(workspace: Workspace, name: str) -> str:
     project, catalog = workspace.project, workspace.catalog
     # The inbox comes first, as an item may move from there to the index at any moment.
     labels = _remove_waiting(project, lambda item: item.label == name)
-    source, known = catalog.source(name), survey.take(workspace)
+    source, listed = catalog.source(name), watches.load(workspace)
     if source and name.startswith(MEMORY_PREFIX) and not source.kept:
         raise UserError("memory is erased by session, not by source")
-    if labels or (source and not source.origin) or any(w.label == name for w in known.watches):
-        edit, sources = _by_label(workspace, name)
+    named = [watch for watch in listed if watch.label == name]
+    edit: Edit
+    if labels or named or (source and not source.origin):
+        stored = (each.label for each in catalog.sources(containing=name))
+        labels |= {each for each in stored if each == name or any(w.holds(each) for w in named)}
+        edit = partial(_without, lambda watch: watch.label == name)
     else:
-        path = watches.path_of(source.origin) if source else os.path.expanduser(name)
-        edit, sources = _by_path(workspace, os.path.abspath(project.workdir / path))
-    labels |= {source.label for source in sources}
-    edited = edit(known.watches)
-    if not labels and edited == known.watches:
+        given = watches.path_of(source.origin) if source else os.path.expanduser(name)
+        path = os.path.abspath(project.workdir / given)
+        files = catalog.sources(with_origin=True)
+        labels = {file.label for file in files if _within(watches.path_of(file.origin), path)}
+        edit = partial(_without_path, path, bool(labels))
+    edited = edit(listed)
+    if not labels and edited == listed:
         raise UserError(f"nothing is labelled {name!r} or was indexed from there; give it in full")
     runs.forget(project, labels=labels)
     _erase(workspace, labels, edit)
     amount = "" if name in labels else f" ({counted(len(labels), 'file')})"
-    if set(edited) <= set(known.watches):
-        return f"Erased {name}{amount}."
-    return f"Erased {name}{amount}. It stays out until it is indexed again."
+    note = "" if set(edited) <= set(listed) else " It stays out until it is indexed again."
+    return f"Erased {name}{amount}.{note}"
 
 
 def _purge_project(workspace: Workspace) -> str:
     project = workspace.project
     labels = {item.label for _, item in inbox.headers(project.inbox)}
     counters = (inbox.sequence_file(project.inbox), inbox.count_file(project.inbox))
-    lasting = (project.nameplate, limits.file_of(project), *counters)
+    lasting = (project.root_file, limits.file_of(project), *counters)
     for path in project.folder.iterdir():
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         elif path not in lasting and not path.name.startswith(project.store.name):
             path.unlink(missing_ok=True)
-    try:  # in place if possible, so that no other server is cut off in the middle of a write
+    try:  # The database is emptied in place, so that no other server is cut off in a write.
         catalog = workspace.catalog
         with catalog.store.writing() as db:
             labels |= {source.label for source in catalog.sources()}
@@ -80,7 +86,7 @@ def _purge_project(workspace: Workspace) -> str:
         catalog.store.erase_deleted()
     except StoreBusy:
         raise
-    except Exception:  # damage can show as any error
+    except Exception:  # Damage can show as any error.
         destroy(project.store)
         watches.file_of(project).unlink(missing_ok=True)
         return f"Erased the store, with the memory and statistics of {project.root}."
@@ -89,53 +95,41 @@ def _purge_project(workspace: Workspace) -> str:
 
 def _purge_session(workspace: Workspace, session: str) -> str:
     project = workspace.project
-    names = (session, journal.session_name(session))  # hooks go by the second
-    was_seen = any(project.memory.glob(f"{names[1]}.*")) or session in ledger.balances(
-        project.ledger
-    )
+    file_name = journal.session_name(session)  # Hooks know a session by this name.
+    names, has_journal = {session, file_name}, any(project.memory.glob(f"{file_name}.*"))
+    was_seen = has_journal or session in ledger.balances(project.ledger)
     journal.forget(project, session)
-    for name in set(names):
+    for name in names:
         runs.forget(project, session=name)
     labels = _remove_waiting(project, lambda item: item.session in names)
-
-    def edit(old: list[Watch]) -> list[Watch]:
-        return [watch for watch in old if watch.session not in names]
-
+    edit = partial(_without, lambda watch: watch.session in names)
     try:
         labels |= {s.label for s in workspace.catalog.sources() if s.session in names}
         _erase(workspace, labels, edit, names)
         what = f"{len(labels)} sources"
     except StoreDamaged:
         destroy(project.store)
-        project.searches.unlink(missing_ok=True)  # nothing tells whose sources they quote
+        project.searches.unlink(missing_ok=True)  # Nothing tells whose sources they quote.
         _erase(workspace, set(), edit)
         what, was_seen = "the whole database, as it was damaged", True
     if not (was_seen or labels):
         return f"Nothing was erased: session {session} has stored nothing in {project.root}."
-    for name in set(names):
+    for name in names:
         ledger.erase(project.ledger, name)
     return f"Erased {what}, with the memory and statistics of session {session}."
 
 
-def _by_label(workspace: Workspace, label: str) -> tuple[Edit, list[Source]]:
-    folders = [w for w in survey.take(workspace).watches if w.selection and w.label == label]
-    catalog = workspace.catalog
-    sources = [source for watch in folders for source in catalog.sources_starting(watch.prefix)]
-    sources += filter(None, [catalog.source(label)])
-    return lambda old: [watch for watch in old if watch.label != label], sources
+def _without(is_meant: Callable[[Watch], bool], listed: list[Watch]) -> list[Watch]:
+    return [watch for watch in listed if not is_meant(watch)]
 
 
-def _by_path(workspace: Workspace, path: str) -> tuple[Edit, list[Source]]:
-    def edit(old: list[Watch]) -> list[Watch]:
-        return [
-            w._replace(forgotten=(*w.forgotten, path)) if sources and _within(path, w.path) else w
-            for w in old
-            if not _within(w.path, path)
-        ]
-
-    files = workspace.catalog.sources(with_origin=True)
-    sources = [source for source in files if _within(watches.path_of(source.origin), path)]
-    return edit, sources
+def _without_path(path: str, had_files: bool, listed: list[Watch]) -> list[Watch]:
+    """Drop the watches at or below `path`, and have those around it leave it out."""
+    return [
+        w._replace(forgotten=(*w.forgotten, path)) if had_files and _within(path, w.path) else w
+        for w in listed
+        if not _within(w.path, path)
+    ]
 
 
 def _within(path: str, folder: str) -> bool:
@@ -156,17 +150,17 @@ def _erase(
     workspace: Workspace, labels: set[str], edit: Edit, sessions: Collection[str] = ()
 ) -> None:
     project, catalog = workspace.project, workspace.catalog
-    for derived in (project.insight, watches.skipped_file(project)):
+    for derived in (project.insight, inventory.skipped_file(workspace)):
         derived.unlink(missing_ok=True)
     origins = {s.origin for s in catalog.sources(with_origin=True) if s.label in labels}
     searches.forget(project, labels | origins, sessions)
     try:
         with catalog.store.writing():
-            watches.change(project, catalog, edit)
+            watches.change(workspace, edit)
             catalog.remove(labels)
         catalog.store.erase_deleted()
     except (StoreBusy, StoreDamaged):
         raise
-    except (StoreError, OSError):
+    except (StoreError, OSError):  # The disk is full.
         catalog.store.erase_without_room(lambda db: removal.remove(db, labelled(db, labels)))
-        watches.change(project, workspace.catalog, edit)
+        watches.change(workspace, edit)

@@ -9,13 +9,13 @@ from typing import Any
 from ctxsieve.base.private import append_record, read_records, write_atomically
 from ctxsieve.base.project import Project
 
-_MAX_BYTES = 2 << 20  # about 250 searches; past this, the older half goes
+_MAX_BYTES = 2 << 20  # This holds about 250 searches. Past it, the older half goes.
 
 Search = Mapping[str, Any]
 
 
 def record(project: Project, search: Search) -> None:
-    with suppress(OSError):  # a full disk costs a record, not the reply
+    with suppress(OSError):  # A full disk costs a record, not the reply.
         append_record(project.searches, {"time": time.time(), **search})
         if project.searches.stat().st_size > _MAX_BYTES:
             searches = list(read_records(project.searches))
@@ -44,7 +44,7 @@ def forget(project: Project, names: set[str], sessions: Collection[str]) -> None
 
     try:
         remove(project, is_meant)
-    except OSError:  # a full disk has no room for the rest of the history
+    except OSError:  # A full disk has no room for the rest of the history.
         project.searches.unlink(missing_ok=True)
 
 

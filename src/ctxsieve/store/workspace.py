@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval.storage.catalog import Catalog
     from ctxsieve_retrieval.storage.store import Store
 
-_LEAVING_SECONDS = 1.0  # to wait for a write in progress; hosts allow a server two
+_LEAVING_SECONDS = 1.0  # A write in progress is awaited so long. Hosts allow a server two seconds.
 
 NO_CONVERSATION = "command-line"
 
@@ -32,7 +32,6 @@ class Scope(NamedTuple):
     content_type: str | None = None
     timeline: bool = False
     path: str = ""
-    """A file or folder."""
 
 
 class Shared:
@@ -43,24 +42,23 @@ class Shared:
         self.index: Index | None = None
         self.opening_catalog, self.opening_index = threading.RLock(), threading.Lock()
         self.model_note = ""
+        """It says why searches are lexical for now, if they are."""
         self.indexing = threading.Lock()
-        """Held for one portion of the work that keeps the index current."""
+        """It is held for one portion of the work that keeps the index current."""
         self.indexing_folder = threading.Lock()
-        """Held while a folder is indexed on request, which can take minutes."""
+        """It is held while a folder is indexed on request, which can take minutes."""
         self.deposited: dict[str, str] = {}
-        """By label, the names of this process's own items in the inbox."""
-        self.at_hand: dict[str, bytes] = {}
-        """The text of this process's newest item, by its name."""
+        """It maps the labels of this process's own items in the inbox to their names."""
         self.unindexable: dict[str, str] = {}
-        """By name, the labels of items on which indexing has failed."""
+        """It maps the names of items that cannot be indexed to their labels."""
         self.written = threading.Event()
-        """Set after a write, which leaves work for the background."""
+        """It is set after a write, which leaves work for the background."""
         self.is_serving = False
-        """Whether the process lives long enough for work to be left to the background."""
+        """A server lives long enough to leave work to its background thread."""
 
 
 class Workspace:
-    """Blocking and thread-safe. The retrieval library is imported only once it is needed."""
+    """It is thread-safe. Hooks use it too, so it imports the retrieval library only on demand."""
 
     def __init__(self, settings: Settings, project: Project) -> None:
         self.settings = settings
@@ -81,7 +79,7 @@ class Workspace:
 
     @property
     def catalog(self) -> Catalog:
-        """The stored texts, without the wait for models."""
+        """The catalog gives the stored texts without loading a model."""
         from ctxsieve_retrieval.storage.catalog import Catalog
 
         shared = self.shared
@@ -89,7 +87,7 @@ class Workspace:
             if not shared.catalog or shared.catalog.store.needs_reopening:
                 make_folder(self.project.folder)
                 shared.catalog = Catalog(self.project.store)
-                retention.keep_limits(self.settings, self.project, shared.catalog)
+                retention.keep_limits(self.settings, self.project)
             return shared.catalog
 
     @property
@@ -105,11 +103,6 @@ class Workspace:
             shared.index.puts_off = shared.is_serving
             return shared.index
 
-    @property
-    def model_note(self) -> str:
-        """Why searches are lexical for now, if they are."""
-        return self.shared.model_note
-
     def deposit(
         self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
     ) -> None:
@@ -119,8 +112,7 @@ class Workspace:
         if outdated := shared.deposited.get(label):
             path.with_name(outdated).unlink(missing_ok=True)
         shared.deposited[label] = path.name
-        shared.at_hand = {path.name: text} if isinstance(text, bytes) else {}
-        if not run or run.exit_code is not None:  # a running job is indexed only for a search
+        if not run or run.exit_code is not None:  # A running job is indexed only for a search.
             shared.written.set()
 
     def rest(self) -> None:
@@ -128,7 +120,7 @@ class Workspace:
         if index := self.shared.index:
             from ctxsieve_retrieval import StoreError
 
-            with suppress(StoreError):  # or each later process would make up for it anew
+            with suppress(StoreError):  # Searches work without it, only more slowly.
                 while index.finish_some(_LEAVING_SECONDS):
                     pass
         if catalog := self.shared.catalog:

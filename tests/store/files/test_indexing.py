@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.store import reading, upkeep
+from ctxsieve.store import reading, refresh
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files import watches
 from ctxsieve.store.files.indexing import index_path
@@ -89,7 +89,7 @@ def test_a_file_as_people_save_it_is_stored_like_the_clean_one(workspace, projec
 
 
 def names(workspace):
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     return {source.name for source in workspace.index.sources()}
 
 
@@ -155,7 +155,7 @@ def test_a_touched_file_is_not_indexed_again(workspace, project_dir):
     write(project_dir, {"a.md": "words"})
     [before] = index_path(workspace, project_dir, None).sources
     os.utime(project_dir / "a.md", (1, 1))
-    assert upkeep.catch_up(workspace) == []
+    assert refresh.catch_up(workspace) == []
     [after] = workspace.index.sources()
     assert after.id == before.id and after.version != before.version
 
@@ -192,9 +192,9 @@ def test_content_takes_over_the_label_of_a_file_for_good(workspace, project_dir)
     write(project_dir, {"a.md": "old words"})
     index_path(workspace, project_dir / "a.md", "notes")
     workspace.deposit("notes", b"new words")
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     write(project_dir, {"a.md": "edited words"})
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     assert reading.text_of(workspace, "notes") == b"new words"
 
 
@@ -263,13 +263,13 @@ def test_an_image_that_starts_with_text_is_left_out(workspace, project_dir, name
 def test_a_folder_that_takes_too_long_is_answered_in_part_and_says_so(
     workspace, project_dir, monkeypatch
 ):
-    monkeypatch.setattr(upkeep, "_SECONDS_FOR_PATH", 0)
-    monkeypatch.setattr(upkeep, "_SURELY_IN_TIME", 0)
+    monkeypatch.setattr(refresh, "_SECONDS_FOR_PATH", 0)
+    monkeypatch.setattr(refresh, "_SURELY_IN_TIME", 0)
     workspace.shared.is_serving = True  # or another process would index the rest
     write(project_dir, {f"n{n}.md": "an okapi" for n in range(15)} | {"z.md": "a tapir grazes"})
     first = answer(workspace, "tapir", Scope(path="."))
     assert "Not searchable yet: 15 new or changed files" in first
     assert "a tapir grazes" in first
-    while upkeep.work_off(workspace):
+    while refresh.index_some(workspace):
         pass
     assert "Not searchable" not in answer(workspace, "tapir", Scope(path="."))

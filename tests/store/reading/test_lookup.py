@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
-from ctxsieve.store import inbox, upkeep
+from ctxsieve.store import inbox, refresh
 from ctxsieve.store.files.indexing import index_path
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
@@ -22,7 +22,7 @@ reusing = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], 
 @pytest.fixture
 def read(workspace):
     def ask(source="", **question):
-        asker = lookup.Asker(as_parameters, 40_000)
+        asker = lookup.Asker(as_parameters)
         return str(lookup.answer(workspace, lookup.Question(source, **question), asker))
 
     return ask
@@ -32,7 +32,7 @@ def read(workspace):
 def log(request, workspace):
     workspace.deposit("log", TEXT)
     if request.param == "indexed":
-        upkeep.catch_up(workspace)
+        refresh.catch_up(workspace)
     return "log"
 
 
@@ -112,7 +112,7 @@ def test_grep_without_a_source_covers_all_from_the_newest(read, workspace, proje
     index_path(workspace, project_dir, None)
     (project_dir / "a.md").write_text("ERROR in a file")
     workspace.deposit("old", TEXT)
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     workspace.deposit("new", b"ERROR now", run=Run("make", str(project_dir), 2))
     totals, heading, first, *_, others = read(grep="ERROR", max_bytes=2000).split("\n")
     assert re.fullmatch(r"\[287 matches in 3 of 3 sources, \d+ shown\]", totals)
@@ -132,7 +132,7 @@ def test_the_listing_names_runs_and_gives_a_folder_one_row(read, workspace, proj
         (project_dir / f"{name}.md").write_text("words")
     index_path(workspace, project_dir, "docs")
     workspace.deposit("bash#1", b"one\n", run=Run("npm test", str(project_dir / "web"), 1))
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     workspace.deposit("bash#2", b"one\ntwo\n", run=Run("make", str(project_dir), 0))
     assert re.sub(r"\d+ s ago", "AGE", read()).split("\n") == [
         "bash#2  2 lines, 8 B, AGE, exit 0: make",
@@ -150,7 +150,7 @@ def test_an_edited_file_is_read_as_it_is_even_under_anothers_write_lock(
     assert read("a") == "newer words"
     other = apsw.Connection(str(workspace.project.store))
     other.execute("BEGIN IMMEDIATE")
-    assert re.fullmatch(r"newer words\n\[.*not searchable yet.*\]", read("a"))
+    assert read("a") == "newer words"
 
 
 def test_a_read_waits_for_a_pattern_and_then_for_the_end(server, project_dir):
@@ -187,7 +187,7 @@ def test_the_command_words_its_own_way_on(cli, workspace):
 
 def test_reading_loads_neither_numpy_nor_a_model(workspace, environ, project_dir):
     workspace.deposit("indexed", TEXT)
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     inbox.deposit(workspace.project.inbox, "waiting", TEXT, "s")
     code = "import sys; from ctxsieve.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     for label, unwanted in (("indexed", "numpy"), ("waiting", "apsw")):

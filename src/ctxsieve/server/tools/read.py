@@ -5,7 +5,6 @@ import time
 
 from pydantic import AliasChoices, Field
 
-from ctxsieve.base.budgets import READ_BYTES
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools.running import heartbeat
 from ctxsieve.store.reading import lookup
@@ -38,7 +37,7 @@ class ReadParams(Params, extra="allow"):
 async def run(call: Call, params: ReadParams) -> Reply:
     workspace, jobs = call.workspace, call.jobs.background
     question = lookup.Question._make(getattr(params, name) for name in lookup.Question._fields)
-    asker = lookup.Asker(as_parameters, READ_BYTES, jobs.next_line)
+    asker = lookup.Asker(as_parameters, jobs.next_line)
     deadline = time.monotonic() + question.seconds_to_wait
 
     def answer_or_job() -> lookup.Answer | str:

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping
 
-from ctxsieve.store.files.survey import File
+from ctxsieve.store.files.contents import File
 from ctxsieve_retrieval.terms import STOP_WORDS, words
 
-_STEM = 6  # letters; "redirects" and "redirected" share that many
+_STEM = 6  # Words are cut to so many letters, so that "redirects" finds "redirected".
 _MAX_TERMS = 12
-_SCANNED_BYTES = 1 << 20  # of each file
+_SCANNED_BYTES = 1 << 20
 _USUAL_BYTES = 10_000
 
 

@@ -1,52 +1,74 @@
 """Says what was indexed, what was left out, and how to get that too."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ctxsieve import documents
 from ctxsieve.base.errors import UserError
-from ctxsieve.store.files.indexing import MASKED, Indexed
 from ctxsieve.store.files.skips import Reason
 from ctxsieve.store.files.watches import printable
 from ctxsieve.store.wording import Spell, counted
+from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
+from ctxsieve.text.encoding import encoding_note
+from ctxsieve.text.secrets import MARK
+from ctxsieve_retrieval import Source
+
+MASKED = "with credentials masked"
 
 _EXAMPLES = 3
 _CAUSES = 5
 _NAME_BYTES = 240
 
 
+@dataclass
+class Indexed:
+    label: str = ""
+    sources: list[Source] = field(default_factory=list)
+    """These are the sources whose text has changed."""
+    is_folder: bool = False
+    unchanged: int = 0
+    remaining: int = 0
+    remarks: dict[str, list[str]] = field(default_factory=dict)
+    """Each way in which stored text differs from its file maps to the names of those files."""
+    left_out: dict[Reason, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Each reason maps to relative names, or for unreadable files to the error messages."""
+
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources)
+
+    def remark_on(self, name: str, text: plain.Text) -> None:
+        missing = documents.missing_note(text.content)
+        masked = MASKED if MARK in text.content else ""
+        for remark in (encoding_note(text.encoding), masked, missing and f"with {missing}"):
+            if remark:
+                self.remarks.setdefault(remark, []).append(name)
+
+
 def report(indexed: Indexed, spell: Spell) -> str:
     """Describe what was indexed. A folder that gave nothing raises `UserError`."""
     amount = f"{indexed.size:,} B in {sum(source.chunks for source in indexed.sources)} sections"
     if not indexed.is_folder:
-        return "\n".join(
-            [f"Indexed {amount} as {indexed.label}", *(f"[{r}]" for r in indexed.remarks)]
-        )
+        remarks = "".join(f"\n[{remark}]" for remark in indexed.remarks)
+        return f"Indexed {amount} as {indexed.label}{remarks}"
     if not (indexed.sources or indexed.unchanged):
-        raise _nothing_to_index(indexed, spell)
+        raise nothing_to_index(indexed.label, indexed.left_out, spell)
     lines = [f"Indexed {len(indexed.sources)} files ({amount}) as {indexed.label}"]
     if indexed.unchanged:
         lines.append(f"{indexed.unchanged} more were unchanged.")
-    lines += [
-        f"{counted(len(names), 'file')} {note} ({_examples(names)})"
-        for note, names in indexed.remarks.items()
-    ]
-    return "\n".join([*lines, *_left_out(indexed, spell)])
+    for remark, names in indexed.remarks.items():
+        lines.append(f"{counted(len(names), 'file')} {remark} ({_examples(names)})")
+    return "\n".join([*lines, *_left_out(indexed.left_out, spell)])
 
 
-def caveats(indexed: Indexed) -> list[str]:
-    """Return what a search must say of the path that it has indexed."""
-    if not indexed.is_folder:
-        return [f"[{remark}]" for remark in indexed.remarks if remark != MASKED]
-    if not (indexed.sources or indexed.unchanged):
-        raise _nothing_to_index(indexed, lambda **_: "ctx_index")
-    return []
+def nothing_to_index(label: str, left_out: Mapping[Reason, list[str]], spell: Spell) -> UserError:
+    return UserError("\n".join([f"{label} has no file to index.", *_left_out(left_out, spell)]))
 
 
-def _nothing_to_index(indexed: Indexed, spell: Spell) -> UserError:
-    lines = [f"{indexed.label} has no file to index.", *_left_out(indexed, spell)]
-    return UserError("\n".join(lines))
-
-
-def _left_out(indexed: Indexed, spell: Spell) -> list[str]:
-    lines = [_line(why, names, spell) for why in Reason if (names := indexed.left_out.get(why))]
+def _left_out(left_out: Mapping[Reason, list[str]], spell: Spell) -> list[str]:
+    lines = [_line(reason, names, spell) for reason in Reason if (names := left_out.get(reason))]
     return ["Left out:", *lines] if lines else []
 
 

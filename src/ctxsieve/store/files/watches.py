@@ -1,23 +1,22 @@
 """The files and folders that were indexed on purpose.
 
-The store holds what they hold now. This list outlasts that, so that a file which goes away with
-a branch comes back with it.
+The store holds only what they hold now. This list outlasts that, so that a file which goes away
+with a branch comes back with it.
 """
 
 import json
 import os
 from collections.abc import Callable, Container
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.base.project import Project
 from ctxsieve.store.files.walk import Selection
-
-if TYPE_CHECKING:
-    from ctxsieve_retrieval.storage.catalog import Catalog
+from ctxsieve.store.workspace import Workspace
 
 
 class Location(NamedTuple):
@@ -27,10 +26,6 @@ class Location(NamedTuple):
     root: str
     launched: str
 
-    @classmethod
-    def of(cls, project: Project) -> "Location":
-        return cls(str(project.workdir), str(project.root), str(project.launched or ""))
-
     def within(self, project: Project) -> Project:
         launched = Path(self.launched) if self.launched else None
         return project._replace(workdir=Path(self.workdir), root=Path(self.root), launched=launched)
@@ -39,15 +34,23 @@ class Location(NamedTuple):
 class Watch(NamedTuple):
     path: str
     label: str
-    """A file's whole label, or what a folder's labels start with, which may be nothing."""
+    """It is a file's whole label, or the start of a folder's labels, which may be empty."""
     place: Location
     session: str
     selection: Selection | None = None
-    """Which files of a folder count. It is None if `path` is a file."""
+    """It says which files of a folder count, and is None if `path` is a file."""
     forgotten: tuple[str, ...] = ()
-    """Paths within the folder that are to stay out."""
+    """These paths within the folder were purged, and stay out."""
     keeps_markup: bool = False
-    """Whether HTML is stored as it is, which is how format 1 has it."""
+    """If this is set, HTML is stored as it is, as format 1 stored it."""
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, path: Path, label: str, selection: Selection | None = None
+    ) -> "Watch":
+        project = workspace.project
+        place = Location(str(project.workdir), str(project.root), str(project.launched or ""))
+        return cls(str(path), label, place, workspace.session, selection)
 
     @property
     def title(self) -> str:
@@ -55,31 +58,33 @@ class Watch(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """What the labels of a folder's files have before their relative names."""
+        """The labels of a folder's files have this before their relative names."""
         folder = printable(os.path.join(self.path, ""))
         return f"{self.label}:{folder}" if self.label else folder
+
+    def holds(self, label: str) -> bool:
+        return label.startswith(self.prefix) if self.selection else label == self.label
+
+    def takes_all_of(self, folder: Path) -> bool:
+        is_whole = self.selection and self.selection.is_unrestricted
+        return bool(is_whole and folder.is_relative_to(self.path))
 
 
 def file_of(project: Project) -> Path:
     return project.folder / "indexed.json"
 
 
-def skipped_file(project: Project) -> Path:
-    return project.folder / "passed-over.json"
-
-
-def load(project: Project, catalog: "Catalog") -> list[Watch]:
+def load(workspace: Workspace) -> list[Watch]:
     """Return the watches, oldest first."""
     with suppress(FileNotFoundError, ValueError):
-        return list(map(_parsed, json.loads(file_of(project).read_bytes())))
+        return list(_parsed(file_of(workspace.project).read_bytes()))
     # Format 1 has no such list, only the path of each file.
-    place = Location.of(project)
-    watches = [
-        Watch(path_of(source.origin), source.label, place, source.session, keeps_markup=True)
-        for source in catalog.sources(with_origin=True)
-    ]
+    watches = []
+    for source in workspace.catalog.sources(with_origin=True):
+        watch = Watch.of(workspace, Path(path_of(source.origin)), source.label)
+        watches.append(watch._replace(session=source.session, keeps_markup=True))
     with suppress(OSError):
-        save(project, watches)
+        save(workspace.project, watches)
     return watches
 
 
@@ -87,18 +92,31 @@ def save(project: Project, watches: list[Watch]) -> None:
     write_atomically(file_of(project), json.dumps(watches).encode())
 
 
-def change(
-    project: Project, catalog: "Catalog", edit: Callable[[list[Watch]], list[Watch]]
-) -> None:
-    with catalog.store.writing():  # its lock keeps out other processes
-        watches = load(project, catalog)
-        if (edited := edit(watches)) != watches:
-            save(project, edited)
+def change(workspace: Workspace, edit: Callable[[list[Watch]], list[Watch]]) -> list[Watch]:
+    """Edit the list under the store's write lock, and return what it held before."""
+    with workspace.catalog.store.writing():
+        old = load(workspace)
+        if (edited := edit(old)) != old:
+            save(workspace.project, edited)
+        return old
 
 
-def without(listed: list[Watch], labels: Container[str]) -> list[Watch]:
-    """Drop the watches of single files whose `labels` have been given to something else."""
-    return [watch for watch in listed if watch.selection or watch.label not in labels]
+def release(workspace: Workspace, labels: Container[str], *added: Watch) -> None:
+    """Stop following the single files whose `labels` have been given to something else."""
+    change(workspace, lambda old: [*(w for w in old if w.selection or w.label not in labels), *added])
+
+
+def add_folder(workspace: Workspace, new: Watch, labels: Container[str]) -> list[Watch]:
+    """Add a folder whose files have these labels, and return the watches that it replaces."""
+
+    def is_replaced(old: Watch) -> bool:
+        if not (old.selection and new.selection):
+            return old.label in labels
+        asked = {(s.include, s.extensions) for s in (old.selection, new.selection)}
+        return (old.path, old.label) == (new.path, new.label) and len(asked) == 1
+
+    before = change(workspace, lambda old: [*(w for w in old if not is_replaced(w)), new])
+    return list(filter(is_replaced, before))
 
 
 def printable(name: str) -> str:
@@ -116,10 +134,12 @@ def path_of(origin: str) -> str:
     return os.fsdecode(unquote_to_bytes(origin))
 
 
-def _parsed(fields: list[object]) -> Watch:
-    watch = Watch(*_frozen(fields))
-    selection = Selection(*watch.selection) if watch.selection else None
-    return watch._replace(place=Location(*watch.place), selection=selection)
+@lru_cache(maxsize=1)
+def _parsed(content: bytes) -> tuple[Watch, ...]:
+    return tuple(
+        Watch(path, label, Location(*place), session, chosen and Selection(*chosen), *rest)
+        for path, label, place, session, chosen, *rest in _frozen(json.loads(content))
+    )
 
 
 def _frozen(value: Any) -> Any:

@@ -5,7 +5,6 @@ waits for indexing, loads a model or needs to write.
 """
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -14,14 +13,16 @@ from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
+from ctxsieve.memory import searchable
 from ctxsieve.store import inbox
+from ctxsieve.store.files import inventory, watches
+from ctxsieve.store.files.contents import File
+from ctxsieve.store.files.walk import version_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
     from ctxsieve_retrieval import Source
-
-_RENEWAL_SECONDS = 3600  # retention is counted in days, so a finer record is not worth a write
 
 
 class Unavailable(UserError):
@@ -42,19 +43,17 @@ class Stored:
         self.label, self.created, self.sequence, self.run = label, created, sequence, run
         self._load = load
         self.name = label
-        """The shortest way to ask for it."""
-        self.is_ahead_of_index = False
-        """Whether this is a file that has changed since it was indexed."""
+        """The name is the shortest way to ask for it."""
 
     def content(self) -> bytes | LongText:
-        """All of it, without holding on to it."""
+        """Load the text, and keep no reference to it."""
         try:
             return self._load()
         except UserError as error:
             raise Unavailable(str(error)) from error
 
     def text(self) -> bytes:
-        """All of it in memory, however long it is."""
+        """Load the text into memory, however long it is."""
         return b"".join(LongText.of(self.content()))
 
     @cached_property
@@ -70,11 +69,11 @@ class Stored:
         return self._held.lines
 
     def read(self, first: int, last: int, most: int | None = None) -> bytes:
-        """Lines `first` to `last`, cut off after `most` bytes."""
+        """Return lines `first` to `last`, cut off after `most` bytes."""
         return self._held.read(first, last, most)
 
     def blocks(self, first: int = 1, last: int | None = None) -> Iterable[tuple[int, bytes]]:
-        """Those lines in blocks, each with the number of its first line."""
+        """Return those lines in blocks, each with the number of its first line."""
         # A search through all of every source must not keep them all in memory.
         text = LongText.of(self.content()) if last is None else self._held
         return text.blocks(first, last)
@@ -109,7 +108,7 @@ def text_of(workspace: Workspace, name: str) -> bytes | LongText:
 
 
 def named(workspace: Workspace, name: str) -> Stored:
-    """The source with this label, else the only one with this in its label."""
+    """Return the source with this label, else the only one with this in its label."""
     found = matching(workspace, name)
     if not found:
         raise UserError(f"no source is labelled {name!r}; read without a source to list them")
@@ -120,14 +119,14 @@ def named(workspace: Workspace, name: str) -> Stored:
 
 
 def matching(workspace: Workspace, name: str) -> list[Stored]:
-    """The source with this label or path, else all with this in their label, newest first."""
+    """Return the source with this label or path, else all with this in their label, newest first."""
     if stored := find(workspace, name) or _file(workspace, name):
         return [stored]
     return [*outputs(workspace, name), *_files(workspace, name), *_memory(workspace, name)]
 
 
 def find(workspace: Workspace, label: str) -> Stored | None:
-    """The source with exactly this label. It counts as used."""
+    """Return the source with exactly this label, which then counts as used."""
     for path, item in inbox.headers(workspace.project.inbox, label):
         if stored := _waiting(workspace, path, item):
             with suppress(OSError):
@@ -141,22 +140,12 @@ def find(workspace: Workspace, label: str) -> Stored | None:
         return next((each for each in _memory(workspace, label) if each.label == label), None)
     if source.used < workspace.limits.cutoff and not source.kept:
         return None
-    renew(workspace, [source])
+    workspace.catalog.renew([source])
     return _Indexed(workspace, source)
 
 
-def renew(workspace: Workspace, sources: "list[Source]") -> None:
-    """Put off the expiry of sources that a reply has drawn on."""
-    from ctxsieve_retrieval import StoreError
-
-    recently = time.time() - _RENEWAL_SECONDS
-    if labels := {source.label for source in sources if source.used < recently and not source.kept}:
-        with suppress(StoreError):  # a store that is busy or read-only can still be read
-            workspace.catalog.renew(labels, wait=0)
-
-
 def outputs(workspace: Workspace, part: str = "") -> list[Stored]:
-    """All but files and memory that have `part` in their label, newest first."""
+    """Return the sources with `part` in their label, newest first, but no files or memory."""
     found: dict[str, Stored] = {}
     for path, item in inbox.headers(workspace.project.inbox):
         is_wanted = part.lower() in item.label.lower() and item.label not in found
@@ -174,7 +163,7 @@ def _waiting(workspace: Workspace, path: Path, item: inbox.Item) -> Stored | Non
     def load() -> bytes | LongText:
         try:
             return inbox.text_of(path)
-        except FileNotFoundError:  # indexed or replaced meanwhile
+        except FileNotFoundError:  # The item has been indexed or replaced meanwhile.
             return named(workspace, item.label).content()
 
     with suppress(FileNotFoundError):
@@ -184,11 +173,9 @@ def _waiting(workspace: Workspace, path: Path, item: inbox.Item) -> Stored | Non
 
 
 def _file(workspace: Workspace, name: str) -> Stored | None:
-    """The indexed file with this label or path. No other file is looked at."""
+    """Return the indexed file with this label or path, without looking at any other file."""
     if not workspace.project.store.exists():
         return None
-    from ctxsieve.store.files import survey, walk, watches
-
     catalog, project = workspace.catalog, workspace.project
     start = project.workdir if os.path.lexists(project.workdir / name) else project.root
     origin = watches.origin_of(os.path.normpath(start / name))
@@ -198,22 +185,20 @@ def _file(workspace: Workspace, name: str) -> Stored | None:
     path = watches.path_of(source.origin)
     if not os.path.isfile(path):
         raise UserError(f"{source.label} was indexed, but the file is not there now")
-    file = survey.file_at(workspace, source.label, path)
-    if walk.version_of(path) == source.version:
-        return _Indexed(workspace, source)
-    stored = Stored(source.label, file.content, source.created, source.sequence)
-    stored.is_ahead_of_index = True
-    return stored
+    file = inventory.file_at(workspace, source.label, path)
+    is_current = version_of(path) == source.version
+    return _Indexed(workspace, source) if is_current else _unindexed(source.label, file)
+
+
+def _unindexed(label: str, file: File) -> Stored:
+    return Stored(label, lambda: file.read().content)
 
 
 def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
-    """Each file once, though it may be in several indexed folders."""
+    """Return each file once, though it may be in several indexed folders."""
     if not workspace.project.store.exists():
         return []
-    from ctxsieve.store.files import indexing, survey
-
-    stale = indexing.changes(workspace).stale
-    present = survey.take(workspace).files
+    present, (stale, _) = inventory.files(workspace), inventory.changes(workspace)
     found: dict[str, Stored] = {}
     for source in workspace.catalog.sources(with_origin=True, containing=part):
         file = present.get(source.label)
@@ -221,7 +206,7 @@ def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
             found[file.path] = _Indexed(workspace, source)
     for label, file in stale.items():
         if part.lower() in label.lower():
-            found[file.path] = Stored(label, file.content)
+            found[file.path] = _unindexed(label, file)
     root, here = (os.path.join(x, "") for x in (workspace.project.root, workspace.project.workdir))
     for path, stored in found.items():
         if path.startswith(root) and path.isprintable():
@@ -232,8 +217,6 @@ def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
 
 
 def _memory(workspace: Workspace, part: str) -> Iterator[Stored]:
-    from ctxsieve.memory import searchable
-
     for journal in searchable.journals(workspace.project):
         for source in searchable.sources(workspace.project, journal):
             if part.lower() in source.label.lower():

@@ -4,7 +4,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
+from ctxsieve.memory import searchable
 from ctxsieve.store import reading
+from ctxsieve.store.files import inventory, watches
 from ctxsieve.store.reading import Stored
 from ctxsieve.store.wording import counted, ending
 from ctxsieve.store.workspace import Workspace
@@ -16,7 +18,7 @@ _TAIL_BYTES = 50
 
 
 def listing(workspace: Workspace, budget: int, is_running: Callable[[str], bool]) -> str:
-    """Output first, from the newest. Files and memory may take half of the room."""
+    """List output first, from the newest. Files and memory may take half of the room."""
     lasting = [*_indexed_paths(workspace), *_memory(workspace)]
     after = _fitting(iter(lasting), len(lasting), budget // 2, "more files or folders")
     outputs = reading.outputs(workspace)
@@ -26,10 +28,8 @@ def listing(workspace: Workspace, budget: int, is_running: Callable[[str], bool]
 
 
 def caption(stored: Stored) -> str:
-    """The name, and for a run its age and command."""
-    return (
-        f"{stored.name}  {_age(stored.created)}: {_command(stored)}" if stored.run else stored.name
-    )
+    """Return the name, and for a run its age and command."""
+    return stored.name + (f"  {_age(stored.created)}: {_command(stored)}" if stored.run else "")
 
 
 def _row(workspace: Workspace, stored: Stored, is_running: bool) -> str:
@@ -60,20 +60,17 @@ def _age(moment: float) -> str:
 def _indexed_paths(workspace: Workspace) -> list[str]:
     if not workspace.project.store.exists():
         return []
-    from ctxsieve.store.files import survey
-    from ctxsieve.store.files.watches import printable
-
-    known, rows = survey.take(workspace), {}
-    for watch in reversed(known.watches):
+    present, rows = inventory.files(workspace), {}
+    for watch in reversed(watches.load(workspace)):
         if watch.selection:
             sources = workspace.catalog.sources_starting(watch.prefix)
-            sizes = [source.size for source in sources if source.label in known.files]
+            sizes = [source.size for source in sources if source.label in present]
             amount = f"{counted(len(sizes), 'file')}, {sum(sizes):,} B"
             if watch.forgotten:
                 names = (os.path.relpath(path, watch.path) for path in watch.forgotten)
-                amount += f", without {clip(printable(', '.join(names)), _COMMAND_BYTES)}"
+                amount += f", without {clip(watches.printable(', '.join(names)), _COMMAND_BYTES)}"
             rows[watch.prefix] = f"{watch.title}  folder of {amount}, as {watch.prefix}…"
-        elif watch.label in known.files and os.path.exists(watch.path):
+        elif watch.label in present and os.path.exists(watch.path):
             source = workspace.catalog.source(watch.label)
             if source:
                 rows[watch.label] = f"{watch.label}  {source.lines:,} lines, {source.size:,} B"
@@ -81,8 +78,6 @@ def _indexed_paths(workspace: Workspace) -> list[str]:
 
 
 def _memory(workspace: Workspace) -> list[str]:
-    from ctxsieve.memory import searchable
-
     sessions = len(searchable.journals(workspace.project))
     row = f"{searchable.MEMORY_PREFIX}  what happened in {counted(sessions, 'session')}"
     return [row] if sessions else []

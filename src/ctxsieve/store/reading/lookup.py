@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctxsieve.base.budgets import GREP_BYTES
+from ctxsieve.base.budgets import GREP_BYTES, READ_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored, matches
@@ -17,8 +17,8 @@ from ctxsieve.text.budget import size
 WAIT_MS = 30_000
 _LINES_BEFORE_OUTCOME = 30
 _AWAITED_BYTES = 200
-_WAY_ON_WORDS = 70  # bytes, for the state of a job, the number of lines or an offset
-_LEAST_BYTES = 100  # of text, so that each read gets somewhere
+_NOTE_BYTES = 70  # The last note may add the state of a job, the number of lines or an offset.
+_LEAST_BYTES = 100  # Each read returns at least this much text, so that it makes progress.
 
 
 class Question(NamedTuple):
@@ -32,7 +32,7 @@ class Question(NamedTuple):
     max_bytes: int | None = None
     wait_for: str = ""
     timeout: int | None = None
-    """In milliseconds."""
+    """It is in milliseconds."""
 
     @property
     def seconds_to_wait(self) -> float:
@@ -44,16 +44,14 @@ class Asker(NamedTuple):
     """What differs between the tool and the command."""
 
     spell: Spell
-    range_bytes: int
-    """The most for a range of lines, where the question sets no limit."""
     next_line: Callable[[str], int | None] = lambda label: None
-    """Where a running job's next whole line will be, by its label."""
+    """Given a label, it returns the number of a running job's next whole line."""
 
 
 class Answer(NamedTuple):
     text: str
     notes: list[str]
-    """What follows the text in brackets: where to go on, and how a job stands."""
+    """They follow the text in brackets, and say where to go on and how a job stands."""
     label: str = ""
 
     def __str__(self) -> str:
@@ -63,7 +61,7 @@ class Answer(NamedTuple):
 def answer(workspace: Workspace, question: Question, asker: Asker) -> Answer:
     has_range = question.start is not None or question.end is not None
     is_long = has_range and not question.grep
-    budget = question.max_bytes or (asker.range_bytes if is_long else GREP_BYTES)
+    budget = question.max_bytes or (READ_BYTES if is_long else GREP_BYTES)
     if not (question.source or question.grep):
         return Answer(listing(workspace, budget, lambda label: bool(asker.next_line(label))), [])
     if question.grep and not has_range:
@@ -73,11 +71,11 @@ def answer(workspace: Workspace, question: Question, asker: Asker) -> Answer:
             return Answer(matches.in_all(sources, pattern, question.context, budget), [])
     elif not question.source:
         raise UserError("a range of lines needs a source")
-    return _from_one(workspace, _source(workspace, question.source, asker), question, asker, budget)
+    return _from_one(_source(workspace, question.source, asker), question, asker, budget)
 
 
 def still_awaited(workspace: Workspace, question: Question, asker: Asker) -> str | None:
-    """The source's label, unless the awaited line has come or its run is known to be over."""
+    """Return the source's label, unless the awaited line has come or its run is known to be over."""
     if not question.source:
         raise UserError("waiting needs the source of a background job")
     stored = _source(workspace, question.source, asker)
@@ -86,21 +84,21 @@ def still_awaited(workspace: Workspace, question: Question, asker: Asker) -> str
 
 
 def _source(workspace: Workspace, name: str, asker: Asker) -> Stored:
-    if asker.next_line(name):  # a job that has printed nothing has nothing stored
+    if asker.next_line(name):  # A job that has printed nothing has nothing stored.
         return reading.find(workspace, name) or Stored(name, bytes)
     return reading.named(workspace, name)
 
 
 def _from_one(
-    workspace: Workspace, stored: Stored, question: Question, asker: Asker, budget: int
+    stored: Stored, question: Question, asker: Asker, budget: int
 ) -> Answer:
     next_line, lines = asker.next_line(stored.label), _range(stored, question)
     if not (lines or next_line or (stored.run and lines.start == stored.lines + 1)):
         wanted = f"{question.start or 1}-{question.end or ''}"
         raise UserError(f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them")
 
-    notes = _index_note(workspace) if stored.is_ahead_of_index else []
-    if stored.name not in (stored.label, question.source):  # a file, by a part of its path
+    notes = []
+    if stored.name not in (stored.label, question.source):  # A file was named by a part of its path.
         notes.append(f"This is {stored.name}")
     awaited = _awaited(stored, question) if question.wait_for else None
     if question.seconds_to_wait and question.start is None and not question.grep:
@@ -114,24 +112,25 @@ def _from_one(
     elif question.wait_for:
         notes.append("No line matches the awaited pattern")
 
-    text, way_on = "", ""
+    text, last_note = "", ""
     room = budget - sum(size(note) + len("\n[]") for note in notes)
     if not lines:
         notes.append(f"No lines after {stored.lines}" if stored.lines else "No output yet")
     elif question.grep:
-        room -= _way_on_bytes(stored, question, asker.spell)
+        room -= _last_note_bytes(stored, question, asker.spell)
         text, resume = matches.in_one(stored, Pattern(question.grep), lines, question.context, room)
-        way_on = _continue(asker.spell, resume, question.end) if resume else ""
+        last_note = _continue(asker.spell, resume, question.end) if resume else ""
     else:
-        text, way_on = _lines(stored, lines, question, room, asker.spell, bool(next_line))
-    shows_last_line = text and not (question.grep or way_on) and lines.stop > stored.lines
+        text, last_note = _lines(stored, lines, question, room, asker.spell, bool(next_line))
+    # A job's last line gives its exit status, so a note need not repeat it.
+    shows_last_line = text and not (question.grep or last_note) and lines.stop > stored.lines
     exit_code = stored.run.exit_code if stored.run else None
     if next_line:
         resume = min(next_line, max(lines.stop, lines.start))
-        way_on = f"Running. {way_on or _continue(asker.spell, resume)}"
+        last_note = f"Running. {last_note or _continue(asker.spell, resume)}"
     elif exit_code is not None and (question.seconds_to_wait or not lines) and not shows_last_line:
-        way_on = f"Ended with {ending(exit_code)}. {way_on}".strip()  # as a job's last line says
-    return Answer(text, [*notes, way_on] if way_on else notes, stored.label)
+        last_note = f"Ended with {ending(exit_code)}. {last_note}".strip()
+    return Answer(text, [*notes, last_note] if last_note else notes, stored.label)
 
 
 def _range(stored: Stored, question: Question) -> range:
@@ -145,17 +144,17 @@ def _range(stored: Stored, question: Question) -> range:
 def _lines(
     stored: Stored, lines: range, question: Question, budget: int, spell: Spell, will_grow: bool
 ) -> tuple[str, str]:
-    """Exactly those lines, and if they do not fit, where to go on."""
+    """Return exactly those lines, and if they do not all fit, a note on where to go on."""
     offset = question.offset
     text = stored.read(lines.start, lines[-1], offset + budget + 1)
     first, text = lines.start + text.count(b"\n", 0, offset), text[offset:]
-    room = max(budget - _way_on_bytes(stored, question, spell), _LEAST_BYTES)
+    room = max(budget - _last_note_bytes(stored, question, spell), _LEAST_BYTES)
     if len(text) <= (room if will_grow else budget):
         return text.decode("utf-8", "ignore").removesuffix("\n"), ""
     whole, has_line_end, _ = text[:room].rpartition(b"\n")
     if has_line_end:
-        way_on = _continue(spell, first + whole.count(b"\n") + 1, question.end)
-        return whole.decode("utf-8", "ignore"), f"{way_on}; there are {stored.lines} lines"
+        last_note = _continue(spell, first + whole.count(b"\n") + 1, question.end)
+        return whole.decode("utf-8", "ignore"), f"{last_note}; there are {stored.lines} lines"
     part = text[:room].decode("utf-8", "ignore")
     end = {} if question.end is None else {"end": question.end}
     rest = spell(start=lines.start, **end, offset=offset + size(part))
@@ -166,13 +165,12 @@ def _continue(spell: Spell, start: int, end: int | None = None) -> str:
     return f"Continue with {spell(start=start) if end is None else spell(start=start, end=end)}"
 
 
-def _way_on_bytes(stored: Stored, question: Question, spell: Spell) -> int:
-    """The most that the last note can take."""
-    return size(_continue(spell, stored.lines, question.end)) + _WAY_ON_WORDS
+def _last_note_bytes(stored: Stored, question: Question, spell: Spell) -> int:
+    return size(_continue(spell, stored.lines, question.end)) + _NOTE_BYTES
 
 
 def _awaited(stored: Stored, question: Question) -> int | None:
-    """The number of the first line that has what is waited for."""
+    """Return the number of the first line that has what is waited for."""
     if not (text := question.wait_for or question.grep):
         return None
     first = _range(stored, question).start
@@ -181,14 +179,3 @@ def _awaited(stored: Stored, question: Question) -> int | None:
         return next(matches.matching_lines(stored, Pattern(text), first, None, deadline), None)
     except OutOfTime:
         raise UserError(f"{text!r} takes too long on {stored.label}") from None
-
-
-def _index_note(workspace: Workspace) -> list[str]:
-    """A search would still find the old text, if another writer keeps the new out of the index."""
-    from ctxsieve_retrieval import StoreError
-
-    try:
-        with workspace.catalog.store.writing(0):
-            return []
-    except StoreError as error:
-        return [f"This is the file now. The newest changes are not searchable yet: {error}"]

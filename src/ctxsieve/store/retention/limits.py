@@ -37,8 +37,8 @@ def file_of(project: Project) -> Path:
 
 def record(project: Project, limits: Limits) -> None:
     write_atomically(file_of(project), json.dumps(limits).encode())
-    if not project.nameplate.exists():
-        write_atomically(project.nameplate, os.fsencode(project.root))
+    if not project.root_file.exists():
+        write_atomically(project.root_file, os.fsencode(project.root))
 
 
 def recorded(project: Project) -> Limits | None:
@@ -52,7 +52,7 @@ def stored_in(folder: Path) -> Project:
     """Return the project stored in `folder`. The folder stands in for an unrecorded root."""
     project = Project(folder, folder, folder)
     try:
-        root = Path(os.fsdecode(project.nameplate.read_bytes()))
+        root = Path(os.fsdecode(project.root_file.read_bytes()))
     except OSError:
         return project
     return project._replace(workdir=root, root=root)

@@ -4,7 +4,7 @@ from contextlib import closing
 import apsw
 import pytest
 
-from ctxsieve.store import inbox, reading, upkeep
+from ctxsieve.store import inbox, reading, refresh
 from ctxsieve.store.answers import answer
 from ctxsieve.store.workspace import Scope
 from ctxsieve_retrieval import StoreError
@@ -32,7 +32,7 @@ def test_a_search_takes_the_newest_of_a_backlog_and_says_what_is_left(workspace)
     assert len(workspace.index.sources()) == 1
     reply = answer(workspace, "number39")
     assert "[bash#39:" in reply and "Not searchable yet: 36 older outputs" in reply
-    while upkeep.work_off(workspace):
+    while refresh.index_some(workspace):
         pass
     assert [source.label for source in workspace.index.sources()] == [
         f"bash#{n:02}" for n in range(40)
@@ -56,13 +56,13 @@ def test_an_item_that_cannot_be_indexed_is_kept_and_readable(workspace):
 
 def test_order_does_not_depend_on_the_clock(workspace, monkeypatch):
     workspace.deposit("job", b"running")
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     earlier = time.time() - 3600
     monkeypatch.setattr(time, "time", lambda: earlier)
     monkeypatch.setattr(time, "time_ns", lambda: int(earlier * 1e9))
     workspace.deposit("job", b"finished")
     workspace.deposit("later", b"words")
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     assert workspace.index.read("job") == b"finished"
     assert [source.label for source in workspace.index.sources()] == ["job", "later"]
 
@@ -88,7 +88,7 @@ def test_everything_stored_is_private_and_free_of_credentials(server, workspace,
 def test_a_server_that_leaves_finishes_what_it_has_put_off(workspace):
     workspace.shared.is_serving = True
     workspace.deposit("large", b"a routine line\n" * 30_000)
-    upkeep.catch_up(workspace)
+    refresh.catch_up(workspace)
     with workspace.index.store.reading() as db:
         assert has_unlisted(db)
     workspace.rest()
