@@ -7,8 +7,8 @@ from ctxsieve.base.project import project_at
 from ctxsieve.store import inbox, reading
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files.indexing import index_content
-from ctxsieve.store.retention import keep_limits
 from ctxsieve.store.refresh import catch_up
+from ctxsieve.store.retention import keep_limits
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document
 
@@ -101,7 +101,9 @@ def test_other_projects_are_swept_by_their_own_limits(workspace, tmp_path, pass_
     (tmp_path / "removed").rmdir()
     pass_days(15)
     keep_limits(workspace.settings, workspace.project)
-    wait_until(lambda: not (inbox.waiting(others["short"].inbox) or others["removed"].folder.exists()))
+    wait_until(
+        lambda: not (inbox.waiting(others["short"].inbox) or others["removed"].folder.exists())
+    )
     assert inbox.waiting(others["long"].inbox)
 
 

@@ -13,7 +13,7 @@ from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
 
 if TYPE_CHECKING:
-    from ctxsieve.store.condense import Produced
+    from ctxsieve.store.condense import RawOutput
     from ctxsieve.store.workspace import Workspace
     from ctxsieve.text.long import LongText
 
@@ -34,7 +34,7 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     from ctxsieve.hosts.baseline import shown_by_host
     from ctxsieve.policy.rules import load_rules
     from ctxsieve.store import inbox
-    from ctxsieve.store.condense import Produced
+    from ctxsieve.store.condense import RawOutput
     from ctxsieve.text.capture import Capture, text_of
     from ctxsieve.text.encoding import encoding_note
 
@@ -47,18 +47,18 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
     else:
         shutil.copyfileobj(sys.stdin.buffer, capture := Capture())
         content, encoding, printed = text_of(*capture.parts()), "utf-8", capture.received
-    produced = Produced(
+    raw = RawOutput(
         content,
         inbox.new_label("digest", workspace.project.inbox),
         status=encoding_note(encoding),
         baseline=shown_by_host(printed),
         title=args.file.name if args.file else "",
     )
-    show(workspace, "digest", produced, args)
+    show(workspace, "digest", raw, args)
     return 0
 
 
-def show(workspace: Workspace, command: str, produced: Produced, args: argparse.Namespace) -> None:
+def show(workspace: Workspace, command: str, raw: RawOutput, args: argparse.Namespace) -> None:
     """Print the output or its digest, and enter that in the ledger."""
     from ctxsieve.store import ledger
     from ctxsieve.store.condense import condense
@@ -69,10 +69,10 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
     where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
     reply = condense(
         workspace,
-        produced,
+        raw,
         intent=intent_of(workspace, args.intent),
         budget=args.max_bytes,
-        follow_up=f"the rest: `ctxsieve read {where}{produced.label} [FROM TO] [--grep RE]`",
+        follow_up=f"the rest: `ctxsieve read {where}{raw.label} [FROM TO] [--grep RE]`",
         # In a pipe or an agent's shell, there is no telling who reads the reply.
         reader="terminal" if sys.stdout.isatty() else "",
     )
@@ -86,6 +86,6 @@ def show(workspace: Workspace, command: str, produced: Produced, args: argparse.
         f"ctxsieve {command}",
         returned=size(reply.text),
         stored=reply.stored,
-        baseline=produced.baseline,
-        source=produced.label,
+        baseline=raw.baseline,
+        source=raw.label,
     )

@@ -19,7 +19,7 @@ from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from ctxsieve import __version__
-from ctxsieve.base import whereabouts
+from ctxsieve.base import callers
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution import Jobs
@@ -70,7 +70,7 @@ def serve(workspace: Workspace, settings: Settings) -> NoReturn:
             await server.run(reader, writer, server.create_initialization_options())
         jobs.close()
         locator.rest()
-        whereabouts.sweep(settings)
+        callers.sweep(settings)
         leave()
 
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -16,11 +16,11 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
-from ctxsieve.base import whereabouts
+from ctxsieve.base import callers
+from ctxsieve.base.callers import Caller
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project, followed, is_named, project_at
 from ctxsieve.base.settings import Settings, in_project
-from ctxsieve.base.whereabouts import Whereabouts
 from ctxsieve.hosts.records import host_named
 from ctxsieve.store.workspace import NO_CONVERSATION, Workspace
 
@@ -77,7 +77,7 @@ class Locator:
     def locate(self, context: Context) -> tuple[Workspace, str, str]:
         """Find a call's workspace and reader, and a warning if the project is a guess."""
         call_id = (context.meta or {}).get(_CALL_ID)
-        exact = whereabouts.take(self._settings, whereabouts.of_call(call_id)) if call_id else None
+        exact = callers.take(self._settings, callers.of_call(call_id)) if call_id else None
         noted = exact or self._hosts_note()
 
         project, warning = self._start.project, ""
@@ -114,14 +114,14 @@ class Locator:
             self._workspaces[project.folder] = Workspace(settings, project)
         return self._workspaces[project.folder]
 
-    def _hosts_note(self) -> Whereabouts | None:
+    def _hosts_note(self) -> Caller | None:
         for pid, started in self._ancestors:
             # An older note is about another process that had the same id.
-            note = whereabouts.read(self._settings, f"process-{pid}")
+            note = callers.read(self._settings, f"process-{pid}")
             if note and note.time >= started:
                 return note
         host = self._settings.platform
-        return whereabouts.read(self._settings, f"host-{host}") if self._is_lost else None
+        return callers.read(self._settings, f"host-{host}") if self._is_lost else None
 
     @cached_property
     def _ancestors(self) -> list[tuple[int, float]]:

@@ -123,7 +123,9 @@ def across_projects(
     """Search another project's store, or with `global` every project's, one after the other."""
     if which == "global":
         stored = map(limits.stored_in, home.project.folder.parent.glob("*"))
-        roots = sorted({home.project.root, *(each.root for each in stored if each.root != each.folder)})
+        roots = sorted(
+            {home.project.root, *(each.root for each in stored if each.root != each.folder)}
+        )
     elif Path(which).is_absolute():
         roots = [Path(which)]
     else:

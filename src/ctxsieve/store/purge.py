@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project
+from ctxsieve.base.project import Project, session_name
 from ctxsieve.memory import journal
 from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store import inbox, ledger, runs, searches
@@ -95,7 +95,7 @@ def _purge_project(workspace: Workspace) -> str:
 
 def _purge_session(workspace: Workspace, session: str) -> str:
     project = workspace.project
-    file_name = journal.session_name(session)  # Hooks know a session by this name.
+    file_name = session_name(session)  # Hooks know a session by this name.
     names, has_journal = {session, file_name}, any(project.memory.glob(f"{file_name}.*"))
     was_seen = has_journal or session in ledger.balances(project.ledger)
     journal.forget(project, session)

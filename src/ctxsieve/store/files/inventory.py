@@ -48,9 +48,13 @@ def scan(workspace: Workspace, watch: Watch) -> Folder:
     """Walk a folder, and leave out what the host's rules bar and what has been purged."""
     assert watch.selection
     top, rules, last = Path(watch.path), _rules_at(workspace, watch.place), _last_scans.get(watch)
-    folder = Folder(walk(top, watch.selection, Path(watch.place.root), workspace.settings), rules, {})
+    folder = Folder(
+        walk(top, watch.selection, Path(watch.place.root), workspace.settings), rules, {}
+    )
     # A file that has passed these rules need not be checked again, unless it may be a link.
-    passed = last.files if last and last.rules == rules and not watch.selection.follow_symlinks else {}
+    passed = (
+        last.files if last and last.rules == rules and not watch.selection.follow_symlinks else {}
+    )
     purged = tuple(Path(path).relative_to(top).as_posix() + "/" for path in watch.forgotten)
     prefix, start = watch.prefix, os.path.join(top, "")
     for name in folder.found.files:

@@ -103,7 +103,9 @@ def change(workspace: Workspace, edit: Callable[[list[Watch]], list[Watch]]) -> 
 
 def release(workspace: Workspace, labels: Container[str], *added: Watch) -> None:
     """Stop following the single files whose `labels` have been given to something else."""
-    change(workspace, lambda old: [*(w for w in old if w.selection or w.label not in labels), *added])
+    change(
+        workspace, lambda old: [*(w for w in old if w.selection or w.label not in labels), *added]
+    )
 
 
 def add_folder(workspace: Workspace, new: Watch, labels: Container[str]) -> list[Watch]:

@@ -119,7 +119,7 @@ def named(workspace: Workspace, name: str) -> Stored:
 
 
 def matching(workspace: Workspace, name: str) -> list[Stored]:
-    """Return the source with this label or path, else all with this in their label, newest first."""
+    """Return the source with this label or path, else all whose labels hold it, newest first."""
     if stored := find(workspace, name) or _file(workspace, name):
         return [stored]
     return [*outputs(workspace, name), *_files(workspace, name), *_memory(workspace, name)]

@@ -75,7 +75,7 @@ def answer(workspace: Workspace, question: Question, asker: Asker) -> Answer:
 
 
 def still_awaited(workspace: Workspace, question: Question, asker: Asker) -> str | None:
-    """Return the source's label, unless the awaited line has come or its run is known to be over."""
+    """Return the source's label, unless the awaited line has come or its run is over."""
     if not question.source:
         raise UserError("waiting needs the source of a background job")
     stored = _source(workspace, question.source, asker)
@@ -89,16 +89,17 @@ def _source(workspace: Workspace, name: str, asker: Asker) -> Stored:
     return reading.named(workspace, name)
 
 
-def _from_one(
-    stored: Stored, question: Question, asker: Asker, budget: int
-) -> Answer:
+def _from_one(stored: Stored, question: Question, asker: Asker, budget: int) -> Answer:
     next_line, lines = asker.next_line(stored.label), _range(stored, question)
     if not (lines or next_line or (stored.run and lines.start == stored.lines + 1)):
         wanted = f"{question.start or 1}-{question.end or ''}"
         raise UserError(f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them")
 
     notes = []
-    if stored.name not in (stored.label, question.source):  # A file was named by a part of its path.
+    if stored.name not in (
+        stored.label,
+        question.source,
+    ):  # A file was named by a part of its path.
         notes.append(f"This is {stored.name}")
     awaited = _awaited(stored, question) if question.wait_for else None
     if question.seconds_to_wait and question.start is None and not question.grep:

@@ -96,7 +96,9 @@ def _files(paths: list[Path]) -> list[_Stored]:
     for path in paths:
         with suppress(FileNotFoundError):
             status = path.stat()
-            found.append(_Stored(status.st_mtime, inbox.sequence_of(path.name), status.st_size, path))
+            found.append(
+                _Stored(status.st_mtime, inbox.sequence_of(path.name), status.st_size, path)
+            )
     return found
 
 
