@@ -15,8 +15,9 @@ from ctxsieve_retrieval.reply.passages import Passage
 from ctxsieve_retrieval.result import Hit, Result
 
 _LINE_BY_LINE = (Kind.LOG, Kind.ROWS)
-_TURN_BYTES = 5000  # A second call costs an agent as much as a reply of this size.
-_EXPONENT = 0.6  # This power of a probability favours the runners-up, which the ranker underrates.
+# A miss costs about three turns of 5,000 bytes: the turn, the call's words and a second reply.
+_MISS_BYTES = 15_000
+_CONFIDENT = 0.9
 _MAX_POINTERS = 4
 _HEADING_BYTES = 50
 
@@ -33,23 +34,26 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
     layout.add([line for line in matches if line.chunk.kind in _LINE_BY_LINE], budget)
     unquoted = []
     for hit in hits[1:]:
-        most = min(budget, layout.used + _worth(hit))
+        most = min(budget, layout.used + _worth(hit, hits[0]))
         if hit.chunk.kind in _LINE_BY_LINE or not layout.add(layout.section(hit), most):
             unquoted.append(hit)
     for hit, at in _likeliest_lines(hits):
         if not _signature(layout, hit):  # One line of a definition answers nothing.
             layout.add(_with_companions(hit, at), budget)
     for hit in unquoted[:_MAX_POINTERS]:
-        if _worth(hit) >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
+        if hit.score * _MISS_BYTES >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
             layout.add(_signature(layout, hit) or _with_companions(hit, hit.best_line), budget)
     for line in matches:
         layout.add([line], budget)
     return layout.passages()
 
 
-def _worth(hit: Hit) -> float:
-    """Return the bytes that the hit is worth, which is its chance to spare a second call."""
-    return math.pow(hit.score, _EXPONENT) * _TURN_BYTES
+def _worth(hit: Hit, best: Hit) -> float:
+    """Return the bytes that a hit's section is worth, by its chance to spare a second call.
+
+    Unless the ranker is confident, it underrates the runners-up, which the root makes up for.
+    """
+    return _MISS_BYTES * (hit.score if best.score >= _CONFIDENT else math.sqrt(hit.score))
 
 
 def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
@@ -93,9 +97,9 @@ def _matching_lines(result: Result) -> list[Piece]:
 def _likeliest_lines(hits: list[Hit]) -> list[tuple[Hit, int]]:
     """Return the single lines that are worth their size, the best value first."""
     lines = [
-        (probability * _worth(hit) / (len(hit.lines[at]) + _HEADING_BYTES), hit, at)
+        (probability * hit.score / (len(hit.lines[at]) + _HEADING_BYTES), hit, at)
         for hit in hits
         for at, probability in enumerate(hit.line_probabilities)
     ]
-    worthwhile = [line for line in lines if line[0] >= 1]
+    worthwhile = [line for line in lines if line[0] * _MISS_BYTES >= 1]
     return [(hit, at) for _, hit, at in sorted(worthwhile, key=lambda line: -line[0])]
