@@ -28,6 +28,7 @@ WRITTEN = [
     *("../cache/a", "../added/a", "../edited/a", "../wish/a", "~/.claude/settings.json"),
     *(".claude/settings.json", ".claude/settings.local.json", ".mcp.json", "~/.bashrc"),
     *(".git/hooks/pre-commit", ".git/config", ".git/description", ".vscode/tasks.json"),
+    *(".bashrc", ".zshrc", ".profile", ".gitconfig", ".gitmodules", ".ripgreprc"),
 ]
 
 

@@ -88,6 +88,7 @@ def test_every_host_installs_once_and_leaves_nothing(run, home):
     for folder in (".claude", ".codex", ".gemini", ".cursor", ".vscode", ".pi/agent", ".openclaw"):
         (home / folder).mkdir(parents=True)
         (home / folder / "mine").touch()
+    (home / ".gemini/settings.json").write_text('{"theme": "mine"}')  # Antigravity has this folder.
     before = {*home.rglob("*")}
     assert run(["install"]).count("restart") == 7
     assert (home / "AppData/Roaming/Code/User/mcp.json").exists()
