@@ -142,6 +142,30 @@ def test_a_rerun_says_what_changed(run, body, expected):
     assert changes.startswith(f"[since the last run: {expected}]")
 
 
+def test_a_rerun_with_fewer_reports_and_no_failure_says_that_none_fails(run):
+    earlier = run(suite("assert n == 0", 9), "pytest")
+    assert (
+        after(earlier, run(suite("pass", 2), "pytest")) == "[since the last run: none fails now]\n"
+    )
+
+
+def test_a_helper_of_the_tests_is_not_a_cause(run):
+    source = "def same(a, b):\n    raise AssertionError(f'\\n{a} {b}')\n"
+    source += "".join(f"def test_{n}():\n    same('the width is', {n})\n" for n in range(5))
+    source += "def test_tag():\n    same('no closing tag was', 'found here')\n"
+    output = run(source, "pytest")
+    assert [len(cause.tests) for cause in output.causes()] == [5, 1]
+    assert "no closing tag was found here" in output.digest().text
+
+
+def test_a_ci_log_with_few_failures_quotes_the_step_as_it_stands():
+    text = text_of("jest-storefront.log") + b'The command "npm test" exited with 1.\n'
+    reply = Output(text, failed=True).digest().text
+    check(text.decode(), reply)
+    assert "\n[1 failure at " in reply
+    assert ": Tests:       2 failed" in reply
+
+
 def test_a_rerun_that_no_format_reads_fixes_nothing():
     later = Output(b"ImportError: no module named shop\n", failed=True)
     assert after(output_of("pytest-many-clinic.log"), later) == ""

@@ -1,31 +1,24 @@
-"""Cuts an over-long line down to its ends and the parts that stand out."""
+"""Cuts an over-long line down to its ends and the part that stands out."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import re
+from collections.abc import Sequence
 
 from ctxsieve.digest.severity import STEMS
 
 _MARKER_BYTES = 20
-_WINDOWS = 3
-_MIN_PIECES = 12
-_COMPARED_BYTES = 1 << 18  # of a line; its pieces take many times as much memory
-_LOWERED_BYTES = 1 << 20  # at one time
-_DIGITS = b"0123456789"
+_COMPARED_BYTES = 1 << 18  # This bounds the memory that the pieces of a line take.
+_COMPARED_PIECES = 30
+_SEPARATOR = rb"[, ]"
 
 
 def shorten(line: bytes, width: int, neighbours: Sequence[bytes] = ()) -> str:
     """About `width` bytes of `line`, with what differs from `neighbours`. Cuts give their size."""
     if len(line) <= width + 2 * _MARKER_BYTES:
         return line.decode("utf-8", "replace")
+    spans = [(0, width * 2 // 3), (len(line) - width // 3, len(line))]
     head, tail = width // 3, len(line) - width // 6
-    inner = (at for at in _notable(line, neighbours) if head - _MARKER_BYTES < at < tail)
-    spots = sorted(islice(inner, _WINDOWS))
-    reach = width // (2 * len(spots)) if spots else 0
-    spans = [(at - reach // 3, at + reach * 2 // 3) for at in spots]
-    if not spots:  # the end of a message often holds its verb
-        head, tail = width * 2 // 3, len(line) - width // 3
-    spans = [(0, head), *spans, (tail, len(line))]
+    if spot := _notable(line, neighbours, head - _MARKER_BYTES, tail):
+        spans = [(0, head), (spot - width // 6, spot + width // 3), (tail, len(line))]
     shown, done = b"", 0
     for start, end in spans:
         start, end = _boundary(line, start), _boundary(line, min(end, len(line)))
@@ -44,25 +37,13 @@ def _boundary(line: bytes, at: int) -> int:
     return at
 
 
-def _notable(line: bytes, neighbours: Sequence[bytes]) -> Iterator[int]:
-    """Offsets of the pieces that differ from all others, then of failure words."""
-    opening = line[:_COMPARED_BYTES]
-    separator = b"," if opening.count(b",") >= _MIN_PIECES else b" "
-    pieces = opening.split(separator)
-    if len(pieces) >= _MIN_PIECES:
-        # An expected and an actual value repeat each other, in one line or two, but for the fault.
-        counts = Counter(pieces)
-        for other in neighbours:
-            counts.update(other[:_COMPARED_BYTES].split(separator))
-        odd = [piece for piece in pieces[1:-1] if counts[piece] == 1]
-        if len(odd) * 4 > len(pieces):
-            shapes = opening.translate(None, _DIGITS).split(separator)
-            counts = Counter(shapes)
-            odd = [pieces[at] for at in range(1, len(shapes) - 1) if counts[shapes[at]] == 1]
-        if len(odd) * 4 <= len(pieces):
-            for piece in odd[: 10 * _WINDOWS]:
-                at = opening.find(separator + piece + separator)
-                yield at + min(len(piece) // 2, _MARKER_BYTES)
-    for start in range(0, len(line), _LOWERED_BYTES):
-        lowered = line[start : start + _LOWERED_BYTES + _MARKER_BYTES].lower()
-        yield from (start + at for stem in STEMS if (at := lowered.find(stem.encode())) >= 0)
+def _notable(line: bytes, neighbours: Sequence[bytes], start: int, stop: int) -> int:
+    """The offset of the first piece that a like line lacks, or else of a word of failure, or 0."""
+    pieces = set(re.split(_SEPARATOR, line[start:stop][:_COMPARED_BYTES])[1:-1])
+    for other in neighbours:
+        # An expected and an actual value repeat each other, but for the fault.
+        odd = pieces.difference(re.split(_SEPARATOR, other[: start + _COMPARED_BYTES]))
+        if 0 < 4 * len(odd) <= len(pieces):
+            return min(line.find(piece, start) for piece in sorted(odd)[:_COMPARED_PIECES])
+    lowered = line[:stop].lower()
+    return min((at for stem in STEMS if (at := lowered.find(stem.encode(), start)) > 0), default=0)

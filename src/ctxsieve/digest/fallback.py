@@ -27,8 +27,8 @@ from ctxsieve.digest.wording import counted
 _PART = 9  # Its positions on the page start with this, so that it comes last.
 _ESSENTIAL_SCORE = 0.8
 # The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
-_PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.95, 0.65
-_PAST_ROUTINE = 0.4
+_PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.99, 0.65
+_PAST_ROUTINE, _IN_MESSAGE = 0.4, 0.95
 _LARGE_FOLD, _QUOTES = 50, 3  # A failed step is quoted, but for so many lines of such a fold.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
@@ -85,6 +85,8 @@ class _Rows:
         elif candidate.step and each.size >= _LARGE_FOLD and self._quotes_of[each.first] >= _QUOTES:
             share = _PAST_RUN if self._fold(each) else 0
         else:
+            if is_step and each.size < _LARGE_FOLD:  # Its lines take the place of its pattern.
+                self._folded.discard(number)
             share = candidate.keeps if self._quote(number) else 0
         if number in self._quoted and (companion := self._text.companion(number)):
             self._quote(companion)
@@ -111,7 +113,7 @@ class _Rows:
         is_new = number == each.first if is_alike else each.size == 1
         # An indented line below an error is likely to be a part of its message.
         is_message = candidate.step != UP and line[0].isspace() and each.size == 1
-        keeps = _PAST_NOISE if is_message else candidate.keeps
+        keeps = _IN_MESSAGE if is_message else candidate.keeps
         return keeps if is_new or self._text.is_place(number) else keeps * _PAST_REPEAT
 
     def hidden(self) -> list[Fold]:
@@ -145,10 +147,10 @@ class _Rows:
             return True
         if not self._page.was_shown(number):
             lines = self._text.lines
-            near = [*lines.between(number - 2, number - 1), *lines.between(number + 1, number + 2)]
-            if not self._put(
-                number, f"{number}: {shorten(lines[number].rstrip(), self._width, near)}"
-            ):
+            text = shorten(
+                lines[number].rstrip(), self._width, lines.between(number - 2, number + 2)
+            )
+            if not self._put(number, f"{number}: {text}"):
                 return False
         self._quoted.add(number)
         if each := self._text.fold_of(number):

@@ -7,6 +7,8 @@ their index in that list, and never sees the output's own line numbers.
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
+Severity = Literal["failure", "error", "warning", "finding"]
+
 
 class Place(NamedTuple):
     """A line of a source file."""
@@ -34,7 +36,7 @@ class Problem(NamedTuple):
     """The test's name, with its file or package if the tool gives one."""
     printed: Sequence[str] = ()
     """What the test itself printed."""
-    severity: Literal["failure", "error", "warning", "finding"] = "failure"
+    severity: Severity = "failure"
     """A test is a "failure". A "finding" is a diagnostic to which the tool gives no severity."""
     rule: str = ""
     """A diagnostic's code, such as `E0308`."""

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ctxsieve.digest.causes import Cause, causes, number_wordings
+from ctxsieve.digest.causes import Cause, causes, gist, is_assertion, number_wordings
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folding import fold
-from ctxsieve.digest.format import Problem
 from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
@@ -25,10 +24,9 @@ _PRINTED_LINES = 6
 _TRACE_FRAMES = 4
 _MESSAGES = 6
 _COMMON_SHARE = 0.25  # A variant of an assertion gets a row if this share of the tests have it.
-_ASSERTION = r"(?i)\S*(?:assert|expect)"
 _LIST_BYTES = 150
 _FEW_MEMBERS = 5  # So few members are all named. Only the first so many causes name more.
-_PARAMETERS = r"(?<=\w)\[.*\]$"
+_PARAMETERS = r"(?<=\w)\[.*\]$| \(\w+=.*\)$"
 _FEW_CAUSES, _WHOLE_BYTES = 3, 2400  # So few causes share this much for their whole reports.
 _MOST_CAUSES = 200
 
@@ -155,7 +153,7 @@ class _Entry:
         details = [line for line in example.details if line.strip()]
         if example.severity != "failure":
             most //= 2
-        if not self.is_known:
+        if not self.is_known or gist(example) not in example.message:
             self._put(1, _excerpt(details, most))
         self._put(2, [_cut(example.source.strip())])
         if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
@@ -179,22 +177,24 @@ class _Entry:
 
     def list_messages(self) -> None:
         """Where the messages differ, folds them. Rare variants of an assertion are only counted."""
-        messages = _differences(self.problems)
+        messages = [gist(problem) or "(none)" for problem in self.problems]
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
-        wordings = number_wordings(self.problems)
-        rows, rest, seen = [], 0, {wordings[self._example.message]}
-        for each in sorted(fold(lines), key=lambda each: -each.size):
+        folds = sorted(fold(lines), key=lambda each: -each.size)
+        wordings = number_wordings([self.problems[each.first - 1] for each in folds])
+        rows: list[str] = []
+        rest, seen = 0, {wordings[gist(self._example)]}
+        for each in folds:
             problem = self.problems[each.first - 1]
             is_common = each.size > 1 and each.size >= _COMMON_SHARE * len(messages)
-            is_variant = wordings[problem.message] in seen and re.match(_ASSERTION, problem.message)
+            is_variant = wordings[gist(problem)] in seen and is_assertion(problem)
             if each.numbers == [1]:
                 continue  # That is the example's message.
             if len(rows) == _MESSAGES or (is_variant and not is_common):
                 rest += each.size
                 continue
-            seen.add(wordings[problem.message])
+            seen.add(wordings[gist(problem)])
             pattern = Pattern(lines, each.numbers).shortened(WIDTH)
             is_other = problem.places and each.first > 1 and problem.severity != "failure"
             where = f", first at {problem.places[0].text}" if is_other else ""
@@ -231,18 +231,6 @@ class _Entry:
         return self._page.put((*self._at, part), text, used)
 
 
-def _differences(problems: Sequence[Problem]) -> list[str]:
-    """Each problem's message, or if these are equal, the labelled detail that varies least."""
-    messages = [" ".join(problem.message.split("\n")).strip() or "(none)" for problem in problems]
-    details = zip(*(problem.details[:_FIRST_DETAILS] for problem in problems), strict=False)
-    columns = [[line.strip() for line in column] for column in details]
-    labelled = [each for each in columns if all(re.match(r"\w[\w ]*: ", line) for line in each)]
-    varied = [each for each in labelled if len(set(each)) > 1]
-    if len(set(messages)) == 1 and varied:
-        return min(varied, key=lambda each: len(set(each)))
-    return messages
-
-
 def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list[str]:
     """Up to `most` lines. Of a long diff, it keeps the lines that differ."""
     chosen = list(range(len(lines)))
@@ -250,11 +238,7 @@ def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list
         changed = [at for at in chosen if lines[at].lstrip()[:1] in ("+", "-")]
         chosen = chosen[::-1] if from_end else list(dict.fromkeys([0, *changed, *chosen]))
         chosen = sorted(chosen[:most])
-    rows = []
-    for at in chosen:
-        near = [*lines[max(at - 2, 0) : at], *lines[at + 1 : at + 3]]
-        rows.append(_cut(lines[at].rstrip(), near))
-    rows = _dedented(rows)
+    rows = _dedented([_cut(lines[at].rstrip(), lines[max(at - 2, 0) : at + 3]) for at in chosen])
     if len(chosen) < len(lines):
         rows.append(f"[{len(chosen)} of {len(lines):,} lines]")
     return rows

@@ -9,15 +9,17 @@ from typing import NamedTuple, TypedDict
 
 from ctxsieve.digest.format import Problem
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.scanning import total
 from ctxsieve.digest.sections import Run
 from ctxsieve.digest.severity import severity
 from ctxsieve.digest.wording import counted, listing, times, without_repeats
 
-VERSION = 3
+VERSION = 4
 
 # These differ between any two runs. A message keeps its clock times, which a test may assert.
 _VOLATILE = r"0x[\da-f]{6,}|\bgw\d+\b|(?:/tmp|/var/folders)/[^\s'\"]+"
 _TIMES = r"\d(?:\d{3}-\d\d-\d\d[T ]|\d?:\d\d:\d\d[\d.,]*|[\d.]*+(?:==| ?(?:[mµn]?s|sec\w*)\b))"
+_SKIPPED = r"(\d+) (?:skip|pending|ignored|deselected|xfailed|todo)"
 _MOST_LINES = _MOST_PROBLEMS = 3000
 _MOST_BYTES = 1 << 19
 _KEPT_CHARACTERS = 120
@@ -32,6 +34,7 @@ class Outcome(TypedDict):
     problems: dict[str, list[tuple[str, bool, int]]]
     """By tool: each problem's name, whether it is a test, and a checksum of its message."""
     passed: dict[str, int]
+    skipped: int
     lines: dict[str, str] | None
     """The start of each line that no format explains, by checksum. None if there are too many."""
 
@@ -46,7 +49,8 @@ class Changes(NamedTuple):
 
 
 def outcome(runs: Sequence[Run], rest: Lines) -> Outcome:
-    found = Outcome(version=VERSION, problems={}, passed={}, lines=None)
+    skipped = sum(total(_SKIPPED, line) for run in runs for line in run.report.tally)
+    found = Outcome(version=VERSION, problems={}, passed={}, skipped=skipped, lines=None)
     if sum(len(run.report.problems) for run in runs) > _MOST_PROBLEMS:
         return found
     for tool, report, *_ in runs:
@@ -115,6 +119,8 @@ def _compare_problems(previous: Outcome, runs: Sequence[Run]) -> Changes:
         if tool not in previous["problems"]
         for name, _, _ in rows
     ]
+    if names["no longer reported"] and _all_pass(previous, now, runs):
+        return Changes(["[since the last run: none fails now]"])
     counts = [f"{len(found):,} {label}" for label, found in names.items() if found]
     if known:
         counts.append(f"{len(known):,} as before")
@@ -125,6 +131,13 @@ def _compare_problems(previous: Outcome, runs: Sequence[Run]) -> Changes:
         if listed := without_repeats(times(Counter(found).items())):
             lists.append(f"[{label}: {listing(listed, _NAMES_BYTES, joint='; ')}]")
     return Changes([f"[since the last run: {', '.join(counts)}]", *lists], frozenset(known))
+
+
+def _all_pass(previous: Outcome, now: Outcome, runs: Sequence[Run]) -> bool:
+    """Subtests fail one by one but pass as one, so the passing tests need only be no fewer."""
+    before, after = sum(previous["passed"].values()), sum(now["passed"].values())
+    is_whole = after >= max(before, 1) and now["skipped"] <= previous["skipped"]
+    return is_whole and not any(run.has_failed or run.report.problems for run in runs)
 
 
 def _identity(problem: Problem) -> tuple[str, bool, int]:

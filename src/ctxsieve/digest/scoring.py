@@ -26,13 +26,14 @@ STEP_STARTS = ("$ ", "##[group]")
 _EXITS, _ERRORS, _WARNINGS = (1, 0.4), (0.9, 0.99), (0.7, 0.8)
 _ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
 _LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
-# These factors lower the alarms of a failed run.
-_EARLIER_STEP, _MERE_WARNING = 0.4, 0.6
+# These factors lower a warning, and an error that only follows another, in a failed run.
+_MERE_WARNING, _SEQUEL = 0.6, 0.5
 # A neighbour keeps this share of the score.
-_BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.975, 0.85, 0.4
+_BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
 
 ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that falls short of either is rare.
 _SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
+_MOST_RARE = 2000  # No page has room for more.
 _FEW_ERRORS = 3
 _SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
 _STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|script) .*exit code:? [1-9]"
@@ -63,14 +64,13 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
     if not text.folds:
         return
     errors = [each for each in text.folds if each.severity >= ERROR]
-    ends = (each.last for each in errors if text.failed)
-    exits = [number for number in ends if re.search(_STEP_END, text.lines.text(number)[-WIDTH:])]
+    exits = failed_steps(text)
     for place, number in enumerate(exits):
         yield Candidate(_score(_EXITS, place), number, Show.LINE, UP, _ABOVE_EXIT)
     # A CI service goes on after the step that failed, so then the output's own end says little.
     keeps = _ABOVE_FAILED_END if text.failed and not exits else _ABOVE_END
     yield Candidate(1, max(each.last for each in text.folds), Show.CONTEXT, UP, keeps)
-    yield from _alarms(text, errors, _step_start(text, exits))
+    yield from _alarms(text, errors)
     if essentials:
         return
     # A CI log is costly to get again, so any room that is left goes to what follows its errors.
@@ -82,26 +82,29 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
         yield from _findings(text)
 
 
+def failed_steps(text: FoldedText) -> list[int]:
+    """The lines at which a CI service says that a step has failed."""
+    ends = (each.last for each in text.folds if text.failed and each.severity >= ERROR)
+    return [number for number in ends if re.search(_STEP_END, text.lines.text(number)[-WIDTH:])]
+
+
 def _score(sort: tuple[float, float], place: int) -> float:
     best, share = sort
     return best * share**place
 
 
-def _step_start(text: FoldedText, exits: list[int]) -> int:
-    """The line that opens the first step that failed, or 0."""
-    above = range(min(exits, default=0), 0, -1)
-    return next((n for n in above if text.lines.text(n).startswith(STEP_STARTS)), 0)
-
-
-def _alarms(text: FoldedText, errors: list[Fold], step_start: int) -> Iterator[Candidate]:
+def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
     """A run's last errors say why it ended, and a log's largest say what is wrong."""
 
     def weight(each: Fold) -> float:
-        """A failed run got past its early alarms, and in a CI log past whole steps of them."""
+        """A failed run got past its early alarms."""
         if not text.failed:
             return 1
-        late = _EARLIER_STEP if each.last < step_start else (1 + each.last / text.lines.total) / 2
-        return late * _MERE_WARNING if each.severity == WARNING else late
+        late = (1 + each.last / text.lines.total) / 2
+        if each.severity == WARNING:
+            return late * _MERE_WARNING
+        above = text.fold_of(each.first - 1)
+        return late * _SEQUEL if above and above.severity >= ERROR else late
 
     if text.failed:
         errors = sorted(errors, key=lambda each: -each.last)
@@ -146,23 +149,23 @@ def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
     `onsets` are the lines at which each sort of error first appears.
     """
 
-    def distance(candidate: Candidate) -> int:
+    def distance(number: int) -> int:
         """To the nearest onset, where a line after it counts as further off than one before."""
-        at = bisect_left(onsets, candidate.number)
-        ahead = [onset - candidate.number for onset in onsets[at : at + 1]]
-        behind = [3 * (candidate.number - onset) for onset in onsets[max(at - 1, 0) : at]]
-        return min(ahead + behind, default=candidate.number)
+        at = bisect_left(onsets, number)
+        ahead = [onset - number for onset in onsets[at : at + 1]]
+        behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
+        return min(ahead + behind, default=number)
 
     least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
     routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
     for place, each in enumerate(routine):
         yield Candidate(max(_score(_ROUTINE, place), LEAST_SCORE), each.first)
-    rare = [Candidate(LEAST_SCORE, each.first) for each in text.folds if each.size < least]
+    rare = [(each.first, Show.FOLD) for each in text.folds if each.size < least]
     for each in routine[:_SEARCHED_FOLDS]:
-        rare += (Candidate(LEAST_SCORE, n, Show.LINE) for n in text.pattern(each).unusual)
+        rare += ((number, Show.LINE) for number in text.pattern(each).unusual)
     # What comes before a log's routine is its start-up, which keeps the least score.
     started = routine[0].first if routine and text.is_log else 0
-    yield from (each for each in rare if each.number < started)
-    later = sorted((each for each in rare if each.number >= started), key=distance)
-    for place, candidate in enumerate(later):
-        yield candidate._replace(score=LEAST_SCORE + _score(_RARE, place))
+    yield from (Candidate(LEAST_SCORE, *each) for each in rare if each[0] < started)
+    later = sorted((each for each in rare if each[0] >= started), key=lambda x: distance(x[0]))
+    for place, (number, show) in enumerate(later[:_MOST_RARE]):
+        yield Candidate(LEAST_SCORE + _score(_RARE, place), number, show)

@@ -19,6 +19,7 @@ _PREFIX = (
     r"|(#\d+) \d+\.\d+(?: |$)"  # BuildKit
     r"|\[([a-z@][\w@:/.-]*|\d)\](?: |$)"  # concurrently
 )
+_STDERR_MARKER = "[stderr]"  # It says nothing beside a report.
 _LEAST_PREFIXED_LINES = 5
 # So few characters need no further format unless they name a place, since they are shown in full.
 _SHOWN_ANYWAY = 600
@@ -122,7 +123,7 @@ def _sections(text: str) -> list[_Section]:
 def _unexplained(sections: list[_Section]) -> list[str]:
     """The output's lines, with blanks for those that are explained or are only a prefix."""
     whole, *prefixed = sections
-    rest = list(whole.rest)
+    rest = ["" if line == _STDERR_MARKER else line for line in whole.rest]
     for section in prefixed:
         if section.rest != section.texts:
             for number, line in zip(section.numbers, section.rest, strict=True):

@@ -22,7 +22,8 @@ _WORDS = {word: level for level, words in _VOCABULARY.items() for word in words.
 # Within a sentence these are mere words. They report an error as a label, or with a count.
 _NOUNS = {"error", "errors", "failure", "failures", "exception", "crash", "assertion", "fail"}
 _HEADING = (
-    r"ERROR|FAIL|(?:^\W*|\d +|[:\]] +)(?i:err|fail|exc|crash|assert)|(?:or|re|on)s?(?:[:=\[!]|\W*$)"
+    r"ERROR|FAIL|\bError\b|(?:^\W*|\d +|[:\]] +)(?i:err|fail|exc|crash|assert)"
+    r"|(?:or|re|on)s?(?:[:=\[!]|\W*$)"
 )
 _PHRASES = ("not ok", "not found", "no such", "could not", "out of memory", "caused by")
 _EXIT = r"exit(?:ed)?(?: with)?(?: code| status)?:? \(?[1-9]"
@@ -80,8 +81,6 @@ def _by_words(line: str, lowered: str) -> int:
     if found == ERROR and known <= _NOUNS and not re.search(_HEADING, line):
         found = WARNING
     is_error = (
-        any(phrase in lowered for phrase in _PHRASES)
-        or re.search(_THROWN, line)
-        or _states_exit(line)
+        any(map(lowered.__contains__, _PHRASES)) or re.search(_THROWN, line) or _states_exit(line)
     )
     return max(found, ERROR) if is_error else found

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from ctxsieve.digest.data.numbers import extremes, is_number, numbers
@@ -54,7 +54,8 @@ class Column:
     def _span(self) -> tuple[str, Counter[str]]:
         """The range of its numbers or dates, if it has one, and its other values."""
         if self.is_numeric:
-            ranged, (low, high) = set(self.numbers), extremes(self.numbers)
+            ranged: Collection[str] = self.numbers
+            low, high = extremes(self.numbers)
         else:
             ranged = set(filter(_DATE.match, self.counts))
             if len(ranged) < max(_FEW_NUMBERS, len(self.counts) // 2):

@@ -89,14 +89,16 @@ def _outliers(column: Column) -> Iterator[Reason]:
     """The numbers far from the others, and the negative ones if they are under one in a hundred."""
     if not column.is_numeric:
         return
-    amounts = {at: column.numbers[x] for at, x in enumerate(column.values) if x in column.numbers}
-    order = sorted(amounts, key=amounts.__getitem__)
-    low, high = amounts[order[len(order) // 10]], amounts[order[-1 - len(order) // 10]]
+    numbers = column.numbers
+    amounts = sorted(map(numbers.__getitem__, filter(numbers.__contains__, column.values)))
+    low, high = amounts[len(amounts) // 10], amounts[-1 - len(amounts) // 10]
     floor, ceiling = low - _FENCE * (high - low), high + _FENCE * (high - low)
-    if amounts[order[len(order) // 100]] >= 0:
+    if amounts[len(amounts) // 100] >= 0:
         floor = max(floor, 0)
-    highest = [at for at in reversed(order[-_MOST_ROWS:]) if amounts[at] > ceiling]
-    lowest = [at for at in order[:_MOST_ROWS] if amounts[at] < floor]
+    far = _indexes(column, {x for x, amount in numbers.items() if not floor <= amount <= ceiling})
+    order = sorted((numbers[column.values[at]], at) for at in far)
+    highest = [at for amount, at in reversed(order) if amount > ceiling]
+    lowest = [at for amount, at in order if amount < floor]
     yield Reason(f"the highest {column.name}", highest, is_ranking=True)
     yield Reason(f"the lowest {column.name}", lowest, is_ranking=True)
 

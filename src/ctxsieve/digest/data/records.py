@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -41,8 +41,11 @@ class Field(Column):
 
     def __init__(self, path: str, values: list[Any], records: list[Record], holders: int) -> None:
         self.path, self.everything, self.records, self.holders = path, values, records, holders
-        self.places = [at for at, x in enumerate(values) if not isinstance(x, dict | list)]
-        super().__init__(_name(path), [spelled(values[at]) for at in self.places])
+        super().__init__(_name(path), [spelled(x) for x in values if type(x) not in (dict, list)])
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return [at for at, x in enumerate(self.everything) if type(x) not in (dict, list)]
 
     def describe(self, width: int) -> str:
         count, notes = len(self.everything), []
@@ -55,6 +58,8 @@ class Field(Column):
         return "; ".join([*notes, super().describe(width)] if self.values else notes)
 
     def children(self) -> Iterator["Field"]:
+        if len(self.values) == len(self.everything):
+            return
         objects = [value for value in self.everything if type(value) is dict]
         is_map = _is_map(objects)
         found: dict[str | None, tuple[list[Any], list[Record]]] = defaultdict(lambda: ([], []))
@@ -75,7 +80,7 @@ class Field(Column):
 
     def quote(self, index: int) -> Entry:
         """The record that holds a value, and the value itself if the short form leaves it out."""
-        value, record = self.everything[self.places[index]], self.records[self.places[index]]
+        value, record = self.everything[self._places[index]], self.records[self._places[index]]
         if record.value is value and record.outer and record.outer.place:
             record = record.outer
         row, shown = record.quote(LINE_BYTES), abridged(value, NOTE_BYTES)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from ctxsieve.digest.data.column import BLANKS, Column, is_figure, write_columns
@@ -42,50 +43,52 @@ class Table(NamedTuple):
     """Whether a row may leave off its last cells."""
 
     def write(self, sheet: Sheet) -> None:
-        text = decoded(self.lines)
-        rows, others, end = self._divide(text)
-        columns = self._columns(rows)
+        rows, columns, others, end = self._divide()
         if sums := totals(columns):
-            others = sorted(others + [rows[index] for index in sums])
-            rows = [row for index, row in enumerate(rows) if index not in sums]
-            columns = self._columns(rows)
+            others = sorted([*others, *(rows[index] for index in sums)])
+            kept = [index not in sums for index in range(len(rows))]
+            rows = list(compress(rows, kept))
+            columns = [Column(each.name, list(compress(each.values, kept))) for each in columns]
         title = f"table of {counted(len(rows), 'row')} and {counted(len(columns), 'column')}"
         if end < self.lines.total:
             title += f" up to line {end}; not read: {line_range((end + 1, self.lines.total))}"
         sheet.title(title)
         write_columns(sheet, columns, "column", int(sheet.room * _COLUMNS_SHARE))
         width = max(sheet.room // 10, 2 * NOTE_BYTES)
-        ends = {row.first for row in rows[:_FIRST_ROWS] + rows[-1:]} | {self.header}
+        ends = {self.header, *rows[:_FIRST_ROWS], *rows[-1:]}
         sheet.extend(numbered(self.lines, number, width) for number in sorted(ends) if number)
-        aside = [number for row in others for number in range(row.first, row.last + 1)]
-        sheet.set_aside(self.lines, aside, "not counted as rows")
-        write_notable_rows(sheet, columns, lambda _, x: numbered(self.lines, rows[x].first, width))
+        sheet.set_aside(self.lines, others, "not counted as rows")
+        write_notable_rows(sheet, columns, lambda _, x: numbered(self.lines, rows[x], width))
 
-    def _divide(self, text: list[str]) -> tuple[list[Row], list[Row], int]:
-        """The rows of data, the lines that are something else, and the table's last line."""
-        width = len(self.names)
+    def _divide(self) -> tuple[list[int], list[Column], list[int], int]:
+        """Each row's first line, the columns, the lines that are no rows, and the last line."""
+        text, width = decoded(self.lines), len(self.names)
         least = width // 2 + 1 if self.may_be_ragged else width
-        rows: list[Row] = []
-        others: list[Row] = []
-        for row in self.read(text):
-            cells = row.cells
-            if row.first == self.header or (cells and is_rule(cells)):
+        rows: list[int] = []
+        others: list[int] = []
+        flat: list[str] = []  # A list for each row would take far more time and memory.
+        end, above = len(text), 0
+        for first, last, cells in self.read(text):
+            if first == self.header or (cells and not cells[0].strip(_RULES) and is_rule(cells)):
                 continue
             is_row = least <= len(cells) <= width or (len(cells) > width and not any(cells[width:]))
             is_note = width > 2 and not any(cells[1:])
-            if row.first < self.start or not is_row or is_note or cells == self.names:
-                others.append(row)
-            elif rows and row.first > rows[-1].last + 1 and _is_new_header(cells, rows[-1].cells):
-                return rows, others, row.first - 1
+            if first < self.start or not is_row or is_note or cells == self.names:
+                others += range(first, last + 1)
+            elif rows and first > above + 1 and _is_new_header(cells, flat[-width:]):
+                end = first - 1
+                break
             else:
-                cells[len(cells) :] = [""] * (width - len(cells))
-                rows.append(row)
-        return rows, others, len(text)
-
-    def _columns(self, rows: list[Row]) -> list[Column]:
-        cells = zip(*(row.cells for row in rows), strict=False)
-        pairs = zip(self.names, cells, strict=False)
-        return [Column(brief(name, _NAME_BYTES), values) for name, values in pairs]
+                flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+                rows.append(first)
+                above = last
+        names = enumerate(self.names if rows else ())
+        return (
+            rows,
+            [Column(brief(x, _NAME_BYTES), flat[at::width]) for at, x in names],
+            others,
+            end,
+        )
 
 
 def is_rule(cells: Iterable[str]) -> bool:

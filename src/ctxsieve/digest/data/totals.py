@@ -27,8 +27,8 @@ def totals(columns: list[Column]) -> set[int]:
     for column in columns:
         if column.numbers and column is not columns[0]:
             continue
-        short = (x for x in column.counts if len(x) <= _LABEL_CHARS)
-        labels = {x for x in short if not x or _MENTIONS_TOTAL.search(x)}
+        mentions = filter(_MENTIONS_TOTAL.search, column.counts.keys() - column.numbers.keys())
+        labels = {"", *(x for x in mentions if len(x) <= _LABEL_CHARS)}
         if 0 < sum(column.counts[label] for label in labels) <= _MOST_TOTALS * last:
             marked = {index for index, value in enumerate(column.values) if value in labels}
             sums = _sums(amounts, marked)

@@ -6,7 +6,7 @@ Many of these tools print no tally, so a line counts only if it names a severity
 import re
 from collections.abc import Iterator
 
-from ctxsieve.digest.format import Format, Problem, Report
+from ctxsieve.digest.format import Format, Problem, Report, Severity
 from ctxsieve.digest.scanning import FILE, blocks, find, place, text, total
 
 _PLACE = rf" {{0,2}}(?P<place>(?P<file>{FILE}\.\w+)[:(](?P<line>\d+)(?:[:,]\d+)*\)?)(?::| -) "
@@ -23,6 +23,7 @@ _END = (
     rf"{_TALLY}|(?!\s|$|In file included |\d+ .*[^\w.]|\d+ +\|"
     rf"|{FILE}(?::\d+)*: +note: )"
 )
+_SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 _WRAPPED_LINES = 6
 _RULE = r"[\[(]([\w=+,.-]+)[\])]$"
 _ROUTINE = (
@@ -51,28 +52,21 @@ def read(lines: list[str]) -> Iterator[Report]:
 
 def _problems(lines: list[str], within: range) -> list[Problem]:
     problems = []
-    is_over = re.compile(_END).match
+    is_over, is_routine = re.compile(_END).match, re.compile(_ROUTINE).match
     for reach, head in blocks(_HEAD, lines, within):
         # With --pretty, mypy wraps a message over a few lines, the last of which ends in its rule.
         ends = find(r"(?! {4}|\S+: ).*\[[a-z-]+\]$", lines, reach[1:_WRAPPED_LINES])
         start = ends[0][0] + 1 if ends and not head["message"].endswith("]") else reach.start + 1
         stop = next((at for at in range(start, reach.stop) if is_over(lines[at])), reach.stop)
         message = " ".join(map(str.strip, [head["message"], *lines[reach.start + 1 : start]]))
-        details = [x for x in text(lines, range(start, stop)) if not re.match(_ROUTINE, x)]
+        details = [x for x in text(lines, range(start, stop)) if not is_routine(x)]
         named = re.search(_RULE, message[-80:])
-        problem = Problem(
-            range(reach.start, stop),
-            message,
-            [place(head)],
-            details,
-            severity="finding",
-            rule=head["code"] or head["rule"] or (named[1] if named else ""),
+        rule = head["code"] or head["rule"] or (named[1] if named else "")
+        severity = _SEVERITIES.get(head["severity"], "finding")
+        block = range(reach.start, stop)
+        problems.append(
+            Problem(block, message, [place(head)], details, severity=severity, rule=rule)
         )
-        if head["severity"]:
-            problem = problem._replace(
-                severity="error" if head["severity"] == "error" else "warning"
-            )
-        problems.append(problem)
     return problems
 
 

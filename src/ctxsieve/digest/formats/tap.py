@@ -42,7 +42,7 @@ def read(lines: list[str]) -> Iterator[Report]:
 def _failure(block: range, name: str, body: list[str]) -> Problem:
     """A failure is explained by a block of YAML, or else by comments."""
     if body and body[0].strip() != "---":
-        return commented_failure(block, name, body)
+        return _commented_failure(block, name, body)
     said = [line for line in until(_STACK, body) if not re.match(_NOISE, line)]
     for at, field in find(_MESSAGE, said)[:1]:
         said = [field[1], *said[at + 1 :]] if field[1] else said[at + 1 :]
@@ -50,7 +50,7 @@ def _failure(block: range, name: str, body: list[str]) -> Problem:
     return Problem(block, "".join(said[:1]).strip(), places, said[1:], test=name)
 
 
-def commented_failure(block: range, name: str, body: list[str]) -> Problem:
+def _commented_failure(block: range, name: str, body: list[str]) -> Problem:
     comments = [line.lstrip(" #") for line in body]
     is_heading = re.compile(r"Failed test\b|\(?(?:at \S+ line|from function|in test file)").match
     said = [line for line in comments if line and not is_heading(line)]
