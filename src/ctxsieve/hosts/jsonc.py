@@ -6,75 +6,63 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
-
-_MAX_NESTING = 200  # settings are shallow, and editing recurses once for each level
-# A comment, a string, a mark, or a bare word such as a number. Only text that parses is edited.
-_TOKEN = r"""(?s)//[^\n]*|/\*.*?\*/|(["'])(?:\\.|(?!\1).)*+\1|[][{},:]|[^][{},:\s/]+"""
-
 _Token = re.Match[str]
+
+_MAX_NESTING = 200  # Settings are shallow, and editing recurses once for each level.
+# A token is a comment, a string, a mark or a bare word. Only text that parses is ever edited.
+_TOKEN = r"""(?s)//[^\n]*|/\*.*?\*/|(["'])(?:\\.|(?!\1).)*+\1|[][{},:]|[^][{},:\s/]+"""
 
 
 class _Node(NamedTuple):
+    """A value's place in the text, which no library's parser tells."""
+
+    key: str | int
+    key_start: int
     start: int
     end: int
-    members: list["_Member"]  # a wholly quoted type would cost hooks a millisecond to compile
-
-
-class _Member(NamedTuple):
-    key: str | int
-    start: int
-    value: _Node
-    comma: int | None
+    children: list["_Node"]
+    comma: int | None = None
 
 
 def loads(text: str) -> Any:
-    """Raises ValueError for what is not JSON5, of which JSON with comments is a part."""
+    """Raise ValueError for what is not JSON5, which includes JSON with comments."""
     try:
         return json.loads(text.strip() or "{}")
     except ValueError:
-        import pyjson5  # only now, since most files are plain JSON and hooks read them
+        import pyjson5  # Hooks read these files, and most are plain JSON.
 
     try:
         return pyjson5.decode(text, _MAX_NESTING)
     except pyjson5.Json5Exception as error:
-        place = re.search(r"near (\d+)", str(error))  # its only way to tell, counted from 1
+        place = re.search(r"near (\d+)", str(error))  # Only the message has the place, from 1.
         at = max(int(place[1]) - 1, 0) if place else 0
         raise json.JSONDecodeError("invalid JSON", text, at) from error
 
 
 def without_comments(text: str) -> str:
-    """Each is blanked, so that places stay where they are."""
+    """Replace each comment by spaces, so that all else stays in its place."""
     return re.sub(_TOKEN, lambda t: re.sub(r".", " ", t[0]) if t[0][0] == "/" else t[0], text)
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set `keys` to `value`, making what lies on the way. An index past the end appends."""
     text = text if text.strip() else "{}\n"
-    node = _parse(text)
-    for depth, key in enumerate(keys):
-        if text[node.start] not in "{[":  # a null
-            value = nested(keys[depth:], value)
-            break
-        if not (member := _member(node, key)):
-            return _insert(text, node, key, nested(keys[depth + 1 :], value))
-        node = member.value
-    return text[: node.start] + _dumps(text, value, _indent(text, node.start)) + text[node.end :]
+    node, missing = _find(text, keys)
+    if missing and text[node.start] in "{[":
+        return _insert(text, node, missing[0], nested(missing[1:], value))
+    spelled = _dumps(text, nested(missing, value), _indent(text, node.start))
+    return text[: node.start] + spelled + text[node.end :]
 
 
 def delete(text: str, keys: Keys) -> str:
-    parent = _find(text, keys[:-1])
-    member = _member(parent, keys[-1])
-    assert member
-    node = member.value
-    before, after = text[: member.start], text[node.end :]
-    if member.comma is not None:
-        after = text[node.end : member.comma] + text[member.comma + 1 :]
-    # The member's line goes with it, unless what follows could end up inside a comment.
-    if after.startswith("\n") or not [*_tokens(before)][-1][0].startswith("//"):
+    (parent, _), (node, _) = _find(text, keys[:-1]), _find(text, keys)
+    before, after = text[: node.key_start], text[node.end :]
+    if node.comma:
+        after = text[node.end : node.comma] + text[node.comma + 1 :]
+    # The node's line goes with it, unless what follows could end up inside a comment.
+    if after.startswith("\n") or not [*re.finditer(_TOKEN, before)][-1][0].startswith("//"):
         before = before.rstrip()
-    if member.comma is None and len(parent.members) > 1:
-        comma = parent.members[-2].comma
-        assert comma is not None
+    if not node.comma and len(parent.children) > 1 and (comma := parent.children[-2].comma):
         before = before[:comma] + before[comma + 1 :]
     if len(before) == parent.start + 1 and after.lstrip()[0] in "}]":
         after = after.lstrip()
@@ -83,8 +71,9 @@ def delete(text: str, keys: Keys) -> str:
 
 def holds_comments(text: str, keys: Keys) -> bool:
     """Whether a comment would go with the value at `keys`, or with the file if there are none."""
-    node = _find(text, keys)
-    return any(map(_is_comment, _tokens(text[node.start : node.end] if keys else text)))
+    node, _ = _find(text, keys)
+    part = text[node.start : node.end] if keys else text
+    return part != without_comments(part)
 
 
 def nested(keys: Keys, value: Any) -> Any:
@@ -93,17 +82,13 @@ def nested(keys: Keys, value: Any) -> Any:
     return value
 
 
-def _find(text: str, keys: Keys) -> _Node:
-    node = _parse(text)
-    for key in keys:
-        member = _member(node, key)
-        assert member
-        node = member.value
-    return node
-
-
-def _member(node: _Node, key: str | int) -> _Member | None:
-    return next((member for member in reversed(node.members) if member.key == key), None)
+def _find(text: str, keys: Keys) -> tuple[_Node, Keys]:
+    """Follow `keys` as far as they exist. Return the last node, and the keys that are left."""
+    tokens = re.finditer(_TOKEN, without_comments(text))
+    node = _parse("", 0, next(tokens), tokens)
+    while keys and (named := [child for child in node.children if child.key == keys[0]]):
+        node, keys = named[-1], keys[1:]
+    return node, keys
 
 
 def _insert(text: str, node: _Node, key: str | int, value: Any) -> str:
@@ -111,14 +96,14 @@ def _insert(text: str, node: _Node, key: str | int, value: Any) -> str:
     before, after = text[: node.end - 1].rstrip(), text[node.end - 1 :]
     closing = text[len(before) : node.end - 1]
     indent, comma = outer + _unit(text), ""
-    if not node.members:
+    if not node.children:
         closing = f"\n{outer}"
     else:
-        last = node.members[-1]
-        if "\n" in text[node.start : last.start]:
-            indent = _indent(text, last.start)
+        last = node.children[-1]
+        if "\n" in text[node.start : last.key_start]:
+            indent = _indent(text, last.key_start)
         if last.comma is None:
-            before = f"{before[: last.value.end]},{before[last.value.end :]}"
+            before = f"{before[: last.end]},{before[last.end :]}"
         else:
             comma = ","
     name = "" if isinstance(key, int) else f"{json.dumps(key)}: "
@@ -135,36 +120,20 @@ def _indent(text: str, at: int) -> str:
 
 
 def _unit(text: str) -> str:
-    """The file's own step of indentation."""
+    """Find the file's own step of indentation."""
     lines = (line for line in text[:5000].split("\n") if line.lstrip().startswith('"'))
     return next((_indent(line, len(line)) for line in lines if line[0] != '"'), "  ")
 
 
-def _tokens(text: str) -> Iterator[_Token]:
-    return re.finditer(_TOKEN, text)
-
-
-def _is_comment(token: _Token) -> bool:
-    return token[0].startswith("/")
-
-
-def _parse(text: str) -> _Node:
-    """Where each value stands in `text`, which a library's parser does not tell."""
-    tokens = (token for token in _tokens(text) if not _is_comment(token))
-    return _node(next(tokens), tokens)
-
-
-def _node(opening: _Token, tokens: Iterator[_Token]) -> _Node:
-    if opening[0] not in ("{", "["):
-        return _Node(*opening.span(), [])
-    members: list[_Member] = []
-    while (token := next(tokens))[0] not in ("}", "]"):
+def _parse(key: str | int, key_start: int, opening: _Token, rest: Iterator[_Token]) -> _Node:
+    token, children = opening, list[_Node]()
+    while opening[0] in ("{", "[") and (token := next(rest))[0] not in ("}", "]"):
         if token[0] == ",":
-            members[-1] = members[-1]._replace(comma=token.start())
+            children[-1] = children[-1]._replace(comma=token.start())
         elif opening[0] == "[":
-            members.append(_Member(len(members), token.start(), _node(token, tokens), None))
+            children.append(_parse(len(children), token.start(), token, rest))
         else:
-            key = loads(token[0]) if token[0][0] in "\"'" else token[0]
-            _colon, first = next(tokens), next(tokens)
-            members.append(_Member(key, token.start(), _node(first, tokens), None))
-    return _Node(opening.start(), token.end(), members)
+            name = loads(token[0]) if token[0][0] in "\"'" else token[0]
+            _colon, first = next(rest), next(rest)
+            children.append(_parse(name, token.start(), first, rest))
+    return _Node(key, key_start, opening.start(), token.end(), children)

@@ -51,7 +51,7 @@ def users_words(prompt: str) -> str:
 
 
 def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
-    """`cwd` is the agent's folder, where the host tells it."""
+    """`cwd` is the folder that the agent was in, if the host tells it."""
     if command := command_of(call):
         if call.arguments.get("background") and not call.failed:  # It has only been started.
             call = call._replace(failed=None)
@@ -105,16 +105,13 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
     given = call.arguments
     match kind_of(call):
         case "read" | "edit" as kind:
-            for path in _paths(given, project):
-                is_change = kind == "edit" and given.get("command") != "view"
-                yield _of_file(path, is_change=is_change)
+            is_change = kind == "edit" and given.get("command") != "view"
+            yield from (_of_file(path, is_change=is_change) for path in _paths(given, project))
         case "todos":
-            items = first(given, "todos", "plan", "todoList") or ()
-            tasks = tuple(_task(f"list {number}", item) for number, item in enumerate(items))
-            yield Fact("task", _listed(tasks), Details(tasks=tasks, replaces_tasks=True))
+            items = enumerate(first(given, "todos", "plan", "todoList") or ())
+            yield _of_tasks({f"list {number}": item for number, item in items}, is_whole_list=True)
         case "task":
-            tasks = (_task(str(given.get("taskId", "")), given),)
-            yield Fact("task", _listed(tasks), Details(tasks=tasks))
+            yield _of_tasks({str(given.get("taskId", "")): given}, is_whole_list=False)
         case "plan":
             yield Fact("plan", str(given.get("plan") or call.output))
         case "question":
@@ -163,13 +160,13 @@ def _paths(given: Json, project: Project) -> list[str]:
     return [_relative(project.workdir / name, project) for name in named]
 
 
-def _task(task_id: str, item: Json) -> Task:
-    text = as_name(first(item, "subject", "content", "step", "title", "description"))
-    return Task(task_id, " ".join(text.split()), status_of(item.get("status") or ""))
-
-
-def _listed(tasks: tuple[Task, ...]) -> str:
-    return "\n".join(f"[{task.status}] {task.text or task.id}" for task in tasks) or "no tasks"
+def _of_tasks(items: dict[str, Json], *, is_whole_list: bool) -> Fact:
+    tasks = []
+    for task_id, item in items.items():
+        text = as_name(first(item, "subject", "content", "step", "title", "description"))
+        tasks.append(Task(task_id, " ".join(text.split()), status_of(item.get("status") or "")))
+    listed = "\n".join(f"[{task.status}] {task.text or task.id}" for task in tasks) or "no tasks"
+    return Fact("task", listed, Details(tasks=tuple(tasks), replaces_tasks=is_whole_list))
 
 
 def _without_secrets(value: Any, name: str = "") -> Any:

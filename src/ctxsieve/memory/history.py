@@ -16,7 +16,7 @@ class History(NamedTuple):
     events: list[MemoryEvent]
     """They are oldest first, without immediate repeats, and with resolutions and loops added."""
     open_errors: list[MemoryEvent]
-    """The last failure of each command that has not succeeded since, oldest first."""
+    """These are the last failures of commands that have not succeeded since, oldest first."""
 
 
 class _Failure(NamedTuple):
@@ -33,9 +33,9 @@ def history(project: Project, session: str) -> History:
     failures: _Failures = {}
     previous = None
     for event in recorded(project, session):
-        if event._replace(time=0) != previous:
+        if (timeless := event._replace(time=0)) != previous:
             events.append(event)
-        previous = event._replace(time=0)
+        previous = timeless
         if event.details.steps:
             events += (_failed if event.category == "error" else _succeeded)(event, failures)
     return History(events, [failure.last for failure in failures.values()])

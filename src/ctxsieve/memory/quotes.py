@@ -50,11 +50,11 @@ _COURTESY = (
 
 class _Sentence(NamedTuple):
     message: int
-    """The index of its message among the events."""
+    """This is the index of its message among the events."""
     place: int
     text: str
     heading: int | None
-    """The place of the line that opens its list, without which an item could mean the opposite."""
+    """The line at this place opens its list. Without it, an item could mean the opposite."""
 
 
 def quotes(events: Sequence[MemoryEvent], budget: int) -> str:

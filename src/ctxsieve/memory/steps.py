@@ -12,10 +12,7 @@ from ctxsieve.shell.syntax import Command
 
 _LONGEST_WORD = 200  # A longer one, such as an inline script, is kept as its hash.
 _MAX_STEPS = 20
-_LAUNCHERS = [
-    launcher.split()
-    for launcher in ("uv run", "poetry run", "bundle exec", "npx", "python -m", "python3 -m")
-]
+_LAUNCHERS = ("uv run", "poetry run", "bundle exec", "npx", "python -m", "python3 -m")
 _DISPLAY_OPTIONS = words_of(
     "-q -qq -v -vv -vvv --quiet --verbose --silent --color --no-color --no-header --tb --nocapture"
 )
@@ -70,13 +67,10 @@ def resolves(success: Step, failure: Step) -> bool:
     start = next((at + 1 for at, word in enumerate(then) if word in _TEST_RUNNERS), 0)
     if not start or now[:start] != then[:start]:
         return False
-    (options, targets), (old_options, old_targets) = (
-        _options_and_targets(now[start:]),
-        _options_and_targets(then[start:]),
-    )
-    if not options <= old_options or not _NARROWING_OPTIONS.issuperset(
-        option.partition("=")[0] for option in old_options - options
-    ):
+    options, targets = _options_and_targets(now[start:])
+    old_options, old_targets = _options_and_targets(then[start:])
+    dropped = {option.partition("=")[0] for option in old_options - options}
+    if not (options <= old_options and dropped <= _NARROWING_OPTIONS):
         return False
     if not old_targets:  # The failure was of all the tests.
         return all(target == "." for target in targets)
@@ -102,7 +96,7 @@ def _is_work(command: Command) -> bool:
 def _identity(command: Command) -> tuple[str, ...]:
     """Give two spellings of one command the same words. Variables come last, as options."""
     words = bare(command)
-    for launcher in _LAUNCHERS:
+    for launcher in map(str.split, _LAUNCHERS):
         if words[: len(launcher)] == launcher:
             words = words[len(launcher) :] or words
     variables = (f"--{word}" for word in takewhile(is_assignment, command.words))
