@@ -102,7 +102,7 @@ def test_only_what_the_model_would_wade_through_is_replaced(installed, rows_serv
     seen = dict(zip(calls, results, strict=True))
     assert "libquartz" in seen["large"].text and len(seen["large"].text) <= 2200
     assert not seen["large"].failed
-    assert "step 1000 done" in seen["middling"].text and len(seen["middling"].text) <= 4000
+    assert "step ‹1 to 1000› done" in seen["middling"].text and len(seen["middling"].text) <= 4000
     assert seen["source"].text == source.strip()
     assert source in seen["failed read"].text
     assert seen["small"] == ("Exit code 7\noops", True)

@@ -121,7 +121,7 @@ def test_a_client_gets_all_that_its_record_promises(machine, rows_server, id):
         assert "libquartz" in failed.text and failed.failed == (host.layout == "pi.js")
         assert re.search(r"(?i)exit( code:)? 3|dropped the end", failed.text)
         assert re.search(r"(?i)exit( code:)? 4", short.text)
-        assert "step 1000 done" in passed.text and not passed.failed
+        assert "step ‹1 to 1000› done" in passed.text and not passed.failed
         assert "module 2345" in machine.run("ctxsieve", "search", "compiled module 2345")
         assert "stage 2000 done" in machine.run("ctxsieve", "search", "stage 2000 done")
     else:
