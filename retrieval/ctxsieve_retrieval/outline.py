@@ -61,9 +61,9 @@ _TABLE_END = re.compile(rb"\n(?!\|)")
 
 class Definition(NamedTuple):
     start: int
-    """Where the comments and decorators above it start."""
+    """The comments and decorators above it start here."""
     signature: int
-    """Where its own first line starts."""
+    """Its own first line starts here."""
     end: int
     indent: int
     name: str
@@ -130,7 +130,7 @@ def blocks(text: bytes) -> Iterator[Block]:
     """Yield the headings, fences and tables of Markdown or reStructuredText."""
     found = _FIRST_BLOCK.match(text) or _NEXT_BLOCK.search(text)
     while found:
-        start = found.start() + (found.re is _NEXT_BLOCK)
+        start = found.start() + 1 if found.re is _NEXT_BLOCK else 0
         if fence := found["fence"]:
             closing = re.compile(rb"\n[ \t]*%s+[ \t]*(?:\n|\Z)" % fence)
             block = Block("fence", start, _end_of(closing, text, found.end()))

@@ -23,7 +23,7 @@ class Chunk(NamedTuple):
 
 def chunk(text: bytes, sizes: Chunking, name: str = "") -> Iterator[Chunk]:
     """Cut UTF-8 `text` into chunks. A `name` such as `app.py` settles the format."""
-    # Here, as searching and reading need none of the chunkers' many patterns.
+    # The chunkers are slow to import, and searching and reading need none of them.
     from ctxsieve_retrieval.chunking.detect import chunker_for
 
     line, opened = 1, Cut(0, Kind.LOG)
@@ -45,6 +45,6 @@ def _break_before(text: bytes, start: int, end: int) -> int:
     for mark in _BREAKS:
         if (found := text.rfind(mark, start + (end - start) // 3, end)) >= 0:
             return found + len(mark)
-    while text[end] & 0xC0 == 0x80:  # inside a character
+    while text[end] & 0xC0 == 0x80:  # This byte lies inside a character.
         end -= 1
     return end

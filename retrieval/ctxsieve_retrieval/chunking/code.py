@@ -13,7 +13,7 @@ from ctxsieve_retrieval.config import Chunking
 from ctxsieve_retrieval.outline import Definition, definitions
 
 _PARAGRAPH = re.compile(rb"\n[ \t*/#]*+\n")
-_TINY = 100  # bytes; a smaller definition stays in the chunk of the code around it
+_TINY = 100  # A definition of fewer bytes stays in the chunk of the code around it.
 _MAX_SIGNATURE = 120
 
 

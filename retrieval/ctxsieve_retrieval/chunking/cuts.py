@@ -23,7 +23,7 @@ class Cut(NamedTuple):
     kind: Kind
     title: str = ""
     header: str = ""
-    """What a piece cannot be read without: its table's column names, its record's name."""
+    """A piece cannot be read without this: its table's column names, or its record's name."""
 
 
 def every(

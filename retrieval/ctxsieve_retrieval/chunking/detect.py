@@ -10,7 +10,7 @@ from ctxsieve_retrieval.config import Chunking
 Chunker = Callable[[bytes, Chunking], Iterator[Cut]]
 
 _SAMPLE = 8192
-_LONG_SENTENCE = 400  # bytes
+_LONG_SENTENCE_BYTES = 400
 _EXTENSIONS: dict[Chunker, str] = {
     markdown.cuts: "md mdx markdown rst pdf docx docm xlsx xlsm ipynb",
     json.cuts: "json jsonl ndjson",
@@ -19,7 +19,7 @@ _EXTENSIONS: dict[Chunker, str] = {
     code.cuts: "py pyi js jsx mjs cjs ts tsx vue go rs java kt kts scala groovy c h cc cpp hpp cs"
     " rb php pl pm sh bash swift dart lua zig ex exs sql",
 }
-_PAGES = ("html", "htm", "xhtml")  # like documents, stored as Markdown; but templates stay source
+_PAGES = ("html", "htm", "xhtml")  # They are stored as Markdown, unless they are templates.
 _BY_EXTENSION = {end: chunker for chunker, ends in _EXTENSIONS.items() for end in ends.split()}
 
 _JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*"|\[\s*(?:"|[\d.]+\s*,\s*\d))')
@@ -67,8 +67,8 @@ def chunker_for(text: bytes, name: str) -> Chunker:
         return code.cuts
     if _MARKUP.search(sample):
         return markdown.cuts
-    middle = text[len(text) // 2 :][:_SAMPLE]  # a build log often opens with notices in prose
-    if len(_SENTENCE_END.findall(sample + middle)) * _LONG_SENTENCE < len(sample + middle):
+    middle = text[len(text) // 2 :][:_SAMPLE]  # A build log often opens with notices in prose.
+    if len(_SENTENCE_END.findall(sample + middle)) * _LONG_SENTENCE_BYTES < len(sample + middle):
         return log.cuts
     has_markup = _UNDERLINED.search(sample) or _MARKUP.search(middle)
     return markdown.cuts if has_markup else plain.cuts

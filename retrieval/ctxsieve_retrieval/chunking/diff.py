@@ -1,4 +1,4 @@
-"""Diffs and `git log`: by commit, file and hunk."""
+"""Cuts diffs and `git log` by commit, file and hunk."""
 
 import re
 from collections.abc import Iterator

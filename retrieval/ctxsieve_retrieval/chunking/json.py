@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, minified or not: by record, titled with the key path.
+"""Cuts JSON and JSON Lines, minified or not, by record, and titles each with its key path.
 
 The text is scanned, never parsed: offsets stay exact, and a cut-off document still splits well.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ctxsieve_retrieval.chunking.cuts import MAX_TITLE, Cut, Kind, caption
 from ctxsieve_retrieval.config import Chunking
 
-_MAX_DEPTH = 64  # below this, the rest of a document is cut by size alone
+_MAX_DEPTH = 64  # Below this depth, the rest of a document is cut by size alone.
 _IDENTITY_WITHIN = 3000
 _JSON_LINES_WITHIN = 1 << 20
 _STRING = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
@@ -34,7 +34,7 @@ _IDENTITY = re.compile(
 class _Level:
     path: str
     identity: str
-    """The fields that name the record. Its later pieces carry them as their header."""
+    """These fields name the record, and its later pieces carry them as their header."""
     members: int = 0
 
 
@@ -75,7 +75,10 @@ def cuts(text: bytes, sizes: Chunking) -> Iterator[Cut]:
             if not (can_extend and at - chunk_start < 40 and not whole):
                 chunk_start, title = at, path if opens else level.path
                 yield Cut(at, Kind.RECORD, title.removeprefix(".")[-MAX_TITLE:], level.identity)
-        at, can_extend = end + text.startswith(b"\n", end), not (stands_alone and whole)
+        at, can_extend = (
+            end + 1 if text.startswith(b"\n", end) else end,
+            not (stands_alone and whole),
+        )
 
 
 def _identity(text: bytes, start: int) -> str:

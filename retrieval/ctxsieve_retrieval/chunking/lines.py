@@ -8,7 +8,7 @@ from ctxsieve_retrieval.chunking import Chunk, Kind
 
 # A longer line is cut. A piece of a row or of an event is hard to read alone, a sentence is not.
 _LONGEST = {Kind.PROSE: 400, Kind.CODE: 300, Kind.RECORD: 300, Kind.ROWS: 900, Kind.LOG: 600}
-_REST = rb"[^\n]*+(?:\n(?:[ \t]*+\n)*+|\Z)"  # of a line, with the blank ones after it
+_REST = rb"[^\n]*+(?:\n(?:[ \t]*+\n)*+|\Z)"  # This ends a line, with the blank ones after it.
 _WRAPPED = {
     Kind.PROSE: rb"[ \t]*+[^\s#|][^\n]{30,200}+\n(?! *+(?:[-*+] |[#|>\n]|\d+\. |\Z))",
     Kind.CODE: rb"[^\n]{40,130}+(?<=[a-z,])\n(?=[^\n]{0,20}\w)",
@@ -19,7 +19,7 @@ _LINE = {
 }
 _PIECE_OF_LONG_LINE = re.compile(
     rb".{1,100}\Z"
-    rb"|.{30,500}?(?:[.!?]\s|\xe3\x80\x82|\},)\n*"  # a sentence, or a record
+    rb"|.{30,500}?(?:[.!?]\s|\xe3\x80\x82|\},)\n*"  # This matches a sentence or a record.
     rb"|.{1,300}\Z|.{60,200}\n|.{60,200}[ ,]|.{1,200}(?![\x80-\xbf])",
     re.DOTALL,
 )
@@ -27,7 +27,7 @@ _LIST_ITEM = re.compile(rb"\s*(?:[-*+]|\xe2\x80\xa2|\d+[.)]) ")
 _HEADING = re.compile(rb"\s*(?:#+ [^\n]+|[^\n]{1,70}(?<![.;!?])(?:\n[=~^-]{3,})?)\s*")
 _OPENS_RECORD = re.compile(rb"\s*\{\s*\Z")
 _SHORT_FIELD = re.compile(rb'\s*"\w+": [^\[{\n]{1,60}\n')
-_NAMING_FIELDS = 2  # a record mostly starts with its name and its id
+_NAMING_FIELDS = 2  # A record mostly starts with its name and its id.
 _MAX_LIST = 500  # bytes that a lead-in brings along
 
 

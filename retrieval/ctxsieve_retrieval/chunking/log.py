@@ -1,4 +1,4 @@
-"""Logs and test output: by event, with a stack trace kept together."""
+"""Cuts logs and test output by event, and keeps a stack trace together."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption
 from ctxsieve_retrieval.config import Chunking
 
+# An indented line continues an event, unless it starts with a test's tick or number.
 _CONTINUATION = (
-    rb"[ \t]++(?!\xe2[\x9c\x97]|(?:not )?ok |\d+\) )"  # indented, but not a test's tick or number
+    rb"[ \t]++(?!\xe2[\x9c\x97]|(?:not )?ok |\d+\) )"
     rb"|\n|[E>] |Traceback|Caused by|During handling|The above exception|goroutine "
     rb"|[\w.$]*(?:Error|Exception)\b|[\w./*()-]+\(.*\)\n\t"
 )

@@ -1,4 +1,4 @@
-"""Markdown and reStructuredText: by heading path and paragraph, with fences intact."""
+"""Cuts Markdown and reStructuredText by heading and paragraph, and keeps fences whole."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Blocks of `Key: value` lines, as package managers and mail print them: by block."""
+"""Cuts between blocks of `Key: value` lines, as package managers and mail print them."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""CSV and aligned tables: by rows, which are shown with their header."""
+"""Cuts CSV and aligned tables between rows, which are shown with their header."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, every
 from ctxsieve_retrieval.config import Chunking
 
 _MAX_HEADER = 400
-_TITLE_ROWS = 5  # people put a title and a blank line or two above the header
+_TITLE_ROWS = 5  # People put a title and a blank line or two above the header.
 _QUOTED = re.compile(rb'"[^"]*"')
 _SEPARATORS = tuple(map(re.compile, (rb"\t", rb"\|", rb";", rb",")))
 _RULE = re.compile(rb" ?[-=+|]{2}[-=+| ]{6,}")

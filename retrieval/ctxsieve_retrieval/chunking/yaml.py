@@ -1,4 +1,4 @@
-"""YAML and accessibility snapshots: by record, as the indentation shows them."""
+"""Cuts YAML and accessibility snapshots by record, as the indentation shows them."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from itertools import pairwise
 from ctxsieve_retrieval.chunking.cuts import Cut, Kind, caption, path_title
 from ctxsieve_retrieval.config import Chunking
 
-_MAX_DEPTH = 24  # each level reads its text again
+_MAX_DEPTH = 24  # Each level reads its text again.
 _LINE_START = re.compile(rb"\n([ \t]*+)([^\s\]}{#])")
 _COMMENTS = re.compile(rb"(?:[ \t]*+(?:#|---)[^\n]*+\n)*+")
 _NEXT_DOCUMENT = re.compile(rb"\n---\n")
@@ -36,7 +36,7 @@ def _cuts(text: bytes, start: int, end: int, path: list[str], sizes: Chunking) -
                 continue
             loose_since = None
         name = _key_name(text[at : min(stop, at + 2000)]) if at > start or not path else ""
-        can_split = len(path) < _MAX_DEPTH and stop - at < end - start + (not path)
+        can_split = len(path) < _MAX_DEPTH and (not path or stop - at < end - start)
         if stop - at > sizes.whole_record and can_split:
             loose_since = None
             yield from _cuts(text, at, stop, [*path, name], sizes)

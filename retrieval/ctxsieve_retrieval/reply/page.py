@@ -8,13 +8,13 @@ from ctxsieve_retrieval.reply.passages import Passage as Passage
 from ctxsieve_retrieval.reply.selection import choose
 from ctxsieve_retrieval.result import Hit, Result
 
-_WEAK_BYTES = 600  # enough to see what the nearest passages are about
+_WEAK_BYTES = 600  # This is enough to see what the nearest passages are about.
 
 
 class SearchReply(NamedTuple):
     text: str
     passages: list[Passage]
-    """Those that `text` shows, in its order."""
+    """These are the ones that `text` shows, in its order."""
 
     @property
     def line_ranges(self) -> list[tuple[int, int]]:
@@ -45,7 +45,7 @@ def compose(
     passages = choose(result, room, limit)
     while (excess := len((body := write(arrange(passages))).encode()) - room) > 0 and passages:
         last = passages.pop()
-        if not passages:  # a part of the best line is better than nothing
+        if not passages:  # A part of the best line is better than nothing.
             passages = _cut_short(last, excess)
     count = tally and tally.line(sum(tally.count_in(p.text.encode()) for p in passages))
     text = "\n".join(filter(None, (notes.decode("utf-8", "ignore").rstrip(), body, count)))

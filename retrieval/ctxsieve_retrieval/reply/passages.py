@@ -9,7 +9,7 @@ from ctxsieve_retrieval.result import Hit
 
 CUT = "…"
 _MAX_TITLE = 60
-_MAX_OUTERMOST = 20  # characters; enough for "Page 12" or a sheet's name
+_MAX_OUTERMOST = 20  # So many characters hold "Page 12" or a sheet's name.
 
 
 class Passage(NamedTuple):
@@ -24,7 +24,7 @@ class Passage(NamedTuple):
     ends_inside: bool = False
     """Of a long line, only a part may be shown."""
     section: tuple[int, int] | None = None
-    """The first and last line of the definition, section or record that it is taken from."""
+    """These are the first and last line of its definition, section or record."""
 
 
 def short_title(title: str) -> str:

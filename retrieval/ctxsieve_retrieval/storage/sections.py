@@ -7,8 +7,8 @@ import apsw
 
 from ctxsieve_retrieval.chunking import Chunk, Kind
 
-_MAX_HITS = 20  # later hits are unlikely to be shown at all
-_MAX_PIECES = 40  # on each side; a longer section is not read at one go
+_MAX_HITS = 20  # Later hits are unlikely to be shown at all.
+_MAX_PIECES = 40  # A section with more chunks on one side is too long to be shown whole.
 
 
 def sections_of(db: apsw.Connection, hits: Mapping[int, Chunk]) -> dict[int, dict[int, Chunk]]:

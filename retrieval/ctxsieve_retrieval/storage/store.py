@@ -1,4 +1,4 @@
-"""The SQLite file: its two connections and its upkeep."""
+"""The SQLite file: its two connections, its transactions and its erasure."""
 
 import os
 import threading
@@ -13,7 +13,7 @@ import apsw
 from ctxsieve_retrieval.storage.removal import compact
 from ctxsieve_retrieval.storage.schema import FORMAT, MIGRATIONS
 
-WRITE_WAIT = 30.0  # seconds; longer than the largest source takes to index
+WRITE_WAIT = 30.0  # The largest source is indexed in fewer seconds than this.
 _PAGE_BYTES = 16384
 _CANNOT_WRITE = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 
@@ -41,7 +41,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         with suppress(FileExistsError):
-            path.touch(mode=0o600, exist_ok=False)  # SQLite's side files inherit the mode
+            path.touch(mode=0o600, exist_ok=False)  # SQLite's side files inherit the mode.
         self._read_lock, self._write_lock = threading.RLock(), threading.RLock()
         self._inode = path.stat().st_ino
         self._cannot_write: apsw.Error | None = None
@@ -123,7 +123,7 @@ class Store:
             try:
                 self._writer.set_busy_timeout(int(wait * 1000))
                 yield self._writer
-            except apsw.SQLError as error:  # what sqlite-vec and a rollback make of a full disk
+            except apsw.SQLError as error:  # A full disk can show as this in a rollback.
                 raise StoreError(f"cannot write to {self.path}: {error}") from error
             finally:
                 self._write_lock.release()
@@ -196,7 +196,7 @@ def _connect(name: str, flags: int = 0) -> apsw.Connection:
     db.load_extension(_vector_extension())
     db.enable_load_extension(False)
     db.execute("PRAGMA cache_size = -8000")
-    db.wal_autocheckpoint(4000)  # pages; `shrink` does it sooner, when nobody is waiting
+    db.wal_autocheckpoint(4000)  # `shrink` does it sooner, when nobody is waiting.
     return db
 
 
@@ -209,7 +209,7 @@ def _vector_extension() -> str:
 
 
 def _upgrade(db: apsw.Connection) -> None:
-    with db:  # another process may have got here first, so the format is read inside
+    with db:  # Another process may have got here first, so the format is read inside.
         db.execute("".join(MIGRATIONS[db.pragma("user_version") :]))
         db.pragma("user_version", FORMAT)
 

@@ -13,8 +13,18 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
 
-_COLLECTED_AFTER = 50_000  # new objects; at Python's 700, collecting is a tenth of a short command
-_COMMAND_MODULES = ("install", "store", "read", "run", "digest", "model", "care", "statusline")
+# At Python's default of 700 new objects, collecting garbage takes a tenth of a short command.
+_COLLECTED_AFTER = 50_000
+_COMMAND_MODULES = (
+    "install",
+    "store",
+    "read",
+    "run",
+    "digest",
+    "model",
+    "maintenance",
+    "statusline",
+)
 
 
 def build_parser(up_to: str = "") -> argparse.ArgumentParser:
@@ -41,17 +51,17 @@ def main(argv: Sequence[str]) -> int:
     args = build_parser(*argv[:1]).parse_args(argv)
     # Indexing hands work between threads, which by default wait 5 ms for each hand-over.
     sys.setswitchinterval(0.0005)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # stored text need not fit the locale's encoding
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Stored text may not fit the locale's encoding.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(_COLLECTED_AFTER)
     try:
         settings = _settings(args)
-        # NumPy would start a thread a core, which we never use. `settings` is a snapshot.
+        # NumPy would start an unused thread for each core. Users' programs do not inherit this.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
         return int(args.run(args, settings))
-    except (KeyboardInterrupt, EOFError):  # the second is Ctrl-D at a question
+    except (KeyboardInterrupt, EOFError):  # Ctrl-D at a question raises the second.
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         sys.stdout = None
         return 0
     except Exception as error:

@@ -60,7 +60,6 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
 
 def show(workspace: Workspace, command: str, raw: RawOutput, args: argparse.Namespace) -> None:
     """Print the output or its digest, and enter that in the ledger."""
-    from ctxsieve.store import ledger
     from ctxsieve.store.condense import condense
     from ctxsieve.store.intent import intent_of
     from ctxsieve.text.budget import size
@@ -80,12 +79,5 @@ def show(workspace: Workspace, command: str, raw: RawOutput, args: argparse.Name
     print(shown := revealed(reply.text).removesuffix("\n"))
     if note := masking_note(shown):
         print(note)
-    ledger.record(
-        workspace.project.ledger,
-        workspace.session,
-        f"ctxsieve {command}",
-        returned=size(reply.text),
-        stored=reply.stored,
-        baseline=raw.baseline,
-        source=raw.label,
-    )
+    sizes = {"stored": reply.stored, "baseline": raw.baseline}
+    workspace.record(f"ctxsieve {command}", size(reply.text), raw.label, **sizes)

@@ -39,7 +39,7 @@ def add_project_option(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_for(args: argparse.Namespace) -> Settings:
-    """Flags over variables over the project's file over the user's."""
+    """Flags win over variables, those over the project's file, and that over the user's."""
     settings = load_settings()
     return with_options(in_project(settings, named_project(args, settings).root), args)
 
@@ -53,9 +53,8 @@ def named_project(args: argparse.Namespace, settings: Settings) -> Project:
     if not isinstance(folder := getattr(args, "project", None), Path):
         return current_project(settings)
     project = project_at(settings, folder)
-    if not (
-        folder.is_dir() or (project.root == project.workdir and project.folder.exists())
-    ):  # a removed project can still be purged
+    has_store = project.root == project.workdir and project.folder.exists()
+    if not (folder.is_dir() or has_store):  # A project that has been removed can still be purged.
         raise UserError(f"--project {folder} is not a folder")
     return project
 

@@ -10,8 +10,6 @@ from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.settings import Settings
 from ctxsieve.cli.options import Commands, add_project_option, at_least, label, open_workspace
 from ctxsieve.hosts.baseline import shown_by_host
-from ctxsieve.store import ledger
-from ctxsieve.store.reading import lookup
 from ctxsieve.text.budget import size
 from ctxsieve.text.secrets import MARK
 
@@ -43,6 +41,8 @@ def register(commands: Commands) -> None:
 
 
 def _read(args: argparse.Namespace, settings: Settings) -> int:
+    from ctxsieve.store.reading import lookup
+
     workspace, is_terminal = open_workspace(args, settings), sys.stdout.isatty()
     question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)
     if not (is_terminal or question.max_bytes):
@@ -60,9 +60,7 @@ def _read(args: argparse.Namespace, settings: Settings) -> int:
     for note in answer.notes:
         print(f"[{note}]", file=sys.stderr)
     if not is_terminal:  # What a person reads costs the agent nothing.
-        shown = shown_by_host(size(answer.text))
-        file, session = workspace.project.ledger, workspace.session
-        ledger.record(file, session, "ctxsieve read", returned=shown, source=answer.label)
+        workspace.record("ctxsieve read", shown_by_host(size(answer.text)), answer.label)
     return 0
 
 

@@ -24,9 +24,9 @@ from ctxsieve.cli.options import (
 from ctxsieve.text.budget import size
 
 if TYPE_CHECKING:
-    from ctxsieve_retrieval import Passage, Result
+    from ctxsieve_retrieval import Result, SearchReply
 
-_BYTES_PER_PASSAGE = 500  # a large --limit raises the default budget
+_BYTES_PER_PASSAGE = 500  # A large --limit raises the default budget.
 _INDEX_FLAGS = {
     "include": "--include",
     "maxDepth": "--max-depth",
@@ -42,10 +42,10 @@ def register(commands: Commands) -> None:
     index.add_argument("--source", help="label; default: the file's path, or project:FOLDER")
     index.add_argument("--max-depth", type=at_least(0))
     index.add_argument("--max-files", type=at_least(1))
-    index.add_argument("--ext", "--extensions", default="", help="a comma list, such as py,md")
+    index.add_argument("--extensions", "--ext", action="append", default=[], help="such as py,md")
     index.add_argument("--include", action="append", default=[], metavar="PATTERN")
     index.add_argument("--exclude", action="append", default=[], metavar="PATTERN")
-    index.add_argument("--no-gitignore", action="store_true")
+    index.add_argument("--no-gitignore", dest="respect_gitignore", action="store_false")
     index.add_argument("--follow-symlinks", action="store_true")
     index.set_defaults(run=_index)
 
@@ -68,7 +68,6 @@ def register(commands: Commands) -> None:
 
 def _index(args: argparse.Namespace, settings: Settings) -> int:
     start_loading_models(settings)
-    from ctxsieve.store import retention
     from ctxsieve.store.files.indexing import index_path
     from ctxsieve.store.files.report import report
     from ctxsieve.store.files.walk import Selection
@@ -77,32 +76,22 @@ def _index(args: argparse.Namespace, settings: Settings) -> int:
     # A path outside the current project is a project of its own.
     if not args.project and path.exists() and not current_project(settings).holds(path.resolve()):
         args.project = path if path.is_dir() else path.parent
-    selection = Selection(
-        tuple(args.include),
-        tuple(args.exclude),
-        (args.ext,),
-        args.max_depth,
-        args.max_files,
-        not args.no_gitignore,
-        args.follow_symlinks,
-    )
     label = args.source or (f"project:{path.name}" if path.is_dir() else None)
     workspace = open_workspace(args, settings)
     with _progress_bar(path.is_dir() and sys.stderr.isatty()) as advance:
-        print(report(index_path(workspace, path, label, selection, advance), _flags))
+        print(report(index_path(workspace, path, label, Selection.of(args), advance), _flags))
     if args.project:
         print(f"Search it with --project {workspace.project.root}")
     if workspace.shared.model_note:
         print(workspace.shared.model_note, file=sys.stderr)
-    retention.keep_limits(settings, workspace.project)
     workspace.rest()
     return 0
 
 
 @contextmanager
-def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object]]:
+def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object] | None]:
     if not is_wanted:
-        yield lambda done, total: None
+        yield None
         return
     from tqdm import tqdm
 
@@ -117,8 +106,9 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object]]:
 
 def _search(args: argparse.Namespace, settings: Settings) -> int:
     start_loading_models(settings)
-    from ctxsieve.store import answers, ledger
+    from ctxsieve.store import answers
     from ctxsieve.store.workspace import Scope
+    from ctxsieve_retrieval import compose
 
     workspace, query = open_workspace(args, settings), " ".join(args.words)
     path = os.path.abspath(args.path) if args.path else ""
@@ -128,27 +118,18 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
     budget = args.max_bytes or max(settings.search_bytes, _BYTES_PER_PASSAGE * (args.limit or 0))
     if args.json or args.explain:
         result = answers.find(workspace, query, scope, notes)
-        print((_as_json if args.json else _explained)(result, budget, args.limit))
+        print((_as_json if args.json else _explained)(result, compose(result, budget, args.limit)))
     else:
         page = answers.reply(workspace, query, scope, notes, budget, args.limit)
         print(page.text)
-        if not sys.stdout.isatty():  # what a person reads costs the agent nothing
-            ledger.record(
-                workspace.project.ledger,
-                workspace.session,
-                "ctxsieve search",
-                returned=size(page.text),
-                source=answers.followed_up(page),
-            )
+        if not sys.stdout.isatty():  # What a person reads costs the agent nothing.
+            workspace.record("ctxsieve search", size(page.text), answers.followed_up(page))
     workspace.rest()
     return 0
 
 
-def _explained(result: "Result", budget: int, limit: int | None) -> str:
-    """The reply, and then why each hit in it ranks where it does."""
-    from ctxsieve_retrieval import compose
-
-    reply = compose(result, budget, limit)
+def _explained(result: "Result", reply: "SearchReply") -> str:
+    """Write the reply, and then why each hit in it ranks where it does."""
     lines = [reply.text, "", f"Probability that nothing answers: {result.no_answer:.2f}"]
     for hit in {passage.hit.id: passage.hit for passage in reply.passages}.values():
         place = f"[{hit.source.label}:{hit.chunk.first_line}-{hit.chunk.last_line}]"
@@ -158,33 +139,25 @@ def _explained(result: "Result", budget: int, limit: int | None) -> str:
     return "\n".join(lines)
 
 
-def _as_json(result: "Result", budget: int, limit: int | None) -> str:
-    from ctxsieve_retrieval import compose
-
-    found = {
-        "hits": [_as_data(passage) for passage in compose(result, budget, limit).passages],
-        "corrected": result.corrected,
-        "missing": result.missing,
-        "weak": result.is_weak,
-        "notes": result.remarks,
-    }
-    return json.dumps(found, ensure_ascii=False, indent=2)
-
-
-def _as_data(passage: "Passage") -> dict[str, object]:
-    hit = passage.hit
-    return {
-        "label": hit.source.label,
-        "first_line": passage.first_line,
-        "last_line": passage.last_line,
-        "title": hit.chunk.title,
-        "header": hit.chunk.header,
-        "text": passage.text,
-        "score": hit.score,
-        "ranks": hit.ranks,
-        "shares": hit.shares,
-        "newer_run": hit.newer_run,
-    }
+def _as_json(result: "Result", reply: "SearchReply") -> str:
+    hits = [
+        {
+            "label": passage.hit.source.label,
+            "first_line": passage.first_line,
+            "last_line": passage.last_line,
+            "title": passage.hit.chunk.title,
+            "header": passage.hit.chunk.header,
+            "text": passage.text,
+            "score": passage.hit.score,
+            "ranks": passage.hit.ranks,
+            "shares": passage.hit.shares,
+            "newer_run": passage.hit.newer_run,
+        }
+        for passage in reply.passages
+    ]
+    found = {"hits": hits, "corrected": result.corrected, "missing": result.missing}
+    notes = {"weak": result.is_weak, "notes": result.remarks}
+    return json.dumps(found | notes, ensure_ascii=False, indent=2)
 
 
 def _flags(**parameters: object) -> str:

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import threading
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -60,7 +60,7 @@ def serve(workspace: Workspace, settings: Settings) -> NoReturn:
     jobs, locator = Jobs(workspace), Locator(workspace, settings)
 
     def leave(*_: object) -> NoReturn:
-        # No waiting for threads: a write that is cut short rolls back, and the inbox keeps it.
+        # Threads are not awaited. A write that is cut short rolls back, and the inbox keeps it.
         jobs.close()
         os._exit(0)
 
@@ -75,7 +75,7 @@ def serve(workspace: Workspace, settings: Settings) -> NoReturn:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, leave)
-    gc.freeze()  # the SDK's many objects would otherwise be walked again and again while indexing
+    gc.freeze()  # The collector would otherwise walk the SDK's many objects again and again.
     asyncio.run(run())
     leave()
 
@@ -117,28 +117,15 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         call = Call(workspace, jobs, throttle, context.session.report_progress, reader)
         reply = await _run(tool, call, arguments)
         text = _bounded(warning + _with_masking_note(reply.text, str(arguments.get("maxBytes"))))
-        ledger.record(
-            workspace.project.ledger,
-            workspace.session,
-            tool.name,
-            returned=size(text),
-            stored=reply.stored,
-            baseline=reply.baseline,
-            source=reply.source,
-        )
+        sizes = {"stored": reply.stored, "baseline": reply.baseline}
+        workspace.record(tool.name, size(text), reply.source, **sizes)
         return _result(text, failed=reply.failed)
 
     async def roots_changed(*_: object) -> None:
         locator.forget_roots()
 
-    async def no_prompts(*_: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[])
-
-    async def no_resources(*_: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[])
-
-    async def no_templates(*_: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[])
+    async def constant(result: Any, *_: object) -> Any:
+        return result
 
     server = _ToolServer(
         "ctxsieve",
@@ -146,9 +133,11 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
         instructions=guidance.SEARCH,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
-        on_list_prompts=no_prompts,
-        on_list_resources=no_resources,
-        on_list_resource_templates=no_templates,
+        on_list_prompts=partial(constant, types.ListPromptsResult(prompts=[])),
+        on_list_resources=partial(constant, types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=partial(
+            constant, types.ListResourceTemplatesResult(resource_templates=[])
+        ),
     )
     server.add_notification_handler(
         "notifications/roots/list_changed", types.NotificationParams, roots_changed
@@ -212,9 +201,7 @@ def _with_masking_note(text: str, budget: str) -> str:
 
 
 def _result(text: str, *, failed: bool) -> types.CallToolResult:
-    return types.CallToolResult(
-        content=[types.TextContent(type="text", text=text)], is_error=failed
-    )
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
 
 def _bounded(text: str) -> str:

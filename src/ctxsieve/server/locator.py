@@ -29,7 +29,7 @@ Context = ServerRequestContext[Any, Any]
 _CALL_ID = "claudecode/toolUseId"
 _ROOTS = "roots"
 _ROOTS_SECONDS = 2.0
-_LAUNCHERS = 2  # programs that may stand between the host and us, such as uv or a Windows shim
+_LAUNCHERS = 2  # So many programs, such as uv or a shim, may stand between the host and us.
 
 
 class Locator:
@@ -38,19 +38,23 @@ class Locator:
         self._settings = settings
         self._start = start
         self._workspaces: dict[Path, Workspace] = {}
-        with suppress(UserError):  # each call says so, until the project's file is corrected
+        with suppress(UserError):  # Each call reports a faulty project file until it is corrected.
             in_project(settings, start.project.root)
             self._workspaces[start.project.folder] = start
         self._session = start.session if start.session != NO_CONVERSATION else os.urandom(8).hex()
         self._roots: list[Path] = []
         self._has_asked = False
-        self._is_lost = _is_nobodys_folder(settings, start.project)
+        self._is_project_unknown = _started_outside_projects(settings, start.project)
         self._has_warned = False
 
     @property
     def settled(self) -> Workspace | None:
-        """The workspace, if no call is likely to name another."""
-        return None if self._is_lost else self._start.seen_from(self._start.project, self._session)
+        """This is the workspace, unless a call is likely to name another."""
+        return (
+            None
+            if self._is_project_unknown
+            else self._start.seen_from(self._start.project, self._session)
+        )
 
     def forget_roots(self) -> None:
         self._has_asked = False
@@ -83,11 +87,11 @@ class Locator:
         project, warning = self._start.project, ""
         if not is_named(self._settings):
             is_among_roots = any(map(project.workdir.is_relative_to, self._roots))
-            if self._roots and (self._is_lost or not is_among_roots):
+            if self._roots and (self._is_project_unknown or not is_among_roots):
                 project = project_at(self._settings, self._roots[0])
-            elif self._is_lost and noted:
+            elif self._is_project_unknown and noted:
                 project = project_at(self._settings, Path(noted.project))
-            elif self._is_lost and not self._has_warned:
+            elif self._is_project_unknown and not self._has_warned:
                 self._has_warned, warning = True, _warning(project)
         workspace = self._workspace(project)
         if exact and os.path.isdir(exact.folder):
@@ -103,7 +107,7 @@ class Locator:
             workspace.rest()
 
     def _needs_roots(self, asked: types.CallToolRequestParams) -> bool:
-        """To learn the project, or because a path may lie in a folder that the user has added."""
+        """The roots name the project, and also any folder that the user has added to it."""
         project = self._start.project._replace(added=tuple(self._roots))
         path = os.path.normpath(project.workdir / str((asked.arguments or {}).get("path", "")))
         return not (self._has_asked or is_named(self._settings)) or not project.holds(Path(path))
@@ -121,7 +125,7 @@ class Locator:
             if note and note.time >= started:
                 return note
         host = self._settings.platform
-        return callers.read(self._settings, f"host-{host}") if self._is_lost else None
+        return callers.read(self._settings, f"host-{host}") if self._is_project_unknown else None
 
     @cached_property
     def _ancestors(self) -> list[tuple[int, float]]:
@@ -133,8 +137,7 @@ class Locator:
         return []
 
 
-def _is_nobodys_folder(settings: Settings, project: Project) -> bool:
-    """Whether the server was started somewhere that says nothing about the project."""
+def _started_outside_projects(settings: Settings, project: Project) -> bool:
     folder = project.workdir
     return not is_named(settings) and (
         folder in (settings.home.resolve(), folder.parent)
@@ -156,7 +159,7 @@ def _folders(answer: object) -> list[Path]:
 
 
 def _path_of(uri: str) -> Path:
-    from urllib.request import url2pathname
+    from urllib.request import url2pathname  # It is slow to import, and few clients send roots.
 
     # Editors write a drive's colon as %3A, which `url2pathname` does not take for one.
     return Path(url2pathname(re.sub(r"(?i)^/(\w)%3A", r"/\1:", urlsplit(uri).path)))

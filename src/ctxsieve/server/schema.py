@@ -20,7 +20,7 @@ def schema_of(params: type[Params]) -> dict[str, Any]:
         if "items" in node:
             kept["items"] = compact(node["items"])
         if "properties" in node:
-            kept.pop("description", None)  # a class's docstring is not for the model
+            kept.pop("description", None)  # A class's docstring is not meant for the model.
             kept["properties"] = {name: compact(part) for name, part in node["properties"].items()}
         return kept
 

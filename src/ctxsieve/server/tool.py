@@ -1,20 +1,16 @@
 """What a tool is: its parameters, what it is handed, and what it hands back."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET
-
-if TYPE_CHECKING:
-    from ctxsieve.execution import Jobs
-    from ctxsieve.server.throttle import Throttle
-    from ctxsieve.store.workspace import Workspace
+from ctxsieve.execution import Jobs
+from ctxsieve.server.throttle import Throttle
+from ctxsieve.store.workspace import Workspace
 
 MAX_REPLY_BYTES = 100_000
 MAX_QUERIES = 50
@@ -46,10 +42,10 @@ class Call:
     workspace: Workspace
     jobs: Jobs
     throttle: Throttle
-    progress: Callable[[float, float | None, str], Awaitable[None]]
-    """Tells the client how far the call is: done, total, message."""
+    progress: Callable[[float, float | None, str], Coroutine[Any, Any, None]]
+    """It tells the client how much is done, of what total, with a message."""
     reader: str = ""
-    """The agent or subagent that is calling, if a hook has told us."""
+    """It names the agent or subagent that is calling, if a hook has told us."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,9 @@ class Reply:
     failed: bool = False
     stored: int = 0
     baseline: int = 0
-    """For the ledger: what the host's own tool would have shown."""
+    """The ledger records what the host's own tool would have shown."""
     source: str = ""
-    """For the ledger: the labels of the outputs that the call made or drew on, one a line."""
+    """The ledger records the labels of the outputs that the call made or drew on, one a line."""
 
 
 P = TypeVar("P", bound=Params)

@@ -12,7 +12,7 @@ from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
-from ctxsieve.store import inbox, retention
+from ctxsieve.store import inbox, ledger, retention
 from ctxsieve.store.retention.limits import Limits
 from ctxsieve.text.long import LongText
 
@@ -114,6 +114,11 @@ class Workspace:
         shared.deposited[label] = path.name
         if not run or run.exit_code is not None:  # A running job is indexed only for a search.
             shared.written.set()
+
+    def record(self, tool: str, returned: int, source: str = "", **sizes: int) -> None:
+        """Enter a reply in the ledger."""
+        file = self.project.ledger
+        ledger.record(file, self.session, tool, returned=returned, source=source, **sizes)
 
     def rest(self) -> None:
         """Before the process ends, finish the indexing and give back the write-ahead log."""

@@ -30,9 +30,8 @@ def marked(output: Stored, sent: Sent | None) -> Iterator[Line]:
     for start, block in output.blocks():
         for number, line in enumerate(block.removesuffix(b"\n").split(b"\n"), start):
             if number in wanted:
-                is_cut = len(line) > _LINE_BYTES and not is_whole
-                text = (
-                    line[:_LINE_BYTES].decode("utf-8", "ignore") + " ⋯" if is_cut else line.decode()
-                )
+                if len(line) > _LINE_BYTES and not is_whole:
+                    line = line[:_LINE_BYTES] + " ⋯".encode()
+                text = line.decode("utf-8", "ignore")
                 yield Line(number, text, number in quoted, number - previous - 1)
                 previous = number

@@ -35,21 +35,18 @@ async def in_thread(call: Call, work: Callable[[Progress], Reply]) -> Reply:
     loop = asyncio.get_running_loop()
     is_over, next_report = False, time.monotonic()
 
-    async def send(done: int, total: int) -> None:
-        await call.progress(done, total, "files")
-
     def advance(done: int, total: int) -> None:
         nonlocal next_report
         if is_over:
             raise UserError("cancelled")
         if time.monotonic() >= next_report:
             next_report = time.monotonic() + _PROGRESS_SECONDS
-            asyncio.run_coroutine_threadsafe(send(done, total), loop)
+            asyncio.run_coroutine_threadsafe(call.progress(done, total, "files"), loop)
 
     try:
         return await asyncio.to_thread(work, advance)
     finally:
-        is_over = True  # a thread cannot be cancelled, only told
+        is_over = True  # A thread cannot be cancelled, so its next report of progress stops it.
 
 
 async def run(call: Call, params: IndexParams) -> Reply:
@@ -62,7 +59,7 @@ async def run(call: Call, params: IndexParams) -> Reply:
         path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
         if path and (not params.content or path.is_dir()):
             indexed = indexing.index_path(
-                workspace, path, params.source, _selection(params), advance
+                workspace, path, params.source, Selection.of(params), advance
             )
         elif params.content is not None:
             indexed = indexing.index_content(workspace, params.content, params.source)
@@ -72,11 +69,6 @@ async def run(call: Call, params: IndexParams) -> Reply:
         return Reply(report(indexed, as_parameters), stored=indexed.size)
 
     return await in_thread(call, index)
-
-
-def _selection(params: IndexParams) -> Selection:
-    values = (getattr(params, name) for name in Selection._fields)
-    return Selection._make(tuple(value) if isinstance(value, list) else value for value in values)
 
 
 TOOL = Tool(

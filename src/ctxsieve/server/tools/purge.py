@@ -44,7 +44,7 @@ async def run(call: Call, params: PurgeParams) -> Reply:
     def erase() -> str:
         session, jobs = params.session_id or None, call.jobs.background
         jobs.sync()
-        jobs.forget(session, params.source or None)  # or they would store it all again
+        jobs.forget(session, params.source or None)  # Running jobs would store it again.
         if params.source:
             return forget(call.workspace, params.source)
         return purge(call.workspace, session)

@@ -12,8 +12,8 @@ from ctxsieve.server.tools.index import Progress, in_thread
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip, size
 
-_MAX_DEFAULT_BYTES = READ_BYTES // 2  # many queries share this much
-_LEAST_ANSWER = 240  # bytes: a heading, a label and a line or two
+_MAX_DEFAULT_BYTES = READ_BYTES // 2  # Many queries share this much.
+_LEAST_ANSWER = 240  # So many bytes hold a heading, a label and a line or two.
 _GAP = "\n\n"
 _REFUSAL = (
     "Refused: this query keeps being repeated. Read the lines with ctx_read, or get new output"
@@ -58,11 +58,9 @@ async def run(call: Call, params: SearchParams) -> Reply:
         from ctxsieve.store import answers
 
         call.jobs.background.sync()
-        within, notes = (
-            (scope, [])
-            if params.project
-            else answers.prepare(workspace, scope, " ".join(queries), progress)
-        )
+        within, notes = scope, list[str]()
+        if not params.project:
+            within, notes = answers.prepare(workspace, scope, " ".join(queries), progress)
         share = (total - size("".join(ending))) // len(queries) - len(_GAP)
         replies, label = [], ""
         for query, allowance in zip(queries, allowances, strict=True):

@@ -1,9 +1,8 @@
-"""What Git ignores. Git itself is asked where it can answer, and elsewhere its files are read."""
-
-from __future__ import annotations
+"""Finds what Git ignores, by asking Git where it can answer and else by reading its files."""
 
 import os
 import re
+import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,19 +30,19 @@ class _ByGit(NamedTuple):
         name = path[len(self.base) :]
         return name in self.ignored_folders if name[-1] == "/" else name not in self.wanted_files
 
-    def inside(self, folder: str) -> _ByGit:
+    def inside(self, folder: str) -> "_ByGit":
         return self
 
 
 class _ByRules(NamedTuple):
-    specs: tuple[tuple[str, GitIgnoreSpec], ...] = ()
+    specs: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
     """Each set of rules follows the folder that it applies to. The innermost comes first."""
 
     def covers(self, path: str) -> bool:
         verdicts = (spec.check_file(path[len(base) :]).include for base, spec in self.specs)
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
-    def inside(self, folder: str) -> _ByRules:
+    def inside(self, folder: str) -> "_ByRules":
         """Add the rules of the `.gitignore` in `folder`."""
         return _ByRules(((folder, patterns(_lines(Path(folder, ".gitignore")))), *self.specs))
 
@@ -80,8 +79,8 @@ def _outer_rules(folder: Path, root: Path) -> list[tuple[Path, Path]]:
     return above
 
 
-def patterns(lines: Iterable[str]) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
+def patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # It is slow to import, and most checkouts never need it.
 
     return GitIgnoreSpec.from_lines(lines)
 
@@ -99,8 +98,6 @@ def _checkout(folder: Path) -> Path | None:
 
 
 def _ask_git(folder: str, environ: Mapping[str, str]) -> _ByGit | None:
-    import subprocess  # here, as most commands walk no folder
-
     def listed(*options: str) -> frozenset[str]:
         output = subprocess.check_output(
             [*_LIST_FILES, *options],
@@ -117,7 +114,7 @@ def _ask_git(folder: str, environ: Mapping[str, str]) -> _ByGit | None:
         return None
     if "./" in ignored:
         return None
-    # Git also lists a folder that merely holds nothing else so far, along with what it holds.
+    # Git also lists a folder in which all files so far are ignored, though the next may not be.
     holders = {name.rstrip("/").rpartition("/")[0] + "/" for name in ignored}
     return _ByGit(folder, wanted, ignored - holders)
 

@@ -4,7 +4,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ctxsieve.store.files.ignores import Ignores
 from ctxsieve.store.files.skips import Reason
 
 MAX_FILES = 100_000
-_SETTLED_NS = 100_000_000  # file times are coarse, so a change this recent can hide a second one
+_SETTLED_NS = 100_000_000  # File times are coarse, so a change this recent can hide a second one.
 
 
 class Selection(NamedTuple):
@@ -34,9 +33,11 @@ class Selection(NamedTuple):
         narrowing = (self.include, self.exclude, "".join(self.extensions), self.max_files)
         return not any(narrowing) and self.max_depth is None
 
-    def includes(self, name: str) -> bool:
-        """Whether `include` asks for the file with this relative name."""
-        return _matcher(self.include)(name)
+    @classmethod
+    def of(cls, options: object) -> "Selection":
+        """Take the fields from a tool's parameters or a command's arguments."""
+        values = (getattr(options, name) for name in cls._fields)
+        return cls._make(tuple(value) if isinstance(value, list) else value for value in values)
 
 
 class Found(NamedTuple):
@@ -45,7 +46,7 @@ class Found(NamedTuple):
     files: list[str]
     left_out: dict[Reason, list[str]]
     inputs: dict[str, str]
-    """The versions of the folders and ignore files that were read. A change needs a new walk."""
+    """These are the versions of the folders and ignore files on which the walk depended."""
 
     def is_current(self) -> bool:
         return list(map(version_of, self.inputs)) == list(self.inputs.values())
@@ -77,9 +78,9 @@ class _Walk:
         self.found = Found([], defaultdict(list), {})
         self._selection, self._root, self._settings = selection, root, settings
         self._top = os.path.join(top, "").replace(os.sep, "/")
-        self._stores = settings.dir.as_posix()  # which would index its own indexing, for ever
+        self._stores = settings.dir.as_posix()  # A store must not index its own files.
         self._started = time.time_ns()
-        self._excludes = _matcher(selection.exclude)
+        self._includes, self._excludes = _matcher(selection.include), _matcher(selection.exclude)
         self._named = {part for pattern in selection.include for part in pattern.split("/")}
         extensions = ",".join(selection.extensions).replace(",", " ").split()
         self._endings = tuple(f".{each.lstrip('*.').lower()}" for each in extensions)
@@ -118,20 +119,20 @@ class _Walk:
             if Reason.TOO_MANY in self.found.left_out:
                 return
             is_folder = entry.is_dir()
-            if not (is_folder or entry.is_file() or entry.is_symlink()):  # a pipe or a socket
+            if not (is_folder or entry.is_file() or entry.is_symlink()):  # It is a pipe or socket.
                 continue
             child = f"{name}{base}/" if is_folder else name + base
             skip = skips.of_folder(base, entries, not name) if is_folder else None
             if skip and not (is_asked_for or base in self._named):
                 self.found.left_out[skip].append(child)
-            elif reason := self._against(entry, child, ignored):
+            elif reason := self._reason_to_skip(entry, child, ignored):
                 self.found.left_out[reason].append(child)
             elif is_folder:
                 self._visit(child, ignored, is_asked_for or bool(skip))
             else:
                 self.found.files.append(child)
 
-    def _against(
+    def _reason_to_skip(
         self, entry: os.DirEntry[str], name: str, ignored: Ignores | None
     ) -> Reason | None:
         selection = self._selection
@@ -144,9 +145,9 @@ class _Walk:
         if name.endswith("/"):
             if selection.max_depth is not None and name.count("/") > selection.max_depth:
                 return Reason.TOO_DEEP
-            return Reason.LINK if selection.follow_symlinks and self._comes_again(entry) else None
+            return Reason.LINK if selection.follow_symlinks and self._was_visited(entry) else None
         if (self._endings and not entry.name.lower().endswith(self._endings)) or (
-            selection.include and not selection.includes(name)
+            selection.include and not self._includes(name)
         ):
             return Reason.UNSELECTED
         if not selection.include and (reason := skips.of_file(entry.name)):
@@ -158,7 +159,7 @@ class _Walk:
         target = Path(os.path.realpath(link))
         return self._real_top in target.parents and os.path.exists(target)
 
-    def _comes_again(self, folder: os.DirEntry[str]) -> bool:
+    def _was_visited(self, folder: os.DirEntry[str]) -> bool:
         real = os.path.realpath(folder)
         again = real in self._visited
         self._visited.add(real)
@@ -171,7 +172,6 @@ class _Walk:
         self.found.inputs[path] = "unsettled" if is_recent else version
 
 
-@lru_cache
 def _matcher(lines: tuple[str, ...]) -> Callable[[str], bool]:
     if bad := [line for line in lines if not ignores.is_pattern(line)]:
         raise UserError(f"{bad[0]!r} is not a pattern as in .gitignore")

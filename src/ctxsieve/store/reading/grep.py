@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     import regex
 
 _MAX_LENGTH = 2000
-_MAX_REPEATS = 100_000  # counted repeats are written out in compiling, which has no timeout
+_MAX_REPEATS = 100_000  # Compiling writes counted repeats out, and it has no timeout.
 _COUNT = re.compile(r"([)}]?)\{(\d+)")
 _LOOKS_PAST_ITS_LINE = re.compile(r"\(\?<?!|\\[AZzG]|\(\?-|[*+?}]\+|\(\?>|\(\*")
 _BLOCK = 1 << 16
 _GLANCE_SECONDS = 0.02
-_LINE_SECONDS = 1.0  # a sound pattern gets through a line of many megabytes in this
-_WHOLE_LINE = 1000  # characters; of a longer line, only what surrounds its matches is shown
+_LINE_SECONDS = 1.0  # A sound pattern gets through a line of many megabytes in this time.
+_WHOLE_LINE = 1000  # Of a line with more characters, only the parts around matches are shown.
 _AROUND_MATCH = 200
 _MATCHES_IN_LINE = 4
 
@@ -33,7 +33,7 @@ class OutOfTime(Exception):
 
 class Pattern:
     def __init__(self, text: str) -> None:
-        import regex  # unlike `re`, it takes a timeout
+        import regex  # Unlike `re`, it takes a timeout. It is too slow to import for every read.
 
         counts = [(bool(nested), int(count[:9])) for nested, count in _COUNT.findall(text)]
         repeats = math.prod(count or 1 for nested, count in counts if nested)
@@ -48,7 +48,7 @@ class Pattern:
         self._can_skip_blocks = not _LOOKS_PAST_ITS_LINE.search(text)
 
     def matches(self, text: bytes, first: int, deadline: float) -> Iterator[int]:
-        """The numbers of the matching lines, from `first`. `deadline` is a monotonic time."""
+        """Yield the numbers of matching lines, from `first`. `deadline` is a monotonic time."""
         start = 0
         while start < len(text):
             end = text.find(b"\n", start + _BLOCK) + 1 or len(text)
@@ -64,7 +64,7 @@ class Pattern:
             start, first = end, first + block.count("\n") + 1
 
     def shortened(self, line: str) -> str:
-        """The line, or of a very long one the parts around its first matches."""
+        """Return the line, or of a very long one the parts around its first matches."""
         if len(line) <= _WHOLE_LINE:
             return line
         line = _composed(line)

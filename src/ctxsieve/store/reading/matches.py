@@ -13,10 +13,9 @@ from ctxsieve.store.reading.listing import caption
 from ctxsieve.store.wording import counted
 from ctxsieve.text.budget import clip, size
 
-SECONDS = 10.0
-"""The most that one pattern may take."""
-_FRAME_BYTES = 170  # the line of totals, and the words around the list of sources
-_OTHERS_SHARE = 8  # one part in this many of a reply lists the sources that have most matches
+SECONDS = 10.0  # One pattern may take this long.
+_FRAME_BYTES = 170  # This holds the line of totals, and the words around the list of sources.
+_OTHERS_SHARE = 8  # An eighth of a reply lists the sources that have the most matches.
 
 
 @dataclass
@@ -27,16 +26,15 @@ class _Found:
     last: int = 0
     rows: list[str] = field(default_factory=list)
     resume: int = 0
-    """The first line that was not shown or not looked at, if there is one."""
+    """This is the first line that was not shown or not looked at, if there is one."""
     is_counted: bool = True
-    is_cramped: bool = False
-    """Whether a match has less context than was asked for."""
+    lacks_context: bool = False
 
 
 def in_one(
     stored: Stored, pattern: Pattern, lines: range, context: int, budget: int
 ) -> tuple[str, int]:
-    """The reply, and the line to go on from if it is not complete."""
+    """Return the reply, and the line to go on from if it is not complete."""
     deadline, room = time.monotonic() + SECONDS, budget - _FRAME_BYTES
     found = _scan(stored, pattern, lines, context, room, deadline, opens_reply=True)
     where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
@@ -62,7 +60,7 @@ def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: in
                 reply += [heading, *found.rows]
                 room -= size("\n".join([heading, *found.rows])) + 1
             if found.shown < found.total:
-                room = 0  # so that what is shown has no gap
+                room = 0  # No later match is shown, since it would hide the gap.
             if not found.is_counted:
                 break
     is_counted = all(found.is_counted for found in results)
@@ -96,9 +94,9 @@ def _scan(
     *,
     opens_reply: bool,
 ) -> _Found:
-    """Counts all matches among `lines`, and writes out the first as far as `room` goes.
+    """Count all matches among `lines`, and write out the first as far as `room` goes.
 
-    A reply's first match is shown in any case, or there would be no way on.
+    A reply's first match is shown in any case, or reading could not make progress.
     """
     found = _Found(stored)
     first, last = (1, None) if lines is None else (lines.start, lines.stop - 1)
@@ -130,7 +128,7 @@ def _scan(
         if cost > room and (found.rows or not opens_reply):
             break
         if cost > room:
-            found.is_cramped = len(around) > 1
+            found.lacks_context = len(around) > 1
             around, rows = _nearest(dict(zip(around, rows, strict=True)), number, room)
         found.rows += rows
         room, written = room - cost, max(written, around.stop - 1)
@@ -146,14 +144,14 @@ def matching_lines(
     previous = 0
     for start, block in stored.blocks(first, last):
         for number in pattern.matches(block, start, deadline):
-            if number > previous:  # a line of many megabytes is in several blocks
+            if number > previous:  # A line of many megabytes lies in several blocks.
                 yield (previous := number)
 
 
 def _lines_near(
     stored: Stored, numbers: Sequence[int], context: int, first: int, last: int | None
 ) -> dict[int, bytes]:
-    """By their numbers, the lines that are within `context` of one of `numbers`."""
+    """Return the lines that are within `context` of one of `numbers`, by their numbers."""
     texts: dict[int, bytes] = {}
     for start, block in stored.blocks(max(first, numbers[0] - context), last):
         if start > numbers[-1] + context:
@@ -170,7 +168,7 @@ def _lines_near(
 
 
 def _nearest(rows: Mapping[int, str], match: int, room: int) -> tuple[range, list[str]]:
-    """The rows around `match` that fit, and their numbers."""
+    """Return the rows around `match` that fit, and their numbers."""
     if size(rows[match]) > room:
         return range(match, match + 1), [f"{clip(rows[match], room)}…"]
     by_distance = sorted(rows, key=lambda number: abs(number - match))
@@ -184,7 +182,7 @@ def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where
     line = counted(total, "match", "matches") + where
     if shown < total:
         line += f", {shown:,} shown"
-    if any(found.is_cramped for found in results):
+    if any(found.lacks_context for found in results):
         line += ", with the context that fits"
     if not is_counted:
         return f"Stopped after {SECONDS:.0f} s. So far {line}"
