@@ -137,7 +137,7 @@ def check_reports(lines, rows):
                 assert place[1] in whole and place[2] in scope + whole, row
             if shared := re.match(r" at (.+?)(?:, as before)?(?:; e\.g\.|:) ", found[3]):
                 check_place(shared[1], size, runs[-1]["text"])
-        elif found := re.fullmatch(rf"\[(?!trace|also|by file)[^\]]+?, {SPAN}(; .+)?\]", row):
+        elif found := re.fullmatch(rf"\[(?!trace|also)[^\]]+?, {SPAN}(; .+)?\]", row):
             scope = between(found[1], found[2])
             runs.append({"failures": 0, "tally": [], "text": scope})
             # These runners print a test's messages as it runs, and its result later.
@@ -158,7 +158,7 @@ def check_reports(lines, rows):
             return
         elif row == "[it printed]":
             scope = runs[-1]["text"]  # Some runners print it long before the report.
-        elif not re.fullmatch(r"\[(by file: .*|\d+ of [\d,]+ lines)\]", row):
+        elif not re.fullmatch(r"\[\d+ of [\d,]+ lines\]", row):
             assert holds(scope, row), row
             if not size:
                 runs[-1]["tally"].append(row)

@@ -69,8 +69,10 @@ def test_a_log_shows_the_rare_calm_line_before_the_errors():
 def test_a_rare_value_and_an_outlier_get_their_lines():
     messages = [f"GET /a status {200} took {10 + n % 7} ms" for n in range(900)]
     messages[300], messages[600] = "GET /a status 503 took 12 ms", "GET /a status 200 took 9000 ms"
+    messages[400] = messages[300]
     reply = digest(log(messages))
-    assert "‹200 ×899|503›" in reply
+    assert "‹200 ×898|503 ×2›" in reply
+    assert "\n401: " in reply
     assert "\n301: " in reply
     assert "\n601: " in reply
 

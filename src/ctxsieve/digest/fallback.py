@@ -28,7 +28,7 @@ _PART = 9  # Its positions on the page start with this, so that it comes last.
 _ESSENTIAL_SCORE = 0.8
 # The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
 _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.99, 0.65
-_PAST_ROUTINE, _IN_MESSAGE = 0.4, 0.95
+_PAST_ROUTINE, _IN_MESSAGE = 0.4, 0.97
 _LARGE_FOLD, _QUOTES = 50, 3  # A failed step is quoted, but for so many lines of such a fold.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
@@ -75,8 +75,8 @@ class _Rows:
             if candidate.show == Show.LINE and line:
                 self._quote(number)
             return _PAST_NOISE
-        is_step = candidate.show == Show.LINE and candidate.step
-        if not is_step and each.severity < ERROR and self._text.is_library_frame(number):
+        # A CI log cannot be had again by running a command, so its traces are quoted whole.
+        if not self._text.exits and each.severity < ERROR and self._text.is_library_frame(number):
             return _PAST_NOISE
         if candidate.show == Show.CONTEXT:
             share = self._add_context(candidate, each, line)
@@ -85,8 +85,8 @@ class _Rows:
         elif candidate.step and each.size >= _LARGE_FOLD and self._quotes_of[each.first] >= _QUOTES:
             share = _PAST_RUN if self._fold(each) else 0
         else:
-            if is_step and each.size < _LARGE_FOLD:  # Its lines take the place of its pattern.
-                self._folded.discard(number)
+            if candidate.step and each.size < _LARGE_FOLD:
+                self._folded.discard(number)  # The line takes the place of its pattern.
             share = candidate.keeps if self._quote(number) else 0
         if number in self._quoted and (companion := self._text.companion(number)):
             self._quote(companion)

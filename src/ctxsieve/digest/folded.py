@@ -10,6 +10,7 @@ from ctxsieve.digest.libraries import in_library, is_frame
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH
 from ctxsieve.digest.patterns import Pattern
+from ctxsieve.digest.severity import ERROR
 
 _MEANINGFUL = r"[^\W_]"  # A line without a letter or a digit is treated as blank.
 _TINY_FOLD, _SMALL_FOLD = 3, 8
@@ -17,6 +18,7 @@ _LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
 _PLACE = r"\w\.[A-Za-z]\w*(?::|\"?,? line )\d"
+_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|script) .*exit code:? [1-9]"
 _BODY_LINES = 12  # The place that belongs to a heading is sought so far below it.
 
 
@@ -42,6 +44,12 @@ class FoldedText:
             else:
                 found += [Fold([number], each.severity) for number in each.numbers]
         return sorted(found)
+
+    @cached_property
+    def exits(self) -> list[int]:
+        """The lines at which a CI service says that a step, or the whole job, has failed."""
+        ends = (each.last for each in self.folds if self.failed and each.severity >= ERROR)
+        return [n for n in ends if re.search(_STEP_END, self.lines.text(n)[-WIDTH:])]
 
     @property
     def is_repetitive(self) -> bool:

@@ -12,7 +12,6 @@ from ctxsieve.digest.folded import FoldedText, is_timed
 from ctxsieve.digest.lines import Lines, Span
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.reruns import Outcome
-from ctxsieve.digest.scoring import failed_steps
 from ctxsieve.digest.severity import ERROR, level, severity
 from ctxsieve.digest.wording import counted, line_range
 from ctxsieve.text.budget import clip, size
@@ -145,7 +144,7 @@ class Output:
     def _is_short_ci_failure(self) -> bool:
         """With so little to group, the end of the failed step is better quoted as it stands."""
         problems = sum(len(run.report.problems) for run in self._runs)
-        return problems <= _FEW_PROBLEMS and bool(failed_steps(self._folded))
+        return problems <= _FEW_PROBLEMS and bool(self._folded.exits)
 
     def _write_changes(self, page: Page, previous: Outcome | None) -> reruns.Changes:
         changes = reruns.compare(None if self._data else previous, self._runs, self._rest)

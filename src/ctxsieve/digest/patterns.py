@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ctxsieve.digest.folding import WORD, joined, words
 from ctxsieve.digest.lines import Lines
@@ -14,6 +14,7 @@ _COUNTED_VALUES = 12  # A position with more values than this is not counted val
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
 _LAST_BYTES = 30  # A longer last value, such as a path, is not worth its room.
 _RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
+_EXAMPLES = 3  # So many lines are kept for each value, in case it turns out to be rare.
 _UNEVEN = 3  # Values get their counts if one is more than so many times as common as another.
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
@@ -28,7 +29,7 @@ class _Slot:
     def __init__(self, first: bytes) -> None:
         self.first = self.last = first
         self.counts: Counter[bytes] = Counter()
-        self._first_lines: dict[bytes, int] = {}
+        self._examples: dict[bytes, list[int]] = {}
         number = re.fullmatch(_NUMBER, first)
         self._affixes = (number[1], number[2]) if number else None
         self._extremes: list[bytes] = []
@@ -41,7 +42,9 @@ class _Slot:
         if len(self.counts) <= _COUNTED_VALUES:
             self.counts += counts
             for value in counts if len(counts) <= _COUNTED_VALUES else ():
-                self._first_lines.setdefault(value, numbers[values.index(value)])
+                examples = self._examples.setdefault(value, [])
+                found = (n for n, v in zip(numbers, values, strict=True) if v == value)
+                examples += islice(found, min(_EXAMPLES - len(examples), counts[value]))
         if self._affixes:
             try:
                 self._measure(values[:1] if len(counts) == 1 else values, numbers, self._affixes)
@@ -66,8 +69,8 @@ class _Slot:
             self._median = float(sorted(values, key=float)[len(values) // 2])
 
     def unusual(self) -> list[int]:
-        """The first line of each rare value, and that of the greatest number if it is far out."""
-        found = [self._first_lines[value] for value in self._rare_values()]
+        """The first lines of each rare value, and that of the greatest number if it is far out."""
+        found = [number for value in self._rare_values() for number in self._examples[value]]
         if self._affixes and 0 < _FAR * self._median < float(self._extremes[-1]):
             found.append(self._greatest_line)
         return found

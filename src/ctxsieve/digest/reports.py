@@ -7,13 +7,11 @@ from collections.abc import Collection, Sequence
 from ctxsieve.digest.causes import Cause, causes, gist, is_assertion, number_wordings
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folding import fold
-from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.patterns import Pattern
 from ctxsieve.digest.sections import Run
 from ctxsieve.digest.wording import counted, line_range, listing, times, without_repeats
-from ctxsieve.text.budget import size
 
 _PART = 1  # Positions on the page start with this: below what changed, above the fallback.
 _PASSED_RUNS = 3  # Beside these, runs without a problem are only counted.
@@ -27,7 +25,7 @@ _COMMON_SHARE = 0.25  # A variant of an assertion gets a row if this share of th
 _LIST_BYTES = 150
 _FEW_MEMBERS = 5  # So few members are all named. Only the first so many causes name more.
 _PARAMETERS = r"(?<=\w)\[.*\]$| \(\w+=.*\)$"
-_FEW_CAUSES, _WHOLE_BYTES = 3, 2400  # So few causes share this much for their whole reports.
+_FEW_CAUSES = 3  # Beside errors, only so many causes of warnings list their messages.
 _MOST_CAUSES = 200
 
 
@@ -52,8 +50,6 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
     )
     if essentials:
         return
-    for at, run in enumerate(runs):
-        _count_files(page, at, run)
     has_errors = not all(entry.is_warning for entry in shown)
     wanted = [entry for entry in shown if not (entry.is_warning and has_errors)]
     for entry in wanted:
@@ -67,9 +63,6 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
             entry.list_members()
     for entry in wanted:
         entry.explain(_ALL_DETAILS)
-    if len(wanted) <= _FEW_CAUSES:
-        for entry in wanted:
-            entry.quote(_WHOLE_BYTES // len(wanted))
 
 
 def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
@@ -104,14 +97,6 @@ def _count_rest(page: Page, entries: Sequence["_Entry"], runs: Sequence[Run]) ->
         page.put((_PART + 1,), f"[not shown: {', '.join(parts)}]")
 
 
-def _count_files(page: Page, at: int, run: Run) -> None:
-    problems = [p for p in run.report.problems if p.severity != "failure" and p.places]
-    files = Counter(problem.places[0].file for problem in problems)
-    if len(problems) > len(files) and len(problems) > _MESSAGES:
-        counts = listing(times(files.most_common()), _LIST_BYTES)
-        page.put((_PART, at, _MOST_CAUSES), f"[by file: {counts}]")
-
-
 class _Entry:
     """One cause on the page. It opens with a heading and a message, and grows if there is room."""
 
@@ -123,7 +108,7 @@ class _Entry:
         self._example = self.problems[0]
         self.is_known = id(self._example) in known
         self.is_warning = self._example.severity == "warning"
-        self.is_open, self._heading = False, ""
+        self.is_open = False
         self.first_line = min(run.span(problem.lines)[0] for problem in self.problems)
 
     def open(self) -> bool:
@@ -144,7 +129,6 @@ class _Entry:
         about = " at ".join(filter(None, [_cut(example.test), place]))
         about = ", ".join(filter(None, [about, where]))
         heading = f"[{heading}; e.g. {about}]" if count > 1 else f"[{heading}: {about}]"
-        self._heading = heading
         self.is_open = self._put(0, [heading, _cut(message)])
         return self.is_open
 
@@ -161,19 +145,6 @@ class _Entry:
         if example.printed:
             printed = _excerpt(example.printed, min(most, 2 * _PRINTED_LINES), from_end=True)
             self._put(4, ["[it printed]", *printed])
-
-    def quote(self, room: int) -> None:
-        """Puts a failed test's whole report in place of its excerpts, if that is short."""
-        block = self._example.lines
-        rows = [line.rstrip() for line in self._run.texts[block.start : block.stop] if line.strip()]
-        if self._example.severity != "failure" or len(rows) < 2 or rows[0].lstrip()[0] in "<{[":
-            return  # Markup and JSON read better as excerpts.
-        numbers = self._run.numbers[block.start : block.stop]
-        text = "\n".join([self._heading, *_dedented(rows)])
-        is_short = size(text) <= room and sum(map(in_library, rows)) <= _TRACE_FRAMES
-        if is_short and self._page.put((*self._at, 0), text, [(n, n) for n in numbers]):
-            for part in range(1, 5):
-                self._page.put((*self._at, part), "")
 
     def list_messages(self) -> None:
         """Where the messages differ, folds them. Rare variants of an assertion are only counted."""
@@ -238,15 +209,12 @@ def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list
         changed = [at for at in chosen if lines[at].lstrip()[:1] in ("+", "-")]
         chosen = chosen[::-1] if from_end else list(dict.fromkeys([0, *changed, *chosen]))
         chosen = sorted(chosen[:most])
-    rows = _dedented([_cut(lines[at].rstrip(), lines[max(at - 2, 0) : at + 3]) for at in chosen])
+    rows = [_cut(lines[at].rstrip(), lines[max(at - 2, 0) : at + 3]) for at in chosen]
+    indent = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
+    rows = [row[indent:] for row in rows]
     if len(chosen) < len(lines):
         rows.append(f"[{len(chosen)} of {len(lines):,} lines]")
     return rows
-
-
-def _dedented(rows: list[str]) -> list[str]:
-    indent = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
-    return [row[indent:] for row in rows]
 
 
 def _cut(text: str, neighbours: Sequence[str] = ()) -> str:

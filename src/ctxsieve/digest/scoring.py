@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ctxsieve.digest.folded import FoldedText
 from ctxsieve.digest.folding import Fold
-from ctxsieve.digest.page import WIDTH
 from ctxsieve.digest.severity import ERROR, FATAL, WARNING
 
 UP, DOWN = -1, 1
@@ -26,8 +25,8 @@ STEP_STARTS = ("$ ", "##[group]")
 _EXITS, _ERRORS, _WARNINGS = (1, 0.4), (0.9, 0.99), (0.7, 0.8)
 _ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
 _LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
-# These factors lower a warning, and an error that only follows another, in a failed run.
-_MERE_WARNING, _SEQUEL = 0.6, 0.5
+# These factors lower a warning, and an error that follows another or the one failed step.
+_MERE_WARNING, _SEQUEL = 0.4, 0.5
 # A neighbour keeps this share of the score.
 _BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
 
@@ -36,7 +35,6 @@ _SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand
 _MOST_RARE = 2000  # No page has room for more.
 _FEW_ERRORS = 3
 _SENTENCE = r"\b[^\W\d]+ [^\W\d]+ [^\W\d]+\b"
-_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|script) .*exit code:? [1-9]"
 
 
 class Show(IntEnum):
@@ -64,7 +62,7 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
     if not text.folds:
         return
     errors = [each for each in text.folds if each.severity >= ERROR]
-    exits = failed_steps(text)
+    exits = text.exits
     for place, number in enumerate(exits):
         yield Candidate(_score(_EXITS, place), number, Show.LINE, UP, _ABOVE_EXIT)
     # A CI service goes on after the step that failed, so then the output's own end says little.
@@ -82,12 +80,6 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
         yield from _findings(text)
 
 
-def failed_steps(text: FoldedText) -> list[int]:
-    """The lines at which a CI service says that a step has failed."""
-    ends = (each.last for each in text.folds if text.failed and each.severity >= ERROR)
-    return [number for number in ends if re.search(_STEP_END, text.lines.text(number)[-WIDTH:])]
-
-
 def _score(sort: tuple[float, float], place: int) -> float:
     best, share = sort
     return best * share**place
@@ -103,8 +95,10 @@ def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
         late = (1 + each.last / text.lines.total) / 2
         if each.severity == WARNING:
             return late * _MERE_WARNING
-        above = text.fold_of(each.first - 1)
-        return late * _SEQUEL if above and above.severity >= ERROR else late
+        above = [text.fold_of(each.first - 1), text.fold_of(each.last - 1)]
+        is_cleanup = 0 < len(text.exits) <= 2 and each.first > text.exits[0]
+        is_sequel = is_cleanup or all(other and other.severity >= ERROR for other in above)
+        return late * _SEQUEL if is_sequel else late
 
     if text.failed:
         errors = sorted(errors, key=lambda each: -each.last)
