@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import lines_of
 from ctxsieve_retrieval.plugins import Ranked, Reranker
 from ctxsieve_retrieval.query.analysis import Query
@@ -64,11 +65,22 @@ def tabulate(
     table = Table(shortlist, lines, features | line_features(query, shortlist, lines), fit)
 
     if reranker and ranking.fitted and query.needs_transformer:
-        probabilities = table.probabilities(query.config.weights[fit])
-        if max(own.sum() for own in probabilities) < ranking.settled:
-            chunks = [candidate.chunk for candidate in shortlist]
-            if more := rescorer_features(query, reranker, chunks, lines, probabilities):
-                return Table(shortlist, lines, table.features | more, "hybrid")
+        return _rescored(query, table, reranker)
+    return table
+
+
+def _rescored(query: Query, table: Table, reranker: Reranker) -> Table:
+    """Add the rescorer's features, unless the likeliest chunk shows that they would not help."""
+    probabilities = table.probabilities(query.config.weights[table.fit])
+    totals = [own.sum() for own in probabilities]
+    leader = table.candidates[int(np.argmax(totals))]
+    # In a project's code, paths and names already tell what the rescorer would.
+    is_project_code = leader.chunk.kind == Kind.CODE and leader.source.origin
+    if is_project_code or max(totals) >= query.config.ranking.settled:
+        return table
+    chunks = [candidate.chunk for candidate in table.candidates]
+    if more := rescorer_features(query, reranker, chunks, table.lines, probabilities):
+        return table._replace(features=table.features | more, fit="hybrid")
     return table
 
 
