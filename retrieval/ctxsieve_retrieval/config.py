@@ -86,7 +86,7 @@ class Config:
     @classmethod
     def from_toml(cls, path: Path) -> "Config":
         """The defaults, changed by whatever the file sets. Raises ValueError for a bad file."""
-        import tomllib  # here, as most searches have no such file
+        import tomllib  # Most searches have no such file, and are spared the import.
 
         return with_values(cls(), tomllib.loads(path.read_text("utf-8-sig")))
 

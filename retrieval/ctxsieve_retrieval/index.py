@@ -1,4 +1,4 @@
-"""The library's front door."""
+"""Stores texts and searches them."""
 
 import json
 from collections.abc import Iterator

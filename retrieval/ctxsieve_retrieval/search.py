@@ -88,7 +88,7 @@ def _hits(table: Table, lists: Mapping[str, Ranked], config: Config) -> list[Hit
 
 
 def _diversified(hits: list[Hit], ranking: Ranking) -> list[float]:
-    """Hold back repeats and a file's further hits. Logs repeat each other, other text itself."""
+    """Lower the scores of repeats and of a file's further hits. Logs repeat across sources."""
     looks: Counter[tuple[int, bytes]] = Counter()
     files: Counter[str] = Counter()
     scores = []

@@ -8,12 +8,15 @@ _CJK = r"\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7af\uf900
 CJK_RUN = re.compile(f"[{_CJK}]+")
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(rb"""\(?https?://[^\s"'<>)\\]*\)?""")
-_SEPARATOR = b"\xff"  # never part of UTF-8
+_SEPARATOR = b"\xff"  # This byte never occurs in UTF-8.
+
+ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
+"""This table for `bytes.translate` turns all ASCII characters but letters into spaces."""
 
 ONLY_WORDS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte == 10 else 32 for byte in range(256)
 )
-"""For `bytes.translate`: ASCII punctuation becomes spaces, and line breaks stay."""
+"""This one also keeps digits and line breaks."""
 
 STOP_WORDS = frozenset(
     """a about all also am an and any are as at be because been being but by can could did do does
@@ -24,11 +27,11 @@ STOP_WORDS = frozenset(
 
 
 def split_identifiers(texts: Sequence[bytes]) -> list[bytes]:
-    """A space at each hump: `parseHTTPHeader` becomes `parse HTTP Header`.
+    """Split camel case, so that `parseHTTPHeader` becomes `parse HTTP Header`.
 
-    Done on arrays, because a regular expression takes longer than the whole of FTS5's indexing.
+    It works on arrays, because a regular expression would take longer than FTS5's indexing.
     """
-    import numpy as np  # here, because reading stored lines imports this module too
+    import numpy as np  # Hooks import this module, and must not wait for NumPy.
 
     joined = _SEPARATOR.join(texts)
     codes = np.frombuffer(joined + b"  ", np.uint8)
@@ -42,7 +45,7 @@ def split_identifiers(texts: Sequence[bytes]) -> list[bytes]:
 
 
 def composed(text: bytes) -> bytes:
-    """An accent or a Hangul syllable can be stored in one piece or several; macOS uses several."""
+    """Normalise to NFC, since macOS stores an accent or a Hangul syllable in several pieces."""
     return text if text.isascii() else unicodedata.normalize("NFC", text.decode()).encode()
 
 
@@ -52,18 +55,18 @@ def with_bigrams(text: bytes) -> bytes:
 
 
 def words(text: str) -> list[str]:
-    """The words of `text` as the index knows them, before stemming."""
+    """Return the words of `text` as the index knows them, before stemming."""
     [split] = split_identifiers([text.encode("utf-8", "replace")])
     return _WORD.findall(with_bigrams(split).decode().lower())
 
 
 def without_addresses(text: bytes) -> bytes:
-    """URLs are many tokens, and mean little."""
+    """Remove URLs, which cost a model many tokens and mean little."""
     return _ADDRESS.sub(b"", text) if b"://" in text else text
 
 
 def template(line: bytes) -> bytes:
-    """What a line has in common with its repeats: all but numbers, hex ids and padding."""
+    """Remove numbers, hex ids and padding, so that a line equals its repeats."""
     return line.translate(None, b"0123456789abcdef \t.,-")
 
 

@@ -82,7 +82,7 @@ class Query:
 
     @property
     def is_hopeless(self) -> bool:
-        """Whether none of it is in scope, and it has a name, or only words that no model knows."""
+        """Whether no token is in scope, and no match by meaning could make up for that."""
         if len(self.absent) < len(self.tokens) or not self.text.isascii():
             return False
         is_known = self.embedder and any(self.embedder.knows(token.text) for token in self.tokens)
@@ -95,7 +95,7 @@ class Query:
 
     @property
     def missing(self) -> list[str]:
-        """What the query names in vain. A sentence may well have words that the text has not."""
+        """The tokens that are reported as not found. The plain words of a sentence are not."""
         is_partly_met = len(self.text.split()) > 2 and len(self.absent) < len(self.tokens)
         return [t.text for t in self.absent if not (is_partly_met and self.is_ordinary(t))]
 
@@ -127,7 +127,7 @@ class Query:
 
     @cached_property
     def needs_transformer(self) -> bool:
-        """It is slow to load, and of no use if the only chunk with one of the words has all."""
+        """Whether to load the transformer. It is not needed if just one chunk has every word."""
         if self.is_lookup or self.is_other_language:
             return False
         terms = [token.terms[0] for token in self.tokens if token.found]
@@ -138,7 +138,7 @@ class Query:
 
     @cached_property
     def vector(self) -> Vectors:
-        """The query among the static model's vectors."""
+        """The query's vector in the static model's space."""
         assert self.embedder
         vector: Vectors = embed(self.embedder, split_identifiers([self.topic.encode()]))[0]
         if self.encoder and self.needs_transformer:
@@ -177,16 +177,6 @@ class Query:
             # The stem `retri` is the start of `retries`, but not of `retry`.
             stems[word] = stem.removesuffix("i") if word.startswith(stem) else word[: len(stem) - 1]
         return stems
-
-    def words_like(self, part: str) -> list[str]:
-        """Names shorten and join words: `auth` is like `authorise`, and `urlparse` `parsing`."""
-        return [
-            word
-            for word, stem in self.stems.items()
-            if part == word
-            or (len(stem) > 2 and stem in part)
-            or (len(part) > 2 and word.startswith(part))
-        ]
 
     def idf(self, matches: int) -> float:
         return math.log(1 + max(1, self.scope.chunks) / max(1, matches))

@@ -13,12 +13,12 @@ from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.storage.vocabulary import words_in
 from ctxsieve_retrieval.terms import words
 
-# A word of its own, or a long one beside digits; never a piece of `TS2322` or of a hash.
+# This matches a whole word or a long one beside digits, but no piece of `TS2322` or of a hash.
 _WORD = r"(?<![^\W_])[^\W\d_]{4,48}(?![^\W_])|(?![a-fA-F]+(?![^\W\d_]))[^\W\d_]{6,48}"
-_TWO_EDITS_FROM = 9  # letters; two edits turn a shorter word into too many others
-_MAX_CHOICES = 3  # for each word of a name; `extend_laese` is not `extend_lasse`
+_TWO_EDITS_FROM = 9  # Two edits turn a word of fewer letters into too many others.
+_MAX_CHOICES = 3  # Each word of a name gets several, since the nearest may not fit the rest.
 _MAX_TRIES = 9
-_SCOPES_KEPT = 4  # the whole store, and the few sources that are being asked about
+_SCOPES_KEPT = 4  # This is enough for the whole store and the few sources in use.
 
 
 class _Dictionary:
@@ -54,7 +54,7 @@ class Speller:
     ) -> dict[Token, Token]:
         corrected = {}
         for token in unknown:
-            # Words, at the odd places, and what stands between them.
+            # The words land at the odd indexes, and what stands between them at the even ones.
             parts = re.split(f"({_WORD})", token.text)
             choices = (
                 self._nearest(db, scope, part) if at % 2 else [part]
@@ -67,14 +67,14 @@ class Speller:
         return corrected
 
     def _nearest(self, db: apsw.Connection, scope: Extent, typed: str) -> list[str]:
-        """The likeliest first."""
+        """Return the stored words that may have been meant, the likeliest first."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
         dictionary = self._dictionary(scope.sources)
         dictionary.catch_up(db, scope)
         word = typed.lower()
-        edits = 1 + (len(word) >= _TWO_EDITS_FROM)
+        edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
         near = sorted(
             (distance, other[0] != word[0], -len(set(other) & set(word)), other)
             for length in range(len(word) - edits, len(word) + edits + 1)

@@ -57,7 +57,7 @@ class Token(NamedTuple):
 
 
 def phrase(parts: Iterable[str]) -> str:
-    """The only way text enters an FTS5 query. `words` leaves no character that could end it."""
+    """Quote words for an FTS5 query. They come from `words`, so none holds a quotation mark."""
     return f'"{" ".join(parts)}"'
 
 
@@ -78,7 +78,7 @@ def normalised(text: str) -> str:
 
 
 def without_scope_name(db: apsw.Connection, scope: Extent, text: str) -> str:
-    """In "where does gin parse a form", the project's name would only find its changelog."""
+    """Drop the project's or the source's own name, which says nothing of where to look in it."""
     if len(pieces := text.split()) <= _ENOUGH_WORDS:
         return text
     names = set()
@@ -111,7 +111,7 @@ def _bare(piece: str) -> str:
 
 
 def _is_stop_word(piece: str) -> bool:
-    """In capitals it is probably a name or a keyword: `WHO`, `IN`."""
+    """A word in capitals, such as `WHO` or `IN`, is taken for a name or a keyword."""
     return piece.lower() in STOP_WORDS and not (piece.isupper() and len(piece) > 1)
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -20,7 +20,7 @@ from ctxsieve_retrieval.storage.scope import names_of
 from ctxsieve_retrieval.terms import words
 
 Features = dict[str, NDArray[np.float32]]
-"""By name, a value for each chunk or for each line."""
+"""Each feature has a value for every chunk, or for every line."""
 
 _ASKS_FOR = {
     Role.TEST: re.compile(r"(?i)\btest|\bspecs?\b|fixture"),
@@ -45,7 +45,7 @@ def chunk_features(
         by_file[candidate.source.origin] += fused[candidate.id] / best
     defining = _defining(query, candidates)
     wanted = {role for role, pattern in _ASKS_FOR.items() if pattern.search(query.text)}
-    overlap = cache(partial(_overlap, query))
+    overlap = cache(partial(_overlap, query, cache(partial(_words_like, query.stems))))
 
     def of(candidate: Candidate) -> dict[str, float]:
         id, source, chunk, is_newest, newer_run = candidate
@@ -77,7 +77,7 @@ def chunk_features(
 
 
 def _defining(query: Query, candidates: Sequence[Candidate]) -> set[int]:
-    """The chunks that define a symbol. A tiny definition is in no title, so it is searched for."""
+    """Find the chunks that define a queried name, by their titles or else by their text."""
     found = []
     for symbol in query.symbols:
         code = [c for c in candidates if c.chunk.kind == Kind.CODE]
@@ -94,10 +94,21 @@ def _last_name(title: str) -> str:
     return re.split(r" > |\.|::", title)[-1].rstrip("?!")
 
 
-def _overlap(query: Query, name: str) -> tuple[float, float]:
-    """The share of the query that is in a name, and of the name that is in the query."""
+def _overlap(query: Query, like: Callable[[str], list[str]], name: str) -> tuple[float, float]:
+    """Return the share of the query that is in a name, and of the name that is in the query."""
     parts, weights = _words(name), query.word_weights
-    if not (matches := list(filter(None, map(query.words_like, parts)))):
+    if not (matches := list(filter(None, map(like, parts)))):
         return 0.0, 0.0
     in_name = sum(weights[word] for word in set().union(*matches))
     return in_name / sum(weights.values()), len(matches) / len(parts)
+
+
+def _words_like(stems: Mapping[str, str], part: str) -> list[str]:
+    """Return the query's words that a part of a name stands for, as `auth` does for `authorise`."""
+    return [
+        word
+        for word, stem in stems.items()
+        if part == word
+        or (len(stem) > 2 and stem in part)
+        or (len(part) > 2 and word.startswith(part))
+    ]

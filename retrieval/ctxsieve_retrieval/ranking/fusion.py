@@ -11,7 +11,7 @@ _Key = TypeVar("_Key")
 
 
 def ranked(scores: Iterable[tuple[_Key, float]], most: int | None = None) -> dict[_Key, float]:
-    """Equal scores keep their order."""
+    """Sort by score, the highest first. Equal scores keep their order."""
     return dict(sorted(scores, key=itemgetter(1), reverse=True)[:most])
 
 

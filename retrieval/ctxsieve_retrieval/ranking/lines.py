@@ -23,8 +23,8 @@ _LINE_START = "\0"  # This stands for a word, and sorts before all others.
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1""")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%(?:\(\w+\))?[-+#\d.]*[a-zA-Z]|\$[\w>-]+|\\.")
-_BY_CHANCE = 2  # A string of so few words is in many a query that it did not print.
-_PROOF = 6  # More words than this, beyond those, prove no more.
+_BY_CHANCE = 2  # A string of so few words can be in a query by chance.
+_PROOF = 6  # The feature grows no further after this many more words.
 _SHORTEST_STEM = 4  # A shorter one starts too many other words.
 _INEXACT = 0.8  # A related word, another case or a part of a word counts at most this much.
 
@@ -54,7 +54,7 @@ class _Words:
 def line_features(
     query: Query, candidates: Sequence[Candidate], lines: Sequence[list[bytes]]
 ) -> Features:
-    # What names a chunk goes before its lines, and lends its words to them.
+    # A chunk's path and title go before its lines, and their words count for each line.
     groups = [
         [f"{names_of(c.source)} {c.chunk.title} {c.chunk.header}".encode(), *own]
         for c, own in zip(candidates, lines, strict=True)
@@ -144,7 +144,7 @@ def _holds(literal: str, lines: Sequence[bytes]) -> Matrix:
 
 
 def _format_string(line: bytes, said: str) -> float:
-    """Counts the fixed words of the line's longest string that could have printed `said`."""
+    """Count the fixed words of the line's longest string that could have printed `said`."""
     longest = 0
     for _, string in _STRING.findall(line.decode()):
         fixed = [part for part in map(words, _PLACEHOLDER.split(string)) if part]
@@ -154,7 +154,7 @@ def _format_string(line: bytes, said: str) -> float:
 
 
 def _shared_pairs(said: list[str], text: _Words) -> Matrix:
-    """How many of the query's pairs of neighbouring words each line has."""
+    """Count, for each line, the query's pairs of neighbouring words that it has."""
     size = len(text.distinct)
     codes = np.roll(text.sequence, 1) * size + text.sequence
     known = pairwise(map(text.ids.get, said))

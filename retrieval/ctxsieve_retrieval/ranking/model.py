@@ -35,7 +35,7 @@ class Table(NamedTuple):
 
 
 def weighted(features: Features, weights: Mapping[str, float]) -> NDArray[np.float64]:
-    """A column for each weight. The sum of a row is its log-odds."""
+    """Return a column for each weighted feature. The sum of a row is its log-odds."""
     return np.array([features[name] * weight for name, weight in weights.items()], float).T
 
 
@@ -85,7 +85,7 @@ def _rescored(query: Query, table: Table, reranker: Reranker) -> Table:
 
 
 def evidence(query: Query, features: Features) -> dict[str, float]:
-    """What tells whether anything answers: the best value of some features, and the query's own."""
+    """Return the inputs of the no-answer model: each feature's maximum, and facts of the query."""
     found = {name: float(values.max()) for name, values in features.items()}
     names = [token for token in query.absent if not query.is_ordinary(token)]
     return found | {

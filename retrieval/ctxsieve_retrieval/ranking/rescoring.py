@@ -18,10 +18,10 @@ from ctxsieve_retrieval.terms import split_identifiers, without_addresses
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # Ids and punctuation only cost tokens.
 _JSON_KEY = re.compile(rb'"\w+":')
-_OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # up to the first nested value
+_OWN_FIELDS = re.compile(rb".{0,60}[^{[]{0,240}", re.DOTALL)  # It stops at the first nested value.
 _LONG_RECORD = 300  # A record of this many bytes starts with its name and what it is.
-_PASSAGE = 140  # bytes
-_MAX_WORDS = 36  # of a passage
+_PASSAGE = 140  # A passage has about this many bytes.
+_MAX_WORDS = 36  # The rescorer reads at most this many words of a passage.
 _BREADTH = 0.6  # This power of a chunk's probability is its priority, so that more get a turn.
 _SAME_CHUNK = 0.5  # The passages of one chunk say much the same, so each further one counts less.
 _LEAST_PRIORITY = 0.008  # The passages that are less likely than this are not worth reading.
@@ -32,7 +32,7 @@ class _Passage(NamedTuple):
     priority: float
     chunk: int
     lines: range
-    """Empty for what a chunk says of itself in its title or at its start."""
+    """This is empty if the passage is the chunk's title or opening."""
     text: bytes
     is_prose: bool = False
 
@@ -67,14 +67,14 @@ def rescorer_features(
     for passage, text in read.items():
         below_best = by_text[text] - best[passage.chunk]
         by_line[passage.chunk][passage.lines] = below_best
-        if not passage.lines:  # What a chunk says of itself counts for a third.
+        if not passage.lines:  # A chunk's opening makes up a third of its score.
             by_chunk[passage.chunk] += below_best / 3
     sizes = list(map(len, lines))
     return {"rescorer": by_chunk.repeat(sizes), "rescorer_line": np.concatenate(by_line)}
 
 
 def _affordable(passages: list[_Passage], tokens: int) -> Iterator[tuple[_Passage, str]]:
-    """The leading passages, each with the words that are read of it. A repeat costs nothing."""
+    """Yield the passages that fit the budget, with the words to read. A repeat costs nothing."""
     paid: set[str] = set()
     for passage, split in zip(passages, split_identifiers([p.text for p in passages]), strict=True):
         words = _WORD.findall(without_addresses(split).decode(errors="ignore").lower())[:_MAX_WORDS]
@@ -107,7 +107,7 @@ def _passages(
 
 
 def _opening(chunk: Chunk, heading: bytes) -> bytes:
-    """What a record, a definition or a section says of itself."""
+    """Return the start of a record or a definition, or a section's heading."""
     if chunk.kind == Kind.RECORD and len(chunk.text) > _LONG_RECORD:
         [fields, *_] = _OWN_FIELDS.findall(chunk.header.encode() + chunk.text[:_LONG_RECORD])
         return _JSON_KEY.sub(b"", fields)
@@ -117,7 +117,7 @@ def _opening(chunk: Chunk, heading: bytes) -> bytes:
 
 
 def _runs(lines: Sequence[bytes]) -> Iterator[range]:
-    """Neighbouring lines of about a passage's size. A scrap goes with the line after it."""
+    """Group neighbouring lines into passages. A very short line goes with the one after it."""
     start = taken = 0
     for at, size in enumerate(len(line.strip()) for line in lines):
         if taken > _PASSAGE / 4 and taken + size > _PASSAGE:

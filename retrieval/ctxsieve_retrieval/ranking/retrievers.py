@@ -21,7 +21,7 @@ _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
 _PASTED = re.compile(r"""\w: |["`]| '|(?:[Ee]rror|Exception)\b""")
 _MAX_PHRASES = 40
 _SAME_RECORD = 0.7  # The other pieces of the best chunk's record get this much of its score.
-_RECENT = 5000  # What is merely like an absent name is not worth a scan of more chunks.
+_RECENT = 5000  # For a name that is not stored, only this many of the newest vectors are read.
 
 
 def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
@@ -30,7 +30,7 @@ def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
     said = words(query.text)[:_MAX_PHRASES] if _PASTED.search(query.text) else []
     phrases = [Term(tuple(said[at : at + 3]), matches=1) for at in range(len(said) - 2)]
     scores = _bm25(query, scope, depth, phrases)
-    # A name's definition and a run's closing tally have words that are all over the rest.
+    # BM25 would bury a name's definition, or a run's closing totals, so they are put first.
     symbols = query.symbols if query.is_short else ()
     first = [id for name in symbols for id in _definitions(query, scope, name)]
     if scores and query.asks_for_count:
@@ -89,7 +89,7 @@ def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Rank
     terms = dict.fromkeys(chain(*(token.terms for token in query.tokens), more))
     rare = " OR ".join(term.phrase for term in terms if 0 < term.matches < COMMON)
     common = [term.phrase for term in terms if term.matches >= COMMON]
-    among_equals = "rowid" if scope.is_one_source else "rowid DESC"  # first line, or newest source
+    among_equals = "rowid" if scope.is_one_source else "rowid DESC"  # This breaks ties.
 
     def best(match: str, among: str = "") -> Ranked:
         rows = query.db.execute(

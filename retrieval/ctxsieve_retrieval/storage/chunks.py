@@ -9,7 +9,7 @@ import apsw
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.storage.sources import Source, select_sources
 
-BATCH = 500  # chunks; bounds the memory that a large source takes
+BATCH = 500  # Handling this many chunks at a time bounds the memory that a large source takes.
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -20,7 +20,7 @@ def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[Sou
 
 
 def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
-    """The nearby chunks of the large record that chunk `id` is a piece of, if it is one."""
+    """If chunk `id` is a piece of a large record, return the ids of the pieces near it."""
     rows = db.execute(
         "SELECT other.id FROM chunks AS one JOIN chunks AS other"
         " ON other.id BETWEEN one.id - 12 AND one.id + 12"
@@ -37,7 +37,7 @@ def chunks_between(db: apsw.Connection, first: int, last: int) -> Iterator[Chunk
 
 
 def batches(chunks: Iterable[Chunk], next_id: int) -> Iterator[tuple[range, list[Chunk]]]:
-    """Some chunks at a time, with their ids."""
+    """Yield the chunks in batches, each with its ids."""
     chunks = iter(chunks)
     while batch := list(islice(chunks, BATCH)):
         yield range(next_id, next_id := next_id + len(batch)), batch

@@ -20,8 +20,8 @@ from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_
 from ctxsieve_retrieval.storage.store import Row, insert_rows
 from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
 
-_LARGE = 1 << 18  # bytes; what could be put off for a smaller text takes a few milliseconds
-_MERGED_PAGES = 3000  # at a time; about the index of 15 MB
+_LARGE = 1 << 18  # For a text of fewer bytes, putting work off would save only milliseconds.
+_MERGED_PAGES = 3000  # One step merges this many pages, which is the index of about 15 MB.
 
 _Item = TypeVar("_Item")
 
@@ -97,7 +97,7 @@ def _unmerged(db: apsw.Connection) -> Iterator[None]:
     """FTS5 writes a segment for each batch, and merging them is a sixth of its work."""
     usual = db.execute("SELECT v FROM terms_config WHERE k = 'automerge'").get
     _command(db, "automerge", 0)
-    yield  # after an error, the rollback restores the setting
+    yield  # After an error, the rollback restores the setting.
     _command(db, "automerge", usual)
 
 

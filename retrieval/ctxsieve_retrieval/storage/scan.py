@@ -13,7 +13,7 @@ _FEW_CHUNKS = 2000
 
 
 def chunks_holding(db: apsw.Connection, scope: Extent, text: str, most: int) -> list[int]:
-    """The first that have `text` anywhere, in any ASCII case.
+    """Return the ids of the first chunks that have `text` anywhere, in any ASCII case.
 
     In a large scope, the middle of a hash is looked for only in the newest chunks.
     """

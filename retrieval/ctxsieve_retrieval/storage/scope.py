@@ -10,8 +10,8 @@ import apsw
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.storage.sources import Source
 
-_MAX_COUNTED = 2000  # sources
-_FEW = 3  # sources
+_MAX_COUNTED = 2000  # With more sources than this, the number of chunks is estimated.
+_FEW = 3  # More sources than this, stored together, are a folder and not an output.
 _RECENT = 20  # The newest output is looked for among this many sources.
 _MAX_COMMAND = 200  # A longer command is a script, and no longer a name for its output.
 _ANY_COPY = "SELECT count(*) > count(DISTINCT origin) FROM sources WHERE origin != ''"
@@ -45,9 +45,9 @@ class Extent(NamedTuple):
     chunks: int
     """About how many chunks the matching sources have."""
     sources: tuple[int, ...] | None
-    """None for all."""
+    """None stands for all sources."""
     condition: str = ""
-    """On `chunks`, in SQL, if there is one."""
+    """An SQL condition that a row of `chunks` must also meet, or nothing."""
     background: str = ""
 
     @property
@@ -81,7 +81,7 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
     conditions = []
     if wanted.labels:
         conditions.append("label IN (SELECT value FROM json_each(:labels))")
-    if wanted.origin:  # "0" is the character after the slash
+    if wanted.origin:  # The character "0" sorts directly after the slash.
         conditions.append(
             "origin != '' AND origin >= :origin AND origin < :origin || '0'"
             " AND substr(origin, length(:origin) + 1, 1) IN ('', '/')"
@@ -103,7 +103,7 @@ def resolve(db: apsw.Connection, wanted: Filter) -> Extent:
 
 
 def _everything(db: apsw.Connection) -> Extent:
-    """Without reading every source, of which there may be tens of thousands."""
+    """Span the whole store without reading every source, since there may be very many."""
     first, last, sources, chunks = db.execute(
         "SELECT (SELECT min(id) FROM chunks), (SELECT max(id) FROM chunks), count(*), sum(size)"
         " FROM (SELECT last_chunk - first_chunk + 1 AS size FROM sources LIMIT ?)",
@@ -120,7 +120,7 @@ def narrowed(scope: Extent, sources: Sequence[Source]) -> Extent:
 
 
 def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source]:
-    """Newest first."""
+    """Return the sources in scope, the newest first."""
     rows = db.execute(
         f"SELECT * FROM sources WHERE {scope.on_sources()} AND (?1 = '' OR instr(label, ?1) != 1)"
         " ORDER BY sequence DESC LIMIT ?2",
@@ -130,7 +130,7 @@ def newest_sources(db: apsw.Connection, scope: Extent, most: int) -> list[Source
 
 
 def newest_output(db: apsw.Connection, scope: Extent) -> list[Source]:
-    """The few sources that were stored last, together. None if they are many, or all there is.
+    """Return the sources that were stored last and together, unless they are many or all.
 
     A folder's files are stored again whenever they are edited, so they do not count.
     """
@@ -147,12 +147,12 @@ def newest_output(db: apsw.Connection, scope: Extent) -> list[Source]:
 
 
 def names_of(source: Source) -> str:
-    """What a query may call a source by. The folders above a project say nothing of a file."""
+    """Return what a query may call a source: its path in the project, its command or its label."""
     return source.name if source.origin else source.command[:_MAX_COMMAND] or source.label
 
 
 def newer_run(db: apsw.Connection, source: Source) -> str:
-    """The label of the newest run of the same command in the same folder, if that is another."""
+    """Return the label of the last run of the same command in the same folder, if it is newer."""
     if not source.command:
         return ""
     label: str | None = db.execute(
@@ -164,7 +164,7 @@ def newer_run(db: apsw.Connection, source: Source) -> str:
 
 
 def _spanning(sources: Iterable[Sequence[int]], condition: str) -> Extent:
-    """From each source's id, first chunk and last chunk."""
+    """Make an extent from each source's id, first chunk and last chunk."""
     if not (columns := list(zip(*sources, strict=True))):
         return Extent(0, -1, 0, ())
     ids, firsts, lasts = columns

@@ -1,4 +1,4 @@
-"""Model2Vec vectors: their signs for sqlite-vec to scan, and a byte a component beside them."""
+"""Stores each Model2Vec vector twice: as bits for sqlite-vec to scan, and as bytes to score."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -9,17 +9,16 @@ import numpy as np
 from ctxsieve_retrieval.chunking import Chunk, Kind
 from ctxsieve_retrieval.models.embedding import Embedder, Vectors, similarities
 from ctxsieve_retrieval.storage.scope import Extent
-from ctxsieve_retrieval.terms import template, without_addresses
+from ctxsieve_retrieval.terms import ONLY_LETTERS, template, without_addresses
 
-SCALE = 400  # of a unit vector's components, to fill a byte
-_MAX_MODELS = 3  # whose vectors a store keeps at once
-_MAX_REMEMBERED = 20_000  # a source with more distinct lines has too few repeats to pay for it
-_ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
+SCALE = 400  # A unit vector's components are multiplied by this to fill a byte.
+_MAX_MODELS = 3  # A store keeps the vectors of this many models at once.
+_MAX_REMEMBERED = 20_000  # A source with more distinct lines has too few repeats to look for.
 _CELLS_AS_LINES = bytes.maketrans(b',;|\t"', b"\n" * 5)
 
 
 def admit(db: apsw.Connection, embedder: Embedder) -> None:
-    """Each model has vectors of its own, so they never mix and none is made twice."""
+    """Register a model with the store, and drop the oldest one's vectors if there are too many."""
     known = [model for (model,) in db.execute("SELECT model FROM vector_model ORDER BY rowid")]
     if embedder.fingerprint in known:
         return
@@ -36,7 +35,7 @@ def admit(db: apsw.Connection, embedder: Embedder) -> None:
 def nearest(
     db: apsw.Connection, scope: Extent, embedder: Embedder, asked: Vectors, most: int
 ) -> Iterable[tuple[int, float]]:
-    """Chunk ids with their cosines. The scan compares signs alone, which is several times faster.
+    """Return the nearest chunks' ids and cosines. The scan compares only signs, which is faster.
 
     Signs rank roughly, so half as many again are returned as are wanted.
     """
@@ -53,7 +52,7 @@ def nearest(
 def cosines(
     db: apsw.Connection, embedder: Embedder, asked: Vectors, ids: Iterable[int]
 ) -> dict[int, float]:
-    """By chunk id, for those of the chunks that have a vector."""
+    """Return the cosine with `asked` of each of these chunks that has a vector."""
     rows = db.execute(
         "SELECT chunk, exact FROM embeddings"
         " WHERE model = ? AND chunk IN (SELECT value FROM json_each(?))",
@@ -105,9 +104,9 @@ def _gist(kind: Kind, text: bytes, seen: set[bytes]) -> bytes:
         parts = dict(zip(keys, text.split(b"\n"), strict=True))
         text = b" ".join([part for key, part in parts.items() if key not in seen])
         seen.update(parts)
-    return b" ".join(dict.fromkeys(text.translate(_ONLY_LETTERS).lower().split()))
+    return b" ".join(dict.fromkeys(text.translate(ONLY_LETTERS).lower().split()))
 
 
 def embed(embedder: Embedder, texts: Sequence[bytes]) -> Vectors:
-    """Numbers and punctuation carry no meaning that a static model knows."""
-    return embedder.encode([text.translate(_ONLY_LETTERS).decode() for text in texts])
+    """Embed only the letters, since a static model finds no meaning in numbers or punctuation."""
+    return embedder.encode([text.translate(ONLY_LETTERS).decode() for text in texts])

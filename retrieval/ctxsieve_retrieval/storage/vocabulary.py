@@ -1,4 +1,4 @@
-"""Each source's distinct words, as written.
+"""Lists each source's distinct words, as they are written.
 
 Trigram and fuzzy matching work on these rather than on the text: there are far fewer of them, and
 what they find is then ranked by the one BM25 index.
@@ -19,20 +19,19 @@ import apsw
 from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.storage.chunks import batches, chunks_between
 from ctxsieve_retrieval.storage.scope import Extent
-from ctxsieve_retrieval.terms import CJK_RUN, composed
+from ctxsieve_retrieval.terms import CJK_RUN, ONLY_LETTERS, composed
 
 TABLE = "vocabulary (rowid, words)"
 
 _UNLISTED = "SELECT id, first_chunk, last_chunk FROM unlisted CROSS JOIN sources ON id = source"
 _WORDS_PER_ROW = 400
-_MAX_REMEMBERED = 200_000  # past this, a word may be listed twice, which is harmless
-_ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
-_LONGEST = 48  # letters; a longer word is listed in pieces
+_MAX_REMEMBERED = 200_000  # Past this many words, one may be listed twice, which is harmless.
+_LONGEST = 48  # A word of more letters is listed in pieces.
 _LETTERS = re.compile(rf"[^\W\d_]{{3,{_LONGEST}}}")
-_AND_MORE = "???"  # is listed for a source that has letters which the list lacks
-_MAX_ROWS = 500  # that are read for one fragment
-_RUNS_TRIED = 4  # of a text's runs of letters, to find a rare one
-_COMMON = 2000  # rows; a run that is in more rules out too little
+_AND_MORE = "???"  # This entry marks a source that has letters which its list lacks.
+_MAX_ROWS = 500  # At most this many rows are read for one fragment.
+_RUNS_TRIED = 4  # This many of a text's runs of letters are looked up to find a rare one.
+_COMMON = 2000  # A run of letters that is in this many rows rules out too few sources.
 
 # Base64 would add a "word" for every ten bytes, none of which anyone will misspell.
 _ENCODED_FROM = 60
@@ -44,11 +43,11 @@ _DIGIT_BEFORE_LETTER = re.compile(rb"\d[A-Za-z]")
 
 
 def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tuple[int, str]]:
-    """Rows of the words not in `seen`, each under the id of a chunk of the same source."""
+    """Return rows of the words not in `seen`, each under a chunk id of the same source."""
     if len(seen) > _MAX_REMEMBERED:
         seen.clear()
     text = _without_encoded(whole := composed(b" ".join([piece.text for piece in chunks])))
-    fresh = set(filterfalse(seen.__contains__, text.translate(_ONLY_LETTERS).split()))
+    fresh = set(filterfalse(seen.__contains__, text.translate(ONLY_LETTERS).split()))
     seen |= fresh
     found = _LETTERS.findall(CJK_RUN.sub(" ", b" ".join(sorted(fresh)).decode()))
     if len(text) < len(whole) or _LONGEST in map(len, found):
@@ -58,7 +57,7 @@ def new_words(ids: range, chunks: Sequence[Chunk], seen: set[bytes]) -> list[tup
 
 
 def _without_encoded(text: bytes) -> bytes:
-    """A long path or identifier has the same characters, but hardly a digit inside a word."""
+    """Remove Base64, which differs from a long path by the digits inside its words."""
     shape = text.translate(_BASE64_AS_X)
     kept, end = [], 0
     while (start := shape.find(b"x" * _ENCODED_FROM, end)) >= 0:
@@ -74,7 +73,7 @@ def has_unlisted(db: apsw.Connection) -> bool:
 
 
 def list_one(db: apsw.Connection) -> None:
-    """The words of one source for which that was put off."""
+    """List the words of one source whose listing was put off."""
     for id, first, last in db.execute(f"{_UNLISTED} LIMIT 1").fetchall():
         db.executemany(f"INSERT INTO {TABLE} VALUES (?, ?)", _from_text(db, id, first, last))
         db.execute("DELETE FROM unlisted WHERE source = ?", (id,))
@@ -90,7 +89,7 @@ def _from_text(db: apsw.Connection, _source: int, first: int, last: int) -> list
 
 
 def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[str]:
-    """All words in `scope`, or those that hold a lower-case fragment of three or more letters."""
+    """Return the words in `scope` that hold `containing`, which is in lower case."""
     rows = _listed(db, scope, "words", containing, _MAX_ROWS if containing else -1)
     for source in db.execute(f"{_UNLISTED} WHERE {scope.on_sources()}").fetchall():
         rows += (words for id, words in _from_text(db, *source) if id >= scope.first)
@@ -98,7 +97,7 @@ def words_in(db: apsw.Connection, scope: Extent, containing: str = "") -> list[s
 
 
 def sources_that_may_hold(db: apsw.Connection, scope: Extent, text: str) -> list[int] | None:
-    """None for all. A source has `text` only if each run of letters in it is part of a word."""
+    """Return the sources whose words hold the rarest run of letters in `text`, or None for all."""
     runs = sorted(re.findall("[A-Za-z]{3,}", text), key=len)[-_RUNS_TRIED:]
     rows = min((_listed(db, scope, "rowid", run, _COMMON) for run in runs), key=len, default=None)
     if rows is None or len(rows) == _COMMON:
@@ -115,7 +114,7 @@ def sources_that_may_hold(db: apsw.Connection, scope: Extent, text: str) -> list
 def _listed(
     db: apsw.Connection, scope: Extent, column: str, fragment: str, most: int = -1
 ) -> list[Any]:
-    """A column of the rows that have all trigrams of `fragment`."""
+    """Return a column of the rows that have all trigrams of `fragment`."""
     where = scope._replace(condition="").on_index("vocabulary")
     trigrams = " ".join(f'"{fragment[at : at + 3]}"' for at in range(len(fragment) - 2))
     table = "vocabulary(:trigrams)" if trigrams else "vocabulary"
@@ -129,7 +128,7 @@ def _holding(words: str, fragment: str) -> list[str]:
     if not fragment:
         return words.split()
     lowered, found, at = words.lower(), [], 0
-    if len(lowered) != len(words):  # a few letters grow when lower-cased, which shifts offsets
+    if len(lowered) != len(words):  # A few letters grow in lower case, which shifts the offsets.
         return [word for word in words.split() if fragment in word.lower()]
     while (at := lowered.find(fragment, at)) >= 0:
         start = words.rfind(" ", 0, at) + 1
