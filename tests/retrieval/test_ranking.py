@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxsieve_retrieval import Config, Document, render
+from ctxsieve_retrieval import Config, Document, Models, render
 from ctxsieve_retrieval.config import with_values
 
 QUOTA = '''def check_quota(user, size):
@@ -70,6 +70,17 @@ def test_scores_are_probabilities_and_the_greatest_share_comes_first(project):
     for hit in result.hits:
         assert sum(hit.line_probabilities) == pytest.approx(1)
         assert [*hit.shares.values()] == sorted(hit.shares.values(), reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("query", "is_rescored"),
+    [("refuse a large video", False), ("how do I raise the margin higher", True)],
+)
+def test_a_manual_is_rescored_but_not_code(lexical, query, is_rescored):
+    lexical.add(*map(file, FILES))
+    lexical.config = with_values(Config(), {"ranking": {"settled": 2}})
+    lexical.models = Models(reranker=lambda _, passages: [0.5] * len(passages))
+    assert ("rescorer" in lexical.search(query).hits[0].shares) == is_rescored
 
 
 def test_a_word_that_is_nowhere_has_no_answer(project):
