@@ -241,6 +241,14 @@ def test_a_host_that_keeps_the_input_open_is_answered(environ, project_dir):
         assert b"additionalContext" in process.stdout.read()
 
 
+def test_the_hook_before_a_shell_command_loads_no_handler(cli, environ):
+    environ["PYTHONPROFILEIMPORTTIME"] = "1"
+    call = json.dumps({"tool_name": "Bash", "tool_input": {"command": "make"}})
+    report = cli("hook", "claude-code", "pretooluse", input=call).stderr
+    assert "ctxsieve.base.callers" in report
+    assert not [part for part in ("store", "shell", "memory") if f"ctxsieve.{part}" in report]
+
+
 def test_hooks_import_nothing_heavy(cli, environ, log, tmp_path):
     environ |= {"PYTHONPROFILEIMPORTTIME": "1", "CLAUDE_ENV_FILE": str(tmp_path / "env")}
     call = {"tool_name": "Bash", "tool_input": {"command": "make"}}

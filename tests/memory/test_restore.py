@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from ctxsieve.base.project import project_at
-from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.hosts.tools import ToolUse
 from ctxsieve.memory.capture import facts, users_words
 from ctxsieve.memory.journal import Details, Step, Task, forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
@@ -27,7 +27,7 @@ class Conversation:
         remember(self.project, self.session, "user-prompt", text)
 
     def use(self, tool, output="", failed=False, cwd="", **arguments):
-        for fact in facts(ToolUse(tool, arguments, output, failed), self.project, cwd=cwd):
+        for fact in facts(ToolUse(tool, arguments, output, failed, folder=cwd), self.project):
             remember(self.project, self.session, *fact)
 
     def restored(self):

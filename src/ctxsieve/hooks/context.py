@@ -8,8 +8,7 @@ from ctxsieve.base.private import write_atomically
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hosts.guidance import HINT, guidance
 from ctxsieve.hosts.places import locate
-from ctxsieve.hosts.tools import command_of, kind_of
-from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.hosts.tools import ToolUse
 from ctxsieve.memory.journal import remember
 from ctxsieve.shell.purpose import asks_to_read
 from ctxsieve.store import ledger
@@ -73,7 +72,7 @@ def hint(hook: Hook, call: ToolUse) -> str:
     is_subagent = "agent_id" in hook.payload  # It may not have the tool that the hint names.
     if call.shown or len(call.output) < _FLOOD_CHARS or is_subagent or not hook.settings.condense:
         return ""
-    if kind_of(call) != "shell" or asks_to_read(command_of(call)) or hook.note("hinted").exists():
+    if call.kind != "shell" or asks_to_read(call.command) or hook.note("hinted").exists():
         return ""
     write_atomically(hook.note("hinted"))
     return _charged(hook, "guidance", HINT)

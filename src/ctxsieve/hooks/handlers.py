@@ -59,7 +59,7 @@ def on_tool(hook: Hook) -> HookReply:
     replacement = condensing.replace(hook, call)
     seconds = float(first(payload, "duration_ms", "duration") or 0) / 1000
     seen = call._replace(output=replacement or call.output)
-    for fact in capture.facts(seen, hook.project, seconds, call.folder):
+    for fact in capture.facts(seen, hook.project, seconds):
         _remember(hook, fact)
     added = (context.postponed(hook) or context.hint(hook, call)) if "tool" in host.listens else ""
     return HookReply(added, revealed(replacement))

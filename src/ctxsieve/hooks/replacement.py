@@ -14,8 +14,8 @@ from ctxsieve.base.settings import load_settings
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hooks.requested import is_all_requested, requested_lines
 from ctxsieve.hosts.conflicts import conflict
-from ctxsieve.hosts.tools import command_of
-from ctxsieve.hosts.wire import ToolUse, folder_of
+from ctxsieve.hosts.tools import ToolUse
+from ctxsieve.hosts.wire import folder_of
 from ctxsieve.shell.purpose import Part, parts_of
 from ctxsieve.store import inbox, ledger, runs
 from ctxsieve.store.condense import Condensed, RawOutput, condense, is_left_alone
@@ -41,7 +41,7 @@ def replacement(
     # A sandboxed shell writes elsewhere, but must compare with what the project holds.
     if into != project and (ending := runs.last_ending(project, hook.session, run)):
         runs.keep_ending(into, hook.session, run, ending)
-    text, parts = read_output(output), parts_of(command_of(use), Path(run.folder))
+    text, parts = read_output(output), parts_of(use.command, Path(run.folder))
     is_shown_whole = use.shown >= total and not use.saved
     in_memory = text if isinstance(text, bytes) else b""
     kind = "mcp" if use.is_mcp else "bash"

@@ -17,7 +17,7 @@ from ctxsieve.hooks.condensing import replace_file
 from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.host import Host
-from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.hosts.tools import ToolUse
 from ctxsieve.shell.purpose import asks_to_read
 from ctxsieve.shell.syntax import split
 from ctxsieve.text.secrets import revealed

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ctxsieve.base.private import write_atomically
-from ctxsieve.hosts.baseline import CLAUDE_SUCCESS, shown_by_host
-from ctxsieve.hosts.wire import HookReply, Json, ToolUse, arguments_of, first, parsed, text_of
+from ctxsieve.hosts.baseline import CLAUDE_WHOLE_BYTES, shown_by_host
+from ctxsieve.hosts.tools import ToolUse
+from ctxsieve.hosts.wire import HookReply, Json, arguments_of, first, parsed, text_of
 from ctxsieve.text.budget import size
 
 
@@ -63,7 +64,7 @@ class Claude(Dialect):
             return call
         if response.get("backgroundTaskId") or response.get("interrupted"):
             return call._replace(status="unfinished")
-        call = call._replace(shown=size(call.output), room=CLAUDE_SUCCESS.whole)
+        call = call._replace(shown=size(call.output), room=CLAUDE_WHOLE_BYTES)
         if path := response.get("persistedOutputPath"):
             return call._replace(saved=Path(path), shown=self._preview_bytes(call.output, path))
         return call

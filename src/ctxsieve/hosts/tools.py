@@ -1,6 +1,9 @@
-"""What a host's tool does, whatever the host calls it."""
+"""A finished call of a host's tool, and what that tool does, whatever the host calls it."""
 
-from ctxsieve.hosts.wire import ToolUse, first
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxsieve.hosts.wire import Json, first
 
 _NAMES = {
     "shell": "bash powershell shell shell_command exec exec_command local_shell container.exec"
@@ -33,19 +36,38 @@ _OUR_TOOLS = (
 )
 
 
-def kind_of(call: ToolUse) -> str:
-    return "mcp" if call.is_mcp else _KINDS.get(call.tool.lower(), "")
+class ToolUse(NamedTuple):
+    tool: str
+    arguments: Json
+    output: str = ""
+    failed: bool | None = None
+    status: str = ""
+    """The host has said this about how the call ended, for example "exit 1"."""
+    exit_code: int | None = None
+    is_mcp: bool = False
+    saved: Path | None = None
+    """If the host has cut `output`, it has saved the whole of it here."""
+    shown: int = 0
+    """The model sees so many bytes if we do nothing. It is zero if they cannot be replaced."""
+    only_wide_lines_cut: bool = False
+    room: int = 10_000
+    """The host surely shows a replacement of this size whole."""
+    folder: str = ""
+    """A shell command started here. The host may only tell the folder that it ended in."""
 
+    @property
+    def kind(self) -> str:
+        return "mcp" if self.is_mcp else _KINDS.get(self.tool.lower(), "")
 
-def is_ours(call: ToolUse) -> bool:
-    return call.tool.endswith(_OUR_TOOLS)
+    @property
+    def is_ours(self) -> bool:
+        return self.tool.endswith(_OUR_TOOLS)
 
-
-def command_of(call: ToolUse) -> str:
-    """Return the shell command that the call ran, if it ran one."""
-    if call.tool.endswith("ctx_execute") and str(call.arguments.get("language")) in SHELL_LANGUAGES:
-        return str(call.arguments.get("code", ""))
-    if kind_of(call) != "shell":
-        return ""
-    command = first(call.arguments, "command", "cmd", "CommandLine")
-    return " ".join(command) if isinstance(command, list) else str(command)
+    @property
+    def command(self) -> str:
+        """This is empty unless the call ran a shell command."""
+        given = self.arguments
+        if self.tool.endswith("ctx_execute") and str(given.get("language")) in SHELL_LANGUAGES:
+            return str(given.get("code", ""))
+        command = first(given, "command", "cmd", "CommandLine") if self.kind == "shell" else ""
+        return " ".join(command) if isinstance(command, list) else str(command)

@@ -1,4 +1,4 @@
-"""The events, tool calls and replies of hooks, in a form that is the same for every host."""
+"""The events, payloads and replies of hooks, in a form that is the same for every host."""
 
 import json
 from collections.abc import Mapping
@@ -17,28 +17,6 @@ EVENT_KINDS = {
     "pretooluse": "permission",
 }
 """Hosts have many names for an event. They are in lower case here."""
-
-
-class ToolUse(NamedTuple):
-    """A tool call that has ended."""
-
-    tool: str
-    arguments: Json
-    output: str = ""
-    failed: bool | None = None
-    status: str = ""
-    """The host has said this about how the call ended, for example "exit 1"."""
-    exit_code: int | None = None
-    is_mcp: bool = False
-    saved: Path | None = None
-    """If the host has cut `output`, it has saved the whole of it here."""
-    shown: int = 0
-    """The model sees so many bytes if we do nothing. It is zero if they cannot be replaced."""
-    only_wide_lines_cut: bool = False
-    room: int = 10_000
-    """The host surely shows a replacement of this size whole."""
-    folder: str = ""
-    """A shell command started here. The host may only tell the folder that it ended in."""
 
 
 class HookReply(NamedTuple):

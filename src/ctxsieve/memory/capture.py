@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.project import Project
-from ctxsieve.hosts.tools import command_of, is_ours, kind_of
-from ctxsieve.hosts.wire import Json, ToolUse, first
+from ctxsieve.hosts.tools import ToolUse
+from ctxsieve.hosts.wire import Json, first
 from ctxsieve.memory.journal import Details, Fact, Task, status_of
 from ctxsieve.memory.steps import steps_of
 from ctxsieve.shell.files import files_written
@@ -50,17 +50,16 @@ def users_words(prompt: str) -> str:
     return prompt.strip()
 
 
-def facts(call: ToolUse, project: Project, seconds: float = 0, cwd: str = "") -> Iterator[Fact]:
-    """`cwd` is the folder that the agent was in, if the host tells it."""
-    if command := command_of(call):
+def facts(call: ToolUse, project: Project, seconds: float = 0) -> Iterator[Fact]:
+    if command := call.command:
         if call.arguments.get("background") and not call.failed:  # It has only been started.
             call = call._replace(failed=None)
-        folder = project.workdir / cwd / str(first(call.arguments, *_FOLDER_FIELDS))
+        folder = project.workdir / call.folder / str(first(call.arguments, *_FOLDER_FIELDS))
         yield from _of_command(call, as_name(command), folder, project, seconds)
-    elif is_ours(call) and call.tool.endswith(("search", "read", "purge")):
+    elif call.is_ours and call.tool.endswith(("search", "read", "purge")):
         return  # A search must not find itself.
     elif call.failed:
-        was_turned_down = kind_of(call) in ("plan", "question")
+        was_turned_down = call.kind in ("plan", "question")
         subject = " ".join([call.tool, *_paths(call.arguments, project)])
         text = f"{subject} failed: {_summary(call.output)}"
         yield Fact("rejected-approach" if was_turned_down else "error", text)
@@ -103,7 +102,7 @@ def _category(commands: list[list[str]]) -> str:
 
 def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
     given = call.arguments
-    match kind_of(call):
+    match call.kind:
         case "read" | "edit" as kind:
             is_change = kind == "edit" and given.get("command") != "view"
             yield from (_of_file(path, is_change=is_change) for path in _paths(given, project))

@@ -1,12 +1,12 @@
 const SHOWN_BYTES = 64_000;
-const PASSED_CHARS = 100_000; // all that the host lets a plugin see of a result
+const PASSED_CHARS = 100_000; // The host lets a plugin see only this much of a result.
 
 // The server is not given the variables that move the store, so the hooks must not follow them.
 const MOVES_STORE = /^(XDG_(DATA|CONFIG)_HOME|(CTXSIEVE|CONTEXT_MODE)_(DATA_)?DIR)$/;
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !MOVES_STORE.test(name)));
 
 // The host registers a plugin several times in one process.
-const briefings = new Map();
+const contexts = new Map();
 const workspaces = new Map();
 
 export default {
@@ -15,16 +15,16 @@ export default {
   register(api) {
     const send = (event, { sessionId, sessionKey }, fields) =>
       hook(event, { session_id: sessionId ?? sessionKey, cwd: workspaces.get(sessionKey), ...fields }, env);
-    const brief = (session, source) =>
-      briefings.set(session.sessionId, send("sessionstart", session, { source }));
+    const loadContext = (session, source) =>
+      contexts.set(session.sessionId, send("sessionstart", session, { source }));
 
-    api.on("after_compaction", (_, session) => void brief(session, "compact"));
+    api.on("after_compaction", (_, session) => void loadContext(session, "compact"));
 
     // No event marks the start of a session in every kind of run.
     api.on("before_prompt_build", async ({ prompt }, session) => {
       workspaces.set(session.sessionKey, session.workspaceDir);
-      if (!briefings.has(session.sessionId)) brief(session, "load");
-      const { context } = await briefings.get(session.sessionId);
+      if (!contexts.has(session.sessionId)) loadContext(session, "load");
+      const { context } = await contexts.get(session.sessionId);
       await send("userpromptsubmit", session, { prompt });
       if (context) return { appendSystemContext: context };
     });
@@ -35,7 +35,7 @@ export default {
     });
 
     api.on("after_tool_call", async ({ toolName, params, result, error }, session) => {
-      if (["exec", "tool_call"].includes(toolName)) return; // seen below, and as the tool it calls
+      if (["exec", "tool_call"].includes(toolName)) return; // Other events report these.
       const output = error ?? textOf(result?.content);
       const is_mcp = Boolean(result?.details?.mcpServer);
       const call = { tool: toolName, arguments: params ?? {}, output, is_mcp, failed: Boolean(error) };

@@ -2,24 +2,24 @@ const SHOWN_LINES = 2000;
 const SHOWN_BYTES = 51_200;
 
 export const Ctxsieve = async ({ directory }) => {
-  const briefings = new Map();
+  const contexts = new Map();
   const send = (event, session_id, fields) => hook(event, { session_id, cwd: directory, ...fields });
-  const brief = (session, source) => briefings.set(session, send("sessionstart", session, { source }));
+  const loadContext = (session, source) => contexts.set(session, send("sessionstart", session, { source }));
 
   return {
     async event({ event }) {
-      if (event.type === "session.compacted") brief(event.properties.sessionID, "compact");
+      if (event.type === "session.compacted") loadContext(event.properties.sessionID, "compact");
     },
 
     async "chat.message"({ sessionID }, { parts }) {
-      if (!briefings.has(sessionID)) brief(sessionID, "load");
-      await briefings.get(sessionID);
+      if (!contexts.has(sessionID)) loadContext(sessionID, "load");
+      await contexts.get(sessionID);
       const prompt = textOf(parts.filter((part) => part.type === "text" && !part.synthetic));
       await send("userpromptsubmit", sessionID, { prompt });
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      const { context } = (await briefings.get(sessionID)) ?? {};
+      const { context } = (await contexts.get(sessionID)) ?? {};
       if (context) system.push(context);
     },
 

@@ -6,16 +6,16 @@ export default function (pi) {
   const send = (event, { cwd, sessionManager }, fields) =>
     hook(event, { session_id: sessionManager.getSessionId(), cwd, ...fields });
 
-  async function brief(session, source) {
+  async function addContext(session, source) {
     const { context } = await send("sessionstart", session, { source });
     if (context) pi.sendMessage({ customType: "ctxsieve", content: context, display: false });
   }
 
   pi.on("session_start", (_, session) => {
     const isResumed = session.sessionManager.getEntries().some(({ type }) => type === "message");
-    return brief(session, isResumed ? "resume" : "startup");
+    return addContext(session, isResumed ? "resume" : "startup");
   });
-  pi.on("session_compact", (_, session) => brief(session, "compact"));
+  pi.on("session_compact", (_, session) => addContext(session, "compact"));
 
   pi.on("before_agent_start", async ({ prompt }, session) => {
     await send("userpromptsubmit", session, { prompt });
@@ -23,7 +23,7 @@ export default function (pi) {
 
   pi.on("tool_result", async (result, session) => {
     const { toolName, details, isError } = result;
-    if (details?.xdev) return; // Oh My Pi's frame around a call that is reported itself
+    if (details?.xdev) return; // Oh My Pi also reports the call inside this frame.
     const text = textOf(result.content);
     const [ending, code, artifact] = toolName === "bash" ? ENDING.exec(text.slice(-500)) : [""];
     // A script's own calls are not read by the model, and other errors say more than an exit code.
