@@ -67,4 +67,4 @@ def sweep(settings: Settings) -> None:
 
 
 def _folder(settings: Settings) -> Path:
-    return settings.dir / "whereabouts"
+    return settings.dir / "whereabouts"  # Release 0.2 has left notes here that need sweeping.

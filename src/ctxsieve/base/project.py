@@ -70,10 +70,6 @@ class Project(NamedTuple):
         """This file holds the path of `root`, because the folder's own name is only a hash."""
         return self.folder / "root"
 
-    @property
-    def nameplate(self) -> Path:
-        return self.root_file
-
 
 def current_project(settings: Settings, cwd: str | None = None) -> Project:
     """Find the project that the host or the user names, or else the one around `cwd`."""

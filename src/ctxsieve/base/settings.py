@@ -92,9 +92,6 @@ def project_options(settings: Settings, root: Path) -> dict[str, Any]:
     }
 
 
-project_wishes = project_options
-
-
 def project_may_set(option: str, value: object) -> bool:
     """Anyone can write a repository's file, so it may tighten a guard but never loosen one."""
     return option in _HARMLESS or (option, value) in _TIGHTENING.items()

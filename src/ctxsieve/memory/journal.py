@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ctxsieve.base.private import append_record, read_records
-from ctxsieve.base.project import Project
-from ctxsieve.base.project import session_name as session_name
+from ctxsieve.base.project import Project, session_name
 from ctxsieve.text.plain import from_string
 
 SUFFIX = ".jsonl"

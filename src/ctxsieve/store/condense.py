@@ -49,9 +49,6 @@ class RawOutput(NamedTuple):
     """The insight page calls the output by this name if no command made it."""
 
 
-Produced = RawOutput
-
-
 class Intent(NamedTuple):
     """What the reader is looking for."""
 
