@@ -35,12 +35,12 @@ def _sweep(settings: Settings, folder: Path) -> None:
         own = own or limits.Limits.of(settings)
         if sweep.remove_if_unused(project, own):
             return
+    if own:
+        sweep.sweep(project, own)  # The plain files are swept even if the database is damaged.
     if own and project.store.exists():
         lock = FileLock(folder / "sweep.lock", timeout=0, mode=0o600)
         with lock, closing(Catalog(project.store)) as catalog:
             sweep.sweep(project, own, catalog)
-    elif own:
-        sweep.sweep(project, own)
 
 
 def main(task: str, folder: Path) -> None:
