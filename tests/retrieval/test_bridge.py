@@ -9,7 +9,7 @@ TOPICS = ["browser", "traveller", "kitchen"]
 
 
 def test_words_are_read_together_and_a_damaged_map_is_fitted_again(real_models, tmp_path):
-    embedder, encoder = real_models
+    embedder, encoder, _ = real_models
     folder = shutil.copytree(encoder.folder, tmp_path / "encoder")
     kept = folder / f"to-static-{embedder.fingerprint}.npy"
     kept.write_bytes(b"cut off")

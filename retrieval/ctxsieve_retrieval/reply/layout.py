@@ -51,6 +51,9 @@ class Layout:
         chunks = self.sections.get(hit.id, {hit.id: hit.chunk})
         return [Piece(id, 0, len(chunk.text), chunk, hit) for id, chunk in chunks.items()]
 
+    def shows(self, hit: Hit) -> bool:
+        return hit.id in self._by_chunk
+
     def add(self, pieces: Iterable[Piece], most: float) -> bool:
         """Take all of `pieces` if the reply then has at most `most` bytes, and otherwise none."""
         new: list[tuple[tuple[object, ...], Piece]] = []

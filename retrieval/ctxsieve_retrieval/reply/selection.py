@@ -40,8 +40,8 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
     for hit, at in _likeliest_lines(hits):
         if not _signature(layout, hit):  # One line of a definition answers nothing.
             layout.add(_with_companions(hit, at), budget)
-    for hit in unquoted[:_MAX_POINTERS]:
-        if hit.score * _MISS_BYTES >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
+    for hit in [hit for hit in unquoted if not layout.shows(hit)][:_MAX_POINTERS]:
+        if _worth(hit, hits[0]) >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
             layout.add(_signature(layout, hit) or _with_companions(hit, hit.best_line), budget)
     for line in matches:
         layout.add([line], budget)
@@ -49,7 +49,7 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
 
 
 def _worth(hit: Hit, best: Hit) -> float:
-    """Return the bytes that a hit's section is worth, by its chance to spare a second call.
+    """Return the bytes that a hit is worth, by its chance to spare a second call.
 
     Unless the ranker is confident, it underrates the runners-up, which the root makes up for.
     """
@@ -62,8 +62,11 @@ def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
     own, *others = sorted(section, key=lambda piece: abs(piece.id - hit.id))
     is_read_whole = hit.chunk.kind not in _LINE_BY_LINE or hit.id in layout.sections
     if is_read_whole and (layout.add(section, most) or layout.add([own, *signature], most)):
-        for piece in others:  # Where the section cannot be whole, other hits keep half the room.
-            if not layout.add([piece], most / 2):
+        if hit.chunk.kind == Kind.RECORD:  # Its short fields say more than its nested values.
+            others.sort(key=lambda piece: len(piece.text))
+        half_way = (layout.used + most) / 2  # Other hits keep half of the room that is left.
+        for piece in others:
+            if not layout.add([piece], half_way):
                 break
     elif not layout.add(_with_companions(hit, hit.best_line) + signature, most):
         layout.add(pieces_of(hit, [hit.best_line]), math.inf)
