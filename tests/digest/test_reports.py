@@ -1,6 +1,7 @@
 """Runs that a named format reads, and how they compare with the run before."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -162,8 +163,13 @@ def test_a_ci_log_with_few_failures_quotes_the_step_as_it_stands():
     text = text_of("jest-storefront.log") + b'The command "npm test" exited with 1.\n'
     reply = Output(text, failed=True).digest().text
     check(text.decode(), reply)
-    assert "\n[1 failure at " in reply
+    assert len(re.findall(r"(?m)^\d+: +● ", reply)) == 2
     assert ": Tests:       2 failed" in reply
+
+
+def test_a_package_manager_that_reports_the_status_is_no_ci_service():
+    text = text_of("jest-storefront.log") + b"error Command failed with exit code 1.\n"
+    assert "\n[1 failure at " in Output(text, failed=True).digest().text
 
 
 def test_a_rerun_that_no_format_reads_fixes_nothing():

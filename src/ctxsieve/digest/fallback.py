@@ -6,11 +6,12 @@ It quotes and counts, and interprets nothing. Each row opens with its line's num
 
 import heapq
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folded import FoldedText, is_timed
 from ctxsieve.digest.folding import Fold
+from ctxsieve.digest.lines import Span
 from ctxsieve.digest.page import WIDTH, Page
 from ctxsieve.digest.scoring import (
     LEAST_SCORE,
@@ -35,15 +36,13 @@ _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
 
 
-def write(page: Page, text: FoldedText, new: Collection[int], *, essentials: bool) -> None:
-    """`new` holds the lines that the last run did not print, which come before all others."""
+def write(page: Page, text: FoldedText, wanted: Iterable[Span], *, essentials: bool) -> None:
+    """The `wanted` lines come before all others, such as those that the last run did not print."""
     rows = _Rows(text, page)
     least = _ESSENTIAL_SCORE if essentials else LEAST_SCORE
-    heap = [(-each.score, each) for each in candidates(text, essentials=essentials)]
+    heap = [(-each.score, each) for each in candidates(text, wanted, essentials=essentials)]
     heapq.heapify(heap)
     with page.holding_back(_CLOSING_BYTES):
-        for number in new:
-            rows.add(Candidate(1, number, Show.LINE))
         while heap and heap[0][1].score >= least and rows.misses < _MOST_MISSES:
             _, best = heapq.heappop(heap)
             score, number = best.score * rows.add(best), best.number + best.step

@@ -18,7 +18,11 @@ _LINES_PER_FOLD = 3  # With more on average, a text is repetitive.
 _TIME = r"\d:\d\d?:\d\d?\b|\b1\d{9}\b|^\d{6} \d{6} "
 _TIME_CHARACTERS = 120
 _PLACE = r"\w\.[A-Za-z]\w*(?::|\"?,? line )\d"
-_STEP_END = r"(?i)exited with (?:code )?[1-9]|(?:command|process|job|script) .*exit code:? [1-9]"
+# These are the words of Travis, CircleCI, GitHub, Azure, GitLab and Jenkins.
+_STEP_END = (
+    r"exited with [1-9]|(?:^|\[error\].*)[Ee]xited with code "
+    r"|(?:Process completed|Job failed|script returned).* exit code [1-9]"
+)
 _BODY_LINES = 12  # The place that belongs to a heading is sought so far below it.
 
 

@@ -24,6 +24,7 @@ _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a r
 _CHANGES_SHARE, _STDERR_SHARE = 0.3, 0.25
 # The lines around a run's problems are sure of the first share of a page, and may have the second.
 _REST_SHARE, _MOST_REST_SHARE = 0.25, 0.35
+_UNEXPLAINED_SHARE = 0.65  # They are sure of more if the run failed for a reason that they hold.
 _FEW_PROBLEMS = 5
 _SAMPLED_LINES = 40
 # A program that has failed may still have printed JSON, XML or a diff.
@@ -126,25 +127,24 @@ class Output:
             changes = self._write_changes(page, previous)
         if changes.is_same:
             page.room = min(page.room, _UNCHANGED_BYTES)
-        rest = self._folded
-        if self._runs and self._is_short_ci_failure:
-            with page.within(_MOST_REST_SHARE):
-                reports.write(page, self._runs, changes.known, essentials=True)
-            rest = FoldedText(self._lines, failed=True, is_log=self._is_log)
+        faults = [
+            run.span(problem.lines)
+            for run in self._runs
+            for problem in run.report.problems
+            if problem.severity != "warning"
+        ]
+        rest, wanted = self._folded, [(number, number) for number in changes.new_lines]
+        if self._runs and len(faults) <= _FEW_PROBLEMS and rest.exits:
+            # With so little to group, a CI log's reports are better quoted as they stand.
+            rest, wanted = FoldedText(self._lines, failed=True, is_log=self._is_log), faults
         elif self._runs:
             needed = 2 * len(b"".join(self._rest.data.split())) + 200
-            with page.holding_back(min(int(page.room * _REST_SHARE), needed)):
+            share = _UNEXPLAINED_SHARE if self._failed and not faults else _REST_SHARE
+            with page.holding_back(min(int(page.room * share), needed)):
                 reports.write(page, self._runs, changes.known, essentials=essentials)
-            is_explained = any(run.report.problems and run.has_failed for run in self._runs)
-            if is_explained and 2 * len(self._rest.data) < len(self._lines.data):
+            if faults and 2 * len(self._rest.data) < len(self._lines.data):
                 page.room = min(page.room, int(page.budget * _MOST_REST_SHARE))
-        fallback.write(page, rest, changes.new_lines, essentials=essentials)
-
-    @property
-    def _is_short_ci_failure(self) -> bool:
-        """With so little to group, the end of the failed step is better quoted as it stands."""
-        problems = sum(len(run.report.problems) for run in self._runs)
-        return problems <= _FEW_PROBLEMS and bool(self._folded.exits)
+        fallback.write(page, rest, wanted, essentials=essentials)
 
     def _write_changes(self, page: Page, previous: Outcome | None) -> reruns.Changes:
         changes = reruns.compare(None if self._data else previous, self._runs, self._rest)

@@ -7,12 +7,13 @@ on the dev splits of `ctxsieve-eval digest`.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from ctxsieve.digest.folded import FoldedText
 from ctxsieve.digest.folding import Fold
+from ctxsieve.digest.lines import Span
 from ctxsieve.digest.severity import ERROR, FATAL, WARNING
 
 UP, DOWN = -1, 1
@@ -23,7 +24,7 @@ STEP_STARTS = ("$ ", "##[group]")
 
 # The best line of each sort has the first number, and each further one keeps the second share.
 _EXITS, _ERRORS, _WARNINGS = (1, 0.4), (0.9, 0.99), (0.7, 0.8)
-_ROUTINE, _RARE = (0.7, 0.85), (0.6, 0.98)
+_WANTED, _ROUTINE, _RARE = (1, 0.99), (0.7, 0.85), (0.6, 0.98)
 _LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
 # These factors lower a warning, and an error that follows another or the one failed step.
 _MERE_WARNING, _SEQUEL = 0.4, 0.5
@@ -58,7 +59,12 @@ class Candidate(NamedTuple):
     """For context, the size of the fold that it explains."""
 
 
-def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
+def candidates(
+    text: FoldedText, wanted: Iterable[Span], *, essentials: bool
+) -> Iterator[Candidate]:
+    for first, last in wanted:
+        for place, number in enumerate(range(first, last + 1)):
+            yield Candidate(_score(_WANTED, place), number, Show.LINE)
     if not text.folds:
         return
     errors = [each for each in text.folds if each.severity >= ERROR]
@@ -71,9 +77,6 @@ def candidates(text: FoldedText, *, essentials: bool) -> Iterator[Candidate]:
     yield from _alarms(text, errors)
     if essentials:
         return
-    # A CI log is costly to get again, so any room that is left goes to what follows its errors.
-    for each in errors[-_SEARCHED_FOLDS:] if exits else ():
-        yield Candidate(_FINDING, each.first, Show.LINE, DOWN, _ABOVE_EXIT)
     if text.is_log or not text.failed:
         yield from _story(text, [each.first for each in errors if text.is_log])
     elif not exits and (text.is_repetitive or len(errors) < _FEW_ERRORS):
