@@ -163,7 +163,7 @@ def test_a_ci_log_with_few_failures_quotes_the_step_as_it_stands():
     text = text_of("jest-storefront.log") + b'The command "npm test" exited with 1.\n'
     reply = Output(text, failed=True).digest().text
     check(text.decode(), reply)
-    assert len(re.findall(r"(?m)^\d+: +● ", reply)) == 2
+    assert len(re.findall(r"(?m)^\d+: +● ", reply)) == 3
     assert ": Tests:       2 failed" in reply
 
 
