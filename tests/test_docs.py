@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ctxsieve.base.settings import OPTIONS
-from ctxsieve.cli import build_parser
+from ctxsieve.cli.options import build_parser
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.tools import TOOLS
 from ctxsieve_eval.cli import build_parser as build_eval_parser

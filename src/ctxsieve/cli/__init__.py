@@ -1,4 +1,4 @@
-"""The command line. Each module registers its commands, and imports heavy things only to run."""
+"""The command line. It imports only the module of the command that is to run."""
 
 import argparse
 import gc
@@ -6,89 +6,66 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 
-from ctxsieve import __version__
+import ctxsieve_retrieval as library
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.settings import Settings, load_settings
-from ctxsieve.cli.options import add_retrieval_options, open_workspace, settings_for, with_options
+from ctxsieve.base.project import Project, current_project, project_at
+from ctxsieve.base.settings import Settings, in_project, load_settings
+from ctxsieve.cli.options import build_parser, with_options
 
 # At Python's default of 700 new objects, collecting garbage takes a tenth of a short command.
 _COLLECTED_AFTER = 50_000
-_COMMAND_MODULES = (
-    "install",
-    "store",
-    "read",
-    "run",
-    "digest",
-    "model",
-    "maintenance",
-    "statusline",
-)
-
-
-def build_parser(up_to: str = "") -> argparse.ArgumentParser:
-    """Each command costs time to add, so those after the one that is to run can be left out."""
-    parser = argparse.ArgumentParser(
-        prog="ctxsieve",
-        description="Keeps large tool output out of a coding agent's context without losing the"
-        " answer. With no command, this is the MCP server on stdio.",
-    )
-    parser.add_argument("--version", action="version", version=f"ctxsieve {__version__}")
-    add_retrieval_options(parser)
-    parser.set_defaults(run=_serve)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="verb")
-    for module in _COMMAND_MODULES:
-        if up_to not in commands.choices:
-            import_module(f"{__name__}.{module}").register(commands)
-    # `__main__` runs hooks before any parser is built; this is only their line in the help.
-    commands.add_parser("hook", help="answer a host's hook: hook PLATFORM EVENT, JSON on stdin")
-    commands.add_parser("help", help="show this help").set_defaults(run=_help)
-    return parser
 
 
 def main(argv: Sequence[str]) -> int:
-    args = build_parser(*argv[:1]).parse_args(argv)
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if args.verb == "help":
+        parser.print_help()
+        return 0
     # Indexing hands work between threads, which by default wait 5 ms for each hand-over.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(_COLLECTED_AFTER)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Stored text may not fit the locale's encoding.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(_COLLECTED_AFTER)
     try:
-        settings = _settings(args)
-        # NumPy would start an unused thread for each core. Users' programs do not inherit this.
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"
-        return int(args.run(args, settings))
+        return _run(args) or 0
     except (KeyboardInterrupt, EOFError):  # Ctrl-D at a question raises the second.
         return 130
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         sys.stdout = None
         return 0
-    except Exception as error:
-        from ctxsieve_retrieval import StoreError
-
-        if not isinstance(error, UserError | StoreError | OSError):
-            raise
+    except (UserError, library.StoreError, OSError) as error:
         print(f"ctxsieve: {error}", file=sys.stderr)
         return 1
 
 
-def _settings(args: argparse.Namespace) -> Settings:
+def _run(args: argparse.Namespace) -> int | None:
+    settings = load_settings()
+    project = _project(args, settings)
     try:
-        return settings_for(args)
+        settings = in_project(settings, project.root)
     except UserError:
         # The server and doctor report a fault in the project's file, and the others do not need it.
         if args.verb not in (None, "doctor", "purge", "uninstall", "upgrade"):
             raise
-        return with_options(load_settings(), args)
+    settings = with_options(settings, args)
+    # NumPy would start an unused thread for each core. Users' programs do not inherit this.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if args.verb in ("index", "search"):
+        from ctxsieve.store import models
+
+        models.start_loading(settings)
+    status: int | None = resolve_name(f"ctxsieve.cli.{args.run}")(args, settings, project)
+    return status
 
 
-def _help(*_: object) -> int:
-    build_parser().print_help()
-    return 0
-
-
-def _serve(args: argparse.Namespace, settings: Settings) -> int:
-    from ctxsieve.server.app import serve
-
-    serve(open_workspace(args, settings), with_options(load_settings(settings.environ), args))
+def _project(args: argparse.Namespace, settings: Settings) -> Project:
+    if not args.project:
+        return current_project(settings)
+    project = project_at(settings, args.project)
+    has_store = project.root == project.workdir and project.folder.exists()
+    if not (args.project.is_dir() or has_store):  # A removed project can still be purged.
+        raise UserError(f"--project {args.project} is not a folder")
+    return project

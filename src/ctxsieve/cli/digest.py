@@ -1,47 +1,33 @@
 """`digest`: condense a file or a pipe."""
 
-from __future__ import annotations
-
-import argparse
 import shlex
+import shutil
 import sys
+from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ctxsieve.base.budgets import MIN_BUDGET
+from ctxsieve import documents
+from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
-
-if TYPE_CHECKING:
-    from ctxsieve.store.condense import RawOutput
-    from ctxsieve.store.workspace import Workspace
-    from ctxsieve.text.long import LongText
-
-
-def register(commands: Commands) -> None:
-    parser = commands.add_parser("digest", help="condense a file or standard input, and store it")
-    parser.add_argument("file", nargs="?", type=Path)
-    parser.add_argument("--intent", help="show the passages that answer this first")
-    parser.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
-    add_project_option(parser)
-    parser.set_defaults(run=_digest)
+from ctxsieve.hosts.baseline import shown_by_host
+from ctxsieve.policy.rules import load_rules
+from ctxsieve.store import inbox
+from ctxsieve.store.condense import RawOutput, condense
+from ctxsieve.store.intent import intent_of
+from ctxsieve.store.workspace import Workspace
+from ctxsieve.text.budget import size
+from ctxsieve.text.capture import Capture, text_of
+from ctxsieve.text.encoding import encoding_note
+from ctxsieve.text.long import LongText
+from ctxsieve.text.secrets import masking_note, revealed
 
 
-def _digest(args: argparse.Namespace, settings: Settings) -> int:
-    import shutil
+def digest(args: Namespace, settings: Settings, project: Project) -> None:
 
-    from ctxsieve import documents
-    from ctxsieve.hosts.baseline import shown_by_host
-    from ctxsieve.policy.rules import load_rules
-    from ctxsieve.store import inbox
-    from ctxsieve.store.condense import RawOutput
-    from ctxsieve.text.capture import Capture, text_of
-    from ctxsieve.text.encoding import encoding_note
-
-    workspace = open_workspace(args, settings)
+    workspace = Workspace(settings, project)
     content: bytes | LongText
     if args.file and args.file != Path("-"):
-        load_rules(settings, workspace.project).check_read(args.file.absolute())
+        load_rules(settings, project).check_read(args.file.absolute())
         content, encoding = documents.read_text(args.file)
         printed = len(content) if documents.format_of(args.file) else args.file.stat().st_size
     else:
@@ -49,21 +35,16 @@ def _digest(args: argparse.Namespace, settings: Settings) -> int:
         content, encoding, printed = text_of(*capture.parts()), "utf-8", capture.received
     raw = RawOutput(
         content,
-        inbox.new_label("digest", workspace.project.inbox),
+        inbox.new_label("digest", project.inbox),
         status=encoding_note(encoding),
         baseline=shown_by_host(printed),
         title=args.file.name if args.file else "",
     )
     show(workspace, "digest", raw, args)
-    return 0
 
 
-def show(workspace: Workspace, command: str, raw: RawOutput, args: argparse.Namespace) -> None:
+def show(workspace: Workspace, command: str, raw: RawOutput, args: Namespace) -> None:
     """Print the output or its digest, and enter that in the ledger."""
-    from ctxsieve.store.condense import condense
-    from ctxsieve.store.intent import intent_of
-    from ctxsieve.text.budget import size
-    from ctxsieve.text.secrets import masking_note, revealed
 
     where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
     reply = condense(

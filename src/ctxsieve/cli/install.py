@@ -1,62 +1,63 @@
-"""`install` and `uninstall`."""
+"""`install`, `uninstall` and `upgrade`."""
 
-import argparse
+import shlex
+import subprocess
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import current_project
+from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
-from ctxsieve.cli.options import Commands
 from ctxsieve.hosts.records import HOSTS
+from ctxsieve.install import refresh
+from ctxsieve.install.health import shortfalls, switched_off
+from ctxsieve.install.installation import Installation, installations
+from ctxsieve.install.upgrade import upgrade_commands
 
-if TYPE_CHECKING:
-    from ctxsieve.install.installation import Installation
-
-Edit = Callable[["Installation", argparse.Namespace], Iterator[str]]
+Edit = Callable[[Installation, Namespace], Iterator[str]]
 """It makes the changes for one host in memory, and yields notes for the user."""
 
 
-def register(commands: Commands) -> None:
-    install = commands.add_parser("install", help="register the server and hooks with a host")
-    install.add_argument("--replace", action="store_true", help="also unregister context-mode")
-    install.set_defaults(run=_run_install)
-    uninstall = commands.add_parser("uninstall", help="remove what `install` has added")
-    uninstall.set_defaults(run=_run_uninstall)
-    for parser, default in ((install, "on this machine"), (uninstall, "that has ctxsieve")):
-        hosts = f"{', '.join(HOSTS)}; default: every one {default}"
-        parser.add_argument("host", nargs="?", metavar="HOST", help=hosts)
-        parser.add_argument("--project", action="store_true", help="only in this folder's project")
-        parser.add_argument("--dry-run", action="store_true", help="show the diff, change nothing")
-
-
-def _run_install(args: argparse.Namespace, settings: Settings) -> int:
-    found = [target for target in _targets(args, settings) if args.host or target.is_host_present]
+def install(args: Namespace, settings: Settings, project: Project) -> int:
+    found = [t for t in _targets(args, settings, project) if args.host or t.is_host_present]
     if not found:
         raise UserError(f"found no host; name one of: {', '.join(HOSTS)}")
-    return max([_apply(_install, target, args) for target in found])
+    return max([_apply(_add_to, target, args) for target in found])
 
 
-def _run_uninstall(args: argparse.Namespace, settings: Settings) -> int:
-    status = max([_apply(_uninstall, target, args) for target in _targets(args, settings)])
+def uninstall(args: Namespace, settings: Settings, project: Project) -> int:
+    status = max(
+        [_apply(_remove_from, target, args) for target in _targets(args, settings, project)]
+    )
     print(f"Stored output and memory stay until you delete {settings.dir}.")
     return status
 
 
-def _targets(args: argparse.Namespace, settings: Settings) -> list["Installation"]:
-    from ctxsieve.install.installation import installations
+def upgrade(args: Namespace, settings: Settings, project: Project) -> None:
+    if args.hooks_only:
+        print("\n".join(refresh(settings, project, args.platform)) or "No host has our hooks.")
+        return
+    # The hooks are refreshed by a new process, which runs the new code.
+    then = [sys.executable, "-m", "ctxsieve", "upgrade", "--hooks-only"]
+    then += ["--platform", args.platform] if args.platform else []
+    for command in (*upgrade_commands(), then):
+        print(f"$ {shlex.join(command)}", flush=True)
+        if not args.dry_run and (code := subprocess.call(command)):
+            raise UserError(f"the upgrade stopped: that command exited with {code}")
 
-    possible = installations(settings, current_project(settings), args.host)
-    found = [each for each in possible if each.for_project == args.project]
+
+def _targets(args: Namespace, settings: Settings, project: Project) -> list[Installation]:
+
+    possible = installations(settings, project, args.host)
+    found = [each for each in possible if each.for_project == args.is_local]
     if not found:
         takers = ", ".join(host.id for host in HOSTS.values() if host.in_project)
         raise UserError(f"--project needs a project's folder and one of these hosts: {takers}")
     return found
 
 
-def _install(target: "Installation", args: argparse.Namespace) -> Iterator[str]:
-    from ctxsieve.install.health import shortfalls, switched_off
+def _add_to(target: Installation, args: Namespace) -> Iterator[str]:
 
     if files := ", ".join(str(file.path) for file in target.incumbent_files()):
         question = f"context-mode is registered in {files}. Replace it? [y/N] "
@@ -86,7 +87,7 @@ def _install(target: "Installation", args: argparse.Namespace) -> Iterator[str]:
             yield f"restart {target.host.name}"
 
 
-def _uninstall(target: "Installation", args: argparse.Namespace) -> Iterator[str]:
+def _remove_from(target: Installation, args: Namespace) -> Iterator[str]:
     target.uninstall()
     if target.per_project and target.changed and not target.for_project:
         yield f"to remove its file from another project, run {target.command('uninstall')} there"
@@ -96,7 +97,7 @@ def _uninstall(target: "Installation", args: argparse.Namespace) -> Iterator[str
         yield f"this project's own install stays until {other.command('uninstall')}"
 
 
-def _apply(edit: Edit, target: "Installation", args: argparse.Namespace) -> int:
+def _apply(edit: Edit, target: Installation, args: Namespace) -> int:
     """A fault in one host's files leaves them all as they were, and stops no other host."""
     try:
         notes = list(edit(target, args))
@@ -106,7 +107,7 @@ def _apply(edit: Edit, target: "Installation", args: argparse.Namespace) -> int:
         print(f"ctxsieve: {target.host.id}: {error}", file=sys.stderr)
         return 1
     changed = target.changed
-    if changed or notes or args.host or edit is _install:
+    if changed or notes or args.host or edit is _add_to:
         print(f"{target.host.id}:" if changed else f"{target.host.id}: nothing to change")
     for file in changed:
         print(

@@ -1,28 +1,30 @@
 """`run`: run a command, and print its output or a digest of it."""
 
-from __future__ import annotations
-
-import argparse
+import asyncio
 import shlex
 import shutil
 import signal
 import sys
 import time
+from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.cli.digest import show
-from ctxsieve.cli.options import Commands, add_project_option, at_least, open_workspace
-
-if TYPE_CHECKING:
-    from ctxsieve.execution.job import Job
-    from ctxsieve.execution.launch import Launch
-    from ctxsieve.store.workspace import Workspace
+from ctxsieve.execution.job import Job
+from ctxsieve.execution.jobs import Jobs
+from ctxsieve.execution.languages import SHELL, find_runner
+from ctxsieve.execution.launch import Launch
+from ctxsieve.execution.sandbox.confinement import Sandbox
+from ctxsieve.execution.sandbox.hosts import profile_for
+from ctxsieve.policy.rules import load_rules
+from ctxsieve.store import inbox
+from ctxsieve.store.workspace import Workspace
+from ctxsieve.text import plain
 
 # Shells and timeout(1) give these exit codes.
 _TIMED_OUT = 124
@@ -32,36 +34,14 @@ _HOSTS_SANDBOXES = ("SANDBOX_RUNTIME", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_D
 """A host sets one of these for a command that it has confined, and sandboxes may not nest."""
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add_parser("run", help="run a command, and condense and store its output")
-    parser.add_argument("--intent", help="show the passages that answer this first")
-    parser.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
-    parser.add_argument("--timeout", type=at_least(1), metavar="MS")
-    add_project_option(parser)
-    parser.add_argument(
-        "words",
-        nargs=argparse.REMAINDER,
-        metavar="-- COMMAND",
-        help="a program and its arguments, or one quoted line of shell",
-    )
-    parser.set_defaults(run=_run)
-
-
-def _run(args: argparse.Namespace, settings: Settings) -> int:
-    import asyncio
-
-    from ctxsieve.execution.languages import SHELL, find_runner
-    from ctxsieve.execution.launch import Launch
-    from ctxsieve.policy.rules import load_rules
-    from ctxsieve.store import inbox
-    from ctxsieve.text import plain
+def run(args: Namespace, settings: Settings, project: Project) -> int:
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:
         raise UserError("give a command: ctxsieve run -- COMMAND")
     if settings.sandbox == "auto" and settings.environ.keys() & _HOSTS_SANDBOXES:
         settings = settings._replace(sandbox="off")
-    workspace = open_workspace(args, settings)
+    workspace = Workspace(settings, project)
     if program := shutil.which(words[0], path=settings.environ.get("PATH")):
         line, command = shlex.join(words), [program, *words[1:]]
     elif len(words) == 1:
@@ -69,13 +49,12 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
     else:
         print(f"ctxsieve: {words[0]}: command not found", file=sys.stderr)
         return _NOT_FOUND
-    load_rules(settings, workspace.project).check_command(line, Path.cwd())
+    load_rules(settings, project).check_command(line, Path.cwd())
 
     launch = Launch(command, Path.cwd(), settings.environ, stdin=None)
-    run = Run(plain.as_name(line), str(launch.cwd))
     seconds = args.timeout and args.timeout / 1000
-    job, interruption = asyncio.run(_finished(workspace, launch, run, seconds))
-    raw = job.raw_output(inbox.new_label("run", workspace.project.inbox), settings.platform)
+    job, interruption = asyncio.run(_finished(workspace, launch, line, seconds))
+    raw = job.raw_output(inbox.new_label("run", project.inbox), settings.platform)
     show(workspace, "run", raw, args)
     if note := job.sandbox_note(raw.text):
         print(note)
@@ -86,21 +65,16 @@ def _run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _finished(
-    workspace: Workspace, launch: Launch, run: Run, seconds: float | None
+    workspace: Workspace, launch: Launch, line: str, seconds: float | None
 ) -> tuple[Job, int]:
-    """Returns the job, and the signal that made us end it early. Its output is still shown."""
-    import asyncio
-
-    from ctxsieve.execution.jobs import Jobs
-    from ctxsieve.execution.sandbox.confinement import Sandbox
-    from ctxsieve.execution.sandbox.hosts import profile_for
+    """Return the job, and the signal that made us end it early. Its output is still shown."""
 
     settings, project = workspace.settings, workspace.project
     loop, profile = asyncio.get_running_loop(), profile_for(settings, project)
     interruption = 0
     with closing(Jobs(workspace)) as jobs, jobs.folder() as folder:
         sandbox = Sandbox(profile, settings, project, folder) if profile else None
-        job = await jobs.start(folder, launch, run, sandbox)
+        job = await jobs.start(folder, launch, Run(plain.as_name(line), str(launch.cwd)), sandbox)
 
         def interrupt(number: int, _: object) -> None:
             nonlocal interruption

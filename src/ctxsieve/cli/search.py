@@ -1,30 +1,22 @@
 """`index` and `search`."""
 
-import argparse
 import json
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ctxsieve.base.budgets import MIN_BUDGET
-from ctxsieve.base.project import current_project
+from ctxsieve.base.project import Project, project_at
 from ctxsieve.base.settings import Settings
-from ctxsieve.cli.options import (
-    Commands,
-    add_project_option,
-    add_retrieval_options,
-    at_least,
-    label,
-    open_workspace,
-    start_loading_models,
-)
+from ctxsieve.store import answers
+from ctxsieve.store.files.indexing import index_path
+from ctxsieve.store.files.report import report
+from ctxsieve.store.files.walk import Selection
+from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text.budget import size
-
-if TYPE_CHECKING:
-    from ctxsieve_retrieval import Result, SearchReply
+from ctxsieve_retrieval import Result, SearchReply, compose
 
 _BYTES_PER_PASSAGE = 500  # A large --limit raises the default budget.
 _INDEX_FLAGS = {
@@ -36,56 +28,21 @@ _INDEX_FLAGS = {
 }
 
 
-def register(commands: Commands) -> None:
-    index = commands.add_parser("index", help="store a file or a folder for searching")
-    index.add_argument("path", type=Path)
-    index.add_argument("--source", help="label; default: the file's path, or project:FOLDER")
-    index.add_argument("--max-depth", type=at_least(0))
-    index.add_argument("--max-files", type=at_least(1))
-    index.add_argument("--extensions", "--ext", action="append", default=[], help="such as py,md")
-    index.add_argument("--include", action="append", default=[], metavar="PATTERN")
-    index.add_argument("--exclude", action="append", default=[], metavar="PATTERN")
-    index.add_argument("--no-gitignore", dest="respect_gitignore", action="store_false")
-    index.add_argument("--follow-symlinks", action="store_true")
-    index.set_defaults(run=_index)
-
-    search = commands.add_parser("search", help="find the passages that answer a query")
-    search.add_argument("words", nargs="+")
-    search.add_argument("--path", help="a file or folder, which is indexed as needed")
-    search.add_argument("--source", type=label, default="", help="a label, or part of one")
-    search.add_argument("--limit", type=at_least(1), help="default: as many passages as fit")
-    search.add_argument("--type", choices=("code", "prose"))
-    search.add_argument("--timeline", action="store_true", help="oldest first")
-    search.add_argument("--max-bytes", type=at_least(MIN_BUDGET))
-    search.add_argument("--json", action="store_true")
-    search.add_argument("--explain", action="store_true", help="show each feature's share")
-    search.set_defaults(run=_search)
-
-    for parser in (index, search):
-        add_project_option(parser)
-        add_retrieval_options(parser)
-
-
-def _index(args: argparse.Namespace, settings: Settings) -> int:
-    start_loading_models(settings)
-    from ctxsieve.store.files.indexing import index_path
-    from ctxsieve.store.files.report import report
-    from ctxsieve.store.files.walk import Selection
+def index(args: Namespace, settings: Settings, project: Project) -> None:
 
     path = Path(os.path.abspath(args.path))
-    # A path outside the current project is a project of its own.
-    if not args.project and path.exists() and not current_project(settings).holds(path.resolve()):
-        args.project = path if path.is_dir() else path.parent
+    is_outside = not args.project and path.exists() and not project.holds(path.resolve())
+    if is_outside:  # Such a path is a project of its own.
+        project = project_at(settings, path if path.is_dir() else path.parent)
     label = args.source or (f"project:{path.name}" if path.is_dir() else None)
-    workspace = open_workspace(args, settings)
+    workspace = Workspace(settings, project)
     with _progress_bar(path.is_dir() and sys.stderr.isatty()) as advance:
         print(report(index_path(workspace, path, label, Selection.of(args), advance), _flags))
-    if args.project:
-        print(f"Search it with --project {workspace.project.root}")
+    if args.project or is_outside:
+        print(f"Search it with --project {project.root}")
     if workspace.shared.model_note:
         print(workspace.shared.model_note, file=sys.stderr)
     workspace.rest()
-    return 0
 
 
 @contextmanager
@@ -93,7 +50,7 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object] | No
     if not is_wanted:
         yield None
         return
-    from tqdm import tqdm
+    from tqdm import tqdm  # It is slow to import, and an agent has no terminal.
 
     with tqdm(unit="file", delay=1, leave=False) as bar:
 
@@ -104,13 +61,9 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object] | No
         yield advance
 
 
-def _search(args: argparse.Namespace, settings: Settings) -> int:
-    start_loading_models(settings)
-    from ctxsieve.store import answers
-    from ctxsieve.store.workspace import Scope
-    from ctxsieve_retrieval import compose
+def search(args: Namespace, settings: Settings, project: Project) -> None:
 
-    workspace, query = open_workspace(args, settings), " ".join(args.words)
+    workspace, query = Workspace(settings, project), " ".join(args.words)
     path = os.path.abspath(args.path) if args.path else ""
     scope = Scope(args.source, (), args.type, args.timeline, path)
     with _progress_bar(bool(path) and sys.stderr.isatty()) as advance:
@@ -125,10 +78,9 @@ def _search(args: argparse.Namespace, settings: Settings) -> int:
         if not sys.stdout.isatty():  # What a person reads costs the agent nothing.
             workspace.record("ctxsieve search", size(page.text), answers.followed_up(page))
     workspace.rest()
-    return 0
 
 
-def _explained(result: "Result", reply: "SearchReply") -> str:
+def _explained(result: Result, reply: SearchReply) -> str:
     """Write the reply, and then why each hit in it ranks where it does."""
     lines = [reply.text, "", f"Probability that nothing answers: {result.no_answer:.2f}"]
     for hit in {passage.hit.id: passage.hit for passage in reply.passages}.values():
@@ -139,7 +91,7 @@ def _explained(result: "Result", reply: "SearchReply") -> str:
     return "\n".join(lines)
 
 
-def _as_json(result: "Result", reply: "SearchReply") -> str:
+def _as_json(result: Result, reply: SearchReply) -> str:
     hits = [
         {
             "label": passage.hit.source.label,
