@@ -13,7 +13,6 @@ from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.store import inbox
 from ctxsieve.store.condense import RawOutput, condense
-from ctxsieve.store.intent import intent_of
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import size
 from ctxsieve.text.capture import Capture, text_of
@@ -50,7 +49,7 @@ def show(workspace: Workspace, command: str, raw: RawOutput, args: Namespace) ->
     reply = condense(
         workspace,
         raw,
-        intent=intent_of(workspace, args.intent),
+        intent=args.intent,
         budget=args.max_bytes,
         follow_up=f"the rest: `ctxsieve read {where}{raw.label} [FROM TO] [--grep RE]`",
         # In a pipe or an agent's shell, there is no telling who reads the reply.

@@ -27,9 +27,8 @@ def install(args: Namespace, settings: Settings, project: Project) -> int:
 
 
 def uninstall(args: Namespace, settings: Settings, project: Project) -> int:
-    status = max(
-        [_apply(_remove_from, target, args) for target in _targets(args, settings, project)]
-    )
+    targets = _targets(args, settings, project)
+    status = max([_apply(_remove_from, target, args) for target in targets])
     print(f"Stored output and memory stay until you delete {settings.dir}.")
     return status
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import itertools
 import json
 import logging
 import os
@@ -18,6 +19,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
+import ctxsieve_retrieval as library
 from ctxsieve import __version__
 from ctxsieve.base import callers
 from ctxsieve.base.errors import UserError
@@ -28,7 +30,7 @@ from ctxsieve.reports import stats
 from ctxsieve.server.locator import Context, Locator
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.throttle import Throttle
-from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
+from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Progress, Reply, Tool
 from ctxsieve.server.tools import TOOLS
 from ctxsieve.store import ledger
 from ctxsieve.store.workspace import Workspace
@@ -114,8 +116,13 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             return _result(_bounded(str(error)), failed=True)
         _start_background_work(workspace)
         arguments = asked.arguments or {}
-        call = Call(workspace, jobs, throttle, context.session.report_progress, reader)
-        reply = await _run(tool, call, arguments)
+        call = Call(workspace, jobs, throttle, reader)
+        heartbeat = asyncio.create_task(_report_progress(context, call.progress))
+        try:
+            reply = await _run(tool, call, arguments)
+        finally:
+            heartbeat.cancel()
+            call.progress.is_over = True
         text = _bounded(warning + _with_masking_note(reply.text, str(arguments.get("maxBytes"))))
         sizes = {"stored": reply.stored, "baseline": reply.baseline}
         workspace.record(tool.name, size(text), reply.source, **sizes)
@@ -145,15 +152,23 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
     return server
 
 
+async def _report_progress(context: Context, progress: Progress) -> None:
+    """Report every second, so that the client does not give up on a long call."""
+    for seconds in itertools.count(1):
+        await asyncio.sleep(1)
+        await context.session.report_progress(seconds, None, progress.message)
+
+
 def _start_background_work(workspace: Workspace) -> None:
-    def work() -> None:
-        from ctxsieve.server import background
-
-        background.work(workspace)
-
     if not workspace.shared.is_serving:
         workspace.shared.is_serving = True
-        threading.Thread(target=work, daemon=True).start()
+        threading.Thread(target=_work, args=[workspace], daemon=True).start()
+
+
+def _work(workspace: Workspace) -> None:
+    from ctxsieve.server import background  # Importing the indexer would delay the handshake.
+
+    background.work(workspace)
 
 
 def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
@@ -165,15 +180,13 @@ def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
         destructive_hint=None if tool.read_only else tool.destructive,
         open_world_hint=tool.open_world,
     )
-    meta: dict[str, object] = {}
-    if tool.name in _ALWAYS_LOADED:
-        meta = {"anthropic/alwaysLoad": True, "anthropic/maxResultSizeChars": MAX_REPLY_BYTES}
+    meta = {"anthropic/alwaysLoad": True, "anthropic/maxResultSizeChars": MAX_REPLY_BYTES}
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=schema,
         annotations=annotations,
-        _meta=meta or None,
+        _meta=meta if tool.name in _ALWAYS_LOADED else None,
     )
 
 
@@ -184,11 +197,9 @@ async def _run(tool: Tool[Any], call: Call, arguments: dict[str, Any]) -> Reply:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return Reply(f"Invalid arguments (-32602). {'; '.join(faults)}", failed=True)
+    except (UserError, library.StoreError, OSError) as error:
+        return Reply(str(error), failed=True)
     except Exception as error:
-        from ctxsieve_retrieval import StoreError
-
-        if isinstance(error, UserError | StoreError | OSError):
-            return Reply(str(error), failed=True)
         _log.exception("%s failed", tool.name)
         return Reply(f"{tool.name} failed inside ctxsieve: {error!r}", failed=True)
 

@@ -1,13 +1,15 @@
 """What a tool is: its parameters, what it is handed, and what it hands back."""
 
+import asyncio
 import json
-from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET
+from ctxsieve.base.errors import UserError
 from ctxsieve.execution import Jobs
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.store.workspace import Workspace
@@ -37,15 +39,26 @@ Strings = Annotated[list[str], BeforeValidator(as_list)]
 Budget = Annotated[int | None, Field(ge=MIN_BUDGET, le=MAX_REPLY_BYTES, alias="maxBytes")]
 
 
+class Progress:
+    """Says how far a call has come. The server reports `message` to the client every second."""
+
+    message = "running"
+    is_over = False
+
+    def advance(self, done: int, total: int) -> None:
+        if self.is_over:  # A thread cannot be cancelled, so it is stopped here.
+            raise UserError("cancelled")
+        self.message = f"{done:,} of {total:,} files"
+
+
 @dataclass(frozen=True)
 class Call:
     workspace: Workspace
     jobs: Jobs
     throttle: Throttle
-    progress: Callable[[float, float | None, str], Coroutine[Any, Any, None]]
-    """It tells the client how much is done, of what total, with a message."""
     reader: str = ""
     """It names the agent or subagent that is calling, if a hook has told us."""
+    progress: Progress = field(default_factory=Progress)
 
 
 @dataclass(frozen=True)
@@ -71,3 +84,8 @@ class Tool(Generic[P]):
     read_only: bool = False
     destructive: bool = False
     open_world: bool = False
+
+
+def in_thread(run: Callable[[Call, P], Reply]) -> Callable[[Call, P], Awaitable[Reply]]:
+    """Let a tool block while the server answers other calls."""
+    return lambda call, params: asyncio.to_thread(run, call, params)

@@ -4,11 +4,12 @@ Tools, hooks and the command line all come here, so this module imports nothing 
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from ctxsieve.base import budgets
+from ctxsieve.base.errors import UserError
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.digest import Digest, Output, asks_about_failures
@@ -16,8 +17,8 @@ from ctxsieve.digest.severity import STEMS
 from ctxsieve.shell.invocations import assigned
 from ctxsieve.shell.patterns import is_listed
 from ctxsieve.store import runs
-from ctxsieve.store.workspace import Workspace
-from ctxsieve.text.budget import size
+from ctxsieve.store.workspace import Scope, Workspace
+from ctxsieve.text.budget import clip, size
 from ctxsieve.text.long import LongText
 from ctxsieve.text.overview import overview
 from ctxsieve.text.plain import from_string
@@ -49,14 +50,6 @@ class RawOutput(NamedTuple):
     """The insight page calls the output by this name if no command made it."""
 
 
-class Intent(NamedTuple):
-    """What the reader is looking for."""
-
-    words: str
-    passages: Callable[[str, int], Digest]
-    """It takes an output's label and a budget, and searches that output."""
-
-
 class Condensed(NamedTuple):
     text: str
     output: Output | None
@@ -75,7 +68,7 @@ def condense(
     *,
     budget: int | None = None,
     room: int | None = None,
-    intent: Intent | None = None,
+    intent: str | None = None,
     store: bool | None = None,
     follow_up: str = "",
     reader: str = "",
@@ -127,8 +120,15 @@ def condense(
         )
         before, after, shown = _requested(text, raw.requested, (room or most) - most // 2)
         most = min(most, (room or most) - size(before + after)) - size(problem) - reserved
-        digest = _digest(output, write, most, shown, None if problem else intent, raw.label)
-        reply = digest._replace(text=problem + before + digest.text + after)
+        found = Digest("", [])
+        # A search for failures would bring up passing tests, which the digest knows to leave out.
+        if intent and not problem and not (asks_about_failures(intent) and output.is_failed_run):
+            left = most - size(write(budget=most, essentials=True).text)
+            found = _passages(workspace, intent, raw.label, min(left, int(most * _PASSAGES_SHARE)))
+        shown += found.lines
+        digest = write(budget=most - size(found.text), shown=shown)
+        joined = problem + before + digest.text + found.text + after
+        reply = Digest(joined, sorted([*digest.lines, *shown]))
         if spare < 0 or len(text) - size(reply.text) >= budgets.LEAST_SAVING_BYTES:
             if not problem:
                 _keep_reply(workspace, raw, reply)
@@ -144,6 +144,18 @@ def is_left_alone(settings: Settings, command: str) -> bool:
     """Whether the user or the agent wants all that this command, or MCP tool, prints."""
     is_off = (assigned(command, _SWITCH) or "").lower() in ("off", "0", "false")
     return is_off or is_listed(command, settings.leave_alone)
+
+
+def try_search(workspace: Workspace, query: str, scope: Scope, budget: int) -> Digest:
+    """Search what a program has printed. A search that fails must not cost its output."""
+    from ctxsieve.store.answers import ask  # Hooks never search.
+    from ctxsieve_retrieval import StoreError
+
+    try:
+        page = ask(workspace, query, scope, budget)
+    except (UserError, StoreError, OSError) as error:
+        return Digest(clip(f"Not searched: {error}", budget), [])
+    return Digest(page.text, list(page.line_ranges))
 
 
 def _is_whole(
@@ -182,25 +194,11 @@ def _requested(
     return before.decode(), after.decode(), shown
 
 
-def _digest(
-    output: Output,
-    write: Callable[..., Digest],
-    budget: int,
-    shown: list[tuple[int, int]],
-    intent: Intent | None,
-    label: str,
-) -> Digest:
-    """Write the digest, followed by the passages that answer the `intent`."""
-    found = Digest("", [])
-    # A search for failures would bring up passing tests, which the digest knows to leave out.
-    if intent and not (asks_about_failures(intent.words) and output.is_failed_run):
-        spare = budget - size(write(budget=budget, essentials=True).text) - len("\n")
-        if spare >= budgets.MIN_BUDGET // 2:
-            found = intent.passages(label, min(spare, int(budget * _PASSAGES_SHARE)))
-    passages = f"\n{found.text}" if found.text else ""
-    shown = [*shown, *found.lines]
-    digest = write(budget=budget - size(passages), shown=shown)
-    return digest._replace(text=digest.text + passages, lines=sorted([*digest.lines, *shown]))
+def _passages(workspace: Workspace, intent: str, label: str, budget: int) -> Digest:
+    if not intent.strip() or budget < budgets.MIN_BUDGET // 2:
+        return Digest("", [])
+    found = try_search(workspace, intent, Scope(labels=(label,)), budget - len("\n"))
+    return found._replace(text=f"\n{found.text}")
 
 
 def _deposit(workspace: Workspace, raw: RawOutput) -> tuple[int, str]:

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.server.tool import Progress
 from ctxsieve.store import reading, refresh
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files import watches
@@ -222,11 +223,13 @@ def test_html_from_a_store_without_a_list_of_files_stays_markup(workspace, proje
     assert 'id="tapir"' in answer(workspace, "tapir")
 
 
-def test_progress_reaches_an_mcp_client(server, project_dir):
+def test_progress_counts_the_files_and_stops_a_call_that_is_over(workspace, project_dir):
     write(project_dir, {"a.md": "words", "b.md": "words"})
-    arguments = {"name": "ctx_index", "arguments": {"path": "."}, "_meta": {"progressToken": 1}}
-    server.request("tools/call", **arguments)
-    assert server.notifications[0]["params"]["total"] == 2
+    index_path(workspace, project_dir, None, Selection(), (progress := Progress()).advance)
+    assert progress.message == "1 of 2 files"
+    progress.is_over = True
+    with pytest.raises(UserError, match="cancelled"):
+        index_path(workspace, project_dir, None, Selection(), progress.advance)
 
 
 def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(workspace, project_dir):

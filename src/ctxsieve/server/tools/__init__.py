@@ -1,4 +1,7 @@
-"""One module per tool, each exporting a `TOOL`."""
+"""One module per tool, each exporting a `TOOL`.
+
+What is slow to import is imported by the call that needs it, so that the server starts quickly.
+"""
 
 from typing import Any
 

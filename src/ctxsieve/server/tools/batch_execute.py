@@ -15,7 +15,7 @@ from ctxsieve.execution.scripts import Script, run_script, working_directory
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
-from ctxsieve.store.intent import try_search
+from ctxsieve.store.condense import try_search
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip
 
@@ -81,14 +81,13 @@ async def run(call: Call, params: BatchExecute) -> Reply:
         found = try_search(call.workspace, query, scope, passage_bytes)
         return _section(f"Query: {query}", found.text)
 
-    with running.heartbeat(call):
-        replies = await asyncio.gather(*map(run_one, scripts, labels))
-        # Passages would only repeat output that is so short.
-        is_short = sum(max(each.stored, len(each.text)) for each in replies) <= passage_bytes
-        if queries and is_short and params.query_scope == "batch":
-            answers = [_section("Queries", "All of the output is above.")]
-        else:
-            answers = [await asyncio.to_thread(search, query) for query in queries]
+    replies = await asyncio.gather(*map(run_one, scripts, labels))
+    # Passages would only repeat output that is so short.
+    is_short = sum(max(each.stored, len(each.text)) for each in replies) <= passage_bytes
+    if queries and is_short and params.query_scope == "batch":
+        answers = [_section("Queries", "All of the output is above.")]
+    else:
+        answers = [await asyncio.to_thread(search, query) for query in queries]
     sections = [
         replace(reply, text=_section(label, reply.text))
         for label, reply in zip(labels, replies, strict=True)

@@ -1,19 +1,15 @@
 """ctx_doctor: check the installation."""
 
-import asyncio
-
-from ctxsieve.server.tool import Call, Params, Reply, Tool
+from ctxsieve.server.tool import Call, Params, Reply, Tool, in_thread
 
 
-async def run(call: Call, _: Params) -> Reply:
-    def report() -> str:
-        from ctxsieve.reports.doctor import examine
+@in_thread
+def run(call: Call, _: Params) -> Reply:
+    from ctxsieve.reports.doctor import examine
 
-        workspace = call.workspace
-        findings = examine(workspace.settings, workspace.project, workspace.shared.index)
-        return "\n".join(map(str, findings))
-
-    return Reply(await asyncio.to_thread(report))
+    workspace = call.workspace
+    findings = examine(workspace.settings, workspace.project, workspace.shared.index)
+    return Reply("\n".join(map(str, findings)))
 
 
 TOOL = Tool("ctx_doctor", "Check the installation and name fixes.", Params, run, read_only=True)

@@ -31,12 +31,9 @@ async def run(call: Call, params: Execute) -> Reply:
     seconds = running.time_limit(settings, params.timeout)
     if params.background and not params.timeout:
         seconds = _STARTUP_SECONDS
-    with running.heartbeat(call):
-        job = await run_script(
-            call.jobs, call.workspace, script, seconds, background=params.background
-        )
-        label = running.new_label(project, "execute", language.name, failed=job.failed)
-        return await running.report(call, job, label, params.intent, params.max_bytes)
+    job = await run_script(call.jobs, call.workspace, script, seconds, background=params.background)
+    label = running.new_label(project, "execute", language.name, failed=job.failed)
+    return await running.report(call, job, label, params.intent, params.max_bytes)
 
 
 TOOL = Tool(

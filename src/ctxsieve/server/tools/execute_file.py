@@ -46,13 +46,12 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     cwd = working_directory(project, None)
     script = Script(language, params.code, cwd, profile_for(settings, project), subject)
     await running.check_code(rules, script)
-    with running.heartbeat(call):
-        seconds = running.time_limit(settings, params.timeout)
-        job = await run_script(call.jobs, call.workspace, script, seconds)
-        # A label that contained the whole of another would make that other one ambiguous.
-        name = params.path or params.source.replace("#", " ")
-        label = running.new_label(project, "file", name, failed=job.failed)
-        return await running.report(call, job, label, params.intent, params.max_bytes)
+    seconds = running.time_limit(settings, params.timeout)
+    job = await run_script(call.jobs, call.workspace, script, seconds)
+    # A label that contained the whole of another would make that other one ambiguous.
+    name = params.path or params.source.replace("#", " ")
+    label = running.new_label(project, "file", name, failed=job.failed)
+    return await running.report(call, job, label, params.intent, params.max_bytes)
 
 
 TOOL = Tool(

@@ -73,8 +73,7 @@ async def run(call: Call, params: FetchAndIndex) -> Reply:
         except UserError as error:
             return Reply(plain.as_name(f"{label}: {error}"), failed=True)
 
-    with running.heartbeat(call):
-        return running.combined(await asyncio.gather(*map(fetch_one, requests)))
+    return running.combined(await asyncio.gather(*map(fetch_one, requests)))
 
 
 async def _fetch(
@@ -135,9 +134,8 @@ def _label(request: Request) -> str:
     if label == given:
         return label
     whole = given.encode(errors="replace")
-    has_secret = MARK.decode() in plain.as_name(
-        given
-    )  # A hash without a key would confirm a guess.
+    # A hash without a key would confirm a guess of the secret.
+    has_secret = MARK.decode() in plain.as_name(given)
     return f"{label}#{(tag_of(whole) if has_secret else hashlib.sha256(whole).hexdigest())[:6]}"
 
 

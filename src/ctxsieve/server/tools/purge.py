@@ -1,12 +1,11 @@
 """ctx_purge: erase what a project, a session or one source stored."""
 
-import asyncio
 from typing import Literal
 
 from pydantic import Field, model_validator
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.tool import Call, Params, Reply, Tool
+from ctxsieve.server.tool import Call, Params, Reply, Tool, in_thread
 
 
 class PurgeParams(Params):
@@ -29,7 +28,8 @@ class PurgeParams(Params):
         return given
 
 
-async def run(call: Call, params: PurgeParams) -> Reply:
+@in_thread
+def run(call: Call, params: PurgeParams) -> Reply:
     from ctxsieve.store.purge import forget, purge
 
     if params.source and (params.scope or params.session_id):
@@ -40,16 +40,12 @@ async def run(call: Call, params: PurgeParams) -> Reply:
         raise UserError(f"scope 'session' needs a sessionId; this one is {call.workspace.session}")
     if not params.confirm:
         return Reply("Nothing was erased: confirm is false.")
-
-    def erase() -> str:
-        session, jobs = params.session_id or None, call.jobs.background
-        jobs.sync()
-        jobs.forget(session, params.source or None)  # Running jobs would store it again.
-        if params.source:
-            return forget(call.workspace, params.source)
-        return purge(call.workspace, session)
-
-    return Reply(await asyncio.to_thread(erase))
+    session, jobs = params.session_id or None, call.jobs.background
+    jobs.sync()
+    jobs.forget(session, params.source or None)  # Running jobs would store it again.
+    if params.source:
+        return Reply(forget(call.workspace, params.source))
+    return Reply(purge(call.workspace, session))
 
 
 TOOL = Tool(

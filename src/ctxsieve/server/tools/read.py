@@ -6,7 +6,6 @@ import time
 from pydantic import AliasChoices, Field
 
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
-from ctxsieve.server.tools.running import heartbeat
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.text.budget import clip
@@ -48,9 +47,8 @@ async def run(call: Call, params: ReadParams) -> Reply:
                 return label
         return lookup.answer(workspace, question, asker)
 
-    with heartbeat(call):
-        while isinstance(outcome := await asyncio.to_thread(answer_or_job), str):
-            await jobs.wait(outcome, deadline - time.monotonic())
+    while isinstance(outcome := await asyncio.to_thread(answer_or_job), str):
+        await jobs.wait(outcome, deadline - time.monotonic())
     if unknown := clip(", ".join(params.model_extra or ()), _NAMES_BYTES):
         outcome.notes.append(f"Ignored, as there is no such parameter: {unknown}")
     return Reply(revealed(str(outcome)) if params.reveal else str(outcome), source=outcome.label)

@@ -1,9 +1,7 @@
-"""What the tools that run code or fetch pages share: parameters, progress and replies."""
+"""What the tools that run code or fetch pages share: parameters and replies."""
 
 import asyncio
-import itertools
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -19,14 +17,12 @@ from ctxsieve.policy.rules import Rules
 from ctxsieve.server.tool import Call, Reply, as_list
 from ctxsieve.store import inbox
 from ctxsieve.store.condense import condense
-from ctxsieve.store.intent import intent_of
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip, size
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
 
-_PROGRESS_SECONDS = 1
 _LABEL_CHARACTERS = 60
 _QUICK_CHARACTERS = 2000
 
@@ -44,7 +40,7 @@ Timeout = Annotated[float | None, Field(ge=0, le=MAX_TIMEOUT_MS, description="ms
 
 
 def records(key: str) -> BeforeValidator:
-    """Accepts a list of objects or a single one, and a string in place of `{key: string}`."""
+    """Accept a list of objects or a single one, and a string in place of `{key: string}`."""
 
     def as_records(value: object) -> object:
         items = [value] if isinstance(value, dict) else as_list(value)
@@ -60,7 +56,7 @@ def share(budget: int, parts: int) -> int:
 
 
 def combined(replies: Sequence[Reply], *more: str) -> Reply:
-    """Joins the replies for a list of tasks. The result is an error only if none of them worked."""
+    """Join the replies for a list of tasks. The result is an error only if none of them worked."""
     texts = (*(reply.text for reply in replies), *more)
     return Reply(
         "\n\n".join(each.rstrip("\n") for each in texts),
@@ -72,7 +68,7 @@ def combined(replies: Sequence[Reply], *more: str) -> Reply:
 
 
 def time_limit(settings: Settings, timeout: float | None) -> float | None:
-    """Returns seconds. Where the host cannot cancel a call, every call has a limit."""
+    """Return seconds. Where the host cannot cancel a call, every call has a limit."""
     if not timeout and not host_named(settings.platform).can_cancel:
         timeout = settings.agy_exec_timeout_ms
     return timeout / 1000 if timeout else None
@@ -92,22 +88,6 @@ def new_label(project: Project, kind: str, name: str, *, failed: bool = False) -
     return inbox.new_label(f"{kind}:{name[-_LABEL_CHARACTERS:]}", project.inbox)
 
 
-@contextmanager
-def heartbeat(call: Call) -> Iterator[None]:
-    """Report progress, in seconds, so that the client does not give up on a long call."""
-
-    async def beat() -> None:
-        for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
-            await asyncio.sleep(_PROGRESS_SECONDS)
-            await call.progress(seconds, None, "running")
-
-    beating = asyncio.create_task(beat())
-    try:
-        yield
-    finally:
-        beating.cancel()
-
-
 async def report(
     call: Call,
     job: Job,
@@ -117,7 +97,7 @@ async def report(
     *,
     store: bool = False,
 ) -> Reply:
-    """Replies with the job's status and output. With `store`, even short output is kept."""
+    """Reply with the job's status and output. With `store`, even short output is kept."""
     if not (over := job.closed.done()):
         job.output.interleave()
 
@@ -130,7 +110,7 @@ async def report(
         shown = condense(
             workspace,
             raw,
-            intent=intent_of(workspace, intent),
+            intent=intent,
             budget=budget and budget - size(note),
             store=store or None,
             reader=call.reader,

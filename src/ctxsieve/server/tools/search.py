@@ -7,8 +7,7 @@ from pydantic import AliasChoices, Field
 from ctxsieve.base.budgets import MIN_BUDGET, READ_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.server.throttle import Allowance
-from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
-from ctxsieve.server.tools.index import Progress, in_thread
+from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool, in_thread
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip, size
 
@@ -34,7 +33,10 @@ class SearchParams(Params):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: SearchParams) -> Reply:
+@in_thread
+def run(call: Call, params: SearchParams) -> Reply:
+    from ctxsieve.store import answers
+
     workspace = call.workspace
     if params.project and not workspace.settings.project_dir:
         raise UserError(
@@ -54,35 +56,28 @@ async def run(call: Call, params: SearchParams) -> Reply:
     if all(allowance is Allowance.REFUSED for allowance in allowances):
         raise UserError(_REFUSAL)
 
-    def answer_all(progress: Progress) -> Reply:
-        from ctxsieve.store import answers
-
-        call.jobs.background.sync()
-        within, notes = scope, list[str]()
-        if not params.project:
-            within, notes = answers.prepare(workspace, scope, " ".join(queries), progress)
-        share = (total - size("".join(ending))) // len(queries) - len(_GAP)
-        replies, label = [], ""
-        for query, allowance in zip(queries, allowances, strict=True):
-            lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
-            budget, limit = share, int(params.limit) if params.limit else None
-            if allowance is Allowance.REDUCED:
-                lead += "Asked before, so only the best passage:\n"
-                budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
-            budget -= size(lead)
-            if allowance is Allowance.REFUSED:
-                found = _REFUSAL
-            elif params.project:
-                found = answers.across_projects(
-                    workspace, params.project, query, within, budget, limit
-                )
-            else:
-                page = answers.reply(workspace, query, within, notes, budget, limit)
-                found, notes, label = page.text, [], label or answers.followed_up(page)
-            replies.append(lead + clip(found, budget))
-        return Reply(_GAP.join([*replies, *ending]), source=label)
-
-    return await in_thread(call, answer_all)
+    call.jobs.background.sync()
+    notes: list[str] = []
+    if not params.project:
+        scope, notes = answers.prepare(workspace, scope, " ".join(queries), call.progress.advance)
+    share = (total - size("".join(ending))) // len(queries) - len(_GAP)
+    replies, label = [], ""
+    for query, allowance in zip(queries, allowances, strict=True):
+        lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
+        budget, limit = share, int(params.limit) if params.limit else None
+        if allowance is Allowance.REDUCED:
+            lead += "Asked before, so only the best passage:\n"
+            budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
+        budget -= size(lead)
+        if allowance is Allowance.REFUSED:
+            found = _REFUSAL
+        elif params.project:
+            found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
+        else:
+            page = answers.reply(workspace, query, scope, notes, budget, limit)
+            found, notes, label = page.text, [], label or answers.followed_up(page)
+        replies.append(lead + clip(found, budget))
+    return Reply(_GAP.join([*replies, *ending]), source=label)
 
 
 TOOL = Tool(

@@ -1,13 +1,12 @@
 """ctx_stats: an estimate of what ctxsieve saved or cost."""
 
-import asyncio
-
 from ctxsieve.reports.stats import report
-from ctxsieve.server.tool import Call, Params, Reply, Tool
+from ctxsieve.server.tool import Call, Params, Reply, Tool, in_thread
 
 
-async def run(call: Call, _: Params) -> Reply:
-    return Reply(await asyncio.to_thread(report, call.workspace.project, call.workspace.session))
+@in_thread
+def run(call: Call, _: Params) -> Reply:
+    return Reply(report(call.workspace.project, call.workspace.session))
 
 
 TOOL = Tool("ctx_stats", "Estimate the tokens saved or lost.", Params, run, read_only=True)
