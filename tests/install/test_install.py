@@ -395,6 +395,13 @@ def test_a_host_that_has_us_is_found_and_its_neighbour_is_not(cli):
     assert "antigravity-cli:" in found and "gemini-cli:" not in found
 
 
+@pytest.mark.parametrize("host", ["gemini-cli", "antigravity"])
+def test_a_host_is_found_by_its_empty_folder(cli, settings, host):
+    (settings.home / HOSTS[host].folder.removeprefix("~/")).mkdir(parents=True)
+    found = [line for line in cli("install").stdout.splitlines() if not line.startswith(" ")]
+    assert found == [f"{host}:"]
+
+
 def test_a_faulty_project_file_is_reported_and_blocks_no_way_out(cli, start_server, project_dir):
     cli("install", "claude-code")
     (file := project_dir / ".ctxsieve.toml").write_text("digest_bytes = 1")

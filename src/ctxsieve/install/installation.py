@@ -56,9 +56,11 @@ class Installation:
         with suppress(UserError, OSError):
             if self.of_user.is_installed:
                 return True
-        host = self.of_user.host
+        host, others = self.of_user.host, [h for h in HOSTS.values() if h.id != self.host_id]
         sign = host_folder(host, self.settings)
-        if any(other.folder.startswith(f"{host.folder}/") for other in HOSTS.values()):
+        theirs = [host_folder(other, self.settings) for other in others]
+        theirs += [locate(h.server_file, h, self.settings, self.project) for h in others]
+        if any(sign in path.parents and path.exists() for path in theirs):
             sign /= host.server_file  # The folder may be there only for a host inside it.
         path = self.settings.environ.get("PATH", "")
         return sign.exists() or bool(shutil.which(host.program, path=path))
