@@ -10,7 +10,7 @@ from pathlib import Path
 import ir_measures
 import pytest
 
-from ctxsieve.memory.journal import remember
+from ctxsieve.memory.journal import MemoryEvent, remember
 from ctxsieve_eval import cli as workbench
 from ctxsieve_eval.servers import EXECUTABLE
 from ctxsieve_retrieval import Config
@@ -198,7 +198,7 @@ def test_label_takes_the_file_that_was_read_after_a_search(evaluate, cli, worksp
     cli("index", ".")
     for query in ("a search that failed", "backoff"):
         cli("search", query)
-    remember(workspace.project, "session", "file", "read retry.py")
+    remember(workspace.project, "session", MemoryEvent("file", "read retry.py"))
     evaluate("label", ".", "--from=searches", "--out=suite")
     [row] = rows_in("suite/queries.jsonl")
     assert (row["query"], row["relevant"]) == ("backoff", ["retry.py"])

@@ -10,9 +10,9 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from ctxsieve.base.project import project_at
-from ctxsieve.hosts.tools import ToolUse
-from ctxsieve.memory.capture import facts, users_words
-from ctxsieve.memory.journal import Details, Step, Task, forget, remember
+from ctxsieve.hosts.wire import ToolUse
+from ctxsieve.memory.capture import events_of, users_words
+from ctxsieve.memory.journal import MemoryEvent, Step, Task, forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
 from ctxsieve.memory.searchable import events, journals
 from ctxsieve.store.answers import answer
@@ -24,11 +24,11 @@ class Conversation:
         self.project, self.session = project, session
 
     def say(self, text):
-        remember(self.project, self.session, "user-prompt", text)
+        remember(self.project, self.session, MemoryEvent("user-prompt", text))
 
     def use(self, tool, output="", failed=False, cwd="", **arguments):
-        for fact in facts(ToolUse(tool, arguments, output, failed, folder=cwd), self.project):
-            remember(self.project, self.session, *fact)
+        for event in events_of(ToolUse(tool, arguments, output, failed, folder=cwd), self.project):
+            remember(self.project, self.session, event)
 
     def restored(self):
         text = restore(self.project, self.session)
@@ -184,8 +184,8 @@ def test_private_text_and_secrets_in_arguments_are_not_kept(chat):
     chat.use("Bash", "<private>walrus</private>", True, command="./a '<private>walrus</private>'")
     chat.use("TodoWrite", todos=[{"content": "call <private>walrus</private>"}])
     arguments = {"body": '{"password": "walrus7"}', "apiKey": "walrus", "author": "Ann"}
-    for fact in facts(ToolUse("mcp__x__post", arguments, is_mcp=True), chat.project):
-        remember(chat.project, chat.session, *fact)
+    for event in events_of(ToolUse("mcp__x__post", arguments, is_mcp=True), chat.project):
+        remember(chat.project, chat.session, event)
     kept = (chat.project.memory / "s1.jsonl").read_text()
     assert "walrus" not in kept and "Use [private] plan. [private]" in kept and "Ann" in kept
 
@@ -228,9 +228,7 @@ def test_sessions_that_start_alike_keep_their_own_labels(chat):
 
 SESSIONS = count()
 TEXTS = st.builds(str.__mul__, st.text(), st.integers(1, 60))
-DETAILS = TEXTS.map(
-    lambda text: Details(text, (Step((text,), "."),), (Task("1", text, "pending"),))
-)
+DETAILS = TEXTS.map(lambda text: (text, (Step((text,), "."),), (Task("1", text, "pending"),)))
 
 
 @hypothesis_settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -239,8 +237,8 @@ DETAILS = TEXTS.map(
 )
 def test_a_restore_keeps_its_budget(chat, happened):
     session = str(next(SESSIONS))
-    for event in happened:
-        remember(chat.project, session, *event)
+    for category, text, details in happened:
+        remember(chat.project, session, MemoryEvent(category, text, 0, *details))
     assert len(restore(chat.project, session).encode()) <= BUDGET
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from ctxsieve.base.private import append_record
 from ctxsieve.base.run import Run
-from ctxsieve.memory.journal import remember
+from ctxsieve.memory.journal import MemoryEvent, remember
 from ctxsieve.store import ledger
 from ctxsieve_eval.servers import EXECUTABLE
 
@@ -68,7 +68,7 @@ def test_it_fits_the_window_and_stored_text_stays_text(server, workspace, browse
     server.call("ctx_execute", language="shell", code=f"cat <<'END'\nerror: {MARKUP}\nEND\n{BUILD}")
     server.call("ctx_index", content="words", source=MARKUP)
     server.call("ctx_search", queries=[MARKUP])
-    remember(workspace.project, "s1", "decision", MARKUP)
+    remember(workspace.project, "s1", MemoryEvent("decision", MARKUP))
     script = """openAll();
       const [reply, original] = seen('.run pre').map(pane => pane.getBoundingClientRect());
       const root = page.documentElement, active = page.querySelectorAll('script, img, link, [src]');

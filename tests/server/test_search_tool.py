@@ -3,7 +3,7 @@ import pytest
 
 from ctxsieve.base.private import read_records
 from ctxsieve.base.project import project_at
-from ctxsieve.memory.journal import remember
+from ctxsieve.memory.journal import MemoryEvent, remember
 from ctxsieve.store import inbox
 
 SECTIONS = "".join(f"# Topic {name}\n\nThe widget {name} is fine.\n\n" for name in "abcdefghijkl")
@@ -80,7 +80,7 @@ def test_search_answers_while_another_process_holds_the_write_lock(server, works
 
 
 def test_memory_is_searched_by_category_and_in_time_order(server, workspace):
-    remember(workspace.project, "s1", "decision", "keep the queue in Postgres")
+    remember(workspace.project, "s1", MemoryEvent("decision", "keep the queue in Postgres"))
     server.call("ctx_index", content="The queue has workers.", source="notes")
     assert "notes" not in server.call("ctx_search", queries=["queue"], source="decision")
     reply = server.call("ctx_search", queries=["queue workers"], sort="timeline")
@@ -197,7 +197,7 @@ def test_the_log_keeps_the_reply_and_its_reasons_but_no_secret(server, workspace
 
 
 def test_memory_without_a_hit_is_not_called_an_unknown_source(start_server, workspace):
-    remember(workspace.project, "s1", "decision", "keep the queue in Postgres")
+    remember(workspace.project, "s1", MemoryEvent("decision", "keep the queue in Postgres"))
     server = start_server("--retrieval", "bm25")
     assert server.call("ctx_search", query="zeppelin", source="session-events") == "No match."
 

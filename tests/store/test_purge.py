@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from ctxsieve.memory.journal import remember
+from ctxsieve.memory.journal import MemoryEvent, remember
 from ctxsieve.store import inbox, ledger, reading
 from ctxsieve.store.answers import answer
 from ctxsieve.store.files.indexing import index_content, index_path
@@ -23,7 +23,7 @@ def two_sessions(workspace, project_dir):
         view.deposit(session, word.encode())
         (project_dir / f"{session}.md").write_text(word)
         index_path(view, project_dir / f"{session}.md", None)
-        remember(workspace.project, session, "user-prompt", word)
+        remember(workspace.project, session, MemoryEvent("user-prompt", word))
         ledger.record(workspace.project.ledger, session, "tool", returned=1)
         catch_up(view)
         view.deposit(f"{session} waiting", word.encode())

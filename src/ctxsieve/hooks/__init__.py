@@ -3,10 +3,9 @@
 import gc
 import os
 import sys
-from typing import NoReturn
 
 
-def main(argv: list[str]) -> NoReturn:
+def main(argv: list[str]) -> int:
     """The status is always 0, because to a host any other may mean that the agent must stop."""
     gc.disable()  # Collecting during the imports would cost a short process more than it frees.
     try:

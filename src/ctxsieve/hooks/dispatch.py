@@ -6,7 +6,7 @@ import os
 import sys
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.hooks.hook import Hook, open_hook
+from ctxsieve.hooks.hook import open_hook
 from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.hosts.wire import EVENT_KINDS, HookReply, Json
@@ -33,20 +33,17 @@ def dispatch(platform: str, name: str) -> None:
         if kind == "start":
             _write(host, event, payload, HookReply(warning=f"ctxsieve is off: {error}"))
         raise
-    if not host.dialect.is_foreign(payload, hook.settings.environ):
-        _respond(hook, event, kind)
-
-
-def _respond(hook: Hook, event: str, kind: str) -> None:
+    if host.dialect.is_foreign(payload, hook.settings.environ):
+        return
     if kind == "permission" and hook.command_note:  # This comes before every shell command.
         hook.announce(hook.command_note)
-        _write(hook.host, event, hook.payload, HookReply())
+        _write(host, event, payload, HookReply())
         return
 
     from ctxsieve.hooks.handlers import HANDLERS
     from ctxsieve.store.retention import keep_limits
 
-    _write(hook.host, event, hook.payload, HANDLERS[kind](hook))
+    _write(host, event, payload, HANDLERS[kind](hook))
     keep_limits(hook.settings, hook.project)  # There may never be a server to do so.
 
 
@@ -72,4 +69,4 @@ def _read_payload() -> Json:
     is_closed = finished.acquire(timeout=_IDLE_SECONDS)
     if not is_closed and received and not received.rstrip().endswith(b"}"):
         finished.acquire(timeout=_PATIENT_SECONDS)  # The rest is still on its way.
-    return dict(json.loads(received.decode("utf-8-sig", "replace").strip() or "{}"))
+    return dict(json.loads(received.decode("utf-8", "replace").strip("\ufeff \r\n") or "{}"))

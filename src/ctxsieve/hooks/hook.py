@@ -1,6 +1,7 @@
 """Everything that one run of a hook knows."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,20 +18,8 @@ class Hook(NamedTuple):
     settings: Settings
     project: Project
     session: str
-
-    @property
-    def reader(self) -> str:
-        """Name the agent or subagent that will read the reply, or nobody if we cannot tell.
-
-        An agent whose context has been compacted has forgotten what it saw, so it is a new reader.
-        """
-        if not self.host.names_readers:
-            return ""
-        agent = str(self.payload.get("agent_id") or "main")
-        try:
-            return f"{agent} {self.note('compaction').read_text()}"
-        except OSError:
-            return agent
+    reader: str = ""
+    """This names the agent or subagent that will read the reply, if the host tells us."""
 
     @property
     def command_note(self) -> str:
@@ -59,4 +48,8 @@ def open_hook(host: Host, payload: Json, kind: str = "") -> Hook:
     project = current_project(settings, folder_of(payload))
     if kind != "permission":  # A fault in the project's file must not lift an ask rule.
         settings = in_project(settings, project.root)
-    return Hook(host, payload, settings, project, session_name(session_of(payload)))
+    hook = Hook(host, payload, settings, project, session_name(session_of(payload)))
+    reader = str(payload.get("agent_id") or "main")
+    with suppress(OSError):  # After a compaction an agent has forgotten what it saw, and is new.
+        reader += f" {hook.note('compaction').read_text()}"
+    return hook._replace(reader=reader) if host.names_readers else hook

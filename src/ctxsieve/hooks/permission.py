@@ -11,8 +11,7 @@ from typing import Any
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import followed
 from ctxsieve.hooks.hook import Hook
-from ctxsieve.hosts.tools import SHELL_LANGUAGES
-from ctxsieve.hosts.wire import Json, arguments_of, folder_of, parsed
+from ctxsieve.hosts.wire import SHELL_LANGUAGES, Json, arguments_of, folder_of, parsed
 from ctxsieve.policy.rules import Rules, load_rules
 
 _SERVERS = ("mcp__ctxsieve", "mcp__plugin_ctxsieve_ctxsieve")

@@ -1,11 +1,11 @@
 """Stores a host's own tool result, and makes the digest that takes its place."""
 
+import io
 import os
 import re
 import shlex
 import sys
 from pathlib import Path
-from typing import BinaryIO
 
 from ctxsieve.base.budgets import MIN_BUDGET, SOURCE_BYTES
 from ctxsieve.base.project import Project, project_at
@@ -14,8 +14,7 @@ from ctxsieve.base.settings import load_settings
 from ctxsieve.hooks.hook import Hook
 from ctxsieve.hooks.requested import is_all_requested, requested_lines
 from ctxsieve.hosts.conflicts import conflict
-from ctxsieve.hosts.tools import ToolUse
-from ctxsieve.hosts.wire import folder_of
+from ctxsieve.hosts.wire import ToolUse, folder_of
 from ctxsieve.shell.purpose import Part, parts_of
 from ctxsieve.store import inbox, ledger, runs
 from ctxsieve.store.condense import Condensed, RawOutput, condense, is_left_alone
@@ -30,9 +29,7 @@ _CREDENTIALS_AT_EACH_END = 5
 _CREDENTIAL_LEAD_BYTES = 100
 
 
-def replacement(
-    hook: Hook, use: ToolUse, run: Run, output: BinaryIO, total: int, reader: str, into: Project
-) -> str:
+def replacement(hook: Hook, use: ToolUse, run: Run, total: int, into: Project) -> str:
     """The reply is empty if the result is to stay as it is after all."""
     settings, project = hook.settings, hook.project
     is_unwanted = is_left_alone(settings, run.command or use.tool)
@@ -41,8 +38,10 @@ def replacement(
     # A sandboxed shell writes elsewhere, but must compare with what the project holds.
     if into != project and (ending := runs.last_ending(project, hook.session, run)):
         runs.keep_ending(into, hook.session, run, ending)
-    text, parts = read_output(output), parts_of(use.command, Path(run.folder))
-    is_shown_whole = use.shown >= total and not use.saved
+    inline = use.output.encode("utf-8", "replace")
+    with use.saved.open("rb") if use.saved else io.BytesIO(inline) as file:
+        text, parts = read_output(file), parts_of(use.command, Path(run.folder))
+    is_shown_whole = use.shown >= total
     in_memory = text if isinstance(text, bytes) else b""
     kind = "mcp" if use.is_mcp else "bash"
     raw = RawOutput(
@@ -64,12 +63,12 @@ def replacement(
         budget=room_for_whole if is_shown_whole and is_all_requested(parts) else None,
         room=room_for_whole,
         follow_up=_follow_up(hook, raw.label),
-        reader=reader,
+        reader=hook.reader,
     )
     if condensed.is_digest and not condensed.stored:
         return ""
     reply = condensed.text + _withheld_credentials(in_memory, condensed.text, is_shown_whole)
-    source = _source(hook, condensed, parts, reader, room - size(reply))
+    source = _source(hook, condensed, parts, room - size(reply))
     is_better = size(reply) < total if condensed.is_digest else bool(condensed.changes or source)
     if is_shown_whole and not (is_better and size(reply) <= room):
         return ""
@@ -79,7 +78,7 @@ def replacement(
     return reply
 
 
-def _source(hook: Hook, condensed: Condensed, parts: list[Part], reader: str, room: int) -> str:
+def _source(hook: Hook, condensed: Condensed, parts: list[Part], room: int) -> str:
     """Quote source after a first run only. By the next, the agent has read or changed it."""
     if condensed.is_compared or not (parts and condensed.output and condensed.output.causes()):
         return ""
@@ -87,7 +86,7 @@ def _source(hook: Hook, condensed: Condensed, parts: list[Part], reader: str, ro
 
     last_run = next((part for part in reversed(parts) if part.starts_program), parts[-1])
     room = min(SOURCE_BYTES, room - _SOURCE_FRAME_BYTES)
-    return source_for(hook, condensed.output.causes(), last_run.folder, reader, room)
+    return source_for(hook, condensed.output.causes(), last_run.folder, room)
 
 
 def _withheld_credentials(text: bytes, reply: str, is_shown_whole: bool) -> str:

@@ -35,8 +35,8 @@ _LONG_DOCSTRING = r'(:\n +r?"""(?:(?!""").)*\n)(?:(?!.*""").*\n){3,}(?= *""")'
 Suspicion = defaultdict[Function, float]
 
 
-def source_for(hook: Hook, causes: Sequence[Cause], folder: Path, reader: str, room: int) -> str:
-    """Quote the likeliest functions in `room` bytes, less those that `reader` knows already."""
+def source_for(hook: Hook, causes: Sequence[Cause], folder: Path, room: int) -> str:
+    """Quote the likeliest functions in `room` bytes, less those that the reader knows already."""
     causes = [cause for cause in causes if cause.tests][:_CAUSES]
     printed = [place.file for cause in causes for place in cause.places]
     if not (printed and hook.project.holds(folder.resolve())):
@@ -44,7 +44,7 @@ def source_for(hook: Hook, causes: Sequence[Cause], folder: Path, reader: str, r
     root, rules = project_at(hook.settings, folder).root, load_rules(hook.settings, hook.project)
     code = Codebase(folder, root, printed, rules)
     frames = [frame for cause in causes for frame in _frames(code, cause.problems[0])]
-    known = _known(hook, reader)
+    known = _known(hook)
     quotes: dict[Function, str] = {}
     pointers, keys = [], []
     room -= size(_HEADING) + len("\n")
@@ -64,18 +64,18 @@ def source_for(hook: Hook, causes: Sequence[Cause], folder: Path, reader: str, r
     if not quotes:
         return ""
     with suppress(OSError):
-        append_record(hook.note("sources"), {"reader": reader, "given": keys})
+        append_record(hook.note("sources"), {"reader": hook.reader, "given": keys})
     rest = f"[Other suspects: {', '.join(pointers[:_POINTERS])}]" if pointers else ""
     text = "\n".join(quotes.values())
     return "\n" + "\n".join(filter(None, [_HEADING, text, rest, masking_note(text)]))
 
 
-def _known(hook: Hook, reader: str) -> set[str]:
+def _known(hook: Hook) -> set[str]:
     """Name the files that the agent has changed, and the functions that it has been given."""
-    changed = (event.details.changed for event in recorded(hook.project, hook.session))
+    changed = (event.changed for event in recorded(hook.project, hook.session))
     known = {os.path.normpath(hook.project.workdir / file) for file in changed if file}
     for record in read_records(hook.note("sources")):
-        if reader and record["reader"] == reader:
+        if hook.reader and record["reader"] == hook.reader:
             known.update(record["given"])
     return known
 

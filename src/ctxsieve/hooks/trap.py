@@ -9,15 +9,16 @@ import os
 import re
 import shlex
 import sys
+from pathlib import Path
 
 from ctxsieve.base import callers
 from ctxsieve.base.private import path_of_descriptor
 from ctxsieve.hooks import spool
-from ctxsieve.hooks.condensing import replace_file
+from ctxsieve.hooks.condensing import replace
 from ctxsieve.hooks.hook import Hook, open_hook
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.hosts.host import Host
-from ctxsieve.hosts.tools import ToolUse
+from ctxsieve.hosts.wire import ToolUse
 from ctxsieve.shell.purpose import asks_to_read
 from ctxsieve.shell.syntax import split
 from ctxsieve.text.secrets import revealed
@@ -63,28 +64,20 @@ def set_up(hook: Hook) -> None:
 
 def on_exit(host: Host) -> None:
     """Replace the content of the host's capture file, which is this process's standard output."""
-    path, before = path_of_descriptor(1), os.fstat(1)
-    if not re.fullmatch(_CAPTURE_FILE, path):
+    path, before = Path(path_of_descriptor(1)), os.fstat(1)
+    if not (re.fullmatch(_CAPTURE_FILE, str(path)) and os.path.samestat(before, path.stat())):
         return
-    hook = open_hook(host, {"cwd": os.getcwd()})
+    hook = open_hook(host, {})
     variables = hook.settings.environ
-    hook = hook._replace(session=variables["EXIT_SESSION"])
-    command = _command_in(variables["EXIT_SCRIPT"])
-    # Without the command there is no telling what the agent wants to read.
-    if not (command and hook.settings.condense):
-        return
-    status = int(variables["EXIT_STATUS"])
+    session, status = variables["EXIT_SESSION"], int(variables["EXIT_STATUS"])
+    command, folder = _command_in(variables["EXIT_SCRIPT"]), variables.get("EXIT_FOLDER", "")
     # To the host, a status of 1 from the likes of grep and diff is no failure.
     shown = shown_by_host(before.st_size, failed=status != 1 or not asks_to_read(command))
-    use = ToolUse("Bash", {"command": command}, failed=True, exit_code=status, shown=shown)
-    use = use._replace(folder=variables.get("EXIT_FOLDER") or os.getcwd())
-    caller = callers.read(hook.settings, callers.of_command(hook.session, command))
-    reader = caller.reader if caller else ""
+    use = ToolUse("Bash", {"command": command}, failed=True, exit_code=status, folder=folder)
+    caller = callers.read(hook.settings, callers.of_command(session, command))
+    hook = hook._replace(session=session, reader=caller.reader if caller else "")
     into = spool.spooled_project(hook) if _SANDBOXED in variables else hook.project
-    with open(path, "rb") as file:
-        if not os.path.samestat(before, os.fstat(file.fileno())):
-            return
-        reply = replace_file(hook, use, file, before.st_size, reader, into)
+    reply = replace(hook, use._replace(saved=path, shown=shown), into)
     # What a background child has added meanwhile is not in the stored copy.
     if reply and os.fstat(1).st_size == before.st_size:
         # In the host's sandbox the path is read-only, and only the descriptor can be written to.

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ctxsieve.base.private import write_atomically
 from ctxsieve.hosts.baseline import CLAUDE_WHOLE_BYTES, shown_by_host
-from ctxsieve.hosts.tools import ToolUse
-from ctxsieve.hosts.wire import HookReply, Json, arguments_of, first, parsed, text_of
+from ctxsieve.hosts.wire import HookReply, Json, ToolUse, arguments_of, first, parsed, text_of
 from ctxsieve.text.budget import size
 
 

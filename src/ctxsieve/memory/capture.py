@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxsieve.base.project import Project
-from ctxsieve.hosts.tools import ToolUse
-from ctxsieve.hosts.wire import Json, first
-from ctxsieve.memory.journal import Details, Fact, Task, status_of
+from ctxsieve.hosts.wire import Json, ToolUse, first
+from ctxsieve.memory.journal import MemoryEvent, Task, status_of
 from ctxsieve.memory.steps import steps_of
 from ctxsieve.shell.files import files_written
 from ctxsieve.shell.invocations import bare
@@ -50,7 +49,7 @@ def users_words(prompt: str) -> str:
     return prompt.strip()
 
 
-def facts(call: ToolUse, project: Project, seconds: float = 0) -> Iterator[Fact]:
+def events_of(call: ToolUse, project: Project, seconds: float = 0) -> Iterator[MemoryEvent]:
     if command := call.command:
         if call.arguments.get("background") and not call.failed:  # It has only been started.
             call = call._replace(failed=None)
@@ -62,27 +61,27 @@ def facts(call: ToolUse, project: Project, seconds: float = 0) -> Iterator[Fact]
         was_turned_down = call.kind in ("plan", "question")
         subject = " ".join([call.tool, *_paths(call.arguments, project)])
         text = f"{subject} failed: {_summary(call.output)}"
-        yield Fact("rejected-approach" if was_turned_down else "error", text)
+        yield MemoryEvent("rejected-approach" if was_turned_down else "error", text)
     else:
         yield from _of_success(call, project)
     if seconds > _SLOW_SECONDS:
-        yield Fact("latency", f"{seconds:.0f} s: {command or call.tool}")
+        yield MemoryEvent("latency", f"{seconds:.0f} s: {command or call.tool}")
 
 
 def _of_command(
     call: ToolUse, script: str, folder: Path, project: Project, seconds: float
-) -> Iterator[Fact]:
+) -> Iterator[MemoryEvent]:
     """`script` is masked, and has run in `folder` for `seconds`."""
-    details = Details()
-    if call.failed is not None:
-        details = Details(steps=steps_of(script, folder, project.root, failed=call.failed))
+    is_known = call.failed is not None
+    steps = steps_of(script, folder, project.root, failed=bool(call.failed)) if is_known else ()
     commands = [stage._replace(words=bare(stage)) for each in pipelines(script) for stage in each]
     if call.failed:
         where = "" if folder == project.workdir else f" in {_relative(folder, project)}"
         outcome = f"{call.status} {_summary(call.output)}".strip()
-        yield Fact("error", f"`{script[:_COMMAND_CHARS]}` failed{where}: {outcome}", details)
+        text = f"`{script[:_COMMAND_CHARS]}` failed{where}: {outcome}"
+        yield MemoryEvent("error", text, steps=steps)
     else:
-        yield Fact(_category([each.words for each in commands if each.words]), script, details)
+        yield MemoryEvent(_category([c.words for c in commands if c.words]), script, steps=steps)
     # A command may name a file and yet never get to write it.
     since = time.time() - seconds - _HOOK_DELAY_SECONDS
     for name in dict.fromkeys(name for command in commands for name in files_written(command)):
@@ -100,7 +99,7 @@ def _category(commands: list[list[str]]) -> str:
     return "cwd" if programs == {"cd"} else "command"
 
 
-def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
+def _of_success(call: ToolUse, project: Project) -> Iterator[MemoryEvent]:
     given = call.arguments
     match call.kind:
         case "read" | "edit" as kind:
@@ -112,28 +111,28 @@ def _of_success(call: ToolUse, project: Project) -> Iterator[Fact]:
         case "task":
             yield _of_tasks({str(given.get("taskId", "")): given}, is_whole_list=False)
         case "plan":
-            yield Fact("plan", str(given.get("plan") or call.output))
+            yield MemoryEvent("plan", str(given.get("plan") or call.output))
         case "question":
-            yield Fact("decision", call.output)
+            yield MemoryEvent("decision", call.output)
         case "agent":
-            yield Fact("agent-finding", call.output)
-            yield Fact("subagent", str(first(given, "description", "prompt", "message")))
+            yield MemoryEvent("agent-finding", call.output)
+            yield MemoryEvent("subagent", str(first(given, "description", "prompt", "message")))
         case "skill":
-            yield Fact("skill", str(first(given, "skill", "name")))
+            yield MemoryEvent("skill", str(first(given, "skill", "name")))
         case "web":
-            yield Fact("external-ref", str(first(given, "url", "Url", "query", "prompt")))
+            yield MemoryEvent("external-ref", str(first(given, "url", "Url", "query", "prompt")))
         case "worktree":
-            yield Fact("cwd", f"entered worktree {first(given, 'name', 'path')}")
+            yield MemoryEvent("cwd", f"entered worktree {first(given, 'name', 'path')}")
         case "mcp":
             arguments = json.dumps(_without_secrets(given), ensure_ascii=False)
-            yield Fact("mcp", f"{call.tool} {arguments}")
+            yield MemoryEvent("mcp", f"{call.tool} {arguments}")
 
 
-def _of_file(path: str, *, is_change: bool) -> Fact:
+def _of_file(path: str, *, is_change: bool) -> MemoryEvent:
     category = "rule" if path.endswith(_RULE_FILES) else "file"
     if is_change:
-        return Fact(category, f"changed {path}", Details(changed=as_name(path)))
-    return Fact(category, f"read {path}")
+        return MemoryEvent(category, f"changed {path}", changed=as_name(path))
+    return MemoryEvent(category, f"read {path}")
 
 
 def _summary(output: str) -> str:
@@ -159,13 +158,13 @@ def _paths(given: Json, project: Project) -> list[str]:
     return [_relative(project.workdir / name, project) for name in named]
 
 
-def _of_tasks(items: dict[str, Json], *, is_whole_list: bool) -> Fact:
+def _of_tasks(items: dict[str, Json], *, is_whole_list: bool) -> MemoryEvent:
     tasks = []
     for task_id, item in items.items():
         text = as_name(first(item, "subject", "content", "step", "title", "description"))
         tasks.append(Task(task_id, " ".join(text.split()), status_of(item.get("status") or "")))
     listed = "\n".join(f"[{task.status}] {task.text or task.id}" for task in tasks) or "no tasks"
-    return Fact("task", listed, Details(tasks=tuple(tasks), replaces_tasks=is_whole_list))
+    return MemoryEvent("task", listed, tasks=tuple(tasks), replaces_tasks=is_whole_list)
 
 
 def _without_secrets(value: Any, name: str = "") -> Any:

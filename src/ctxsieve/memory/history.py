@@ -36,7 +36,7 @@ def history(project: Project, session: str) -> History:
         if (timeless := event._replace(time=0)) != previous:
             events.append(event)
         previous = timeless
-        if event.details.steps:
+        if event.steps:
             events += (_failed if event.category == "error" else _succeeded)(event, failures)
     return History(events, [failure.last for failure in failures.values()])
 
@@ -44,15 +44,15 @@ def history(project: Project, session: str) -> History:
 def open_tasks(events: Iterable[MemoryEvent]) -> list[Task]:
     tasks: dict[str, Task] = {}
     for event in events:
-        if event.details.replaces_tasks:
+        if event.replaces_tasks:
             tasks.clear()
-        for task in event.details.tasks:
+        for task in event.tasks:
             tasks[task.id] = task._replace(text=task.text or tasks.get(task.id, task).text)
     return [task for task in tasks.values() if task.text and task.status != "closed"]
 
 
 def _failed(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
-    steps = event.details.steps
+    steps = event.steps
     # A failure with other display options, or of a part of these tests, is replaced by this one.
     replaced = [
         earlier
@@ -63,7 +63,7 @@ def _failed(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
     failures[steps] = _Failure(event, times, steps)
     if times == _LOOP_FAILURES:
         text = f"{_named(steps)} failed {times} times running"
-        yield MemoryEvent(event.time, "iteration-loop", text)
+        yield MemoryEvent("iteration-loop", text, event.time)
 
 
 def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]:
@@ -71,13 +71,13 @@ def _succeeded(event: MemoryEvent, failures: _Failures) -> Iterator[MemoryEvent]
         unresolved = tuple(
             step
             for step in failure.unresolved
-            if not any(resolves(success, step) for success in event.details.steps)
+            if not any(resolves(success, step) for success in event.steps)
         )
         failures[steps] = failure._replace(unresolved=unresolved)
         if not unresolved:
             del failures[steps]
             text = f"{_named(steps)} succeeds again, as `{event.text}`"
-            yield MemoryEvent(event.time, "error-resolution", text)
+            yield MemoryEvent("error-resolution", text, event.time)
 
 
 def _named(steps: tuple[Step, ...]) -> str:

@@ -38,9 +38,13 @@ class Task(NamedTuple):
     status: Status
 
 
-class Details(NamedTuple):
-    """Later events are compared with these. An event's text is only for readers."""
+class MemoryEvent(NamedTuple):
+    """`text` is only for readers. Later events are compared with the fields after `time`."""
 
+    category: str
+    """The manual lists the categories, such as `user-prompt`, `file` and `error`."""
+    text: str
+    time: float = 0
     changed: str = ""
     """The path of a file that was changed."""
     steps: tuple[Step, ...] = ()
@@ -49,41 +53,27 @@ class Details(NamedTuple):
     replaces_tasks: bool = False
 
 
-class Fact(NamedTuple):
-    category: str
-    """The manual lists the categories, such as `user-prompt`, `file` and `error`."""
-    text: str
-    details: Details = Details()
-
-
-class MemoryEvent(NamedTuple):
-    time: float
-    category: str
-    text: str
-    details: Details = Details()
-
-
-def remember(
-    project: Project, session: str, category: str, text: str, details: Details = Details()
-) -> None:
-    """`text` is masked here. Whoever makes `details` makes them of masked text."""
+def remember(project: Project, session: str, event: MemoryEvent) -> None:
+    """The event's `text` is masked here. Its other fields must be made of masked text."""
     # Masking comes first, since half a credential is no longer recognised.
-    text = from_string(text).decode().strip()
-    half = (_PROSE_CHARS if category in _PROSE else _FACT_CHARS) // 2
+    text = from_string(event.text).decode().strip()
+    half = (_PROSE_CHARS if event.category in _PROSE else _FACT_CHARS) // 2
     if len(text) > 2 * half:
         text = f"{text[:half]} … {text[-half:]}"
     if text:
-        record = {"time": time.time(), "category": category, "text": text}
-        given = {name: value for name, value in details._asdict().items() if value}
+        fields = event._replace(text=text, time=time.time())._asdict()
         with suppress(OSError):  # A full disk should cost a memory, but not the reply.
-            append_record(_file(project, session), record | given)
+            append_record(_file(project, session), {k: v for k, v in fields.items() if v})
 
 
 def recorded(project: Project, session: str) -> Iterator[MemoryEvent]:
     """Yield the session's events as hooks wrote them, oldest first."""
     for record in read_records(_file(project, session)):
-        details = _from_key(record) if "key" in record else _details(record)
-        yield MemoryEvent(record["time"], record["category"], record["text"], details)
+        if (key := record.pop("key", None)) is not None:
+            record |= _from_key(key, record["category"], record["text"])
+        steps = tuple(Step(tuple(words), folder) for words, folder in record.pop("steps", ()))
+        tasks = tuple(Task(*task) for task in record.pop("tasks", ()))
+        yield MemoryEvent(**record, steps=steps, tasks=tasks)
 
 
 def forget(project: Project, session: str) -> None:
@@ -102,28 +92,17 @@ def _file(project: Project, session: str) -> Path:
     return project.memory / (session_name(session) + SUFFIX)
 
 
-def _details(record: dict[str, Any]) -> Details:
-    return Details(
-        record.get("changed", ""),
-        tuple(Step(tuple(words), folder) for words, folder in record.get("steps", ())),
-        tuple(Task(*task) for task in record.get("tasks", ())),
-        record.get("replaces_tasks", False),
-    )
-
-
-def _from_key(record: dict[str, Any]) -> Details:
-    """The first journal format has one string, `key`, whose meaning depends on the category."""
-    key, category = record["key"], record["category"]
+def _from_key(key: str, category: str, text: str) -> dict[str, Any]:
+    """Release 0.1 wrote one string, `key`, whose meaning depends on the category."""
     if category in ("file", "rule"):
-        return Details(changed=key)
+        return {"changed": key}
     if category != "task":
-        commands = filter(None, key.split(" && "))
-        return Details(steps=tuple(Step(tuple(each.split()), ".") for each in commands))
+        return {"steps": [(command.split(), ".") for command in key.split(" && ") if command]}
     # The key is "list" or "#" and an id, and each line reads "[status] text".
     is_list = key == "list"
-    lines = (line.removeprefix("[").partition("]") for line in record["text"].split("\n"))
-    tasks = (
-        Task(f"list {number}" if is_list else key[1:], text.strip(), status_of(status))
-        for number, (status, _, text) in enumerate(lines)
-    )
-    return Details(tasks=tuple(tasks), replaces_tasks=is_list)
+    lines = (line.removeprefix("[").partition("]") for line in text.split("\n"))
+    tasks = [
+        (f"list {number}" if is_list else key[1:], title.strip(), status_of(status))
+        for number, (status, _, title) in enumerate(lines)
+    ]
+    return {"tasks": tasks, "replaces_tasks": is_list}

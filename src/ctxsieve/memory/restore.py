@@ -26,7 +26,7 @@ def restore(project: Project, session: str, *, again: bool = True) -> str:
     head = [f'Record of this conversation to {until} UTC (more: ctx_search source "memory").']
     if name := branch(project.root):
         head.append(f"Branch: {shortened(name, _BRANCH_BYTES)}")
-    changed = (event.details.changed for event in reversed(events))
+    changed = (event.changed for event in reversed(events))
     notes = {"in progress": " (in progress)"}
     tasks = [task.text + notes.get(task.status, "") for task in open_tasks(events)]
     plans = [event.text for event in events if event.category == "plan"]
