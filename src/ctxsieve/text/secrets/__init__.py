@@ -55,13 +55,13 @@ def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) ->
         keywords.pop(CLOSING_TAG, None)
     columns: list[Column] = []
     spans: list[Span] = []
-    for keyword, places in keywords.items():
+    for keyword, stretches in keywords.items():
         if keyword in names.KEYWORDS:
-            spans += named.find(text, places, columns)
+            spans += named.find(text, stretches, columns)
         elif keyword in layouts.FINDERS:
-            spans += layouts.FINDERS[keyword](text, places)
+            spans += layouts.FINDERS[keyword](text, stretches)
         else:
-            spans += forms.find(text, keyword, places)
+            spans += forms.find(text, keyword, stretches)
 
     def replacement(text: bytes, span: Span) -> bytes:
         secret = text[slice(*span)]

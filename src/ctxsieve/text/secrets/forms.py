@@ -133,26 +133,26 @@ _IN_FILES: tuple[Form, ...] = (
 )
 
 _PIPED = rb" ?\| ?[^|]*$"
+# These patterns end where their keyword starts. All others start where it ends.
 _KEYWORD_LAST: tuple[Form, ...] = (
     (b"@tcp(", rb"[\w.-]:([^\s:/\"'`]{1,256})$", is_password),  # Go names a database so.
     (b" --password-stdin, --with-token,sudo -S", rb"echo (?:-n )?" + _WORD + _PIPED, is_password),
     (b"chpasswd", rb"echo " + _AFTER_USER + rb'\\?"?' + _PIPED, is_password),
 )
 
-_KEYWORD_FIRST = (*_TOKENS, *_IN_URLS, *_IN_HEADERS, *_IN_COMMANDS, *_IN_FILES)
-AFTER = {keyword: form for form in _KEYWORD_FIRST for keyword in form[0].split(b",")}
-"""The pattern of these forms starts where their keyword ends."""
-BEFORE = {keyword: form for form in _KEYWORD_LAST for keyword in form[0].split(b",")}
-"""The pattern of these forms ends where their keyword starts."""
+_ALL = (*_TOKENS, *_IN_URLS, *_IN_HEADERS, *_IN_COMMANDS, *_IN_FILES, *_KEYWORD_LAST)
+FORMS = {keyword: form for form in _ALL for keyword in form[0].split(b",")}
 
 
-def find(text: bytes, keyword: bytes, places: list[Span]) -> Iterator[Span]:
-    _, pattern, is_secret = AFTER.get(keyword) or BEFORE[keyword]
-    for start, end in places:
-        if keyword in AFTER:
-            found = compiled(pattern).match(text, end)
-        else:
+def find(text: bytes, keyword: bytes, stretches: list[Span]) -> Iterator[Span]:
+    _, pattern, is_secret = form = FORMS[keyword]
+    looks_back = form in _KEYWORD_LAST
+    for at, limit in stretches:
+        if looks_back:
+            start = at - len(keyword)
             found = compiled(pattern).search(text, start - len(line_before(text, start)), start)
+        else:
+            found = compiled(pattern).match(text, at, limit)
         if found:
             groups = enumerate(found.groups(), 1)
-            yield from (found.span(at) for at, value in groups if value and is_secret(value))
+            yield from (found.span(group) for group, value in groups if value and is_secret(value))

@@ -25,21 +25,24 @@ _KEY_LAST_LINE = rb"(?:\\n|\s|\")(?!/+ )([A-Za-z0-9+/=]++)(?=\\[rn]|\n| -----END
 _KEY_GAP = 300  # Headers or a log's prefix may lie between two lines of a key.
 
 
-def _arguments(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+def _arguments(text: bytes, stretches: list[Span]) -> Iterator[Span]:
     """Finds strong passwords among the further arguments of a command that takes one."""
-    for _, end in keywords:
-        words = compiled(_ARGUMENT).finditer(text, end, end + len(line_after(text, end)))
+    for at, limit in stretches:
+        words = compiled(_ARGUMENT).finditer(text, at, min(limit, at + len(line_after(text, at))))
         yield from (word.span() for word in words if is_strong(word[0]))
 
 
-def _cookies(text: bytes, keywords: list[Span]) -> Iterator[Span]:
-    for _, end in keywords:
-        if header := compiled(_COOKIES).match(text, end):
+def _cookies(text: bytes, stretches: list[Span]) -> Iterator[Span]:
+    """A header is read once and to its end, however many of its names have the keyword too."""
+    done = 0
+    for at, _ in stretches:
+        if at >= done and (header := compiled(_COOKIES).match(text, at)):
             cookies = compiled(_COOKIE).finditer(text, *header.span(1))
             yield from (cookie.span(1) for cookie in cookies if is_token(cookie[1]))
+            done = header.end()
 
 
-def _kubernetes(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+def _kubernetes(text: bytes, stretches: list[Span]) -> Iterator[Span]:
     for section, value in ((_YAML_DATA, _YAML_VALUE), (_JSON_DATA, _JSON_VALUE)):
         for data in re.finditer(section, text):
             if _kind_of(text, data) == b"Secret":
@@ -56,17 +59,18 @@ def _kind_of(text: bytes, data: re.Match[bytes]) -> bytes:
     return bytes(earlier[-1]) if earlier else b""
 
 
-def _private_keys(text: bytes, keywords: list[Span]) -> Iterator[Span]:
-    for _, end in keywords:
-        if opening := compiled(_KEY_BEGINS).match(text, end):
+def _private_keys(text: bytes, stretches: list[Span]) -> Iterator[Span]:
+    for at, _ in stretches:
+        if opening := compiled(_KEY_BEGINS).match(text, at):
             yield from _private_key(text, opening.end())
 
 
-def _ends_of_private_keys(text: bytes, keywords: list[Span]) -> Iterator[Span]:
+def _ends_of_private_keys(text: bytes, stretches: list[Span]) -> Iterator[Span]:
     """Finds the last lines of a key whose first line is missing, as after `tail`."""
     floor = 0
-    for start, end in keywords:
+    for end, _ in stretches:
         if compiled(_KEY_BEGINS).match(text, end):
+            start = end - len(b"-----END")
             lines = compiled(_KEY_LINE).finditer(text, max(floor, start - LONGEST_KEY), start)
             first = start
             for line in reversed(list(lines)):

@@ -6,6 +6,7 @@ an agent writes back. So a value is judged by its name, its own looks, and the s
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ctxsieve.text.secrets import values
 from ctxsieve.text.secrets.columns import Column, column_at
@@ -52,11 +53,11 @@ _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
 _CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"  # A call such as HTTPPasswordMgr() looks random.
 _CONSTANT = rb"[A-Z]+(?:_[A-Z]+)+"
 _BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # URLs use the second.
-_LONG_WORD = rb"(?<![\w+/-])[\w+/-]{32}"  # Key material is at least this long.
+_AS_X = bytes.maketrans(WORD_CHARACTERS + b"+/", b"x" * len(WORD_CHARACTERS + b"+/"))
+_LONG_WORD = b"x" * 32  # Key material is at least this long.
 _RECORD_BYTES = 160  # A later field of the same record is at most this far from a name.
 _APP_PASSWORD = rb"(?:[a-z]{4} ){3}[a-z]{4}"  # Google issues such passwords.
 _NEW_VALUE = rb""" +[-=]> +(\\*+["'])((?:(?!\1).){1,4096})\1"""  # Terraform plans show one.
-_NAMES_IN_VALUE = 8  # Without a limit, `password=password=...` is read again from each name.
 _SHORTEST_PASSWORD = 4
 _SHORTEST_WORDY_TOKEN = 20
 
@@ -81,9 +82,9 @@ class _Context:
         """Whether it is in a command, URL, connection string or log record, which hold no code."""
         if self.name.startswith(b"-"):
             return self.separator in (b"=", b" ")
-        return self.separator == b"=" and bool(
-            compiled(rb"(?:[?&;] ?|\w=[^\s,(]* )$").search(self.before)
-        )
+        if self.separator != b"=" or not self.before.endswith((b"?", b"&", b";", b" ")):
+            return False
+        return bool(compiled(rb"(?:[?&;] ?|\w=[^\s,(]* )$").search(self.before))
 
     @property
     def starts_line(self) -> bool:
@@ -91,10 +92,10 @@ class _Context:
         return bool(compiled(rb"(?:[\w./-]+:)*+[\s\d+>-]*+").fullmatch(self.before))
 
 
-def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[Span]:
-    """`keywords` are the places of one keyword, in order. Secret columns join `columns`."""
+def find(text: bytes, stretches: list[Span], columns: list[Column]) -> Iterator[Span]:
+    """`stretches` follow the places of one keyword, in order. Secret columns join `columns`."""
     rows = range(0)
-    for number, (_, end) in enumerate(keywords):
+    for end, limit in stretches:
         line = line_before(text, end)
         before = line.rstrip(_NAME_CHARACTERS)
         rest = text[end : end + _LONGEST_ENDING]
@@ -103,12 +104,9 @@ def find(text: bytes, keywords: list[Span], columns: list[Column]) -> Iterator[S
         if not (kind := kind_in_line(name, before)):
             continue
         at = end + len(ending)
-        if kind == "material" and not compiled(_LONG_WORD).search(text, at, at + _RECORD_BYTES):
+        if kind == "material" and _LONG_WORD not in text[at : at + _RECORD_BYTES].translate(_AS_X):
             continue  # Most keys are a table's, and not worth the closer look.
-        later = number + _NAMES_IN_VALUE
-        context = _Context(
-            name, kind, before, keywords[later][0] if later < len(keywords) else len(text)
-        )
+        context = _Context(name, kind, before, limit)
         yield from _assigned(text, at, context)
         yield from _nearby(text, at, context)
         if at not in rows and (column := column_at(text, at)):
@@ -203,6 +201,7 @@ def _bare_value(rest: bytes, context: _Context) -> bytes:
     return value.removesuffix(b".") if value[:-1].isalnum() else value  # A sentence may end there.
 
 
+@lru_cache(maxsize=values.REMEMBERED)
 def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool:
     """With `is_setting`, the syntax leaves little else for the value to be."""
     if kind in ("key", "material"):

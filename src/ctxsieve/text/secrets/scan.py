@@ -8,38 +8,49 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ctxsieve.text.secrets import forms, layouts, names, private
-from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span
+from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span, compiled, line_before
 
 if TYPE_CHECKING:
     from ahocorasick_rs import BytesAhoCorasick
 
-_KEYWORDS = (private.CLOSING_TAG, *names.KEYWORDS, *layouts.FINDERS, *forms.AFTER, *forms.BEFORE)
+_KEYWORDS = (private.CLOSING_TAG, *names.KEYWORDS, *layouts.FINDERS, *forms.FORMS)
 _LOWERED = [keyword.lower() for keyword in _KEYWORDS]
 _SHORT_BYTES = 8000  # Up to here, a search for each keyword costs less than loading the library.
 _LONG_BYTES = 100_000  # From here, the faster automaton repays the time to build it.
-_NEAR_BYTES = 120
-_SHORT_VALUE_END = 38  # A key in base64 ends later.
+_REPEATS = 8
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
+_END_OF_NAME = rb"""(?x)
+    (?: (?![A-Za-z]) | (?<=[a-z])(?=[A-Z]) )          # as in pass= or passValue, but not in passed
+    (?! (?<="(?i:key)) (?= "(?s:...) [^"]{0,30}+ " ) )   # some data has a short "key" in each record
+    [\w-]{0,120}+ (?! [^ \n\t=:?,;|()`*%<>\]\\"'] )
+    # A plain word follows, as in "token expired", and no `=` or `: ` comes after that.
+    (?P<prose> [ ] [`-]*+ (?!is\b) (?:[a-z]++|[A-Z]++) [`-]*+ (?:=[^ \n]{0,120}+)?
+        (?= \n | [ ] (?! = | .{0,120}?:\s ) ) )?
+"""
 
 
 def keywords_in(text: bytes) -> dict[bytes, list[Span]]:
+    """Returns for each keyword the stretches that follow it, in which its secrets may lie.
+
+    A stretch ends where the keyword has come up `_REPEATS` more times. So no byte is read more
+    often than that for one keyword, and the time grows no faster than the text.
+    """
     lowered = text.lower()
-    places: dict[bytes, list[Span]] = defaultdict(list)
     if len(text) <= _SHORT_BYTES and not any(map(lowered.__contains__, _LOWERED)):
-        return places
+        return {}
+    found: dict[bytes, list[int]] = defaultdict(list)
     automaton = _automaton(is_fast=len(text) >= _LONG_BYTES)
-    for number, start, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
-        keyword = _KEYWORDS[number]
-        if keyword == b"key" and _is_field(text, start):
-            continue
+    for number, _, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
+        found[_KEYWORDS[number]].append(end)
+    stretches = {}
+    for keyword, candidates in found.items():
         if keyword in names.KEYWORDS:
-            counts = _ends_word(text, end) and _may_have_value(text, start, end)
+            ends = [end for end in candidates if _may_have_value(text, end)]
         else:
-            is_as_written = keyword == _LOWERED[number] or text.startswith(keyword, start)
-            counts = is_as_written and (keyword not in forms.AFTER or _starts_word(text, start))
-        if counts:
-            places[keyword].append((start, end))
-    return places
+            ends = [end for end in candidates if _stands_at(text, end - len(keyword), keyword)]
+        limits = [end - len(keyword) for end in ends[_REPEATS:]] + [len(text)] * _REPEATS
+        stretches[keyword] = list(zip(ends, limits, strict=False))
+    return {keyword: each for keyword, each in stretches.items() if each}
 
 
 @cache
@@ -50,32 +61,18 @@ def _automaton(*, is_fast: bool) -> "BytesAhoCorasick":
     return BytesAhoCorasick(_LOWERED, implementation=kind)
 
 
-def _starts_word(text: bytes, at: int) -> bool:
-    pair = text[at - 1 : at + 1] if at else b""
-    return not pair.isalnum() or text.endswith(_ESCAPED_SEPARATORS, 0, at)
+def _may_have_value(text: bytes, end: int) -> bool:
+    """Whether a name that may be given a value, or an option, has its keyword end here."""
+    found = compiled(_END_OF_NAME).match(text, end)
+    if found and found["prose"]:
+        line = line_before(text, end)
+        return line.startswith(b"-", len(line.rstrip(WORD_CHARACTERS)))
+    return bool(found)
 
 
-def _ends_word(text: bytes, at: int) -> bool:
-    """A word ends after the `pass` of `pass=` and `passValue`, but not of `passed` or `PASSED`."""
-    following = text[at : at + 1]
-    return not following.isalpha() or (following.isupper() and text[at - 1 : at].islower())
-
-
-def _is_field(text: bytes, at: int) -> bool:
-    """Whether it is `"key"` with a short value, which some data has in each record."""
-    is_quoted = text[at - 1 : at + 4].lower() == b'"key"'
-    return is_quoted and b'"' in text[at + len(b'key": "') : at + _SHORT_VALUE_END]
-
-
-def _may_have_value(text: bytes, start: int, end: int) -> bool:
-    """Most such words in a log are followed by another, as in "token expired" or "password for"."""
-    after = text[end : end + _NEAR_BYTES].partition(b"\n")[0].lstrip(WORD_CHARACTERS)
-    if not after.startswith(b" "):
-        return after[:1] in b"=:?,;|()`*%<>]\\\"'\t"
-    word, _, rest = after[1:].partition(b" ")
-    word = word.partition(b"=")[0].strip(b"`-")  # It may name a log's next field, or an option.
-    if not word.isalpha() or word == b"is" or not (word.islower() or word.isupper()):
-        return True
-    before = text[max(0, start - _NEAR_BYTES) : start]
-    is_option = before.startswith(b"-", len(before.rstrip(WORD_CHARACTERS)))
-    return is_option or rest.startswith(b"=") or b": " in rest + b" "
+def _stands_at(text: bytes, start: int, keyword: bytes) -> bool:
+    """Whether the keyword has the right case and, if it opens a form, starts a word."""
+    if keyword != keyword.lower() and not text.startswith(keyword, start):
+        return False
+    is_inside_word = start and keyword in forms.FORMS and text[start - 1 : start + 1].isalnum()
+    return not is_inside_word or text.endswith(_ESCAPED_SEPARATORS, 0, start)

@@ -1,8 +1,12 @@
 """Whether a value could be a secret, judged by its looks alone."""
 
 from binascii import a2b_base64
+from functools import lru_cache
 
 from ctxsieve.text.secrets.spans import compiled
+
+REMEMBERED = 256
+"""So many verdicts are cached, since a log repeats its values and one value is judged twice."""
 
 _PLACEHOLDER = rb"""(?isx)
     # Already masked, cut short, or too little to be a secret
@@ -60,6 +64,7 @@ _COMMON_WORDS = frozenset(
 )
 
 
+@lru_cache(maxsize=REMEMBERED)
 def is_placeholder(value: bytes) -> bool:
     """Whether it is a placeholder, or tells where the secret is."""
     return bool(compiled(_PLACEHOLDER).match(value[:_TELLING_BYTES]))
@@ -76,6 +81,7 @@ def is_password(value: bytes) -> bool:
     return not (is_ports or is_common(value) or is_placeholder(value) or is_name(value))
 
 
+@lru_cache(maxsize=REMEMBERED)
 def is_strong(value: bytes) -> bool:
     """Whether it looks like a password even in a place where other things stand too."""
     if not compiled(_STRONG).fullmatch(value) or not is_password(value):
@@ -110,6 +116,7 @@ def is_common(value: bytes) -> bool:
     return all(compiled(_COMMON_ENDING).sub(b"", word) in _COMMON_WORDS for word in words)
 
 
+@lru_cache(maxsize=REMEMBERED)
 def is_random(value: bytes) -> bool:
     """Whether a machine made it, as far as its changes of case and its digits tell."""
     value = value[:_TELLING_BYTES]
