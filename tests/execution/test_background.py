@@ -7,7 +7,7 @@ import time
 import pytest
 from execution.helpers import soon
 
-from ctxsieve.execution import Jobs
+from ctxsieve.execution.jobs import Jobs
 from ctxsieve.execution.languages import SHELL
 from ctxsieve.execution.scripts import Script, run_script
 from ctxsieve.store import reading, refresh

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 from execution.helpers import needs_sandbox
 
-from ctxsieve.execution import runtimes
-from ctxsieve.execution.languages import LANGUAGES
+from ctxsieve.execution.languages import LANGUAGES, runtimes
 
 # For each language: code that prints 42, and code that prints a file's path and text.
 SAMPLES = {

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ctxsieve.text import plain
 from ctxsieve.text.secrets import mask, masking_note, untagged
+from ctxsieve.text.secrets.scan import keywords_in
 
 RANDOM = "Zq3xT9vLm2Kp8Rw5Yb7Nc4Hd6Fg1Js0AeUi3Oo9Xz5Vt7Bn2Mk4Lp6Qr8Sw1Dy0Ca"
 KIND = "RSA PRIVATE KEY"
@@ -148,3 +149,17 @@ def test_an_attribute_that_ends_in_a_digit_is_code():
 
 def test_a_private_passage_of_several_lines_says_how_many_are_gone():
     assert b"3 lines between private tags" in mask(b"a <private>b\nc\nd</private> e")
+
+
+@pytest.mark.parametrize("unit", [b"password=", b"github_pat_", b"SG.", b":*:a1", b"add_user "])
+def test_a_repeated_keyword_has_each_byte_read_a_few_times_at_most(unit):
+    text = unit * 1000
+    for stretches in keywords_in(text).values():
+        assert sum(end - start for start, end in stretches) <= 8 * len(text)
+
+
+def test_secrets_are_found_however_often_their_keyword_repeats():
+    cookies = "".join(f"cookie-consent-{number}=yes; " for number in range(20))
+    assert b"Zq3x" not in mask(f"Cookie: {cookies}sid={RANDOM}".encode())
+    assert b"Zq3x" not in mask(f"github_pat_{RANDOM[:30]}_".encode() * 20)
+    assert b"Zq3x" not in mask(f"a?{f'token={RANDOM}&' * 20}".encode())

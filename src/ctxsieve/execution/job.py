@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import cast
 
 from ctxsieve.base.run import Run
@@ -25,8 +26,9 @@ _SIGNAL_NAMES = {each.value: each.name for each in signal.Signals}
 
 
 class Job(asyncio.SubprocessProtocol):
-    def __init__(self, mark: str, run: Run, sandbox: Sandbox | None) -> None:
-        self.mark, self._run, self._sandbox = mark, run, sandbox
+    def __init__(self, folder: Path, run: Run, sandbox: Sandbox | None) -> None:
+        self.folder, self._run, self.sandbox = folder, run, sandbox
+        self.mark = f"{folder.parent.name}/{folder.name}/"
         self.output = Streams()
         self.stopped_because = ""
         self.remark = ""
@@ -104,7 +106,7 @@ class Job(asyncio.SubprocessProtocol):
         return self._run._replace(exit_code=stopped or self.exit_code)
 
     @property
-    def lingers(self) -> bool:
+    def has_processes(self) -> bool:
         """Whether it, or something it has started, is still there."""
         if sys.platform != "win32" and self.closed.done() and not self._ending:
             with suppress(OSError):
@@ -143,8 +145,8 @@ class Job(asyncio.SubprocessProtocol):
 
     def sandbox_note(self, output: bytes | LongText) -> str:
         """Returns a line on the limits that the job may have run into, or nothing."""
-        if not self._sandbox:
+        if not self.sandbox:
             return ""
         code, complained = self._run.command, self.output.has_stderr
-        note = notes.note(self._sandbox, code, output, failed=self.failed, complained=complained)
-        return note if note or self.closed.done() else notes.note_on_running(self._sandbox)
+        note = notes.note(self.sandbox, code, output, failed=self.failed, complained=complained)
+        return note if note or self.closed.done() else notes.note_on_running(self.sandbox)

@@ -22,7 +22,6 @@ from ctxsieve.execution.background import Background
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.launch import Launch
 from ctxsieve.execution.sandbox.confinement import Sandbox
-from ctxsieve.execution.sandbox.placeholders import Placeholders
 from ctxsieve.store.workspace import Workspace
 
 MAX_JOBS = 64
@@ -36,9 +35,8 @@ class Jobs:
         self._environ = workspace.settings.environ
         self.background = Background()
         self._numbers = itertools.count(1)
-        self._lingering: dict[Job, Path] = {}
-        """These jobs may still have processes, and so still need their folders."""
-        self._placeholders: set[Placeholders] = set()
+        self._jobs: list[Job] = []
+        """These may still have processes, and so still need their folders."""
         self._unused: set[Path] = set()
         self._watchdog: subprocess.Popen[bytes] | None = None
         temporary = Path(tempfile.gettempdir())
@@ -59,37 +57,36 @@ class Jobs:
             self._tidy_soon()
 
     async def start(self, folder: Path, launch: Launch, run: Run, sandbox: Sandbox | None) -> Job:
-        if sum(not job.closed.done() for job in self._lingering) >= MAX_JOBS:
+        if sum(not job.closed.done() for job in self._jobs) >= MAX_JOBS:
             raise UserError(f"{MAX_JOBS} programs are running already, which is the limit")
-        job = Job(f"{self._scratch.name}/{folder.name}/", run, sandbox)
-        with ExitStack() as starting, ExitStack() as running:
+        job = Job(folder, run, sandbox)
+        with ExitStack() as stack:
             if sandbox:
-                running.enter_context(self._holding(sandbox.placeholders()))
-                launch = starting.enter_context(sandbox.around(launch))
+                launch = stack.enter_context(sandbox.around(launch))
             try:
-                stdin = starting.enter_context(open(launch.stdin or os.devnull, "rb", buffering=0))
-                await asyncio.get_running_loop().subprocess_exec(
-                    lambda: job,
-                    *launch.command,
-                    cwd=launch.cwd,
-                    env={**launch.environ, reaper.MARK: job.mark},
-                    stdin=stdin if launch.stdin else None,
-                    pass_fds=launch.descriptors,
-                    start_new_session=True,
-                )
+                with open(launch.stdin or os.devnull, "rb", buffering=0) as stdin:
+                    await asyncio.get_running_loop().subprocess_exec(
+                        lambda: job,
+                        *launch.command,
+                        cwd=launch.cwd,
+                        env={**launch.environ, reaper.MARK: job.mark},
+                        stdin=stdin if launch.stdin else None,
+                        pass_fds=launch.descriptors,
+                        start_new_session=True,
+                    )
             except (OSError, ValueError) as error:
                 raise UserError(f"cannot start {launch.command[0]}: {error}") from error
-            held = running.pop_all()
+            confinement = stack.pop_all()
+        self._jobs.append(job)
+        self._tell_watchdog()
         # A sandbox's first process keeps the pipes open until nothing runs in it.
-        job.closed.add_done_callback(lambda _: held.close())
-        self._tell_watchdog(job.pid)
-        self._lingering[job] = folder
+        job.closed.add_done_callback(lambda _: confinement.close())
         job.closed.add_done_callback(lambda _: self._tidy_soon())
         return job
 
     def obey_stop_command(self, code: str) -> str:
         """Confined code cannot signal a job, so we do that if `code` starts with a stop command."""
-        for job in (job for job in self._lingering if not job.closed.done()):
+        for job in (job for job in self._jobs if not job.closed.done()):
             if command := re.match(rf"\s*{job.stop_command}\b", code):
                 with suppress(OSError):
                     os.killpg(job.pid, signal.SIGTERM)
@@ -99,22 +96,11 @@ class Jobs:
     def close(self) -> None:
         """End every process and remove every scratch file. A signal handler may call this."""
         watchdog, self._watchdog = self._watchdog, None
-        for placeholders in self._placeholders.copy():
-            placeholders.let_go()
-        if watchdog and watchdog.stdin:
-            watchdog.stdin.close()
-            with suppress(subprocess.TimeoutExpired):
-                watchdog.wait(2)
-
-    @contextmanager
-    def _holding(self, placeholders: Placeholders) -> Iterator[None]:
-        self._placeholders.add(placeholders)
-        try:
-            self._tell_watchdog([placeholders.roots, placeholders.paths])
-            yield
-        finally:
-            self._placeholders.remove(placeholders)
-            placeholders.close()
+        if watchdog:
+            placeholders = [job.sandbox.placeholders for job in self._jobs if job.sandbox]
+            reaper.clean_up(self._scratch, [job.pid for job in self._jobs], placeholders)
+            watchdog.kill()
+            watchdog.communicate()
 
     def _start_watchdog(self) -> None:
         _watch_without_threads()
@@ -127,13 +113,16 @@ class Jobs:
             env={**self._environ, reaper.MARK: ""},
             start_new_session=True,
         )
-        for job in self._lingering:
-            self._tell_watchdog(job.pid)
+        self._tell_watchdog()
 
-    def _tell_watchdog(self, note: int | list[list[str]]) -> None:
+    def _tell_watchdog(self) -> None:
+        """Tell the watchdog what it would have to clean up if the server died now."""
+        leaders = [job.pid for job in self._jobs]
+        held = (job.sandbox.placeholders for job in self._jobs if job.sandbox)
+        note = json.dumps([leaders, [[each.roots, each.paths] for each in held]])
         if self._watchdog and self._watchdog.stdin:
             with suppress(OSError):  # A watchdog that has died is replaced before the next job.
-                self._watchdog.stdin.write(f"{json.dumps(note)}\n".encode())
+                self._watchdog.stdin.write(f"{note}\n".encode())
 
     def _tidy_soon(self) -> None:
         """Tidying is put off a little, so that the reply goes out first."""
@@ -141,10 +130,9 @@ class Jobs:
 
     def _tidy(self) -> None:
         # A process id is reused once its group is empty, so the watchdog must forget it by then.
-        for job in [job for job in self._lingering if not job.lingers]:
-            self._tell_watchdog(-job.pid)
-            del self._lingering[job]
-        for folder in self._unused.difference(self._lingering.values()):
+        self._jobs = [job for job in self._jobs if job.has_processes]
+        self._tell_watchdog()
+        for folder in self._unused.difference(job.folder for job in self._jobs):
             self._unused.remove(folder)
             shutil.rmtree(folder, ignore_errors=True)
 

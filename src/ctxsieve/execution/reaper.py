@@ -10,11 +10,13 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from ctxsieve.execution.sandbox.placeholders import Placeholders
 
 MARK = "CTXSIEVE_JOB"
 SCRATCH_PREFIX = "ctxsieve-run-"
@@ -43,15 +45,12 @@ def end(leaders: Collection[int], mark: str) -> None:
 
 def _members(leaders: Collection[int], mark: str) -> set[psutil.Process]:
     born = psutil.Process().create_time()
-    parents = {}
+    members: set[psutil.Process] = set()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if _belongs(process := psutil.Process(pid), leaders, mark, born):
-                parents[process] = process.ppid()
-    members, pids = set(parents), {process.pid for process in parents}
-    for topmost in (process for process, parent in parents.items() if parent not in pids):
-        with suppress(psutil.Error):
-            members.update(topmost.children(recursive=True))
+            process = psutil.Process(pid)
+            if process not in members and _belongs(process, leaders, mark, born):
+                members |= {process, *process.children(recursive=True)}
     return members
 
 
@@ -80,28 +79,21 @@ def remove_abandoned(temporary: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _watchdog(scratch: Path) -> None:
-    """Follow the server's notes until its pipe closes.
-
-    A note is a new job's process id, a finished job's id negated, or a list of placeholders.
-    """
-    leaders = set()
-    placeholders: set[str] = set()
-    roots: set[str] = set()
-    for note in map(json.loads, sys.stdin.buffer):
-        if isinstance(note, list):
-            roots.update(note[0])
-            placeholders.update(note[1])
-        elif note > 0:
-            leaders.add(note)
-        else:
-            leaders.discard(-note)
+def clean_up(scratch: Path, leaders: Collection[int], placeholders: Iterable[Placeholders]) -> None:
+    """End all of a server's jobs, and then remove the files that they needed."""
     end(leaders, scratch.name)
     shutil.rmtree(scratch, ignore_errors=True)
-    if placeholders:
-        from ctxsieve.execution.sandbox.placeholders import Placeholders
+    for each in placeholders:
+        each.close()
 
-        Placeholders(filter(os.path.isdir, roots), placeholders).close()
+
+def _watchdog(scratch: Path) -> None:
+    """Wait for the server's pipe to close. Its last whole line lists what is left to clean up."""
+    leaders, held = [], []
+    for line in sys.stdin.buffer:
+        with suppress(ValueError):
+            leaders, held = json.loads(line)
+    clean_up(scratch, leaders, (Placeholders(roots, paths) for roots, paths in held))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from ctxsieve import __version__
 from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_options
-from ctxsieve.execution import runtimes
+from ctxsieve.execution.languages import runtimes
 from ctxsieve.execution.sandbox.trial import trial
 from ctxsieve.install import check_hosts
 from ctxsieve.store import inbox, models

@@ -24,7 +24,7 @@ from ctxsieve import __version__
 from ctxsieve.base import callers
 from ctxsieve.base.errors import UserError
 from ctxsieve.base.settings import Settings
-from ctxsieve.execution import Jobs
+from ctxsieve.execution.jobs import Jobs
 from ctxsieve.hosts import guidance
 from ctxsieve.reports import stats
 from ctxsieve.server.locator import Context, Locator

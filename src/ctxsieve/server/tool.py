@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET
 from ctxsieve.base.errors import UserError
-from ctxsieve.execution import Jobs
+from ctxsieve.execution.jobs import Jobs
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.store.workspace import Workspace
 

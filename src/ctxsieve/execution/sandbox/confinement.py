@@ -5,7 +5,7 @@ import shutil
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -34,7 +34,7 @@ class Sandbox:
             raise profile.unavailable("there is none for this system. Work in WSL 2")
         self.profile, self.network, self._folder = profile, profile.network, folder
         self.workdir = project.workdir
-        self.placeholder_paths: list[str] = []
+        self.placeholders = Placeholders([], [])
         make_folder(temporary := folder.with_name("tmp"))
         private, shared = [folder, temporary], list(needs.shared_folders)
         self._variables: dict[str, str] = {}
@@ -65,45 +65,37 @@ class Sandbox:
         if self.boundary.access(os.path.realpath(file)) is Access.NONE:
             raise UserError(f"{file} is hidden by the sandbox that {self.profile.origin} asks for")
 
-    def placeholders(self) -> Placeholders:
-        """They are made here, and must be held for as long as anything runs inside."""
-        paths = self.boundary.having(Access.READ, Access.WRITE) if sys.platform == "linux" else []
-        writable = self.boundary.having(Access.WRITE)
-        roots = (each for each in writable if any(p.startswith(f"{each}/") for p in paths))
-        placeholders = Placeholders(roots, paths)
-        self.placeholder_paths = placeholders.make()
-        return placeholders
-
     @contextmanager
     def around(self, launch: Launch) -> Iterator[Launch]:
-        """Returns the launch that runs `launch` inside. It must be started within the block."""
-        launch = with_shims(launch, self.boundary, self.placeholder_paths, self._folder)
-        environ = {k: v for k, v in launch.environ.items() if k not in self.profile.secrets}
-        environ |= self._variables
-        descriptors: list[int] = []
-        if self.srt:
-            file = self._folder.with_suffix(".json")
-            write_atomically(file, srt.settings_file(self.boundary, self.network))
-            # It runs outside, so it takes no code from inside. Its sockets need short paths.
-            outside = {"PATH": self.safe_path, "TMPDIR": "/tmp", "NODE_OPTIONS": ""}
-            restored = (f"{name}={environ.get(name, '')}" for name in outside)
-            words = ["--settings", str(file), "--", "/usr/bin/env", *restored]
-            words += srt.sealing(self.boundary, self._find("setpriv"))
-            environ |= outside
-        elif sys.platform == "darwin":
-            words = [*seatbelt.options(self.boundary, self.network), "--"]
-        else:
-            words = bubblewrap.options(self.boundary, self.network, launch.cwd)
-            if not self.network.unix_sockets:
-                descriptors.append(bubblewrap.socket_filter())
-                words += ["--seccomp", str(descriptors[0])]
-            words.append("--")
-        try:
-            command = [self.program, *words, *launch.command]
-            yield launch._replace(command=command, environ=environ, descriptors=descriptors)
-        finally:
-            for descriptor in descriptors:
-                os.close(descriptor)
+        """Yields the launch that runs `launch` inside. The block must outlast all its processes."""
+        with ExitStack() as stack:
+            if sys.platform == "linux":
+                paths = self.boundary.having(Access.READ, inside=Access.WRITE)
+                self.placeholders = Placeholders(self.boundary.having(Access.WRITE), paths)
+                stack.callback(self.placeholders.close)
+                self.placeholders.make()
+            launch = with_shims(launch, self.boundary, self.placeholders.paths, self._folder)
+            environ = {k: v for k, v in launch.environ.items() if k not in self.profile.secrets}
+            environ |= self._variables
+            if self.srt:
+                file = self._folder.with_suffix(".json")
+                write_atomically(file, srt.settings_file(self.boundary, self.network))
+                # It runs outside, so it takes no code from inside. Its sockets need short paths.
+                outside = {"PATH": self.safe_path, "TMPDIR": "/tmp", "NODE_OPTIONS": ""}
+                restored = (f"{name}={environ.get(name, '')}" for name in outside)
+                words = ["--settings", str(file), "--", "/usr/bin/env", *restored]
+                words += srt.sealing(self.boundary, self._find("setpriv"))
+                environ |= outside
+            elif sys.platform == "darwin":
+                words = [*seatbelt.options(self.boundary, self.network), "--"]
+            else:
+                words = bubblewrap.options(self.boundary, self.network, launch.cwd)
+                if not self.network.unix_sockets:
+                    stack.callback(os.close, pipe := bubblewrap.socket_filter())
+                    launch = launch._replace(descriptors=[pipe])
+                    words += ["--seccomp", str(pipe)]
+                words.append("--")
+            yield launch._replace(command=[self.program, *words, *launch.command], environ=environ)
 
     def _find(self, program: str) -> str | None:
         found = shutil.which(program, path=self.safe_path)

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections import deque
+from collections.abc import Iterator
 
 from ctxsieve.execution.sandbox import srt
 from ctxsieve.execution.sandbox.boundary import Access
@@ -24,19 +25,19 @@ _INCOMPLETE = (
 _SCANNED_BYTES = 1 << 18  # So much is scanned at each end of the output.
 _BRIEF_BYTES = 3000  # A longer success is more likely to quote an error than to have met one.
 _PATHS_BYTES = 120
-_SIGNS = {
-    "start": rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): ",
-    "write": rb"read-only file system|\berofs|resource busy|\bebusy",
-    "denied": rb"permission denied|\beacces\b|access to the path .{0,300} is denied",
-    "masked": rb"can only add regular files|unsupported file type",
-    "barred": rb"operation not permitted|\beperm\b",
-    "network": rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
+# These patterns find error messages in output that has been put in lower case.
+_NOT_STARTED = rb"\A(?:\[stderr\]\n)?(?:bwrap|sandbox-exec): "
+_READ_ONLY = rb"read-only file system|\berofs|resource busy|\bebusy"
+_DENIED = rb"permission denied|\beacces\b|access to the path .{0,300} is denied"
+_NOT_PERMITTED = rb"operation not permitted|\beperm\b"
+_NOT_REGULAR = rb"can only add regular files|unsupported file type"
+_OCCUPIED = rb"file exists|\beexist|is a directory|\beisdir"
+_OFFLINE = (
+    rb"network is unreachable|enetunreach|connection refused|econnrefused|eai_again"
     rb"|\benotfound|name resolution|(?:resolve|resolving) (?:host|proxy|')|no such host"
     rb"|(?:failed to|could ?n.t|cannot|unable to) connect|name or service not known"
-    rb"|nodename nor servname|tunnel (?:connection )?failed|blocked by network allowlist",
-    "process": rb"no such process",
-    "occupied": rb"file exists|\beexist|is a directory|\beisdir",
-}
+    rb"|nodename nor servname|tunnel (?:connection )?failed|blocked by network allowlist"
+)
 _LEFT_BY_GIT = re.compile(
     rb"(?m)^(?:error|warning|fatal): (?:unable to (?:unlink(?: old)?|create file)"
     rb"|cannot create directory at) '?(.+?)'?: [A-Z]"
@@ -54,24 +55,17 @@ def note(
     """
     output = b"".join(deque(LongText.of(output), maxlen=2))  # Of a long text, this is the end.
     sample = output[:_SCANNED_BYTES] + output[max(_SCANNED_BYTES, len(output) - _SCANNED_BYTES) :]
-    signs = set()
-    if failed or complained or len(output) < _BRIEF_BYTES:
-        lowered = sample.lower()
-        signs = {kind for kind, sign in _SIGNS.items() if re.search(sign, lowered)}
-    if failed and not output.strip() and _USES_NETWORK.search(code):
-        signs.add("network")  # `curl -s` fails without a word.
-    if failed and "start" in signs:
+    errors = sample.lower() if failed or complained or len(output) < _BRIEF_BYTES else b""
+    if failed and re.match(_NOT_STARTED, errors):
         return f"[Sandbox: it could not start this, and nothing was run. {START}]"
     if unchanged := _left_by_git(sandbox, sample):
         return _INCOMPLETE.format(shlex.join(unchanged))
-    if sandbox.profile.network.is_open:
-        signs.discard("network")
-    met = (limit for kind, limits in _limits(sandbox).items() if kind in signs for limit in limits)
-    limits = list(dict.fromkeys(met))
-    names = (path.rpartition("/")[2] for path in sandbox.placeholder_paths)
+    is_silent = failed and not output.strip()  # `curl -s` fails without a word.
+    limits = list(_limits_met(sandbox, errors, is_silent and bool(_USES_NETWORK.search(code))))
+    names = (path.rpartition("/")[2] for path in sandbox.placeholders.paths)
     listed = list(dict.fromkeys(name for name in names if os.fsencode(name) in sample))
     # A name or two are more likely a mention than a listing.
-    if len(listed) > 2 or (listed and "occupied" in signs):
+    if len(listed) > 2 or (listed and re.search(_OCCUPIED, errors)):
         limits.append(f"its empty placeholders are not in the project: {' '.join(listed)}")
     return f"[Sandbox ({sandbox.profile.origin}): {'; '.join(limits)}.]" if limits else ""
 
@@ -103,24 +97,27 @@ def _left_by_git(sandbox: Sandbox, output: bytes) -> list[str]:
     return [name for name in names if sandbox.boundary.access(f"{top}/{name}") is not Access.WRITE]
 
 
-def _limits(sandbox: Sandbox) -> dict[str, list[str]]:
-    """Says which limits explain each kind of error message."""
-    writing = "only $TMPDIR is writable"
-    if folders := clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES):
-        writing = (
-            f"only $TMPDIR and {folders} are writable, without settings, hooks and denied paths"
-        )
-    reading = "denied paths, credentials and ctxsieve's store cannot be read"
-    on_macos = [_ports(sandbox)] if sys.platform == "darwin" else []
-    return {
-        "write": [writing],
-        "denied": [writing, reading],
-        "masked": ["a denied file looks changed to Git, but is not: add other files by name"],
-        # macOS reports every limit in this way, and Linux a blocked socket.
-        "barred": [writing, reading, "Unix sockets are blocked", *on_macos],
-        "network": [network(sandbox), _ports(sandbox)],
-        "process": ["other calls' processes are out of reach, but for a job's Stop command"],
-    }
+def _limits_met(sandbox: Sandbox, errors: bytes, seems_offline: bool) -> Iterator[str]:
+    """Yields the limits that would explain the error messages."""
+    # macOS reports every limit as "not permitted", and Linux a blocked socket.
+    is_barred = re.search(_NOT_PERMITTED, errors)
+    is_denied = is_barred or re.search(_DENIED, errors)
+    if is_denied or re.search(_READ_ONLY, errors):
+        folders = clip(", ".join(sandbox.boundary.writable), _PATHS_BYTES)
+        others = f"and {folders} are writable, without settings, hooks and denied paths"
+        yield f"only $TMPDIR {others if folders else 'is writable'}"
+    if is_denied:
+        yield "denied paths, credentials and ctxsieve's store cannot be read"
+    if re.search(_NOT_REGULAR, errors):
+        yield "a denied file looks changed to Git, but is not: add other files by name"
+    if is_barred:
+        yield "Unix sockets are blocked"
+    if not sandbox.network.is_open and (seems_offline or re.search(_OFFLINE, errors)):
+        yield from (network(sandbox), _ports(sandbox))
+    elif is_barred and sys.platform == "darwin":
+        yield _ports(sandbox)
+    if b"no such process" in errors:
+        yield "other calls' processes are out of reach, but for a job's Stop command"
 
 
 def network(sandbox: Sandbox) -> str:

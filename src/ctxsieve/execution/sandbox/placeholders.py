@@ -9,7 +9,6 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,31 +22,27 @@ _EXCLUSION = b"\n# A placeholder of ctxsieve's sandbox. These lines go when its 
 
 
 class Placeholders:
-    def __init__(self, roots: Iterable[str], paths: Iterable[str]) -> None:
-        """`roots` are the writable folders around `paths`."""
-        self.roots, self.paths = list(roots), list(paths)
-        self._locks = [os.open(root, os.O_RDONLY) for root in self.roots]
-        for lock in self._locks:
+    def __init__(self, writable: list[str], paths: list[str]) -> None:
+        """Of the `writable` folders, those that hold one of `paths` are locked."""
+        around = (each for each in writable if any(p.startswith(f"{each}/") for p in paths))
+        self.roots, self.paths = list(filter(os.path.isdir, around)), paths
+        self._locks = {root: os.open(root, os.O_RDONLY) for root in self.roots}
+        for lock in self._locks.values():
             fcntl.flock(lock, fcntl.LOCK_SH)
 
-    def make(self) -> list[str]:
-        """Returns the paths at which a placeholder now stands."""
+    def make(self) -> None:
+        """Afterwards, `paths` holds only those at which a placeholder stands."""
         self.paths = [path for path in self.paths if _make(path)]
-        return self.paths
 
     def close(self) -> None:
         """Removes the placeholders, unless another run needs them. That run then does it."""
-        for root, lock in zip(self.roots, self._locks, strict=False):
+        while self._locks:
+            root, lock = self._locks.popitem()
             with suppress(OSError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 for path in self.paths:
                     _remove(path, below=root)
-        self.let_go()
-
-    def let_go(self) -> None:
-        """Gives up the locks, so that another process can remove the placeholders."""
-        while self._locks:
-            os.close(self._locks.pop())
+            os.close(lock)
 
 
 def _make(path: str) -> bool:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,7 +65,7 @@ def _attempt(
         arguments = [outside, stored.name, str(listener.getsockname()[1]), sys.executable]
         environ = for_node(settings.environ, project.workdir, project.root)
         launch = Launch(["bash", "-c", script, "-", *arguments], project.workdir, environ)
-        with closing(sandbox.placeholders()), sandbox.around(launch) as confined:
+        with sandbox.around(launch) as confined:
             return subprocess.run(
                 confined.command,
                 cwd=confined.cwd,

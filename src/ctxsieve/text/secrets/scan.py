@@ -21,7 +21,7 @@ _REPEATS = 8
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 _END_OF_NAME = rb"""(?x)
     (?: (?![A-Za-z]) | (?<=[a-z])(?=[A-Z]) )          # as in pass= or passValue, but not in passed
-    (?! (?<="(?i:key)) (?= "(?s:...) [^"]{0,30}+ " ) )   # some data has a short "key" in each record
+    (?! (?<="(?i:key)) (?= "(?s:...) [^"]{0,30}+ " ) )  # some data has a short "key" in each row
     [\w-]{0,120}+ (?! [^ \n\t=:?,;|()`*%<>\]\\"'] )
     # A plain word follows, as in "token expired", and no `=` or `: ` comes after that.
     (?P<prose> [ ] [`-]*+ (?!is\b) (?:[a-z]++|[A-Z]++) [`-]*+ (?:=[^ \n]{0,120}+)?
