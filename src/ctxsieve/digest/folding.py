@@ -7,6 +7,7 @@ otherwise equal lines differ in it.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ctxsieve.digest.lines import Lines
@@ -20,7 +21,11 @@ _PHRASE = rb"\[[^][ \n]{1,60}+ [^][\n]{1,200}+\]"
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(SEPARATORS[5:]))
 _HEX_TO_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
-_COUNT = r"(?i)\d (?:\w+ )?(?:fail|err|warn|vuln)|(?:fail|err|warn|unreach)\w*\"?[=: ] *\d"
+# The end of a time, as in `10:15:01,250 ERROR`, is no count.
+_COUNT = (
+    r"(?<![\w:.-])(?<!\d,)\d[\d,]* (?:\w+ )?(?:fail|err|warn|vuln)"
+    r"|(?:fail|err|warn|unreach)\w*\"?[=: ] *\d"
+)
 _VARIETY = 4  # So many different words in one position make it a value.
 _LONGEST_BYTES = 4000  # A longer line folds only with its exact copies.
 _MOST_OUTLINES = 30_000  # This bounds the memory of the cache.
@@ -75,7 +80,7 @@ def fold(lines: Lines) -> list[Fold]:
             for level, part in _by_severity(lines, numbers):
                 alike[level, len(found), punctuation].append(_Kind(found, part))
     folds = [
-        Fold(sorted(number for kind in merged for number in kind.numbers), level)
+        Fold(sorted(chain.from_iterable(kind.numbers for kind in merged)), level)
         for (level, _, _), kinds in alike.items()
         for merged in _merge(kinds)
     ]
@@ -107,7 +112,7 @@ def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]
     """Lines of one kind are equally alarming, unless they count: `0 failed` and `3 failed`."""
     example = lines.text(numbers[0])
     level = severity(example)
-    if len(numbers) == 1 or not re.search(_COUNT, example[:_LONGEST_BYTES]):
+    if len(numbers) == 1 or not re.search(_COUNT, example[:_LONGEST_BYTES].lower()):
         return [(level, numbers)]
     zeros = re.compile(NONE_COUNTED).findall
     parts = defaultdict(list)

@@ -10,6 +10,7 @@ Span = tuple[int, int]
 
 # A block is small enough that no single C call keeps other threads waiting.
 _BLOCK_BYTES = 1 << 16
+_SAMPLE_LINES, _SAMPLE_LINE_BYTES = 40, 2000
 
 
 class Lines:
@@ -51,6 +52,14 @@ class Lines:
             block = self.data[start : stop if end < 0 else end]
             yield first, block
             first, start = first + block.count(b"\n") + 1, start + len(block) + 1
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Lines from all over the text. The steps are uneven, lest they match a record's length."""
+        step = self.total // _SAMPLE_LINES + 1
+        starts = enumerate(range(1, self.total + 1, step))
+        numbers = (min(start + place * place % step, self.total) for place, start in starts)
+        return [self[number][:_SAMPLE_LINE_BYTES].decode("utf-8", "replace") for number in numbers]
 
     def between(self, first: int, last: int) -> list[bytes]:
         """The lines from `first` to `last`, as far as there are any."""

@@ -25,8 +25,7 @@ _CHANGES_SHARE, _STDERR_SHARE = 0.3, 0.25
 # The lines around a run's problems are sure of the first share of a page, and may have the second.
 _REST_SHARE, _MOST_REST_SHARE = 0.25, 0.35
 _UNEXPLAINED_SHARE = 0.65  # They are sure of more if the run failed for a reason that they hold.
-_FEW_PROBLEMS = 5
-_SAMPLED_LINES = 40
+_FEW_PROBLEMS = _LAST_LINES = 5
 # A program that has failed may still have printed JSON, XML or a diff.
 _FAILED_DATA = rb'(?m)^(?:\{\s*"|\[\s*[{"]|<\??\w|diff |--- |[<>] )'
 _OPENING_BYTES = 4000
@@ -154,7 +153,12 @@ class Output:
 
     @cached_property
     def _read(self) -> tuple[list[sections.Run], Lines]:
-        return sections.read(self._lines)
+        """A pure log is spared the import of every format. Go's JSON has a time on each line."""
+        lines = self._lines
+        sample = [*lines.sample[1:], *_ending(lines)]  # The first line may have been cut.
+        if all(is_timed(line) and not line.startswith(("{", "[{", "<")) for line in sample):
+            return [], lines
+        return sections.read(lines)
 
     @property
     def _runs(self) -> list[sections.Run]:
@@ -171,9 +175,7 @@ class Output:
     @cached_property
     def _sample(self) -> list[str]:
         """Lines from all over the text that do not continue another."""
-        lines = self._rest
-        numbers = range(1, lines.total + 1, lines.total // _SAMPLED_LINES + 1)
-        return [line for number in numbers if (line := lines.text(number)[:1000])[:1].strip()]
+        return [line for line in self._rest.sample if line[:1].strip()]
 
     @cached_property
     def _is_log(self) -> bool:
@@ -203,10 +205,13 @@ def asks_about_failures(intent: str) -> bool:
     return bool(re.search(_ABOUT_FAILURES, intent))
 
 
+def _ending(lines: Lines) -> list[str]:
+    return [lines.text(number) for number in range(1, lines.total + 1)[-_LAST_LINES:]]
+
+
 def _ends_badly(lines: Lines) -> bool:
     """Whether one of the last lines opens with an error. Source code has its errors indented."""
-    ending = (lines.text(number) for number in range(max(lines.total - 4, 1), lines.total + 1))
-    openings = (re.match(_OPENING, line) for line in ending)
+    openings = (re.match(_OPENING, line) for line in _ending(lines))
     return any(opening and severity(opening[0]) >= ERROR for opening in openings)
 
 

@@ -38,16 +38,17 @@ class _Slot:
 
     def add(self, values: list[bytes], numbers: Sequence[int]) -> None:
         self.last = values[-1]
-        counts = Counter(values)
-        if len(self.counts) <= _COUNTED_VALUES:
-            self.counts += counts
-            for value in counts if len(counts) <= _COUNTED_VALUES else ():
-                examples = self._examples.setdefault(value, [])
-                found = (n for n, v in zip(numbers, values, strict=True) if v == value)
-                examples += islice(found, min(_EXAMPLES - len(examples), counts[value]))
+        if is_constant := values.count(self.last) == len(values):
+            self.counts[self.last] += len(values)
+        elif len(self.counts) <= _COUNTED_VALUES:
+            self.counts.update(values)
+        for value, count in self.counts.items() if len(self.counts) <= _COUNTED_VALUES else ():
+            examples = self._examples.setdefault(value, [])
+            found = (n for n, v in zip(numbers, values, strict=True) if v == value)
+            examples += islice(found, min(_EXAMPLES, count) - len(examples))
         if self._affixes:
             try:
-                self._measure(values[:1] if len(counts) == 1 else values, numbers, self._affixes)
+                self._measure(values[:1] if is_constant else values, numbers, self._affixes)
             except ValueError:
                 self._affixes = None
 

@@ -9,10 +9,9 @@ from ctxsieve.digest.data.aligned import LIKELY_LISTINGS, UNMISTAKABLE_LISTINGS,
 from ctxsieve.digest.data.delimited import delimited
 from ctxsieve.digest.data.diff import diff
 from ctxsieve.digest.data.history import history
-from ctxsieve.digest.data.outline import outline
 from ctxsieve.digest.data.paths import matches, paths
 from ctxsieve.digest.data.records import records
-from ctxsieve.digest.data.sample import mostly, spread
+from ctxsieve.digest.data.sample import mostly
 from ctxsieve.digest.data.sheet import Shape, Sheet
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import Page
@@ -36,7 +35,7 @@ class DataWriter(NamedTuple):
 
 def recognise(lines: Lines, *, failed: bool) -> DataWriter | None:
     """A writer for a text whose shape leaves no doubt that it is data, whatever words it holds."""
-    sample = spread(lines)
+    sample = lines.sample
     if lines.total > 2 and mostly(sample, r'\s*\{"') and (failed or mostly(sample, _JSON_LOG)):
         return None  # This is a run or a service that reports in JSON.
     if shape := history(lines):
@@ -54,11 +53,13 @@ def recognise(lines: Lines, *, failed: bool) -> DataWriter | None:
 
 def plain(lines: Lines) -> DataWriter | None:
     """A writer for a text that is known to be no run and no log, if it has a shape."""
-    sample = [line for line in spread(lines) if line]
+    sample = [line for line in lines.sample if line]
     if shape := matches(lines, sample):
         return DataWriter(shape, is_text=True)
     table = listing(lines, LIKELY_LISTINGS, 0.9)
     if table := table or (None if mostly(sample, _NUMBERED) else delimited(lines)):
         return DataWriter(table.write, is_text=False)
+    from ctxsieve.digest.data.outline import outline  # Its patterns take long to compile.
+
     shape = paths(lines, sample) or outline(lines)
     return DataWriter(shape, is_text=True) if shape else None

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from unicodedata import east_asian_width
 
 from ctxsieve.digest.data.column import holds_figures
-from ctxsieve.digest.data.sample import decoded, mostly, spread
+from ctxsieve.digest.data.sample import decoded, mostly
 from ctxsieve.digest.data.table import Row, Table, is_header, is_rule
 from ctxsieve.digest.lines import Lines
 
@@ -34,12 +35,11 @@ LIKELY_LISTINGS = (
 _OPENING_BYTES = 1 << 16
 _TITLE_LINES, _SAMPLE_ROWS, _LEAST_ROWS = 10, 25, 5
 _GUTTER_SHARE = 0.85  # of the rows have a space where two columns meet
-_WIDE_CHARACTER = re.compile("[\u2e80-\ud7ff\uff00-\uff60\U0001f300-\U0001faff]")
 
 
 def listing(lines: Lines, patterns: Iterable[str], share: float) -> Table | None:
     """A table, if more than `share` of the lines match one of these patterns."""
-    sample = [line for line in spread(lines) if line]
+    sample = [line for line in lines.sample if line]
     for pattern in patterns:
         if mostly(sample, pattern + "$", share):
             form = re.compile(pattern)
@@ -53,7 +53,7 @@ def aligned(lines: Lines) -> Table | None:
     for number, header in enumerate(opening[:_TITLE_LINES], 1):
         words = header.split()
         if len(words) > 1 and ("  " in header.strip() or header.isupper()) and is_header(words):
-            below = opening[number : number + _SAMPLE_ROWS] + spread(lines)[1:]
+            below = opening[number : number + _SAMPLE_ROWS] + lines.sample[1:]
             rows = [line for line in below if not is_rule([line]) and line != header]
             if len(rows) >= _LEAST_ROWS and (table := _under(lines, number, header, rows)):
                 return table
@@ -108,7 +108,8 @@ def _read_columns(cuts: list[slice], figures: list[int], lines: Iterable[str]) -
     for number, line in enumerate(lines, 1):
         cells = [line[cut].strip() for cut in cuts]
         is_in_line = not "".join(line[gutter] for gutter in gutters).strip()
-        if not is_in_line or (figures and not all(cells)) or _WIDE_CHARACTER.search(line):
+        is_wide = not line.isascii() and any(east_asian_width(x) in "WF" for x in line)
+        if not is_in_line or (figures and not all(cells)) or is_wide:
             words, apart = line.split(None, len(cuts) - 1), re.split(r"\s{2,}", line.strip())
             if figures and len(words) == len(cuts) and all(words[x][0].isdigit() for x in figures):
                 cells = words

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 
 from ctxsieve.digest.data.column import BLANKS, holds_figures, is_figure
-from ctxsieve.digest.data.sample import decoded, spread
+from ctxsieve.digest.data.sample import decoded
 from ctxsieve.digest.data.table import Reader, Row, Table, is_header, is_rule
 from ctxsieve.digest.lines import Lines
 
@@ -82,7 +82,7 @@ def _table(lines: Lines, text: list[str], read: Reader) -> Table | None:
     if not body or sum(len(row.cells) in widths for row in body) < _REGULAR_SHARE * len(body):
         return None
     # Lines further down must agree, unless a cell with line breaks makes them unlike rows.
-    further = [line for line in spread(lines) if 0 < len(line) < _LONG_LINE]
+    further = [line for line in lines.sample if 0 < len(line) < _LONG_LINE]
     agreeing = [len(row.cells) in widths for line in further for row in read([line])]
     if all(row.first == row.last for row in body) and 2 * sum(agreeing) < len(agreeing):
         return None

@@ -16,15 +16,8 @@ _START = re.compile(r'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))')
 _NOT_SPACE = re.compile(r"\S")
 _LITERALS = {None: "null", True: "true", False: "false"}
 _LIMITS = ((200, 30), (80, 20), (40, 12), (24, 6))  # the bytes of a string, and the members shown
-
-
-class Number(str):
-    """A number as it was written."""
-
-    __slots__ = ()
-
-
-_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
+# A number is kept as the bytes that it was written with, so that it can be told from a string.
+_DECODER = json.JSONDecoder(parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode)
 
 
 class Parsed(NamedTuple):
@@ -85,7 +78,7 @@ def spelled(scalar: Any) -> str:
     """A string in quotes, or a number or literal as it is written."""
     if type(scalar) is str:
         return f'"{scalar}"'
-    return scalar if type(scalar) is Number else _LITERALS[scalar]
+    return scalar.decode() if type(scalar) is bytes else _LITERALS[scalar]
 
 
 def abridged(value: Any, width: int) -> str:

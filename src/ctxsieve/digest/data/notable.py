@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from ctxsieve.digest.data.column import Column
@@ -15,6 +16,7 @@ _CATEGORY_VALUES, _CATEGORY_SHARE = 12, 0.85  # In a category, so many values fi
 _RARE_SHARE, _ALWAYS_RARE = 0.02, 3
 _FENCE = 3  # An outlier lies beyond the middle 80% of the values, by this many times their span.
 _FEW_MEASURES = 4
+_TO_ONES = str.maketrans("23456789", "11111111")
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)
 
@@ -59,7 +61,9 @@ def write_notable_rows(
 def _alarming(column: Column) -> Iterator[Reason]:
     """In a column of names, such as `errors.py`, a word of alarm means nothing."""
     if not column.numbers and len(column.counts) < _NAMES_SHARE * len(column.values):
-        found = {x for x in column.counts if len(x) <= _STATUS_CHARS and severity(x) >= ERROR}
+        rate = cache(severity)  # Many values differ only in their digits.
+        short = (x for x in column.counts if len(x) <= _STATUS_CHARS)
+        found = {x for x in short if rate(x.translate(_TO_ONES)) >= ERROR}
         indexes = _indexes(column, found)
         if 0 < len(indexes) <= len(column.values) // 2:
             yield Reason(f"{len(indexes):,} with a word of alarm in {column.name}", indexes)

@@ -9,8 +9,8 @@ _AMOUNT = r'(?P<before>"?)(?P<sign>[-−(+]?)(?P<currency>[$€£¥₩₹]?) ?(?
 _UNIT = r'(?:[A-Za-zµ%€원][A-Za-z/]{0,9})?"?'
 _POINT = r"[1-9]\d{0,2}(?:[,' \xa0]\d{3})+(?:\.\d+)?|(?:\d+\.?\d*+|\.\d+)(?:[eE][-+]?\d{1,3})?"
 _COMMA = r"[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+(?:,\d+)?|\d+(?:,\d+)?"
-_WITH_POINT = re.compile(_AMOUNT.format(_POINT, _UNIT)), str.maketrans("", "", ",' \xa0")
-_WITH_COMMA = re.compile(_AMOUNT.format(_COMMA, _UNIT)), str.maketrans(",", ".", ". \xa0\u202f")
+_WITH_POINT = _AMOUNT.format(_POINT, _UNIT), str.maketrans("", "", ",' \xa0")
+_WITH_COMMA = _AMOUNT.format(_COMMA, _UNIT), str.maketrans(",", ".", ". \xa0\u202f")
 _SIZES = {"": 1.0, "B": 1.0} | {
     prefix + suffix: base**power
     for power, prefix in [(1, "k"), *enumerate("KMGT", 1)]
@@ -24,7 +24,7 @@ _Table = dict[int, int | None]
 
 
 def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(cell) for pattern, _ in (_WITH_POINT, _WITH_COMMA))
+    return any(re.fullmatch(form, cell) for form in (_PLAIN, _WITH_POINT[0], _WITH_COMMA[0]))
 
 
 def numbers(cells: Collection[str]) -> dict[str, float]:
@@ -34,7 +34,7 @@ def numbers(cells: Collection[str]) -> dict[str, float]:
     explain the column equally well but disagree on its extremes, it has no values.
     """
     if all(map(_PLAIN.fullmatch, cells)):
-        return {cell: float(cell) for cell in cells}
+        return dict(zip(cells, map(float, cells), strict=True))
     point, comma = _read(cells, *_WITH_POINT), _read(cells, *_WITH_COMMA)
     best = max(point, comma, key=len)
     if len(best) < _NUMERIC_SHARE * len(cells):
@@ -48,8 +48,8 @@ def extremes(values: dict[str, float]) -> tuple[str, str]:
     return min(values, key=values.__getitem__), max(values, key=values.__getitem__)
 
 
-def _read(cells: Collection[str], pattern: re.Pattern[str], marks: _Table) -> dict[str, float]:
-    matches = [match for match in map(pattern.fullmatch, cells) if match]
+def _read(cells: Collection[str], pattern: str, marks: _Table) -> dict[str, float]:
+    matches = [match for match in map(re.compile(pattern).fullmatch, cells) if match]
     units = Counter(match["currency"] + match["unit"] for match in matches)
     scales = {unit: 1.0 for unit, _ in units.most_common(1)}
     for family in (_SIZES, _DURATIONS):

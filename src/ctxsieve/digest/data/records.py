@@ -1,10 +1,10 @@
 """The digest of JSON, JSON Lines or XML: its paths, its first records and those that stand out."""
 
 import json
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ctxsieve.digest.data.column import Column, write_columns
@@ -37,11 +37,15 @@ class Record(NamedTuple):
 
 
 class Field(Column):
-    """The values at one path, each with the record that it is or belongs to."""
+    """The values at one path. `origins` has, for each, the index of its holder in `parent`."""
 
-    def __init__(self, path: str, values: list[Any], records: list[Record], holders: int) -> None:
-        self.path, self.everything, self.records, self.holders = path, values, records, holders
-        super().__init__(_name(path), [spelled(x) for x in values if type(x) not in (dict, list)])
+    def __init__(
+        self, path: str, values: list[Any], origins: list[int], parent: "Field | None" = None
+    ) -> None:
+        self.path, self.everything, self._origins, self._parent = path, values, origins, parent
+        scalars = [x for x in values if type(x) not in (dict, list)]
+        spellings = {scalar: spelled(scalar) for scalar in set(scalars)}
+        super().__init__(_name(path), [spellings[scalar] for scalar in scalars])
 
     @cached_property
     def _places(self) -> list[int]:
@@ -50,7 +54,7 @@ class Field(Column):
     def describe(self, width: int) -> str:
         count, notes = len(self.everything), []
         if self.path.endswith("[]"):
-            notes.append(counted(count, "item" if self.records[0].place[-1] == "]" else "member"))
+            notes.append(counted(count, "item" if self.record(0).place[-1] == "]" else "member"))
         elif count < self.holders:
             notes.append(f"in {count:,} of {self.holders:,}")
         if (rest := count - len(self.values)) and (self.values or not any(self.everything)):
@@ -58,29 +62,35 @@ class Field(Column):
         return "; ".join([*notes, super().describe(width)] if self.values else notes)
 
     def children(self) -> Iterator["Field"]:
-        if len(self.values) == len(self.everything):
-            return
-        objects = [value for value in self.everything if type(value) is dict]
-        is_map = _is_map(objects)
-        found: dict[str | None, tuple[list[Any], list[Record]]] = defaultdict(lambda: ([], []))
-        for value, record in zip(self.everything, self.records, strict=True):
-            if type(value) is list or (is_map and type(value) is dict):
-                # Below its record's own path, this path has only keys.
-                place = record.place + self.path.rpartition("[]")[2]
-                for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                    found[None][0].append(item)
-                    found[None][1].append(Record(place + _step(key), item, record))
-            elif type(value) is dict:
-                for key, item in value.items():
-                    found[key][0].append(item)
-                    found[key][1].append(record)
-        for name, (values, records) in islice(found.items(), _MAX_PATHS + 1):
-            step, holders = ("[]", 0) if name is None else (_step(name), len(objects))
-            yield Field(self.path + step, values, records, holders)
+        objects = {at: x for at, x in enumerate(self.everything) if type(x) is dict}
+        lists: dict[int, Any] = {at: x for at, x in enumerate(self.everything) if type(x) is list}
+        if _is_map(list(objects.values())):
+            lists = dict(sorted((lists | {at: x.values() for at, x in objects.items()}).items()))
+            objects = {}
+        if origins := [at for at, items in lists.items() for _ in items]:
+            yield Field(f"{self.path}[]", list(chain(*lists.values())), origins, self)
+        for key in islice(dict.fromkeys(chain(*objects.values())), _MAX_PATHS + 1):
+            origins = [at for at, members in objects.items() if key in members]
+            field = Field(self.path + _step(key), [objects[x][key] for x in origins], origins, self)
+            field.holders = len(objects)
+            yield field
+
+    def record(self, index: int) -> Record:
+        """The record that a value is or belongs to. At the top, an origin is a line's number."""
+        value, origin, parent = self.everything[index], self._origins[index], self._parent
+        if parent is None:
+            return Record(f"line {origin} " if len(self.everything) > 1 else "", value)
+        outer = parent.record(origin)
+        if not self.path.endswith("[]"):
+            return outer
+        holder, at = parent.everything[origin], index - bisect_left(self._origins, origin)
+        step = _step(list(holder)[at] if type(holder) is dict else at)
+        # Below its record's own path, the parent's path has only keys.
+        return Record(outer.place + parent.path.rpartition("[]")[2] + step, value, outer)
 
     def quote(self, index: int) -> Entry:
         """The record that holds a value, and the value itself if the short form leaves it out."""
-        value, record = self.everything[self._places[index]], self.records[self._places[index]]
+        value, record = self.everything[self._places[index]], self.record(self._places[index])
         if record.value is value and record.outer and record.outer.place:
             record = record.outer
         row, shown = record.quote(LINE_BYTES), abridged(value, NOTE_BYTES)
@@ -94,10 +104,9 @@ def records(lines: Lines) -> Shape | None:
 
 def _write(lines: Lines, parsed: Parsed, sheet: Sheet) -> None:
     values, is_series = [value for _, value in parsed.values], len(parsed.values) > 1
-    tops = [Record(f"line {n} " if is_series else "", x) for n, x in parsed.values]
-    fields = [Field("", values, tops, 0)]
+    fields = [Field("", values, [number for number, _ in parsed.values])]
     for field in fields:  # The list grows, so the shallowest paths come first.
-        if len(fields) < _MAX_PATHS:
+        if len(fields) < _MAX_PATHS and len(field.values) < len(field.everything):
             fields += field.children()
     series = f", a series of {counted(len(values), 'value')}" if is_series else ""
     which = "by path" if len(fields) < _MAX_PATHS else "the shallowest paths"
@@ -105,7 +114,7 @@ def _write(lines: Lines, parsed: Parsed, sheet: Sheet) -> None:
     sheet.set_aside(lines, parsed.others, "not JSON")
     lists = (x for x in fields if x.path[-2:] in ("", "[]") and len(x.everything) > 1)
     main = next(lists, None)
-    shown = main.records if main and not main.values else []
+    shown = range(len(main.everything) if main and not main.values else 0)
     room = int(sheet.room * _PATHS_SHARE) if main else sheet.room - NOTE_BYTES
     if len(shown) > _FEW_RECORDS:
         shown = shown[:_FIRST_RECORDS]
@@ -113,7 +122,7 @@ def _write(lines: Lines, parsed: Parsed, sheet: Sheet) -> None:
         room //= 2
     write_columns(sheet, [field for field in fields if field.describe(0)], "path", room)
     width = max(sheet.room // max(len(shown), 4) - NOTE_BYTES // 2, 2 * NOTE_BYTES)
-    sheet.extend(record.quote(width) for record in shown)
+    sheet.extend(main.record(index).quote(width) for index in shown if main)
     write_notable_rows(sheet, fields, Field.quote)
 
 

@@ -9,9 +9,6 @@ MAX_BYTES = 10_000_000
 OPENING_BYTES = 4000
 """A shape shows itself within these, after a tool's banner."""
 
-_SAMPLE_LINES = 40
-_SAMPLE_LINE_BYTES = 2000
-
 
 def decoded(lines: Lines, most_bytes: int = MAX_BYTES) -> list[str]:
     """The whole lines within the first `most_bytes`."""
@@ -20,14 +17,6 @@ def decoded(lines: Lines, most_bytes: int = MAX_BYTES) -> list[str]:
     else:
         data = lines.data[: max(lines.data.rfind(b"\n", 0, most_bytes), 0)]
     return data.decode("utf-8", "replace").split("\n")
-
-
-def spread(lines: Lines) -> list[str]:
-    """Lines from all over the text. The steps are uneven, so as not to match a record's length."""
-    step = lines.total // _SAMPLE_LINES + 1
-    starts = enumerate(range(1, lines.total + 1, step))
-    numbers = (min(start + place * place % step, lines.total) for place, start in starts)
-    return [lines[number][:_SAMPLE_LINE_BYTES].decode("utf-8", "replace") for number in numbers]
 
 
 def mostly(sample: list[str], pattern: str, share: float = 0.75) -> bool:

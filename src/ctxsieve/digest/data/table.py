@@ -1,6 +1,7 @@
 """The digest of a table: its columns, its first and last rows, and the rows that stand out."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from typing import NamedTuple
@@ -79,7 +80,8 @@ class Table(NamedTuple):
                 end = first - 1
                 break
             else:
-                flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+                cells = cells if len(cells) == width else (cells + [""] * width)[:width]
+                flat += map(sys.intern, cells)
                 rows.append(first)
                 above = last
         names = enumerate(self.names if rows else ())

@@ -6,9 +6,10 @@ from math import isclose
 
 from ctxsieve.digest.data.column import Column
 
-_WORD = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|합계|소계|총계|合計|小計|合计|总计"
-_IS_TOTAL = re.compile(rf"(?i)\W*(?:{_WORD})\W*")
-_MENTIONS_TOTAL = re.compile(rf"(?i)\b(?:{_WORD})\b")
+_STEMS = ("total", "sum", "gesamt", "합계", "소계", "총계", "合計", "小計", "合计", "总计")
+_WORD = rf"(?:grand |sub-? ?)?totals?|summe|{'|'.join(_STEMS)}"
+_IS_TOTAL = rf"(?i)\W*(?:{_WORD})\W*"
+_MENTIONS_TOTAL = rf"(?i)\b(?:{_WORD})\b"
 _LABEL_CHARS = 60
 _MOST_TOTALS = 0.34  # of the rows; a label that is commoner than this is a category
 
@@ -27,16 +28,22 @@ def totals(columns: list[Column]) -> set[int]:
     for column in columns:
         if column.numbers and column is not columns[0]:
             continue
-        mentions = filter(_MENTIONS_TOTAL.search, column.counts.keys() - column.numbers.keys())
-        labels = {"", *(x for x in mentions if len(x) <= _LABEL_CHARS)}
+        labels = {"", *_mentions(column)}
         if 0 < sum(column.counts[label] for label in labels) <= _MOST_TOTALS * last:
             marked = {index for index, value in enumerate(column.values) if value in labels}
             sums = _sums(amounts, marked)
             # Among many rows without a label, a few add up by chance.
             found |= sums if 2 * len(sums) >= len(marked) else set()
             sparse = {x for x in marked if x in (0, last) or not all(y.values[x] for y in columns)}
-            found |= {index for index in sparse if _IS_TOTAL.fullmatch(column.values[index])}
+            found |= {x for x in sparse if re.fullmatch(_IS_TOTAL, column.values[x])}
     return found
+
+
+def _mentions(column: Column) -> list[str]:
+    """The values that name a total. One search of all of them spares most columns the pattern."""
+    labels = [value for value in column.counts if len(value) <= _LABEL_CHARS]
+    is_possible = any(map("\n".join(labels).lower().__contains__, _STEMS))
+    return [x for x in labels if re.search(_MENTIONS_TOTAL, x)] if is_possible else []
 
 
 def _sums(column: Column, suspects: set[int]) -> set[int]:
