@@ -15,7 +15,7 @@ from ctxsieve.memory.capture import events_of, users_words
 from ctxsieve.memory.journal import MemoryEvent, Step, Task, forget, remember
 from ctxsieve.memory.restore import BUDGET, restore
 from ctxsieve.memory.searchable import events, journals
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.workspace import Scope
 
 
@@ -214,10 +214,10 @@ def test_memory_is_searched_within_its_project_and_can_be_forgotten(
 ):
     chat.say("Keep the walrus exporter.")
     Conversation(project_at(settings, tmp_path / "other")).say("The narwhal is a secret.")
-    assert "walrus exporter" in answer(workspace, "walrus", Scope("user-prompt", timeline=True))
-    assert "secret" not in answer(workspace, "narwhal")
+    assert "walrus exporter" in ask(workspace, "walrus", Scope("user-prompt", timeline=True)).text
+    assert "secret" not in ask(workspace, "narwhal").text
     forget(chat.project, chat.session)
-    assert "exporter" not in answer(workspace, "walrus") and chat.restored() == ""
+    assert "exporter" not in ask(workspace, "walrus").text and chat.restored() == ""
 
 
 def test_sessions_that_start_alike_keep_their_own_labels(chat):

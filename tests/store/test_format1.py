@@ -8,7 +8,7 @@ import pytest
 
 from ctxsieve.memory.searchable import events
 from ctxsieve.store import ledger, reading
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files import watches
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Index, StoreError
@@ -45,9 +45,9 @@ def test_the_database_opens_whole(old):
 
 def test_waiting_output_journals_and_the_ledger_open_whole(old):
     assert reading.text_of(old, "bash#") == LINKED
-    assert "linked object 217" in answer(old, "linked object 217")
+    assert "linked object 217" in ask(old, "linked object 217").text
     assert reading.text_of(old, "bash#") == LINKED
-    assert "checkout page free of scripts" in answer(old, "checkout page")
+    assert "checkout page free of scripts" in ask(old, "checkout page").text
     assert [event.category for event in events(old.project)] == [
         *("user-prompt", "file", "error", "command")
     ]
@@ -61,7 +61,7 @@ def test_waiting_output_journals_and_the_ledger_open_whole(old):
 
 
 def test_an_indexed_file_stays_followed_while_it_is_absent(old):
-    assert "thirty days" not in answer(old, "parcel")
+    assert "thirty days" not in ask(old, "parcel").text
     assert [watch.path for watch in watches.load(old)] == [GUIDE]
 
 

@@ -9,7 +9,7 @@ import pytest
 from ctxsieve.base.private import read_records
 from ctxsieve.memory.searchable import events
 from ctxsieve.store import ledger, reading, runs
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files import watches
 from ctxsieve.store.purge import forget
 from ctxsieve.store.workspace import Workspace
@@ -43,9 +43,9 @@ def test_the_database_opens_whole(old):
 
 def test_waiting_output_journals_and_the_ledger_open_whole(old):
     assert reading.text_of(old, "bash#") == LINKED
-    assert "linked object 217" in answer(old, "linked object 217")
+    assert "linked object 217" in ask(old, "linked object 217").text
     assert reading.named(old, "bash#").run.command == "make link"
-    assert "checkout page free of scripts" in answer(old, "checkout page")
+    assert "checkout page free of scripts" in ask(old, "checkout page").text
     assert events(old.project)[0].category == "user-prompt"
     assert [entry.stored for entry in ledger.entries(old.project.ledger)][:3] == [52, 85, 39]
 

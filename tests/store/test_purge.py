@@ -9,7 +9,7 @@ import pytest
 
 from ctxsieve.memory.journal import MemoryEvent, remember
 from ctxsieve.store import inbox, ledger, reading
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files.indexing import index_content, index_path
 from ctxsieve.store.purge import forget, purge
 from ctxsieve.store.refresh import catch_up
@@ -51,7 +51,7 @@ def test_purge_erases_from_the_files_while_another_server_carries_on(server, two
     assert b"xylophon" not in on_disk()
     assert "Nothing is stored" in server.call("ctx_read")
     server.call("ctx_index", content="later words")
-    assert "later words" in answer(two_sessions, "later")
+    assert "later words" in ask(two_sessions, "later").text
 
 
 def test_purging_a_session_keeps_the_others(two_sessions, on_disk):
@@ -85,7 +85,7 @@ def test_a_damaged_store_is_erased_and_a_server_goes_on(server, two_sessions, on
     )
     assert b"xylophon" not in on_disk()
     server.call("ctx_index", content="later words")
-    assert "later words" in answer(two_sessions, "later")
+    assert "later words" in ask(two_sessions, "later").text
 
 
 @pytest.mark.parametrize("session", [None, "gone"])
@@ -93,7 +93,7 @@ def test_a_store_is_erased_where_there_is_no_room_for_its_log(two_sessions, on_d
     with no_file_may_grow_past(two_sessions.project.store.stat().st_size if session else 20_000):
         assert purge(two_sessions, session).startswith("Erased")
     assert b"xylophon" not in on_disk()
-    assert ("trombonist" in answer(two_sessions, "trombonist").partition("[")[2]) == bool(session)
+    assert ("trombonist" in ask(two_sessions, "trombonist").text.partition("[")[2]) == bool(session)
 
 
 def test_an_empty_or_misnamed_choice_erases_nothing(server):
@@ -120,7 +120,7 @@ def test_a_running_job_does_not_bring_back_what_was_purged(server, project_dir, 
 def test_a_damaged_inbox_item_blocks_neither_search_nor_purge(workspace, damage):
     workspace.deposit("whole", b"a tapir")
     (workspace.project.inbox / "0.item").write_bytes(damage)
-    assert "a tapir" in answer(workspace, "tapir")
+    assert "a tapir" in ask(workspace, "tapir").text
     (workspace.project.inbox / "0.item").write_bytes(damage)
     purge(workspace, "some session")
     assert not inbox.waiting(workspace.project.inbox)

@@ -5,7 +5,7 @@ import apsw
 import pytest
 
 from ctxsieve.store import inbox, reading, refresh
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.workspace import Scope
 from ctxsieve_retrieval import StoreError
 from ctxsieve_retrieval.storage.vocabulary import has_unlisted
@@ -28,10 +28,10 @@ def test_a_search_takes_the_newest_of_a_backlog_and_says_what_is_left(workspace)
     workspace.settings = workspace.settings._replace(retrieval="bm25")
     workspace.shared.is_serving = True
     leave_backlog(workspace)
-    assert "number3\n" in answer(workspace, "number3", Scope("bash#03"))
+    assert "number3\n" in ask(workspace, "number3", Scope("bash#03")).text
     assert len(workspace.index.sources()) == 1
-    reply = answer(workspace, "number39")
-    assert "[bash#39:" in reply and "Not searchable yet: 36 older outputs" in reply
+    reply = ask(workspace, "number39").text
+    assert "[bash#39:" in reply and "Not searchable yet: 7 older outputs" in reply
     while refresh.index_some(workspace):
         pass
     assert [source.label for source in workspace.index.sources()] == [
@@ -49,7 +49,7 @@ def test_a_command_leaves_a_backlog_to_a_process_of_its_own(cli, workspace):
 def test_an_item_that_cannot_be_indexed_is_kept_and_readable(workspace):
     workspace.deposit("cut", text := "a tapir 한글".encode()[:-1])
     workspace.deposit("whole", b"a zeppelin")
-    reply = answer(workspace, "zeppelin")
+    reply = ask(workspace, "zeppelin").text
     assert "a zeppelin" in reply and "Not searchable, but readable: cut" in reply
     assert reading.text_of(workspace, "cut") == text
 
@@ -97,8 +97,18 @@ def test_a_server_that_leaves_finishes_what_it_has_put_off(workspace):
 
 def test_a_store_that_a_newer_release_has_migrated_asks_for_a_restart(workspace):
     workspace.deposit("bash#1", b"a tapir")
-    assert "a tapir" in answer(workspace, "tapir")
+    assert "a tapir" in ask(workspace, "tapir").text
     with closing(apsw.Connection(str(workspace.project.store))) as newer:
         newer.execute("ALTER TABLE sources ADD extra; PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="restart the agent"):
-        answer(workspace, "tapir")
+        ask(workspace, "tapir")
+
+
+def test_a_server_keeps_a_folder_current_after_the_call_that_indexed_it(
+    server, workspace, project_dir
+):
+    (project_dir / "a.md").write_text("words")
+    server.call("ctx_index", path=".")
+    (project_dir / "b.md").write_text("more words")
+    server.call("ctx_index", content="This write wakes the server.")
+    wait_until(lambda: len(workspace.catalog.sources()) == 3)

@@ -5,10 +5,10 @@ import pytest
 
 from ctxsieve.base.project import project_at
 from ctxsieve.store import inbox, reading
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files.indexing import index_content
 from ctxsieve.store.refresh import catch_up
-from ctxsieve.store.retention import keep_limits
+from ctxsieve.store.retention import keep_limits, limits_file
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import Document
 
@@ -68,7 +68,7 @@ def test_unused_output_expires_from_the_files_and_what_was_indexed_stays(
     catch_up(workspace)
     pass_days(13, workspace)
     reading.text_of(workspace, "read")
-    answer(workspace, "zeppelin")
+    ask(workspace, "zeppelin")
     workspace.project.insight.write_text("xylophonist")
     pass_days(2, workspace)
     wait_for_sweep(reopened(workspace), 3)
@@ -85,8 +85,8 @@ def test_retention_holds_where_only_hooks_run(workspace, pass_days, on_disk):
     pass_days(100, workspace)
     inbox.deposit(project.inbox, "fresh", b"words", "s")
     keep_limits(settings, project)
-    assert [item.label for _, item in inbox.headers(project.inbox)] == ["fresh"]
     wait_for_sweep(workspace, 0)
+    assert [item.label for _, item in inbox.headers(project.inbox)] == ["fresh"]
     assert b"xylophon" not in on_disk()
 
 
@@ -112,6 +112,7 @@ def test_the_size_cap_holds_where_only_hooks_run(workspace, pass_days):
     for n in range(8):
         inbox.deposit(project.inbox, str(n), noise(), "s")
     keep_limits(settings, project)
+    wait_until(lambda: len(inbox.waiting(project.inbox)) <= 3)
     assert [item.label for _, item in inbox.headers(project.inbox)] == ["7", "6", "5"]
 
 
@@ -120,7 +121,7 @@ def test_the_size_cap_removes_the_oldest_output_and_nothing_indexed_on_purpose(w
     index_content(workspace, noise().decode(), "on purpose")
     for n in range(8):
         workspace.index.add(Document(str(n), noise()))
-    time.sleep(0.3)  # A store with this cap is checked at most so often.
+    limits_file(workspace.project).unlink()  # or the size would not be checked for a minute
     keep_limits(workspace.settings, workspace.project)
     wait_for_sweep(workspace, 8)
     first, *outputs = labels(workspace)

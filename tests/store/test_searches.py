@@ -1,6 +1,6 @@
 from ctxsieve.base.private import read_records
 from ctxsieve.store import searches
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files.indexing import index_content
 from ctxsieve.store.purge import forget, purge
 from ctxsieve.store.workspace import Scope
@@ -20,9 +20,9 @@ def test_a_long_history_keeps_its_newest_searches(workspace):
 def test_a_purge_removes_only_the_searches_that_concern_it(workspace, project_dir):
     (project_dir / "a.md").write_text("a tapir")
     index_content(workspace, "an okapi", "notes")
-    answer(workspace, "tapir", Scope(path="a.md"))
-    answer(workspace, "okapi", Scope("notes"))
-    answer(workspace.seen_from(workspace.project, "other"), "zebra", Scope("notes"))
+    ask(workspace, "tapir", Scope(path="a.md"))
+    ask(workspace, "okapi", Scope("notes"))
+    ask(workspace.seen_from(workspace.project, "other"), "zebra", Scope("notes"))
     forget(workspace, "a.md")
     assert queries(workspace) == ["okapi", "zebra"]
     purge(workspace, "other")

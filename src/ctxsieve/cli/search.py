@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,8 +36,8 @@ def index(args: Namespace, settings: Settings, project: Project) -> None:
         project = project_at(settings, path if path.is_dir() else path.parent)
     label = args.source or (f"project:{path.name}" if path.is_dir() else None)
     workspace = Workspace(settings, project)
-    with _progress_bar(path.is_dir() and sys.stderr.isatty()) as advance:
-        print(report(index_path(workspace, path, label, Selection.of(args), advance), _flags))
+    with _progress_bar(workspace):
+        print(report(index_path(workspace, path, label, Selection.of(args)), _flags))
     if args.project or is_outside:
         print(f"Search it with --project {project.root}")
     if workspace.shared.model_note:
@@ -46,9 +46,9 @@ def index(args: Namespace, settings: Settings, project: Project) -> None:
 
 
 @contextmanager
-def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object] | None]:
-    if not is_wanted:
-        yield None
+def _progress_bar(workspace: Workspace) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
         return
     from tqdm import tqdm  # It is slow to import, and an agent has no terminal.
 
@@ -58,7 +58,8 @@ def _progress_bar(is_wanted: bool) -> Iterator[Callable[[int, int], object] | No
             bar.total = total
             bar.update(done - bar.n)
 
-        yield advance
+        workspace.progress = advance
+        yield
 
 
 def search(args: Namespace, settings: Settings, project: Project) -> None:
@@ -66,8 +67,8 @@ def search(args: Namespace, settings: Settings, project: Project) -> None:
     workspace, query = Workspace(settings, project), " ".join(args.words)
     path = os.path.abspath(args.path) if args.path else ""
     scope = Scope(args.source, (), args.type, args.timeline, path)
-    with _progress_bar(bool(path) and sys.stderr.isatty()) as advance:
-        scope, notes = answers.prepare(workspace, scope, query, advance, is_confined=False)
+    with _progress_bar(workspace):
+        scope, notes = answers.prepare(workspace, scope, query, is_confined=False)
     budget = args.max_bytes or max(settings.search_bytes, _BYTES_PER_PASSAGE * (args.limit or 0))
     if args.json or args.explain:
         result = answers.find(workspace, query, scope, notes)

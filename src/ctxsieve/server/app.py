@@ -9,6 +9,8 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,7 +32,7 @@ from ctxsieve.reports import stats
 from ctxsieve.server.locator import Context, Locator
 from ctxsieve.server.schema import schema_of
 from ctxsieve.server.throttle import Throttle
-from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Progress, Reply, Tool
+from ctxsieve.server.tool import MAX_REPLY_BYTES, Call, Reply, Tool
 from ctxsieve.server.tools import TOOLS
 from ctxsieve.store import ledger
 from ctxsieve.store.workspace import Workspace
@@ -83,7 +85,7 @@ def serve(workspace: Workspace, settings: Settings) -> NoReturn:
 
 
 def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any]:
-    throttle = Throttle(settings)
+    throttle = Throttle(settings.search_window_ms)
     tools = {tool.name: tool for tool in TOOLS}
 
     @cache
@@ -116,13 +118,8 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
             return _result(_bounded(str(error)), failed=True)
         _start_background_work(workspace)
         arguments = asked.arguments or {}
-        call = Call(workspace, jobs, throttle, reader)
-        heartbeat = asyncio.create_task(_report_progress(context, call.progress))
-        try:
-            reply = await _run(tool, call, arguments)
-        finally:
-            heartbeat.cancel()
-            call.progress.is_over = True
+        with _reporting_progress(context, workspace):
+            reply = await _run(tool, Call(workspace, jobs, throttle, reader), arguments)
         text = _bounded(warning + _with_masking_note(reply.text, str(arguments.get("maxBytes"))))
         sizes = {"stored": reply.stored, "baseline": reply.baseline}
         workspace.record(tool.name, size(text), reply.source, **sizes)
@@ -152,11 +149,28 @@ def build_server(settings: Settings, locator: Locator, jobs: Jobs) -> Server[Any
     return server
 
 
-async def _report_progress(context: Context, progress: Progress) -> None:
+@contextmanager
+def _reporting_progress(context: Context, workspace: Workspace) -> Iterator[None]:
     """Report every second, so that the client does not give up on a long call."""
-    for seconds in itertools.count(1):
-        await asyncio.sleep(1)
-        await context.session.report_progress(seconds, None, progress.message)
+    message, is_over = "running", False
+
+    def advance(done: int, total: int) -> None:
+        nonlocal message
+        if is_over:  # A thread cannot be cancelled, so it is stopped here.
+            raise UserError("cancelled")
+        message = f"{done:,} of {total:,} files"
+
+    async def report() -> None:
+        for seconds in itertools.count(1):
+            await asyncio.sleep(1)
+            await context.session.report_progress(seconds, None, message)
+
+    workspace.progress, heartbeat = advance, asyncio.create_task(report())
+    try:
+        yield
+    finally:
+        is_over = True
+        heartbeat.cancel()
 
 
 def _start_background_work(workspace: Workspace) -> None:
@@ -168,7 +182,7 @@ def _start_background_work(workspace: Workspace) -> None:
 def _work(workspace: Workspace) -> None:
     from ctxsieve.server import background  # Importing the indexer would delay the handshake.
 
-    background.work(workspace)
+    background.work(workspace.seen_from(workspace.project, workspace.session))  # No call ends it.
 
 
 def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:

@@ -1,36 +1,21 @@
-"""Stops an agent that asks the same thing in a loop. Different queries are never rationed."""
+"""Notices an agent that asks the same thing in a loop. Different queries are never rationed."""
 
 import threading
 import time
 from collections.abc import Hashable
-from enum import Enum, auto
-
-from ctxsieve.base.settings import Settings
-
-
-class Allowance(Enum):
-    FULL = auto()
-    REDUCED = auto()
-    REFUSED = auto()
 
 
 class Throttle:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, window_ms: int) -> None:
+        self._seconds, self._lock = window_ms / 1000, threading.Lock()
         self._windows: dict[Hashable, tuple[float, int]] = {}
-        self._lock = threading.Lock()
 
-    def admit(self, query: str, scope: Hashable) -> Allowance:
-        """Count one more asking of `query`. Its window starts when it is first asked."""
-        now = time.monotonic()
-        opened_after = now - self._settings.search_window_ms / 1000
-        key = (*query.casefold().split(), scope)
+    def repeats(self, query: str, scope: Hashable) -> int:
+        """Return how often `query` was asked before. Its window opens when it is first asked."""
+        now, key = time.monotonic(), (*query.casefold().split(), scope)
         with self._lock:
-            self._windows = {k: was for k, was in self._windows.items() if was[0] > opened_after}
+            windows = self._windows.items()
+            self._windows = {k: window for k, window in windows if window[0] > now - self._seconds}
             opened, count = self._windows.get(key, (now, 0))
             self._windows[key] = (opened, count + 1)
-        if count >= self._settings.search_block_after:
-            return Allowance.REFUSED
-        if count >= self._settings.search_max_results_after:
-            return Allowance.REDUCED
-        return Allowance.FULL
+        return count

@@ -3,13 +3,12 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET
-from ctxsieve.base.errors import UserError
 from ctxsieve.execution.jobs import Jobs
 from ctxsieve.server.throttle import Throttle
 from ctxsieve.store.workspace import Workspace
@@ -39,18 +38,6 @@ Strings = Annotated[list[str], BeforeValidator(as_list)]
 Budget = Annotated[int | None, Field(ge=MIN_BUDGET, le=MAX_REPLY_BYTES, alias="maxBytes")]
 
 
-class Progress:
-    """Says how far a call has come. The server reports `message` to the client every second."""
-
-    message = "running"
-    is_over = False
-
-    def advance(self, done: int, total: int) -> None:
-        if self.is_over:  # A thread cannot be cancelled, so it is stopped here.
-            raise UserError("cancelled")
-        self.message = f"{done:,} of {total:,} files"
-
-
 @dataclass(frozen=True)
 class Call:
     workspace: Workspace
@@ -58,7 +45,6 @@ class Call:
     throttle: Throttle
     reader: str = ""
     """It names the agent or subagent that is calling, if a hook has told us."""
-    progress: Progress = field(default_factory=Progress)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -11,10 +11,10 @@ from filelock import FileLock
 from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import Settings, in_project, load_settings
 from ctxsieve.store import refresh, workers
-from ctxsieve.store.retention import limits, sweep
+from ctxsieve.store.retention import Limits, stored_in
+from ctxsieve.store.sweep import sweep
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import StoreError
-from ctxsieve_retrieval.storage.catalog import Catalog
 
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
@@ -28,19 +28,7 @@ def _index(settings: Settings, root: Path) -> None:
 
 
 def _sweep(settings: Settings, folder: Path) -> None:
-    project = limits.stored_in(folder)
-    # Release 0.1 recorded no limits, and such a project may want longer ones than the user's own.
-    own = limits.recorded(project)
-    if not project.root.exists():
-        own = own or limits.Limits.of(settings)
-        if sweep.remove_if_unused(project, own):
-            return
-    if own:
-        sweep.sweep(project, own)  # The plain files are swept even if the database is damaged.
-    if own and project.store.exists():
-        lock = FileLock(folder / "sweep.lock", timeout=0, mode=0o600)
-        with lock, closing(Catalog(project.store)) as catalog:
-            sweep.sweep(project, own, catalog)
+    sweep(stored_in(folder), Limits.of(settings))
 
 
 def main(task: str, folder: Path) -> None:

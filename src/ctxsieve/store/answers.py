@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from ctxsieve.base.project import project_at
 from ctxsieve.memory.searchable import MEMORY_PREFIX, answering, events_in
 from ctxsieve.store import searches
 from ctxsieve.store.files import indexing
-from ctxsieve.store.files.watches import origin_of, path_of
+from ctxsieve.store.files.watches import origin_of, path_of, short_name
 from ctxsieve.store.refresh import catch_up
-from ctxsieve.store.retention import limits
+from ctxsieve.store.retention import stored_in
 from ctxsieve.store.workspace import Scope, Workspace
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip
@@ -39,12 +39,7 @@ _OTHER_LANGUAGE = "Not English, so matched by words only; --model multilingual m
 
 
 def prepare(
-    workspace: Workspace,
-    scope: Scope,
-    query: str,
-    progress: indexing.Progress | None = None,
-    *,
-    is_confined: bool = True,
+    workspace: Workspace, scope: Scope, query: str, *, is_confined: bool = True
 ) -> tuple[Scope, list[str]]:
     """Index what a search in `scope` needs. Return it with an absolute path, and notes to show.
 
@@ -56,7 +51,7 @@ def prepare(
         path = indexing.readable(workspace, Path(os.path.expanduser(scope.path)))
         scope = scope._replace(path=str(path))
         notes = indexing.follow(workspace, path, is_confined)
-    return scope, notes + catch_up(workspace, scope, query, progress)
+    return scope, notes + catch_up(workspace, scope, query)
 
 
 def find(workspace: Workspace, query: str, scope: Scope, notes: Sequence[str] = ()) -> Result:
@@ -82,12 +77,6 @@ def ask(
 ) -> SearchReply:
     """Prepare `scope`, and reply to one query."""
     return reply(workspace, query, *prepare(workspace, scope, query), budget)
-
-
-def answer(
-    workspace: Workspace, query: str, scope: Scope = Scope(), budget: int | None = None
-) -> str:
-    return ask(workspace, query, scope, budget).text
 
 
 def reply(
@@ -122,7 +111,7 @@ def across_projects(
 ) -> str:
     """Search another project's store, or with `global` every project's, one after the other."""
     if which == "global":
-        stored = map(limits.stored_in, home.project.folder.parent.glob("*"))
+        stored = map(stored_in, home.project.folder.parent.glob("*"))
         roots = sorted(
             {home.project.root, *(each.root for each in stored if each.root != each.folder)}
         )
@@ -159,12 +148,10 @@ def across_projects(
 
 
 def _by_short_name(workspace: Workspace, source: Source) -> Source:
-    """A file that is labelled by its path is shown by its path from the current folder."""
-    if source.origin and source.label.endswith(path := path_of(source.origin)):
-        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-            relative = os.path.relpath(path, workspace.project.workdir)
-            return source._replace(label=min(relative, path, key=len))
-    return source
+    if not source.origin:
+        return source
+    name = short_name(workspace.project, source.label, path_of(source.origin))
+    return source._replace(label=name)
 
 
 def _filter(index: Index, scope: Scope) -> Filter:

@@ -48,16 +48,12 @@ def new_label(stem: str, inbox: Path) -> str:
     """
     try:
         make_folder(inbox.parent)
-        with open(os.open(count_file(inbox), _APPEND, 0o600), "ab", buffering=0) as count:
+        with open(os.open(inbox.with_name("labels"), _APPEND, 0o600), "ab", buffering=0) as count:
             count.write(b".")
             id = (count.tell() * _SCATTER + crc32(os.fsencode(inbox))) % (1 << 24)
     except OSError:  # A sandbox may forbid the write.
         id = int.from_bytes(os.urandom(3))
     return f"{stem}#{id:06x}"
-
-
-def count_file(inbox: Path) -> Path:
-    return inbox.with_name("labels")
 
 
 def sequence_file(inbox: Path) -> Path:
@@ -118,8 +114,9 @@ def headers(inbox: Path, label: str | None = None) -> Iterator[tuple[Path, Item]
                 yield path, item
 
 
-def remove(inbox: Path, label: str) -> None:
-    for path, _ in headers(inbox, label):
+def remove(inbox: Path, label: str, keep: int = 0) -> None:
+    """Remove the items with this label, except the newest `keep`."""
+    for path, _ in list(headers(inbox, label))[keep:]:
         path.unlink(missing_ok=True)
 
 

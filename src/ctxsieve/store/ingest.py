@@ -8,46 +8,32 @@ from ctxsieve.store import inbox, workers
 from ctxsieve.store.files import watches
 from ctxsieve.store.files.walk import size_of
 from ctxsieve.store.workspace import Workspace
-from ctxsieve_retrieval import Document, Source, StoreBusy, StoreError
+from ctxsieve_retrieval import Document, StoreBusy, StoreError
 
 BRIEF_WAIT = 0.5  # A search waits this many seconds for another process's write lock.
 _PATIENCE = 3.0  # It waits this long for output that it names. A slower writer is likely suspended.
 _SEARCH_PORTION = 6 << 20  # A search indexes this many bytes, in about a second, before it answers.
-_BACKGROUND_PORTION = 1 << 20  # This is smaller, since a search may have to wait for it.
+_PORTION = 1 << 20  # The background takes less at a time, since a search may have to wait for it.
 _LEAST_BYTES = 600  # Storing even a tiny text takes as long as indexing so many bytes.
 _NEWEST = 3  # A question is likely to be about these outputs, so it waits for them at any size.
 _log = logging.getLogger(__name__)
 
 
-def index_own(workspace: Workspace) -> None:
-    """Index what this process has deposited, which its next question is likely to be about."""
-    _index_items(workspace, list(workspace.shared.deposited.values()))
-
-
-def index_named(workspace: Workspace, label: str) -> Source | None:
-    """Index and return the output with this label. Files and memory can be stale, so give none."""
-    items = inbox.headers(workspace.project.inbox, label)
-    _index_items(workspace, [path.name for path, _ in items], _PATIENCE)
-    source = workspace.index.source(label)
-    return source if source and not source.version else None
-
-
 def index_waiting(workspace: Workspace, parts: Sequence[str] = (), is_urgent: bool = False) -> int:
     """Index a portion of the outputs with one of `parts` in their label, or of all.
 
-    Return how many are left. A search is urgent, so of a long backlog it takes only the newest.
+    The newest go first, and so does any whose whole label is given. Return how many are left.
     """
-    folder, shared = workspace.project.inbox, workspace.shared
-    names = inbox.names(folder)[::-1]
+    folder = workspace.project.inbox
+    names, labels = inbox.names(folder)[::-1], {}
     if parts:
-        labels = {path.name: item.label.lower() for path, item in inbox.headers(folder)}
-        names = [name for name in labels if any(part.lower() in labels[name] for part in parts)]
-    names = [name for name in names if name not in shared.unindexable]
-    portion = _SEARCH_PORTION if is_urgent else _BACKGROUND_PORTION
-    due = names[: how_many_fit(_sizes(workspace, names), portion)]
-    if is_urgent and len(due) < len(names):
-        due = list({*names[:_NEWEST], *set(shared.deposited.values()).intersection(names)})
-    _index_items(workspace, due, _PATIENCE if parts else 0)
+        labels = {path.name: item.label for path, item in inbox.headers(folder)}
+        names = [name for name in labels if any(p.lower() in labels[name].lower() for p in parts)]
+    names = [name for name in names if name not in workspace.shared.unindexable]
+    count = how_many_fit(_sizes(workspace, names), _SEARCH_PORTION if is_urgent else _PORTION)
+    count = max(count, _NEWEST) if is_urgent else count
+    due = [name for at, name in enumerate(names) if at < count or labels.get(name) in parts]
+    _index_items(workspace, due[::-1], _PATIENCE if parts else 0)
     return len(names) - len(due)
 
 
@@ -66,9 +52,8 @@ def _sizes(workspace: Workspace, names: Sequence[str]) -> Iterator[int]:
     return (size_of(f"{workspace.project.inbox}/{name}") for name in names)
 
 
-def _index_items(workspace: Workspace, names: Sequence[str], patience: float = 0) -> None:
+def _index_items(workspace: Workspace, names: list[str], patience: float) -> None:
     """Move items to the index in batches, trying for `patience` seconds while it is busy."""
-    names = sorted(set(names) - workspace.shared.unindexable.keys())
     deadline = time.monotonic() + patience
     while count := how_many_fit(_sizes(workspace, names)):
         try:
@@ -91,9 +76,6 @@ def _index_batch(workspace: Workspace, names: Sequence[str]) -> None:
             watches.release(workspace, {document.label for document in documents.values()})
     for name in set(names) - shared.unindexable.keys():
         (folder / name).unlink(missing_ok=True)
-    for label, name in list(shared.deposited.items()):
-        if name in names:
-            shared.deposited.pop(label, None)
 
 
 def _add(workspace: Workspace, documents: dict[str, Document]) -> None:

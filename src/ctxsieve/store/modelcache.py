@@ -1,8 +1,10 @@
 """Folders of model files that are either whole or known not to be."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
@@ -16,7 +18,7 @@ def is_whole(folder: Path, *, thoroughly: bool = False) -> bool:
         files = json.loads((folder / _MANIFEST).read_bytes())
         return all(
             (folder / name).stat().st_size == size
-            and not (thoroughly and checksum(folder / name) != expected)
+            and not (thoroughly and _checksum(folder / name) != expected)
             for name, (size, expected) in files.items()
         )
     except (OSError, ValueError):
@@ -25,15 +27,13 @@ def is_whole(folder: Path, *, thoroughly: bool = False) -> bool:
 
 def fill(folder: Path, write: Callable[[Path], None], check: Callable[[Path], object]) -> None:
     """Have `write` make the folder unless it is whole. `check` raises ValueError for a bad one."""
-    import shutil
-
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if is_whole(folder, thoroughly=True):
             return
-        if folder.is_dir() and not (folder / _MANIFEST).exists():  # copied here, or from 0.1
+        if folder.is_dir() and not (folder / _MANIFEST).exists():  # 0.1 or the user put it there.
             with suppress(ValueError, OSError, RuntimeError):
                 check(folder)
                 _write_manifest(folder)
@@ -52,9 +52,7 @@ def fill(folder: Path, write: Callable[[Path], None], check: Callable[[Path], ob
 
 
 def download(name: str, revision: str | None, files: Mapping[str, str], into: Path) -> None:
-    """Each of the hub's `files`, which must have the SHA-256 given for it, if one is."""
-    import shutil
-
+    """Fetch `files` from the hub. Each must have the SHA-256 that is given for it, if one is."""
     from httpx2 import HTTPError
     from huggingface_hub import hf_hub_download
 
@@ -66,31 +64,20 @@ def download(name: str, revision: str | None, files: Mapping[str, str], into: Pa
         raise UserError(f"{name} is not a folder, and the hub did not give it: {cause}") from error
     shutil.rmtree(into / ".cache", ignore_errors=True)
     for file, expected in files.items():
-        if expected and checksum(into / file) != expected:
+        if expected and _checksum(into / file) != expected:
             raise UserError(
                 f"the hub's {name}/{file} is not the file that ctxsieve was tested with"
             )
 
 
-@contextmanager
-def scratch(parent: Path) -> Iterator[Path]:
-    import tempfile
-
-    parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
-        yield Path(folder)
-
-
-def checksum(path: Path) -> str:
-    import hashlib
-
+def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write_manifest(folder: Path) -> None:
     files = {
-        path.relative_to(folder).as_posix(): (path.stat().st_size, checksum(path))
+        path.relative_to(folder).as_posix(): (path.stat().st_size, _checksum(path))
         for path in folder.rglob("*")
         if path.is_file() and ".cache" not in path.relative_to(folder).parts
     }

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import ctxsieve_retrieval as library
@@ -26,7 +27,7 @@ class Origin(NamedTuple):
     name: str
     """A hub id or a folder."""
     revision: str | None = None
-    files: Mapping[str, str] = dict.fromkeys(("model.safetensors", "tokenizer.json"), "")
+    files: Mapping[str, str] = {"config.json": "", "model.safetensors": "", "tokenizer.json": ""}
     """The files to fetch, each with its SHA-256 if the model is pinned."""
 
 
@@ -42,6 +43,7 @@ MULTILINGUAL = Origin(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     {
+        "config.json": "",
         "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
     },
@@ -54,13 +56,14 @@ _NO_ONNXRUNTIME = "onnxruntime is not installed, as it has no build for this Pyt
 class _Folders(NamedTuple):
     static: Path
     encoder: Path
+    is_distilled: bool
 
 
 def are_cached(settings: Settings) -> bool:
     """Whether `load` needs no `pull` first."""
     if settings.retrieval == "bm25":
         return True
-    static, encoder = _folders(settings)
+    static, encoder, _ = _folders(settings)
     has_static = static == _own_folder(settings) or modelcache.is_whole(static)
     return has_static and (not _rescores(settings) or modelcache.is_whole(encoder))
 
@@ -68,9 +71,8 @@ def are_cached(settings: Settings) -> bool:
 def describe(settings: Settings) -> str:
     if settings.retrieval == "bm25":
         return "no model"
-    origin = _origin(settings)
-    is_distilled = _folders(settings) == _distilled_folders(settings, origin)
-    static = f"distilled from {origin.name}" if is_distilled else origin.name
+    name, is_distilled = _origin(settings).name, _folders(settings).is_distilled
+    static = f"distilled from {name}" if is_distilled else name
     if _rescores(settings):
         return f"{static}, rescored by {'the same' if is_distilled else ENGLISH.name}"
     return f"{static}; no rescoring: {_NO_ONNXRUNTIME}" if settings.rescore else static
@@ -90,7 +92,7 @@ def load(settings: Settings, **encoder_options: int) -> library.Models:
 def with_plugins(
     settings: Settings, config: library.Config, models: library.Models
 ) -> library.Models:
-    """`models` with the embedder and the cross-encoder that `config` names, which is fetched."""
+    """Add the embedder and the cross-encoder that `config` names. The latter is fetched."""
     embedder, reranker = config.plugins.embedder, config.plugins.reranker
     try:
         if embedder and settings.retrieval != "bm25":
@@ -108,7 +110,7 @@ def _cross_encoder(settings: Settings, name: str) -> plugins.Reranker:
     from ctxsieve_retrieval.models.cross_encoder import CrossEncoder
 
     def write(into: Path) -> None:
-        with _originals(Origin(name), into) as source:
+        with _originals(Origin(name), (), into) as source:
             convert_cross_encoder(source, into)
 
     if not modelcache.is_whole(folder := _cached(settings, f"reranker/{_converted_name(name)}")):
@@ -122,7 +124,7 @@ def _cross_encoder(settings: Settings, name: str) -> plugins.Reranker:
 def load_built_in(settings: Settings, **encoder_options: int) -> library.Models:
     if settings.retrieval == "bm25" or not are_cached(settings):
         return library.Models()
-    static, encoder = _folders(settings)
+    static, encoder, _ = _folders(settings)
     try:
         embedder = library.Embedder(static)
     except (OSError, ValueError, RuntimeError) as error:
@@ -143,24 +145,24 @@ def load_tuning(settings: Settings) -> library.Config:
 
 def pull(settings: Settings, *, show_progress: bool) -> None:
     """Get whatever is missing or damaged."""
-    origin = _origin(settings)
+    origin, folders = _origin(settings), _folders(settings)
     if not show_progress:
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         disable_progress_bars()
+    if not (folders.is_distilled or folders.static.exists()):
+        # Only its configuration tells which kind a new model from the hub is.
+        with _originals(origin._replace(files={"config.json": ""})) as source:
+            folders = _distilled_folders(settings) if _holds_transformer(source) else folders
+    static, encoder, is_distilled = folders
     try:
-        if _is_transformer(settings, origin):
-            static, encoder = _distilled_folders(settings, origin)
-            if _rescores(settings) or not modelcache.is_whole(static, thoroughly=True):
-                _pull_encoder(origin, encoder)
+        if not (is_distilled or _own_folder(settings)):
+            modelcache.fill(static, partial(modelcache.download, *origin), library.Embedder)
+        must_distil = is_distilled and not modelcache.is_whole(static, thoroughly=True)
+        if must_distil or _rescores(settings):
+            _pull_encoder(origin if is_distilled else ENGLISH, encoder)
+        if must_distil:
             modelcache.fill(static, partial(_distil, encoder, show_progress), library.Embedder)
-            return
-        if not _own_folder(settings):
-            files = {"config.json": "", **origin.files}
-            fetch = partial(modelcache.download, origin.name, origin.revision, files)
-            modelcache.fill(_cached(settings, origin.name), fetch, library.Embedder)
-        if _rescores(settings):
-            _pull_encoder(ENGLISH, _cached(settings, ENGLISH.name))
     except (ValueError, RuntimeError) as error:
         raise UserError(f"{origin.name} cannot be used: {error}") from error
 
@@ -170,7 +172,7 @@ def _origin(settings: Settings) -> Origin:
 
 
 def _own_folder(settings: Settings) -> Path | None:
-    """The folder that the user has named as the model."""
+    """Return the folder that the user has named as the model, if any."""
     folder = Path(settings.model).expanduser()
     return folder if settings.model not in _NAMED and folder.is_dir() else None
 
@@ -180,25 +182,24 @@ def _rescores(settings: Settings) -> bool:
 
 
 def _folders(settings: Settings) -> _Folders:
-    origin = _origin(settings)
-    distilled = _distilled_folders(settings, origin)
-    own = _own_folder(settings)
+    distilled, own = _distilled_folders(settings), _own_folder(settings)
     if settings.model in _NAMED or (_holds_transformer(own) if own else distilled.static.exists()):
         return distilled
-    return _Folders(own or _cached(settings, origin.name), _cached(settings, ENGLISH.name))
+    static = own or _cached(settings, settings.model)
+    return _Folders(static, _cached(settings, ENGLISH.name), is_distilled=False)
 
 
-def _distilled_folders(settings: Settings, origin: Origin) -> _Folders:
-    if origin == ENGLISH:
-        return _Folders(
-            _cached(settings, "distilled/all-MiniLM-L6-v2"), _cached(settings, origin.name)
-        )
-    name = origin.name if origin == MULTILINGUAL else _converted_name(origin.name)
-    return _Folders(_cached(settings, f"distilled/{name}"), _cached(settings, f"encoder/{name}"))
+def _distilled_folders(settings: Settings) -> _Folders:
+    if (origin := _origin(settings)) == ENGLISH:
+        static, encoder = "distilled/all-MiniLM-L6-v2", origin.name
+    else:
+        name = origin.name if origin == MULTILINGUAL else _converted_name(origin.name)
+        static, encoder = f"distilled/{name}", f"encoder/{name}"
+    return _Folders(_cached(settings, static), _cached(settings, encoder), is_distilled=True)
 
 
 def _converted_name(name: str) -> str:
-    """It changes when the user's own folder is trained further, and when conversion is mended."""
+    """The name changes when the user's folder is trained further, or conversion is mended."""
     if (own := Path(name).expanduser().resolve()).is_dir():
         versions = (str(file.stat().st_mtime_ns) for file in own.glob("*.safetensors"))
         name = f"{own.name}-{key_of(str(own), *versions)}"
@@ -207,15 +208,6 @@ def _converted_name(name: str) -> str:
 
 def _cached(settings: Settings, name: str) -> Path:
     return settings.cache_dir / "models" / name.replace("/", "--").replace(".", "_")
-
-
-def _is_transformer(settings: Settings, origin: Origin) -> bool:
-    is_known = _own_folder(settings) or _cached(settings, origin.name).exists()
-    if (folders := _folders(settings)) == _distilled_folders(settings, origin) or is_known:
-        return folders == _distilled_folders(settings, origin)
-    with modelcache.scratch(settings.cache_dir) as scratch:
-        modelcache.download(origin.name, origin.revision, {"config.json": ""}, scratch)
-        return _holds_transformer(scratch)
 
 
 def _holds_transformer(folder: Path) -> bool:
@@ -227,30 +219,28 @@ def _holds_transformer(folder: Path) -> bool:
 def _pull_encoder(origin: Origin, folder: Path) -> None:
     if not find_spec("onnxruntime"):
         raise UserError(f"{_NO_ONNXRUNTIME}; `--model` can name a ready Model2Vec model")
-    write = partial(_download_as_it_is if GRAPH_FILE in origin.files else _convert, origin)
+    is_ready = GRAPH_FILE in origin.files
+    write = partial(modelcache.download, *origin) if is_ready else partial(_convert, origin)
     modelcache.fill(folder, write, lambda draft: library.Encoder(draft).encode(["trial"]))
-
-
-def _download_as_it_is(origin: Origin, into: Path) -> None:
-    modelcache.download(origin.name, origin.revision, origin.files, into)
 
 
 def _convert(origin: Origin, into: Path) -> None:
     from ctxsieve_retrieval.models.conversion import convert
 
-    with _originals(origin, into, USAGE_FILES) as source:
+    with _originals(origin, USAGE_FILES, into) as source:
         convert(source, into, Path(origin.name).name)
 
 
 @contextmanager
-def _originals(origin: Origin, beside: Path, optional: Sequence[str] = ()) -> Iterator[Path]:
-    """The model's own folder, or a scratch one with its files from the hub."""
+def _originals(
+    origin: Origin, optional: Sequence[str] = (), beside: Path | None = None
+) -> Iterator[Path]:
+    """Give the model's own folder, or a temporary one with its files from the hub."""
     if (own := Path(origin.name).expanduser()).is_dir():
         yield own
         return
-    with modelcache.scratch(beside) as source:
-        files = {"config.json": "", **origin.files}
-        modelcache.download(origin.name, origin.revision, files, source)
+    with TemporaryDirectory(dir=beside) as folder:
+        modelcache.download(*origin, source := Path(folder))
         for file in optional:
             with suppress(UserError):
                 modelcache.download(origin.name, origin.revision, {file: ""}, source)

@@ -13,7 +13,7 @@ from ctxsieve.memory.searchable import MEMORY_PREFIX
 from ctxsieve.store import inbox, ledger, runs, searches
 from ctxsieve.store.files import inventory, watches
 from ctxsieve.store.files.watches import Watch
-from ctxsieve.store.retention import limits, sweep
+from ctxsieve.store.sweep import remove_drafts
 from ctxsieve.store.wording import counted
 from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval import StoreBusy, StoreError
@@ -22,6 +22,7 @@ from ctxsieve_retrieval.storage.sources import labelled
 from ctxsieve_retrieval.storage.store import StoreDamaged, destroy
 
 _WRITING_SECONDS = 2  # A draft this fresh belongs to a live writer.
+_LASTING = ("store.db", "root", "limits.json", "labels", "sequence")  # A purge leaves these files.
 
 Edit = Callable[[list[Watch]], list[Watch]]
 
@@ -70,12 +71,10 @@ def forget(workspace: Workspace, name: str) -> str:
 def _purge_project(workspace: Workspace) -> str:
     project = workspace.project
     labels = {item.label for _, item in inbox.headers(project.inbox)}
-    counters = (inbox.sequence_file(project.inbox), inbox.count_file(project.inbox))
-    lasting = (project.root_file, limits.file_of(project), *counters)
     for path in project.folder.iterdir():
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
-        elif path not in lasting and not path.name.startswith(project.store.name):
+        elif not path.name.startswith(_LASTING):
             path.unlink(missing_ok=True)
     try:  # The database is emptied in place, so that no other server is cut off in a write.
         catalog = workspace.catalog
@@ -138,7 +137,7 @@ def _within(path: str, folder: str) -> bool:
 
 def _remove_waiting(project: Project, is_meant: Callable[[inbox.Item], bool]) -> set[str]:
     """Remove items from the inbox and return their labels. A damaged one may be meant too."""
-    sweep.remove_drafts(project, _WRITING_SECONDS)
+    remove_drafts(project, _WRITING_SECONDS)
     paths, items = inbox.waiting(project.inbox), dict(inbox.headers(project.inbox))
     for path in paths:
         if path not in items or is_meant(items[path]):

@@ -1,5 +1,7 @@
 """Brings the index up to date: first with what a question needs, and with the rest later."""
 
+import time
+
 from ctxsieve.memory import searchable
 from ctxsieve.store import ingest, workers
 from ctxsieve.store.files import indexing, inventory
@@ -14,29 +16,25 @@ from ctxsieve.text.budget import clip
 from ctxsieve_retrieval import Document, StoreError
 
 _SECONDS_FOR_FILES = 1.0  # A search spends this long on changed files before it answers.
-_SECONDS_FOR_PATH = 6.0  # It spends this long if it names their folder.
+_SECONDS_FOR_PATH = 7.0  # It spends this long if it names their folder.
 _SURELY_IN_TIME = 8 << 20  # Files of so many bytes in all are indexed in any order.
 _CAUSE_BYTES = 200
 
 
-def catch_up(
-    workspace: Workspace,
-    scope: Scope = Scope(),
-    query: str = "",
-    progress: indexing.Progress | None = None,
-) -> list[str]:
+def catch_up(workspace: Workspace, scope: Scope = Scope(), query: str = "") -> list[str]:
     """Index what a search in `scope` needs. The returned notes say what is not searchable yet."""
     index, shared = workspace.index, workspace.shared
     notes = [shared.model_note] if shared.model_note else []
     labels = [label for label in (scope.source, *scope.labels) if label]
     try:
-        named = [ingest.index_named(workspace, label) for label in labels]
-        if labels and all(named):
-            index.add_missing_vectors([source for source in named if source], BRIEF_WAIT)
-            return notes
         waiting = ingest.index_waiting(workspace, labels, is_urgent=True)
+        # Output never changes, but files and memory, which have a version, may be stale.
+        named = [source for source in map(index.source, labels) if source and not source.version]
+        if labels and len(named) == len(labels):
+            index.add_missing_vectors(named, BRIEF_WAIT)
+            return notes
         _index_memory(workspace)
-        files = _update_files(workspace, scope.path, query, progress)
+        files = _update_files(workspace, scope.path, query)
         lacks_vectors = _embed_some(workspace)
     except (StoreError, OSError) as error:  # A full disk or a long lock must not end searching.
         return [*notes, f"The newest changes are not searchable yet: {error}"]
@@ -60,12 +58,8 @@ def index_some(workspace: Workspace) -> bool:
     if ingest.index_waiting(workspace):
         return True
     _index_memory(workspace)
-    is_behind = _update_files(workspace).remaining or _embed_some(workspace)
-    return bool(is_behind or finish_some(workspace))
-
-
-def finish_some(workspace: Workspace) -> bool:
-    """Do a portion of what was put off for large texts, and return whether more may be left."""
+    if _update_files(workspace).remaining or _embed_some(workspace):
+        return True
     with workspace.shared.indexing:
         return workspace.index.finish_some(BRIEF_WAIT)
 
@@ -98,18 +92,17 @@ def _index_memory(workspace: Workspace) -> None:
             index.update(*documents)
 
 
-def _update_files(
-    workspace: Workspace, path: str = "", query: str = "", progress: indexing.Progress | None = None
-) -> Indexed:
+def _update_files(workspace: Workspace, path: str = "", query: str = "") -> Indexed:
+    deadline = time.monotonic() + (_SECONDS_FOR_PATH if path else 0)
     stale, gone = inventory.changes(workspace, path)
     if not (stale or gone) or workspace.shared.indexing_folder.locked():
         return Indexed(remaining=len(stale))
     if query and sum(size_of(file.path) for file in stale.values()) > _SURELY_IN_TIME:
         stale = likeliest_first(stale, query)
-    seconds = _SECONDS_FOR_PATH if path else _SECONDS_FOR_FILES
     with workspace.shared.indexing:
         workspace.index.remove(gone, BRIEF_WAIT)
-        return indexing.update(workspace, stale, BRIEF_WAIT, progress, seconds)
+        seconds = max(_SECONDS_FOR_FILES, deadline - time.monotonic())
+        return indexing.update(workspace, stale, BRIEF_WAIT, seconds)
 
 
 def _embed_some(workspace: Workspace) -> bool:

@@ -1,7 +1,10 @@
 """Small pieces of replies that the tools and the command line share."""
 
 import json
+from collections.abc import Iterable
 from typing import Protocol
+
+from ctxsieve.text.budget import size
 
 
 class Spell(Protocol):
@@ -23,3 +26,13 @@ def ending(exit_code: int) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def fitting(texts: Iterable[str], room: int, separator: str) -> list[str]:
+    """Return the first texts, as many as fit in `room` bytes with a separator after each."""
+    taken = []
+    for text in texts:
+        if (room := room - size(text + separator)) < 0:
+            break
+        taken.append(text)
+    return taken

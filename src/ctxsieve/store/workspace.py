@@ -1,9 +1,7 @@
 """The state of one project's store in this process. Other modules act on it."""
 
-from __future__ import annotations
-
-import copy
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +11,7 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
 from ctxsieve.base.settings import Settings
 from ctxsieve.store import inbox, ledger, retention
-from ctxsieve.store.retention.limits import Limits
+from ctxsieve.store.retention import Limits
 from ctxsieve.text.long import LongText
 
 if TYPE_CHECKING:
@@ -47,8 +45,6 @@ class Shared:
         """It is held for one portion of the work that keeps the index current."""
         self.indexing_folder = threading.Lock()
         """It is held while a folder is indexed on request, which can take minutes."""
-        self.deposited: dict[str, str] = {}
-        """It maps the labels of this process's own items in the inbox to their names."""
         self.unindexable: dict[str, str] = {}
         """It maps the names of items that cannot be indexed to their labels."""
         self.written = threading.Event()
@@ -66,11 +62,13 @@ class Workspace:
         variables = map(settings.environ.get, ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID"))
         self.session = next(filter(None, variables), NO_CONVERSATION)
         self.shared = Shared()
+        self.progress: Callable[[int, int], object] = lambda done, total: None
+        """It is told how many files are indexed, of how many. It cancels the work by raising."""
 
-    def seen_from(self, project: Project, session: str) -> Workspace:
+    def seen_from(self, project: Project, session: str) -> "Workspace":
         """Return a view of the same store for a caller in another folder or session."""
-        view = copy.copy(self)
-        view.project, view.session = project, session
+        view = Workspace(self.settings, project)
+        view.session, view.shared = session, self.shared
         return view
 
     @property
@@ -78,7 +76,7 @@ class Workspace:
         return Limits.of(self.settings)
 
     @property
-    def catalog(self) -> Catalog:
+    def catalog(self) -> "Catalog":
         """The catalog gives the stored texts without loading a model."""
         from ctxsieve_retrieval.storage.catalog import Catalog
 
@@ -91,7 +89,7 @@ class Workspace:
             return shared.catalog
 
     @property
-    def index(self) -> Index:
+    def index(self) -> "Index":
         from ctxsieve_retrieval import Index
 
         shared, store = self.shared, self.catalog.store
@@ -107,13 +105,10 @@ class Workspace:
         self, label: str, text: bytes | LongText, name: str = "", run: Run | None = None
     ) -> None:
         """Store `text` at once, and leave the indexing for later."""
-        shared = self.shared
-        path = inbox.deposit(self.project.inbox, label, text, self.session, name, run)
-        if outdated := shared.deposited.get(label):
-            path.with_name(outdated).unlink(missing_ok=True)
-        shared.deposited[label] = path.name
+        inbox.deposit(self.project.inbox, label, text, self.session, name, run)
+        inbox.remove(self.project.inbox, label, keep=1)  # A job stores its output again and again.
         if not run or run.exit_code is not None:  # A running job is indexed only for a search.
-            shared.written.set()
+            self.shared.written.set()
 
     def record(self, tool: str, returned: int, source: str = "", **sizes: int) -> None:
         """Enter a reply in the ledger."""
@@ -131,7 +126,7 @@ class Workspace:
         if catalog := self.shared.catalog:
             catalog.store.shrink()
 
-    def _open(self, store: Store) -> Index:
+    def _open(self, store: "Store") -> "Index":
         from ctxsieve.store import models
         from ctxsieve_retrieval import Index
 
@@ -143,7 +138,7 @@ class Workspace:
             self._load_models(index)
         return index
 
-    def _load_models(self, index: Index) -> None:
+    def _load_models(self, index: "Index") -> None:
         """Give the index its models, and fetch them first if they are not cached."""
         from ctxsieve.store import models
 

@@ -1,14 +1,16 @@
+import asyncio
 import json
 import os
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.tool import Progress
+from ctxsieve.server.app import _reporting_progress
 from ctxsieve.store import reading, refresh
-from ctxsieve.store.answers import answer
+from ctxsieve.store.answers import ask
 from ctxsieve.store.files import watches
 from ctxsieve.store.files.indexing import index_path
 from ctxsieve.store.files.report import report
@@ -33,7 +35,7 @@ def test_after_a_restart_only_the_edited_file_is_indexed_again(workspace, projec
     (project_dir / "n2.md").unlink()
 
     again = Workspace(workspace.settings, workspace.project)
-    assert answer(again, "zeppelin").startswith("[n1.md:1]\n1:a zeppelin")
+    assert ask(again, "zeppelin").text.startswith("[n1.md:1]\n1:a zeppelin")
     after = {source.label: source.id for source in again.index.sources()}
     changed = {os.path.basename(label) for label, _ in before.items() - after.items()}
     assert changed == {"n1.md", "n2.md"}
@@ -45,7 +47,7 @@ def test_an_undecodable_file_name_is_indexed_and_refreshed(workspace, project_di
     path.write_text("old words")
     index_path(workspace, project_dir, None, Selection())
     path.write_text("a zeppelin")
-    assert b"a zeppelin" in answer(workspace, "zeppelin").encode()
+    assert b"a zeppelin" in ask(workspace, "zeppelin").text.encode()
 
 
 def test_denied_files_are_never_searchable(workspace, project_dir):
@@ -64,7 +66,7 @@ def test_denied_files_are_never_searchable(workspace, project_dir):
     with pytest.raises(UserError, match="later"):
         reading.text_of(workspace, "later.md")
     assert [stored.text() for stored in reading.matching(workspace, ".md")] == [b"words"]
-    assert "whisper" not in answer(workspace, "whisper").partition("\n[")[2]
+    assert "whisper" not in ask(workspace, "whisper").text.partition("\n[")[2]
     assert len(workspace.index.sources()) == 1
 
 
@@ -136,7 +138,7 @@ def test_new_renamed_edited_and_deleted_files_show_in_the_next_search(workspace,
     (project_dir / "a/two.py").rename(project_dir / "zwei.py")
     (project_dir / "three.py").unlink()
     assert reading.text_of(workspace, "four.py") == b"a zeppelin"
-    assert "a tapir" in answer(workspace, "tapir")
+    assert "a tapir" in ask(workspace, "tapir").text
     assert names(workspace) == {"a/one.py", "a/deep/four.py", "zwei.py"}
     write(project_dir, {".gitignore": "deep/\n.gitignore"})
     assert names(workspace) == {"a/one.py", "zwei.py"}
@@ -149,7 +151,7 @@ def test_what_leaves_with_a_branch_comes_back_with_it(workspace, project_dir, tm
     shutil.move(project_dir / "docs", tmp_path / "away")
     assert names(workspace) == set()
     shutil.move(tmp_path / "away", project_dir / "docs")
-    assert "a zeppelin" in answer(Workspace(workspace.settings, workspace.project), "zeppelin")
+    assert "a zeppelin" in ask(Workspace(workspace.settings, workspace.project), "zeppelin").text
 
 
 def test_a_touched_file_is_not_indexed_again(workspace, project_dir):
@@ -168,8 +170,9 @@ def test_a_cancelled_folder_is_not_taken_up_by_the_next_search(workspace, projec
         if done == 3:
             raise KeyboardInterrupt
 
+    workspace.progress = cancel
     with pytest.raises(KeyboardInterrupt):
-        index_path(workspace, project_dir, None, Selection(), cancel)
+        index_path(workspace, project_dir, None)
     assert names(workspace) == set()
 
 
@@ -220,16 +223,23 @@ def test_html_from_a_store_without_a_list_of_files_stays_markup(workspace, proje
     write(project_dir, {"app.html": '<div id="tapir"></div>'})
     origin = watches.origin_of(str(project_dir / "app.html"))
     workspace.index.add(Document("app", b"as stored", origin=origin, version="format 1", kept=True))
-    assert 'id="tapir"' in answer(workspace, "tapir")
+    assert 'id="tapir"' in ask(workspace, "tapir").text
 
 
-def test_progress_counts_the_files_and_stops_a_call_that_is_over(workspace, project_dir):
+def test_a_client_hears_how_many_files_are_done_and_a_call_that_is_over_stops(
+    workspace, project_dir
+):
+    async def first_report():
+        reports = asyncio.Queue()
+        session = SimpleNamespace(report_progress=lambda *report: reports.put(report))
+        with _reporting_progress(SimpleNamespace(session=session), workspace):
+            index_path(workspace, project_dir, None)
+            return await reports.get()
+
     write(project_dir, {"a.md": "words", "b.md": "words"})
-    index_path(workspace, project_dir, None, Selection(), (progress := Progress()).advance)
-    assert progress.message == "1 of 2 files"
-    progress.is_over = True
+    assert asyncio.run(first_report()) == (1, None, "1 of 2 files")
     with pytest.raises(UserError, match="cancelled"):
-        index_path(workspace, project_dir, None, Selection(), progress.advance)
+        index_path(workspace, project_dir, None)
 
 
 def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(workspace, project_dir):
@@ -238,7 +248,7 @@ def test_a_file_replaced_by_one_of_the_same_size_and_time_is_read_again(workspac
         os.utime(path, (1, 1))
     index_path(workspace, project_dir, None)
     os.replace(project_dir / "../next.md", project_dir / "a.md")
-    assert "a okapi" in answer(workspace, "okapi")
+    assert "a okapi" in ask(workspace, "okapi").text
 
 
 def test_an_ignored_file_is_found_once_git_is_made_to_track_it(workspace, project_dir):
@@ -250,9 +260,9 @@ def test_an_ignored_file_is_found_once_git_is_made_to_track_it(workspace, projec
     for path in (project_dir, *project_dir.rglob("*")):
         os.utime(path, (1, 1))
     index_path(workspace, project_dir, None)
-    assert "a tapir" not in answer(workspace, "tapir")
+    assert "a tapir" not in ask(workspace, "tapir").text
     git("add", "-f", "a.cfg")
-    assert "a tapir" in answer(workspace, "tapir")
+    assert "a tapir" in ask(workspace, "tapir").text
 
 
 @pytest.mark.parametrize("name", ["logo.psd", "logo.layers"])
@@ -267,12 +277,13 @@ def test_a_folder_that_takes_too_long_is_answered_in_part_and_says_so(
     workspace, project_dir, monkeypatch
 ):
     monkeypatch.setattr(refresh, "_SECONDS_FOR_PATH", 0)
+    monkeypatch.setattr(refresh, "_SECONDS_FOR_FILES", 0)
     monkeypatch.setattr(refresh, "_SURELY_IN_TIME", 0)
     workspace.shared.is_serving = True  # or another process would index the rest
     write(project_dir, {f"n{n}.md": "an okapi" for n in range(15)} | {"z.md": "a tapir grazes"})
-    first = answer(workspace, "tapir", Scope(path="."))
+    first = ask(workspace, "tapir", Scope(path=".")).text
     assert "Not searchable yet: 15 new or changed files" in first
     assert "a tapir grazes" in first
     while refresh.index_some(workspace):
         pass
-    assert "Not searchable" not in answer(workspace, "tapir", Scope(path="."))
+    assert "Not searchable" not in ask(workspace, "tapir", Scope(path=".")).text

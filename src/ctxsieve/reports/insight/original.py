@@ -27,7 +27,7 @@ def marked(output: Stored, sent: Sent | None) -> Iterator[Line]:
     near = {number + step for number in quoted for step in steps}
     wanted = every if is_whole else {*every[:_END_LINES], *near, *every[-_END_LINES:]}
     previous = 0
-    for start, block in output.blocks():
+    for start, block in output.held.blocks():
         for number, line in enumerate(block.removesuffix(b"\n").split(b"\n"), start):
             if number in wanted:
                 if len(line) > _LINE_BYTES and not is_whole:

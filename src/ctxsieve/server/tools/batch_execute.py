@@ -10,9 +10,7 @@ from pydantic import Field
 from ctxsieve.base.budgets import READ_BYTES, WHOLE_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import SHELL
-from ctxsieve.execution.sandbox.hosts import profile_for
-from ctxsieve.execution.scripts import Script, run_script, working_directory
-from ctxsieve.policy.rules import load_rules
+from ctxsieve.execution.scripts import Script, run_script
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.condense import try_search
@@ -43,12 +41,8 @@ class BatchExecute(Params):
 
 async def run(call: Call, params: BatchExecute) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
-    cwd = working_directory(project, params.cwd)
-    rules = load_rules(settings, project)
-    profile = profile_for(settings, project)
-    scripts = [Script(SHELL, each.command, cwd, profile) for each in params.commands]
-    for script in scripts:
-        await running.check_code(rules, script)
+    commands = [each.command for each in params.commands]
+    scripts = await running.checked_scripts(call, SHELL, commands, params.cwd)
 
     queries = [query for query in params.queries if query.strip()]
     parts = len(params.commands) + len(queries)

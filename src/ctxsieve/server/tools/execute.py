@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from ctxsieve.execution.languages import language_named
-from ctxsieve.execution.sandbox.hosts import profile_for
-from ctxsieve.execution.scripts import Script, run_script, working_directory
-from ctxsieve.policy.rules import load_rules
+from ctxsieve.execution.scripts import run_script
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
 
@@ -25,9 +23,7 @@ class Execute(Params):
 async def run(call: Call, params: Execute) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
     language = language_named(params.language)
-    cwd = working_directory(project, params.cwd)
-    script = Script(language, params.code, cwd, profile_for(settings, project))
-    await running.check_code(load_rules(settings, project), script)
+    [script] = await running.checked_scripts(call, language, [params.code], params.cwd)
     seconds = running.time_limit(settings, params.timeout)
     if params.background and not params.timeout:
         seconds = _STARTUP_SECONDS

@@ -8,8 +8,7 @@ from pydantic import Field
 
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import language_named
-from ctxsieve.execution.sandbox.hosts import profile_for
-from ctxsieve.execution.scripts import Script, run_script, working_directory
+from ctxsieve.execution.scripts import run_script
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
 from ctxsieve.server.tools import running
@@ -32,20 +31,18 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     settings, project = call.workspace.settings, call.workspace.project
     if bool(params.path) == bool(params.source):
         raise UserError("give either path, or source: the label of a stored output")
-    rules = load_rules(settings, project)
     subject: Path | bytes | LongText
     if params.source:
         await asyncio.to_thread(call.jobs.background.sync)
         subject = await asyncio.to_thread(text_of, call.workspace, params.source)
     else:
         subject = project.workdir / os.path.expanduser(params.path)
+        rules = load_rules(settings, project)
         rules.check_read(subject)
         rules.check_inside(subject)
         plain.require_file(subject)
     language = language_named(params.language)
-    cwd = working_directory(project, None)
-    script = Script(language, params.code, cwd, profile_for(settings, project), subject)
-    await running.check_code(rules, script)
+    [script] = await running.checked_scripts(call, language, [params.code], None, subject)
     seconds = running.time_limit(settings, params.timeout)
     job = await run_script(call.jobs, call.workspace, script, seconds)
     # A label that contained the whole of another would make that other one ambiguous.

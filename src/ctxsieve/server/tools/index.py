@@ -31,8 +31,7 @@ def run(call: Call, params: IndexParams) -> Reply:
     workspace = call.workspace
     path = workspace.project.workdir / os.path.expanduser(params.path) if params.path else None
     if path and (not params.content or path.is_dir()):
-        selection = Selection.of(params)
-        indexed = index_path(workspace, path, params.source, selection, call.progress.advance)
+        indexed = index_path(workspace, path, params.source, Selection.of(params))
     elif params.content is not None:
         indexed = index_content(workspace, params.content, params.source)
     else:

@@ -6,7 +6,6 @@ import time
 from pydantic import AliasChoices, Field
 
 from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
-from ctxsieve.store.reading import lookup
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.text.budget import clip
 from ctxsieve.text.secrets import revealed
@@ -34,6 +33,8 @@ class ReadParams(Params, extra="allow"):
 
 
 async def run(call: Call, params: ReadParams) -> Reply:
+    from ctxsieve.store.reading import lookup
+
     workspace, jobs = call.workspace, call.jobs.background
     question = lookup.Question._make(getattr(params, name) for name in lookup.Question._fields)
     asker = lookup.Asker(as_parameters, jobs.next_line)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -10,21 +11,22 @@ from ctxsieve.base.budgets import MIN_BUDGET, WHOLE_BYTES
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.execution.job import Job
-from ctxsieve.execution.languages import LANGUAGES
-from ctxsieve.execution.scripts import Script
+from ctxsieve.execution.languages import LANGUAGES, Language
+from ctxsieve.execution.sandbox.hosts import profile_for
+from ctxsieve.execution.scripts import Script, working_directory
 from ctxsieve.hosts.records import host_named
-from ctxsieve.policy.rules import Rules
+from ctxsieve.policy.rules import load_rules
 from ctxsieve.server.tool import Call, Reply, as_list
 from ctxsieve.store import inbox
 from ctxsieve.store.condense import condense
 from ctxsieve.text import plain
 from ctxsieve.text.budget import clip, size
+from ctxsieve.text.long import LongText
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_TIMEOUT_MS = 2**31
 
 _LABEL_CHARACTERS = 60
-_QUICK_CHARACTERS = 2000
 
 
 def _without_nul(path: str) -> str:
@@ -74,13 +76,20 @@ def time_limit(settings: Settings, timeout: float | None) -> float | None:
     return timeout / 1000 if timeout else None
 
 
-async def check_code(rules: Rules, script: Script) -> None:
-    """Refuse what the rules deny. Checking a long script, or its globs, must not block the loop."""
-    arguments = (script.language.name, script.code, script.cwd)
-    if rules.restricts_code and (len(script.code) > _QUICK_CHARACTERS or "*" in script.code):
-        await asyncio.to_thread(rules.check_code, *arguments)
-    else:
-        rules.check_code(*arguments)
+async def checked_scripts(
+    call: Call,
+    language: Language,
+    codes: Sequence[str],
+    folder: str | None,
+    subject: Path | bytes | LongText | None = None,
+) -> list[Script]:
+    """Make a script of each code, or refuse all if the rules deny one."""
+    settings, project = call.workspace.settings, call.workspace.project
+    cwd, rules = working_directory(project, folder), load_rules(settings, project)
+    for code in codes if rules.restricts_code else ():
+        await asyncio.to_thread(rules.check_code, language.name, code, cwd)  # Globs can be slow.
+    profile = profile_for(settings, project)
+    return [Script(language, code, cwd, profile, subject) for code in codes]
 
 
 def new_label(project: Project, kind: str, name: str, *, failed: bool = False) -> str:

@@ -6,7 +6,6 @@ from pydantic import AliasChoices, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET, READ_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.throttle import Allowance
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool, in_thread
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip, size
@@ -37,8 +36,8 @@ class SearchParams(Params):
 def run(call: Call, params: SearchParams) -> Reply:
     from ctxsieve.store import answers
 
-    workspace = call.workspace
-    if params.project and not workspace.settings.project_dir:
+    workspace, settings = call.workspace, call.workspace.settings
+    if params.project and not settings.project_dir:
         raise UserError(
             "project is not offered here: this server searches only its own project, unless"
             " CTXSIEVE_PROJECT_DIR is set. Leave it out."
@@ -47,29 +46,29 @@ def run(call: Call, params: SearchParams) -> Reply:
         raise UserError("give either path or project")
     scope = Scope(params.source, (), params.content_type, params.sort == "timeline", params.path)
     asked = [query for query in params.queries if query.strip()] or [""]
-    each = workspace.settings.search_bytes
+    each = settings.search_bytes
     total = params.max_bytes or min(each * len(asked), max(each, _MAX_DEFAULT_BYTES))
     queries = asked[: total // _LEAST_ANSWER]
     left_out = len(asked) - len(queries)
     ending = [f"[No room for the last {left_out} queries]"] if left_out else []
-    allowances = [call.throttle.admit(query, (scope, params.project)) for query in queries]
-    if all(allowance is Allowance.REFUSED for allowance in allowances):
+    repeats = [call.throttle.repeats(query, (scope, params.project)) for query in queries]
+    if min(repeats) >= settings.search_block_after:
         raise UserError(_REFUSAL)
 
     call.jobs.background.sync()
     notes: list[str] = []
     if not params.project:
-        scope, notes = answers.prepare(workspace, scope, " ".join(queries), call.progress.advance)
+        scope, notes = answers.prepare(workspace, scope, " ".join(queries))
     share = (total - size("".join(ending))) // len(queries) - len(_GAP)
     replies, label = [], ""
-    for query, allowance in zip(queries, allowances, strict=True):
+    for query, count in zip(queries, repeats, strict=True):
         lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
         budget, limit = share, int(params.limit) if params.limit else None
-        if allowance is Allowance.REDUCED:
+        if settings.search_max_results_after <= count < settings.search_block_after:
             lead += "Asked before, so only the best passage:\n"
             budget, limit = min(budget, max(MIN_BUDGET, budget // 2)), 1
         budget -= size(lead)
-        if allowance is Allowance.REFUSED:
+        if count >= settings.search_block_after:
             found = _REFUSAL
         elif params.project:
             found = answers.across_projects(workspace, params.project, query, scope, budget, limit)

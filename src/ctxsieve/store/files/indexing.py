@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,9 +25,6 @@ from ctxsieve_retrieval.storage.store import WRITE_WAIT
 _BATCH_BYTES = 1 << 20  # Files are written together once so much of them has been read.
 _MAX_LABEL = 200  # Every passage repeats its label.
 
-Progress = Callable[[int, int], object]
-"""A callback that gets the numbers of files done and in all. It cancels the work by raising."""
-
 
 def index_content(workspace: Workspace, content: str, label: str | None) -> Indexed:
     if len(content) > plain.MAX_BYTES:
@@ -41,15 +38,11 @@ def index_content(workspace: Workspace, content: str, label: str | None) -> Inde
 
 
 def index_path(
-    workspace: Workspace,
-    path: Path,
-    label: str | None,
-    selection: Selection = Selection(),
-    progress: Progress | None = None,
+    workspace: Workspace, path: Path, label: str | None, selection: Selection = Selection()
 ) -> Indexed:
     path, label = readable(workspace, path), _checked(label)
     if path.is_dir():
-        return _index_folder(workspace, Watch.of(workspace, path, label, selection), progress)
+        return _index_folder(workspace, Watch.of(workspace, path, label, selection))
     watch = Watch.of(workspace, path, label or printable(str(path)))
     file, version = File(watch.path, watch), version_of(watch.path)
     text = file.read()
@@ -90,11 +83,7 @@ def follow(workspace: Workspace, path: Path, is_confined: bool) -> list[str]:
 
 
 def update(
-    workspace: Workspace,
-    files: Mapping[str, File],
-    wait: float,
-    progress: Progress | None = None,
-    seconds: float = math.inf,
+    workspace: Workspace, files: Mapping[str, File], wait: float, seconds: float = math.inf
 ) -> Indexed:
     """Store what `files`, which are by label, hold now. No file is begun after `seconds`."""
     index, deadline = workspace.index, time.monotonic() + seconds
@@ -106,8 +95,7 @@ def update(
             if done and time.monotonic() > deadline:
                 indexed.remaining = len(files) - done
                 break
-            if progress:
-                progress(done, len(files))
+            workspace.progress(done, len(files))
             # The version is taken before the text, so that an edit in between shows later.
             if (version := version_of(file.path)) == stored.get(label):
                 continue
@@ -174,13 +162,13 @@ def _scan(workspace: Workspace, watch: Watch) -> inventory.Folder:
     return folder
 
 
-def _index_folder(workspace: Workspace, watch: Watch, progress: Progress | None) -> Indexed:
+def _index_folder(workspace: Workspace, watch: Watch) -> Indexed:
     """If this is cancelled or fails, it is undone, or the next search would go on with it."""
     folder = _scan(workspace, watch)
     with workspace.shared.indexing_folder:
         replaced = watches.add_folder(workspace, watch, folder.files) if folder.files else []
         try:
-            indexed = update(workspace, folder.files, WRITE_WAIT, progress)
+            indexed = update(workspace, folder.files, WRITE_WAIT)
         except BaseException:
             with suppress(StoreError, OSError):
                 watches.change(workspace, lambda old: [w for w in old if w != watch] + replaced)

@@ -11,11 +11,12 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.git import main_checkout
 from ctxsieve.base.settings import Settings
 from ctxsieve.store.files import ignores, skips
-from ctxsieve.store.files.ignores import Ignores
 from ctxsieve.store.files.skips import Reason
 
 MAX_FILES = 100_000
 _SETTLED_NS = 100_000_000  # File times are coarse, so a change this recent can hide a second one.
+
+Matcher = Callable[[str], bool]
 
 
 class Selection(NamedTuple):
@@ -86,9 +87,9 @@ class _Walk:
         self._endings = tuple(f".{each.lstrip('*.').lower()}" for each in extensions)
         self._real_top = top.resolve()
         self._visited: set[str] = set()
-        self._visit("", None, is_asked_for=False)
+        self._visit("", lambda path: False, is_asked_for=False)
 
-    def _visit(self, name: str, ignored: Ignores | None, is_asked_for: bool) -> None:
+    def _visit(self, name: str, is_ignored: Matcher, is_asked_for: bool) -> None:
         """`is_asked_for` is true below a usually skipped folder that `include` names."""
         folder = self._top + name
         self._depend_on(folder)
@@ -108,10 +109,9 @@ class _Walk:
         if self._selection.respect_gitignore and (not name or ".git" in entries):
             for file in ignores.depends_on(Path(folder), self._root):
                 self._depend_on(str(file))
-            ignored = ignores.for_folder(folder, self._root, self._settings.environ)
-        if ignored is not None and ".gitignore" in entries:
+            is_ignored = ignores.matcher(folder, self._root, self._settings.environ)
+        if ".gitignore" in entries:
             self._depend_on(folder + ".gitignore")
-            ignored = ignored.inside(folder)
 
         for base, entry in sorted(entries.items()):
             if base in skips.VERSION_CONTROL or folder + base == self._stores:
@@ -125,18 +125,18 @@ class _Walk:
             skip = skips.of_folder(base, entries, not name) if is_folder else None
             if skip and not (is_asked_for or base in self._named):
                 self.found.left_out[skip].append(child)
-            elif reason := self._reason_to_skip(entry, child, ignored):
+            elif reason := self._reason_to_skip(entry, child, is_ignored):
                 self.found.left_out[reason].append(child)
             elif is_folder:
-                self._visit(child, ignored, is_asked_for or bool(skip))
+                self._visit(child, is_ignored, is_asked_for or bool(skip))
             else:
                 self.found.files.append(child)
 
     def _reason_to_skip(
-        self, entry: os.DirEntry[str], name: str, ignored: Ignores | None
+        self, entry: os.DirEntry[str], name: str, is_ignored: Matcher
     ) -> Reason | None:
         selection = self._selection
-        if ignored is not None and ignored.covers(self._top + name):
+        if is_ignored(self._top + name):
             return Reason.IGNORED
         if self._excludes(name):
             return Reason.UNSELECTED
@@ -172,7 +172,7 @@ class _Walk:
         self.found.inputs[path] = "unsettled" if is_recent else version
 
 
-def _matcher(lines: tuple[str, ...]) -> Callable[[str], bool]:
+def _matcher(lines: tuple[str, ...]) -> Matcher:
     if bad := [line for line in lines if not ignores.is_pattern(line)]:
         raise UserError(f"{bad[0]!r} is not a pattern as in .gitignore")
     return ignores.patterns(lines).match_file if lines else lambda name: False

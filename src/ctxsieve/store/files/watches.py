@@ -121,6 +121,18 @@ def add_folder(workspace: Workspace, new: Watch, labels: Container[str]) -> list
     return list(filter(is_replaced, before))
 
 
+def short_name(project: Project, label: str, path: str) -> str:
+    """A file that is labelled by its path is shown by its path from the current folder."""
+    if not label.endswith(path):
+        return label
+    if path.startswith(here := os.path.join(project.workdir, "")):  # `relpath` is far slower.
+        return path.removeprefix(here)
+    try:
+        return min(os.path.relpath(path, here), path, key=len)
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return path
+
+
 def printable(name: str) -> str:
     """A file name need not be one line of valid text, but a label must."""
     if name.isprintable():

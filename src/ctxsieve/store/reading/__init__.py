@@ -7,6 +7,7 @@ waits for indexing, loads a model or needs to write.
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,86 +26,60 @@ if TYPE_CHECKING:
     from ctxsieve_retrieval import Source
 
 
-class Unavailable(UserError):
-    """A source that was found has no text after all."""
-
-
+@dataclass(eq=False)
 class Stored:
     """A text, which is loaded only when it is needed."""
 
-    def __init__(
-        self,
-        label: str,
-        load: Callable[[], bytes | LongText],
-        created: float = 0,
-        sequence: int = 0,
-        run: Run | None = None,
-    ) -> None:
-        self.label, self.created, self.sequence, self.run = label, created, sequence, run
-        self._load = load
-        self.name = label
-        """The name is the shortest way to ask for it."""
-
-    def content(self) -> bytes | LongText:
-        """Load the text, and keep no reference to it."""
-        try:
-            return self._load()
-        except UserError as error:
-            raise Unavailable(str(error)) from error
-
-    def text(self) -> bytes:
-        """Load the text into memory, however long it is."""
-        return b"".join(LongText.of(self.content()))
-
-    @cached_property
-    def _held(self) -> LongText:
-        return LongText.of(self.content())
+    label: str
+    load: Callable[[], bytes | LongText]
+    created: float = 0
+    sequence: int = 0
+    run: Run | None = None
+    short_path: str = ""
 
     @property
+    def name(self) -> str:
+        """This is the shortest way to ask for it."""
+        return self.short_path or self.label
+
+    @cached_property
+    def held(self) -> LongText:
+        return LongText.of(self.load())
+
+    @cached_property
     def size(self) -> int:
-        return len(self._held)
+        return len(self.held)
 
     @cached_property
     def lines(self) -> int:
-        return self._held.lines
+        return self.held.lines
+
+    def text(self) -> bytes:
+        """Load the text into memory, however long it is."""
+        return b"".join(LongText.of(self.load()))
 
     def read(self, first: int, last: int, most: int | None = None) -> bytes:
         """Return lines `first` to `last`, cut off after `most` bytes."""
-        return self._held.read(first, last, most)
-
-    def blocks(self, first: int = 1, last: int | None = None) -> Iterable[tuple[int, bytes]]:
-        """Return those lines in blocks, each with the number of its first line."""
-        # A search through all of every source must not keep them all in memory.
-        text = LongText.of(self.content()) if last is None else self._held
-        return text.blocks(first, last)
+        return self.held.read(first, last, most)
 
 
 class _Indexed(Stored):
+    """The database gives a text's size, or some of its lines, without loading the rest."""
+
     def __init__(self, workspace: Workspace, source: "Source") -> None:
         run = Run(source.command, source.folder, source.exit_code) if source.command else None
-        super().__init__(source.label, self._read, source.created, source.sequence, run)
-        self._workspace, self.source = workspace, source
-        self.lines = source.lines
+        super().__init__(source.label, self.read, source.created, source.sequence, run)
+        self._workspace, self.size, self.lines = workspace, source.size, source.lines
 
-    @property
-    def size(self) -> int:
-        return self.source.size
-
-    def read(self, first: int, last: int, most: int | None = None) -> bytes:
-        return self._read(first, last, most)
-
-    def blocks(self, first: int = 1, last: int | None = None) -> Iterable[tuple[int, bytes]]:
-        return [(first, self._read(first, last))]
-
-    def _read(self, first: int = 1, last: int | None = None, most: int | None = None) -> bytes:
+    def read(self, first: int = 1, last: int | None = None, most: int | None = None) -> bytes:
         try:
             return self._workspace.catalog.read(self.label, first, last, most)
         except KeyError:
-            raise Unavailable(f"{self.label} has just been removed") from None
+            raise UserError(f"{self.label} has just been removed") from None
 
 
 def text_of(workspace: Workspace, name: str) -> bytes | LongText:
-    return named(workspace, name).content()
+    return named(workspace, name).load()
 
 
 def named(workspace: Workspace, name: str) -> Stored:
@@ -164,7 +139,7 @@ def _waiting(workspace: Workspace, path: Path, item: inbox.Item) -> Stored | Non
         try:
             return inbox.text_of(path)
         except FileNotFoundError:  # The item has been indexed or replaced meanwhile.
-            return named(workspace, item.label).content()
+            return text_of(workspace, item.label)
 
     with suppress(FileNotFoundError):
         if path.stat().st_mtime < workspace.limits.cutoff:
@@ -198,21 +173,15 @@ def _files(workspace: Workspace, part: str) -> Iterable[Stored]:
     """Return each file once, though it may be in several indexed folders."""
     if not workspace.project.store.exists():
         return []
-    present, (stale, _) = inventory.files(workspace), inventory.changes(workspace)
-    found: dict[str, Stored] = {}
-    for source in workspace.catalog.sources(with_origin=True, containing=part):
-        file = present.get(source.label)
-        if file and source.label not in stale and os.path.exists(file.path):
-            found[file.path] = _Indexed(workspace, source)
-    for label, file in stale.items():
-        if part.lower() in label.lower():
+    (stale, _), found = inventory.changes(workspace), {}
+    indexed = {source.label: source for source in workspace.catalog.sources(containing=part)}
+    for label, file in inventory.files(workspace).items():
+        if label in stale and part.lower() in label.lower():
             found[file.path] = _unindexed(label, file)
-    root, here = (os.path.join(x, "") for x in (workspace.project.root, workspace.project.workdir))
+        elif label in indexed and os.path.exists(file.path):
+            found[file.path] = _Indexed(workspace, indexed[label])
     for path, stored in found.items():
-        if path.startswith(root) and path.isprintable():
-            # Nearly all are below the current folder, and `relpath` is slow for many thousands.
-            is_below = path.startswith(here)
-            stored.name = path.removeprefix(here) if is_below else os.path.relpath(path, here)
+        stored.short_path = watches.short_name(workspace.project, stored.label, path)
     return found.values()
 
 

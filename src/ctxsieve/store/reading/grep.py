@@ -5,13 +5,13 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+import regex  # Unlike `re`, it takes a timeout.
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.text.long import LongText
 
-if TYPE_CHECKING:
-    import regex
-
+SECONDS = 10.0  # One pattern may take this long.
 _MAX_LENGTH = 2000
 _MAX_REPEATS = 100_000  # Compiling writes counted repeats out, and it has no timeout.
 _COUNT = re.compile(r"([)}]?)\{(\d+)")
@@ -33,8 +33,6 @@ class OutOfTime(Exception):
 
 class Pattern:
     def __init__(self, text: str) -> None:
-        import regex  # Unlike `re`, it takes a timeout. It is too slow to import for every read.
-
         counts = [(bool(nested), int(count[:9])) for nested, count in _COUNT.findall(text)]
         repeats = math.prod(count or 1 for nested, count in counts if nested)
         repeats *= sum(count for nested, count in counts if not nested) or 1
@@ -47,25 +45,25 @@ class Pattern:
         self.text = text
         self._can_skip_blocks = not _LOOKS_PAST_ITS_LINE.search(text)
 
-    def matches(self, text: bytes, first: int, deadline: float) -> Iterator[int]:
-        """Yield the numbers of matching lines, from `first`. `deadline` is a monotonic time."""
-        start = 0
-        while start < len(text):
-            end = text.find(b"\n", start + _BLOCK) + 1 or len(text)
-            block = _composed(text[start:end].decode("utf-8", "replace").removesuffix("\n"))
+    def lines_in(
+        self, text: LongText, first: int, last: int | None, deadline: float
+    ) -> Iterator[int]:
+        """Yield the numbers of the matching lines. `deadline` is a monotonic time."""
+        previous = 0
+        for start, block in _small_blocks(text, first, last):
             if self._may_match(block):
-                for number, line in enumerate(block.split("\n"), first):
+                for number, line in enumerate(block.split("\n"), start):
                     if time.monotonic() > deadline:
                         raise OutOfTime(number)
-                    if self._search(line):
-                        yield number
+                    # A line of many megabytes lies in several blocks.
+                    if number > previous and self._search(line):
+                        yield (previous := number)
             elif time.monotonic() > deadline:
-                raise OutOfTime(first)
-            start, first = end, first + block.count("\n") + 1
+                raise OutOfTime(start)
 
-    def shortened(self, line: str) -> str:
+    def shortened(self, raw: bytes) -> str:
         """Return the line, or of a very long one the parts around its first matches."""
-        if len(line) <= _WHOLE_LINE:
+        if len(line := raw.decode("utf-8", "replace")) <= _WHOLE_LINE:
             return line
         line = _composed(line)
         parts: list[str] = []
@@ -86,7 +84,7 @@ class Pattern:
         except (TimeoutError, MemoryError):
             return True
 
-    def _search(self, line: str, start: int = 0) -> "regex.Match[str] | None":
+    def _search(self, line: str, start: int = 0) -> regex.Match[str] | None:
         try:
             return self._compiled.search(line, start, timeout=_LINE_SECONDS)
         except (TimeoutError, MemoryError):
@@ -94,6 +92,16 @@ class Pattern:
                 f"{self.text!r} takes too long on a line of {len(line):,} characters;"
                 " avoid a repeat inside a repeat, or a leading .*"
             ) from None
+
+
+def _small_blocks(text: LongText, first: int, last: int | None) -> Iterator[tuple[int, str]]:
+    """Yield runs of whole lines, each with the number of its first."""
+    for number, block in text.blocks(first, last):
+        start = 0
+        while start < len(block):
+            end = block.find(b"\n", start + _BLOCK) + 1 or len(block)
+            yield number, _composed(block[start:end].decode("utf-8", "replace").removesuffix("\n"))
+            start, number = end, number + block.count(b"\n", start, end)
 
 
 def _composed(text: str) -> str:

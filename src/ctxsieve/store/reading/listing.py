@@ -2,13 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 from ctxsieve.memory import searchable
 from ctxsieve.store import reading
 from ctxsieve.store.files import inventory, watches
 from ctxsieve.store.reading import Stored
-from ctxsieve.store.wording import counted, ending
+from ctxsieve.store.wording import counted, ending, fitting
 from ctxsieve.store.workspace import Workspace
 from ctxsieve.text.budget import clip, size
 
@@ -20,10 +20,10 @@ _TAIL_BYTES = 50
 def listing(workspace: Workspace, budget: int, is_running: Callable[[str], bool]) -> str:
     """List output first, from the newest. Files and memory may take half of the room."""
     lasting = [*_indexed_paths(workspace), *_memory(workspace)]
-    after = _fitting(iter(lasting), len(lasting), budget // 2, "more files or folders")
+    after = _first_rows(lasting, len(lasting), budget // 2, "more files or folders")
     outputs = reading.outputs(workspace)
     rows = (_row(workspace, stored, is_running(stored.label)) for stored in outputs)
-    before = _fitting(rows, len(outputs), budget - size("\n".join(after)), "older ones")
+    before = _first_rows(rows, len(outputs), budget - size("\n".join(after)), "older ones")
     return "\n".join([*before, *after]) or "Nothing is stored for this project yet."
 
 
@@ -83,10 +83,6 @@ def _memory(workspace: Workspace) -> list[str]:
     return [row] if sessions else []
 
 
-def _fitting(rows: Iterator[str], total: int, budget: int, others: str) -> list[str]:
-    fitting: list[str] = []
-    for row in rows:
-        if (budget := budget - size(row) - 1) < _TAIL_BYTES:
-            return [*fitting, f"and {total - len(fitting):,} {others}"]
-        fitting.append(row)
-    return fitting
+def _first_rows(rows: Iterable[str], total: int, budget: int, others: str) -> list[str]:
+    shown = fitting(rows, budget - _TAIL_BYTES, "\n")
+    return shown if len(shown) == total else [*shown, f"and {total - len(shown):,} {others}"]

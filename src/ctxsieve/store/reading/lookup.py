@@ -8,7 +8,7 @@ from ctxsieve.base.budgets import GREP_BYTES, READ_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.store import reading
 from ctxsieve.store.reading import Stored, matches
-from ctxsieve.store.reading.grep import OutOfTime, Pattern
+from ctxsieve.store.reading.grep import SECONDS, OutOfTime, Pattern
 from ctxsieve.store.reading.listing import listing
 from ctxsieve.store.wording import Spell, ending
 from ctxsieve.store.workspace import Workspace
@@ -96,10 +96,7 @@ def _from_one(stored: Stored, question: Question, asker: Asker, budget: int) -> 
         raise UserError(f"{stored.label} has lines 1-{stored.lines}; {wanted} is not among them")
 
     notes = []
-    if stored.name not in (
-        stored.label,
-        question.source,
-    ):  # A file was named by a part of its path.
+    if stored.name not in (stored.label, question.source):  # A part of its path was given.
         notes.append(f"This is {stored.name}")
     awaited = _awaited(stored, question) if question.wait_for else None
     if question.seconds_to_wait and question.start is None and not question.grep:
@@ -175,8 +172,8 @@ def _awaited(stored: Stored, question: Question) -> int | None:
     if not (text := question.wait_for or question.grep):
         return None
     first = _range(stored, question).start
-    deadline = time.monotonic() + matches.SECONDS
+    deadline = time.monotonic() + SECONDS
     try:
-        return next(matches.matching_lines(stored, Pattern(text), first, None, deadline), None)
+        return next(Pattern(text).lines_in(stored.held, first, None, deadline), None)
     except OutOfTime:
         raise UserError(f"{text!r} takes too long on {stored.label}") from None

@@ -1,190 +1,150 @@
 """Writes the lines that match a pattern as `grep -n` does, with their true total."""
 
 import time
+from array import array
 from bisect import bisect
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import accumulate
+from collections.abc import Sequence
 
-from ctxsieve.store.reading import Stored, Unavailable
-from ctxsieve.store.reading.grep import OutOfTime, Pattern
+from ctxsieve.base.errors import UserError
+from ctxsieve.store.reading import Stored
+from ctxsieve.store.reading.grep import SECONDS, OutOfTime, Pattern
 from ctxsieve.store.reading.listing import caption
-from ctxsieve.store.wording import counted
+from ctxsieve.store.wording import counted, fitting
 from ctxsieve.text.budget import clip, size
+from ctxsieve.text.long import LongText
 
-SECONDS = 10.0  # One pattern may take this long.
 _FRAME_BYTES = 170  # This holds the line of totals, and the words around the list of sources.
 _OTHERS_SHARE = 8  # An eighth of a reply lists the sources that have the most matches.
 
 
-@dataclass
-class _Found:
-    stored: Stored
-    total: int = 0
-    shown: int = 0
-    last: int = 0
-    rows: list[str] = field(default_factory=list)
-    resume: int = 0
-    """This is the first line that was not shown or not looked at, if there is one."""
-    is_counted: bool = True
-    lacks_context: bool = False
+class _Matches:
+    """The matches among lines `first` to `last` of one text."""
+
+    def __init__(self, pattern: Pattern, first: int = 1, last: int | None = None) -> None:
+        self._pattern, self._first, self._last = pattern, first, last
+        self.numbers = array("L")
+        self.stopped_at = 0
+        """If the time ran out, this is the first line that was not looked at."""
+        self.written = first - 1
+        """This is the last line that the reply shows."""
+        self.lacks_context = False
+
+    @property
+    def shown(self) -> int:
+        return bisect(self.numbers, self.written)
+
+    def find(self, text: LongText, deadline: float) -> None:
+        try:
+            self.numbers.extend(self._pattern.lines_in(text, self._first, self._last, deadline))
+        except OutOfTime as stop:
+            self.stopped_at = stop.number
+
+    def write(self, text: LongText, context: int, room: int, *, opens_reply: bool) -> list[str]:
+        """Return the rows that fit. A reply shows one match in any case, so that it gets on."""
+        numbers = self.numbers[: max(room, 1 if opens_reply else 0)]
+        lines = _lines_near(text, numbers, context, self._first, self._last) if numbers else {}
+        matching, end = set(numbers), max(lines, default=0) + 1
+
+        def around(match: int, context: int) -> dict[int, str]:
+            start = max(self.written + 1, match - context)
+            return {
+                n: f"{n}{':' if n in matching else '-'}{self._pattern.shortened(lines[n])}"
+                for n in range(start, min(match + context + 1, end))
+            }
+
+        def cost(group: dict[int, str]) -> int:
+            return sum(size(row) + 1 for row in group.values())
+
+        rows: list[str] = []
+        for match in numbers:
+            group = around(match, context)
+            if context and rows and group and min(group) > self.written + 1:
+                group = {0: "--"} | group
+            if (room := room - cost(group)) < 0:
+                if rows or not opens_reply:
+                    break
+                left, self.lacks_context = room + cost(group), len(group) > 1
+                most = bisect(range(context), left, key=lambda n: cost(around(match, n))) - 1
+                group = around(match, most) or {match: f"{clip(group[match], left)}…"}
+            rows += group.values()
+            self.written = max(group, default=self.written)
+        return rows
 
 
 def in_one(
     stored: Stored, pattern: Pattern, lines: range, context: int, budget: int
 ) -> tuple[str, int]:
     """Return the reply, and the line to go on from if it is not complete."""
-    deadline, room = time.monotonic() + SECONDS, budget - _FRAME_BYTES
-    found = _scan(stored, pattern, lines, context, room, deadline, opens_reply=True)
-    where = f" in lines {lines.start}-{lines[-1]}" if 0 < len(lines) < stored.lines else ""
-    totals = _totals([found], pattern, found.is_counted, where)
-    if found.is_counted and found.shown < found.total:
-        totals += f"; the last is line {found.last}"
-    return "\n".join([f"[{totals}]", *found.rows]), found.resume
+    found = _Matches(pattern, lines.start, lines[-1])
+    found.find(stored.held, time.monotonic() + SECONDS)
+    rows = found.write(stored.held, context, budget - _FRAME_BYTES, opens_reply=True)
+    where = f" in lines {lines.start}-{lines[-1]}" if len(lines) < stored.lines else ""
+    totals, has_more = _totals([found], pattern, where), found.shown < len(found.numbers)
+    if has_more and not found.stopped_at:
+        totals += f"; the last is line {found.numbers[-1]}"
+    return "\n".join([f"[{totals}]", *rows]), found.written + 1 if has_more else found.stopped_at
 
 
 def in_all(sources: Sequence[Stored], pattern: Pattern, context: int, budget: int) -> str:
     """`sources` come newest first, and so do their matches."""
     deadline, others_room = time.monotonic() + SECONDS, budget // _OTHERS_SHARE
     room = budget - _FRAME_BYTES - others_room
-    results: list[_Found] = []
+    results: dict[Stored, _Matches] = {}
     reply: list[str] = []
     for stored in sources:
+        try:
+            text = LongText.of(stored.load())
+        except UserError:  # The source has gone, or is a file without text.
+            continue
+        results[stored] = found = _Matches(pattern)
+        found.find(text, deadline)
         heading = f"[{caption(stored)}]"
-        with suppress(Unavailable):
-            left = room - size(heading) - 1
-            found = _scan(stored, pattern, None, context, left, deadline, opens_reply=not reply)
-            results.append(found)
-            if found.rows:
-                reply += [heading, *found.rows]
-                room -= size("\n".join([heading, *found.rows])) + 1
-            if found.shown < found.total:
-                room = 0  # No later match is shown, since it would hide the gap.
-            if not found.is_counted:
-                break
-    is_counted = all(found.is_counted for found in results)
-    holding = [found for found in results if found.total]
-    where = f" in {len(holding):,} of " if holding else " in "
+        if rows := found.write(text, context, room - size(heading) - 1, opens_reply=not reply):
+            reply += [heading, *rows]
+            room -= size("\n".join([heading, *rows])) + 1
+        if found.shown < len(found.numbers):
+            room = 0  # No later match is shown, since it would hide the gap.
+        if found.stopped_at:
+            break
+    counts = sorted(
+        ((len(found.numbers), stored.name) for stored, found in results.items() if found.numbers),
+        key=lambda pair: -pair[0],
+    )
+    is_counted = not any(found.stopped_at for found in results.values())
+    where = f" in {len(counts):,} of " if counts else " in "
     where += counted(len(results if is_counted else sources), "source")
-    totals = _totals(results, pattern, is_counted, where)
-    if any(found.shown < found.total for found in holding):
-        reply.append(_by_source(holding, others_room))
-    return "\n".join([f"[{totals}]", *reply])
-
-
-def _by_source(holding: Sequence[_Found], room: int) -> str:
-    named: list[str] = []
-    for found in sorted(holding, key=lambda found: -found.total):
-        entry = f"{found.stored.name} ({found.total:,})"
-        if (room := room - size(entry) - len(", ")) < 0:
-            named.append("…")
-            break
-        named.append(entry)
-    return f"[For more, name a source. Most matches: {', '.join(named)}]"
-
-
-def _scan(
-    stored: Stored,
-    pattern: Pattern,
-    lines: range | None,
-    context: int,
-    room: int,
-    deadline: float,
-    *,
-    opens_reply: bool,
-) -> _Found:
-    """Count all matches among `lines`, and write out the first as far as `room` goes.
-
-    A reply's first match is shown in any case, or reading could not make progress.
-    """
-    found = _Found(stored)
-    first, last = (1, None) if lines is None else (lines.start, lines.stop - 1)
-    numbers: list[int] = []
-    try:
-        for number in matching_lines(stored, pattern, first, last, deadline):
-            found.total, found.last = found.total + 1, number
-            if len(numbers) < room:
-                numbers.append(number)
-    except OutOfTime as stop:
-        found.is_counted, found.resume = False, stop.number
-    if not numbers:
-        return found
-
-    texts = _lines_near(stored, numbers, context, first, last)
-    matching, written = set(numbers), first - 1
-
-    def row(number: int) -> str:
-        line = pattern.shortened(texts[number].decode("utf-8", "replace"))
-        return f"{number}{':' if number in matching else '-'}{line}"
-
-    end = max(texts, default=0) + 1
-    for number in numbers:
-        start = max(written + 1, number - context)
-        around = range(start, min(number + context + 1, end))
-        rows = ["--"] if context and found.rows and start > written + 1 else []
-        rows += map(row, around)
-        cost = sum(size(each) + 1 for each in rows)
-        if cost > room and (found.rows or not opens_reply):
-            break
-        if cost > room:
-            found.lacks_context = len(around) > 1
-            around, rows = _nearest(dict(zip(around, rows, strict=True)), number, room)
-        found.rows += rows
-        room, written = room - cost, max(written, around.stop - 1)
-    found.shown = sum(number <= written for number in numbers)
-    if found.shown < found.total:
-        found.resume = written + 1
-    return found
-
-
-def matching_lines(
-    stored: Stored, pattern: Pattern, first: int, last: int | None, deadline: float
-) -> Iterator[int]:
-    previous = 0
-    for start, block in stored.blocks(first, last):
-        for number in pattern.matches(block, start, deadline):
-            if number > previous:  # A line of many megabytes lies in several blocks.
-                yield (previous := number)
+    if any(found.shown < len(found.numbers) for found in results.values()):
+        most = fitting((f"{name} ({count:,})" for count, name in counts), others_room, ", ")
+        names = ", ".join(most if len(most) == len(counts) else [*most, "…"])
+        reply.append(f"[For more, name a source. Most matches: {names}]")
+    return "\n".join([f"[{_totals([*results.values()], pattern, where)}]", *reply])
 
 
 def _lines_near(
-    stored: Stored, numbers: Sequence[int], context: int, first: int, last: int | None
+    text: LongText, numbers: Sequence[int], context: int, first: int, last: int | None
 ) -> dict[int, bytes]:
     """Return the lines that are within `context` of one of `numbers`, by their numbers."""
-    texts: dict[int, bytes] = {}
-    for start, block in stored.blocks(max(first, numbers[0] - context), last):
-        if start > numbers[-1] + context:
-            break
-        stop = start + block.count(b"\n", 0, -1) + 1
-        if near := [each for each in numbers if start - context <= each < stop + context]:
-            lines = block.split(b"\n", min(stop, near[-1] + context + 1) - start)
-            done = start
-            for match in near:
-                wanted = range(max(done, match - context), min(stop, match + context + 1))
-                texts |= {number: lines[number - start] for number in wanted}
-                done = max(done, wanted.stop)
-    return texts
+    found: dict[int, bytes] = {}
+    end = numbers[-1] + context
+    for start, block in text.blocks(max(first, numbers[0] - context), min(end, last or end)):
+        lines, done = block.removesuffix(b"\n").split(b"\n"), start
+        stop = start + len(lines)
+        near = slice(bisect(numbers, start - context - 1), bisect(numbers, stop + context))
+        for match in numbers[near]:
+            wanted = range(max(done, match - context), min(stop, match + context + 1))
+            found |= {number: lines[number - start] for number in wanted}
+            done = max(done, wanted.stop)
+    return found
 
 
-def _nearest(rows: Mapping[int, str], match: int, room: int) -> tuple[range, list[str]]:
-    """Return the rows around `match` that fit, and their numbers."""
-    if size(rows[match]) > room:
-        return range(match, match + 1), [f"{clip(rows[match], room)}…"]
-    by_distance = sorted(rows, key=lambda number: abs(number - match))
-    costs = list(accumulate(size(rows[number]) + 1 for number in by_distance))
-    kept = sorted(by_distance[: bisect(costs, room + 1)])
-    return range(kept[0], kept[-1] + 1), [rows[number] for number in kept]
-
-
-def _totals(results: Sequence[_Found], pattern: Pattern, is_counted: bool, where: str) -> str:
-    total, shown = sum(found.total for found in results), sum(found.shown for found in results)
+def _totals(results: Sequence[_Matches], pattern: Pattern, where: str) -> str:
+    total = sum(len(found.numbers) for found in results)
     line = counted(total, "match", "matches") + where
-    if shown < total:
+    if (shown := sum(found.shown for found in results)) < total:
         line += f", {shown:,} shown"
     if any(found.lacks_context for found in results):
         line += ", with the context that fits"
-    if not is_counted:
+    if any(found.stopped_at for found in results):
         return f"Stopped after {SECONDS:.0f} s. So far {line}"
     if not total and "\\|" in pattern.text:
         line += r". As in grep -E, | separates alternatives and \| is a bar"
