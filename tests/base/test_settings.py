@@ -20,6 +20,12 @@ def test_our_variables_win_over_the_incumbents_and_both_over_the_file(tmp_path):
     assert (str(settings.dir), str(settings.cache_dir)) == ("/b", "/c/ctxsieve")
 
 
+def test_a_list_keeps_its_commas_and_a_path_may_start_at_home(tmp_path):
+    configure(tmp_path, 'leave_alone = ["cut -f1,2", "make"]\ndir = "~/store"')
+    settings = load_settings({"HOME": str(tmp_path)})
+    assert (settings.leave_alone, settings.dir) == (("cut -f1,2", "make"), tmp_path / "store")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -124,7 +124,7 @@ def _from_variables(environ: Mapping[str, str]) -> dict[str, tuple[str, Any]]:
 def _parse(defaults: Settings, option: str, origin: str, value: object) -> Any:
     """Convert `value` to the type of the option's default."""
     default = getattr(defaults, option)
-    text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+    text = str(value)
 
     def require(valid: bool, expected: str) -> None:
         if not valid:
@@ -138,10 +138,12 @@ def _parse(defaults: Settings, option: str, origin: str, value: object) -> Any:
         require(text.isdecimal() and int(text) >= least, f"a whole number of at least {least}")
         return int(text)
     if isinstance(default, tuple):
-        return tuple(filter(None, map(str.strip, text.replace(",", "\n").splitlines())))
+        items = value if isinstance(value, list) else text.replace(",", "\n").splitlines()
+        return tuple(filter(None, (str(item).strip() for item in items)))
     if isinstance(default, Path):
-        require(Path(text).is_absolute(), "an absolute path")
-        return Path(text)
+        path = defaults.home / text[2:] if text.startswith("~/") else Path(text)
+        require(path.is_absolute(), "an absolute path")
+        return path
     if choices := _CHOICES.get(option):
         require(text in choices, " or ".join(choices))
     return text
