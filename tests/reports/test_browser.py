@@ -77,3 +77,11 @@ def test_it_fits_the_window_and_stored_text_stays_text(server, workspace, browse
     *layout, text = browse(script, width)
     assert layout == [stacked, False, 0]
     assert text.count(MARKUP) >= 5  # It is in a label, a digest, an output, a query and memory.
+
+
+def test_an_output_folds_to_the_lines_that_its_digest_quotes(server, browse):
+    server.call("ctx_execute", language="shell", code=f"echo 'error: no quartz'; {BUILD}")
+    whole, folded = browse("""openAll(); const whole = texts('.original')[0];
+      one('#quoted').click(); return [whole, texts('.original')[0]];""")
+    assert len(whole.splitlines()) == 601
+    assert "no quartz" in folded and len(folded.splitlines()) < 50

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from ctxsieve.base.private import append_record
-from ctxsieve.reports.insight import amount
 from ctxsieve.store import ledger, runs
 
 BUILD = "seq -f 'built unit %g' 600; exit 1"
@@ -56,7 +55,7 @@ def test_totals_are_by_program_and_a_script_counts_under_its_tool(server, page):
     run(server, LONG_BUILD)
     server.call("ctx_execute", language="python", code="for n in range(3000): print([n], 'ok')")
     rows = {row.td.text: row.select("td")[1].text for row in page().select(".ever tbody tr")}
-    assert rows == {"seq": "2", "ctx_execute": "1"}
+    assert rows == {"seq": "2", "ctx_execute (no stored command)": "1"}
 
 
 def test_a_private_intent_is_not_kept_with_the_reply(server, workspace):
@@ -152,7 +151,7 @@ def test_what_an_earlier_release_stored_adds_up(workspace, cli, page, release):
     shown = page()
     calls = [int(row.select("td")[1].text) for row in shown.select(".ever tbody tr")]
     assert sum(calls) == len(ledger.entries(project.ledger)) > 0
-    assert shown.select_one(".headline span").text in cli("stats").stdout
+    assert shown.select_one(".ever .headline span").text in cli("stats").stdout
     assert len(shown.select(".run .reply")) == len(runs.replies(project))
 
 
@@ -161,6 +160,17 @@ def test_a_folder_is_no_place_for_the_page(cli):
     assert done.returncode == 1 and "is a folder" in done.stderr
 
 
-def test_sizes_are_rounded_into_the_right_unit():
-    sizes = {999: "999 B", 12_400: "12.4 KB", 999_400: "999.4 KB", 999_700: "1.0 MB"}
-    assert {size: amount(size) for size in sizes} == sizes
+def test_a_loss_can_be_checked_from_its_row_and_its_follow_ups(cli, page, project_dir):
+    for name in ("a.py", "b.py"):
+        (project_dir / name).write_text("for n in range(600): print('unit', n, 'ok')\nexit(1)")
+        label = cli("run", "--", "python3", name).stdout.split("ctxsieve read ")[1].split()[0]
+    cli("read", label, 1, 600)
+    shown = page()
+    assert [row.td.text for row in shown.select(".ever tbody tr")] == [
+        "python3 b.py",
+        "python3 a.py",
+    ]
+    loss = shown.select_one(".run")
+    assert f"{label} exit 1" in loss.summary.text and "extra turns: 1" in loss.summary.text
+    digest, read = (item.text for item in loss.select(".charges li"))
+    assert "saved" in digest and "ctxsieve read" in read and "in an extra turn, and cost" in read

@@ -13,7 +13,7 @@ from ctxsieve.store.ledger import Charge
 DEFINITIONS = "tool definitions"
 METHOD = (
     "This is an estimate, in full-price input tokens. It compares each reply with what the host"
-    f" alone would have shown, at {ledger.TOKENS_PER_BYTE:.2f} tokens a byte. Reads and searches"
+    f" alone would have shown, at {ledger.TOKENS_PER_BYTE} tokens a byte. Reads and searches"
     " count as costs in full, and going back to stored text also costs a turn, which is priced"
     f" like {TURN_BYTES:,} bytes. Turns that ctxsieve spared the agent cannot be seen, and are not"
     " counted."

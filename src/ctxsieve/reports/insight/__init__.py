@@ -1,5 +1,6 @@
 """A local page that shows what the agent was sent, and what that saved or cost."""
 
+import os
 import shlex
 import sys
 import time
@@ -30,7 +31,7 @@ _RUNS_WITH_OUTPUT = 50
 
 def write_page(workspace: Workspace, path: Path | None = None) -> Path:
     project, listed = workspace.project, workspace.settings.leave_alone
-    path = path or project.insight
+    path = Path(os.path.abspath(path or project.insight))
     if path.is_dir():
         raise UserError(f"{path} is a folder; name a file, such as {path / 'insight.html'}")
     charges = ledger.charges(ledger.entries(project.ledger))
@@ -44,7 +45,7 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
     )
-    pages.filters |= {"amount": amount, "when": _when, "verdict": stats.verdict}
+    pages.filters |= {"when": _when, "verdict": stats.verdict}
     page = pages.get_template("page.html").render(
         version=__version__,
         root=project.root,
@@ -70,15 +71,7 @@ def write_page(workspace: Workspace, path: Path | None = None) -> Path:
 def open_page(workspace: Workspace, path: Path) -> bool:
     """Without a display, Python would start a text browser in the agent's terminal."""
     displays = map(workspace.settings.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))
-    return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.absolute().as_uri())
-
-
-def amount(size: float) -> str:
-    """Give a size that is quick to read, such as 950 B, 12.4 KB or 1.0 MB."""
-    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
-        if round(size / scale, 3) >= 1:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size:.0f} B"
+    return (sys.platform != "linux" or any(displays)) and webbrowser.open(path.as_uri())
 
 
 def _read_command(workspace: Workspace, output: reading.Stored) -> str:

@@ -17,6 +17,7 @@ from ctxsieve.store.reading import Stored
 from ctxsieve.store.runs import Sent
 
 _NOT_SHELL = r"file:|execute:(?!shell)"  # These labels belong to scripts in other languages.
+_INTERPRETER = r"python[\d.]*|node|ruby|perl|php|(ba|z)?sh"
 
 
 class Output(NamedTuple):
@@ -93,7 +94,8 @@ def by_command(all_effects: Iterable[Effect]) -> list[Group]:
     """Group calls by their command, or else by their tool, with the costliest first."""
     named = defaultdict(list)
     for effect in all_effects:
-        named[_command_name(effect.words) or effect.charges[0].entry.tool].append(effect)
+        tool = effect.charges[0].entry.tool
+        named[_command_name(effect.words) or f"{tool} (no stored command)"].append(effect)
     groups = (
         Group(name, group, account([charge for each in group for charge in each.charges]))
         for name, group in named.items()
@@ -129,7 +131,9 @@ def _gain_if_whole(effect: Effect) -> float:
 
 
 def _command_name(words: list[str]) -> str:
-    """Name a program with its subcommand or module, as in `npm run test` or `python -m mypy`."""
+    """Name a program with its subcommand or script, as in `npm run test` or `python -m mypy`."""
+    if words and re.fullmatch(_INTERPRETER, words[0]) and not "".join(words[1:2]).startswith("-"):
+        return " ".join(words[:2])
     pairs = takewhile(
         lambda pair: "-m" in pair or pair[1].replace(":", "").isalpha(), pairwise(words[:4])
     )
