@@ -155,6 +155,30 @@ def test_we_stand_down_for_a_hook_that_may_replace_results(
     assert ("systemMessage" in start) == stands_down != promises_digests
 
 
+def test_we_stand_down_for_a_hook_in_a_file_that_a_plugin_names(bash, log, settings, tmp_path):
+    hooks = {"PostToolUse": [{"hooks": [{"command": "some-redactor"}]}]}
+    plugins = {"redact@shop": [{"installPath": str(tmp_path / "redact")}]}
+    for path, content in {
+        tmp_path / "redact/.claude-plugin/plugin.json": {"hooks": "./own.json"},
+        tmp_path / "redact/own.json": {"hooks": hooks},
+        settings.home / ".claude/plugins/installed_plugins.json": {"plugins": plugins},
+    }.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(content))
+    assert bash("make", log)
+    write_settings(settings, enabledPlugins={"redact@shop": True})
+    assert bash("make", log) is None
+
+
+def test_we_stand_down_for_a_hook_in_the_toml_of_codex(hook, log, settings):
+    call = {"tool_name": "mcp__db__query", "tool_response": {"content": [{"text": log}]}}
+    assert hook("posttooluse", "codex", **call)["stopReason"]
+    (settings.home / ".codex").mkdir()
+    mine = '[[hooks.PostToolUse]]\nhooks = [{type = "command", command = "some-redactor"}]'
+    (settings.home / ".codex/config.toml").write_text(mine)
+    assert not hook("posttooluse", "codex", **call)
+
+
 def test_hooks_alone_make_old_output_expire(hook, bash, log, settings, deposited):
     bash("make", log)
     for path in settings.dir.rglob("*"):

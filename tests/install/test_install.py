@@ -11,9 +11,11 @@ from ctxsieve.base.project import project_at
 from ctxsieve.base.settings import load_settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.records import HOSTS
-from ctxsieve.install import check_hosts, layouts, refresh
+from ctxsieve.install import layouts
+from ctxsieve.install.health import check_hosts
 from ctxsieve.install.installation import Installation
 from ctxsieve.install.launcher import Launcher
+from ctxsieve.install.upgrade import refresh
 from ctxsieve.memory.searchable import events
 
 REPOSITORY = Path(__file__).parents[2]
@@ -278,7 +280,7 @@ def test_the_two_antigravities_share_one_entry(cli, write, settings, project, fi
     assert not shared.exists() and "ctxsieve" not in former.read_text()
 
 
-def test_vs_code_is_rid_of_the_variable_that_stops_the_server(cli, write):
+def test_vs_code_keeps_the_users_variables_and_gets_none_that_stops_the_server(cli, write):
     entry = {"command": "ctxsieve", "env": {"MINE": "1"}}
     file = write(".config/Code/User/mcp.json", {"servers": {"ctxsieve": entry}})
     cli("install", "vscode-copilot")

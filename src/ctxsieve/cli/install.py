@@ -10,10 +10,9 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.records import HOSTS
-from ctxsieve.install import refresh
 from ctxsieve.install.health import shortfalls, switched_off
 from ctxsieve.install.installation import Installation, installations
-from ctxsieve.install.upgrade import upgrade_commands
+from ctxsieve.install.upgrade import refresh, upgrade_commands
 
 Edit = Callable[[Installation, Namespace], Iterator[str]]
 """It makes the changes for one host in memory, and yields notes for the user."""

@@ -21,12 +21,14 @@ def replace(hook: Hook, use: ToolUse, into: Project) -> str:
     """Store the result in the folder of `into` and return its digest, or nothing if it stays."""
     # A subagent may have one MCP tool and no other, and so no way to get the rest.
     has_all_tools = hook.payload.get("agent_type", "") in ("", "general-purpose")
-    is_eligible = (has_all_tools if use.is_mcp else use.command) and not use.is_ours
+    kind = "MCP" if use.is_mcp and has_all_tools else "shell" if use.command else None
+    if not hook.settings.condense or kind not in hook.host.condenses or use.is_ours:
+        return ""
     folder = use.folder or str(hook.project.workdir)
     run = Run(plain.as_name(use.command), folder, 0 if use.failed is False else use.exit_code)
     with suppress(OSError):
         total = use.saved.stat().st_size if use.saved else size(use.output)
-        if hook.settings.condense and is_eligible and not _surely_stays(hook, use, run, total):
+        if not _surely_stays(hook, use, run, total):
             from ctxsieve.hooks.replacement import replacement
 
             return replacement(hook, use, run, total, into)

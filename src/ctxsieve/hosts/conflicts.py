@@ -14,7 +14,7 @@ from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.commands import command_in, started
 from ctxsieve.hosts.host import Host
 from ctxsieve.hosts.places import host_folder, locate
-from ctxsieve.hosts.settings import member, read_settings, settings_files, values
+from ctxsieve.hosts.settings import member, read_settings, settings_files, strings, values
 from ctxsieve.hosts.wire import Json
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.purpose import words_of
@@ -68,8 +68,10 @@ def _hook_files(host: Host, settings: Settings, project: Project) -> Iterator[tu
     for name, copies in installed.get("plugins", {}).items():
         if (switches := values(files, "enabledPlugins", name)) and switches[0].value:
             for plugin in (Path(copy["installPath"]) for copy in copies):
-                yield plugin / "hooks/hooks.json", plugin
-                yield plugin / ".claude-plugin/plugin.json", plugin
+                manifest = plugin / ".claude-plugin/plugin.json"  # It holds hooks, or names files.
+                named = strings(read_settings(manifest).get("hooks"))
+                yield manifest, plugin
+                yield from ((plugin / file, plugin) for file in ("hooks/hooks.json", *named))
 
 
 def _hooks_after(tool: str, settings: Json) -> Iterator[Json]:

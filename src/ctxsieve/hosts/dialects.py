@@ -229,9 +229,6 @@ class Copilot(Dialect):
 class JetBrains(Copilot):
     """It has the payloads of Copilot's CLI, but no reply reaches the model."""
 
-    def read_call(self, payload: Json) -> ToolUse:
-        return super().read_call(payload)._replace(shown=0)
-
     def is_foreign(self, payload: Json, environ: Mapping[str, str]) -> bool:
         return "COPILOT_CLI" in environ or super().is_foreign(payload, environ)
 

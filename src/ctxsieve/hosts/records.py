@@ -112,6 +112,7 @@ _CODEX = Host(
     listens=("start", "prompt", "tool"),
     condenses=("MCP",),
     elsewhere=("./.codex/config.toml", "./.codex/hooks.json"),
+    hook_patterns=("config.toml",),
 )
 _KIMI = Host(
     "kimi",

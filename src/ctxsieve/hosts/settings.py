@@ -59,6 +59,10 @@ def read_settings(file: Path, *, guarding: str = "") -> Json:
     try:
         data = file.read_bytes()
         content = data.decode(json.detect_encoding(data), "replace")
+        if file.suffix == ".toml":
+            import tomllib  # Hooks read these files, and few hosts have TOML.
+
+            return tomllib.loads(content)
         table = jsonc.loads(content)
     except OSError:
         return {}

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxsieve.base.settings import load_settings
+from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings, load_settings
 from ctxsieve.hosts import jsonc
 from ctxsieve.hosts.conflicts import conflict
 from ctxsieve.hosts.settings import member, settings_files, strings, values
 from ctxsieve.hosts.wire import EVENT_KINDS
 from ctxsieve.install.entries import INCUMBENT, NAME
-from ctxsieve.install.installation import Installation
+from ctxsieve.install.installation import Installation, installations
 from ctxsieve.install.launcher import STORE_VARIABLE, Launcher, command_line
 from ctxsieve.memory.searchable import events
 
@@ -41,7 +43,19 @@ class Health(NamedTuple):
     """This says what works, or else how to fix it."""
 
 
-def check(target: Installation) -> Health:
+def check_hosts(settings: Settings, project: Project) -> list[Health]:
+    """Check each host that we are installed in, for the user or for this project."""
+    checks = []
+    for each in installations(settings, project):
+        try:
+            if each.is_installed or (each.has_plugin and not each.for_project):
+                checks.append(_check(each))
+        except (UserError, OSError) as error:
+            checks.append(Health(each.host.id, False, str(error)))
+    return checks
+
+
+def _check(target: Installation) -> Health:
     host = target.host
     if fault := next(_faults(target), ""):
         return Health(host.id, False, fault)

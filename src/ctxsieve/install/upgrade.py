@@ -1,4 +1,4 @@
-"""Works out how to upgrade this copy from wherever it came.
+"""Upgrades this copy from wherever it came, and then its registrations.
 
 ctxsieve is on no public index, where its bare name could be a stranger's package.
 """
@@ -11,6 +11,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from ctxsieve.base.errors import UserError
+from ctxsieve.base.project import Project
+from ctxsieve.base.settings import Settings
+from ctxsieve.install.installation import installations
 
 
 def upgrade_commands(
@@ -28,6 +31,20 @@ def upgrade_commands(
     # pip keeps a copy whose version number is unchanged, so force ours, then add what it needs.
     pip = [sys.executable, "-m", "pip", "install"]
     return [[*pip, "--force-reinstall", "--no-deps", *target], [*pip, *target]]
+
+
+def refresh(settings: Settings, project: Project, host: str | None = None) -> list[str]:
+    """Rewrite our registration wherever there is one, and give a line for each such host."""
+    lines = []
+    for each in installations(settings, project, host):
+        try:
+            if each.is_installed:
+                each.install()
+                each.save()
+                lines.append(f"{each.host.id}: {'refreshed' if each.changed else 'current'}")
+        except (UserError, OSError) as error:
+            lines.append(f"{each.host.id}: {error}")
+    return lines
 
 
 def _origin(installed: Distribution) -> list[str]:

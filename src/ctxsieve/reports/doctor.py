@@ -13,9 +13,9 @@ from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_options
 from ctxsieve.execution.languages import runtimes
 from ctxsieve.execution.sandbox.trial import trial
-from ctxsieve.install import check_hosts
+from ctxsieve.install.health import check_hosts
 from ctxsieve.store import inbox, models
-from ctxsieve_retrieval import Document, Index
+from ctxsieve_retrieval import Index
 
 OK, WARN, FAIL = "OK", "WARN", "FAIL"
 
@@ -33,7 +33,6 @@ def examine(settings: Settings, project: Project, loaded: Index | None = None) -
     checks: list[tuple[str, Callable[[Settings, Project], Iterator[Diagnosis]], str]] = [
         ("Runtimes", _runtimes, "check PATH"),
         ("Sandbox", _sandbox, "install bubblewrap"),
-        ("SQLite", _sqlite, "reinstall ctxsieve, which brings apsw and sqlite-vec"),
         ("Models", partial(_models, loaded), "run `ctxsieve model pull`"),
         ("Settings", _settings, f"correct {PROJECT_FILE}"),
         ("Store", _store, f"check its permissions and disk, or move {project.folder} aside"),
@@ -69,16 +68,6 @@ def _sandbox(settings: Settings, project: Project) -> Iterator[Diagnosis]:
         yield Diagnosis(WARN, f"these fail inside: {failure}. Fix: {fix}")
 
 
-def _sqlite(settings: Settings, project: Project) -> Iterator[Diagnosis]:
-    with tempfile.TemporaryDirectory() as scratch, closing(Index(Path(scratch, "trial"))) as index:
-        index.add(Document("trial", b"retrying the connection"))
-        if not (index.search("connections").hits and index.search("onnect").hits):
-            raise RuntimeError("a trial search found nothing")
-        with index.store.reading() as db:
-            sqlite, vec = db.execute("SELECT sqlite_version(), vec_version()").get
-    yield Diagnosis(OK, f"{sqlite}, with FTS5 (porter, trigram) and sqlite-vec {vec}")
-
-
 def _models(loaded: Index | None, settings: Settings, project: Project) -> Iterator[Diagnosis]:
     models.load_tuning(settings)
     if not models.are_cached(settings):
@@ -111,9 +100,11 @@ def _store(settings: Settings, project: Project) -> Iterator[Diagnosis]:
         with index.store.reading() as db:
             if (verdict := db.execute("PRAGMA quick_check(1)").get) != "ok":
                 raise RuntimeError(f"{project.store} is damaged: {verdict}")
+            sqlite, vec = db.execute("SELECT sqlite_version(), vec_version()").get
         count = len(index.sources()) + len(inbox.waiting(project.inbox))
         size = index.store.used_bytes()
     yield Diagnosis(OK, f"{project.store} for {project.root}: {count} sources, {size:,} B")
+    yield Diagnosis(OK, f"SQLite {sqlite}, with FTS5 and sqlite-vec {vec}")
 
 
 def _hooks(settings: Settings, project: Project) -> Iterator[Diagnosis]:
