@@ -158,6 +158,7 @@ EVERYDAY = [
 ]
 NO_SECRETS = [
     *(form.replace("@", "description") for form in LOOSE_FORMS[:1] + LOOSE_FORMS[3:5]),
+    f"Created a token with the id: {HEX}\nusage: tool --passphrase PHRASE",
     "POSTGRES_PASSWORD: postgres\npassword = 'changeme'\nlogin(password='testpass')",
     "client_secret: this.#clientSecret,\nconst password = utils$1.get(auth);",
     "const withAuth = x509Authentication ? a : b; env.ZAI_API_KEY = env.Z_AI_API_KEY;",

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ctxsieve.base.errors import UserError
 from ctxsieve.text.encoding import decode
 from ctxsieve.text.long import BLOCK
-from ctxsieve.text.secrets import Masked, mask_block, safe_cut, untagged
+from ctxsieve.text.secrets import mask_block, safe_cut, untagged
 from ctxsieve.text.terminal import as_lines
 
 MAX_BYTES = 64 << 20
@@ -52,9 +52,9 @@ class Cleaner:
 
     def rest(self) -> bytes:
         """Returns the remaining text, if the stream were to end here."""
-        return self._clean(bytes(self._pending)).text
+        return self._clean(bytes(self._pending))[0]
 
-    def _clean(self, block: bytes) -> Masked:
+    def _clean(self, block: bytes) -> tuple[bytes, bytes]:
         if not block.isascii():
             block = block.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace").encode()
         # A file may be saved output, but not one whose only line ends are carriage returns.

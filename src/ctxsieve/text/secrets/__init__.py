@@ -8,10 +8,8 @@ import os
 import re
 from _blake2 import blake2b  # hashlib offers the same, but loads OpenSSL.
 from collections import OrderedDict
-from typing import NamedTuple
 
 from ctxsieve.text.secrets import forms, layouts, named, names
-from ctxsieve.text.secrets.columns import Column
 from ctxsieve.text.secrets.private import CLOSING_TAG, recent_opening, without_private
 from ctxsieve.text.secrets.scan import keywords_in
 from ctxsieve.text.secrets.spans import Span, replaced
@@ -25,7 +23,7 @@ MASKING_NOTE = (
 _TAG_BYTES = 5  # This is enough that no two of a text's secrets share a tag by chance.
 # Without this key, which is never stored, a tag cannot confirm a guess at the secret.
 _TAG_KEY = os.urandom(16)
-_MOST_REMEMBERED = 100_000
+_MAX_REMEMBERED = 100_000
 _FIELD_END_BYTES = 20  # This is room for the quote, colon and spaces after a name.
 _LAYOUT_STARTS = (b"-----BEGIN", b"apiVersion", b"machine ")
 
@@ -33,31 +31,28 @@ _remembered: OrderedDict[str, bytes] = OrderedDict()
 """This holds the values that were masked in programs' output, by tag. It is never written down."""
 
 
-class Masked(NamedTuple):
-    text: bytes
-    heading: bytes
-    """This is the header of a table with secrets, if its rows go on to the end of the text."""
-
-
 def mask(text: bytes) -> bytes:
     """Returns `text` with each secret replaced, and with as many lines as before."""
-    return mask_block(text).text
+    return mask_block(text)[0]
 
 
-def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) -> Masked:
-    """Mask part of a stream. `heading` comes from the block before.
+def mask_block(
+    block: bytes, heading: bytes = b"", *, remember: bool = False
+) -> tuple[bytes, bytes]:
+    """Masks part of a stream, and also returns the `heading` to pass with the next part.
 
+    That is the header of a table with secrets, if its rows go on to the end of the block.
     With `remember`, `revealed` can put the secrets back for as long as this process lives.
     """
     keywords = keywords_in(text := heading + block)
     if CLOSING_TAG in keywords:
         keywords = keywords_in(text := without_private(text))
         keywords.pop(CLOSING_TAG, None)
-    columns: list[Column] = []
+    open_headings: list[bytes] = []
     spans: list[Span] = []
     for keyword, stretches in keywords.items():
         if keyword in names.KEYWORDS:
-            spans += named.find(text, stretches, columns)
+            spans += named.find(text, stretches, open_headings)
         elif keyword in layouts.FINDERS:
             spans += layouts.FINDERS[keyword](text, stretches)
         else:
@@ -67,15 +62,13 @@ def mask_block(block: bytes, heading: bytes = b"", *, remember: bool = False) ->
         secret = text[slice(*span)]
         if remember:
             _remembered[tag_of(secret)] = secret
-            if len(_remembered) > _MOST_REMEMBERED:
+            if len(_remembered) > _MAX_REMEMBERED:
                 _remembered.popitem(last=False)
         quote = _quote_for_number(text, span)
         return quote + marker(secret) + quote
 
     masked = replaced(text, (span for span in spans if span[0] >= len(heading)), replacement)
-    unfinished = (each.heading for each in columns if each.end >= len(text) - len(b",\n"))
-    next_heading = next((text[start:end] + b"\n" for start, end in unfinished), b"")
-    return Masked(masked[len(heading) :], next_heading)
+    return masked[len(heading) :], open_headings[0] if open_headings else b""
 
 
 def revealed(text: str) -> str:

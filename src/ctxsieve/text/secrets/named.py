@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ctxsieve.text.secrets import values
-from ctxsieve.text.secrets.columns import Column, column_at
+from ctxsieve.text.secrets.columns import column_at
 from ctxsieve.text.secrets.names import Kind, kind_in_line
 from ctxsieve.text.secrets.spans import WORD_CHARACTERS, Span, compiled, line_after, line_before
 
@@ -50,8 +50,7 @@ _EXPRESSION = rb"""(?x) [&*!@:$(\[{<-]*+
     ( [A-Za-z_] (?: \.\#? | \w | (?<=[a-z]{2}) \$ (?= \d[.(] | [a-z]+[A-Z][a-z]{3} ) )*+ )?+
     (?: $ | [(\[{<>,;)}\]|?+:/=-] | !(?!\w) | \xe2 | (?<=[a-z]{2}) \$\d$ )
 """
-_CALL = rb"[\w.]*[a-z]{3}[\w.]*\([\w.()\[\]]*$"  # A call such as HTTPPasswordMgr() looks random.
-_CONSTANT = rb"[A-Z]+(?:_[A-Z]+)+"
+_CALL = rb"(?=[\w.]*?[a-z]{3})[\w.]++\([\w.()\[\]]*$"  # HTTPPasswordMgr() would look random.
 _BASE64 = rb"[A-Za-z\d+/]{20,}=*|(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}=*"  # URLs use the second.
 _AS_X = bytes.maketrans(WORD_CHARACTERS + b"+/", b"x" * len(WORD_CHARACTERS + b"+/"))
 _LONG_WORD = b"x" * 32  # Key material is at least this long.
@@ -92,8 +91,11 @@ class _Context:
         return bool(compiled(rb"(?:[\w./-]+:)*+[\s\d+>-]*+").fullmatch(self.before))
 
 
-def find(text: bytes, stretches: list[Span], columns: list[Column]) -> Iterator[Span]:
-    """`stretches` follow the places of one keyword, in order. Secret columns join `columns`."""
+def find(text: bytes, stretches: list[Span], open_headings: list[bytes]) -> Iterator[Span]:
+    """`stretches` follow the places of one keyword, in order.
+
+    If a column of secrets goes on to the end of the text, its header joins `open_headings`.
+    """
     rows = range(0)
     for end, limit in stretches:
         line = line_before(text, end)
@@ -110,7 +112,8 @@ def find(text: bytes, stretches: list[Span], columns: list[Column]) -> Iterator[
         yield from _assigned(text, at, context)
         yield from _nearby(text, at, context)
         if at not in rows and (column := column_at(text, at)):
-            columns.append(column)
+            if column.end >= len(text) - len(b",\n"):
+                open_headings.append(text[slice(*column.heading)] + b"\n")
             rows = range(column.heading[1] + 1, column.end)
             # Nothing else stands in a column of SQL, so even a weak password counts there.
             is_secret = _looks_secret if column.is_sql else _is_unmistakable
@@ -124,8 +127,7 @@ def _nearby(text: bytes, at: int, context: _Context) -> Iterator[Span]:
     found = compiled(_NEARBY).match(text, at, context.limit)
     if not found or (found["sentence"] and compiled(_ABOUT_SECRET).search(found["sentence"])):
         return
-    value = found["value"].rstrip(b",;.")
-    if _is_unmistakable(value, context.kind):
+    if _is_unmistakable(value := found["value"].rstrip(b",;."), context.kind):
         yield found.start("value"), found.start("value") + len(value)
 
 
@@ -138,13 +140,10 @@ def _is_unmistakable(value: bytes, kind: Kind) -> bool:
 
 def _assigned(text: bytes, at: int, context: _Context) -> Iterator[Span]:
     """Returns the value of the name that ends at `at`, if it is a secret."""
-    if context.before.endswith(b"<") and (element := compiled(_IN_ELEMENT).match(text, at)):
-        if _looks_secret(element[1], context.kind):
-            yield element.span(1)
-        return
-    if block := compiled(_IN_BLOCK).match(text, at):
-        if _looks_secret(block[1], context.kind):
-            yield block.span(1)
+    element = context.before.endswith(b"<") and compiled(_IN_ELEMENT).match(text, at)
+    if enclosed := element or compiled(_IN_BLOCK).match(text, at):
+        if _looks_secret(enclosed[1], context.kind):
+            yield enclosed.span(1)
         return
     found = compiled(_ASSIGNED).match(text, at, context.limit)
     if not found:
@@ -220,7 +219,7 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
     words = value.rstrip(b".:!? ").decode("utf-8", "replace").replace("-", " ").split()
     is_label = all(map(str.isalpha, words)) and (value[:1].isupper() or not value.isascii())
     is_sentence = b" " in value and not any(map(values.is_random, value.split()))
-    is_code = (b"|" in value and value.islower()) or compiled(_CONSTANT).fullmatch(value)
+    is_code = b"|" in value and value.islower()
     return values.is_random(value) or not (
         is_label or is_sentence or is_code or values.is_name(value)
     )

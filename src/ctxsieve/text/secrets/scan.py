@@ -19,9 +19,8 @@ _SHORT_BYTES = 8000  # Up to here, a search for each keyword costs less than loa
 _LONG_BYTES = 100_000  # From here, the faster automaton repays the time to build it.
 _REPEATS = 8
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
-_END_OF_NAME = rb"""(?x)
-    (?: (?![A-Za-z]) | (?<=[a-z])(?=[A-Z]) )          # as in pass= or passValue, but not in passed
-    (?! (?<="(?i:key)) (?= "(?s:...) [^"]{0,30}+ " ) )  # some data has a short "key" in each row
+_REST_OF_NAME = rb"""(?x)
+    (?! (?<="(?i:key)) (?= "(?s:...) [^"]{0,30}+ " ) )  # Some data has a short "key" in each row.
     [\w-]{0,120}+ (?! [^ \n\t=:?,;|()`*%<>\]\\"'] )
     # A plain word follows, as in "token expired", and no `=` or `: ` comes after that.
     (?P<prose> [ ] [`-]*+ (?!is\b) (?:[a-z]++|[A-Z]++) [`-]*+ (?:=[^ \n]{0,120}+)?
@@ -63,7 +62,10 @@ def _automaton(*, is_fast: bool) -> "BytesAhoCorasick":
 
 def _may_have_value(text: bytes, end: int) -> bool:
     """Whether a name that may be given a value, or an option, has its keyword end here."""
-    found = compiled(_END_OF_NAME).match(text, end)
+    following = text[end : end + 1]
+    if following.islower() or (following.isupper() and not text[end - 1 : end].islower()):
+        return False  # A word ends after the `pass` of `passValue`, but not of `passed`.
+    found = compiled(_REST_OF_NAME).match(text, end)
     if found and found["prose"]:
         line = line_before(text, end)
         return line.startswith(b"-", len(line.rstrip(WORD_CHARACTERS)))

@@ -41,7 +41,7 @@ _SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # This matches inc
 _STRONG = rb"(?=.*[A-Za-z])[^\s()\[\]{}<>,]{8,}"
 _MATERIAL = rb"(?=.*[a-z])(?=.*[A-Z])(?:[\w+/-]{38,86}==?|[A-Za-z\d]{32,64})"
 _TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
-_SYMBOL = rb"[!#$%&*?^]|@(?!.*\.)"
+_SYMBOL = rb"[!#$%&*?^]|@[^.@]*+$"  # An address has a dot after its @.
 _IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+(?:\d[A-Z]?)?)+"
 _TELLING_BYTES = 128  # So much of a value shows what it is.
 _SHORTEST_RANDOM = 8
