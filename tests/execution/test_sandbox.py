@@ -20,7 +20,7 @@ from ctxsieve.base.settings import load_settings
 from ctxsieve.execution.sandbox.boundary import Access
 from ctxsieve.execution.sandbox.confinement import Sandbox
 from ctxsieve.execution.sandbox.hosts import profile_for
-from ctxsieve.execution.sandbox.trial import trial
+from ctxsieve.execution.sandbox.selftest import self_test
 
 pytestmark = needs_sandbox
 
@@ -426,10 +426,10 @@ def test_one_server_does_not_lift_anothers_guards(shell, cli, project_dir):
     assert soon(lambda: sorted(os.listdir(project_dir)) == ["done", "go"])
 
 
-def test_the_trial(environ, project_dir, tmp_path):
+def test_the_self_test(environ, project_dir, tmp_path):
     def tried(**variables):
         settings = load_settings(environ | variables)
-        return trial(settings, project_at(settings, project_dir))
+        return self_test(settings, project_at(settings, project_dir))
 
     assert tried().works and "could neither write outside" in tried().text
     assert "mktemp, here-documents, pseudo-terminals, loopback ports, git" in tried().text

@@ -18,7 +18,7 @@ from ctxsieve.hosts.settings import member, read_settings, settings_files, strin
 from ctxsieve.hosts.wire import Json
 from ctxsieve.shell.invocations import bare
 from ctxsieve.shell.purpose import words_of
-from ctxsieve.shell.syntax import TooIntricate, split
+from ctxsieve.shell.syntax import TooComplex, split
 
 # None of these programs knows of hooks, so each prints only what its command line tells it to.
 _PLAIN_PROGRAMS = words_of(
@@ -95,7 +95,7 @@ def _may_print(pattern: str, line: str, folder: Path, variables: Mapping[str, st
     """Whether the command `line`, run in `folder`, could print something that has `pattern`."""
     try:
         commands = split(line)
-    except TooIntricate:
+    except TooComplex:
         return True
     for command in commands:
         program = started(bare(command))

@@ -12,7 +12,7 @@ from ctxsieve.base.private import make_folder
 from ctxsieve.base.project import Project
 from ctxsieve.base.settings import PROJECT_FILE, Settings, project_may_set, project_options
 from ctxsieve.execution.languages import runtimes
-from ctxsieve.execution.sandbox.trial import trial
+from ctxsieve.execution.sandbox.selftest import self_test
 from ctxsieve.install.health import check_hosts
 from ctxsieve.store import inbox, models
 from ctxsieve_retrieval import Index
@@ -59,7 +59,7 @@ def _runtimes(settings: Settings, project: Project) -> Iterator[Diagnosis]:
 
 
 def _sandbox(settings: Settings, project: Project) -> Iterator[Diagnosis]:
-    works, text, hindered = trial(settings, project)
+    works, text, hindered = self_test(settings, project)
     yield Diagnosis(OK if works else FAIL, text)
     for failure in hindered:
         fix = "run such commands with the host's shell"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import dropwhile, pairwise, takewhile
 
 from ctxsieve.shell import powershell
-from ctxsieve.shell.syntax import Command, TooIntricate, split
+from ctxsieve.shell.syntax import Command, TooComplex, split
 
 MAX_LAYERS = 10
 """A command may have this many wrappers and inner shells, since each means reading it again."""
@@ -52,7 +52,7 @@ def assigned(script: str, name: str) -> str | None:
     prefix = f"{name}="
     if prefix not in script:
         return None
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         for command in invocations(script):
             words = command.words
             given = words[1:] if words[:1] == ["export"] else takewhile(is_assignment, words)
@@ -69,7 +69,7 @@ def is_assignment(word: str) -> bool:
 
 def _unwrapped(command: Command, layer: int) -> Iterator[Command]:
     if layer > MAX_LAYERS:
-        raise TooIntricate(MAX_LAYERS, "wrappers")
+        raise TooComplex(MAX_LAYERS, "wrappers")
     yield command
     if not command.words:
         return

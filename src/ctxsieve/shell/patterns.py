@@ -6,7 +6,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from ctxsieve.shell.invocations import invocations
-from ctxsieve.shell.syntax import TooIntricate, split
+from ctxsieve.shell.syntax import TooComplex, split
 
 
 class CommandPattern:
@@ -30,7 +30,7 @@ def is_listed(script: str, listed: Sequence[str]) -> bool:
     if not listed:
         return False
     patterns = [CommandPattern(each if each.endswith("*") else f"{each} *") for each in listed]
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         lines = (" ".join(command.words) for command in invocations(script))
         return any(each.matches(line) for line in lines for each in patterns)
     return False

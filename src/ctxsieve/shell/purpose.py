@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ctxsieve.shell.invocations import bare
-from ctxsieve.shell.syntax import Command, TooIntricate, split
+from ctxsieve.shell.syntax import Command, TooComplex, split
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -54,7 +54,7 @@ class Part(NamedTuple):
 def pipelines(script: str) -> list[list[Command]]:
     """List the script's own pipelines, without the commands that are substituted in them."""
     found: list[list[Command]] = []
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         for command in (each for each in split(script) if not each.substituted):
             if not found or found[-1][-1].ending not in ("|", "|&"):
                 found.append([])

@@ -27,7 +27,7 @@ _KEYWORDS = frozenset(
 )
 
 
-class TooIntricate(UserError):
+class TooComplex(UserError):
     """The script is past one of the limits that keep reading it quick."""
 
     def __init__(self, limit: int, what: str) -> None:
@@ -136,7 +136,7 @@ class _Scanner:
                 # The `<<` may have been a bit shift, so what follows is read as commands.
                 self.unended += 1
                 if self.unended > MAX_NESTING:
-                    raise TooIntricate(MAX_NESTING, "here-documents without an end")
+                    raise TooComplex(MAX_NESTING, "here-documents without an end")
                 continue
             command.documents.append(self.text[self.at : end.start()])
             self.at = end.end()
@@ -244,7 +244,7 @@ class _Scanner:
     def _descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise TooIntricate(MAX_NESTING, "levels of nesting")
+            raise TooComplex(MAX_NESTING, "levels of nesting")
 
 
 def _substituted(commands: list[Command]) -> list[Command]:

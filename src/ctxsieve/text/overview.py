@@ -11,7 +11,7 @@ from ctxsieve.text.long import LongText
 _FIRST_LINES, _LAST_LINES = 3, 15
 _LINE_BYTES = 200
 _EXAMINED_LINES = 20  # This limit, for each word in each block, keeps a flood of errors cheap.
-_MOST_KINDS = 200
+_MAX_KINDS = 200
 
 
 def overview(text: LongText, words: Sequence[str], status: str, follow_up: str, budget: int) -> str:
@@ -26,7 +26,7 @@ def overview(text: LongText, words: Sequence[str], status: str, follow_up: str, 
             for found in islice(re.finditer(word.encode() + b".*", lowered), _EXAMINED_LINES):
                 line = _line_around(block, *found.span())
                 kind = re.sub(r"\d+", "", line)
-                if kind not in kinds and len(kinds) < _MOST_KINDS:
+                if kind not in kinds and len(kinds) < _MAX_KINDS:
                     kinds[kind] = first + block.count(b"\n", 0, found.start()), line
 
     extent = f"{text.lines:,} lines, {len(text):,} B: too long for a digest or a search"

@@ -45,23 +45,13 @@ def _profile(
         origin = f"sandbox.enabled in {switch.source.file}"
     if not origin:
         return None
-    managed = tuple(each for each in files if each.level == "managed")
-
-    def unless_locked(*keys: str) -> Files:
-        return managed if any(each.value for each in values(managed, *keys)) else trusted
-
-    def rules(sources: Files, key: str) -> list[PathRule]:
-        return _rules(_listed(sources, "sandbox", "filesystem", key), launch, home)
-
-    def paths(sources: Files, *keys: str) -> list[tuple[Path, SettingsFile]]:
-        return [(_path(name, each.anchor, home), each) for name, each in _listed(sources, *keys)]
 
     def unreadable(sources: Files) -> list[PathRule]:
-        named = list(_credentials(sources, "files", "path"))
-        return rules(sources, "denyRead") + _rules(named, launch, home)
+        denied = _listed(sources, "sandbox", "filesystem", "denyRead")
+        return _rules([*denied, *_credentials(sources, "files", "path")], launch, home)
 
-    reopening = unless_locked("sandbox", "filesystem", "allowManagedReadPathsOnly")
-    readable = paths(reopening, "sandbox", "filesystem", "allowRead")
+    reopening = _unless_locked(trusted, "sandbox", "filesystem", "allowManagedReadPathsOnly")
+    readable = _paths(reopening, home, "sandbox", "filesystem", "allowRead")
     by_default = [
         (name, SettingsFile(folder / "settings.json", folder, "user", ()))
         for name in (*_CREDENTIALS, *_OWN_STATE)
@@ -79,35 +69,49 @@ def _profile(
             or not any(rule.covers(os.path.realpath(path) + "/") for rule in users_denials)
         )
 
-    allowing = _permissions(unless_locked("allowManagedPermissionRulesOnly"), "allow", "Edit")
+    allowing = _unless_locked(trusted, "allowManagedPermissionRulesOnly")
     writable = [
-        *paths(trusted, "sandbox", "filesystem", "allowWrite"),
-        *_edited(path_rules(allowing, launch, home)),
+        *_paths(trusted, home, "sandbox", "filesystem", "allowWrite"),
+        *_edited(path_rules(_permissions(allowing, "allow", "Edit"), launch, home)),
     ]
-    reaching = unless_locked("sandbox", "network", "allowManagedDomainsOnly")
-    sockets = paths(trusted, "sandbox", "network", "allowUnixSockets")
-    services = _listed(trusted, "sandbox", "network", "allowMachLookup")
-
-    def is_on(key: str) -> bool:
-        return any(each.value is True for each in values(trusted, "sandbox", "network", key)[:1])
-
+    unwritable = _listed(files, "sandbox", "filesystem", "denyWrite")
     return Profile(
         origin,
-        added=granted(paths(trusted, "permissions", "additionalDirectories")),
+        added=granted(_paths(trusted, home, "permissions", "additionalDirectories")),
         writable=granted(writable),
-        unwritable=tuple(rules(files, "denyWrite")),
+        unwritable=tuple(_rules(unwritable, launch, home)),
         unreadable=tuple(hidden + unreadable(files)),
         readable=granted(readable),
         secrets=tuple(name for name, _ in _credentials(files, "envVars", "name")),
-        network=Network(
-            allowed=_domains(reaching, "allowedDomains", "allow"),
-            denied=_domains(files, "deniedDomains", "deny"),
-            unix_sockets=is_on("allowAllUnixSockets"),
-            socket_paths=tuple(os.path.realpath(path) for path, _ in sockets),
-            local_binding=is_on("allowLocalBinding"),
-            services=tuple(name for name, _ in services),
-        ),
+        network=_network(files, trusted, home),
     )
+
+
+def _network(files: Files, trusted: Files, home: Path) -> Network:
+    def is_on(key: str) -> bool:
+        return any(each.value is True for each in values(trusted, "sandbox", "network", key)[:1])
+
+    allowing = _unless_locked(trusted, "sandbox", "network", "allowManagedDomainsOnly")
+    sockets = _paths(trusted, home, "sandbox", "network", "allowUnixSockets")
+    services = _listed(trusted, "sandbox", "network", "allowMachLookup")
+    return Network(
+        allowed=_domains(allowing, "allowedDomains", "allow"),
+        denied=_domains(files, "deniedDomains", "deny"),
+        unix_sockets=is_on("allowAllUnixSockets"),
+        socket_paths=tuple(os.path.realpath(path) for path, _ in sockets),
+        local_binding=is_on("allowLocalBinding"),
+        services=tuple(name for name, _ in services),
+    )
+
+
+def _unless_locked(trusted: Files, *keys: str) -> Files:
+    """Returns only the managed files if they set the switch at `keys`, or else `trusted`."""
+    managed = tuple(each for each in trusted if each.level == "managed")
+    return managed if any(each.value for each in values(managed, *keys)) else trusted
+
+
+def _paths(files: Files, home: Path, *keys: str) -> list[tuple[Path, SettingsFile]]:
+    return [(_path(name, each.anchor, home), each) for name, each in _listed(files, *keys)]
 
 
 def _listed(files: Files, *keys: str) -> list[tuple[str, SettingsFile]]:

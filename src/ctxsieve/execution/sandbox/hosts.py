@@ -1,6 +1,5 @@
 """Decides whether code is confined, and by which host's settings."""
 
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -107,12 +106,5 @@ def _first(layers: Layers, *keys: str) -> Any:
 
 
 def _toml(*files: Path) -> Layers:
-    layers = []
-    for file in filter(Path.is_file, files):
-        text = file.read_text("utf-8-sig", "replace")
-        try:
-            layers.append((file, tomllib.loads(text)))
-        except ValueError as error:
-            if "sandbox_mode" in text:
-                raise UserError(f"cannot read sandbox_mode in {file}: {error}") from error
-    return layers
+    present = filter(Path.is_file, files)
+    return [(file, read_settings(file, guarding="sandbox_mode")) for file in present]

@@ -227,10 +227,7 @@ def _looks_secret(value: bytes, kind: Kind, *, is_setting: bool = False) -> bool
 
 def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     """Without quotes, a value may also be an expression, a type or the start of a sentence."""
-    is_part_of_path = context.before.endswith(b"/") and context.separator.startswith(b":")
-    is_part_of_name = context.before.endswith(b":") and context.separator == b":"
-    is_pair = context.separator == b":" and not (values.is_random(value) or value[-2:].isdigit())
-    if is_part_of_path or is_part_of_name or is_pair:
+    if _is_inside_identifier(value, context):
         return False
     is_prose = context.separator == b": " and compiled(rb" [a-z]+ [a-z]").match(after)
     if is_prose and not values.is_random(value):
@@ -240,27 +237,37 @@ def _is_literal(value: bytes, context: _Context, after: bytes) -> bool:
     if compiled(_BASE64).fullmatch(value) and values.is_random(value):
         return True
     cannot_be_code = context.is_variable or context.is_argument
-    if not (cannot_be_code or value[:1].isalnum()):
-        return False
     if value.isdigit():
         return cannot_be_code or context.separator == b": " or context.before.endswith(b'"')
-    if not cannot_be_code and compiled(_CALL).match(value):
+    if not cannot_be_code and (not value[:1].isalnum() or compiled(_CALL).match(value)):
         return False
     expression = compiled(_EXPRESSION).match(value)
     if not expression or any(map(values.is_random, (expression[1] or value).split(b"."))):
         return True
+    return _is_in_configuration(value, context, after)
+
+
+def _is_inside_identifier(value: bytes, context: _Context) -> bool:
+    """Whether the colon joins the parts of a longer name, as in `/etc/passwd:1` or an ARN."""
+    if context.before.endswith(b"/") and context.separator.startswith(b":"):
+        return True
+    looks_secret = values.is_random(value) or value[-2:].isdigit()
+    return context.separator == b":" and (context.before.endswith(b":") or not looks_secret)
+
+
+def _is_in_configuration(value: bytes, context: _Context, after: bytes) -> bool:
+    """Whether a value that would also parse as code stands in configuration or in a command."""
     is_word = bool(compiled(rb"[A-Za-z\d-]+|[\w.-]*\d[\d!?]!*").fullmatch(value))
     is_listed = after.startswith((b",", b")"))
     ends_line = not after.strip() or after.lstrip().startswith(b"#")
     if context.is_variable and (ends_line or (context.separator == b"=" and not is_listed)):
         is_phrase = not context.before and bool(compiled(_DOTTED_PHRASE).fullmatch(value))
         return is_word or is_phrase or not compiled(rb"[.(\[]").search(value)
-    if cannot_be_code:
+    if context.is_variable or context.is_argument:
         return is_word and (values.has_digit(value) or not is_listed)
     if not is_word or is_listed or after.startswith(b";"):
         return False
-    if values.has_digit(value):
-        # Uint8Array is a type.
+    if values.has_digit(value):  # It may still be a type, such as Uint8Array.
         return context.kind != "token" or value.islower() or value[-1:].isdigit()
     # A plain word is a password on a line of YAML or of an INI file, and else a variable.
     is_attribute = b"." in context.name and context.separator != b"="

@@ -34,7 +34,7 @@ _SECRET_WORDS = frozenset(
     b" auth credential credentials passcode salt".split()
 )
 # Passwords that people build around such a word: password123, Password1, hunter2pw, super-secret.
-_CHOSEN = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^(?i:super|very|top|strong)[-_A-Z]"
+_HUMAN_PASSWORD = rb"\d\d$|^[A-Z][a-z]+\d$|\d[a-z]|^(?i:super|very|top|strong)[-_A-Z]"
 _PLAIN_WORDS = rb"([A-Za-z][A-Za-z_ .-]{0,40})@?|([a-z]+)(?:[12]|32)"  # test1 and bytes32 count.
 _COMMON_ENDING = rb"(?<=.)(?:pass(?:word)?|secret)$"  # This finds testpass and notasecret.
 _SLUG = rb"[a-z]+\d{0,2}(?:[-:/](?:[a-z]+\d{0,2}|\d{1,3}))+"  # This matches incident-42.
@@ -43,7 +43,7 @@ _MATERIAL = rb"(?=.*[a-z])(?=.*[A-Z])(?:[\w+/-]{38,86}==?|[A-Za-z\d]{32,64})"
 _TOKEN = rb"[\w.~+/=:|!@#%^*&$-]{8,}"
 _SYMBOL = rb"[!#$%&*?^]|@[^.@]*+$"  # An address has a dot after its @.
 _IDENTIFIER = rb"[a-z_]+(?:\.[a-z_]+\d?)+|[A-Z]+(?:_[A-Z]+(?:\d[A-Z]?)?)+"
-_TELLING_BYTES = 128  # So much of a value shows what it is.
+_SAMPLE_BYTES = 128  # So much of a value shows what it is.
 _SHORTEST_RANDOM = 8
 _SHORTEST_PLAIN = 10  # This holds for a value without digits, or in capitals like CRAM-MD5.
 # The words and numbers of a name are longer on average. In base64 they are 1.8, and in hex 2.1.
@@ -67,7 +67,7 @@ _COMMON_WORDS = frozenset(
 @lru_cache(maxsize=REMEMBERED)
 def is_placeholder(value: bytes) -> bool:
     """Whether it is a placeholder, or tells where the secret is."""
-    return bool(compiled(_PLACEHOLDER).match(value[:_TELLING_BYTES]))
+    return bool(compiled(_PLACEHOLDER).match(value[:_SAMPLE_BYTES]))
 
 
 def is_real(value: bytes) -> bool:
@@ -119,7 +119,7 @@ def is_common(value: bytes) -> bool:
 @lru_cache(maxsize=REMEMBERED)
 def is_random(value: bytes) -> bool:
     """Whether a machine made it, as far as its changes of case and its digits tell."""
-    value = value[:_TELLING_BYTES]
+    value = value[:_SAMPLE_BYTES]
     shortest = _SHORTEST_RANDOM if has_digit(value) and not value.isupper() else _SHORTEST_PLAIN
     if len(value) < shortest or compiled(_IDENTIFIER).fullmatch(value):
         return False
@@ -149,14 +149,14 @@ def words_in(name: bytes) -> list[bytes]:
 
 
 def names_secret(value: bytes) -> bool:
-    return not _SECRET_WORDS.isdisjoint(words_in(value[:_TELLING_BYTES]))
+    return not _SECRET_WORDS.isdisjoint(words_in(value[:_SAMPLE_BYTES]))
 
 
 def is_name(value: bytes) -> bool:
     """Whether it names a secret, as `new-password` and `OAUTH2_TOKEN` do, rather than being one."""
     if not (names_secret(value) and compiled(rb"[A-Za-z_][\w.:/-]*").fullmatch(value)):
         return False
-    return not (compiled(_CHOSEN).search(value) or is_random(value))
+    return not (compiled(_HUMAN_PASSWORD).search(value) or is_random(value))
 
 
 def is_token(value: bytes) -> bool:

@@ -19,45 +19,45 @@ from ctxsieve.execution.sandbox.hosts import profile_for
 _SECONDS = 60
 
 
-class Trial(NamedTuple):
+class Outcome(NamedTuple):
     works: bool
     text: str
     hindered: tuple[str, ...] = ()
     """These everyday things fail inside. Each comes with its error."""
 
 
-def trial(settings: Settings, project: Project) -> Trial:
+def self_test(settings: Settings, project: Project) -> Outcome:
     """The result `works`, unless confinement is called for and fails."""
     try:
         if not (profile := profile_for(settings, project)):
             why = "" if settings.sandbox == "off" else ", as no host's settings ask for a sandbox"
-            return Trial(True, f"{settings.sandbox}: code runs with your rights{why}")
+            return Outcome(True, f"{settings.sandbox}: code runs with your rights{why}")
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch, "run")).mkdir()
             Path(scratch, "outside").write_text("text")
             sandbox = Sandbox(profile, settings, project, folder)
             done = _attempt(sandbox, settings, project, f"{scratch}/outside")
     except (UserError, OSError, subprocess.TimeoutExpired) as error:
-        return Trial(False, f"{settings.sandbox}: {error}")
+        return Outcome(False, f"{settings.sandbox}: {error}")
     opening = f"{settings.sandbox}: {Path(sandbox.program).name}, for {profile.origin}"
     started, *lines = done.stdout.splitlines() or [""]
     if started != "started":
-        return Trial(False, f"{opening}, does not start: {done.stderr.strip()}. {notes.START}")
+        return Outcome(False, f"{opening}, does not start: {done.stderr.strip()}. {notes.START}")
     found: dict[str, list[str]] = defaultdict(list)
     for kind, _, what in (line.partition(" ") for line in lines):
         found[kind].append(what)
     is_reachable = profile.network.is_open or notes.shares_ports(sandbox)
     if breaches := found["breach"] + ([] if is_reachable else found["port"]):
-        return Trial(False, f"{opening}, let a trial {' and '.join(breaches)}")
-    held = f"A trial could neither write outside nor read the store, and {notes.network(sandbox)}"
+        return Outcome(False, f"{opening}, let a test {' and '.join(breaches)}")
+    held = f"A test could neither write outside nor read the store, and {notes.network(sandbox)}"
     working = f"These work inside: {', '.join(found['works'])}"
-    return Trial(True, f"{opening}. {held}. {working}", tuple(found["hindered"]))
+    return Outcome(True, f"{opening}. {held}. {working}", tuple(found["hindered"]))
 
 
 def _attempt(
     sandbox: Sandbox, settings: Settings, project: Project, outside: str
 ) -> subprocess.CompletedProcess[str]:
-    script = Path(__file__).with_name("trial.sh").read_text()
+    script = Path(__file__).with_name("selftest.sh").read_text()
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
         tempfile.NamedTemporaryFile(dir=settings.dir) as stored,
