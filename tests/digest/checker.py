@@ -11,7 +11,7 @@ from itertools import combinations
 CUT = r"\[… (\d+) B cut\]"
 WORD = r"[^\s;=()\[\]{}\"'|]+"
 STAMP = r"(?m)^\d{4}-\S+\.\d{7}Z ?"
-ENDS = r"first (.+), last (.+)|(.+) …"
+ENDS = r"first (.+), last (.+)|(.+?)(?: ×(\d+))? …"
 SPAN = r"lines? (\d+)(?:-(\d+))?"
 CAUSE = rf"\[([\d,]+) (failure|error|warning|finding)s?\b(.*?){SPAN}\]"
 
@@ -103,6 +103,9 @@ def check_slot(slot, values):
         numbers = list(map(float, values))
         assert (min(numbers), max(numbers)) == (float(found[1]), float(found[2])), slot
     elif found := re.fullmatch(ENDS, slot):
+        if found[4]:
+            assert values.count(found[3]) == int(found[4]) == max(map(values.count, values)), slot
+            return
         assert values[0] == (found[1] or found[3]) and found[2] in (None, values[-1]), slot
     else:
         for value, _, count in (each.partition(" ×") for each in slot.split("|")):
@@ -137,6 +140,8 @@ def check_reports(lines, rows):
                 assert place[1] in whole and place[2] in scope + whole, row
             if shared := re.match(r" at (.+?)(?:, as before)?(?:; e\.g\.|:) ", found[3]):
                 check_place(shared[1], size, runs[-1]["text"])
+        elif found := re.fullmatch(rf"\[another: .*, {SPAN}\]", row):
+            scope = runs[-1]["text"] if runs[-1]["is_scattered"] else between(found[1], found[2])
         elif found := re.fullmatch(rf"\[(?!trace|also)[^\]]+?, {SPAN}(; .+)?\]", row):
             scope = between(found[1], found[2])
             runs.append({"failures": 0, "tally": [], "text": scope})
@@ -149,7 +154,7 @@ def check_reports(lines, rows):
             fixed = re.split(r"‹.*?(?:›|$)|^[^‹]*›", found[2].replace("(none)", ""))
             assert "B cut" in row or all(holds(runs[-1]["text"], piece) for piece in fixed), row
         elif found := re.fullmatch(r"\[other messages: ([\d,]+) of them\]", row):
-            assert worded + number(found[1]) <= size, row
+            assert worded + number(found[1]) <= size and number(found[1]) < size, row
         elif found := re.fullmatch(r"\[also .*?(?: and ([\d,]+) more)?\]", row):
             assert number(found[1] or "0") < size - 1, row
         elif found := re.fullmatch(r"\[trace: (.*?)(?: and \d+ more)?\]", row):

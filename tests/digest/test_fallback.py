@@ -149,3 +149,41 @@ def test_an_intent_never_displaces_the_gravest_line():
     messages = [f"INFO served {n}" for n in range(700)]
     messages[90] = "FATAL out of inodes"
     assert "out of inodes" in digest(log(messages), essentials=True)
+
+
+def test_an_indented_error_is_quoted_under_its_own_heading():
+    lines = []
+    for n in range(10):
+        lines += [f"part{n}.yml", *(f"  {row}:5 warning too long" for row in range(40))]
+        lines += [f"  41:1 error bad {'key' if n == 2 else 'list item'}"] if n in (2, 7) else []
+    rows = digest(lines, failed=True).partition("bad list item")[0]
+    assert re.findall(r"(?m)^\d+: (part\d)", rows)[-1] == "part7"
+
+
+def test_lines_of_a_tree_fold_only_at_one_depth():
+    tops, inner = [f"├── top@{n}.0" for n in range(12)], [f"  ├── sub@{n}.0" for n in range(90)]
+    assert "1 (×12): ├── " in digest([*tops, *inner])
+
+
+def test_a_pattern_names_the_value_that_dominates():
+    hosts = [f"10.0.0.{n}" if n % 3 == 0 else "10.9.9.9" for n in range(300)]
+    assert "‹10.9.9.9 ×200 …›" in digest(log([f"login refused from {x}" for x in hosts]))
+
+
+def test_a_line_of_a_logs_routine_is_never_quoted_without_its_count():
+    rng = random.Random(4)
+    kinds = ["".join(rng.choices("ghijklmnop", k=9)) + " of the" * n for n in range(1, 16)]
+    messages = [f"INFO {kind} code {7 if n == 33 else 1}" for n in range(60) for kind in kinds]
+    reply = digest(log(messages), budget=1200)
+    quoted = re.findall(r"(?m)^\d+: .* INFO (\w+)", reply)
+    assert quoted and all(re.search(rf"\(×60\): .* {kind} ", reply) for kind in quoted)
+
+
+def test_a_crashed_run_is_no_list_of_matches():
+    lines = [f"test_a.py::test_sum[{n}] PASSED" for n in range(200)]
+    lines += ["Fatal Python error: Segmentation fault", *(f"  frame {n}" for n in range(9))]
+    assert "Segmentation fault" in digest(lines)
+
+
+def test_a_transcript_that_opens_in_capitals_is_no_table():
+    assert "(×400): INSERT 0 1" in digest(["CREATE TABLE", *["INSERT 0 1"] * 400, "COMMIT"])

@@ -191,3 +191,20 @@ def test_an_outcome_of_an_earlier_release_is_ignored():
     output = output_of("pytest-many-clinic.log")
     assert output.digest(previous=old) == output.digest()
     assert output.changes_since(old) == ""
+
+
+def test_each_case_of_a_go_table_test_is_a_failure():
+    inputs = ["a tab", "two spaces", "a link", "an image", "a quote", "a list", "a rule"]
+    cases = [f"    spec_test.go:9: case {n}\n        input: {x}\n" for n, x in enumerate(inputs)]
+    cases = [case + "        and more\n" * n for n, case in enumerate(cases)]
+    text = f"--- FAIL: TestSpec (0.3s)\n{''.join(cases)}FAIL\nFAIL\tshop\t0.4s\n"
+    reply = Output(text.encode(), failed=True).digest().text
+    check(text, reply)
+    assert "[7 failures at spec_test.go:9;" in reply
+    assert "input: a tab" in reply and "input: a rule" in reply
+
+
+def test_errors_in_the_project_come_before_those_in_system_headers():
+    rows = [f"/usr/include/c++/map.h:{n}:1: error: use of a deleted function" for n in range(20)]
+    output = Output("\n".join([*rows, "a.cpp:10:8: error: cnt was not declared"]).encode())
+    assert output.causes()[0].message == "cnt was not declared"

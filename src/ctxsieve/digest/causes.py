@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.folding import fold
 from ctxsieve.digest.format import Place, Problem
+from ctxsieve.digest.libraries import in_library
 from ctxsieve.digest.lines import Lines
 from ctxsieve_retrieval.roles import is_test
 
@@ -39,7 +40,7 @@ class Cause(NamedTuple):
 
 
 def causes(problems: Sequence[Problem]) -> list[Cause]:
-    """The gravest come first, then crashes in the code under test, then the largest."""
+    """They are ordered by severity, the project's before a library's, crashes first, then size."""
     wordings = number_wordings(problems)
 
     def key(problem: Problem) -> Hashable:
@@ -95,6 +96,7 @@ def number_wordings(problems: Sequence[Problem]) -> dict[str, int]:
     return {messages[number - 1]: at for at, each in enumerate(folds) for number in each.numbers}
 
 
-def _rank(cause: Cause) -> tuple[int, bool, int]:
+def _rank(cause: Cause) -> tuple[int, bool, bool, int]:
     files = {place.file for place in cause.places}
-    return _SEVERITIES.index(cause.problems[0].severity), len(files) < 2, -len(cause.problems)
+    severity = _SEVERITIES.index(cause.problems[0].severity)
+    return severity, any(map(in_library, files)), len(files) < 2, -len(cause.problems)

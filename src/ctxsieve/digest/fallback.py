@@ -87,8 +87,9 @@ class _Rows:
             if candidate.step and each.size < _LARGE_FOLD:
                 self._folded.discard(number)  # The line takes the place of its pattern.
             share = candidate.keeps if self._quote(number) else 0
-        if number in self._quoted and (companion := self._text.companion(number)):
-            self._quote(companion)
+        if number in self._quoted:
+            for other in [*self._text.headings(number), *self._text.sequel(number)]:
+                self._quote(other)
         return 0 if candidate.step == UP and line.startswith(STEP_STARTS) else share
 
     def _add_context(self, candidate: Candidate, each: Fold, line: str) -> float:
@@ -142,6 +143,11 @@ class _Rows:
         return fits
 
     def _quote(self, number: int) -> bool:
+        each = self._text.fold_of(number)
+        # Without its pattern, a line of a log's routine would read as a rare event.
+        is_service = self._text.is_log and not self._text.failed
+        if each and is_service and each.size >= ROUTINE_LINES and not self._fold(each):
+            return False
         if number in self._quoted or number in self._folded:
             return True
         if not self._page.was_shown(number):
@@ -152,7 +158,7 @@ class _Rows:
             if not self._put(number, f"{number}: {text}"):
                 return False
         self._quoted.add(number)
-        if each := self._text.fold_of(number):
+        if each:
             self._quotes_of[each.first] += 1
         return True
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 
@@ -23,6 +24,7 @@ _STEP_END = (
     r"exited with [1-9]|(?:^|\[error\].*)[Ee]xited with code "
     r"|(?:Process completed|Job failed|script returned).* exit code [1-9]"
 )
+_HEADING_LINES = 500  # A heading is sought so far above a line.
 _BODY_LINES = 12  # The place that belongs to a heading is sought so far below it.
 
 
@@ -82,24 +84,35 @@ class FoldedText:
             line = above
         return is_frame(line) and in_library(line)
 
-    def companion(self, number: int) -> int | None:
-        """The line that this one needs: its place above or below, or what its colon introduces."""
+    def headings(self, number: int) -> Iterator[int]:
+        """The lines above under which this one is indented, such as a file's or a test's name.
+
+        Without them, a quoted line would seem to belong to whichever heading was last shown.
+        """
+        depth = self.indent(number)
+        if self.start(number - 1).endswith(":") and self.is_place(number - 1):
+            yield number - 1
+        for above in range(number - 1, max(number - _HEADING_LINES, 0), -1):
+            if not depth:
+                return
+            if self.fold_of(above) and self.indent(above) < depth:
+                depth = self.indent(above)
+                yield above
+
+    def sequel(self, number: int) -> list[int]:
+        """The line below that this one needs, if any: its place, or what its colon introduces."""
 
         def is_in_body(at: int) -> bool:
             line = self.start(at)
             return not line or is_frame(line) or self.indent(at) > self.indent(number)
 
-        if self.is_place(number) or not self.fold_of(number):
-            return None
-        above = number - 1
-        is_inner = self.indent(number) > self.indent(above) or self.start(above).endswith(":")
-        if is_inner and self.is_place(above):
-            return above
+        if self.is_place(number):
+            return []
         body = list(takewhile(is_in_body, range(number + 1, number + _BODY_LINES)))
         found = [at for at in body if self.is_place(at)]
         if self.start(number).endswith(":"):
             found += [at for at in body[:1] if self.start(at) and not self.is_library_frame(at)]
-        return found[0] if found else None
+        return found[:1]
 
     def pattern(self, of: Fold) -> Pattern:
         if of.first not in self._patterns:

@@ -26,6 +26,7 @@ _COUNT = (
     r"(?<![\w:.-])(?<!\d,)\d[\d,]* (?:\w+ )?(?:fail|err|warn|vuln)"
     r"|(?:fail|err|warn|unreach)\w*\"?[=: ] *\d"
 )
+_MARGIN = " \t\xa0│├└─┬"
 _VARIETY = 4  # So many different words in one position make it a value.
 _LONGEST_BYTES = 4000  # A longer line folds only with its exact copies.
 _MOST_OUTLINES = 30_000  # This bounds the memory of the cache.
@@ -72,25 +73,25 @@ def joined(text: bytes) -> bytes:
 
 def fold(lines: Lines) -> list[Fold]:
     """Every line that is not blank is in exactly one fold. Folds are in order of first line."""
-    alike: dict[tuple[int, int, bytes], list[_Kind]] = defaultdict(list)
-    for masked, numbers in _by_masked_text(lines).items():
+    alike: dict[tuple[int, int, int, bytes], list[_Kind]] = defaultdict(list)
+    for (depth, masked), numbers in _by_masked_text(lines).items():
         if masked:
             found = masked.translate(_TO_SPACES).split()
             punctuation = masked.translate(None, _NOT_SEPARATORS)
             for level, part in _by_severity(lines, numbers):
-                alike[level, len(found), punctuation].append(_Kind(found, part))
+                alike[level, depth, len(found), punctuation].append(_Kind(found, part))
     folds = [
         Fold(sorted(chain.from_iterable(kind.numbers for kind in merged)), level)
-        for (level, _, _), kinds in alike.items()
+        for (level, *_), kinds in alike.items()
         for merged in _merge(kinds)
     ]
     return sorted(folds, key=lambda fold: fold.first)
 
 
-def _by_masked_text(lines: Lines) -> dict[bytes, list[int]]:
+def _by_masked_text(lines: Lines) -> dict[tuple[int, bytes], list[int]]:
     """Masking is slow, so it is done once for each outline: a line with its hex digits zeroed."""
     mask = re.compile(_VALUE).sub
-    kinds: dict[bytes, list[int]] = {}
+    kinds: dict[tuple[int, bytes], list[int]] = {}
     cache: dict[bytes, list[int]] = {}
     for first, block in lines.blocks():
         for number, outline in enumerate(block.translate(_HEX_TO_ZERO).split(b"\n"), first):
@@ -98,14 +99,21 @@ def _by_masked_text(lines: Lines) -> dict[bytes, list[int]]:
             if numbers is None:
                 line = lines[number]
                 if len(line) > _LONGEST_BYTES:
-                    numbers = kinds.setdefault(line, [])
+                    numbers = kinds.setdefault((0, line), [])
                 else:
                     masked = b" ".join(mask(b"0", joined(line)).split())
-                    numbers = cache[outline] = kinds.setdefault(masked, [])
+                    numbers = cache[outline] = kinds.setdefault((_depth(line), masked), [])
             numbers.append(number)
         if len(cache) > _MOST_OUTLINES:
             cache.clear()
     return kinds
+
+
+def _depth(line: bytes) -> int:
+    """How far a line is indented, by spaces or a tree's strokes. A padded number counts as 0."""
+    text = line.decode("utf-8", "replace")
+    rest = text.lstrip(_MARGIN)
+    return 0 if text.lstrip(" [(")[:1].isdigit() else len(text) - len(rest)
 
 
 def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]]:

@@ -13,11 +13,13 @@ _BATCH_LINES = 2000
 _COUNTED_VALUES = 12  # A position with more values than this is not counted value by value.
 _LISTED_VALUES, _LISTED_BYTES = 4, 60  # Values are listed if they are within either limit.
 _LAST_BYTES = 30  # A longer last value, such as a path, is not worth its room.
-_RARE_SHARE, _USUAL_SHARE = 0.05, 0.85
+_RARE_SHARE, _COMMON_SHARE, _USUAL_SHARE = 0.05, 0.2, 0.85
 _EXAMPLES = 3  # So many lines are kept for each value, in case it turns out to be rare.
 _UNEVEN = 3  # Values get their counts if one is more than so many times as common as another.
 _FAR = 50  # A number is an outlier at so many times the median.
 _NUMBER = rb"([^\w/]*?)-?\d+(?:\.\d+)?(\D*)"
+# A fraction, a date or a time means nothing by being rare.
+_MEASUREMENT = rb"\W*\d+\.\d+\D*|\d+[-/:]\w+[-/:]\d.*"
 
 _Affixes = tuple[bytes, bytes]
 """What stands before and after a number, such as `$` or `ms`."""
@@ -34,13 +36,13 @@ class _Slot:
         self._affixes = (number[1], number[2]) if number else None
         self._extremes: list[bytes] = []
         self._median = 0.0
-        self._greatest_line = 0
+        self._greatest_line = self._size = 0
 
     def add(self, values: list[bytes], numbers: Sequence[int]) -> None:
-        self.last = values[-1]
+        self.last, self._size = values[-1], self._size + len(values)
         if is_constant := values.count(self.last) == len(values):
             self.counts[self.last] += len(values)
-        elif len(self.counts) <= _COUNTED_VALUES:
+        elif len(self.counts) <= _BATCH_LINES // 2:
             self.counts.update(values)
         for value, count in self.counts.items() if len(self.counts) <= _COUNTED_VALUES else ():
             examples = self._examples.setdefault(value, [])
@@ -83,8 +85,7 @@ class _Slot:
         if len(self.counts) > _COUNTED_VALUES or usual < _USUAL_SHARE * total:
             return []
         rare = (value for value, count in self.counts.items() if count <= _RARE_SHARE * total)
-        # A fraction is a measurement, and a rare one means nothing.
-        return [value for value in rare if not (self._affixes and b"." in value)]
+        return [value for value in rare if not re.fullmatch(_MEASUREMENT, value)]
 
     def describe(self, *, with_last: bool, is_alone: bool) -> bytes:
         counts = self.counts
@@ -99,6 +100,9 @@ class _Slot:
         if self._affixes:
             head, unit = self._affixes
             return head + _varying(b" to ".join(self._extremes)) + unit
+        [(commonest, count)] = counts.most_common(1)
+        if count >= _COMMON_SHARE * self._size and counts.total() == self._size:
+            return _varying(commonest + f" ×{count} …".encode())
         if with_last and self.last != self.first and len(self.last) <= _LAST_BYTES:
             return _varying(b"first %b, last %b" % (self.first, self.last))
         return _varying(self.first + " …".encode())

@@ -24,7 +24,7 @@ _MESSAGES = 6
 _COMMON_SHARE = 0.25  # A variant of an assertion gets a row if this share of the tests have it.
 _LIST_BYTES = 150
 _FEW_MEMBERS = 5  # So few members are all named. Only the first so many causes name more.
-_PARAMETERS = r"(?<=\w)\[.*\]$| \(\w+=.*\)$"
+_PARAMETERS = r"(?<=\w)\[.*\]$| \(\w+=.*\)$|(?<=[_ /])\d+$|(?<= with data set ).*"
 _FEW_CAUSES = 3  # Beside errors, only so many causes of warnings list their messages.
 _MOST_CAUSES = 200
 
@@ -63,6 +63,9 @@ def write(page: Page, runs: Sequence[Run], known: Collection[int], *, essentials
             entry.list_members()
     for entry in wanted:
         entry.explain(_ALL_DETAILS)
+    for entry in wanted:
+        if entry.problems[0].test:
+            entry.add_examples()
 
 
 def _write_tallies(page: Page, runs: Sequence[Run]) -> set[int]:
@@ -134,11 +137,10 @@ class _Entry:
 
     def explain(self, most: int) -> None:
         example = self._example
-        details = [line for line in example.details if line.strip()]
         if example.severity != "failure":
             most //= 2
         if not self.is_known or gist(example) not in example.message:
-            self._put(1, _excerpt(details, most))
+            self._put(1, _excerpt(example.details, most))
         self._put(2, [_cut(example.source.strip())])
         if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
             self._put(3, [f"[trace: {listing(callers[:_TRACE_FRAMES], WIDTH, len(callers))}]"])
@@ -147,49 +149,63 @@ class _Entry:
             self._put(4, ["[it printed]", *printed])
 
     def list_messages(self) -> None:
-        """Where the messages differ, folds them. Rare variants of an assertion are only counted."""
+        """Where the messages differ, folds them. Variants of one test's assertion are counted."""
         messages = [gist(problem) or "(none)" for problem in self.problems]
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
         folds = sorted(fold(lines), key=lambda each: -each.size)
         wordings = number_wordings([self.problems[each.first - 1] for each in folds])
-        rows: list[str] = []
-        rest, seen = 0, {wordings[gist(self._example)]}
-        for each in folds:
+        rest, rows = 0, 0
+        seen = {(wordings[gist(self._example)], _family(self._example.test))}
+        for each in (each for each in folds if each.numbers != [1]):  # That one is the example.
             problem = self.problems[each.first - 1]
+            sort = wordings[gist(problem)], _family(problem.test)
             is_common = each.size > 1 and each.size >= _COMMON_SHARE * len(messages)
-            is_variant = wordings[gist(problem)] in seen and is_assertion(problem)
-            if each.numbers == [1]:
-                continue  # That is the example's message.
-            if len(rows) == _MESSAGES or (is_variant and not is_common):
-                rest += each.size
-                continue
-            seen.add(wordings[gist(problem)])
-            pattern = Pattern(lines, each.numbers).shortened(WIDTH)
-            is_other = problem.places and each.first > 1 and problem.severity != "failure"
-            where = f", first at {problem.places[0].text}" if is_other else ""
-            rows.append(f"[{each.size:,} of them{where}] {pattern}")
+            is_variant = sort in seen and is_assertion(problem) and not is_common
+            if not is_variant and rows < max(_MESSAGES, len(messages) // _MESSAGES):
+                seen.add(sort)
+                where = ""
+                if problem.places and each.first > 1 and not problem.test:
+                    where = f", first at {problem.places[0].text}"
+                pattern = Pattern(lines, each.numbers).shortened(WIDTH)
+                if self._page.put(
+                    (*self._at, 5, rows), f"[{each.size:,} of them{where}] {pattern}"
+                ):
+                    rows += 1
+                    continue
+            rest += each.size - (each.first == 1)
         if rest:
-            rows.append(f"[other messages: {rest:,} of them]")
-        self._page.put((*self._at, 5), "\n".join(rows))
+            self._page.put((*self._at, 6), f"[other messages: {rest:,} of them]")
 
     def list_members(self) -> None:
-        others, room = self.problems[1:], _LIST_BYTES
+        others = self.problems[1:]
+        is_few = len(others) <= _FEW_MEMBERS
         if others and all(problem.test for problem in others):
-            names = [_cut(problem.test) for problem in others]
-            if len(others) <= _FEW_MEMBERS:
-                room *= _FEW_MEMBERS
-            else:  # The cases of one test are counted under its name.
-                names = times(Counter(re.sub(_PARAMETERS, "[…]", x) for x in names).items())
-            names = without_repeats(names, self._example.test)
-            text = f"also {listing(names, room, joint='; ')}"
+            names = Counter(_cut(each.test if is_few else _family(each.test)) for each in others)
+            listed = without_repeats(times(names.items()), self._example.test)
+            room = _LIST_BYTES * (_FEW_MEMBERS if is_few or 2 * len(names) < len(others) else 1)
+            text = f"also {listing(listed, room, joint='; ')}"
         elif others and all(problem.places for problem in others):
-            places = Counter(problem.places[0].text for problem in others)
-            text = f"also at {listing(times(places.items()), room)}"
+            places = [problem.places[0] for problem in others]
+            by_file = not is_few and 1 < len({place.file for place in places}) <= len(places) // 2
+            names = Counter(place.file if by_file else place.text for place in places)
+            text = f"also {'in' if by_file else 'at'} {listing(times(names.items()), _LIST_BYTES)}"
         else:
             return
-        self._page.put((*self._at, 6), f"[{text}]")
+        self._page.put((*self._at, 7), f"[{text}]")
+
+    def add_examples(self) -> None:
+        """Where one message heads details of many lengths, quotes a few more members."""
+        opening = _family(gist(self._example).strip("= "))
+        alike = (each for each in self.problems if _family(gist(each).strip("= ")) == opening)
+        others = list({len(each.details): each for each in alike}.values())[:0:-1]
+        if len(others) < _FEW_CAUSES:
+            return
+        for at, problem in enumerate(others[:: len(others) // _FEW_CAUSES + 1]):
+            head = f"[another: {_cut(problem.test)}, {line_range(self._run.span(problem.lines))}]"
+            rows = [head, _cut(problem.message), *_excerpt(problem.details, _ALL_DETAILS)]
+            self._page.put((*self._at, 8, at), "\n".join(rows))
 
     def _put(self, part: int, rows: Sequence[str]) -> bool:
         text = "\n".join(filter(None, rows))
@@ -202,15 +218,21 @@ class _Entry:
         return self._page.put((*self._at, part), text, used)
 
 
+def _family(test: str) -> str:
+    """The name that all cases of a parametrised or numbered test share."""
+    return re.sub(_PARAMETERS, "[…]", test)
+
+
 def _excerpt(lines: Sequence[str], most: int, *, from_end: bool = False) -> list[str]:
     """Up to `most` lines. Of a long diff, it keeps the lines that differ."""
+    lines = [line for line in lines if line.strip()]
     chosen = list(range(len(lines)))
     if len(lines) > most + 1:
         changed = [at for at in chosen if lines[at].lstrip()[:1] in ("+", "-")]
         chosen = chosen[::-1] if from_end else list(dict.fromkeys([0, *changed, *chosen]))
         chosen = sorted(chosen[:most])
     rows = [_cut(lines[at].rstrip(), lines[max(at - 2, 0) : at + 3]) for at in chosen]
-    indent = min((len(row) - len(row.lstrip()) for row in rows if row.strip()), default=0)
+    indent = min((len(row) - len(row.lstrip()) for row in rows), default=0)
     rows = [row[indent:] for row in rows]
     if len(chosen) < len(lines):
         rows.append(f"[{len(chosen)} of {len(lines):,} lines]")

@@ -116,18 +116,11 @@ def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
         # Of errors that differ, the last is the likeliest to have ended the run.
         if text.failed and not each.is_run and text.lines[each.last] != text.lines[each.first]:
             yield Candidate(score * _ABOVE, each.last, Show.LINE)
-        heading = each.first
-        while each.size == 1 and (heading := _heading_of(text, heading)):
-            yield Candidate(score * _BELOW, heading, Show.LINE)
     warnings = [each for each in text.folds if each.severity == WARNING]
     for place, each in enumerate(sorted(warnings, key=lambda each: -each.size)):
-        yield Candidate(_score(_WARNINGS, place) * weight(each), each.first)
-
-
-def _heading_of(text: FoldedText, number: int) -> int:
-    """The nearest line above that is indented less, such as a file's or a test's name."""
-    above = range(number - 1, max(number - ROUTINE_LINES, 0), -1)
-    return next((n for n in above if text.indent(n) < text.indent(number) and text.fold_of(n)), 0)
+        is_frequent = text.is_log and each.size >= ROUTINE_LINES
+        score = _score(_ERRORS if is_frequent else _WARNINGS, place)
+        yield Candidate(score * weight(each), each.first)
 
 
 def _findings(text: FoldedText) -> Iterator[Candidate]:

@@ -115,3 +115,11 @@ def test_xml_that_is_cut_off_or_declares_entities_gets_no_figures(digest_of, tex
 def test_an_object_with_ids_for_keys_is_not_called_a_list(digest_of):
     reply = digest_of(FORMS["keyed"](orders(700)))
     assert ".[]: 700 members" in reply and '\n."order-0": {"id":0,' in reply
+
+
+def test_a_record_that_stands_out_in_many_ways_is_shown_once(digest_of):
+    records = [{"rule": "B1", "level": "low", "text": "an assertion"} for _ in range(90)]
+    records[20] = {"rule": "B2", "level": "mid", "text": "a shell"}
+    records[60] = {"rule": "B3", "level": "top", "text": "a weak hash"}
+    reply = digest_of(json.dumps(records))
+    assert reply.count("\n.[20]: ") == reply.count("\n.[60]: ") == 1

@@ -189,3 +189,9 @@ def test_a_history_drawn_as_a_graph_reads_as_the_plain_one(digest_of):
 def test_a_report_that_quotes_definitions_is_no_source_code(digest_of):
     text = "".join(f"a.py:{n}:1: no docstring\ndef load_{x}(order):\n" for n, x in enumerate(NAMES))
     assert "definitions" not in digest_of(text)
+
+
+def test_an_error_among_matches_is_quoted(digest_of):
+    lines = TEXTS["matches"].splitlines()
+    lines[300:300] = [*["skipping a folder"] * 5, "grep error, permission denied", *["again"] * 5]
+    assert "\n306: grep error, permission denied" in digest_of("\n".join(lines))

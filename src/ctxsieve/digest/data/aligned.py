@@ -48,11 +48,12 @@ def listing(lines: Lines, patterns: Iterable[str], share: float) -> Table | None
 
 
 def aligned(lines: Lines) -> Table | None:
-    """A table under a line of names that stand wide apart or are in capitals."""
+    """A table under a line of names that are padded to the width of their columns."""
     opening = decoded(lines, _OPENING_BYTES)
     for number, header in enumerate(opening[:_TITLE_LINES], 1):
         words = header.split()
-        if len(words) > 1 and ("  " in header.strip() or header.isupper()) and is_header(words):
+        is_padded = "  " in (header if header.isupper() else header.strip())
+        if len(words) > 1 and is_padded and is_header(words):
             below = opening[number : number + _SAMPLE_ROWS] + lines.sample[1:]
             rows = [line for line in below if not is_rule([line]) and line != header]
             if len(rows) >= _LEAST_ROWS and (table := _under(lines, number, header, rows)):

@@ -46,14 +46,15 @@ def write_notable_rows(
     for turn, place, index in turns[: 10 * _MOST_ROWS]:
         column, reason = reasons[place]
         heading, row = Entry(f"[{reason.heading}]", is_essential=True), quote(column, index)
+        name = row.text.partition(": ")[0]  # This is its line's number or its record's path.
         # If the highest row stands under another heading, the next one must not pass for it.
-        if row.text in seen or (reason.is_ranking and turn and place not in chosen):
+        if name in seen or (reason.is_ranking and turn and place not in chosen):
             continue
         entries = [row] if place in chosen else [heading, row._replace(is_essential=True)]
         room -= sum(entry.cost for entry in entries)
         if room < 0 or len(seen) == _MOST_ROWS:
             break
-        seen.add(row.text)
+        seen.add(name)
         chosen.setdefault(place, []).extend(entries)
     sheet.extend(entry for place in sorted(chosen) for entry in chosen[place])
 
@@ -66,7 +67,8 @@ def _alarming(column: Column) -> Iterator[Reason]:
         found = {x for x in short if rate(x.translate(_TO_ONES)) >= ERROR}
         indexes = _indexes(column, found)
         if 0 < len(indexes) <= len(column.values) // 2:
-            yield Reason(f"{len(indexes):,} with a word of alarm in {column.name}", indexes)
+            count = f"{len(indexes):,}" if len(column.counts) <= _CATEGORY_VALUES else "some"
+            yield Reason(f"{count} with a word of alarm in {column.name}", indexes)
 
 
 def _rare(column: Column) -> Iterator[Reason]:

@@ -9,10 +9,11 @@ from ctxsieve.digest.data.sheet import LINE_BYTES, Entry, Group, Shape, Sheet, b
 from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.wording import counted
 
-_LIKE_MATCH = r"--$|[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:\S|\t|  )|-\d+-)"
+_LIKE_MATCH = r"--$|[\w./@-]*[./]\w+(?::\d+:|:(?!\d+$)(?:[^\s:]|\t|  )|-\d+-)"
 # A line of context reads `a.py-12-text`, and is no match even if its text holds a colon.
 _NUMBERED_MATCH = rb"((?:(?!-\d+-)[^:])++|[^:\s]++):(\d++:.*)"
 _BARE_MATCH = rb"([^\s:]++):(.*)"
+_CONTEXT = rb"$|--$|[^\s:]*[./]\w+-"
 _MAX_DEPTH = 6
 _KEPT_LINES = 100
 
@@ -51,8 +52,10 @@ def _write(lines: Lines, members: Members, unit: str, noun: str, sheet: Sheet) -
     total, shared = sum(map(len, members.values())), _shared_folder(list(members))
     title = f"{counted(total, unit)} in {counted(len(members), noun)}"
     title += f" under {_text(shared)}" if shared else ""
-    title += f", and {counted(lines.total - total, 'other line')}" if total < lines.total else ""
     sheet.title(f"{title}; the first of each")
+    named = {number for rows in members.values() for number, _ in rows}
+    others = [n for n, x in enumerate(lines, 1) if n not in named and not re.match(_CONTEXT, x)]
+    sheet.set_aside(lines, others, f"no {unit}s")
     groups, joint = [], "\n  " if noun == "file" else " "
     for name, rows in members.items():
         heading = f"{_text(name.removeprefix(shared)) or './'} ×{len(rows):,}"

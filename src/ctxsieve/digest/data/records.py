@@ -93,7 +93,7 @@ class Field(Column):
         value, record = self.everything[self._places[index]], self.record(self._places[index])
         if record.value is value and record.outer and record.outer.place:
             record = record.outer
-        row, shown = record.quote(LINE_BYTES), abridged(value, NOTE_BYTES)
+        row, shown = record.quote(2 * LINE_BYTES), abridged(value, NOTE_BYTES)
         return row if shown.rstrip('…"') in row.text else Entry(f"{row.text} with {shown}")
 
 

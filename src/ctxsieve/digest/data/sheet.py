@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.lines import Lines
+from ctxsieve.digest.severity import ERROR, severity
 from ctxsieve.digest.wording import counted, line_range
 from ctxsieve.text.budget import clip, size
 
@@ -13,7 +14,7 @@ LINE_BYTES = 300
 NOTE_BYTES = 60
 """This much room is enough for a note that says what was left out."""
 
-_ASIDE_LINES = 3
+_ASIDE_LINES, _RATED_LINES = 3, 1000
 _HEADINGS_SHARE = 0.6
 
 
@@ -69,8 +70,9 @@ class Sheet:
             self.add(f"[… {line_range((rest, last))}]")
 
     def set_aside(self, lines: Lines, numbers: list[int], reason: str) -> None:
-        """Counts the lines that are no data, and quotes the first and the last of them."""
-        shown = sorted({*numbers[:_ASIDE_LINES], *numbers[-_ASIDE_LINES:]})
+        """Counts the lines that are no data, and quotes the first, the last and any errors."""
+        alarms = [n for n in numbers[-_RATED_LINES:] if severity(lines.text(n)) >= ERROR]
+        shown = sorted({*numbers[:_ASIDE_LINES], *alarms[:_ASIDE_LINES], *numbers[-_ASIDE_LINES:]})
         if shown:
             examples = ", such as" if len(shown) < len(numbers) else ""
             self.add(f"[{reason}: {counted(len(numbers), 'line')}{examples}]")
@@ -90,7 +92,7 @@ class Sheet:
         for at, number in taken.items():
             heading, _, pieces, cut_mark, is_whole = groups[at]
             text = heading + "".join(piece.text for piece in pieces[:number])
-            text += cut_mark if number and (number < len(pieces) or not is_whole) else ""
+            text += cut_mark if number < len(pieces) or not is_whole else ""
             self.extend([Entry(text, [n for piece in pieces[:number] for n in piece.lines])])
         if count < len(groups):
             self.add(f"[and {counted(len(groups) - count, f'more {noun}')}]")

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ctxsieve.digest.format import Format, Problem, Report
@@ -74,14 +74,14 @@ def _report(rows: list[Row], end: re.Match[str], *, is_json: bool) -> Report:
     trace, note = _early_end(rows, {row.test for row in results}) if end[1] == "FAIL" else ([], "")
     output = defaultdict(list)
     for row in takewhile(lambda row: row not in trace[:1], rows):
-        if row.test and row.text.strip() and not re.match(_MARKER, row.text):
+        if row.test and row.text and not re.match(_MARKER, row.text):
             output[row.test].append(row)
     # A test whose subtests failed is only their heading.
     parents = {row.test[:cut] for row in failed for cut, sign in enumerate(row.test) if sign == "/"}
     leaves = [row for row in failed if row.test not in parents]
     passing = [x.text for row in results if results[row] == "PASS" for x in output[row.test]]
     harmless = {log["place"] for _, log in find(_LOG, passing)}
-    problems = [_failure(end[2], row, output[row.test], harmless) for row in leaves]
+    problems = [x for row in leaves for x in _failures(end[2], row, output[row.test], harmless)]
     if trace:
         # Go recovers from a test's panic to report that test as failed, and then panics again.
         name = problems.pop().test if problems and "[recovered" in trace[0].text else ""
@@ -111,6 +111,14 @@ def _early_end(rows: list[Row], finished: set[str]) -> tuple[list[Row], str]:
     started = [found[1] for _, found in find(r"=== RUN +(\S+)", texts)]
     is_cut = started and not verdict and started[-1] not in finished
     return [], f"the package's run ended during {started[-1]}" if is_cut else ""
+
+
+def _failures(package: str, result: Row, output: list[Row], harmless: set[str]) -> list[Problem]:
+    """A test that wrote from one place only is a loop over cases, and each message is a failure."""
+    logs = find(_LOG, [row.text for row in output])
+    is_loop = len({log["place"] for _, log in logs}) == 1 and logs[0][1]["place"] not in harmless
+    bounds = [0, *(at for at, _ in logs[1:] if is_loop), len(output)]
+    return [_failure(package, result, output[a:b], harmless) for a, b in pairwise(bounds)]
 
 
 def _failure(package: str, result: Row, output: list[Row], harmless: set[str]) -> Problem:
