@@ -207,6 +207,7 @@ def run(text, properties=""):
         (f'<w:fldSimple w:instr="SEQ Table">{run("4")}</w:fldSimple>', "4"),
         (run("90", "<w:strike/>") + run("55"), "~~90~~55"),
         (run("not ", "<w:vanish/>") + run("yet", "<w:vanish/>"), "[hidden: not yet]"),
+        (run("j") + run("um", "<w:i/>") + run("ped", "<w:b/>"), "jumped"),
         (run("shown", '<w:vanish w:val="0"/>'), "shown"),
         (
             f"<w:r><w:ruby><w:rt>{run('やま')}</w:rt><w:rubyBase>{run('山')}</w:rubyBase></w:ruby></w:r>",
@@ -344,6 +345,8 @@ def test_a_damaged_slide_is_named(read):
         (-5, "#,##0.00\\ [$€-407];[Red]\\-#,##0.00\\ [$€-407]", "-5 €"),
         (7, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_);_(@_)', "$7"),
         (12, '0.0 "kg"', "12 kg"),
+        (-12, '"$"0.00', "-$12"),
+        (19.99, '0 "dollars and" .00 "cents"', "19.99"),
         (12, 'General" ms"', "12 ms"),
         (12, '0"%"', "12%"),
         (2500000, '$0.0,,"M"', "$2500000"),
@@ -374,6 +377,16 @@ def test_excel_shows_what_is_merged_hidden_struck_or_remarked(read):
         *("| 2 | north | 8 | a b |", "| 3 | north | 8 (merged) | 3 |"),
         *("| 4 (hidden) | west | ~~9~~ |  |", "", "Comment on B2: before tax"),
     ]
+
+
+def test_excel_keeps_links_and_page_headers(read):
+    sheet = (made := openpyxl.Workbook()).active
+    sheet["A1"], sheet["A1"].hyperlink = "rates", "https://docs.test/a//b?c=%20"
+    sheet.oddHeader.center.text, sheet.oddHeader.center.font = "R&&D only", "Arial,Bold"
+    made.save(file := io.BytesIO())
+    assert read("a.xlsx", file.getvalue()).endswith(
+        "Link in A1: https://docs.test/a//b?c=%20\n\nPage header and footer: R&D only\n"
+    )
 
 
 def test_excel_survives_what_scripts_write(read):

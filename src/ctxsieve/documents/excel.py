@@ -24,6 +24,9 @@ MAX_UNPACKED_BYTES = 128 << 20
 
 _TITLE_ROWS = 10  # People put a title and notes above the column names.
 _TRUE = ("1", "true")
+_SHEET_TAGS = ("{*}row", "{*}col", "{*}mergeCell", "{*}hyperlink", "{*}headerFooter")
+# In a page's header, these set a font, a size or a colour, or stand for a field such as the date.
+_MARGIN_CODE = re.compile(r'(?<!&)&(?:"[^"]*"|\d+|K[\w+-]{6}|[A-Z])')
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 # The built-in formats of East Asian dates and times vary by locale.
 _FORMATS = BUILTIN_FORMATS | dict.fromkeys((*range(27, 37), *range(50, 59)), "y")
@@ -93,9 +96,11 @@ class _Sheet:
         self._hidden_rows: set[int] = set()
         self._hidden_columns: list[range] = []
         self._merged: list[str] = []
+        self._notes: list[str] = []
         self._shared_formulas: dict[str | None, Translator] = {}
         number = 0
-        for element in workbook.stream(name, "{*}row", "{*}col", "{*}mergeCell"):
+        links = workbook.package.related(name, "/hyperlink")
+        for element in workbook.stream(name, *_SHEET_TAGS):
             is_hidden = element.get("hidden") in _TRUE
             match etree.QName(element).localname:
                 case "row":
@@ -107,10 +112,17 @@ class _Sheet:
                     self._hidden_columns.append(range(first, last + 1))
                 case "mergeCell":
                     self._merged.append(element.get("ref", ""))
+                case "hyperlink" if target := links.get(attribute(element, "id")):
+                    self._notes.append(f"Link in {element.get('ref')}: {target}")
+                case "headerFooter":
+                    text = _MARGIN_CODE.sub(" ", " ".join(map(str, element.itertext())))
+                    if words := text.replace("&&", "&").split():
+                        self._notes.append(f"Page header and footer: {' '.join(words)}")
 
     def blocks(self) -> list[str]:
-        """Returns any cells above the header, the table, and then comments and drawings."""
-        return list(filter(None, [*(self._table() if self._cells else ()), *self._overlays()]))
+        """Returns any cells above the header, the table, and then links, comments and drawings."""
+        table = self._table() if self._cells else []
+        return list(filter(None, [*table, *self._notes, *self._overlays()]))
 
     def _read_row(self, row: Element, number: int) -> None:
         column = 0
@@ -200,8 +212,8 @@ def _string(item: Element) -> str:
     parts = [text.text or "" for text in item.iterchildren("{*}t")]
     for run in item.iterchildren("{*}r"):
         text = run.findtext("{*}t", "")
-        if run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None:
-            text = f"^{markup.term(text)}"
+        if text.strip() and run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None:
+            text = text.replace(text.strip(), f"^{markup.term(text.strip())}")
         elif any(map(_is_struck, run.iterchildren("{*}rPr"))):
             text = f"~~{text}~~"
         parts.append(text)

@@ -35,7 +35,7 @@ def formatted(value: str, code: str, is_1904: bool) -> str:
     digits = value if value.isdecimal() else f"{number:.15g}"
     if kind == "identifier":
         return _filled(prefix, digits) if digits.isdecimal() else digits
-    return f"{prefix}{digits}{suffix}"
+    return f"{'-' if number < 0 else ''}{prefix}{digits.removeprefix('-')}{suffix}"
 
 
 @lru_cache(1024)
@@ -52,7 +52,8 @@ def _parsed(code: str) -> tuple[str, str, str]:
     if not places:
         return "number", "", ""
     prefix, suffix = "".join(texts[: places[0]]).lstrip("+ "), "".join(texts[places[-1] :]).rstrip()
-    if _SCALED.search(section):
+    # In `0 "dollars and" .00 "cents"`, the last word is the unit of only a part of the number.
+    if _SCALED.search(section) or any(map(str.isalpha, "".join(texts[places[0] : places[-1]]))):
         return "number", prefix, ""
     kind = "percent" if any(each[0] == "%" for each in tokens) else "number"
     return kind, prefix, suffix

@@ -32,15 +32,16 @@ class Package(zipfile.ZipFile):
         return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
 
     def related(self, name: str, kind: str) -> dict[str, str]:
-        """Returns the names of the parts of one kind that a part refers to, by relationship id."""
+        """Returns the parts or addresses of one kind that a part refers to, by relationship id."""
         folder, file = posixpath.split(name)
         relations = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
-        targets = {
-            each.get("Id", ""): posixpath.join("/", folder, unquote(each.get("Target", "")))
-            for each in relations.iterfind("{*}Relationship")
-            if each.get("Type", "").endswith(kind)
-        }
-        return {key: posixpath.normpath(target).lstrip("/") for key, target in targets.items()}
+        found = {}
+        for each in relations.iterfind("{*}Relationship"):
+            if each.get("Type", "").endswith(kind):
+                target = each.get("Target", "")
+                part = posixpath.normpath(posixpath.join("/", folder, unquote(target))).lstrip("/")
+                found[each.get("Id", "")] = target if each.get("TargetMode") == "External" else part
+        return found
 
     def part(self, name: str, kind: str) -> str:
         """Returns the first of `related`. The name "" stands for the package itself."""

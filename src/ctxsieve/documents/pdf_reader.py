@@ -40,6 +40,7 @@ _STAMP_CHARACTERS = 200  # A page number or a court's stamp on a scan is shorter
 _LABEL_WORDS = 8
 _ALEF_LAM = re.compile("[اأإآ]ل")
 _BUTTONS = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
+_FILLED_IN = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX)
 _REMARKS = (pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_HIGHLIGHT)
 
 
@@ -94,12 +95,13 @@ def _annotations(page: Any, text_page: Any, form: Any) -> Iterator[str]:
             name = _string(pdfium.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
             name = name or _string(pdfium.FPDFAnnot_GetFormFieldName, form, annotation)
             value = _string(pdfium.FPDFAnnot_GetFormFieldValue, form, annotation)
-            if value := value or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"V"):
-                name = name or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"T")
-                # Each button of a group gives the group's value, so its own label would mislead.
-                is_button = pdfium.FPDFAnnot_GetFormFieldType(form, annotation) in _BUTTONS
-                label = "" if is_button else _label(text_page, annotation)
-                yield f"Form field {name}{label}: {value}"
+            value = value or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"V")
+            name = name or _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"T")
+            # Each button of a group gives the group's value, so its own label would mislead.
+            field = pdfium.FPDFAnnot_GetFormFieldType(form, annotation)
+            label = "" if field in _BUTTONS else _label(text_page, annotation)
+            if value or field in _FILLED_IN:
+                yield f"Form field {name}{label}: {value or '[empty]'}"
         elif kind in _REMARKS and (
             remark := _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
         ):

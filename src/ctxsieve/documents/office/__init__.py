@@ -32,6 +32,7 @@ _ZIP, _RTF, _COMPOUND_FILE = b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0"
 _HTML_TAG = re.compile(r"(?i)<(?:html|body|div|p|td)[ >]")
 _WORD_TEXT = ("word/document", "word/footnotes", "word/endnotes")
 _ENCRYPTED = "EncryptedPackage\0".encode("utf-16-le")
+_WORKBOOK = "Workbook\0".encode("utf-16-le")
 _RTF_MARGINALIA = re.compile(rb"\\(?:header|footer|annotation)[lrf]?\b")
 
 
@@ -54,8 +55,11 @@ def convert(saved: Saved) -> Decoded:
 
 def _caveat(data: bytes) -> str:
     """Returns what anydoc drops from a file that cannot be rewritten."""
-    if data.startswith(_COMPOUND_FILE) or b"xl/workbook.bin" in data:
-        return "any comments, page headers, hidden sheets or hidden cells; 10⁶ would read as 106"
+    lost = "comments, text boxes or page headers, if it has any; 10⁶ would read as 106"
+    if b"xl/workbook.bin" in data or (data.startswith(_COMPOUND_FILE) and _WORKBOOK in data):
+        return f"hidden sheets, hidden cells, {lost}, and numbers are rounded as displayed"
+    if data.startswith(_COMPOUND_FILE):
+        return lost
     if data.startswith(_RTF) and _RTF_MARGINALIA.search(data):
         return "comments or page headers"
     return "comments on slides" if b"ppt/comments/" in data else ""

@@ -84,6 +84,8 @@ def mark_open_document(content: Element, styles: Element) -> None:
         if attribute(row, "visibility", "visible") != "visible":
             for paragraph in row.iterfind("*/{*}p"):
                 paragraph.text = marked(paragraph.text, "hidden")
+    for label in content.iterfind(".//{*}desc/../*"):  # A shape's title and description run on.
+        label.text = label.text and f"{label.text} "
     for note in content.findall(".//{*}annotation/{*}p/.."):
         text = " ".join("".join(map(str, each.itertext())) for each in note.iter("{*}p"))
         note.clear(keep_tail=True)

@@ -11,7 +11,8 @@ from html import escape
 
 import anydoc
 
-_STYLE_TAGS = {"code": "code", "italic": "i", "bold": "b", "strike": "s"}
+# Bold and italics are left out, because their marks inside a word would hide it from a search.
+_STYLE_TAGS = {"code": "code", "strike": "s"}
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
