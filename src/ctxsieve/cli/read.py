@@ -40,7 +40,7 @@ def read(args: Namespace, settings: Settings, project: Project) -> None:
         answer.notes.append(_MASK_WARNING)
     for note in answer.notes:
         print(f"[{note}]", file=sys.stderr)
-    if not is_terminal:  # What a person reads costs the agent nothing.
+    if not (is_terminal or sys.stderr.isatty()):  # What a person reads costs the agent nothing.
         workspace.record("ctxsieve read", shown_by_host(size(answer.text)), answer.label)
 
 

@@ -76,7 +76,7 @@ def search(args: Namespace, settings: Settings, project: Project) -> None:
     else:
         page = answers.reply(workspace, query, scope, notes, budget, args.limit)
         print(page.text)
-        if not sys.stdout.isatty():  # What a person reads costs the agent nothing.
+        if not (sys.stdout.isatty() or sys.stderr.isatty()):  # A person's reading costs nothing.
             workspace.record("ctxsieve search", size(page.text), answers.followed_up(page))
     workspace.rest()
 

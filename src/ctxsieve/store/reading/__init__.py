@@ -85,6 +85,8 @@ def text_of(workspace: Workspace, name: str) -> bytes | LongText:
 def named(workspace: Workspace, name: str) -> Stored:
     """Return the source with this label, else the only one with this in its label."""
     found = matching(workspace, name)
+    if not found and os.path.isfile(workspace.project.workdir / name):
+        raise UserError(f"{name} is not stored; index it, or search with it as the path")
     if not found:
         raise UserError(f"no source is labelled {name!r}; read without a source to list them")
     if len(found) > 1:
