@@ -84,3 +84,10 @@ def test_indexing_again_with_an_exclusion_drops_the_file(cli, project_dir):
     cli("index", ".")
     cli("index", ".", "--exclude", "private.md")
     assert re.findall(r"a (\w+) narwhal", cli("search", "narwhal").stdout) == ["public"]
+
+
+def test_a_query_is_understood_under_an_ascii_locale(cli, environ, project_dir):
+    environ |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (project_dir / "a.md").write_text("We met in Zürich.\n", "utf-8")
+    assert "1:We met" in cli("search", "--retrieval=bm25", "--path", "a.md", "Zürich").stdout
+    assert "1:We met" in cli("read", "--grep", "Zürich").stdout

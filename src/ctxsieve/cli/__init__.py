@@ -13,6 +13,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.base.project import Project, current_project, project_at
 from ctxsieve.base.settings import Settings, in_project, load_settings
 from ctxsieve.cli.options import build_parser, with_options
+from ctxsieve.store.workspace import Workspace
 
 # At Python's default of 700 new objects, collecting garbage takes a tenth of a short command.
 _COLLECTED_AFTER = 50_000
@@ -30,7 +31,7 @@ def main(argv: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Stored text may not fit the locale's encoding.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return _run(args) or 0
+        return _run(args)
     except (KeyboardInterrupt, EOFError):  # Ctrl-D at a question raises the second.
         return 130
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
@@ -41,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
         return 1
 
 
-def _run(args: argparse.Namespace) -> int | None:
+def _run(args: argparse.Namespace) -> int:
     settings = load_settings()
     project = _project(args, settings)
     try:
@@ -57,8 +58,7 @@ def _run(args: argparse.Namespace) -> int | None:
         from ctxsieve.store import models
 
         models.start_loading(settings)
-    status: int | None = resolve_name(f"ctxsieve.cli.{args.run}")(args, settings, project)
-    return status
+    return int(resolve_name(f"ctxsieve.cli.{args.run}")(args, Workspace(settings, project)) or 0)
 
 
 def _project(args: argparse.Namespace, settings: Settings) -> Project:

@@ -7,8 +7,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from ctxsieve import documents
-from ctxsieve.base.project import Project
-from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.rules import load_rules
 from ctxsieve.store import inbox
@@ -21,12 +19,11 @@ from ctxsieve.text.long import LongText
 from ctxsieve.text.secrets import masking_note, revealed
 
 
-def digest(args: Namespace, settings: Settings, project: Project) -> None:
+def digest(args: Namespace, workspace: Workspace) -> None:
 
-    workspace = Workspace(settings, project)
     content: bytes | LongText
     if args.file and args.file != Path("-"):
-        load_rules(settings, project).check_read(args.file.absolute())
+        load_rules(workspace.settings, workspace.project).check_read(args.file.absolute())
         content, encoding = documents.read_text(args.file)
         printed = len(content) if documents.format_of(args.file) else args.file.stat().st_size
     else:
@@ -34,7 +31,7 @@ def digest(args: Namespace, settings: Settings, project: Project) -> None:
         content, encoding, printed = text_of(*capture.parts()), "utf-8", capture.received
     raw = RawOutput(
         content,
-        inbox.new_label("digest", project.inbox),
+        inbox.new_label("digest", workspace.project.inbox),
         status=encoding_note(encoding),
         baseline=shown_by_host(printed),
         title=args.file.name if args.file else "",

@@ -7,34 +7,33 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project
-from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.records import HOSTS
 from ctxsieve.install.health import shortfalls, switched_off
 from ctxsieve.install.installation import Installation, installations
 from ctxsieve.install.upgrade import refresh, upgrade_commands
+from ctxsieve.store.workspace import Workspace
 
 Edit = Callable[[Installation, Namespace], Iterator[str]]
 """It makes the changes for one host in memory, and yields notes for the user."""
 
 
-def install(args: Namespace, settings: Settings, project: Project) -> int:
-    found = [t for t in _targets(args, settings, project) if args.host or t.is_host_present]
+def install(args: Namespace, workspace: Workspace) -> int:
+    found = [t for t in _targets(args, workspace) if args.host or t.is_host_present]
     if not found:
         raise UserError(f"found no host; name one of: {', '.join(HOSTS)}")
     return max([_apply(_add_to, target, args) for target in found])
 
 
-def uninstall(args: Namespace, settings: Settings, project: Project) -> int:
-    targets = _targets(args, settings, project)
-    status = max([_apply(_remove_from, target, args) for target in targets])
-    print(f"Stored output and memory stay until you delete {settings.dir}.")
+def uninstall(args: Namespace, workspace: Workspace) -> int:
+    status = max([_apply(_remove_from, target, args) for target in _targets(args, workspace)])
+    print(f"Stored output and memory stay until you delete {workspace.settings.dir}.")
     return status
 
 
-def upgrade(args: Namespace, settings: Settings, project: Project) -> None:
+def upgrade(args: Namespace, workspace: Workspace) -> None:
     if args.hooks_only:
-        print("\n".join(refresh(settings, project, args.platform)) or "No host has our hooks.")
+        changes = refresh(workspace.settings, workspace.project, args.platform)
+        print("\n".join(changes) or "No host has our hooks.")
         return
     # The hooks are refreshed by a new process, which runs the new code.
     then = [sys.executable, "-m", "ctxsieve", "upgrade", "--hooks-only"]
@@ -45,9 +44,9 @@ def upgrade(args: Namespace, settings: Settings, project: Project) -> None:
             raise UserError(f"the upgrade stopped: that command exited with {code}")
 
 
-def _targets(args: Namespace, settings: Settings, project: Project) -> list[Installation]:
+def _targets(args: Namespace, workspace: Workspace) -> list[Installation]:
 
-    possible = installations(settings, project, args.host)
+    possible = installations(workspace.settings, workspace.project, args.host)
     found = [each for each in possible if each.for_project == args.is_local]
     if not found:
         takers = ", ".join(host.id for host in HOSTS.values() if host.in_project)

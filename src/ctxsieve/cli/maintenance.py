@@ -4,8 +4,6 @@ import sys
 from argparse import Namespace
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project
-from ctxsieve.base.settings import Settings
 from ctxsieve.reports.doctor import FAIL, examine
 from ctxsieve.reports.insight import open_page, write_page
 from ctxsieve.store import models
@@ -14,33 +12,33 @@ from ctxsieve.store.workspace import Workspace
 from ctxsieve_retrieval.models.bridge import as_static
 
 
-def doctor(args: Namespace, settings: Settings, project: Project) -> int:
-    findings = examine(settings, project)
+def doctor(args: Namespace, workspace: Workspace) -> int:
+    findings = examine(workspace.settings, workspace.project)
     print(*findings, sep="\n")
     return int(any(finding.level == FAIL for finding in findings))
 
 
-def insight(args: Namespace, settings: Settings, project: Project) -> None:
-    workspace = Workspace(settings._replace(retrieval="bm25"), project)
+def insight(args: Namespace, workspace: Workspace) -> None:
+    workspace.settings = workspace.settings._replace(retrieval="bm25")
     page = write_page(workspace, args.out)
     print(page.absolute().as_uri())
     if not args.out:
         open_page(workspace, page)
 
 
-def purge(args: Namespace, settings: Settings, project: Project) -> None:
-    what = args.source or f"what is stored for {args.session or project.root}"
+def purge(args: Namespace, workspace: Workspace) -> None:
+    what = args.source or f"what is stored for {args.session or workspace.project.root}"
     question = f"Erase {what}? [y/N] "
     if not (args.yes or (sys.stdin.isatty() and input(question).lower() in ("y", "yes"))):
         raise UserError("nothing was erased; confirm, or pass --yes")
     if args.source is None:
-        print(purging.purge(Workspace(settings, project), args.session))
+        print(purging.purge(workspace, args.session))
     else:
-        print(purging.forget(Workspace(settings, project), args.source))
+        print(purging.forget(workspace, args.source))
 
 
-def model(args: Namespace, settings: Settings, project: Project) -> None:
-    settings = settings._replace(retrieval="hybrid")
+def model(args: Namespace, workspace: Workspace) -> None:
+    settings = workspace.settings._replace(retrieval="hybrid")
     models.pull(settings, show_progress=True)
     embedder, encoder, _ = models.load(settings)
     if embedder and encoder:

@@ -55,7 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     index.add_argument("--follow-symlinks", action="store_true")
 
     search = add("search:search", "find the passages that answer a query", project, retrieval)
-    search.add_argument("words", nargs="+")
+    search.add_argument("words", nargs="+", type=_text)
     search.add_argument("--path", help="a file or folder, which is indexed as needed")
     search.add_argument("--source", type=_label, default="", help="a label, or part of one")
     search.add_argument("--limit", type=at_least(1), help="default: as many passages as fit")
@@ -70,7 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     read.add_argument("source", nargs="?", type=_label, default="", help="a label, or part of one")
     read.add_argument("start", nargs="?", type=int, help="a negative one counts from the end")
     read.add_argument("end", nargs="?", type=int, help="default: the last line")
-    read.add_argument("--grep", default="", metavar="REGEX", help="without a source, in all")
+    read.add_argument("--grep", type=_text, default="", metavar="RE", help="in all, without source")
     read.add_argument("-C", "--context", type=at_least(0), default=0, metavar="LINES")
     read.add_argument("--offset", type=at_least(0), default=0, help="bytes, within a long line")
     read.add_argument("--max-bytes", type=at_least(MIN_BUDGET), help="a pipe or file has no limit")
@@ -140,6 +140,11 @@ def _retrieval_options() -> argparse.ArgumentParser:
     )
     group.add_argument("--tuning", type=_existing_file, help="a TOML file of sizes and weights")
     return options
+
+
+def _text(argument: str) -> str:
+    """Under an ASCII locale, UTF-8 arrives as escaped bytes."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def _label(argument: str) -> str:

@@ -6,8 +6,6 @@ import time
 from argparse import Namespace
 from functools import partial
 
-from ctxsieve.base.project import Project
-from ctxsieve.base.settings import Settings
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.store.reading import lookup
 from ctxsieve.store.workspace import Workspace
@@ -22,9 +20,9 @@ _MASK_WARNING = (
 )
 
 
-def read(args: Namespace, settings: Settings, project: Project) -> None:
+def read(args: Namespace, workspace: Workspace) -> None:
 
-    workspace, is_terminal = Workspace(settings, project), sys.stdout.isatty()
+    is_terminal = sys.stdout.isatty()
     question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)
     if not (is_terminal or question.max_bytes):
         question = question._replace(max_bytes=_NO_LIMIT)

@@ -11,9 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.base.project import Project
 from ctxsieve.base.run import Run
-from ctxsieve.base.settings import Settings
 from ctxsieve.cli.digest import show
 from ctxsieve.execution.job import Job
 from ctxsieve.execution.jobs import Jobs
@@ -34,14 +32,14 @@ _HOSTS_SANDBOXES = ("SANDBOX_RUNTIME", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_D
 """A host sets one of these for a command that it has confined, and sandboxes may not nest."""
 
 
-def run(args: Namespace, settings: Settings, project: Project) -> int:
+def run(args: Namespace, workspace: Workspace) -> int:
 
+    settings, project = workspace.settings, workspace.project
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:
         raise UserError("give a command: ctxsieve run -- COMMAND")
     if settings.sandbox == "auto" and settings.environ.keys() & _HOSTS_SANDBOXES:
-        settings = settings._replace(sandbox="off")
-    workspace = Workspace(settings, project)
+        workspace.settings = settings._replace(sandbox="off")
     if program := shutil.which(words[0], path=settings.environ.get("PATH")):
         line, command = shlex.join(words), [program, *words[1:]]
     elif len(words) == 1:

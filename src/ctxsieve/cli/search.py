@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ctxsieve.base.project import Project, project_at
-from ctxsieve.base.settings import Settings
+from ctxsieve.base.project import project_at
 from ctxsieve.store import answers
 from ctxsieve.store.files.indexing import index_path
 from ctxsieve.store.files.report import report
@@ -28,14 +27,14 @@ _INDEX_FLAGS = {
 }
 
 
-def index(args: Namespace, settings: Settings, project: Project) -> None:
+def index(args: Namespace, workspace: Workspace) -> None:
 
-    path = Path(os.path.abspath(args.path))
+    path, project = Path(os.path.abspath(args.path)), workspace.project
     is_outside = not args.project and path.exists() and not project.holds(path.resolve())
     if is_outside:  # Such a path is a project of its own.
-        project = project_at(settings, path if path.is_dir() else path.parent)
+        project = project_at(workspace.settings, path if path.is_dir() else path.parent)
+        workspace = Workspace(workspace.settings, project)
     label = args.source or (f"project:{path.name}" if path.is_dir() else None)
-    workspace = Workspace(settings, project)
     with _progress_bar(workspace):
         print(report(index_path(workspace, path, label, Selection.of(args)), _flags))
     if args.project or is_outside:
@@ -62,9 +61,9 @@ def _progress_bar(workspace: Workspace) -> Iterator[None]:
         yield
 
 
-def search(args: Namespace, settings: Settings, project: Project) -> None:
+def search(args: Namespace, workspace: Workspace) -> None:
 
-    workspace, query = Workspace(settings, project), " ".join(args.words)
+    settings, query = workspace.settings, " ".join(args.words)
     path = os.path.abspath(args.path) if args.path else ""
     scope = Scope(args.source, (), args.type, args.timeline, path)
     with _progress_bar(workspace):

@@ -185,7 +185,7 @@ def _work(workspace: Workspace) -> None:
     background.work(workspace.seen_from(workspace.project, workspace.session))  # No call ends it.
 
 
-def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
+def _definition(tool: Tool, settings: Settings) -> types.Tool:
     schema = schema_of(tool.params)
     if not settings.project_dir:
         schema["properties"].pop("project", None)
@@ -204,7 +204,7 @@ def _definition(tool: Tool[Any], settings: Settings) -> types.Tool:
     )
 
 
-async def _run(tool: Tool[Any], call: Call, arguments: dict[str, Any]) -> Reply:
+async def _run(tool: Tool, call: Call, arguments: dict[str, Any]) -> Reply:
     try:
         given = {name: value for name, value in arguments.items() if value is not None}
         return await tool.run(call, tool.params.model_validate(given))

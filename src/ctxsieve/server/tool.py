@@ -4,7 +4,9 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from functools import partial
+from inspect import iscoroutinefunction
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -58,20 +60,29 @@ class Reply:
     """The ledger records the labels of the outputs that the call made or drew on, one a line."""
 
 
-P = TypeVar("P", bound=Params)
-
-
 @dataclass(frozen=True)
-class Tool(Generic[P]):
+class Tool:
     name: str
     description: str
-    params: type[P]
-    run: Callable[[Call, P], Awaitable[Reply]]
-    read_only: bool = False
-    destructive: bool = False
-    open_world: bool = False
+    params: type[Params]
+    run: Callable[[Call, Any], Awaitable[Reply]]
+    read_only: bool
+    destructive: bool
+    open_world: bool
 
 
-def in_thread(run: Callable[[Call, P], Reply]) -> Callable[[Call, P], Awaitable[Reply]]:
-    """Let a tool block while the server answers other calls."""
-    return lambda call, params: asyncio.to_thread(run, call, params)
+def tool(
+    *, read_only: bool = False, destructive: bool = False, open_world: bool = False
+) -> Callable[[Callable[[Call, Any], Reply | Awaitable[Reply]]], Tool]:
+    """Make a tool of a function, whose name, docstring and `params` are what the model is shown.
+
+    A function that is not `async` runs in a thread, while the server answers other calls.
+    """
+
+    def define(function: Callable[..., Any]) -> Tool:
+        description = " ".join((function.__doc__ or "").split())
+        run = function if iscoroutinefunction(function) else partial(asyncio.to_thread, function)
+        params = function.__annotations__["params"]
+        return Tool(function.__name__, description, params, run, read_only, destructive, open_world)
+
+    return define

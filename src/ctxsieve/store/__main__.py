@@ -27,16 +27,15 @@ def _index(settings: Settings, root: Path) -> None:
         workspace.rest()
 
 
-def _sweep(settings: Settings, folder: Path) -> None:
-    sweep(stored_in(folder), Limits.of(settings))
-
-
 def main(task: str, folder: Path) -> None:
     psutil.Process().nice(_LOW_PRIORITY)
-    run = _index if task == workers.INDEX else _sweep
+    settings = load_settings()
     for each in folder.iterdir() if task == workers.SWEEP_ALL else [folder]:
         with suppress(OSError, StoreError):  # A later command or hook starts the task again.
-            run(load_settings(), each)
+            if task == workers.INDEX:
+                _index(settings, each)
+            else:
+                sweep(stored_in(each), Limits.of(settings))
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ def condense(
     is_rerun = bool(last and last.label)
     previous = last.outcomes.get(reader) if last else None
 
+    # `spare` is what would be left of the reply if the output came whole.
     lead = f"{raw.status}\n" if raw.status else ""
     reserved = size(f"\n{MASKING_NOTE}") if MARK in text else 0
     spare = (budget or room or budgets.READ_BYTES) - size(lead) - reserved - len(text)
@@ -110,16 +111,12 @@ def condense(
         runs.keep_ending(workspace.project, workspace.session, run, ending)
 
     result = Condensed("", output, stored, is_compared=previous is not None)
-    if not is_whole:
+    if not is_whole:  # Write a digest, and use it unless it saves too little.
         most = min(budget or _digest_bytes(output, settings), room or budgets.READ_BYTES)
-        write = partial(
-            output.digest,
-            follow_up="" if problem else follow_up,
-            status=raw.status,
-            previous=previous,
-        )
         before, after, shown = _requested(text, raw.requested, (room or most) - most // 2)
         most = min(most, (room or most) - size(before + after)) - size(problem) - reserved
+        way_on = "" if problem else follow_up
+        write = partial(output.digest, follow_up=way_on, status=raw.status, previous=previous)
         found = Digest("", [])
         # A search for failures would bring up passing tests, which the digest knows to leave out.
         if intent and not problem and not (asks_about_failures(intent) and output.is_failed_run):
@@ -161,6 +158,7 @@ def try_search(workspace: Workspace, query: str, scope: Scope, budget: int) -> D
 def _is_whole(
     output: Output, total: int, settings: Settings, room: int | None, is_rerun: bool
 ) -> bool:
+    """Decide whether an output that would fit is shown whole, when the reader named no budget."""
     if is_rerun and total > budgets.LEAST_SAVING_BYTES and output.is_passed_run:
         return False
     if total <= max(budgets.WHOLE_BYTES, settings.digest_bytes):

@@ -16,7 +16,7 @@ from ctxsieve.text.budget import clip
 from ctxsieve_retrieval import Document, StoreError
 
 _SECONDS_FOR_FILES = 1.0  # A search spends this long on changed files before it answers.
-_SECONDS_FOR_PATH = 7.0  # It spends this long if it names their folder.
+_SECONDS_FOR_PATH = 6.0  # It spends this long if it names their folder.
 _SURELY_IN_TIME = 8 << 20  # Files of so many bytes in all are indexed in any order.
 _CAUSE_BYTES = 200
 
@@ -27,13 +27,14 @@ def catch_up(workspace: Workspace, scope: Scope = Scope(), query: str = "") -> l
     notes = [shared.model_note] if shared.model_note else []
     labels = [label for label in (scope.source, *scope.labels) if label]
     try:
-        waiting = ingest.index_waiting(workspace, labels, is_urgent=True)
+        waiting = 0 if scope.path else ingest.index_waiting(workspace, labels, is_urgent=True)
         # Output never changes, but files and memory, which have a version, may be stale.
         named = [source for source in map(index.source, labels) if source and not source.version]
         if labels and len(named) == len(labels):
             index.add_missing_vectors(named, BRIEF_WAIT)
             return notes
-        _index_memory(workspace)
+        if not scope.path:
+            _index_memory(workspace)
         files = _update_files(workspace, scope.path, query)
         lacks_vectors = _embed_some(workspace)
     except (StoreError, OSError) as error:  # A full disk or a long lock must not end searching.

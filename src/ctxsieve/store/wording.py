@@ -1,16 +1,12 @@
 """Small pieces of replies that the tools and the command line share."""
 
 import json
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Callable, Iterable
 
 from ctxsieve.text.budget import size
 
-
-class Spell(Protocol):
-    """Writes a tool's parameters as the caller would give them. `...` stands for any value."""
-
-    def __call__(self, **parameters: object) -> str: ...
+Spell = Callable[..., str]
+"""It writes keyword parameters as the caller would give them. `...` stands for any value."""
 
 
 def as_parameters(**parameters: object) -> str:

@@ -1,5 +1,6 @@
 """Leaves long work on a store to a process of its own, for callers that must not wait for it."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -18,10 +19,17 @@ _DETACHED_PROCESS = 0x8 if sys.platform == "win32" else 0
 def start(settings: Settings, task: str, folder: Path) -> None:
     import subprocess  # Hooks import this module, and rarely start a worker.
 
-    flags = {"CTXSIEVE_RETRIEVAL": settings.retrieval, "CTXSIEVE_MODEL": settings.model}
+    # The caller's flags go along as variables. The worker starts in another folder.
+    is_folder = settings.model not in ("english", "multilingual") and os.path.isdir(settings.model)
+    flags = {
+        "CTXSIEVE_RETRIEVAL": settings.retrieval,
+        "CTXSIEVE_MODEL": os.path.abspath(settings.model) if is_folder else settings.model,
+        "CTXSIEVE_TUNING": os.path.abspath(settings.tuning),
+        "CTXSIEVE_RESCORE": "false",
+    }
     subprocess.Popen(
         [sys.executable, "-P", "-m", "ctxsieve.store", task, folder],
-        env={**settings.environ, **flags, "CTXSIEVE_RESCORE": "false"},
+        env={**settings.environ, **flags},
         cwd=settings.dir,
         # A host waits for whoever holds a hook's output open.
         stdin=subprocess.DEVNULL,

@@ -11,7 +11,7 @@ from ctxsieve.base.budgets import READ_BYTES, WHOLE_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import SHELL
 from ctxsieve.execution.scripts import Script, run_script
-from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool
+from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.condense import try_search
 from ctxsieve.store.workspace import Scope
@@ -39,7 +39,11 @@ class BatchExecute(Params):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: BatchExecute) -> Reply:
+@tool(destructive=True, open_world=True)
+async def ctx_batch_execute(call: Call, params: BatchExecute) -> Reply:
+    """Run several shell commands as ctx_execute does. Returns each one's status and output or
+    digest, then the passages that best match `queries`.
+    """
     settings, project = call.workspace.settings, call.workspace.project
     commands = [each.command for each in params.commands]
     scripts = await running.checked_scripts(call, SHELL, commands, params.cwd)
@@ -91,14 +95,3 @@ async def run(call: Call, params: BatchExecute) -> Reply:
 
 def _section(heading: str, body: str) -> str:
     return f"## {clip(heading, _HEADING_BYTES - 10)}\n{body}"
-
-
-TOOL = Tool(
-    "ctx_batch_execute",
-    "Run several shell commands as ctx_execute does. Returns each one's status and output or "
-    "digest, then the passages that best match `queries`.",
-    BatchExecute,
-    run,
-    destructive=True,
-    open_world=True,
-)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ctxsieve.execution.languages import language_named
 from ctxsieve.execution.scripts import run_script
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tool import Budget, Call, Params, Reply, tool
 from ctxsieve.server.tools import running
 
 _STARTUP_SECONDS = 1.0  # This is enough to show a server's banner, or why it could not start.
@@ -20,7 +20,11 @@ class Execute(Params):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: Execute) -> Reply:
+@tool(destructive=True, open_world=True)
+async def ctx_execute(call: Call, params: Execute) -> Reply:
+    """Run code or shell commands in the project, sandboxed if the host's shell is. Use it when
+    output may be large: over 5 KB it is stored, and you get a digest, failures first.
+    """
     settings, project = call.workspace.settings, call.workspace.project
     language = language_named(params.language)
     [script] = await running.checked_scripts(call, language, [params.code], params.cwd)
@@ -30,14 +34,3 @@ async def run(call: Call, params: Execute) -> Reply:
     job = await run_script(call.jobs, call.workspace, script, seconds, background=params.background)
     label = running.new_label(project, "execute", language.name, failed=job.failed)
     return await running.report(call, job, label, params.intent, params.max_bytes)
-
-
-TOOL = Tool(
-    "ctx_execute",
-    "Run code or shell commands in the project, sandboxed if the host's shell is. Use it when "
-    "output may be large: over 5 KB it is stored, and you get a digest, failures first.",
-    Execute,
-    run,
-    destructive=True,
-    open_world=True,
-)

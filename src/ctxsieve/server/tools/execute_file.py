@@ -10,7 +10,7 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.execution.languages import language_named
 from ctxsieve.execution.scripts import run_script
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tool import Budget, Call, Params, Reply, tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.reading import text_of
 from ctxsieve.text import plain
@@ -27,7 +27,11 @@ class ExecuteFile(Params):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: ExecuteFile) -> Reply:
+@tool(destructive=True, open_world=True)
+async def ctx_execute_file(call: Call, params: ExecuteFile) -> Reply:
+    """Run code over a project file or stored output instead of reading it; print only the answer.
+    Its text is in FILE_CONTENT, its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).
+    """
     settings, project = call.workspace.settings, call.workspace.project
     if bool(params.path) == bool(params.source):
         raise UserError("give either path, or source: the label of a stored output")
@@ -49,14 +53,3 @@ async def run(call: Call, params: ExecuteFile) -> Reply:
     name = params.path or params.source.replace("#", " ")
     label = running.new_label(project, "file", name, failed=job.failed)
     return await running.report(call, job, label, params.intent, params.max_bytes)
-
-
-TOOL = Tool(
-    "ctx_execute_file",
-    "Run code over a project file or stored output instead of reading it; print only the answer. "
-    "Its text is in FILE_CONTENT, its path in FILE_CONTENT_PATH (lower case in Rust and Elixir).",
-    ExecuteFile,
-    run,
-    destructive=True,
-    open_world=True,
-)

@@ -17,7 +17,7 @@ from ctxsieve.execution.sandbox.hosts import profile_for
 from ctxsieve.hosts.baseline import shown_by_host
 from ctxsieve.policy.domains import host_name
 from ctxsieve.policy.rules import load_rules
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tool import Budget, Call, Params, Reply, tool
 from ctxsieve.server.tools import running
 from ctxsieve.store.condense import RawOutput, condense
 from ctxsieve.store.reading import find
@@ -49,7 +49,11 @@ class FetchAndIndex(Params):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: FetchAndIndex) -> Reply:
+@tool(open_world=True)
+async def ctx_fetch_and_index(call: Call, params: FetchAndIndex) -> Reply:
+    """Fetch a URL, or several `requests`, and store the text (HTML, PDF, Office as Markdown; no
+    scripts are run) for ctx_search. Returns a preview.
+    """
     if not params.requests and not params.url:
         raise UserError("give url, or requests: a list of {url, source}")
     requests = params.requests or [Request(url=params.url or "", source=params.source)]
@@ -137,13 +141,3 @@ def _label(request: Request) -> str:
     # A hash without a key would confirm a guess of the secret.
     has_secret = MARK.decode() in plain.as_name(given)
     return f"{label}#{(tag_of(whole) if has_secret else hashlib.sha256(whole).hexdigest())[:6]}"
-
-
-TOOL = Tool(
-    "ctx_fetch_and_index",
-    "Fetch a URL, or several `requests`, and store the text (HTML, PDF, Office as Markdown; no "
-    "scripts are run) for ctx_search. Returns a preview.",
-    FetchAndIndex,
-    run,
-    open_world=True,
-)

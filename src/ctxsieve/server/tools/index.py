@@ -5,7 +5,7 @@ import os
 from pydantic import Field
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.tool import Call, Params, Reply, Strings, Tool, in_thread
+from ctxsieve.server.tool import Call, Params, Reply, Strings, tool
 from ctxsieve.store.files.walk import Selection
 from ctxsieve.store.wording import as_parameters
 
@@ -23,8 +23,11 @@ class IndexParams(Params):
     follow_symlinks: bool = Field(False, alias="followSymlinks")
 
 
-@in_thread
-def run(call: Call, params: IndexParams) -> Reply:
+@tool()
+def ctx_index(call: Call, params: IndexParams) -> Reply:
+    """Store content, or a file or folder with your own label and filters, for ctx_search. To search
+    a path as it is, ctx_search needs no ctx_index.
+    """
     from ctxsieve.store.files.indexing import index_content, index_path
     from ctxsieve.store.files.report import report
 
@@ -38,12 +41,3 @@ def run(call: Call, params: IndexParams) -> Reply:
         raise UserError("give either content or path")
     workspace.shared.written.set()
     return Reply(report(indexed, as_parameters), stored=indexed.size)
-
-
-TOOL = Tool(
-    "ctx_index",
-    "Store content, or a file or folder with your own label and filters, for ctx_search."
-    " To search a path as it is, ctx_search needs no ctx_index.",
-    IndexParams,
-    run,
-)

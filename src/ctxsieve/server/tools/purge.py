@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.tool import Call, Params, Reply, Tool, in_thread
+from ctxsieve.server.tool import Call, Params, Reply, tool
 
 
 class PurgeParams(Params):
@@ -28,8 +28,9 @@ class PurgeParams(Params):
         return given
 
 
-@in_thread
-def run(call: Call, params: PurgeParams) -> Reply:
+@tool(destructive=True)
+def ctx_purge(call: Call, params: PurgeParams) -> Reply:
+    """Erase for good what this project or a session stored, or one source or indexed folder."""
     from ctxsieve.store.purge import forget, purge
 
     if params.source and (params.scope or params.session_id):
@@ -46,12 +47,3 @@ def run(call: Call, params: PurgeParams) -> Reply:
     if params.source:
         return Reply(forget(call.workspace, params.source))
     return Reply(purge(call.workspace, session))
-
-
-TOOL = Tool(
-    "ctx_purge",
-    "Erase for good what this project or a session stored, or one source or indexed folder.",
-    PurgeParams,
-    run,
-    destructive=True,
-)

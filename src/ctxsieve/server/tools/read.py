@@ -5,7 +5,7 @@ import time
 
 from pydantic import AliasChoices, Field
 
-from ctxsieve.server.tool import Budget, Call, Params, Reply, Tool
+from ctxsieve.server.tool import Budget, Call, Params, Reply, tool
 from ctxsieve.store.wording import as_parameters
 from ctxsieve.text.budget import clip
 from ctxsieve.text.secrets import revealed
@@ -32,7 +32,9 @@ class ReadParams(Params, extra="allow"):
     max_bytes: Budget = None
 
 
-async def run(call: Call, params: ReadParams) -> Reply:
+@tool(read_only=True)
+async def ctx_read(call: Call, params: ReadParams) -> Reply:
+    """Read stored output verbatim, by lines or grep. Without source or grep, list the sources."""
     from ctxsieve.store.reading import lookup
 
     workspace, jobs = call.workspace, call.jobs.background
@@ -53,12 +55,3 @@ async def run(call: Call, params: ReadParams) -> Reply:
     if unknown := clip(", ".join(params.model_extra or ()), _NAMES_BYTES):
         outcome.notes.append(f"Ignored, as there is no such parameter: {unknown}")
     return Reply(revealed(str(outcome)) if params.reveal else str(outcome), source=outcome.label)
-
-
-TOOL = Tool(
-    "ctx_read",
-    "Read stored output verbatim, by lines or grep. Without source or grep, list the sources.",
-    ReadParams,
-    run,
-    read_only=True,
-)

@@ -6,7 +6,7 @@ from pydantic import AliasChoices, Field
 
 from ctxsieve.base.budgets import MIN_BUDGET, READ_BYTES
 from ctxsieve.base.errors import UserError
-from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, Tool, in_thread
+from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, tool
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip, size
 
@@ -32,8 +32,12 @@ class SearchParams(Params):
     max_bytes: Budget = None
 
 
-@in_thread
-def run(call: Call, params: SearchParams) -> Reply:
+@tool(read_only=True)
+def ctx_search(call: Call, params: SearchParams) -> Reply:
+    """Answer a question about a repository, manual or large file in one call: give path and
+    plain-language queries. Returns the best function or section whole, with line numbers. Without
+    path, searches stored output and session memory.
+    """
     from ctxsieve.store import answers
 
     workspace, settings = call.workspace, call.workspace.settings
@@ -77,14 +81,3 @@ def run(call: Call, params: SearchParams) -> Reply:
             found, notes, label = page.text, [], label or answers.followed_up(page)
         replies.append(lead + clip(found, budget))
     return Reply(_GAP.join([*replies, *ending]), source=label)
-
-
-TOOL = Tool(
-    "ctx_search",
-    "Answer a question about a repository, manual or large file in one call: give path and"
-    " plain-language queries. Returns the best function or section whole, with line numbers."
-    " Without path, searches stored output and session memory.",
-    SearchParams,
-    run,
-    read_only=True,
-)

@@ -1,9 +1,9 @@
 """Orders the files that wait to be indexed, when a question cannot wait for all of them."""
 
-from contextlib import suppress
 import math
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from ctxsieve.store.files.contents import File
 from ctxsieve_retrieval.terms import STOP_WORDS, words
