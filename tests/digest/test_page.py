@@ -33,3 +33,8 @@ def test_lines_are_those_of_a_plain_split(rows, end):
     lines = Lines(text)
     assert list(lines) == lines.between(1, 99) == expected
     assert lines.total == len(expected)
+
+
+def test_a_long_line_keeps_the_part_in_which_it_differs_from_its_neighbour():
+    expected = ", ".join(f"item{n}" for n in range(300)).encode()
+    assert "oddity" in shorten(expected.replace(b"item170", b"oddity"), 300, [expected])

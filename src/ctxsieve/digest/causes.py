@@ -16,7 +16,6 @@ _ASSERTION = r"(?i)\S*(?:assert|expect)"
 _BARE = r"[\w.]*:?"  # Such a message is only the name of an exception.
 _SEVERITIES = ("failure", "error", "finding", "warning")
 _FEW = 8  # So few diagnostics are grouped only if they say the very same.
-_WIDESPREAD = 3  # The very same message in so many files has one cause.
 _COMPARED_CHARACTERS = 200
 
 
@@ -41,42 +40,38 @@ class Cause(NamedTuple):
 
 def causes(problems: Sequence[Problem]) -> list[Cause]:
     """They are ordered by severity, the project's before a library's, crashes first, then size."""
-    wordings = number_wordings(problems)
+    templates = _template_ids(problems)
 
     def key(problem: Problem) -> Hashable:
         if problem.severity == "failure" and problem.places:
             inner, *callers = problem.places
             # A helper that the tests share is where many different bugs come to light.
             if callers and is_assertion(problem) and is_test(inner.file):
-                return callers[-1].file, wordings[gist(problem)]
+                return callers[-1].file, templates[headline(problem)]
             return inner.text
         if problem.severity != "failure" and len(problems) <= _FEW:
             return problem.severity, problem.rule, problem.message, *problem.details
-        return problem.severity, problem.rule or wordings[gist(problem)]
+        return problem.severity, problem.rule or templates[headline(problem)]
 
     by_key = defaultdict(list)
     for problem in problems:
         by_key[key(problem)].append(problem)
-    files: dict[Hashable, set[str]] = defaultdict(set)
-    for problem in (each for each in problems if each.test):
-        files[problem.message, *problem.details].update(p.file for p in problem.places[:1])
     groups: dict[Hashable, list[Problem]] = defaultdict(list)
     for shared, found in by_key.items():
         # A test's own assertion, and a helper that fails in many ways, say less than the message.
-        commonest = max(Counter(wordings[gist(problem)] for problem in found).values())
+        commonest = max(Counter(templates[headline(problem)] for problem in found).values())
         is_weak = len(found) == len(found[0].places) == 1 or 2 * commonest < len(found)
         for problem in found:
-            said = problem.message, *problem.details
-            if not (is_weak and problem.test and problem.places):
-                groups[shared].append(problem)
-            elif len(files[said]) >= _WIDESPREAD:
-                groups[said].append(problem)
+            if is_weak and problem.test and problem.places:
+                groups["alike", problem.places[0].file, templates[headline(problem)]].append(
+                    problem
+                )
             else:
-                groups["alike", problem.places[0].file, wordings[gist(problem)]].append(problem)
+                groups[shared].append(problem)
     return sorted(map(Cause, groups.values()), key=_rank)
 
 
-def gist(problem: Problem) -> str:
+def headline(problem: Problem) -> str:
     """The message on one line, or the line below it if the message itself says nothing."""
     said = problem.message.strip()
     if " " not in said and re.fullmatch(_BARE, said):
@@ -88,9 +83,9 @@ def is_assertion(problem: Problem) -> bool:
     return bool(re.match(_ASSERTION, problem.message))
 
 
-def number_wordings(problems: Sequence[Problem]) -> dict[str, int]:
+def _template_ids(problems: Sequence[Problem]) -> dict[str, int]:
     """Gives the same number to messages that differ only in their values or in what they quote."""
-    messages = list(dict.fromkeys(map(gist, problems)))
+    messages = list(dict.fromkeys(map(headline, problems)))
     masked = [re.sub(_QUOTED, "0", f"> {each[:_COMPARED_CHARACTERS]}") for each in messages]
     folds = fold(Lines("\n".join(masked).encode("utf-8", "replace")))
     return {messages[number - 1]: at for at, each in enumerate(folds) for number in each.numbers}

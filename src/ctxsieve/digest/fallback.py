@@ -30,7 +30,7 @@ _ESSENTIAL_SCORE = 0.8
 # The next line keeps this share of the score, past a run of like lines, noise, or a repeat.
 _PAST_RUN, _PAST_NOISE, _PAST_REPEAT = 0.97, 0.99, 0.65
 _PAST_ROUTINE, _IN_MESSAGE = 0.4, 0.97
-_LARGE_FOLD, _QUOTES = 50, 3  # A failed step is quoted, but for so many lines of such a fold.
+_LARGE_FOLD = 50  # The end of a failed step is quoted, except for the folds of this size.
 _REST_BYTES = 800  # The lines that nothing has chosen are shown if they all fit in this.
 _CLOSING_BYTES = 90
 _MOST_MISSES = 10  # The page is full when so many lines have not fitted.
@@ -81,31 +81,31 @@ class _Rows:
             share = self._add_context(candidate, each, line)
         elif candidate.show == Show.FOLD:
             share = self._fold(each)
-        elif candidate.step and each.size >= _LARGE_FOLD and self._quotes_of[each.first] >= _QUOTES:
+        elif candidate.step and each.size >= _LARGE_FOLD:
             share = _PAST_RUN if self._fold(each) else 0
         else:
-            if candidate.step and each.size < _LARGE_FOLD:
+            if candidate.step:
                 self._folded.discard(number)  # The line takes the place of its pattern.
-            share = candidate.keeps if self._quote(number) else 0
+            share = candidate.decay if self._quote(number) else 0
         if number in self._quoted:
-            for other in [*self._text.headings(number), *self._text.sequel(number)]:
+            for other in [*self._text.headings(number), *self._text.continuation(number)]:
                 self._quote(other)
         return 0 if candidate.step == UP and line.startswith(STEP_STARTS) else share
 
     def _add_context(self, candidate: Candidate, each: Fold, line: str) -> float:
-        number, explains = candidate.number, candidate.explains
+        number, alarm_size = candidate.number, candidate.alarm_size
         # In a log, the next record has to do with an alarm only if it recurs just as often.
         is_record = self._text.is_log and not self._text.failed and is_timed(line)
-        if is_record and candidate.step != UP and each.size != explains:
+        if is_record and candidate.step != UP and each.size != alarm_size:
             return 0
         # A line of the routine is context only if it touches what it explains.
-        is_routine = each.size >= max(ROUTINE_LINES, 2 * explains) and each.severity < ERROR
+        is_routine = each.size >= max(ROUTINE_LINES, 2 * alarm_size) and each.severity < ERROR
         if is_routine and not self._text.start(number - candidate.step):
             return 0
-        if each.size > 1 and each.is_run and (explains > 1 or each.first < number < each.last):
+        if each.size > 1 and each.is_run and (alarm_size > 1 or each.first < number < each.last):
             return _PAST_RUN if self._fold(each) else 0
         # Context that recurs about as often as what it explains is folded like it.
-        is_alike = explains > 1 and each.size < 2 * explains
+        is_alike = alarm_size > 1 and each.size < 2 * alarm_size
         if not (self._fold(each) if is_alike else self._quote(number)):
             return 0
         if is_routine:
@@ -113,8 +113,8 @@ class _Rows:
         is_new = number == each.first if is_alike else each.size == 1
         # An indented line below an error is likely to be a part of its message.
         is_message = candidate.step != UP and line[0].isspace() and each.size == 1
-        keeps = _IN_MESSAGE if is_message else candidate.keeps
-        return keeps if is_new or self._text.is_place(number) else keeps * _PAST_REPEAT
+        decay = _IN_MESSAGE if is_message else candidate.decay
+        return decay if is_new or self._text.is_place(number) else decay * _PAST_REPEAT
 
     def hidden(self) -> list[Fold]:
         """The folds that have lines which no row accounts for."""

@@ -42,7 +42,7 @@ class FoldedText:
     def folds(self) -> list[Fold]:
         """In the order of their first lines. A line that is like no other is a fold of one."""
         found = []
-        for each in (part for whole in fold(self.lines) for part in self._by_owner(whole)):
+        for each in (part for whole in fold(self.lines) for part in self._split_frames(whole)):
             if not re.search(_MEANINGFUL, self.lines.text(each.first)):
                 continue
             if self._is_worth_folding(each):
@@ -99,7 +99,7 @@ class FoldedText:
                 depth = self.indent(above)
                 yield above
 
-    def sequel(self, number: int) -> list[int]:
+    def continuation(self, number: int) -> list[int]:
         """The line below that this one needs, if any: its place, or what its colon introduces."""
 
         def is_in_body(at: int) -> bool:
@@ -119,7 +119,7 @@ class FoldedText:
             self._patterns[of.first] = Pattern(self.lines, of.numbers)
         return self._patterns[of.first]
 
-    def _by_owner(self, each: Fold) -> list[Fold]:
+    def _split_frames(self, each: Fold) -> list[Fold]:
         """The project's frames are never folded among those of libraries."""
         if each.size == 1 or not is_frame(self.start(each.first)):
             return [each]

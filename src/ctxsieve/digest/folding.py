@@ -29,7 +29,7 @@ _COUNT = (
 _MARGIN = " \t\xa0│├└─┬"
 _VARIETY = 4  # So many different words in one position make it a value.
 _LONGEST_BYTES = 4000  # A longer line folds only with its exact copies.
-_MOST_OUTLINES = 30_000  # This bounds the memory of the cache.
+_MOST_SKELETONS = 30_000  # This bounds the memory of the cache.
 
 
 class Fold(NamedTuple):
@@ -55,7 +55,7 @@ class Fold(NamedTuple):
         return self.last - self.first < 2 * self.size
 
 
-class _Kind(NamedTuple):
+class _Template(NamedTuple):
     """Lines that are equal once each word with a digit or a slash is masked."""
 
     words: list[bytes]
@@ -73,40 +73,40 @@ def joined(text: bytes) -> bytes:
 
 def fold(lines: Lines) -> list[Fold]:
     """Every line that is not blank is in exactly one fold. Folds are in order of first line."""
-    alike: dict[tuple[int, int, int, bytes], list[_Kind]] = defaultdict(list)
+    alike: dict[tuple[int, int, int, bytes], list[_Template]] = defaultdict(list)
     for (depth, masked), numbers in _by_masked_text(lines).items():
         if masked:
             found = masked.translate(_TO_SPACES).split()
             punctuation = masked.translate(None, _NOT_SEPARATORS)
             for level, part in _by_severity(lines, numbers):
-                alike[level, depth, len(found), punctuation].append(_Kind(found, part))
+                alike[level, depth, len(found), punctuation].append(_Template(found, part))
     folds = [
-        Fold(sorted(chain.from_iterable(kind.numbers for kind in merged)), level)
-        for (level, *_), kinds in alike.items()
-        for merged in _merge(kinds)
+        Fold(sorted(chain.from_iterable(template.numbers for template in merged)), level)
+        for (level, *_), templates in alike.items()
+        for merged in _merge(templates)
     ]
     return sorted(folds, key=lambda fold: fold.first)
 
 
 def _by_masked_text(lines: Lines) -> dict[tuple[int, bytes], list[int]]:
-    """Masking is slow, so it is done once for each outline: a line with its hex digits zeroed."""
+    """Masking is slow, so it is done once for each skeleton: a line with its hex digits zeroed."""
     mask = re.compile(_VALUE).sub
-    kinds: dict[tuple[int, bytes], list[int]] = {}
+    templates: dict[tuple[int, bytes], list[int]] = {}
     cache: dict[bytes, list[int]] = {}
     for first, block in lines.blocks():
-        for number, outline in enumerate(block.translate(_HEX_TO_ZERO).split(b"\n"), first):
-            numbers = cache.get(outline)
+        for number, skeleton in enumerate(block.translate(_HEX_TO_ZERO).split(b"\n"), first):
+            numbers = cache.get(skeleton)
             if numbers is None:
                 line = lines[number]
                 if len(line) > _LONGEST_BYTES:
-                    numbers = kinds.setdefault((0, line), [])
+                    numbers = templates.setdefault((0, line), [])
                 else:
                     masked = b" ".join(mask(b"0", joined(line)).split())
-                    numbers = cache[outline] = kinds.setdefault((_depth(line), masked), [])
+                    numbers = cache[skeleton] = templates.setdefault((_depth(line), masked), [])
             numbers.append(number)
-        if len(cache) > _MOST_OUTLINES:
+        if len(cache) > _MOST_SKELETONS:
             cache.clear()
-    return kinds
+    return templates
 
 
 def _depth(line: bytes) -> int:
@@ -117,7 +117,7 @@ def _depth(line: bytes) -> int:
 
 
 def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]]:
-    """Lines of one kind are equally alarming, unless they count: `0 failed` and `3 failed`."""
+    """Lines of one template are equally alarming, unless they count: `0 failed` and `3 failed`."""
     example = lines.text(numbers[0])
     level = severity(example)
     if len(numbers) == 1 or not re.search(_COUNT, example[:_LONGEST_BYTES].lower()):
@@ -129,22 +129,24 @@ def _by_severity(lines: Lines, numbers: list[int]) -> list[tuple[int, list[int]]
     return [(severity(lines.text(part[0])), part) for part in parts.values()]
 
 
-def _merge(kinds: list[_Kind]) -> Iterator[list[_Kind]]:
-    """Splits kinds by their least varied position until only much varied positions differ."""
-    pending = [kinds]
+def _merge(templates: list[_Template]) -> Iterator[list[_Template]]:
+    """Splits templates by their least varied position until only much varied positions differ."""
+    pending = [templates]
     while pending:
-        kinds = pending.pop()
-        if len(kinds) < _VARIETY:
-            yield from ([kind] for kind in kinds)
+        templates = pending.pop()
+        if len(templates) < _VARIETY:
+            yield from ([template] for template in templates)
             continue
-        columns = [set(column) for column in zip(*(kind.words for kind in kinds), strict=True)]
+        columns = [
+            set(column) for column in zip(*(template.words for template in templates), strict=True)
+        ]
         varied = [(len(column), at) for at, column in enumerate(columns) if len(column) > 1]
         shared = sum(len(column) == 1 and column != {b"0"} for column in columns)
         if not varied or (min(varied)[0] >= _VARIETY and shared >= len(varied)):
-            yield kinds
+            yield templates
             continue
         _, at = min(varied)
         parts = defaultdict(list)
-        for kind in kinds:
-            parts[kind.words[at]].append(kind)
+        for template in templates:
+            parts[template.words[at]].append(template)
         pending += parts.values()

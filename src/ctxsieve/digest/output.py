@@ -1,4 +1,4 @@
-"""The front door: tells what kind of text an output is, and has its digest written."""
+"""Tells what kind of text an output is, and has its digest written."""
 
 import re
 from collections.abc import Sequence
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 _CHANGES_BYTES = 600
 _UNCHANGED_BYTES = 1200  # A reader who has seen these very lines needs only a reminder.
 _CHANGES_SHARE, _STDERR_SHARE = 0.3, 0.25
-# The lines around a run's problems are sure of the first share of a page, and may have the second.
-_REST_SHARE, _MOST_REST_SHARE = 0.25, 0.35
-_UNEXPLAINED_SHARE = 0.65  # They are sure of more if the run failed for a reason that they hold.
+# The lines that no format has read get between these two shares of a page. They get the third if
+# the run failed and the formats found only warnings, because the reason must then be among them.
+_REST_SHARE, _MOST_REST_SHARE, _UNEXPLAINED_SHARE = 0.25, 0.35, 0.65
 _FEW_PROBLEMS = _LAST_LINES = 5
 # A program that has failed may still have printed JSON, XML or a diff.
 _FAILED_DATA = rb'(?m)^(?:\{\s*"|\[\s*[{"]|<\??\w|diff |--- |[<>] )'
@@ -67,7 +67,7 @@ class Output:
 
     @cached_property
     def is_failed_run(self) -> bool:
-        """By its status, or by its own words, since a pipe hides the status."""
+        """A run has failed if its status or its own words say so, since a pipe hides the status."""
         if self._runs:
             return self._failed or any(run.has_failed for run in self._runs)
         if self._data:
@@ -76,7 +76,7 @@ class Output:
 
     @property
     def is_passed_run(self) -> bool:
-        """By its own count of tests."""
+        """A run has passed if its tally counts passing tests and nothing has failed."""
         return any(run.report.passed for run in self._runs) and not self.is_failed_run
 
     def causes(self) -> list[Cause]:
@@ -174,7 +174,7 @@ class Output:
 
     @cached_property
     def _sample(self) -> list[str]:
-        """Lines from all over the text that do not continue another."""
+        """The sampled lines, without the indented ones, which only continue another."""
         return [line for line in self._rest.sample if line[:1].strip()]
 
     @cached_property

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ctxsieve.digest.causes import Cause, causes, gist, is_assertion, number_wordings
+from ctxsieve.digest.causes import Cause, causes, headline, is_assertion
 from ctxsieve.digest.cuts import shorten
 from ctxsieve.digest.folding import fold
 from ctxsieve.digest.lines import Lines
@@ -139,7 +139,7 @@ class _Entry:
         example = self._example
         if example.severity != "failure":
             most //= 2
-        if not self.is_known or gist(example) not in example.message:
+        if not self.is_known or headline(example) not in example.message:
             self._put(1, _excerpt(example.details, most))
         self._put(2, [_cut(example.source.strip())])
         if callers := list(dict.fromkeys(place.text for place in example.places))[1:]:
@@ -150,24 +150,20 @@ class _Entry:
 
     def list_messages(self) -> None:
         """Where the messages differ, folds them. Variants of one test's assertion are counted."""
-        messages = [gist(problem) or "(none)" for problem in self.problems]
+        messages = [headline(problem) or "(none)" for problem in self.problems]
         if len(set(messages)) == 1:
             return
         lines = Lines("\n".join(messages).encode("utf-8", "replace"))
         folds = sorted(fold(lines), key=lambda each: -each.size)
-        wordings = number_wordings([self.problems[each.first - 1] for each in folds])
-        rest, rows = 0, 0
-        seen = {(wordings[gist(self._example)], _family(self._example.test))}
+        rest, rows, families = 0, 0, {_family(self._example.test)}
         for each in (each for each in folds if each.numbers != [1]):  # That one is the example.
             problem = self.problems[each.first - 1]
-            sort = wordings[gist(problem)], _family(problem.test)
-            is_common = each.size > 1 and each.size >= _COMMON_SHARE * len(messages)
-            is_variant = sort in seen and is_assertion(problem) and not is_common
+            is_rare = problem.test and each.size < _COMMON_SHARE * len(messages)
+            is_variant = is_rare and _family(problem.test) in families and is_assertion(problem)
+            is_placed = problem.places and each.first > 1 and not problem.test
+            where = f", first at {problem.places[0].text}" if is_placed else ""
             if not is_variant and rows < max(_MESSAGES, len(messages) // _MESSAGES):
-                seen.add(sort)
-                where = ""
-                if problem.places and each.first > 1 and not problem.test:
-                    where = f", first at {problem.places[0].text}"
+                families.add(_family(problem.test))
                 pattern = Pattern(lines, each.numbers).shortened(WIDTH)
                 if self._page.put(
                     (*self._at, 5, rows), f"[{each.size:,} of them{where}] {pattern}"
@@ -197,8 +193,8 @@ class _Entry:
 
     def add_examples(self) -> None:
         """Where one message heads details of many lengths, quotes a few more members."""
-        opening = _family(gist(self._example).strip("= "))
-        alike = (each for each in self.problems if _family(gist(each).strip("= ")) == opening)
+        opening = _family(headline(self._example).strip("= "))
+        alike = (each for each in self.problems if _family(headline(each).strip("= ")) == opening)
         others = list({len(each.details): each for each in alike}.values())[:0:-1]
         if len(others) < _FEW_CAUSES:
             return

@@ -93,7 +93,8 @@ def _compare_problems(previous: Outcome, runs: Sequence[Run]) -> Changes:
         key: [] for key in ("new", "with another message", "fixed", "no longer reported")
     }
     known = set()
-    for tool, rows in previous["problems"].items():
+    for tool in previous["problems"] | now["problems"]:
+        rows = previous["problems"].get(tool, [])
         earlier = Counter((name, is_test, checksum) for name, is_test, checksum in rows)
         others = []
         for problem in (p for run in runs if run.tool == tool for p in run.report.problems):
@@ -113,12 +114,6 @@ def _compare_problems(previous: Outcome, runs: Sequence[Run]) -> Changes:
         risen = now["passed"].get(tool, 0) - previous["passed"].get(tool, 0)
         verdict = "fixed" if risen >= gone.total() else "no longer reported"
         names[verdict] += [name for name, _ in gone.elements()]
-    names["new"] += [
-        name
-        for tool, rows in now["problems"].items()
-        if tool not in previous["problems"]
-        for name, _, _ in rows
-    ]
     if names["no longer reported"] and _all_pass(previous, now, runs):
         return Changes(["[since the last run: none fails now]"])
     counts = [f"{len(found):,} {label}" for label, found in names.items() if found]

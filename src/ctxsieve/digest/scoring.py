@@ -22,12 +22,12 @@ LEAST_SCORE = 0.12
 STEP_STARTS = ("$ ", "##[group]")
 """A CI service opens each step with one of these."""
 
-# The best line of each sort has the first number, and each further one keeps the second share.
+# Each pair has the score of the best line of a sort, and the factor for each further line.
 _EXITS, _ERRORS, _WARNINGS = (1, 0.4), (0.9, 0.99), (0.7, 0.8)
 _WANTED, _ROUTINE, _RARE = (1, 0.99), (0.7, 0.85), (0.6, 0.98)
 _LEAST_FATAL, _LEAST_ERROR, _FINDING = 0.6, 0.2, 0.22
 # These factors lower a warning, and an error that follows another or the one failed step.
-_MERE_WARNING, _SEQUEL = 0.4, 0.5
+_MERE_WARNING, _SECONDARY = 0.4, 0.5
 # A neighbour keeps this share of the score.
 _BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
 
@@ -52,11 +52,11 @@ class Candidate(NamedTuple):
     number: int
     show: Show = Show.FOLD
     step: int = 0
-    """The direction in which it passes its score on, or 0 for neither."""
-    keeps: float = 0
-    """The share that it passes on."""
-    explains: int = 1
-    """For context, the size of the fold that it explains."""
+    """It passes its score on in this direction, which is `UP`, `DOWN` or 0 for neither."""
+    decay: float = 0
+    """The next line in that direction gets this share of the score."""
+    alarm_size: int = 1
+    """A line of context belongs to an error that occurs so many times."""
 
 
 def candidates(
@@ -72,15 +72,15 @@ def candidates(
     for place, number in enumerate(exits):
         yield Candidate(_score(_EXITS, place), number, Show.LINE, UP, _ABOVE_EXIT)
     # A CI service goes on after the step that failed, so then the output's own end says little.
-    keeps = _ABOVE_FAILED_END if text.failed and not exits else _ABOVE_END
-    yield Candidate(1, max(each.last for each in text.folds), Show.CONTEXT, UP, keeps)
+    decay = _ABOVE_FAILED_END if text.failed and not exits else _ABOVE_END
+    yield Candidate(1, max(each.last for each in text.folds), Show.CONTEXT, UP, decay)
     yield from _alarms(text, errors)
     if essentials:
         return
     if text.is_log or not text.failed:
-        yield from _story(text, [each.first for each in errors if text.is_log])
+        yield from _routine_and_rare(text, [each.first for each in errors if text.is_log])
     elif not exits and (text.is_repetitive or len(errors) < _FEW_ERRORS):
-        yield from _findings(text)
+        yield from _calm_findings(text)
 
 
 def _score(sort: tuple[float, float], place: int) -> float:
@@ -92,7 +92,7 @@ def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
     """A run's last errors say why it ended, and a log's largest say what is wrong."""
 
     def weight(each: Fold) -> float:
-        """A failed run got past its early alarms."""
+        """In a failed run, early alarms count for less, since the run got past them."""
         if not text.failed:
             return 1
         late = (1 + each.last / text.lines.total) / 2
@@ -100,8 +100,8 @@ def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
             return late * _MERE_WARNING
         above = [text.fold_of(each.first - 1), text.fold_of(each.last - 1)]
         is_cleanup = 0 < len(text.exits) <= 2 and each.first > text.exits[0]
-        is_sequel = is_cleanup or all(other and other.severity >= ERROR for other in above)
-        return late * _SEQUEL if is_sequel else late
+        is_secondary = is_cleanup or all(other and other.severity >= ERROR for other in above)
+        return late * _SECONDARY if is_secondary else late
 
     if text.failed:
         errors = sorted(errors, key=lambda each: -each.last)
@@ -123,7 +123,7 @@ def _alarms(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
         yield Candidate(score * weight(each), each.first)
 
 
-def _findings(text: FoldedText) -> Iterator[Candidate]:
+def _calm_findings(text: FoldedText) -> Iterator[Candidate]:
     """A tool may report what it found without a word of alarm: in sentences, or only once."""
     for each in text.folds:
         score = _FINDING * (1 + each.last / text.lines.total) / 2
@@ -133,14 +133,14 @@ def _findings(text: FoldedText) -> Iterator[Candidate]:
                 yield Candidate(score, each.first, Show.CONTEXT, step, _ABOVE, each.size)
 
 
-def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
+def _routine_and_rare(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
     """The largest folds say what is normal, and a rare line often says what caused trouble.
 
     `onsets` are the lines at which each sort of error first appears.
     """
 
     def distance(number: int) -> int:
-        """To the nearest onset, where a line after it counts as further off than one before."""
+        """Counts the lines to the nearest onset. A line after it counts as three before it."""
         at = bisect_left(onsets, number)
         ahead = [onset - number for onset in onsets[at : at + 1]]
         behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
@@ -153,9 +153,6 @@ def _story(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
     rare = [(each.first, Show.FOLD) for each in text.folds if each.size < least]
     for each in routine[:_SEARCHED_FOLDS]:
         rare += ((number, Show.LINE) for number in text.pattern(each).unusual)
-    # What comes before a log's routine is its start-up, which keeps the least score.
-    started = routine[0].first if routine and text.is_log else 0
-    yield from (Candidate(LEAST_SCORE, *each) for each in rare if each[0] < started)
-    later = sorted((each for each in rare if each[0] >= started), key=lambda x: distance(x[0]))
-    for place, (number, show) in enumerate(later[:_MOST_RARE]):
+    rare.sort(key=lambda each: distance(each[0]))
+    for place, (number, show) in enumerate(rare[:_MOST_RARE]):
         yield Candidate(LEAST_SCORE + _score(_RARE, place), number, show)

@@ -6,22 +6,22 @@ from collections.abc import Iterable, Sequence
 from ctxsieve.digest.lines import Span
 from ctxsieve.text.budget import size
 
-_JOINT = "::| [›>] "  # This parts a file from the name of a test in it.
+_JOINT = "::| [›>] "  # This separates a file's name from the name of a test in it.
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 line`, `2,400 lines`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Writes `1 line` or `2,400 lines`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def line_range(span: Span) -> str:
-    """`line 7`, `lines 7-12`."""
+    """Writes `line 7` or `lines 7-12`."""
     first, last = span
     return f"line {first}" if first == last else f"lines {first}-{last}"
 
 
 def times(counts: Iterable[tuple[str, int]]) -> list[str]:
-    """Each value with its count, or alone where it occurs once."""
+    """Writes each value with its count, or alone if it occurs once."""
     return [f"{value} ×{count:,}" if count > 1 else value for value, count in counts]
 
 

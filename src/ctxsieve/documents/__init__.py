@@ -30,9 +30,8 @@ HTML, PDF = Format("HTML", "html"), Format("PDF", "pdf")
 _NAMES = {
     HTML: ".html .htm .xhtml text/html application/xhtml+xml",
     PDF: ".pdf application/pdf",
-    Format(
-        "Word", "office"
-    ): f".docx .docm .doc {_OFFICE}wordprocessingml.document application/msword",
+    Format("Word", "office"): ".docx .docm .doc application/msword "
+    f"{_OFFICE}wordprocessingml.document",
     Format("Excel", "excel"): f".xlsx .xlsm {_OFFICE}spreadsheetml.sheet",
     # Servers call CSV `application/vnd.ms-excel` too, so that type says nothing.
     Format("Excel", "office"): ".xls .xlsb",

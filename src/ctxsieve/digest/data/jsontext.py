@@ -15,7 +15,7 @@ _CLOSERS = {"[": "]", "{": "}"}
 _START = re.compile(r'(?m)^ *(?:\{\s*"|\[\s*(?:[\[{"]|-?[\d.]+\s*,))')
 _NOT_SPACE = re.compile(r"\S")
 _LITERALS = {None: "null", True: "true", False: "false"}
-_LIMITS = ((200, 30), (80, 20), (40, 16), (24, 6))  # the bytes of a string, and the members shown
+_LIMITS = ((200, 30), (80, 20), (40, 16), (24, 6))  # bytes of a string, members of an object
 # A number is kept as the bytes that it was written with, so that it can be told from a string.
 _DECODER = json.JSONDecoder(parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode)
 

@@ -12,7 +12,7 @@ from ctxsieve.digest.severity import ERROR, severity
 _MOST_ROWS = 12
 _NAMES_SHARE = 0.9  # A column holds names if this share of its values are distinct.
 _STATUS_CHARS = 80  # A longer value is prose, in which a word of alarm means little.
-_CATEGORY_VALUES, _CATEGORY_SHARE = 12, 0.85  # In a category, so many values fill so many rows.
+_CATEGORY_VALUES, _CATEGORY_SHARE = 12, 0.85  # In a category, 12 values fill 85% of the rows.
 _RARE_SHARE, _ALWAYS_RARE = 0.02, 3
 _FENCE = 3  # An outlier lies beyond the middle 80% of the values, by this many times their span.
 _FEW_MEASURES = 4

@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxsieve.digest.format import Format, Report
-from ctxsieve.digest.scanning import (
-    javascript_failure,
-    json_values,
-    text,
-)
+from ctxsieve.digest.scanning import javascript_failure, json_values, text
 
 
 def read(lines: list[str]) -> Iterator[Report]:

@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxsieve.digest.format import Format, Report
-from ctxsieve.digest.scanning import (
-    blocks,
-    find,
-    javascript_failure,
-    text,
-    total,
-)
+from ctxsieve.digest.scanning import blocks, find, javascript_failure, text, total
 
 _TALLY = r"ℹ tests \d+$"
 _COUNT = r"ℹ (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) "

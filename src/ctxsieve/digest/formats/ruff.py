@@ -4,12 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxsieve.digest.format import Format, Problem, Report
-from ctxsieve.digest.scanning import (
-    blocks,
-    find,
-    place,
-    runs,
-)
+from ctxsieve.digest.scanning import blocks, find, place, runs
 
 _TALLY = r"Found (\d+) errors?(?: \(\d+ fixed, (\d+) remaining\))?\.$"
 _TITLE = r"([A-Z]+\d+|[a-z]+(?:-[a-z]+)+):? (?:\[\*\] )?(.+)"
