@@ -195,3 +195,16 @@ def test_an_error_among_matches_is_quoted(digest_of):
     lines = TEXTS["matches"].splitlines()
     lines[300:300] = [*["skipping a folder"] * 5, "grep error, permission denied", *["again"] * 5]
     assert "\n306: grep error, permission denied" in digest_of("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{n:011x}a: Downloading {n} MB\n",
+        "warning: function load_{n}(order) is undefined\n",
+        "## Step {n}\n\nunpacking\n\n",
+    ],
+)
+def test_a_programs_output_that_resembles_a_text_keeps_its_end(digest_of, row):
+    text = "starting\n" * 60 + "".join(row.format(n=n) for n in range(900)) + "all is saved\n"
+    assert "all is saved" in digest_of(text)

@@ -17,7 +17,7 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve.digest.page import Page
 
 _JSON_LOG = r'(?i)(?=.*"(?:msg|message|event)":).*"(?:log[._]?)?(?:level(?:name)?|lvl|severity)":'
-_ONE_LINE_COMMIT = r"(?:\d{4}-\S+ \S+ [-+]\d{4}\W+)?(?=\d*[a-f])[0-9a-f]{7,40}\b"
+_ONE_LINE_COMMIT = r"(?:\d{4}-\S+ \S+ [-+]\d{4}\W+)?(?=\d*[a-f])[0-9a-f]{7,40}\b(?!:)"
 _NUMBERED = r" +\d+\t"  # This is how `cat -n` starts a line.
 
 

@@ -9,8 +9,8 @@ from ctxsieve.digest.lines import Lines
 from ctxsieve_retrieval.outline import definitions, headings
 
 _LINE_NUMBER = re.compile(rb"(?m)^ *\d+\t")  # as `cat -n` writes it
-_DIAGNOSTIC = re.compile(rb"(?m)^(?: *(?:-->|Location:) )?[\w./-]++:\d+:\d*+(?:[: ]|$)")
-_LEAST = 3
+_DIAGNOSTIC = rb"(?m)^(?:(?: *(?:-->|Location:) )?[\w./-]++:\d+:\d*+(?:[: ]|$)|warning: |error: )"
+_LEAST, _FRONT_MATTER_LINES = 3, 50
 _LINES_PER_DEFINITION = 80  # With fewer definitions, they are lines that happen to look like one.
 _ENTRY_BYTES = 100
 _START_BYTES = 600
@@ -29,10 +29,12 @@ def _write(lines: Lines, noun: str, levels: dict[int, int], sheet: Sheet) -> Non
 
 def outline(lines: Lines) -> Shape | None:
     # A linter's report quotes definitions too.
-    if len(lines.data) > MAX_BYTES // 5 or len(_DIAGNOSTIC.findall(lines.data)) >= _LEAST:
+    if len(lines.data) > MAX_BYTES // 5 or len(re.findall(_DIAGNOSTIC, lines.data)) >= _LEAST:
         return None
     text = _LINE_NUMBER.sub(b"", lines.data)
     titles = _by_line(text, [(heading.start, heading.level) for heading in headings(text)])
+    if min(titles, default=0) > _FRONT_MATTER_LINES:  # A program's output has stray headings too.
+        titles = {}
     # Comments in code start as top headings do, so only lower headings are a sure sign.
     if 2 * sum(level > 1 for level in titles.values()) > max(len(titles), _LEAST):
         return partial(_write, lines, "heading", titles)
