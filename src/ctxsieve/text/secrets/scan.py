@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 _KEYWORDS = (private.CLOSING_TAG, *names.KEYWORDS, *layouts.FINDERS, *forms.FORMS)
 _LOWERED = [keyword.lower() for keyword in _KEYWORDS]
-_SHORT_BYTES = 8000  # Up to here, a search for each keyword costs less than loading the library.
-_LONG_BYTES = 100_000  # From here, the faster automaton repays the time to build it.
+_LITTLE_BYTES = 8000  # Up to here, a search for each keyword costs less than loading the library.
+_MUCH_BYTES = 100_000  # From here, the faster automaton repays the time to build it.
 _REPEATS = 8
 _ESCAPED_SEPARATORS = (rb"\n", rb"\t", rb"\u0026", b"%20", b"%3D")
 _REST_OF_NAME = rb"""(?x)
@@ -27,6 +27,9 @@ _REST_OF_NAME = rb"""(?x)
         (?= \n | [ ] (?! = | .{0,120}?:\s ) ) )?
 """
 
+_scanned = 0
+"""This counts all the bytes that this process has masked: few in a hook, and many in a server."""
+
 
 def keywords_in(text: bytes) -> dict[bytes, list[Span]]:
     """Returns for each keyword the stretches that follow it, in which its secrets may lie.
@@ -34,11 +37,13 @@ def keywords_in(text: bytes) -> dict[bytes, list[Span]]:
     A stretch ends where the keyword has come up `_REPEATS` more times. So no byte is read more
     often than that for one keyword, and the time grows no faster than the text.
     """
+    global _scanned
+    _scanned += len(text)
     lowered = text.lower()
-    if len(text) <= _SHORT_BYTES and not any(map(lowered.__contains__, _LOWERED)):
+    if _scanned <= _LITTLE_BYTES and not any(map(lowered.__contains__, _LOWERED)):
         return {}
     found: dict[bytes, list[int]] = defaultdict(list)
-    automaton = _automaton(is_fast=len(text) >= _LONG_BYTES)
+    automaton = _automaton(is_fast=_scanned >= _MUCH_BYTES)
     for number, _, end in automaton.find_matches_as_indexes(lowered, overlapping=True):
         found[_KEYWORDS[number]].append(end)
     stretches = {}
