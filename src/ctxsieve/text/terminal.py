@@ -25,9 +25,10 @@ def as_lines(text: bytes, *, redraws: bool) -> bytes:
     """Returns `text` with LF line ends and no escapes. Without `redraws`, every frame is kept."""
     if b"\0" in text:
         text = re.sub(_HOLE, lambda hole: b"[%d NUL bytes]" % len(hole[0]), text)
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n")
-    if redraws and b"\r" in text:
+    if b"\r" not in text or not re.search(rb"\r(?!\n)", text):
+        return _without_escapes(text.replace(b"\r", b""))  # One byte is replaced much faster.
+    text = text.replace(b"\r\n", b"\n")
+    if redraws:
         lines = text.split(b"\n")
         text = b"\n".join(_last_frames(line) if b"\r" in line else line for line in lines)
     return _without_escapes(text).replace(b"\r", b"\n")
