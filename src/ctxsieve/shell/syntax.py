@@ -53,18 +53,18 @@ class Command(NamedTuple):
 
 def split(script: str) -> list[Command]:
     """List the commands of `script` in the order that they start, also those in substitutions."""
-    scanner = _Scanner(script, 0)
-    scanner.commands()
-    return scanner.found
+    found: list[Command] = []
+    _Scanner(script, found).commands()
+    return found
 
 
 class _Scanner:
-    def __init__(self, text: str, depth: int) -> None:
-        self.text = text
+    def __init__(self, text: str, found: list[Command], depth: int = 0) -> None:
+        """A `depth` above 0 is for text within a command, whose own commands are substituted."""
+        self.text, self.found, self.depth = text, found, depth
+        self.substituted = depth > 0
         self.at = 0
-        self.depth = depth
         self.unended = 0
-        self.found: list[Command] = []
         self.awaited: list[tuple[Command, str, bool]] = []
         """For each awaited here-document, we keep its command, its end and whether it is quoted."""
 
@@ -107,7 +107,7 @@ class _Scanner:
 
     def _finish(self, command: Command, ending: str) -> None:
         if any(command):
-            self.found.append(command._replace(ending=ending))
+            self.found.append(command._replace(ending=ending, substituted=self.substituted))
 
     def _redirection(self, command: Command) -> bool:
         if not self._peek(12).lstrip("0123456789&").startswith(("<", ">")):
@@ -185,9 +185,8 @@ class _Scanner:
         """Pass one expansion, noting the commands in it, or else some plain text."""
         start = self.at
         if self._is_at("`") and (backticks := self._take(_BACKTICKS)):
-            scanner = _Scanner(re.sub(r"\\([$`\\])", r"\1", backticks[1]), self.depth)
-            scanner.commands()
-            self.found += _substituted(scanner.found)
+            script = re.sub(r"\\([$`\\])", r"\1", backticks[1])
+            _Scanner(script, self.found, self.depth).commands()
         elif self._is_at("${"):
             self._enclosed("${", "}")
         elif not self._is_at("$("):
@@ -198,10 +197,10 @@ class _Scanner:
 
     def _substitution(self) -> None:
         """Pass `$(...)`, `<(...)` or `>(...)`."""
-        first = len(self.found)
         self.at += 2
+        outer, self.substituted = self.substituted, True
         self.commands(nested=True)
-        self.found[first:] = _substituted(self.found[first:])
+        self.substituted = outer
 
     def _arithmetic(self, after: str = "") -> bool:
         found = self._is_at(f"{after}((") and self._take(re.escape(after) + _ARITHMETIC)
@@ -219,11 +218,10 @@ class _Scanner:
     def _expansions_in(self, text: str) -> None:
         """Note the commands that expanding `text` runs."""
         if "$(" in text or "`" in text:
-            scanner = _Scanner(text, self.depth)
+            scanner = _Scanner(text, self.found, self.depth)
             scanner._descend()
             while scanner._peek():
                 scanner._double_quoted()
-            self.found += scanner.found
 
     def _peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
@@ -245,10 +243,6 @@ class _Scanner:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise TooComplex(MAX_NESTING, "levels of nesting")
-
-
-def _substituted(commands: list[Command]) -> list[Command]:
-    return [command._replace(substituted=True) for command in commands]
 
 
 def _is_heading(words: list[str]) -> bool:
