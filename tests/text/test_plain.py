@@ -69,12 +69,6 @@ def test_utf8_that_looks_like_something_else(read, content):
     assert read(content.encode()) == content
 
 
-@pytest.mark.parametrize("line", [b"\x1b[32mok\x1b[0m\n", b"\x1b[0m" + b"building\n" * 50])
-def test_a_coloured_log_is_neither_binary_nor_legacy(tmp_path, line):
-    (tmp_path / "build.log").write_bytes(line * 100)
-    assert not encoding_note(plain.read_file(tmp_path / "build.log").encoding)
-
-
 def test_a_log_with_a_hole_of_nuls_keeps_its_text(read):
     log = b"started\n" + bytes(50_000) + b"ERROR disk full\n"
     assert read(log) == output(log) == "started\n[50000 NUL bytes]ERROR disk full\n"

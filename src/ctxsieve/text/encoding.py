@@ -25,8 +25,6 @@ def decode(data: bytes, name: str = "the content", declared: str = "") -> Decode
     # As in a browser, a byte order mark overrules what a header or a page declares.
     encoding = declared if declared and not data.startswith(_MARKS) else _detect(data, name)
     text = data.decode(encoding or UTF8, "replace").removeprefix("\ufeff")
-    if text.isascii() and len(text) == len(data) and "\0" not in text:
-        return Decoded(text)  # chardet takes ASCII with colour codes for legacy or binary data.
     return Decoded(text, encoding and codecs.lookup(encoding).name)
 
 
