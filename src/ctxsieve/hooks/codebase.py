@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -38,9 +39,9 @@ class Codebase:
     def __init__(self, folder: Path, root: Path, printed: list[str], rules: Rules) -> None:
         self.folder, self.texts = folder, dict[str, bytes]()
         self.sources, self.tests = list[str](), list[str]()
-        self._outlines: dict[str, list[Function]] = {}
-        self._named: dict[str, list[Function]] = {}
-        self._masked: dict[str, list[str]] = {}
+        self.outline = cache(lambda file: list(_functions(file, self.texts[file])))
+        # A credential is recognised by what stands around it, so a file is masked as a whole.
+        self.masked = cache(lambda file: mask(self.texts[file]).decode("utf-8", "replace"))
         room, suffixes = _MAX_BYTES, _suffixes(printed)
         # The printed files come first, since a large project is not read to its end.
         named = (os.path.realpath(folder / file) for file in printed)
@@ -65,20 +66,12 @@ class Codebase:
         found = [file for file in self.texts if file.endswith(os.sep + name)]
         return found[0] if len(found) == 1 else None
 
-    def outline(self, file: str) -> list[Function]:
-        if file not in self._outlines:
-            self._outlines[file] = list(_functions(file, self.texts[file]))
-        return self._outlines[file]
-
     def around(self, file: str, line: int) -> Function | None:
         return next((f for f in reversed(self.outline(file)) if f.first <= line <= f.last), None)
 
     def named(self, name: str, near: str) -> list[Function]:
         """Of several functions with a name, prefer those in the file `near` or the one it tests."""
-        if name not in self._named:
-            files = (file for file in self.sources if name.encode() in self.texts[file])
-            self._named[name] = [f for file in files for f in self.outline(file) if f.name == name]
-        found = self._named[name]
+        found = self._by_name[name]
         return [f for f in found if Path(f.file).stem in os.path.basename(near)] or found
 
     def callees(self, caller: Function) -> list[list[Function]]:
@@ -100,11 +93,12 @@ class Codebase:
     def _lowered(self) -> dict[str, bytes]:
         return {file: self.texts[file].lower() for file in self.sources}
 
-    def masked(self, file: str) -> list[str]:
-        """A credential is recognised by what stands around it, so the whole file is masked."""
-        if file not in self._masked:
-            self._masked[file] = mask(self.texts[file]).decode("utf-8", "replace").split("\n")
-        return self._masked[file]
+    @cached_property
+    def _by_name(self) -> defaultdict[str, list[Function]]:
+        found = defaultdict(list)
+        for function in chain.from_iterable(map(self.outline, self.sources)):
+            found[function.name].append(function)
+        return found
 
     def lines(self, file: str, first: int, last: int) -> bytes:
         return b"\n".join(self.texts[file].split(b"\n", last)[max(first, 1) - 1 : last])

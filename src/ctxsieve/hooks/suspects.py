@@ -150,6 +150,6 @@ def _quote(code: Codebase, function: Function, frames: list[tuple[str, int]]) ->
     if lines and last - first > 3 * _LINES_AROUND_FRAME:
         first = max(first, lines[0] - _LINES_AROUND_FRAME)
         last = min(last, lines[0] + _LINES_AROUND_FRAME)
-    text = "\n".join(code.masked(file)[first - 1 : last])
+    text = "\n".join(code.masked(file).split("\n")[first - 1 : last])
     text = re.sub(_LONG_DOCSTRING, r"\1[… the rest of the docstring]\n", text, count=1)
     return f"[{file}:{first}-{last}]\n{text}"
