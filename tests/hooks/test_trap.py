@@ -46,6 +46,7 @@ def test_a_failure_is_stored_in_its_project_whatever_the_command_changes(
     command = "sh build.sh 0; cd /; export HOME=/nowhere PYTHONHOME=/nowhere; set -eu; (exit 42)"
     status, output = shell(command, program)
     assert status == 42 and "libquartz" in output and len(output) < 4000
+    assert "read --project" in output  # The agent's next command starts outside the project.
     assert [item.text.decode() for item in deposited()] == [log]
 
 

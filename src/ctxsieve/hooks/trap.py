@@ -67,7 +67,7 @@ def on_exit(host: Host) -> None:
     path, before = Path(path_of_descriptor(1)), os.fstat(1)
     if not (re.fullmatch(_CAPTURE_FILE, str(path)) and os.path.samestat(before, path.stat())):
         return
-    hook = open_hook(host, {})
+    hook = open_hook(host, {"cwd": os.getcwd()})
     variables = hook.settings.environ
     session, status = variables["EXIT_SESSION"], int(variables["EXIT_STATUS"])
     command, folder = _command_in(variables["EXIT_SCRIPT"]), variables.get("EXIT_FOLDER", "")
