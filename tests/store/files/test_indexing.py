@@ -122,6 +122,15 @@ def test_the_report_counts_what_was_left_out_and_says_how_to_get_it(workspace, p
     assert "scan.pdf is damaged" in lines[-1]
 
 
+def test_a_folder_keeps_logs_that_look_binary(workspace, project_dir):
+    coloured = "\x1b[32mok\x1b[0m step\n" * 50 + "\x1b[31mthe walrus failed\x1b[0m\n"
+    holed = "started\n" + "\0" * 4096 + "the walrus failed\n"
+    write(project_dir, {"ci.log": coloured, "app.log.1": holed, "blob": "\x01\x02\x03" * 99})
+    lines = report(index_path(workspace, project_dir, None), as_parameters).splitlines()
+    assert lines[0].startswith("Indexed 2 files")
+    assert lines[-1].startswith("- 1 file, binary (blob")
+
+
 def test_a_cap_is_named_and_a_folder_with_nothing_to_index_is_refused(workspace, project_dir):
     write(project_dir, {"a.md": "words", "b.md": "words", "images/a.png": "x"})
     capped = index_path(workspace, project_dir, None, Selection(max_files=1))

@@ -48,7 +48,7 @@ class File(NamedTuple):
         if not text.content or text.content.isspace():
             raise LeftOut(Reason.BLANK, f"{self.path} is blank")
         selection = self.watch.selection
-        if selection and not text.encoding:
+        if selection and not text.encoding and not skips.is_named_as_output(self.path):
             raise LeftOut(Reason.BINARY, f"{self.path} looks binary")
         if selection and not selection.include and skips.is_generated(self.path, text.content):
             raise LeftOut(Reason.GENERATED, f"{self.path} is generated")

@@ -101,6 +101,11 @@ def of_file(name: str) -> Reason | None:
     return _FILES.get(name)
 
 
+def is_named_as_output(path: str) -> bool:
+    """Saved output is kept even if it looks binary, as colour codes or a hole of NULs make it."""
+    return bool(re.search(r"(?i)\.(?:log|out|err|txt)(?:\.\d+)?$", path))
+
+
 def is_generated(path: str, text: bytes) -> bool:
     is_minified = os.path.splitext(path)[1] in _MINIFIABLE and (
         len(text) > _MINIFIED_LINE * (text.count(b"\n") + 1)
