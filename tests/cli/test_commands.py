@@ -55,9 +55,8 @@ def test_version(cli):
 def test_doctor_passes_and_then_names_a_damaged_store_with_its_fix(cli, workspace):
     healthy = cli("doctor")
     assert healthy.returncode == 0
-    assert all(
-        f"[OK] {part}" in healthy.stdout for part in ("Runtimes", "SQLite", "Models", "Store")
-    )
+    assert all(f"[OK] {part}" in healthy.stdout for part in ("Runtimes", "Models", "Store"))
+    assert "with FTS5 and sqlite-vec" in healthy.stdout
     workspace.project.store.write_text("garbage " * 1000)
     broken = cli("doctor")
     assert broken.returncode == 1

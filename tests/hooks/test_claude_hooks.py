@@ -7,8 +7,9 @@ import sys
 import time
 
 import pytest
+from execution.helpers import soon
 
-from ctxsieve.store import ledger
+from ctxsieve.store import inbox, ledger
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -179,12 +180,12 @@ def test_we_stand_down_for_a_hook_in_the_toml_of_codex(hook, log, settings):
     assert not hook("posttooluse", "codex", **call)
 
 
-def test_hooks_alone_make_old_output_expire(hook, bash, log, settings, deposited):
+def test_hooks_alone_make_old_output_expire(hook, bash, log, settings, project):
     bash("make", log)
     for path in settings.dir.rglob("*"):
         os.utime(path, (time.time() - 100 * 86_400,) * 2)
     hook("userpromptsubmit", prompt="Back again.")
-    assert not deposited()
+    assert soon(lambda: not inbox.waiting(project.inbox))  # A worker does the sweep.
 
 
 def test_memory_can_be_turned_off(hook, environ, settings):
