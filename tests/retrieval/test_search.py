@@ -205,12 +205,6 @@ def test_configuration_loads_from_toml_and_names_what_is_wrong(tmp_path):
             Config.from_toml(file)
 
 
-def test_a_question_for_a_count_finds_the_tally(index):
-    tests = "".join(f"tests/test_{n}.py::test_it FAILED in {n % 9} ms\n" for n in range(900))
-    index.add(Document("run", f"{tests}39 failed, 238 passed in 1.13s\n".encode()))
-    assert "39 failed" in render(index.search("how many tests failed"), 500)
-
-
 def test_words_that_stand_together_in_one_place_need_no_transformer(hybrid, tmp_path):
     hybrid.add(Document("log", LOG))
     hybrid.models = hybrid.models._replace(encoder=Encoder(tmp_path / "would fail to load"))

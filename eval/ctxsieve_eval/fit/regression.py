@@ -35,20 +35,22 @@ class Example(NamedTuple):
 def refit(suites: list[Suite], config: Config, models: Models) -> Config:
     """`config` with new weights for each fit that the models allow. Give it dev questions only."""
     by_fit: dict[str, list[Example]] = defaultdict(list)
+    derived_from = set()
     for suite in tqdm(suites, desc="Fitting", leave=False, disable=None):
+        copies = _NEWEST if suite.task is Task.NEWEST else 1
         with indexed(suite, config, models) as index:
-            derived = from_code(suite, index, _DERIVED) if suite.repository else []
-            asked = [*suite.questions, *derived, *unanswerable(suite, suites)]
-            for document, questions in suite._replace(questions=asked).rounds():
-                index.models = models
-                if document:
-                    index.add(document)
+            questions = [*suite.questions, *unanswerable(suite, suites)]
+            if suite.repository and suite.repository not in derived_from:
+                derived_from.add(suite.repository)
+                questions += from_code(suite, index, _DERIVED)
+            for question in suite._replace(questions=questions).asked(index.add):
                 for index.models in dict.fromkeys([models, Models(models.embedder), Models()]):
-                    for question in questions:
-                        for name, example in examples_of(index, suite, question):
-                            by_fit[name] += [example] * (
-                                _NEWEST if suite.task is Task.NEWEST else 1
-                            )
+                    examples = dict(examples_of(index, suite, question))
+                    for name, example in examples.items():
+                        by_fit[name] += [example] * copies
+                    if "lookup" in examples:  # It uses no model, so each turn would be the same.
+                        break
+                index.models = models
     fitted = {name: fit(examples, config.weights[name]) for name, examples in by_fit.items()}
     return replace(config, weights={**config.weights, **fitted})
 
@@ -69,7 +71,10 @@ def examples_of(index: Index, suite: Suite, question: Question) -> Iterator[tupl
         _credit(suite, question, candidate, lines) if answers[candidate.id] else [0.0] * len(lines)
         for candidate, lines in zip(table.candidates, table.lines, strict=True)
     ]
-    yield table.fit, Example(group, table.features, np.concatenate(credit))
+    example = Example(group, table.features, np.concatenate(credit))
+    yield table.fit, example
+    if table.fit == "code":  # The general fit has ranked these lines first.
+        yield "no_rescore", example
     # Logistic regression is a choice between two rows, of which the second is all zeros.
     rows = {name: np.array([value, 0], np.float32) for name, value in signs.items()}
     verdict = np.array([0.0, 1.0] if question.labels else [1.0, 0.0])

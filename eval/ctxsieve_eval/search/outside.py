@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ctxsieve.base.errors import UserError
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Repository, Span, Suite, Task
-from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers, Stores, asked
+from ctxsieve_eval.search.systems import ANSWERED, BUDGETS, Answer, Answers, Stores
 from ctxsieve_eval.servers import McpServer, scratch_environment
 from ctxsieve_retrieval import Config, Document, Models
 from ctxsieve_retrieval.terms import STOP_WORDS
@@ -125,7 +125,7 @@ def _ask_context_server(server: McpServer, suite: Suite) -> Answers:
 
     for document in suite.documents:
         store(document)
-    for question in asked(suite, store):
+    for question in suite.asked(store):
         scope = {"source": source} if (source := suite.source_for(question)) else {}
         reply = server.call("ctx_search", queries=[question.text], limit=10, **scope)
         # A reply that repeats the query has not thereby answered it.

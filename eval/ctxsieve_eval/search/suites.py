@@ -7,7 +7,7 @@ import random
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -133,17 +133,18 @@ class Suite(NamedTuple):
             chosen = random.Random(SEED).sample(chosen, most)
         return self._replace(questions=chosen)
 
-    def rounds(self) -> Iterator[tuple[Document | None, list[Question]]]:
-        """A document to store again, which makes it the newest, and what to ask after that."""
+    def asked(self, store: Callable[[Document], object]) -> Iterator[Question]:
+        """Yield each question, after storing again the document that is to be the newest for it."""
         if self.task is Task.NAMED:
-            yield None, self.questions
+            yield from self.questions
             return
         for document in self.documents:
-            if asked := [q for q in self.questions if q.source == document.label]:
+            if questions := [q for q in self.questions if q.source == document.label]:
                 others = [other for other in self.documents if other is not document]
                 if self.task is Task.OLDER and others:
                     document = random.Random(f"{SEED} {document.label}").choice(others)
-                yield document, asked
+                store(document)
+                yield from questions
 
     def source_for(self, question: Question) -> str:
         return question.source if self.task is Task.NAMED else ""

@@ -75,18 +75,10 @@ class Variant(NamedTuple):
     def answers(self, suite: Suite, stores: Stores) -> Answers:
         try:
             index = stores.index(suite, self.config, self.models)
-            for question in asked(suite, index.add):
+            for question in suite.asked(index.add):
                 yield question, _answer(suite, index, question)
         except ValueError as error:
             raise UserError(f"{suite.name}: {error}") from error
-
-
-def asked(suite: Suite, store: Callable[[Document], object]) -> Iterator[Question]:
-    """The questions, each once the document that is to be the newest for it has been stored."""
-    for document, questions in suite.rounds():
-        if document:
-            store(document)
-        yield from questions
 
 
 def changed(config: Config, values: Mapping[str, Any]) -> Config:

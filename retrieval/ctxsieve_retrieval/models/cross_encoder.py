@@ -14,7 +14,7 @@ class CrossEncoder(Transformer):
 
     def __call__(self, query: str, passages: Sequence[str]) -> list[float]:
         _ = self._session, self._tokenizer  # Otherwise each thread would load its own.
-        return list(self._threads.map(partial(self._score, query), passages))
+        return list(self.threads.map(partial(self._score, query), passages))
 
     def _score(self, query: str, passage: str) -> float:
         pair = self._tokenizer.encode(query, passage)

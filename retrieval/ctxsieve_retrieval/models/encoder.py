@@ -26,7 +26,7 @@ class Transformer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         # One text goes into each run, because an 8-bit model scales a batch as a whole.
-        self._threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+        self.threads = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
 
     def _run(self, tokens: NDArray[Any], sentences: NDArray[Any]) -> Vectors:
         given = {"input_ids": tokens, "token_type_ids": sentences}
@@ -67,14 +67,10 @@ class Encoder(Transformer):
     def encode(self, texts: Sequence[str]) -> list[Vectors]:
         """The unit vectors of passages."""
         _ = self._session, self._tokenizer  # Otherwise each thread would load its own.
-        return list(self._threads.map(self._vector, (self._passage_prompt + t for t in texts)))
+        return list(self.threads.map(self._vector, (self._passage_prompt + t for t in texts)))
 
     def encode_query(self, text: str) -> Vectors:
         return self._vector(self._query_prompt + text)
-
-    def cost(self, text: str) -> int:
-        """The number of tokens, to which the time is proportional."""
-        return len(self._tokens(text)) + 2
 
     def token_states(self, ids: NDArray[np.int32]) -> Vectors:
         """The last layer for each row of token ids, with the start and end tokens added."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -38,6 +39,8 @@ class Query:
     scanned: dict[Token, list[int]] = field(default_factory=dict)
     """The chunks that hold each token which only a scan can find."""
     corrections: dict[Token, Token] = field(default_factory=dict)
+    sentence: Future[Vectors] | None = None
+    """The transformer's vector of the query, which is made while the lexical retrievers run."""
 
     @cached_property
     def topic(self) -> str:
@@ -62,6 +65,8 @@ class Query:
             if self.embedder and len(self.tokens) > 1:  # Among others, a real word is no typo.
                 unknown = [token for token in unknown if not self.embedder.knows(token.text)]
             self.corrections = speller.corrections(db, scope, unknown)
+        if (encoder := self.encoder) and self.embedder and self.needs_transformer:
+            self.sentence = encoder.threads.submit(as_static, self.topic, encoder, self.embedder)
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -88,10 +93,6 @@ class Query:
         is_known = self.embedder and any(self.embedder.knows(token.text) for token in self.tokens)
         has_name = not all(map(self.is_ordinary, self.tokens))
         return not is_known or (has_name and self.scope.chunks > _SMALL_SCOPE)
-
-    @property
-    def asks_for_count(self) -> bool:
-        return self.text.lower().startswith("how many ")
 
     @property
     def missing(self) -> list[str]:
@@ -141,10 +142,7 @@ class Query:
         """The query's vector in the static model's space."""
         assert self.embedder
         vector: Vectors = embed(self.embedder, split_identifiers([self.topic.encode()]))[0]
-        if self.encoder and self.needs_transformer:
-            sentence = as_static(self.topic, self.encoder, self.embedder)
-            return unit(vector + _SENTENCE_WEIGHT * sentence)
-        return vector
+        return unit(vector + _SENTENCE_WEIGHT * self.sentence.result()) if self.sentence else vector
 
     @cached_property
     def symbols(self) -> set[str]:

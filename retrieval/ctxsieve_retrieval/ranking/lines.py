@@ -8,7 +8,6 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.models.embedding import similarities
 from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.ranking.candidates import Candidate
@@ -70,20 +69,12 @@ def line_features(
     weights = np.array([*query.word_weights.values(), *literals.values()], np.float32)
     weights /= weights.sum() or 1
     in_chunk = np.maximum.reduceat(own, titles)
-    records = [c.chunk.header if c.chunk.kind == Kind.RECORD else "" for c in candidates]
-    for record in set(filter(None, records)):  # The pieces of a large record count as one chunk.
-        pieces = np.equal(records, record)
-        in_chunk[pieces] = in_chunk[pieces].max(axis=0)
 
     lengths = text.sum_by_line(text.is_letters)
     rarity = np.log(1 + len(texts) / (1 + np.bincount(text.sequence))) * text.is_letters
     meaning = np.zeros(len(texts), np.float32)
     if query.embedder and query.needs_meaning:
         meaning = similarities(embed(query.embedder, text.split), query.vector)
-    counts = np.zeros(len(texts), np.float32)
-    if query.asks_for_count and query.word_weights:
-        is_number = np.array(list(map(str.isdecimal, text.distinct)))[text.sequence]
-        counts = text.max_by_line(word_matches.max(axis=1) * np.roll(is_number, 1))
     said = words(query.text)
     pairs = _shared_pairs(said, text)
     formats = np.zeros(len(texts), np.float32)
@@ -98,7 +89,6 @@ def line_features(
         "line_meaning": meaning,
         "line_rarity": text.sum_by_line(rarity) / np.maximum(1, lengths),
         "line_length": np.log1p(lengths),
-        "count": counts,
     }
     return {name: np.delete(values, titles) for name, values in features.items()}
 

@@ -63,24 +63,21 @@ def tabulate(
     rows = order.repeat(list(map(len, lines)))
     features = {name: values[rows] for name, values in features.items()}
     table = Table(shortlist, lines, features | line_features(query, shortlist, lines), fit)
-
-    if reranker and ranking.fitted and query.needs_transformer:
-        return _rescored(query, table, reranker)
-    return table
+    return _refined(query, table, reranker) if ranking.fitted and fit != "lookup" else table
 
 
-def _rescored(query: Query, table: Table, reranker: Reranker) -> Table:
-    """Add the rescorer's features, unless the likeliest chunk shows that they would not help."""
+def _refined(query: Query, table: Table, reranker: Reranker | None) -> Table:
+    """Choose the last fit by the likeliest chunk, and add the rescorer's features if they help."""
     probabilities = table.probabilities(query.config.weights[table.fit])
     totals = [own.sum() for own in probabilities]
     leader = table.candidates[int(np.argmax(totals))]
     # In a project's code, paths and names already tell what the rescorer would.
-    is_project_code = leader.chunk.kind == Kind.CODE and leader.source.origin
-    if is_project_code or max(totals) >= query.config.ranking.settled:
-        return table
-    chunks = [candidate.chunk for candidate in table.candidates]
-    if more := rescorer_features(query, reranker, chunks, table.lines, probabilities):
-        return table._replace(features=table.features | more, fit="hybrid")
+    if leader.chunk.kind == Kind.CODE and leader.source.origin:
+        return table._replace(fit="code") if query.needs_meaning else table
+    if reranker and max(totals) < query.config.ranking.settled and query.needs_transformer:
+        chunks = [candidate.chunk for candidate in table.candidates]
+        if more := rescorer_features(query, reranker, chunks, table.lines, probabilities):
+            return table._replace(features=table.features | more, fit="hybrid")
     return table
 
 

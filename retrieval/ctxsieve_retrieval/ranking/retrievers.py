@@ -10,7 +10,6 @@ from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.query.parsing import COMMON, Term, phrase
 from ctxsieve_retrieval.ranking.fusion import ranked
 from ctxsieve_retrieval.storage import vectors
-from ctxsieve_retrieval.storage.chunks import pieces_of_record
 from ctxsieve_retrieval.storage.scope import Extent
 from ctxsieve_retrieval.terms import words
 
@@ -20,7 +19,6 @@ Retriever = Callable[[Query, Extent, int], Ranked]
 _NEWEST = f"ORDER BY rowid DESC LIMIT {COMMON}"
 _PASTED = re.compile(r"""\w: |["`]| '|(?:[Ee]rror|Exception)\b""")
 _MAX_PHRASES = 40
-_SAME_RECORD = 0.7  # The other pieces of the best chunk's record get this much of its score.
 _RECENT = 5000  # For a name that is not stored, only this many of the newest vectors are read.
 
 
@@ -30,11 +28,9 @@ def bm25(query: Query, scope: Extent, depth: int) -> Ranked:
     said = words(query.text)[:_MAX_PHRASES] if _PASTED.search(query.text) else []
     phrases = [Term(tuple(said[at : at + 3]), matches=1) for at in range(len(said) - 2)]
     scores = _bm25(query, scope, depth, phrases)
-    # BM25 would bury a name's definition, or a run's closing totals, so they are put first.
+    # BM25 would bury a name's definition among its uses, so that is put first.
     symbols = query.symbols if query.is_short else ()
     first = [id for name in symbols for id in _definitions(query, scope, name)]
-    if scores and query.asks_for_count:
-        first.append(query.db.execute(f"SELECT max(id) FROM chunks WHERE {scope.on_chunks()}").get)
     leading = dict.fromkeys(first, max(scores.values(), default=1.0))
     return ranked((leading | scores | leading).items(), depth)
 
@@ -107,9 +103,4 @@ def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Rank
         with_rare = best(f"({rare}) AND ({any_common})") if rare else {}
         scores = best(" AND ".join(common), _NEWEST) | scores | with_rare
         scores = scores or best(any_common, _NEWEST)
-    if scores:
-        # One field finds a large record, and the answer is often in another.
-        leader = max(scores, key=scores.__getitem__)
-        for id in pieces_of_record(query.db, leader):
-            scores[id] = max(scores.get(id, 0), scores[leader] * _SAME_RECORD)
     return ranked(scores.items(), depth)

@@ -6,6 +6,7 @@ budget stays unused.
 """
 
 import math
+from functools import lru_cache
 
 from ctxsieve_retrieval.chunking import Kind
 from ctxsieve_retrieval.chunking.lines import companions
@@ -20,6 +21,7 @@ _MISS_BYTES = 15_000
 _CONFIDENT = 0.9
 _MAX_POINTERS = 4
 _HEADING_BYTES = 50
+_definitions = lru_cache(64)(definitions)
 
 
 def choose(result: Result, budget: int, limit: int | None = None) -> list[Passage]:
@@ -32,15 +34,14 @@ def choose(result: Result, budget: int, limit: int | None = None) -> list[Passag
     matches = _matching_lines(result)
     # A look-up in a log or table gives all that grep would, if that fits.
     layout.add([line for line in matches if line.chunk.kind in _LINE_BY_LINE], budget)
-    unquoted = []
     for hit in hits[1:]:
         most = min(budget, layout.used + _worth(hit, hits[0]))
-        if hit.chunk.kind in _LINE_BY_LINE or not layout.add(layout.section(hit), most):
-            unquoted.append(hit)
+        if hit.chunk.kind not in _LINE_BY_LINE and layout.used + len(hit.chunk.text) < most:
+            _add_section_or_chunk(layout, hit, most)
     for hit, at in _likeliest_lines(hits):
         if not _signature(layout, hit):  # One line of a definition answers nothing.
             layout.add(_with_companions(hit, at), budget)
-    for hit in [hit for hit in unquoted if not layout.shows(hit)][:_MAX_POINTERS]:
+    for hit in [hit for hit in hits if not layout.shows(hit)][:_MAX_POINTERS]:
         if _worth(hit, hits[0]) >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
             layout.add(_signature(layout, hit) or _with_companions(hit, hit.best_line), budget)
     for line in matches:
@@ -56,19 +57,24 @@ def _worth(hit: Hit, best: Hit) -> float:
     return _MISS_BYTES * (hit.score if best.score >= _CONFIDENT else math.sqrt(hit.score))
 
 
+def _add_section_or_chunk(layout: Layout, hit: Hit, most: float) -> bool:
+    section = layout.section(hit)
+    own = [piece for piece in section if piece.id == hit.id]
+    return layout.add(section, most) or layout.add(own + _signature(layout, hit), most)
+
+
 def _add_most_of(layout: Layout, hit: Hit, most: float) -> None:
     """Add the hit's whole section, or else as much around its best line as fits."""
-    section, signature = layout.section(hit), _signature(layout, hit)
-    own, *others = sorted(section, key=lambda piece: abs(piece.id - hit.id))
     is_read_whole = hit.chunk.kind not in _LINE_BY_LINE or hit.id in layout.sections
-    if is_read_whole and (layout.add(section, most) or layout.add([own, *signature], most)):
+    if is_read_whole and _add_section_or_chunk(layout, hit, most):
+        pieces = sorted(layout.section(hit), key=lambda piece: abs(piece.id - hit.id))
         if hit.chunk.kind == Kind.RECORD:  # Its short fields say more than its nested values.
-            others.sort(key=lambda piece: len(piece.text))
+            pieces.sort(key=lambda piece: len(piece.text))
         half_way = (layout.used + most) / 2  # Other hits keep half of the room that is left.
-        for piece in others:
+        for piece in pieces:
             if not layout.add([piece], half_way):
                 break
-    elif not layout.add(_with_companions(hit, hit.best_line) + signature, most):
+    elif not layout.add(_with_companions(hit, hit.best_line) + _signature(layout, hit), most):
         layout.add(pieces_of(hit, [hit.best_line]), math.inf)
 
 
@@ -77,7 +83,7 @@ def _signature(layout: Layout, hit: Hit) -> list[Piece]:
     for piece in layout.section(hit):
         is_start = piece.chunk.title == hit.chunk.title and not piece.chunk.header
         if is_start and piece.chunk.kind == Kind.CODE:
-            for found in definitions(piece.text):
+            for found in _definitions(piece.text):
                 if hit.chunk.title.endswith(found.name):
                     end = piece.text.find(b"\n", found.signature) + 1 or piece.end
                     return [piece._replace(start=found.signature, end=end)]

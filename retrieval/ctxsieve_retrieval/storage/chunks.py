@@ -6,7 +6,7 @@ from itertools import islice
 
 import apsw
 
-from ctxsieve_retrieval.chunking import Chunk, Kind
+from ctxsieve_retrieval.chunking import Chunk
 from ctxsieve_retrieval.storage.sources import Source, select_sources
 
 BATCH = 500  # Handling this many chunks at a time bounds the memory that a large source takes.
@@ -17,18 +17,6 @@ def chunks_by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, tuple[Sou
     rows = list(db.execute(f"SELECT * FROM chunks WHERE {_AMONG}", (json.dumps([*ids]),)))
     sources = {s.id: s for s in select_sources(db, _AMONG, json.dumps([row[1] for row in rows]))}
     return {row[0]: (sources[row[1]], Chunk._make(row[2:])) for row in rows}
-
-
-def pieces_of_record(db: apsw.Connection, id: int) -> list[int]:
-    """If chunk `id` is a piece of a large record, return the ids of the pieces near it."""
-    rows = db.execute(
-        "SELECT other.id FROM chunks AS one JOIN chunks AS other"
-        " ON other.id BETWEEN one.id - 12 AND one.id + 12"
-        " AND (other.source, other.header) = (one.source, one.header)"
-        " WHERE one.id = ? AND one.kind = ? AND one.header != ''",
-        (id, Kind.RECORD),
-    )
-    return [id for (id,) in rows]
 
 
 def chunks_between(db: apsw.Connection, first: int, last: int) -> Iterator[Chunk]:
