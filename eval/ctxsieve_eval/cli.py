@@ -4,12 +4,11 @@ import argparse
 import sys
 
 from ctxsieve.base.errors import UserError
-from ctxsieve_eval import bench, digests, fit, stress, trial
+from ctxsieve_eval import bench, digests, stress, trial
 from ctxsieve_eval.search import commands as search
 
 _COMMAND_MODULES = (
     search,
-    fit,
     digests,
     bench,
     stress,

@@ -12,29 +12,26 @@ class Role(Enum):
     CHANGELOG = "changelog"
 
 
-_TEST = re.compile(
-    r"(?:^|[/_.-])(?:[Tt]ests?|specs?|testdata|fixtures|conftest)[/_.-]|[a-z]Tests?[./]|\.t$"
-)
-_CHANGELOG = re.compile(
+# Hooks import this module, so a pattern is compiled only when it is first used.
+_TEST = r"(?:^|[/_.-])(?:[Tt]ests?|specs?|testdata|fixtures|conftest)[/_.-]|[a-z]Tests?[./]|\.t$"
+_CHANGELOG = (
     r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?(?:[_-]?notes)?|upgrad(?:e|ing))"
     r"(?:[\w.-]*\.(?:md|rst|txt|adoc))?$"
 )
-_DOCUMENT = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|rdoc|html?)$|(?:^|/)(?:docs?/|readme)")
-_EXAMPLE = re.compile(
-    r"(?i)(?:^|[/_.-])(?:examples?|samples?|demos?|bench(?:es|marks?)?)/|benchmarks?\."
-)
+_DOCUMENT = r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|rdoc|html?)$|(?:^|/)(?:docs?/|readme)"
+_EXAMPLE = r"(?i)(?:^|[/_.-])(?:examples?|samples?|demos?|bench(?:es|marks?)?)/|benchmarks?\."
 
 
 def is_test(path: str) -> bool:
     """Whether `path`, which is relative to its project, holds tests or their data."""
-    return bool(_TEST.search(path.replace("\\", "/")))
+    return bool(re.search(_TEST, path.replace("\\", "/")))
 
 
 def role_of(path: str) -> Role:
     if is_test(path):
         return Role.TEST
-    if _CHANGELOG.search(path):
+    if re.search(_CHANGELOG, path):
         return Role.CHANGELOG
-    if _DOCUMENT.search(path):
+    if re.search(_DOCUMENT, path):
         return Role.DOCUMENT
-    return Role.EXAMPLE if _EXAMPLE.search(path) else Role.SOURCE
+    return Role.EXAMPLE if re.search(_EXAMPLE, path) else Role.SOURCE

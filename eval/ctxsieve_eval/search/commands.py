@@ -1,4 +1,4 @@
-"""The arguments of `run`, `compare`, `sweep`, `tune` and `label`."""
+"""The arguments of `run`, `compare`, `sweep`, `tune`, `fit` and `label`."""
 
 import argparse
 import sys
@@ -22,10 +22,11 @@ def register(commands: Commands) -> None:
     compare = command("compare", "compare models, tuning files and earlier results")
     sweep = command("sweep", "measure one setting at several values")
     tune = command("tune", "search for better settings on dev splits, and check them on test")
+    fit = command("fit", "fit the ranker's weights on dev splits")
     label = command("label", "make labelled queries for a repository")
 
     sweep.add_argument("setting", type=_pair, metavar="KEY=A,B,C", help="such as fusion.k=5,20,60")
-    for parser in (run, compare, sweep, tune):
+    for parser in (run, compare, sweep, tune, fit):
         _add_data_options(parser)
         _add_system_options(parser, as_rows=parser is compare)
     for parser, split in ((run, "test"), (compare, "test"), (sweep, "dev")):
@@ -50,6 +51,8 @@ def register(commands: Commands) -> None:
     tune.add_argument("--out", type=Path, default=Path("tuning.toml"), metavar="FILE")
     tune.add_argument("--report", type=Path, default=_RESULTS, metavar="FOLDER")
     tune.add_argument("--no-report", action="store_true", help="leave the test splits unread")
+
+    fit.add_argument("--out", type=Path, default=Path("weights.json"), metavar="FILE")
 
     label.add_argument("repository", type=Path)
     label.add_argument(

@@ -1,4 +1,4 @@
-"""What `run`, `compare`, `sweep`, `tune` and `label` do."""
+"""What `run`, `compare`, `sweep`, `tune`, `fit` and `label` do."""
 
 import json
 from argparse import Namespace
@@ -90,6 +90,13 @@ def tune(args: Namespace) -> None:
     if not args.no_report:
         rows = {"default": start, "tuned": Variant("The best on dev splits.", config, start.models)}
         print(_verdict(_compare(args, rows, "default"), is_changed=config != start.config))
+
+
+def fit(args: Namespace) -> None:
+    _, config, loaded = _variant(args, _settings_given(args))
+    weights = refit(_suites(args, "dev"), config, loaded).weights
+    args.out.write_text(json.dumps(weights, indent=2) + "\n")
+    print(f"Wrote {args.out}.")
 
 
 def label(args: Namespace) -> None:

@@ -51,7 +51,6 @@ def publish(comparison: Comparison, baseline: str, about: Mapping[str, Any], out
         (out / "runs" / name).write_text("\n".join([*lines, ""]), "utf-8", "replace")
     _write_pages(comparison, tables, about, out)
     show([grid for suite in comparison.suites for grid in tables.of_suite(suite)])
-    show(tables.overview())
     print(*tables.result(), f"Report: {out / 'report.html'}", sep="\n")
     return tables
 

@@ -1,14 +1,14 @@
 """Our systems under comparison. Each is the production search, configured differently."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, Protocol
 
 from ctxsieve.base.budgets import SEARCH_BYTES
 from ctxsieve.base.errors import UserError
 from ctxsieve_eval.search.suites import LAST_LINE, Question, Span, Suite, indexed
-from ctxsieve_retrieval import Config, Document, Filter, Hit, Index, Models, Result, compose
+from ctxsieve_retrieval import Config, Filter, Hit, Index, Models, Result, compose
 from ctxsieve_retrieval.config import RETRIEVERS, with_values
 from ctxsieve_retrieval.reply.page import SearchReply
 from ctxsieve_retrieval.reply.passages import write

@@ -66,21 +66,6 @@ class Tables:
                 sentences.append(f"On {top.suite}, {top.system} scores higher: {_value(top)}.")
         return sentences
 
-    def overview(self) -> list[Grid]:
-        """The suites that share a headline measure, side by side."""
-        grids = []
-        for measure in dict.fromkeys(self.headlines.values()):
-            suites = [suite for suite, own in self.headlines.items() if own == measure]
-            rows = []
-            for system in self.systems:
-                figures = [self.figures.get((suite, system, ALL, measure)) for suite in suites]
-                means = [figure.mean for figure in figures if figure]
-                mean = _number(fmean(means), measure) if len(means) == len(suites) else "-"
-                rows.append([system, *map(_value, figures), mean])
-            if len(suites) > 1:
-                grids.append(Grid(f"{measure}, by suite", ["system", *suites, "mean"], rows))
-        return grids
-
     def of_suite(self, suite: str) -> list[Grid]:
         headline, lead = self.headlines[suite], f"lead over {self.baseline} in points (95%)"
         systems = [system for system in self.systems if self.headline(suite, system)]
@@ -118,14 +103,12 @@ def standing(figure: Figure) -> str:
     return "not clearly different from"
 
 
-def _number(value: float, measure: str) -> str:
-    if measure in RANK_MEASURES:
-        return f"{value:.3f}"
-    return f"{value:,.0f}" if measure == BYTES else f"{value:.1%}"
-
-
 def _value(figure: Figure | None) -> str:
-    return _number(figure.mean, figure.measure) if figure else "-"
+    if not figure:
+        return "-"
+    if figure.measure in RANK_MEASURES:
+        return f"{figure.mean:.3f}"
+    return f"{figure.mean:,.0f}" if figure.measure == BYTES else f"{figure.mean:.1%}"
 
 
 def _lead(figure: Figure | None) -> str:

@@ -1,8 +1,7 @@
 """The files of a model's folder. Reading them can start before NumPy is imported."""
 
 import json
-import threading
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,7 @@ MODULES_FILE = "modules.json"
 USAGE_FILES = (POOLING_FILE, PROMPTS_FILE, MODULES_FILE)
 """These say how a sentence transformer is meant to be used. A model may lack any of them."""
 
-_read_ahead: dict[Path, StaticModel] = {}
-_reading = threading.Lock()
+_started: dict[Path, Future[StaticModel]] = {}
 
 
 def read_json(file: Path) -> Any:
@@ -25,22 +23,13 @@ def read_json(file: Path) -> Any:
 
 
 def read_static_model(folder: Path) -> StaticModel:
-    with _reading:
-        return _read_ahead.pop(folder, None) or _read(folder)
+    started = _started.pop(folder, None)
+    return started.result() if started else _read(folder)
 
 
 def read_ahead(folder: Path) -> None:
     """Start on the next `read_static_model` in a thread. Python can run on meanwhile."""
-
-    def read() -> None:
-        try:
-            with suppress(OSError, ValueError, RuntimeError):  # The next read raises it again.
-                _read_ahead[folder] = _read(folder)
-        finally:
-            _reading.release()
-
-    _reading.acquire()
-    threading.Thread(target=read).start()
+    _started[folder] = ThreadPoolExecutor(1).submit(_read, folder)
 
 
 def _read(folder: Path) -> StaticModel:

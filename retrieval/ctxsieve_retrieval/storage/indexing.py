@@ -1,12 +1,12 @@
 """Writes sources into the store and its indexes."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import apsw
 
@@ -25,24 +25,8 @@ _MERGED_PAGES = 3000  # One step merges this many pages, which is the index of a
 
 _Item = TypeVar("_Item")
 
-
-class _Ids(NamedTuple):
-    source: int
-    chunk: int
-    sequence: int
-
-
-@dataclass
-class _Rows:
-    """A batch of chunks, ready to insert."""
-
-    chunks: list[Row] = field(default_factory=list)
-    terms: list[Row] = field(default_factory=list)
-    words: list[Row] = field(default_factory=list)
-    unlisted: list[Row] = field(default_factory=list)
-    vectors: list[Row] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)
-    """The sources whose last chunk is in this batch."""
+_Rows = dict[str, list[Row]]
+"""A batch of chunks, as the rows to insert into each table."""
 
 
 def add(
@@ -62,19 +46,13 @@ def add(
         vectors.admit(db, embedder)
 
     put_off = put_off and any(len(document.text) > _LARGE for document in documents)
-    prepared = _prepare(documents, _next_ids(db), config, embedder, put_off)
-    added = []
     # SQLite works without Python's global lock, so the next batch is prepared meanwhile.
     with _unmerged(db) if put_off else nullcontext():
-        for rows in read_ahead(prepared):
-            insert_rows(db, "chunks", rows.chunks)
-            insert_rows(db, "terms (rowid, title, body)", rows.terms)
-            insert_rows(db, vocabulary.TABLE, rows.words)
-            insert_rows(db, "unlisted", rows.unlisted)
-            insert_rows(db, "embeddings", rows.vectors)
-            insert_rows(db, "sources", rows.sources)
-            added += rows.sources
-    return added
+        for batch in read_ahead(_prepare(documents, _next_ids(db), config, embedder, put_off)):
+            for table, rows in batch.items():
+                insert_rows(db, table, rows)
+    added = labelled(db, [document.label for document in documents])
+    return sorted(added, key=lambda source: source.id)
 
 
 def read_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
@@ -119,48 +97,53 @@ def take_versions(db: apsw.Connection, documents: Sequence[Document]) -> list[Do
     return changed
 
 
-def _next_ids(db: apsw.Connection) -> _Ids:
+def _next_ids(db: apsw.Connection) -> tuple[int, int, int]:
+    """Return the next source's id, its first chunk's id, and its place in the sequence."""
     source, chunk, sequence = db.execute(
         "SELECT (SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'sources'),"
         " (SELECT coalesce(max(id), 0) + 1 FROM chunks),"
         " (SELECT coalesce(max(sequence), 0) + 1 FROM sources)"
     ).get
-    return _Ids(source, chunk, max(time.time_ns(), sequence))
+    return source, chunk, max(time.time_ns(), sequence)
 
 
 def _prepare(
     documents: Sequence[Document],
-    first: _Ids,
+    next_ids: tuple[int, int, int],
     config: Config,
     embedder: Embedder | None,
     put_off: bool,
 ) -> Iterator[_Rows]:
-    rows, now, next_id, sequences = _Rows(), time.time(), first.chunk, count(first.sequence)
-    for source_id, document in enumerate(documents, first.source):
-        text, name = document.text, document.name
-        first_id = next_id
+    first_source, next_id, first_sequence = next_ids
+    now, sequences = time.time(), count(first_sequence)
+    rows: _Rows = defaultdict(list)
+    for source_id, document in enumerate(documents, first_source):
+        text, name, first_id = document.text, document.name, next_id
         if is_unlisted := put_off and len(text) > _LARGE:
-            rows.unlisted.append([source_id])
+            rows["unlisted"].append([source_id])
         seen_words: set[bytes] = set()
         seen_lines: set[bytes] = set()
         for ids, batch in batches(_chunks(text, name, config), first_id):
-            next_id, lines, bodies = ids.stop, batch[-1].last_line, _bodies(batch)
-            rows.chunks += [(id, source_id, *piece) for id, piece in zip(ids, batch, strict=True)]
-            rows.terms += _term_rows(ids, batch, bodies, name)
+            next_id, lines = ids.stop, batch[-1].last_line
+            bodies = split_identifiers([piece.text for piece in batch])
+            titles = split_identifiers([f"{name} {c.title} {c.header}".encode() for c in batch])
+            rows["chunks"] += [(id, source_id, *c) for id, c in zip(ids, batch, strict=True)]
+            terms = zip(ids, map(with_bigrams, titles), map(with_bigrams, bodies), strict=True)
+            rows["terms (rowid, title, body)"] += terms
             if not is_unlisted:
-                rows.words += vocabulary.new_words(ids, batch, seen_words)
+                rows[vocabulary.TABLE] += vocabulary.new_words(ids, batch, seen_words)
             if embedder:
-                rows.vectors += vectors.rows(embedder, ids, batch, bodies, seen_lines)
-            if len(rows.chunks) >= BATCH:
+                rows["embeddings"] += vectors.rows(embedder, ids, batch, bodies, seen_lines)
+            if len(rows["chunks"]) >= BATCH:
                 yield rows
-                rows = _Rows()
+                rows = defaultdict(list)
         notes = document._replace(
             created=document.created or now,
             used=document.used or document.created or now,
             sequence=document.sequence or next(sequences),
         )._asdict()
         del notes["text"]
-        rows.sources.append(
+        rows["sources"].append(
             Source(
                 id=source_id,
                 size=len(text),
@@ -182,7 +165,8 @@ def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) 
             seen_lines: set[bytes] = set()
             stored = chunks_between(db, source.first_chunk, source.last_chunk)
             for ids, batch in batches(stored, source.first_chunk):
-                rows = vectors.rows(embedder, ids, batch, _bodies(batch), seen_lines)
+                bodies = split_identifiers([piece.text for piece in batch])
+                rows = vectors.rows(embedder, ids, batch, bodies, seen_lines)
                 insert_rows(db, "embeddings", rows)
             models = f"{source.model} {embedder.fingerprint}".strip()
             db.execute("UPDATE sources SET model = ? WHERE id = ?", (models, source.id))
@@ -195,16 +179,3 @@ def _chunks(text: bytes, name: str, config: Config) -> Iterable[Chunk]:
     if b"".join(piece.text for piece in chunks) != text:  # They are all that is stored of it.
         raise ValueError(f"the chunks that {plugin} makes do not add up to the text")
     return chunks
-
-
-def _bodies(chunks: Sequence[Chunk]) -> list[bytes]:
-    return split_identifiers([piece.text for piece in chunks])
-
-
-def _term_rows(
-    ids: range, chunks: Sequence[Chunk], bodies: Sequence[bytes], name: str
-) -> list[tuple[int, bytes, bytes]]:
-    titles = split_identifiers(
-        [f"{name} {chunk.title} {chunk.header}".encode() for chunk in chunks]
-    )
-    return list(zip(ids, map(with_bigrams, titles), map(with_bigrams, bodies), strict=True))
