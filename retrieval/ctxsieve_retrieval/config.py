@@ -57,7 +57,7 @@ class Ranking:
     repeat: float = 0.55
     """What is left of a hit's probability for each better hit whose best line looks the same."""
     same_file: float = 0.5
-    """What is left of it for each better hit from the same file of a project."""
+    """What is left of a hit's score for each better hit from the same file of a project."""
     no_answer: float = 0.8
     """A reply says "No good match" if it is this likely that nothing answers."""
 

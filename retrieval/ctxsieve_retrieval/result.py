@@ -23,8 +23,10 @@ class Hit(NamedTuple):
     """The chunk's id. Neighbouring chunks of a source have consecutive ones."""
     source: Source
     chunk: Chunk
+    probability: float
+    """How likely it is to hold the answer, if any hit does."""
     score: float
-    """The probability that it holds the answer, if any hit does."""
+    """Hits are ordered by this. It is the probability, lowered for a file's further hits."""
     lines: list[bytes]
     """Joined, they are the chunk's text."""
     line_probabilities: list[float]

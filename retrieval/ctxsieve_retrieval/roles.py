@@ -13,7 +13,10 @@ class Role(Enum):
 
 
 # Hooks import this module, so a pattern is compiled only when it is first used.
-_TEST = r"(?:^|[/_.-])(?:[Tt]ests?|specs?|testdata|fixtures|conftest)[/_.-]|[a-z]Tests?[./]|\.t$"
+_TEST = (
+    r"(?:^|[/_.-])(?:[Tt]est(?:s|data|[Uu]tils?|[Hh]elpers?|[Ss]upport)?|specs?|fixtures|conftest)"
+    r"[/_.-]|(?:^|/)testing/|[a-z]Tests?[./]|\.t$"
+)
 _CHANGELOG = (
     r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?(?:[_-]?notes)?|upgrad(?:e|ing))"
     r"(?:[\w.-]*\.(?:md|rst|txt|adoc))?$"

@@ -1,12 +1,12 @@
 """The one search: candidates from four retrievers, ranked by one fitted model."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from ctxsieve_retrieval.chunking import Kind
-from ctxsieve_retrieval.config import Config, Ranking
+from ctxsieve_retrieval.config import Config
 from ctxsieve_retrieval.models.embedding import Embedder
 from ctxsieve_retrieval.models.encoder import Encoder
 from ctxsieve_retrieval.plugins import Ranked, Reranker, is_name, load
@@ -69,35 +69,37 @@ def _hits(table: Table, lists: Mapping[str, Ranked], config: Config) -> list[Hit
     parts = weighted(table.features, weights)
     parts -= parts.mean(axis=0)
     hits, row = [], 0
-    for candidate, lines, own in zip(
-        table.candidates, table.lines, table.probabilities(weights), strict=True
+    for rank, (candidate, lines, own) in enumerate(
+        zip(table.candidates, table.lines, table.probabilities(weights), strict=True), 1
     ):
         id, source, chunk, _, newer_run = candidate
-        total, best = float(own.sum()), int(own.argmax())
+        within, best = (own / own.sum()).tolist(), int(own.argmax())
+        # The fusion's scores are nearly flat, and so would not do as probabilities.
+        total = float(own.sum()) if config.ranking.fitted else 1 / rank**2
         shares = ranked(zip(weights, parts[row + best].tolist(), strict=True))
-        within = (own / total).tolist()
-        hits.append(Hit(id, source, chunk, total, lines, within, best, newer_run, shares, lists))
+        hits.append(
+            Hit(id, source, chunk, total, total, lines, within, best, newer_run, shares, lists)
+        )
         row += len(lines)
     if config.ranking.fitted:
-        scores = _diversified(hits := sorted(hits, key=lambda hit: -hit.score), config.ranking)
-    else:  # The fusion's scores are nearly flat, and so would not do as probabilities.
-        scores = [1 / rank**2 for rank in range(1, len(hits) + 1)]
-    total = sum(scores)
-    hits = [hit._replace(score=score / total) for hit, score in zip(hits, scores, strict=True)]
-    return sorted(hits, key=lambda hit: -hit.score)
+        hits = _held_back(hits, config.ranking.repeat, _look)
+    total = sum(hit.score for hit in hits)
+    hits = [hit._replace(score=hit.score / total, probability=hit.score / total) for hit in hits]
+    if config.ranking.fitted:
+        hits = _held_back(hits, config.ranking.same_file, lambda hit: hit.source.origin or hit.id)
+    return hits
 
 
-def _diversified(hits: list[Hit], ranking: Ranking) -> list[float]:
-    """Lower the scores of repeats and of a file's further hits. Logs repeat across sources."""
-    looks: Counter[tuple[int, bytes]] = Counter()
-    files: Counter[str] = Counter()
-    scores = []
-    for hit in hits:
-        source, origin = hit.source.id, hit.source.origin
-        look = 0 if hit.chunk.kind == Kind.LOG else source, template(hit.lines[hit.best_line])
-        left = ranking.repeat ** looks[look] * ranking.same_file ** files[origin]
-        scores.append(hit.score * left)
-        looks[look] += 1
-        if origin:
-            files[origin] += 1
-    return scores
+def _held_back(hits: list[Hit], factor: float, group: Callable[[Hit], object]) -> list[Hit]:
+    """Multiply each score by `factor` once for each better hit of its group, and sort again."""
+    better: Counter[object] = Counter()
+    lowered = []
+    for hit in sorted(hits, key=lambda hit: -hit.score):
+        lowered.append(hit._replace(score=hit.score * factor ** better[key := group(hit)]))
+        better[key] += 1
+    return sorted(lowered, key=lambda hit: -hit.score)
+
+
+def _look(hit: Hit) -> tuple[int, bytes]:
+    """Repeats look the same. A log's lines also repeat across sources."""
+    return 0 if hit.chunk.kind == Kind.LOG else hit.source.id, template(hit.lines[hit.best_line])

@@ -4,6 +4,7 @@ import pytest
 
 from ctxsieve_retrieval import Config, Document, Models, render
 from ctxsieve_retrieval.config import with_values
+from ctxsieve_retrieval.roles import is_test
 
 QUOTA = '''def check_quota(user, size):
     """Refuse an upload that is too large."""
@@ -63,9 +64,9 @@ def test_an_edited_file_does_not_take_the_place_of_the_newest_output(project):
     assert [hit.source.label for hit in hits if hit.shares["newest"] > 0] == ["run"]
 
 
-def test_scores_are_probabilities_and_the_greatest_share_comes_first(project):
+def test_probabilities_add_up_and_the_greatest_share_comes_first(project):
     result = project.search("where is a large upload refused")
-    assert sum(hit.score for hit in result.hits) == pytest.approx(1)
+    assert sum(hit.probability for hit in result.hits) == pytest.approx(1)
     assert result.no_answer < 0.5
     for hit in result.hits:
         assert sum(hit.line_probabilities) == pytest.approx(1)
@@ -112,3 +113,14 @@ def test_a_bad_or_old_setting_is_named(values, message):
 
 def test_a_whole_number_serves_as_k():
     assert with_values(Config(), {"fusion": {"k": 60}}).fusion.k == 60
+
+
+def test_what_supports_tests_counts_as_a_test():
+    paths = [
+        "testutil/util.go",
+        "internal/testing/fake.go",
+        "lib/test_support/a.rb",
+        "TestUtils.kt",
+    ]
+    assert all(map(is_test, paths))
+    assert not any(map(is_test, ["src/flask/testing.py", "src/latest.py", "attestation/a.go"]))

@@ -177,6 +177,15 @@ def test_a_definition_that_is_only_pointed_to_shows_its_signature_and_no_docstri
     assert reply.count("It waives") == 1
 
 
+def test_what_an_earlier_query_has_shown_is_only_pointed_to(lexical):
+    steps = "".join(f"    total += step_{n}(items)\n" for n in range(10))
+    lexical.add(Document("a", f"def settle(items):\n{steps}    waive(tariff)\n".encode(), "a.py"))
+    first = compose(lexical.search("settle"), 2000)
+    assert "waive(tariff)" in first.text
+    second = compose(lexical.search("waive a tariff for the items"), 2000, shown=first.passages)
+    assert second.text == "[a:1-12] settle\n1:def settle(items):"
+
+
 @given(st.sampled_from(["a.py", "a.md", "a.json", ""]), st.integers(200, 3000), st.data())
 def test_a_reply_keeps_to_its_budget_and_each_line_is_what_its_number_says(name, budget, data):
     scraps = ["def f():\n", "    fee = 1\n", "# Fees\n", "\n", "fee 한글. " * 90, NOISE[:300], "{"]

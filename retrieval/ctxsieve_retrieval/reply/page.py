@@ -1,6 +1,6 @@
 """The reply to one query: notes, passages, and the count of matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ctxsieve_retrieval.reply.passages import CUT, write
@@ -35,14 +35,18 @@ def compose(
     budget: int,
     limit: int | None = None,
     arrange: Callable[[list[Passage]], list[Passage]] = list,
+    shown: Sequence[Passage] = (),
 ) -> SearchReply:
-    """Write the reply in at most `budget` bytes. `arrange` may reorder or retitle the passages."""
+    """Write the reply in at most `budget` bytes. `arrange` may reorder or retitle the passages.
+
+    The reader has the `shown` passages already, so those are at most pointed to.
+    """
     notes = "".join(f"{note}\n" for note in result.notes).encode()[: budget // 2]
     tally = result.tally
     room = budget - len(notes) - (len(tally.line(tally.total - 1).encode()) + 1 if tally else 0)
     if result.is_weak and not limit:
         room = min(room, _WEAK_BYTES - len(notes))
-    passages = choose(result, room, limit)
+    passages = choose(result, room, limit, shown)
     while (excess := len((body := write(arrange(passages))).encode()) - room) > 0 and passages:
         last = passages.pop()
         if not passages:  # A part of the best line is better than nothing.

@@ -2,10 +2,11 @@
 
 The best hit comes first, as a whole definition, section or record. Another hit is quoted only if
 the second call that it may spare is worth its size. A few more get a pointer, and the rest of the
-budget stays unused.
+budget stays unused. What an earlier query of the same call has shown is not quoted again.
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ctxsieve_retrieval.chunking import Kind
@@ -16,45 +17,55 @@ from ctxsieve_retrieval.reply.passages import Passage
 from ctxsieve_retrieval.result import Hit, Result
 
 _LINE_BY_LINE = (Kind.LOG, Kind.ROWS)
-# A miss costs about three turns of 5,000 bytes: the turn, the call's words and a second reply.
-_MISS_BYTES = 15_000
-_CONFIDENT = 0.9
+_MISS_BYTES = (
+    20_000  # A miss costs two turns of 5,000 bytes, to grep and to read, and their output.
+)
 _MAX_POINTERS = 4
+_LEAST_LIKELY = 2e-4  # A hit that is less likely than this does not even get a pointer.
 _HEADING_BYTES = 50
 _definitions = lru_cache(64)(definitions)
 
 
-def choose(result: Result, budget: int, limit: int | None = None) -> list[Passage]:
+def choose(
+    result: Result, budget: int, limit: int | None, shown: Sequence[Passage]
+) -> list[Passage]:
     """Return what fits in `budget` bytes when written. With a `limit`, that many hits share it."""
     hits, layout = result.hits, Layout(result.sections)
+    unseen = [hit for hit in hits if not _was_shown(hit, shown)]
     for hit in (leading := hits[: limit or 1]):
-        _add_most_of(layout, hit, layout.used + budget / len(leading))
+        most = layout.used + budget / len(leading)
+        if _was_shown(hit, shown):
+            layout.add(_pointer(layout, hit), most)
+        else:
+            _add_most_of(layout, hit, most)
     if limit:
         return layout.passages()
     matches = _matching_lines(result)
     # A look-up in a log or table gives all that grep would, if that fits.
     layout.add([line for line in matches if line.chunk.kind in _LINE_BY_LINE], budget)
-    for hit in hits[1:]:
-        most = min(budget, layout.used + _worth(hit, hits[0]))
-        if hit.chunk.kind not in _LINE_BY_LINE and layout.used + len(hit.chunk.text) < most:
+    for hit in sorted(unseen, key=lambda hit: -hit.probability):
+        most = min(budget, layout.used + hit.probability * _MISS_BYTES)
+        is_worth_it = layout.used + len(hit.chunk.text) < most and not layout.shows(hit)
+        if is_worth_it and hit.chunk.kind not in _LINE_BY_LINE:
             _add_section_or_chunk(layout, hit, most)
-    for hit, at in _likeliest_lines(hits):
+    for hit, at in _likeliest_lines(unseen):
         if not _signature(layout, hit):  # One line of a definition answers nothing.
             layout.add(_with_companions(hit, at), budget)
-    for hit in [hit for hit in hits if not layout.shows(hit)][:_MAX_POINTERS]:
-        if _worth(hit, hits[0]) >= _HEADING_BYTES + len(hit.lines[hit.best_line]):
-            layout.add(_signature(layout, hit) or _with_companions(hit, hit.best_line), budget)
+    for hit in [hit for hit in unseen if not layout.shows(hit)][:_MAX_POINTERS]:
+        if hit.probability >= _LEAST_LIKELY:
+            layout.add(_pointer(layout, hit), budget)
     for line in matches:
         layout.add([line], budget)
     return layout.passages()
 
 
-def _worth(hit: Hit, best: Hit) -> float:
-    """Return the bytes that a hit is worth, by its chance to spare a second call.
+def _was_shown(hit: Hit, shown: Sequence[Passage]) -> bool:
+    texts = (passage.text for passage in shown if passage.hit.source.id == hit.source.id)
+    return any(hit.chunk.text.decode().strip() in text for text in texts)
 
-    Unless the ranker is confident, it underrates the runners-up, which the root makes up for.
-    """
-    return _MISS_BYTES * (hit.score if best.score >= _CONFIDENT else math.sqrt(hit.score))
+
+def _pointer(layout: Layout, hit: Hit) -> list[Piece]:
+    return _signature(layout, hit) or _with_companions(hit, hit.best_line)
 
 
 def _add_section_or_chunk(layout: Layout, hit: Hit, most: float) -> bool:
@@ -106,7 +117,7 @@ def _matching_lines(result: Result) -> list[Piece]:
 def _likeliest_lines(hits: list[Hit]) -> list[tuple[Hit, int]]:
     """Return the single lines that are worth their size, the best value first."""
     lines = [
-        (probability * hit.score / (len(hit.lines[at]) + _HEADING_BYTES), hit, at)
+        (probability * hit.probability / (len(hit.lines[at]) + _HEADING_BYTES), hit, at)
         for hit in hits
         for at, probability in enumerate(hit.line_probabilities)
     ]

@@ -87,7 +87,7 @@ def _explained(result: Result, reply: SearchReply) -> str:
         place = f"[{hit.source.label}:{hit.chunk.first_line}-{hit.chunk.last_line}]"
         ranks = ", ".join(f"{name} #{rank}" for name, rank in hit.ranks.items())
         shares = ", ".join(f"{name} {n:+.2f}" for name, n in hit.shares.items() if round(n, 2))
-        lines += [f"{place} probability {hit.score:.3f}; {ranks}", f"  log-odds: {shares}"]
+        lines += [f"{place} probability {hit.probability:.3f}; {ranks}", f"  log-odds: {shares}"]
     return "\n".join(lines)
 
 

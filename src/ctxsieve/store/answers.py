@@ -86,14 +86,15 @@ def reply(
     notes: Sequence[str],
     budget: int | None = None,
     limit: int | None = None,
+    shown: Sequence[Passage] = (),
 ) -> SearchReply:
-    """Answer in at most `budget` bytes, and record the search."""
+    """Answer in at most `budget` bytes without repeating what is `shown`, and record the search."""
     result = find(workspace, query, scope, notes)
     budget, order = budget or workspace.settings.search_bytes, _order(workspace, scope)
     limit = limit or (_TIMELINE_HITS if scope.timeline else None)
-    page = compose(result, budget, limit, order)
+    page = compose(result, budget, limit, order, shown)
     if note := masking_note(page.text):
-        page = compose(result, budget - len(note.encode()) - 1, limit, order)
+        page = compose(result, budget - len(note.encode()) - 1, limit, order, shown)
         page = page._replace(text=f"{page.text}\n{masking_note(page.text)}".rstrip())
     workspace.catalog.renew(passage.hit.source for passage in page.passages)
     _log(workspace, query, scope._asdict(), page)

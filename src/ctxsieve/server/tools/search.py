@@ -1,6 +1,6 @@
 """ctx_search: the passages that answer each query."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import AliasChoices, Field
 
@@ -9,6 +9,9 @@ from ctxsieve.base.errors import UserError
 from ctxsieve.server.tool import MAX_QUERIES, Budget, Call, Params, Reply, Strings, tool
 from ctxsieve.store.workspace import Scope
 from ctxsieve.text.budget import clip, size
+
+if TYPE_CHECKING:
+    from ctxsieve_retrieval import Passage
 
 _MAX_DEFAULT_BYTES = READ_BYTES // 2  # Many queries share this much.
 _LEAST_ANSWER = 240  # So many bytes hold a heading, a label and a line or two.
@@ -65,6 +68,7 @@ def ctx_search(call: Call, params: SearchParams) -> Reply:
         scope, notes = answers.prepare(workspace, scope, " ".join(queries))
     share = (total - size("".join(ending))) // len(queries) - len(_GAP)
     replies, label = [], ""
+    shown: list[Passage] = []
     for query, count in zip(queries, repeats, strict=True):
         lead = f"## {clip(' '.join(query.split()), 60)}\n" if len(asked) > 1 else ""
         budget, limit = share, int(params.limit) if params.limit else None
@@ -77,7 +81,8 @@ def ctx_search(call: Call, params: SearchParams) -> Reply:
         elif params.project:
             found = answers.across_projects(workspace, params.project, query, scope, budget, limit)
         else:
-            page = answers.reply(workspace, query, scope, notes, budget, limit)
+            page = answers.reply(workspace, query, scope, notes, budget, limit, shown)
+            shown += page.passages
             found, notes, label = page.text, [], label or answers.followed_up(page)
         replies.append(lead + clip(found, budget))
     return Reply(_GAP.join([*replies, *ending]), source=label)
