@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxsieve_retrieval import Config, Document, Models, render
+from ctxsieve_retrieval import Config, Document, Encoder, Models, render
 from ctxsieve_retrieval.config import with_values
 from ctxsieve_retrieval.roles import is_test
 
@@ -124,3 +124,9 @@ def test_what_supports_tests_counts_as_a_test():
     ]
     assert all(map(is_test, paths))
     assert not any(map(is_test, ["src/flask/testing.py", "src/latest.py", "attestation/a.go"]))
+
+
+def test_a_question_about_code_needs_no_transformer(hybrid, tmp_path):
+    hybrid.add(*map(file, FILES))
+    hybrid.models = hybrid.models._replace(encoder=Encoder(tmp_path / "would fail to load"))
+    assert best(hybrid, "where is a large video refused")[0] == "src/limits.py"

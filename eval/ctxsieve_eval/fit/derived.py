@@ -17,11 +17,13 @@ _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\$\w+")
 _SENTENCE = re.compile(r"\b(?:[A-Za-z]+ ){7,11}[A-Za-z]+")
 _IDENTIFIER = re.compile(r"\b[A-Za-z]{3,}(?:_[A-Za-z]{3,}|(?<=[a-z])[A-Z][a-z]{2,}){1,2}\b")
 _VALUES = ("42", "user_id", "/srv/app/config.yaml", "application/json", "None", "session", "8080")
+_MIX = {"name": 0.55, "error": 0.22, "mention": 0.11, "fragment": 0.11, "recalled": 0.01}
+"""The share of each kind of question. Few ask for a test's or document's very words."""
 _PREFIXES = ("", "Error: ", "ValueError: ", "2024-05-01 10:32:07 ERROR worker failed: ")
 
 
 def from_code(suite: Suite, index: Index, most: int) -> list[Question]:
-    """At most `most` questions of each kind, from the files of a stored repository."""
+    """Derive at most `most` questions from the files of a stored repository."""
     choose = random.Random(SEED)
     errors, names, recalled = defaultdict(list), defaultdict(list), {}
     mentioned: set[str] = set()
@@ -57,15 +59,13 @@ def from_code(suite: Suite, index: Index, most: int) -> list[Question]:
         "error": {printed(message): labels for message, labels in errors.items()},
         "name": names,
         "mention": {name: [Label(texts=(name,))] for name in mentioned},
-        "recalled": dict(choose.sample(sorted(recalled.items()), min(most // 3, len(recalled)))),
+        "recalled": recalled,
         "fragment": {piece: [Label(texts=(piece,))] for piece in pieces},
     }
     return [
         Question(f"{kind}: {text}", text, asked[text], kind)
         for kind, asked in kinds.items()
-        for text in choose.sample(
-            sorted(asked), min(most * 5 if kind == "name" else most, len(asked))
-        )
+        for text in choose.sample(sorted(asked), min(int(most * _MIX[kind]), len(asked)))
     ]
 
 

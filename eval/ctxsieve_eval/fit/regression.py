@@ -18,7 +18,7 @@ from ctxsieve_retrieval.ranking.features import Features, chunk_features
 from ctxsieve_retrieval.ranking.model import evidence, tabulate
 from ctxsieve_retrieval.search import reranker_of
 
-_DERIVED = 12  # This many questions of each kind are derived from a repository.
+_DERIVED = 110  # This many questions are derived from a repository.
 _BESIDE = 0.1  # The other lines of a chunk that answers earn this much of the answer's credit.
 _PRIOR = 0.1  # This pulls the weights towards those that they start from.
 _NEWEST = 4  # Most questions are about the newest output, so each of those is counted this often.

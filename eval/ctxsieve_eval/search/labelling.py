@@ -27,7 +27,7 @@ _FEWEST_LINES = 3
 _MOST_LINES = 120
 _NEAR = 10  # Surviving lines that are at most this far apart are one passage.
 _FOLLOWS = 120  # A read within this many seconds is taken to follow from a search.
-_MOST_OF_A_KIND = 100
+_MOST_DERIVED = 1000
 
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(?:bump|release|version|changelog|typos?|lint\w*|whitespace|revert|merge|renam\w+"
@@ -97,7 +97,7 @@ def from_code(folder: Path) -> Iterator[Row]:
     """Names, fragments of names and printed errors, each answered by the line that it is from."""
     suite = Suite("", [], repository=Repository(folder))
     with indexed(suite, Config(), Models()) as index:
-        questions = derived.from_code(suite, index, _MOST_OF_A_KIND)
+        questions = derived.from_code(suite, index, _MOST_DERIVED)
     for question in random.Random(SEED).sample(questions, len(questions)):
         relevant = [{"text": x.texts[0]} if x.texts else str(x) for x in question.labels]
         yield _row(folder, question.text, relevant, question.kind)

@@ -18,7 +18,8 @@ from ctxsieve_retrieval.query.corrections import Speller
 from ctxsieve_retrieval.query.language import is_english
 from ctxsieve_retrieval.query.parsing import Term, Token, tokens_of, without_scope_name
 from ctxsieve_retrieval.storage.scan import chunks_holding
-from ctxsieve_retrieval.storage.scope import Extent
+from ctxsieve_retrieval.storage.scope import Extent, is_mostly_code, newest_output
+from ctxsieve_retrieval.storage.sources import Source
 from ctxsieve_retrieval.storage.vectors import embed
 from ctxsieve_retrieval.terms import split_identifiers
 
@@ -47,6 +48,10 @@ class Query:
         """The text without the words that only say where to look."""
         return without_scope_name(self.db, self.scope, self.text)
 
+    @cached_property
+    def newest(self) -> list[Source]:
+        return newest_output(self.db, self.scope)
+
     def expand(self, speller: Speller) -> None:
         """Look for the tokens inside longer words, and then correct those that are still absent."""
         db, scope, fusion = self.db, self.scope, self.config.fusion
@@ -65,7 +70,9 @@ class Query:
             if self.embedder and len(self.tokens) > 1:  # Among others, a real word is no typo.
                 unknown = [token for token in unknown if not self.embedder.knows(token.text)]
             self.corrections = speller.corrections(db, scope, unknown)
-        if (encoder := self.encoder) and self.embedder and self.needs_transformer:
+        # The transformer adds nothing on code, and a first answer would wait for it to load.
+        may_help = self.newest or not is_mostly_code(db, scope)
+        if may_help and (encoder := self.encoder) and self.embedder and self.needs_transformer:
             self.sentence = encoder.threads.submit(as_static, self.topic, encoder, self.embedder)
 
     @cached_property

@@ -18,8 +18,6 @@ COMMON = 4000
 _ENOUGH_WORDS = 4  # A shorter query needs all the words that it has.
 _EDGE_PUNCTUATION = "\"'`,.;:?!()[]{}“”‘’…。？、"
 _PLAIN = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’-][a-z]+)*|I|OK")
-# In "which function parses it", the second word says what is wanted and not what that holds.
-_KIND_OF_ANSWER = re.compile(r"(?i)^(?:(?:which |what )(?:\w+ )?(function|method)|how (many))\b")
 
 
 class Term(NamedTuple):
@@ -94,8 +92,6 @@ def without_scope_name(db: apsw.Connection, scope: Extent, text: str) -> str:
 def tokens_of(db: apsw.Connection, scope: Extent, text: str) -> list[Token]:
     """Stop words are left out, unless there is nothing else."""
     pieces = dict.fromkeys(map(_bare, text.split()))
-    if question := _KIND_OF_ANSWER.search(text):
-        pieces.pop(question[1] or question[2], None)
     telling = [piece for piece in pieces if piece and not _is_stop_word(piece)]
     tokens, room = [], MAX_TERMS
     for piece in telling or [piece for piece in pieces if piece] or [text]:

@@ -9,7 +9,7 @@ from ctxsieve_retrieval.query.analysis import Query
 from ctxsieve_retrieval.ranking.fusion import ranked, reciprocal_rank
 from ctxsieve_retrieval.ranking.retrievers import BUILT_IN
 from ctxsieve_retrieval.storage.chunks import chunks_by_id
-from ctxsieve_retrieval.storage.scope import Extent, narrowed, newer_run, newest_output
+from ctxsieve_retrieval.storage.scope import Extent, narrowed, newer_run
 from ctxsieve_retrieval.storage.sources import Source
 
 
@@ -27,8 +27,7 @@ def candidates(query: Query) -> tuple[list[Candidate], dict[str, Ranked]]:
     Most questions are about the newest output. In a large store every word is found somewhere, so
     that output would drown if it were not also searched by itself.
     """
-    db, depth = query.db, query.config.fusion.depth
-    newest = newest_output(db, query.scope)
+    db, newest, depth = query.db, query.newest, query.config.fusion.depth
     lists = _lists(query, query.scope, depth)
     if newest:
         for name, scores in _lists(query, narrowed(query.scope, newest), depth // 2).items():

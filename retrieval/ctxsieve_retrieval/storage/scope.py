@@ -13,6 +13,7 @@ from ctxsieve_retrieval.storage.sources import Source
 _MAX_COUNTED = 2000  # With more sources than this, the number of chunks is estimated.
 _FEW = 3  # More sources than this, stored together, are a folder and not an output.
 _RECENT = 20  # The newest output is looked for among this many sources.
+_SAMPLED = 50
 _MAX_COMMAND = 200  # A longer command is a script, and no longer a name for its output.
 _ANY_COPY = "SELECT count(*) > count(DISTINCT origin) FROM sources WHERE origin != ''"
 _NO_COPY = """NOT EXISTS (
@@ -144,6 +145,18 @@ def newest_output(db: apsw.Connection, scope: Extent) -> list[Source]:
     outputs = [s for s in recent if not (s.origin and is_folder(s.origin.removesuffix(s.name)))]
     newest = [source for source in outputs if source.created == outputs[0].created]
     return newest if len(newest) <= min(_FEW, len(recent) - 1) else []
+
+
+def is_mostly_code(db: apsw.Connection, scope: Extent) -> bool:
+    """Whether most of a sample of the chunks in scope are the code of a project's files."""
+    sample = range(scope.first, scope.last + 1, 1 + (scope.last - scope.first + 1) // _SAMPLED)
+    is_most = db.execute(
+        "SELECT avg(kind = ? AND origin != '') > 0.5"
+        " FROM chunks JOIN sources ON sources.id = source"
+        f" WHERE chunks.id IN (SELECT value FROM json_each(?)) AND {scope.on_sources('source')}",
+        (Kind.CODE, json.dumps([*sample])),
+    )
+    return bool(is_most.get)
 
 
 def names_of(source: Source) -> str:
