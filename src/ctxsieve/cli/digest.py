@@ -20,7 +20,6 @@ from ctxsieve.text.secrets import masking_note, revealed
 
 
 def digest(args: Namespace, workspace: Workspace) -> None:
-
     content: bytes | LongText
     if args.file and args.file != Path("-"):
         load_rules(workspace.settings, workspace.project).check_read(args.file.absolute())
@@ -41,7 +40,6 @@ def digest(args: Namespace, workspace: Workspace) -> None:
 
 def show(workspace: Workspace, command: str, raw: RawOutput, args: Namespace) -> None:
     """Print the output or its digest, and enter that in the ledger."""
-
     where = f"--project {shlex.quote(str(workspace.project.root))} " if args.project else ""
     reply = condense(
         workspace,

@@ -45,7 +45,6 @@ def upgrade(args: Namespace, workspace: Workspace) -> None:
 
 
 def _targets(args: Namespace, workspace: Workspace) -> list[Installation]:
-
     possible = installations(workspace.settings, workspace.project, args.host)
     found = [each for each in possible if each.for_project == args.is_local]
     if not found:
@@ -55,7 +54,6 @@ def _targets(args: Namespace, workspace: Workspace) -> list[Installation]:
 
 
 def _add_to(target: Installation, args: Namespace) -> Iterator[str]:
-
     if files := ", ".join(str(file.path) for file in target.incumbent_files()):
         question = f"context-mode is registered in {files}. Replace it? [y/N] "
         may_ask = sys.stdin.isatty() and not args.dry_run

@@ -21,7 +21,6 @@ _MASK_WARNING = (
 
 
 def read(args: Namespace, workspace: Workspace) -> None:
-
     is_terminal = sys.stdout.isatty()
     question = lookup.Question._make(getattr(args, name) for name in lookup.Question._fields)
     if not (is_terminal or question.max_bytes):

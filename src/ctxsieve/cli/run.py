@@ -33,7 +33,6 @@ _HOSTS_SANDBOXES = ("SANDBOX_RUNTIME", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_D
 
 
 def run(args: Namespace, workspace: Workspace) -> int:
-
     settings, project = workspace.settings, workspace.project
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     if not words:
@@ -66,7 +65,6 @@ async def _finished(
     workspace: Workspace, launch: Launch, line: str, seconds: float | None
 ) -> tuple[Job, int]:
     """Return the job, and the signal that made us end it early. Its output is still shown."""
-
     settings, project = workspace.settings, workspace.project
     loop, profile = asyncio.get_running_loop(), profile_for(settings, project)
     interruption = 0

@@ -28,7 +28,6 @@ _INDEX_FLAGS = {
 
 
 def index(args: Namespace, workspace: Workspace) -> None:
-
     path, project = Path(os.path.abspath(args.path)), workspace.project
     is_outside = not args.project and path.exists() and not project.holds(path.resolve())
     if is_outside:  # Such a path is a project of its own.
@@ -62,7 +61,6 @@ def _progress_bar(workspace: Workspace) -> Iterator[None]:
 
 
 def search(args: Namespace, workspace: Workspace) -> None:
-
     settings, query = workspace.settings, " ".join(args.words)
     path = os.path.abspath(args.path) if args.path else ""
     scope = Scope(args.source, (), args.type, args.timeline, path)

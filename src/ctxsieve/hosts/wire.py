@@ -105,7 +105,8 @@ def session_of(payload: Json) -> str:
 def folder_of(payload: Json) -> str:
     roots = first(payload, "workspace_roots", "workspacePaths")
     folder = str(roots[0] if roots else first(payload, "cwd"))
-    return folder[1:] if folder[:1] + folder[2:4] == "/:/" else folder  # Cursor writes /c:/Users.
+    has_drive = folder.startswith(":/", 2)  # On Windows, Cursor writes /c:/Users.
+    return folder.removeprefix("/") if has_drive else folder
 
 
 def parsed(value: Any) -> Any:
