@@ -8,6 +8,7 @@ _CJK = r"\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7af\uf900
 CJK_RUN = re.compile(f"[{_CJK}]+")
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(rb"""\(?https?://[^\s"'<>)\\]*\)?""")
+_ESCAPE = rb"\\u(?!00[0-7]|[dD][89a-fA-F])([0-9a-fA-F]{4})"  # It leaves out ASCII and surrogates.
 _SEPARATOR = b"\xff"  # This byte never occurs in UTF-8.
 
 ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
@@ -46,7 +47,15 @@ def split_identifiers(texts: Sequence[bytes]) -> list[bytes]:
 
 def composed(text: bytes) -> bytes:
     """Normalise to NFC, since macOS stores an accent or a Hangul syllable in several pieces."""
+    text = unescaped(text)
     return text if text.isascii() else unicodedata.normalize("NFC", text.decode()).encode()
+
+
+def unescaped(text: bytes) -> bytes:
+    """Decode the letters that JSON writes as escapes, so that they are found as they are typed."""
+    if b"\\u" not in text:
+        return text
+    return re.sub(_ESCAPE, lambda found: chr(int(found[1], 16)).encode(), text)
 
 
 def with_bigrams(text: bytes) -> bytes:

@@ -99,6 +99,13 @@ def test_composed_and_decomposed_letters_match_exactly(index, word, stored, aske
     assert reply.startswith("[text:")
 
 
+@pytest.mark.parametrize("word", ["dépôt", "인증서"])
+def test_a_word_that_json_escapes_is_found_as_it_is_typed(index, word):
+    text = json.dumps([{"id": n, "note": f"{word} 🙂" if n == 17 else "none"} for n in range(90)])
+    reply = reply_to(index, text, word)
+    assert reply.startswith("[text:") and json.dumps(word)[1:-1] in reply
+
+
 @pytest.mark.parametrize(
     ("query", "is_other"),
     [

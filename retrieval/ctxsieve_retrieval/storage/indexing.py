@@ -18,7 +18,7 @@ from ctxsieve_retrieval.storage import removal, vectors, vocabulary
 from ctxsieve_retrieval.storage.chunks import BATCH, batches, chunks_between
 from ctxsieve_retrieval.storage.sources import Document, Source, labelled, read_lines
 from ctxsieve_retrieval.storage.store import Row, insert_rows
-from ctxsieve_retrieval.terms import split_identifiers, with_bigrams
+from ctxsieve_retrieval.terms import split_identifiers, unescaped, with_bigrams
 
 _LARGE = 1 << 18  # For a text of fewer bytes, putting work off would save only milliseconds.
 _MERGED_PAGES = 3000  # One step merges this many pages, which is the index of about 15 MB.
@@ -125,7 +125,7 @@ def _prepare(
         seen_lines: set[bytes] = set()
         for ids, batch in batches(_chunks(text, name, config), first_id):
             next_id, lines = ids.stop, batch[-1].last_line
-            bodies = split_identifiers([piece.text for piece in batch])
+            bodies = split_identifiers([unescaped(piece.text) for piece in batch])
             titles = split_identifiers([f"{name} {c.title} {c.header}".encode() for c in batch])
             rows["chunks"] += [(id, source_id, *c) for id, c in zip(ids, batch, strict=True)]
             terms = zip(ids, map(with_bigrams, titles), map(with_bigrams, bodies), strict=True)
@@ -165,7 +165,7 @@ def add_vectors(db: apsw.Connection, labels: Iterable[str], embedder: Embedder) 
             seen_lines: set[bytes] = set()
             stored = chunks_between(db, source.first_chunk, source.last_chunk)
             for ids, batch in batches(stored, source.first_chunk):
-                bodies = split_identifiers([piece.text for piece in batch])
+                bodies = split_identifiers([unescaped(piece.text) for piece in batch])
                 rows = vectors.rows(embedder, ids, batch, bodies, seen_lines)
                 insert_rows(db, "embeddings", rows)
             models = f"{source.model} {embedder.fingerprint}".strip()
