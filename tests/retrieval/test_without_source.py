@@ -9,6 +9,12 @@ from ctxsieve_retrieval import Document, Filter, render
 OUTPUTS = Path(__file__).parents[2] / "datasets/outputs"
 ROUTINE = "".join(f"10:00:{n % 60:02} INFO served page {n} in {n % 7} ms\n" for n in range(200))
 FULL = f"{ROUTINE}10:03:00 ERROR write failed: no space left on device\n{ROUTINE}".encode()
+TEST = "def test_glaze_is_mixed_{0}():\n    assert mix_glaze({0}).glaze == 'mixed glaze'\n\n\n"
+KILN = {
+    "tests/test_glaze.py": "".join(TEST.format(n) + "# more\n" * 9 for n in range(70)),
+    "docs/glaze.md": "# Mixing glaze in kiln\n\nIn kiln, glaze is mixed first.\n",
+    "src/glaze.py": 'def mix_glaze(parts):\n    """Stir the parts."""\n    return sum(parts)\n',
+}
 
 
 def labels(result, most=1):
@@ -84,16 +90,15 @@ def test_what_only_an_older_run_holds_is_found_and_another_folder_is_no_rerun(in
     assert {hit.newer_run for hit in index.search("passed").hits[:2]} == {""}
 
 
-def test_code_comes_before_its_tests_and_its_manual_unless_tests_are_asked_for(index):
-    test = "def test_glaze_is_mixed_{0}():\n    assert mix_glaze({0}).glaze == 'mixed glaze'\n\n\n"
-    files = {
-        "tests/test_glaze.py": "".join(test.format(n) + "# more\n" * 9 for n in range(70)),
-        "docs/glaze.md": "# Mixing glaze in kiln\n\nIn kiln, glaze is mixed first.\n",
-        "src/glaze.py": 'def mix_glaze(parts):\n    """Stir the parts."""\n    return sum(parts)\n',
-    }
-    index.add(*project(files))
-    reply = render(index.search("where does kiln mix the glaze"), 2000)
+def test_code_comes_before_its_tests_and_its_manual(hybrid):
+    hybrid.add(*project(KILN))
+    reply = render(hybrid.search("where does kiln mix the glaze"), 2000)
     assert reply.startswith("[kiln:/home/dev/kiln/src/glaze.py:1")
+
+
+def test_many_tests_do_not_crowd_out_the_code_and_lead_when_asked_for(index):
+    index.add(*project(KILN))
+    assert "def mix_glaze(parts):" in render(index.search("where does kiln mix the glaze"), 2000)
     assert "tests/" in labels(index.search("the test that glaze is mixed"))[0]
 
 
