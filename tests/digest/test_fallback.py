@@ -66,6 +66,15 @@ def test_a_log_shows_the_rare_calm_line_before_the_errors():
     assert len(rows) <= 6
 
 
+def test_a_log_shows_the_rare_line_before_a_flood_that_has_no_words_of_alarm():
+    rng = random.Random(3)
+    words = ["amber", "basalt", "cedar", "delta", "ember", "fjord", "grove", "heath"]
+    startup = [" ".join(rng.choices(words, k=n % 40 + 3)) for n in range(200)]
+    messages = [*startup, *(f"served /item/{n}" for n in range(6000)), "quota lowered by cron"]
+    messages += (f"turned away /item/{n} with 503" for n in range(900))
+    assert "quota lowered by cron" in digest(log(messages), budget=3000)
+
+
 def test_a_rare_value_and_an_outlier_get_their_lines():
     messages = [f"GET /a status {200} took {10 + n % 7} ms" for n in range(900)]
     messages[300], messages[600] = "GET /a status 503 took 12 ms", "GET /a status 200 took 9000 ms"

@@ -32,6 +32,7 @@ _MERE_WARNING, _SECONDARY = 0.4, 0.5
 _BELOW, _ABOVE, _ABOVE_EXIT, _ABOVE_FAILED_END, _ABOVE_END = 0.87, 0.75, 0.96, 0.85, 0.4
 
 ROUTINE_LINES, _ROUTINE_SHARE = 20, 0.002  # A fold that falls short of either is rare.
+_STARTUP_SHARE = 0.25  # A service has shown its usual lines within this share of its log.
 _SEARCHED_FOLDS = 20  # So many of the largest are searched for lines that stand out.
 _MOST_RARE = 2000  # No page has room for more.
 _FEW_ERRORS = 3
@@ -78,7 +79,7 @@ def candidates(
     if essentials:
         return
     if text.is_log or not text.failed:
-        yield from _routine_and_rare(text, [each.first for each in errors if text.is_log])
+        yield from _routine_and_rare(text, errors)
     elif not exits and (text.is_repetitive or len(errors) < _FEW_ERRORS):
         yield from _calm_findings(text)
 
@@ -133,11 +134,16 @@ def _calm_findings(text: FoldedText) -> Iterator[Candidate]:
                 yield Candidate(score, each.first, Show.CONTEXT, step, _ABOVE, each.size)
 
 
-def _routine_and_rare(text: FoldedText, onsets: list[int]) -> Iterator[Candidate]:
+def _routine_and_rare(text: FoldedText, errors: list[Fold]) -> Iterator[Candidate]:
     """The largest folds say what is normal, and a rare line often says what caused trouble.
 
-    `onsets` are the lines at which each sort of error first appears.
+    Rare lines near an onset come first. An onset is the first line of a sort of error in a log,
+    or of a flood of like lines that begins late, since trouble need not use words of alarm.
     """
+    least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
+    routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
+    floods = [each for each in routine if each.first > text.lines.total * _STARTUP_SHARE]
+    onsets = sorted({each.first for each in [*errors, *floods] if text.is_log})
 
     def distance(number: int) -> int:
         """Counts the lines to the nearest onset. A line after it counts as three before it."""
@@ -146,8 +152,6 @@ def _routine_and_rare(text: FoldedText, onsets: list[int]) -> Iterator[Candidate
         behind = [3 * (number - onset) for onset in onsets[max(at - 1, 0) : at]]
         return min(ahead + behind, default=number)
 
-    least = max(ROUTINE_LINES, text.lines.total * _ROUTINE_SHARE)
-    routine = sorted((each for each in text.folds if each.size >= least), key=lambda f: -f.size)
     for place, each in enumerate(routine):
         yield Candidate(max(_score(_ROUTINE, place), LEAST_SCORE), each.first)
     rare = [(each.first, Show.FOLD) for each in text.folds if each.size < least]

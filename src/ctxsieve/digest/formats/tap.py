@@ -1,6 +1,7 @@
 """The Test Anything Protocol, as Bats, Node and Perl write it. Its plans stand in for a tally."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from ctxsieve.digest.format import Format, Problem, Report
@@ -23,14 +24,18 @@ def read(lines: list[str]) -> Iterator[Report]:
     planned = sum(int(plan[1]) for _, plan in find(r"1\.\.(\d+)$", lines))
     if not results or planned != sum(not result[1] for _, result in results):
         return
-    problems, explained, passed = [], list[int](), 0
+    # The runner tape, which pads its count of passes, names each test in a comment.
+    titles = find("# (.*)", lines) if find("# pass  ", lines) else []
+    problems, explained, passed = [], [at for at, _ in titles], 0
     failed_depth = -1
     for block, result in results:
         depth, body = len(result[1]), text(lines, block[1:])
         is_failure = result[2] and not result[4]
         # Subtests come before their parent, which fails only because they did.
         if is_failure and depth >= failed_depth:
-            problems.append(_failure(block, result[3], body))
+            above = bisect(titles, block.start, key=lambda title: title[0])
+            name = f"{titles[above - 1][1][1]} > {result[3]}" if above else result[3]
+            problems.append(_failure(block, name, body))
         else:
             explained += [at for at in block if not lines[at].lstrip().startswith("#")]
             passed += not result[2] and not result[4]
