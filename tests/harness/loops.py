@@ -34,7 +34,7 @@ PYTEST = Suite(
     "def test_{name}_of_crate_{n}():\n    assert stock.{name}({{'count': {n}}}) == {n}\n\n",
     (
         Function("counted", "item['count']", "item['total']", "KeyError: 'total'"),
-        Function("shared", "item['count'] // 1", "item['count'] // 0", "integer division"),
+        Function("shared", "item['count'] // 1", "item['count'] // 0", "by zero"),
         Function("labelled", "int(item['count'])", "item.count", "no attribute 'count'"),
         Function("weighed", "abs(item['count'])", "len(item['count'])", "has no len()"),
         *(Function(f"shelved_{n}", "item['count']", "", "") for n in range(6)),
