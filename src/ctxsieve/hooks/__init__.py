@@ -12,7 +12,7 @@ def main(argv: list[str]) -> int:
         from ctxsieve.hooks.dispatch import dispatch
 
         # `install` pins these settings, so that the hooks and the server share a store.
-        os.environ.update(pin.split("=", 1) for pin in argv[2:] if "=" in pin)
+        os.environ.update(dict(pin.split("=", 1) for pin in argv[2:] if "=" in pin))
         dispatch(argv[0], argv[1].lower())
     except Exception as error:
         print(f"ctxsieve hook: {error!r}", file=sys.stderr, flush=True)
