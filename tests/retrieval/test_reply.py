@@ -62,6 +62,13 @@ def test_a_part_of_a_long_line_is_marked_as_such(lexical):
     assert (line[:5], line[-1]) == ("101:…", "…")
 
 
+@pytest.mark.parametrize("before", range(200, 208))
+def test_a_match_in_a_long_event_comes_with_the_words_after_it(lexical, before):
+    event = f"10:00:01 INFO {'before, ' * before}payout stalled as the vault was shut"
+    text = f"{NOISE}{event}{', after' * 200}\n{NOISE}"
+    assert "stalled as the vault was shut" in reply_to(lexical, text, "why has the payout stalled")
+
+
 def test_a_look_up_counts_its_matches_and_those_shown(index):
     text = "".join(
         f"10:00:00 E1234 on disk {n}; E1234 again\nE12345\n{NOISE[:700]}\n" for n in range(33)

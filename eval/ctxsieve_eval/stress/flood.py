@@ -15,16 +15,23 @@ _PIECE = 10_000_000
 
 def flood(place: Place, size: int) -> Iterator[str]:
     log = seeded.write("log", _PIECE, place.project)
-    commands = {
-        f"{size // 1_000_000} MB of log": f"cat {' '.join([log.name] * max(1, size // _PIECE))}",
-        "a 10 MB line": f"tr '\\n' ' ' < {log.name}",
-    }
+    copies = " ".join([log.name] * max(1, size // _PIECE))
+    # Output past the limit of the index is searched with grep.
+    jobs: list[tuple[str, str, str, dict[str, object]]] = [
+        (f"{size // 1_000_000} MB of log", f"cat {copies}", "ctx_read", {"grep": "reconciliation"}),
+        (
+            "a 10 MB line",
+            f"tr '\\n' ' ' < {log.name}",
+            "ctx_search",
+            {"queries": [seeded.QUESTION]},
+        ),
+    ]
     with place.server() as server:
-        for name, code in commands.items():
+        for name, code, tool, arguments in jobs:
             start = time.perf_counter()
             _, running = _pinging(server, "ctx_execute", language="shell", code=code)
-            reply, indexing = _pinging(server, "ctx_search", queries=[seeded.QUESTION])
-            ping, memory = max(running, indexing), peak_bytes(server)
+            reply, searching = _pinging(server, tool, **arguments)
+            ping, memory = max(running, searching), peak_bytes(server)
             print(
                 f"{name}: run and searched in {time.perf_counter() - start:.1f} s,"
                 f" slowest ping {ping * 1000:.0f} ms, peak memory {memory / 1e6:.0f} MB"

@@ -50,6 +50,12 @@ def companions(chunk: Chunk, lines: Sequence[bytes]) -> list[set[int]]:
         first_fields = range(1, min(len(lines), 1 + _NAMING_FIELDS))
         naming = {at for at in first_fields if _SHORT_FIELD.fullmatch(lines[at])}
         needed = [whole | naming for whole in needed]
+    elif chunk.kind == Kind.LOG:
+        # A long event is cut at any space, so each piece of it brings the pieces beside it.
+        for at, line in enumerate(lines[:-1]):
+            if not line.endswith(b"\n"):
+                needed[at].add(at + 1)
+                needed[at + 1].add(at)
     return needed
 
 

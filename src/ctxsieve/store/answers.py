@@ -67,7 +67,7 @@ def find(workspace: Workspace, query: str, scope: Scope, notes: Sequence[str] = 
     if not (result.hits or _newest(index, 1, wanted)):
         newest = ", ".join(_newest(index, 3))
         unknown = f"No source matches {scope.source or scope.path!r}. The newest: {newest}"
-        notes.append(unknown if newest else "Nothing is stored for this project yet.")
+        notes.append(unknown if newest else "Nothing is indexed for this project yet.")
     hits = [hit._replace(source=_by_short_name(workspace, hit.source)) for hit in result.hits]
     return result._replace(hits=hits, remarks=tuple(notes))
 
