@@ -80,18 +80,18 @@ def _definitions(query: Query, scope: Extent, symbol: str) -> list[int]:
     return [id for (id,) in rows]
 
 
-def _bm25(query: Query, scope: Extent, depth: int, more: Iterable[Term]) -> Ranked:
+def _bm25(query: Query, scope: Extent, depth: int, extra_terms: Iterable[Term]) -> Ranked:
     """Any term may match. The work is bounded, however common the terms are."""
-    terms = dict.fromkeys(chain(*(token.terms for token in query.tokens), more))
+    terms = dict.fromkeys(chain(*(token.terms for token in query.tokens), extra_terms))
     rare = " OR ".join(term.phrase for term in terms if 0 < term.matches < COMMON)
     common = [term.phrase for term in terms if term.matches >= COMMON]
-    among_equals = "rowid" if scope.is_one_source else "rowid DESC"  # This breaks ties.
+    tie_order = "rowid" if scope.is_one_source else "rowid DESC"
 
-    def best(match: str, among: str = "") -> Ranked:
+    def best(match: str, sql_limit: str = "") -> Ranked:
         rows = query.db.execute(
             "SELECT * FROM (SELECT rowid, -bm25(terms, ?, 1) AS score FROM terms(?)"
-            f" WHERE {scope.on_index('terms')} {among})"
-            f" ORDER BY score DESC, {among_equals} LIMIT ?",
+            f" WHERE {scope.on_index('terms')} {sql_limit})"
+            f" ORDER BY score DESC, {tie_order} LIMIT ?",
             (query.config.ranking.title_weight, match, depth),
         )
         return dict(rows)

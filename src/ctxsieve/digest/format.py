@@ -25,7 +25,10 @@ class Problem(NamedTuple):
     lines: range
     """Its whole report."""
     message: str
-    """One line that says what went wrong, in the tool's words, without the place or test name."""
+    """One line that says what went wrong, in the tool's words, without the place or test name.
+
+    Failures are grouped by it. If it is a single word, the first line of `details` stands in.
+    """
     places: Sequence[Place] = ()
     """The frames in the project's own code, innermost first."""
     details: Sequence[str] = ()

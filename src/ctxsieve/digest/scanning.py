@@ -81,7 +81,10 @@ def frames(lines: Iterable[str], pattern: str = _FRAME) -> list[Place]:
 
 
 def python_traceback(lines: Sequence[str]) -> tuple[list[str], list[Place], str]:
-    """The message, the places and the line of code. Of chained exceptions, the last leads."""
+    """The message, the places and the line of code of a traceback that is not indented.
+
+    Of chained exceptions, the last leads.
+    """
     found = find(_PYTHON_FRAME, lines)
     if not found:
         return list(lines), [], ""

@@ -8,6 +8,7 @@ import asyncio
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxsieve.execution.job import Job
 from ctxsieve.store.reading import find
@@ -20,41 +21,46 @@ _STORE_SECONDS = 1  # Other processes can read only what has been stored.
 _STORED_BYTES_A_SECOND = 2 << 20  # A large output is stored less often.
 
 
+class _State(NamedTuple):
+    size: int
+    is_over: bool
+
+
 @dataclass
 class _Followed:
     job: Job
     workspace: Workspace
     task: asyncio.Task[None]
-    stored: tuple[int, bool] | None = None
+    stored: _State | None = None
     """This is the `state` in which the output was last stored."""
     whole_lines: int = 0
     is_in_store: bool = False
     was_purged: bool = False
 
     @property
-    def state(self) -> tuple[int, bool]:
-        return self.job.output.size, self.job.closed.done()
+    def state(self) -> _State:
+        return _State(self.job.output.size, self.job.closed.done())
 
     def store(self, label: str) -> bool:
         """Store the output so far, and return whether the job is over."""
         if self.is_in_store and not find(self.workspace, label):  # Another process purged it.
             self.forget()
-        state = _, over = self.state
+        state = self.state
         if state == self.stored:
-            return over
-        if over:
+            return state.is_over
+        if state.is_over:
             text, _ = self.job.output.text()
             ending = filter(None, (self.job.sandbox_note(text), f"[{self.job.status}]"))
             text, run = text_of(text, "\n".join([*ending, ""]).encode()), self.job.run
         else:
             text, self.whole_lines = self.job.output.so_far()
             run = self.job.run._replace(exit_code=None)
-        self.workspace.deposit(
-            label, text, run=run._replace(command="") if self.was_purged else run
-        )
+        if self.was_purged:  # A purge removes the command too, so it must not come back.
+            run = run._replace(command="")
+        self.workspace.deposit(label, text, run=run)
         self.stored = state
         self.is_in_store = bool(text.strip() if isinstance(text, bytes) else text)
-        return over
+        return state.is_over
 
     def forget(self) -> None:
         self.job.output.discard()

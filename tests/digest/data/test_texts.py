@@ -154,6 +154,11 @@ def test_a_history_with_statistics_names_the_files(digest_of):
     assert "Step 1 [src/part1.py]" in digest_of("".join(map(commit.format, range(40))))
 
 
+def test_a_history_names_a_renamed_file_by_its_new_name(digest_of):
+    commit = "commit {0:040x}\nAuthor: dev\n\n    Step {0}\n\nR100\told{0}\tnew{0}\nT\tlink\n\n"
+    assert "Step 1 [new1, link]" in digest_of("".join(map(commit.format, range(40))))
+
+
 def test_a_change_that_recurs_does_not_crowd_out_the_others(digest_of):
     old = ["import the_old_name_of_a_library\n", *(f"{n}\n" for n in range(20))]
     new = ["import the_new_name_of_a_library\n", *old[1:]]

@@ -17,7 +17,10 @@ _COMMIT = (
     rb"(?:~(?:Author)?Date: ++(?P<date>.*+)\n)?"
     rb"(?:~\w++:.*+\n){0,3}(?:~\n(?:[|/\\] ?)*+ ++(?P<subject>.*+))?"
 ).replace(b"~", rb"[|/\\_ ]*+")
-_FILE = re.compile(rb"(?m)^(?: (\S.*?) +\| +(?:\d+|Bin)\b|diff --git .* b/(.*)|[AMD]\t(.*))")
+# A file is named as by `--stat`, `--patch` or `--name-status`. The last gives a new name last.
+_FILE = re.compile(
+    rb"(?m)^(?: (\S.*?) +\| +(?:\d+|Bin)\b|diff --git .* b/(.*)|[A-Z]\d*\t(?:.*\t)?(.*))"
+)
 _WEEKDAY_AND_TIME = re.compile(rb"^[A-Z]\w\w,? |[ T]\d\d:\d\d:\d\d| ?[-+]\d\d:?\d\d$")
 _AUTHORS_BYTES, _FILES_BYTES = 200, 100
 

@@ -33,9 +33,11 @@ class OutOfTime(Exception):
 
 class Pattern:
     def __init__(self, text: str) -> None:
-        counts = [(bool(nested), int(count[:9])) for nested, count in _COUNT.findall(text)]
-        repeats = math.prod(count or 1 for nested, count in counts if nested)
-        repeats *= sum(count for nested, count in counts if not nested) or 1
+        # This overestimates the compiled size, by supposing that every count after a bracket is
+        # nested in the others. Nine digits of a count are already past the limit.
+        counts = [(bool(bracket), int(count[:9])) for bracket, count in _COUNT.findall(text)]
+        repeats = math.prod(count or 1 for may_nest, count in counts if may_nest)
+        repeats *= sum(count for may_nest, count in counts if not may_nest) or 1
         if len(text) > _MAX_LENGTH or repeats > _MAX_REPEATS:
             raise UserError("the pattern is too long, or repeats too often")
         try:

@@ -145,14 +145,15 @@ FORMS = {keyword: form for form in _ALL for keyword in form[0].split(b",")}
 
 
 def find(text: bytes, keyword: bytes, stretches: list[Span]) -> Iterator[Span]:
+    """Each stretch runs from the end of `keyword` to where its secret must end at the latest."""
     _, pattern, is_secret = form = FORMS[keyword]
     looks_back = form in _KEYWORD_LAST
-    for at, limit in stretches:
+    for keyword_end, limit in stretches:
         if looks_back:
-            start = at - len(keyword)
+            start = keyword_end - len(keyword)
             found = compiled(pattern).search(text, start - len(line_before(text, start)), start)
         else:
-            found = compiled(pattern).match(text, at, limit)
+            found = compiled(pattern).match(text, keyword_end, limit)
         if found:
             groups = enumerate(found.groups(), 1)
             yield from (found.span(group) for group, value in groups if value and is_secret(value))

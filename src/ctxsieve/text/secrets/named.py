@@ -92,8 +92,9 @@ class _Context:
 
 
 def find(text: bytes, stretches: list[Span], open_headings: list[bytes]) -> Iterator[Span]:
-    """`stretches` follow the places of one keyword, in order.
+    """Finds the secrets that one keyword names.
 
+    Each stretch runs from the end of the keyword to where its value must end at the latest.
     If a column of secrets goes on to the end of the text, its header joins `open_headings`.
     """
     rows = range(0)
@@ -106,8 +107,9 @@ def find(text: bytes, stretches: list[Span], open_headings: list[bytes]) -> Iter
         if not (kind := kind_in_line(name, before)):
             continue
         at = end + len(ending)
+        # "Key" mostly means a database's or a dictionary's, unless a long word follows soon.
         if kind == "material" and _LONG_WORD not in text[at : at + _RECORD_BYTES].translate(_AS_X):
-            continue  # Most keys are a table's, and not worth the closer look.
+            continue
         context = _Context(name, kind, before, limit)
         yield from _assigned(text, at, context)
         yield from _nearby(text, at, context)
