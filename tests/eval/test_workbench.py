@@ -240,7 +240,7 @@ def test_tune_says_whether_a_gain_held(evaluate):
 def test_tune_refits_the_ranker(evaluate):
     data = (ROOT / "datasets", "--tasks=named", "--sample=30")
     printed = evaluate("tune", *data, "--trials=0", "--refit", "--retrieval=bm25")
-    assert printed.endswith("The gain did not hold on the test split. Keep the default.\n")
+    assert printed.endswith("No gain held on the test split. Keep the default.\n")
     assert Config.from_toml(Path("tuning.toml")).weights != Config().weights
 
 
@@ -298,6 +298,7 @@ def test_bad_options_are_named(evaluate, beir, words, cause):
         ({"query": "q", "repo": ".", "relevant": "a.py"}, "must be a list"),
         ({"query": "q", "repo": ".", "relevant": [3]}, "not a list of answers"),
         ({"query": "q", "repo": ".", "relevant": ["absent.py"]}, "names absent.py"),
+        ({"query": "q", "repo": ".", "relevant": ["queries.jsonl:9"]}, "names queries.jsonl:9-9"),
         ({"query": "q", "repo": "absent", "relevant": []}, "is not a folder"),
     ],
 )

@@ -118,7 +118,7 @@ def _verdict(tables: Tables, *, is_changed: bool) -> str:
     if not is_changed:
         return "No trial beat the default on the dev split. Keep the default."
     if "better than" not in standings:
-        return "The gain did not hold on the test split. Keep the default."
+        return "No gain held on the test split. Keep the default."
     if "worse than" in standings:
         return "The gain held on some test suites, but others became worse."
     return "The gain held on the test split."
@@ -193,7 +193,8 @@ def _variant(args: Namespace, given: Mapping[str, Any]) -> Variant:
     config = changed(models.load_tuning(settings), values)
     loaded = _built_in_models(settings.model, settings.retrieval, settings.rescore)
     changes = "".join(f", {key} = {value}" for key, value in given.items() if key != "model")
-    description = f"ctxsieve's search{changes}. Model: {models.describe(settings)}."
+    built_in = settings._replace(rescore=False) if config.plugins.reranker else settings
+    description = f"ctxsieve's search{changes}. Model: {models.describe(built_in)}."
     return Variant(description, config, models.with_plugins(settings, config, loaded))
 
 

@@ -121,9 +121,10 @@ def _repositories(
     for name, questions in asked.items():
         facts = about.get(name, {})
         repository = Repository(_checkout(name, facts, folder, checkouts))
-        for path in {label.path for question in questions for label in question.labels} - {""}:
-            if not (repository.folder / path).is_file():
-                raise UserError(f"{folder / QUERIES} names {path}, which {name} does not have")
+        for label in {label for question in questions for label in question.labels if label.path}:
+            file = repository.folder / label.path
+            if not file.is_file() or label.first > file.read_bytes().count(b"\n") + 1:
+                raise UserError(f"{folder / QUERIES} names {label}, which {name} does not have")
         if source_only:
             extensions = tuple(facts.get("extensions", ()))
             repository = Repository(repository.folder, facts.get("root", "."), extensions)

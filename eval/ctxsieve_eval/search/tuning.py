@@ -91,7 +91,8 @@ def tune(
             # Each suite counts alike, however many queries it has.
             quality = fmean(figure.mean for figure in Tables(comparison, "trial").leads("trial"))
             study.tell(trial, quality)
-            print(f"Trial {trial.number}: {quality:.4f}; the best is {study.best_value:.4f}.")
+            name = f"Trial {trial.number}" if trial.number else "Trial 0, the default"
+            print(f"{name}: {quality:.4f}; the best is {study.best_value:.4f}.")
     return _configured(start.config, study.best_params) if study.best_trials else start.config
 
 

@@ -46,4 +46,6 @@ def _lists(query: Query, scope: Extent, depth: int) -> dict[str, Ranked]:
     used = [name for name, weight in fusion.weights.items() if weight]
     lists = {name: (BUILT_IN.get(name) or load(name))(query, scope, depth) for name in used}
     fused = (load(plugin) if plugin else reciprocal_rank)(lists, fusion.weights, fusion.k)
+    if plugin and min(fused.values(), default=1) <= 0:
+        raise ValueError(f"the fusion {plugin} must give scores above 0")
     return lists | {"fusion": ranked(fused.items(), depth)}

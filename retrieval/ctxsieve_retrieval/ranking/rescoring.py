@@ -45,7 +45,9 @@ def rescorer_features(
     read = dict(_affordable(passages, query.config.ranking.rescored_tokens))
     if not (texts := list(dict.fromkeys(read.values()))):
         return {}
-    scores = dict(zip(texts, reranker(query.topic, texts), strict=True))
+    if len(given := list(reranker(query.topic, texts))) != len(texts):
+        raise ValueError(f"the reranker must give {len(texts)} scores, one for each passage")
+    scores = dict(zip(texts, given, strict=True))
 
     best: dict[int, float] = {}
     for passage, text in read.items():
