@@ -121,7 +121,9 @@ def _repositories(
     for name, questions in asked.items():
         facts = about.get(name, {})
         repository = Repository(_checkout(name, facts, folder, checkouts))
-        for label in {label for question in questions for label in question.labels if label.path}:
+        labels = sorted(label for question in questions for label in question.labels if label.path)
+        # If a file reaches the label that starts last in it, it reaches the others too.
+        for label in {label.path: label for label in labels}.values():
             file = repository.folder / label.path
             if not file.is_file() or label.first > file.read_bytes().count(b"\n") + 1:
                 raise UserError(f"{folder / QUERIES} names {label}, which {name} does not have")

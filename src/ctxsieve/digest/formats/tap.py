@@ -1,4 +1,4 @@
-"""The Test Anything Protocol, as Bats, Node and Perl write it. Its plans stand in for a tally."""
+"""The Test Anything Protocol, as Bats, Node, tape and Perl write it. Its plans are its tally."""
 
 import re
 from bisect import bisect
@@ -25,16 +25,18 @@ def read(lines: list[str]) -> Iterator[Report]:
     if not results or planned != sum(not result[1] for _, result in results):
         return
     # The runner tape, which pads its count of passes, names each test in a comment.
-    titles = find("# (.*)", lines) if find("# pass  ", lines) else []
-    problems, explained, passed = [], [at for at, _ in titles], 0
+    titles = [at for at, _ in find("# ", lines)] if find("# pass  ", lines) else []
+    problems, explained, passed = [], list(titles), 0
     failed_depth = -1
     for block, result in results:
         depth, body = len(result[1]), text(lines, block[1:])
         is_failure = result[2] and not result[4]
         # Subtests come before their parent, which fails only because they did.
         if is_failure and depth >= failed_depth:
-            above = bisect(titles, block.start, key=lambda title: title[0])
-            name = f"{titles[above - 1][1][1]} > {result[3]}" if above else result[3]
+            name = result[3]
+            if above := bisect(titles, block.start):
+                title = lines[titles[above - 1]].removeprefix("# ")
+                name = f"{title} > {name}"
             problems.append(_failure(block, name, body))
         else:
             explained += [at for at in block if not lines[at].lstrip().startswith("#")]
