@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from ctxsieve.text.plain import MAX_BYTES
 from ctxsieve_eval.bench import seeded
 from ctxsieve_eval.bench.contender import Place, peak_bytes, seconds
 from ctxsieve_eval.servers import McpServer
@@ -15,22 +16,19 @@ _PIECE = 10_000_000
 
 def flood(place: Place, size: int) -> Iterator[str]:
     log = seeded.write("log", _PIECE, place.project)
-    copies = " ".join([log.name] * max(1, size // _PIECE))
-    # Output past the limit of the index is searched with grep.
-    jobs: list[tuple[str, str, str, dict[str, object]]] = [
-        (f"{size // 1_000_000} MB of log", f"cat {copies}", "ctx_read", {"grep": "reconciliation"}),
-        (
-            "a 10 MB line",
-            f"tr '\\n' ' ' < {log.name}",
-            "ctx_search",
-            {"queries": [seeded.QUESTION]},
-        ),
+    copies = max(1, size // _PIECE)
+    jobs = [
+        (f"{size // 1_000_000} MB of log", f"cat {' '.join([log.name] * copies)}", copies * _PIECE),
+        ("a 10 MB line", f"tr '\\n' ' ' < {log.name}", _PIECE),
     ]
     with place.server() as server:
-        for name, code, tool, arguments in jobs:
+        for name, code, printed in jobs:
             start = time.perf_counter()
             _, running = _pinging(server, "ctx_execute", language="shell", code=code)
-            reply, searching = _pinging(server, tool, **arguments)
+            if printed > MAX_BYTES:  # Such output is stored, but not indexed.
+                reply, searching = _pinging(server, "ctx_read", grep="reconciliation")
+            else:
+                reply, searching = _pinging(server, "ctx_search", queries=[seeded.QUESTION])
             ping, memory = max(running, searching), peak_bytes(server)
             print(
                 f"{name}: run and searched in {time.perf_counter() - start:.1f} s,"
